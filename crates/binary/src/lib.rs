@@ -1,0 +1,1 @@
+//! SPIR-V binaries to IR and back.

@@ -1,0 +1,1 @@
+//! The SPIR-V dialect: its types, attributes and ops.

@@ -1,0 +1,1 @@
+//! Tables generated from the SPIR-V grammars and the Vulkan registry.

@@ -1,0 +1,1 @@
+//! Ops, types and attributes, with their parser and printer.

@@ -1,0 +1,1 @@
+//! The pass manager, the rewrite engine and the SPIR-V passes.

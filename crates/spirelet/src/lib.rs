@@ -1,0 +1,1 @@
+//! MLIR's SPIR-V dialect as a Rust library, with no LLVM.

@@ -1,0 +1,1 @@
+//! What a module needs from a device, and how its buffers are laid out.

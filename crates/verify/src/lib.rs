@@ -1,0 +1,1 @@
+//! The validity rules of SPIR-V and Vulkan.

@@ -1,0 +1,1 @@
+//! SPIR-V binaries as instructions and operands.
