@@ -1,1 +1,3 @@
 //! Tables generated from the SPIR-V grammars and the Vulkan registry.
+
+pub mod limits;

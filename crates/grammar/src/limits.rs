@@ -1,0 +1,19 @@
+//! Every limit that Spirelet puts on its input. Each lies above anything real.
+
+/// The largest input, text or binary, in bytes.
+pub const INPUT_BYTES: usize = 512 << 20;
+
+/// How deeply types and attributes may nest.
+pub const TYPE_DEPTH: usize = 256;
+
+/// How deeply regions may nest. SPIR-V itself allows 1,023 levels of control flow.
+pub const REGION_DEPTH: usize = 1100;
+
+/// The largest id bound, from the specification's universal limits.
+pub const ID_BOUND: u32 = 4_194_303;
+
+/// The longest instruction, in words: the length field has 16 bits.
+pub const INSTRUCTION_WORDS: usize = 65_535;
+
+/// The most elements that a constant may spell out or expand to.
+pub const CONSTANT_ELEMENTS: usize = 1 << 24;
