@@ -1,3 +1,19 @@
-//! Development tasks.
+//! Development tasks, run as `cargo xtask TASK`.
 
-fn main() {}
+mod generate;
+mod grammar;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Rewrite the generated tables from the SPIR-V grammars and the Vulkan registry
+    Generate(generate::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Generate(options) => generate::run(&options),
+    }
+}
