@@ -17,3 +17,6 @@ pub const INSTRUCTION_WORDS: usize = 65_535;
 
 /// The most elements that a constant may spell out or expand to.
 pub const CONSTANT_ELEMENTS: usize = 1 << 24;
+
+/// The most decorations that a binary's decoration groups may expand to.
+pub const EXPANDED_DECORATIONS: usize = 1 << 22;

@@ -1,1 +1,28 @@
-//! SPIR-V binaries as instructions and operands.
+//! The word-level reader that import, `needs` and the verifier share.
+//!
+//! [`from_bytes`] turns a file into words. [`Module::parse`] checks that they are well formed, which
+//! says nothing about whether they are valid, and indexes them without copying. Every query on a
+//! [`Module`] is safe on any id: one that is undefined or of the wrong kind gives `None` or a zero.
+
+mod annotations;
+mod bytes;
+mod error;
+mod header;
+mod inst;
+mod module;
+mod operands;
+mod string;
+mod types;
+
+pub use annotations::Decorated;
+pub use bytes::{from_bytes, is_binary, to_bytes};
+pub use error::Error;
+pub use header::Header;
+pub use inst::{Inst, Insts};
+pub use module::{Import, Module};
+pub use operands::Operand;
+pub use string::Str;
+pub use types::{ImageType, Type};
+
+/// A SPIR-V id. Zero is never defined, so it also stands for "none".
+pub type Id = u32;

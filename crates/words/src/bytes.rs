@@ -1,0 +1,82 @@
+//! Converts between files and words, and says what a file is when it is not SPIR-V.
+
+use spirelet_grammar::MAGIC;
+use spirelet_grammar::limits::INPUT_BYTES;
+
+use crate::Error;
+
+const LITTLE_ENDIAN: [u8; 4] = MAGIC.to_le_bytes();
+const BIG_ENDIAN: [u8; 4] = MAGIC.to_be_bytes();
+
+/// Whether `bytes` start with SPIR-V's magic number, in either byte order.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(&LITTLE_ENDIAN) || bytes.starts_with(&BIG_ENDIAN)
+}
+
+/// Reads a binary of either byte order as words.
+pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
+    if bytes.len() > INPUT_BYTES {
+        return Err(Error::at(
+            0,
+            format!("the input is over the limit of {} MiB", INPUT_BYTES >> 20),
+        ));
+    }
+    if !is_binary(bytes) {
+        return Err(Error::at(0, what_it_is_instead(bytes)));
+    }
+    let (words, rest) = bytes.as_chunks::<4>();
+    if !rest.is_empty() {
+        let message = format!(
+            "the binary is cut short: {} bytes is not a whole number of words",
+            bytes.len()
+        );
+        return Err(Error::at(words.len(), message));
+    }
+    Ok(if bytes.starts_with(&LITTLE_ENDIAN) {
+        words.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    } else {
+        words.iter().map(|&word| u32::from_be_bytes(word)).collect()
+    })
+}
+
+/// Writes words as a little-endian binary.
+pub fn to_bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+}
+
+/// Text that people mistake for a binary: its telltale strings, its name, and the fix.
+const MISTAKES: [(&[&str], &str, &str); 4] = [
+    (
+        &["spirv.module", "spv.module", "gpu.module", "func.func"],
+        "MLIR text",
+        "`spirelet export` turns it into one",
+    ),
+    (
+        &["OpCapability", "OpMemoryModel", "; SPIR-V"],
+        "SPIR-V assembly",
+        "assemble it with `spirv-as`",
+    ),
+    (
+        &["#version", "gl_Position", "void main("],
+        "GLSL source",
+        "compile it with `glslang -V` or `glslc`",
+    ),
+    (&["SV_", "[numthreads", "cbuffer "], "HLSL source", "compile it with `dxc -spirv`"),
+];
+
+fn what_it_is_instead(bytes: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]);
+    let mistake = MISTAKES.iter().find(|(signs, ..)| signs.iter().any(|sign| start.contains(sign)));
+    match (mistake, bytes.first_chunk::<4>()) {
+        (Some((_, name, fix)), _) => format!("expected a SPIR-V binary, found {name}; {fix}"),
+        (None, Some(&first)) => format!(
+            "expected a SPIR-V binary, which starts with {:#010x}, found {:#010x}",
+            MAGIC,
+            u32::from_le_bytes(first)
+        ),
+        (None, None) if bytes.is_empty() => {
+            "expected a SPIR-V binary, but the input is empty".into()
+        }
+        (None, None) => "expected a SPIR-V binary, but the input is shorter than one word".into(),
+    }
+}

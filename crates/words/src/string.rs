@@ -1,0 +1,86 @@
+//! Literal strings, read in place from their words.
+
+use std::fmt;
+
+/// A literal string. Its bytes need not be UTF-8; `Display` escapes what a terminal should not see.
+#[derive(Clone, Copy)]
+pub struct Str<'a>(&'a [u32]);
+
+impl<'a> Str<'a> {
+    /// The string that starts at `words[0]`, or `None` when no zero byte ends it.
+    pub fn read(words: &'a [u32]) -> Option<Self> {
+        let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
+        Some(Self(&words[..=last]))
+    }
+
+    /// The words that hold the string, with its terminator.
+    pub fn words(self) -> &'a [u32] {
+        self.0
+    }
+
+    /// The bytes before the terminator.
+    pub fn bytes(self) -> impl Iterator<Item = u8> + Clone + 'a {
+        self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+    }
+
+    /// Whether the string has no bytes.
+    pub fn is_empty(self) -> bool {
+        self.bytes().next().is_none()
+    }
+
+    /// Whether the string starts with `prefix`.
+    pub fn starts_with(self, prefix: &str) -> bool {
+        self.bytes().take(prefix.len()).eq(prefix.bytes())
+    }
+
+    /// The bytes before the terminator, copied.
+    pub fn to_vec(self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(4 * self.0.len());
+        bytes.extend(self.bytes());
+        bytes
+    }
+
+    /// The string with invalid UTF-8 replaced, for looking names up.
+    pub fn to_string_lossy(self) -> String {
+        String::from_utf8_lossy(&self.to_vec()).into_owned()
+    }
+}
+
+impl Default for Str<'_> {
+    fn default() -> Self {
+        Self(&[0])
+    }
+}
+
+impl PartialEq for Str<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes().eq(other.bytes())
+    }
+}
+
+impl PartialEq<&str> for Str<'_> {
+    fn eq(&self, other: &&str) -> bool {
+        self.bytes().eq(other.bytes())
+    }
+}
+
+impl fmt::Display for Str<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for chunk in self.to_vec().utf8_chunks() {
+            for character in chunk.valid().chars() {
+                match character {
+                    '\'' | '"' => write!(f, "{character}")?,
+                    _ => write!(f, "{}", character.escape_debug())?,
+                }
+            }
+            write!(f, "{}", chunk.invalid().escape_ascii())?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Str<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
