@@ -6,6 +6,9 @@ pub const INPUT_BYTES: usize = 512 << 20;
 /// How deeply types and attributes may nest.
 pub const TYPE_DEPTH: usize = 256;
 
+/// How much text one alias may stand for, in bytes, with the aliases inside it written out.
+pub const ALIAS_BYTES: usize = 64 << 20;
+
 /// How deeply regions may nest. SPIR-V itself allows 1,023 levels of control flow.
 pub const REGION_DEPTH: usize = 1100;
 

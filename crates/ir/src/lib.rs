@@ -1,1 +1,38 @@
 //! Ops, types and attributes, with their parser and printer.
+//!
+//! An [`Ir`] owns everything, and hands out `u32` handles ([`Op`], [`Value`], [`Type`], ...).
+//! What an op means comes from its [`OpDef`], a row in the table of its [`Dialect`].
+
+mod affine;
+mod attrs;
+pub mod builtin;
+mod dialect;
+mod dominance;
+mod error;
+mod float;
+mod handles;
+mod intern;
+mod parse;
+mod print;
+mod source_name;
+mod spirv_types;
+mod storage;
+mod symbols;
+mod types;
+mod verify;
+
+pub use affine::{AffineExpr, AffineMap, AffineOp};
+pub use attrs::{AttrData, Location};
+pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits};
+pub use dominance::DominatorTree;
+pub use error::{Error, Place, Result, closest};
+pub use float::FloatKind;
+pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
+pub use parse::{Argument, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
+pub use print::{Locations, PrintOptions, Printer, print};
+pub use spirelet_grammar::limits;
+pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};
+pub use storage::{Builder, Cursor, Edge, Ir, OpState, Origin, ValueDef, ValueMap};
+pub use symbols::{SymbolTable, SymbolTables};
+pub use types::{Extent, Signedness, TypeData};
+pub use verify::{verify, verify_exhaustively};

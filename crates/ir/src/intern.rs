@@ -1,0 +1,82 @@
+//! Tables that give equal data one handle.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use crate::handles::Handle;
+
+#[derive(Clone)]
+pub(crate) struct Interner<H, T> {
+    items: Vec<T>,
+    /// Each handle with part of its hash, so that growing reads no item.
+    table: HashTable<(H, u32)>,
+}
+
+impl<H, T> Default for Interner<H, T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), table: HashTable::new() }
+    }
+}
+
+fn short_hash(key: &(impl Hash + ?Sized)) -> u32 {
+    (FixedState::default().hash_one(key) >> 32) as u32
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl<H: Handle, T> Interner<H, T> {
+    #[inline]
+    pub fn get(&self, handle: H) -> &T {
+        &self.items[handle.position()]
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn find<K: Hash + Eq + ?Sized>(&self, key: &K) -> Option<H>
+    where
+        T: Borrow<K>,
+    {
+        self.find_hashed(short_hash(key), key)
+    }
+
+    pub fn intern(&mut self, item: T) -> H
+    where
+        T: Hash + Eq,
+    {
+        let hash = short_hash(&item);
+        self.find_hashed(hash, &item).unwrap_or_else(|| self.push(hash, item))
+    }
+
+    /// Interns borrowed data, and allocates only when it is new.
+    pub fn intern_ref<K: Hash + Eq + ?Sized>(&mut self, key: &K) -> H
+    where
+        T: Borrow<K> + for<'a> From<&'a K>,
+    {
+        let hash = short_hash(key);
+        self.find_hashed(hash, key).unwrap_or_else(|| self.push(hash, key.into()))
+    }
+
+    #[inline]
+    fn find_hashed<K: Eq + ?Sized>(&self, hash: u32, key: &K) -> Option<H>
+    where
+        T: Borrow<K>,
+    {
+        let matches = |&(handle, _): &(H, u32)| self.get(handle).borrow() == key;
+        self.table.find(widen(hash), matches).map(|&(handle, _)| handle)
+    }
+
+    fn push(&mut self, hash: u32, item: T) -> H {
+        let handle = H::at(self.items.len());
+        self.items.push(item);
+        self.table.insert_unique(widen(hash), (handle, hash), |&(_, hash)| widen(hash));
+        handle
+    }
+}

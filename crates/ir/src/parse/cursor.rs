@@ -1,0 +1,351 @@
+//! Tokens: punctuation, keywords, names and strings.
+
+use std::borrow::Cow;
+
+use super::Parser;
+use crate::{Error, Ident, Place, Result};
+
+const KEYWORD_START: u8 = 1;
+const KEYWORD: u8 = 2;
+/// What may follow `%`, `^`, `#` or `!`.
+const NAME: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => KEYWORD_START | KEYWORD | NAME,
+            b'0'..=b'9' | b'$' | b'.' => KEYWORD | NAME,
+            b'-' => NAME,
+            _ => 0,
+        };
+        byte += 1u8;
+    }
+    classes
+};
+
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+/// Whether `text` can be written without quotes.
+pub(crate) fn is_keyword(text: &[u8]) -> bool {
+    text.first().is_some_and(|&first| is(first, KEYWORD_START))
+        && text.iter().all(|&it| is(it, KEYWORD))
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    pub(super) fn bytes(&self) -> &'a [u8] {
+        self.text.as_bytes()
+    }
+
+    /// The byte at an offset, or 0 past the end.
+    #[inline]
+    pub(super) fn byte(&self, at: usize) -> u8 {
+        self.bytes().get(at).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn slice(&self, start: usize, end: usize) -> &'a str {
+        self.text.get(start..end).unwrap_or_default()
+    }
+
+    /// Ends a token at `end`, and skips the space and comments after it.
+    #[inline]
+    pub(super) fn advance_to(&mut self, end: usize) {
+        self.token_end = end;
+        self.position = end + usize::from(self.byte(end) == b' ');
+        if matches!(self.peek(), 0..=b' ' | b'/') {
+            self.skip_space();
+        }
+    }
+
+    fn skip_space(&mut self) {
+        let (bytes, mut at) = (self.bytes(), self.position);
+        while let Some(byte) = bytes.get(at) {
+            match byte {
+                b' ' | b'\n' | b'\t' | b'\r' => at += 1,
+                b'/' if self.byte(at + 1) == b'/' => {
+                    at += memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
+                }
+                _ => break,
+            }
+        }
+        self.position = at;
+    }
+
+    #[inline]
+    pub(super) fn scan(&self, mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
+        let bytes = self.bytes();
+        while at < bytes.len() && accepts(bytes[at]) {
+            at += 1;
+        }
+        at
+    }
+
+    /// The text from the next token on.
+    pub fn rest(&self) -> &'a str {
+        self.slice(self.position, self.text.len())
+    }
+
+    /// Whether all the text is read.
+    pub fn is_done(&self) -> bool {
+        self.position >= self.text.len()
+    }
+
+    /// The first byte of the next token, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.position)
+    }
+
+    /// The place of the next token.
+    #[inline]
+    pub fn place(&self) -> Place {
+        Place::Text(self.position as u32)
+    }
+
+    /// Goes back to an earlier [`place`](Self::place), to read it another way.
+    pub fn rewind(&mut self, place: Place) {
+        if let Place::Text(position) = place {
+            self.advance_to(position as usize);
+        }
+    }
+
+    /// An error at the next token.
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(message).at(self.place())
+    }
+
+    /// The error "expected `what`, found …". If the line ended early, it points at that end.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Error {
+        let skipped = self.slice(self.token_end, self.position);
+        let line_ended = self.token_end > 0 && (self.is_done() || skipped.contains('\n'));
+        let place = if line_ended { Place::Text(self.token_end as u32) } else { self.place() };
+        Error::new(format!("expected {what}, found {}", self.describe_token())).at(place)
+    }
+
+    pub(super) fn describe_token(&self) -> String {
+        let Some(first) = self.rest().chars().next() else { return "the end of the text".into() };
+        let end = match first {
+            '"' => return "a string".into(),
+            '%' | '^' | '#' | '!' | '@' | '-' | '_' | '0'..='9' | 'a'..='z' | 'A'..='Z' => {
+                self.scan(self.position + 1, |byte| is(byte, KEYWORD)).min(self.position + 40)
+            }
+            _ if first.is_ascii_graphic() => self.position + 1,
+            _ => return format!("the character U+{:04X}", u32::from(first)),
+        };
+        format!("`{}`", self.slice(self.position, end))
+    }
+
+    /// Whether the text goes on with `token`.
+    #[inline]
+    pub fn at(&self, token: &str) -> bool {
+        self.bytes().get(self.position..).is_some_and(|rest| rest.starts_with(token.as_bytes()))
+    }
+
+    /// Reads `token` if the text goes on with it, whatever follows. For punctuation.
+    #[inline]
+    pub fn eat(&mut self, token: &str) -> bool {
+        let found = self.at(token);
+        if found {
+            self.advance_to(self.position + token.len());
+        }
+        found
+    }
+
+    /// Reads punctuation.
+    #[inline]
+    pub fn expect(&mut self, token: &str) -> Result<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> Error {
+        self.expected(&format!("`{token}`"))
+    }
+
+    /// The next token if it is a bare word, unread.
+    #[inline]
+    pub fn peek_keyword(&self) -> Option<&'a str> {
+        is(self.peek(), KEYWORD_START)
+            .then(|| self.slice(self.position, self.scan(self.position, |byte| is(byte, KEYWORD))))
+    }
+
+    /// Reads a bare word. `what` describes it for the error.
+    #[inline]
+    pub fn keyword(&mut self, what: &str) -> Result<&'a str> {
+        let word = self.peek_keyword().ok_or_else(|| self.expected(what))?;
+        self.advance_to(self.position + word.len());
+        Ok(word)
+    }
+
+    /// Whether the next token is exactly `word`.
+    #[inline]
+    pub fn at_keyword(&self, word: &str) -> bool {
+        self.at(word) && !is(self.byte(self.position + word.len()), KEYWORD)
+    }
+
+    /// Reads `word` if it is the next token.
+    #[inline]
+    pub fn eat_keyword(&mut self, word: &str) -> bool {
+        self.at_keyword(word) && self.eat(word)
+    }
+
+    /// Reads `word`.
+    pub fn expect_keyword(&mut self, word: &str) -> Result<()> {
+        if self.eat_keyword(word) { Ok(()) } else { Err(self.expected_token(word)) }
+    }
+
+    /// Reads one of `words`, and returns its position there.
+    pub fn one_of(&mut self, words: &[&str]) -> Result<usize> {
+        words
+            .iter()
+            .position(|word| self.eat_keyword(word))
+            .ok_or_else(|| self.expected(&format!("one of `{}`", words.join("`, `"))))
+    }
+
+    /// Reads `%name`, `^name`, `#name` or `!name`, and returns the name.
+    #[inline]
+    pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
+        let start = self.position + 1;
+        let end = match self.byte(start) {
+            b'0'..=b'9' => self.scan(start, |byte| byte.is_ascii_digit()),
+            _ => self.scan(start, |byte| is(byte, NAME)),
+        };
+        if self.peek() != sigil || end == start {
+            return Err(self.expected(what));
+        }
+        self.advance_to(end);
+        Ok(self.slice(start, end))
+    }
+
+    /// Reads a quoted string, and returns its bytes.
+    pub fn string(&mut self) -> Result<Cow<'a, [u8]>> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let (bytes, mut at) = (self.bytes(), self.position + 1);
+        let mut unescaped = Vec::new();
+        loop {
+            let end = self.scan(at, |byte| !matches!(byte, b'"' | b'\\' | b'\n'));
+            match self.byte(end) {
+                b'"' => {
+                    self.advance_to(end + 1);
+                    if unescaped.is_empty() {
+                        return Ok(bytes[at..end].into());
+                    }
+                    unescaped.extend_from_slice(&bytes[at..end]);
+                    return Ok(unescaped.into());
+                }
+                b'\\' => {
+                    let (byte, length) = self.escape(end)?;
+                    unescaped.extend_from_slice(&bytes[at..end]);
+                    unescaped.push(byte);
+                    at = end + length;
+                }
+                _ => return Err(self.error("this string has no closing `\"` on its line")),
+            }
+        }
+    }
+
+    /// The byte that the escape at `at` stands for, and the escape's length.
+    fn escape(&self, at: usize) -> Result<(u8, usize)> {
+        let digit = |offset| char::from(self.byte(at + offset)).to_digit(16);
+        match (self.byte(at + 1), digit(1), digit(2)) {
+            (_, Some(high), Some(low)) => Ok(((high << 4 | low) as u8, 3)),
+            (b'n', ..) => Ok((b'\n', 2)),
+            (b't', ..) => Ok((b'\t', 2)),
+            (byte @ (b'"' | b'\\'), ..) => Ok((byte, 2)),
+            _ => Err(Error::new("unknown escape in a string")
+                .with_help(r#"write `\\`, `\"`, `\n`, `\t`, or `\` and two hex digits"#)
+                .at(Place::Text(at as u32))),
+        }
+    }
+
+    /// Reads a bare word or a quoted string.
+    pub fn keyword_or_string(&mut self, what: &str) -> Result<Ident> {
+        let text = match self.peek() {
+            b'"' => self.string()?,
+            _ => self.keyword(what)?.as_bytes().into(),
+        };
+        Ok(self.ir.ident(text))
+    }
+
+    /// Reads `@name` or `@"name"`.
+    pub fn symbol_name(&mut self) -> Result<Ident> {
+        if self.peek() != b'@' {
+            return Err(self.expected("a symbol such as `@name`"));
+        }
+        self.position += 1;
+        self.token_end = self.position;
+        self.keyword_or_string("a name after `@`")
+    }
+
+    /// Calls `item` for one or more items with commas between them.
+    pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        item(self)?;
+        while self.eat(",") {
+            item(self)?;
+        }
+        Ok(())
+    }
+
+    /// Reads any number of items with commas between them, in brackets such as `"(", ")"`.
+    pub fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.expect(open)?;
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            if !items.is_empty() && !self.eat(",") {
+                return Err(self.expected(&format!("`,` or `{close}`")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Reads what `inner` reads, in brackets such as `"<", ">"`.
+    pub fn between<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        inner: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.expect(open)?;
+        let value = inner(self)?;
+        self.expect(close)?;
+        Ok(value)
+    }
+
+    /// Skips `<…>` with all that nests in it, if it follows the last token with no space.
+    pub(super) fn skip_angles(&mut self) -> Result<()> {
+        if self.peek() != b'<' || self.position != self.token_end {
+            return Ok(());
+        }
+        let (start, mut open) = (self.place(), 0usize);
+        while !self.is_done() {
+            match self.peek() {
+                b'"' => _ = self.string()?,
+                b'-' if self.eat("->") => {}
+                byte => {
+                    open = open + usize::from(byte == b'<') - usize::from(byte == b'>');
+                    self.advance_to(self.position + 1);
+                }
+            }
+            if open == 0 {
+                return Ok(());
+            }
+        }
+        Err(Error::new("this `<` is never closed").at(start))
+    }
+}

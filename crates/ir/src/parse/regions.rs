@@ -1,0 +1,175 @@
+//! Regions, blocks, their arguments, and the branches between them.
+
+use hashbrown::HashMap;
+
+use super::locations::{Located, Trailing};
+use super::{Parser, Use};
+use crate::{
+    Block, Cursor, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, limits,
+    source_name,
+};
+
+/// An argument of a region's first block, named before the region itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Argument<'a> {
+    name: Use<'a>,
+    /// Its type.
+    pub ty: Type,
+    /// The dictionary after its type, which only a function's arguments have.
+    pub attrs: Dict,
+    location: Trailing<'a>,
+}
+
+impl<'a> Argument<'a> {
+    /// An argument whose name and type stand apart, as in `%i = %lower to %upper`.
+    pub fn new(name: Use<'a>, ty: Type) -> Self {
+        Self { name, ty, attrs: Dict::EMPTY, location: Trailing::Absent }
+    }
+}
+
+struct Label {
+    block: Block,
+    first_use: Place,
+}
+
+#[derive(Default)]
+pub(super) struct OpenRegion<'a> {
+    labels: HashMap<&'a str, Label>,
+    /// Branches in generic form, which do not say which operands go to which block.
+    pub undivided: Vec<Op>,
+}
+
+impl<'a> Parser<'a> {
+    /// Reads `%name: type`, with any location after it.
+    pub fn argument(&mut self) -> Result<Argument<'a>> {
+        self.argument_with(|_| Ok(Dict::EMPTY))
+    }
+
+    pub(super) fn argument_with(
+        &mut self,
+        attrs: fn(&mut Self) -> Result<Dict>,
+    ) -> Result<Argument<'a>> {
+        let (name, ty, attrs) = (self.operand()?, self.colon_type()?, attrs(self)?);
+        Ok(Argument { name, ty, attrs, location: self.trailing_location(name.place)? })
+    }
+
+    /// Reads `{ … }`. With no op, no label and no `arguments`, the region has no block.
+    pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<Region> {
+        if self.regions.len() >= limits::REGION_DEPTH {
+            return Err(self.error(format!("regions nest over {} deep", limits::REGION_DEPTH)));
+        }
+        let (start, owner, outer_dialect) = (self.place(), self.current_op, self.default_dialect);
+        let def = self.ir.kind_def(owner);
+        if def.sets_default_dialect {
+            self.default_dialect = owner.dialect;
+        }
+        self.expect("{")?;
+        let (region, mark) = (self.ir.new_region(), self.values.mark());
+        self.regions.push(OpenRegion::default());
+        self.blocks(region, arguments)?;
+        self.close_region()?;
+        if def.traits.has(Traits::ISOLATED) {
+            self.check_defined(start)?;
+        }
+        self.values.leave(mark);
+        (self.current_op, self.default_dialect) = (owner, outer_dialect);
+        Ok(region)
+    }
+
+    fn blocks(&mut self, region: Region, arguments: &[Argument<'a>]) -> Result<()> {
+        if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
+            if self.peek() == b'^' {
+                return Err(
+                    self.error("the first block takes no label: its arguments are named above")
+                );
+            }
+            let entry = self.ir.add_block(region, &[]);
+            self.add_arguments(entry, arguments)?;
+            self.block_body(entry)?;
+        }
+        while self.peek() == b'^' {
+            let block = self.block_header(region)?;
+            self.block_body(block)?;
+        }
+        self.expect("}")
+    }
+
+    fn block_header(&mut self, region: Region) -> Result<Block> {
+        let (place, block) = (self.place(), self.successor()?);
+        if self.ir.block_region(block).is_some() {
+            return Err(Error::new("this label is defined twice in its region").at(place));
+        }
+        self.ir.append_block(region, block);
+        if self.at("(") {
+            let arguments = self.list("(", ")", Self::argument)?;
+            self.add_arguments(block, &arguments)?;
+        }
+        self.expect(":")?;
+        Ok(block)
+    }
+
+    fn block_body(&mut self, block: Block) -> Result<()> {
+        while !matches!(self.peek(), b'^' | b'}') && !self.is_done() {
+            let op = self.op()?;
+            self.ir.insert(op, Cursor::End(block));
+        }
+        Ok(())
+    }
+
+    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) -> Result<()> {
+        for argument in arguments {
+            let value = self.ir.add_argument(block, argument.ty);
+            self.define(argument.name, value, 1)?;
+            let name = source_name::decode(argument.name.name).map(|name| self.ir.ident(name));
+            self.ir.set_value_name(value, name);
+            self.attach_location(Located::Argument(value), argument.location);
+        }
+        Ok(())
+    }
+
+    fn close_region(&mut self) -> Result<()> {
+        let OpenRegion { labels, undivided } = self.regions.pop().unwrap_or_default();
+        let missing =
+            labels.iter().filter(|(_, label)| self.ir.block_region(label.block).is_none());
+        if let Some((place, name)) = missing.map(|(&name, label)| (label.first_use, name)).min() {
+            return Err(Error::new(format!("there is no block `^{name}` in this region")).at(place));
+        }
+        undivided.into_iter().try_for_each(|op| self.divide_operands(op))
+    }
+
+    /// Gives each edge of a generic branch as many operands as its target has arguments.
+    fn divide_operands(&mut self, op: Op) -> Result<()> {
+        let ir = &mut *self.ir;
+        let counts: Vec<u32> = ir.successors(op).map(|it| ir.arguments(it).len() as u32).collect();
+        let (wanted, found) =
+            (counts.iter().map(|&it| it as usize).sum::<usize>(), ir.operands(op).len());
+        if wanted > found {
+            return Err(
+                ir.error(op, format!("has {found} operands, but its successors take {wanted}"))
+            );
+        }
+        ir.divide_operands(op, &counts);
+        Ok(())
+    }
+
+    /// Reads `^label`.
+    pub fn successor(&mut self) -> Result<Block> {
+        let (first_use, name) = (self.place(), self.sigil_name(b'^', "a block such as `^bb1`")?);
+        let Some(region) = self.regions.last_mut() else {
+            return Err(Error::new("a branch must be inside a region").at(first_use));
+        };
+        let label = region.labels.entry(name);
+        Ok(label.or_insert_with(|| Label { block: self.ir.new_block(), first_use }).block)
+    }
+
+    /// Reads `^label` or `^label(%a, %b : i32, f32)` into `state`.
+    pub fn edge(&mut self, state: &mut OpState) -> Result<()> {
+        let target = self.successor()?;
+        let arguments = match self.peek() {
+            b'(' => self.between("(", ")", Self::typed_operands)?,
+            _ => Default::default(),
+        };
+        state.add_edge(target, &arguments);
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! Operands, and the scopes in which value names are looked up.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::Parser;
+use crate::{Error, Place, Result, Type, Value};
+
+/// An operand as written, `%name` or `%name#1`, before its type is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Use<'a> {
+    pub(super) name: &'a str,
+    pub(super) result: u32,
+    /// Where it stands.
+    pub place: Place,
+}
+
+/// A short list of operands.
+pub type Uses<'a> = SmallVec<[Use<'a>; 4]>;
+
+impl Use<'_> {
+    pub(super) fn names_same_value(&self, other: &Self) -> bool {
+        (self.name, self.result) == (other.name, other.result)
+    }
+}
+
+/// The consecutive values that one name stands for.
+#[derive(Clone, Copy)]
+struct Group {
+    first: Value,
+    count: u32,
+}
+
+struct ForwardUse {
+    result: u32,
+    placeholder: Value,
+    place: Place,
+}
+
+#[derive(Default)]
+pub(super) struct ValueScopes<'a> {
+    /// Most names are small numbers, which need no hashing.
+    numbered: Vec<Option<Group>>,
+    named: HashMap<&'a str, Group>,
+    /// The names in scope, in order of definition.
+    defined: Vec<&'a str>,
+    awaited: HashMap<&'a str, SmallVec<[ForwardUse; 1]>>,
+    resolved: Vec<(Value, Value)>,
+}
+
+/// The number that `name` spells in the one usual way, if it is small enough to index by.
+#[inline]
+fn small_number(name: &str) -> Option<usize> {
+    match name.as_bytes() {
+        [b'0'] => Some(0),
+        digits @ [b'1'..=b'9', ..] if digits.len() <= 6 => {
+            Some(digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> ValueScopes<'a> {
+    #[inline]
+    fn get(&self, name: &str) -> Option<Group> {
+        match small_number(name) {
+            Some(number) => self.numbered.get(number).copied().flatten(),
+            None => self.named.get(name).copied(),
+        }
+    }
+
+    /// Returns what the name stood for before.
+    #[inline]
+    fn insert(&mut self, name: &'a str, group: Group) -> Option<Group> {
+        self.defined.push(name);
+        let Some(number) = small_number(name) else { return self.named.insert(name, group) };
+        if self.numbered.len() <= number {
+            self.numbered.resize(number + 1, None);
+        }
+        self.numbered[number].replace(group)
+    }
+
+    pub fn mark(&self) -> usize {
+        self.defined.len()
+    }
+
+    pub fn leave(&mut self, mark: usize) {
+        for name in self.defined.drain(mark..) {
+            match small_number(name) {
+                Some(number) => self.numbered[number] = None,
+                None => _ = self.named.remove(name),
+            }
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Reads an operand.
+    #[inline]
+    pub fn operand(&mut self) -> Result<Use<'a>> {
+        let (place, name) = (self.place(), self.sigil_name(b'%', "a value such as `%0`")?);
+        let has_number = self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit();
+        let result = if has_number && self.eat("#") { self.integer()? } else { 0 };
+        Ok(Use { name, result, place })
+    }
+
+    /// Reads any number of operands with commas between them. A comma that is followed by
+    /// anything else stays unread.
+    #[inline]
+    pub fn operands(&mut self) -> Result<Uses<'a>> {
+        let mut uses = Uses::new();
+        while self.peek() == b'%' {
+            uses.push(self.operand()?);
+            let (comma, operand_end) = (self.position, self.token_end);
+            if !self.eat(",") || self.peek() != b'%' {
+                (self.position, self.token_end) = (comma, operand_end);
+                break;
+            }
+        }
+        Ok(uses)
+    }
+
+    /// Reads exactly `N` operands with commas between them.
+    #[inline]
+    pub fn operands_exactly<const N: usize>(&mut self) -> Result<[Use<'a>; N]> {
+        let mut uses = [self.operand()?; N];
+        for operand in &mut uses[1..] {
+            self.expect(",")?;
+            *operand = self.operand()?;
+        }
+        Ok(uses)
+    }
+
+    /// Reads `%a, %b : i32, f32`, or nothing if no operand is next.
+    pub fn typed_operands(&mut self) -> Result<SmallVec<[Value; 4]>> {
+        let uses = self.operands()?;
+        if uses.is_empty() {
+            return Ok(SmallVec::new());
+        }
+        self.expect(":")?;
+        let types = self.types()?;
+        self.resolve_each(&uses, &types)
+    }
+
+    /// The value that an operand names, which must have the type `ty`.
+    #[inline]
+    pub fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Result<Value> {
+        let value = match self.values.get(operand.name) {
+            Some(group) => pick(group, operand)?,
+            None => self.forward_use(operand, ty),
+        };
+        if self.ir.type_of(value) == ty {
+            Ok(value)
+        } else {
+            Err(self.wrong_type(operand, ty, value))
+        }
+    }
+
+    /// The values that operands name, which must all have the type `ty`.
+    #[inline]
+    pub fn resolve_all(&mut self, uses: &[Use<'a>], ty: Type) -> Result<SmallVec<[Value; 4]>> {
+        uses.iter().map(|&operand| self.resolve(operand, ty)).collect()
+    }
+
+    /// The values that operands name, given one type for each.
+    pub fn resolve_each(
+        &mut self,
+        uses: &[Use<'a>],
+        types: &[Type],
+    ) -> Result<SmallVec<[Value; 4]>> {
+        if uses.len() != types.len() {
+            let (operands, found) = (uses.len(), types.len());
+            let error = Error::new(format!(
+                "expected a type for each of {operands} operands, found {found}"
+            ));
+            return Err(error.at(uses.first().map_or(Place::Unknown, |first| first.place)));
+        }
+        uses.iter().zip(types).map(|(&operand, &ty)| self.resolve(operand, ty)).collect()
+    }
+
+    #[cold]
+    fn wrong_type(&self, operand: Use<'_>, used_as: Type, value: Value) -> Error {
+        let (wanted, found) =
+            (self.ir.type_text(used_as), self.ir.type_text(self.ir.type_of(value)));
+        let name = operand.name;
+        Error::new(format!("`%{name}` is used as `{wanted}`, but has the type `{found}`"))
+            .at(operand.place)
+    }
+
+    #[cold]
+    fn forward_use(&mut self, operand: Use<'a>, ty: Type) -> Value {
+        let uses = self.values.awaited.entry(operand.name).or_default();
+        if let Some(earlier) = uses.iter().find(|earlier| earlier.result == operand.result) {
+            return earlier.placeholder;
+        }
+        let placeholder = self.ir.placeholder(ty);
+        uses.push(ForwardUse { result: operand.result, placeholder, place: operand.place });
+        placeholder
+    }
+
+    /// Lets `name` stand for `count` values from `first` on, until its region ends.
+    #[inline]
+    pub(super) fn define(&mut self, name: Use<'a>, first: Value, count: u32) -> Result<()> {
+        let group = Group { first, count };
+        if self.values.insert(name.name, group).is_some() {
+            let error = Error::new(format!("`%{}` is defined twice", name.name)).at(name.place);
+            return Err(
+                error.with_help("for two values of one source name, add a suffix such as `.1`")
+            );
+        }
+        if self.values.awaited.is_empty() {
+            return Ok(());
+        }
+        for ForwardUse { result, placeholder, place } in
+            self.values.awaited.remove(name.name).unwrap_or_default()
+        {
+            let operand = Use { name: name.name, result, place };
+            let value = pick(group, operand)?;
+            if self.ir.type_of(value) != self.ir.type_of(placeholder) {
+                return Err(self.wrong_type(operand, self.ir.type_of(placeholder), value));
+            }
+            self.values.resolved.push((placeholder, value));
+        }
+        Ok(())
+    }
+
+    /// Fails if a value that was used from `start` on has not been defined.
+    pub(super) fn check_defined(&self, start: Place) -> Result<()> {
+        let awaited = self.values.awaited.iter().map(|(&name, uses)| (uses[0].place, name));
+        let Some((place, name)) = awaited.filter(|&(place, _)| place >= start).min() else {
+            return Ok(());
+        };
+        let error = Error::new(format!("`%{name}` is not defined")).at(place);
+        let candidates = self.values.defined.iter().copied();
+        Err(error
+            .suggest(name, candidates.filter(|_| name.len() > 2 && small_number(name).is_none())))
+    }
+
+    pub(super) fn finish_values(&mut self) -> Result<()> {
+        self.check_defined(Place::Unknown)?;
+        self.ir.resolve_placeholders(&self.values.resolved);
+        Ok(())
+    }
+}
+
+#[inline]
+fn pick(group: Group, operand: Use<'_>) -> Result<Value> {
+    if operand.result >= group.count {
+        let Use { name, result, place } = operand;
+        let message = format!("`%{name}` has {} results, so there is no `#{result}`", group.count);
+        return Err(Error::new(message).at(place));
+    }
+    Ok(Value::from_index(group.first.index() + operand.result as usize))
+}

@@ -1,0 +1,320 @@
+//! Types.
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use crate::{
+    Attr, AttrData, Error, Extent, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
+};
+
+/// A short list of types.
+pub type Types = SmallVec<[Type; 4]>;
+
+/// MLIR's limit on the width of an integer type.
+const WIDEST_INT: u32 = (1 << 24) - 1;
+
+impl<'a> Parser<'a> {
+    /// Reads a type.
+    #[inline]
+    pub fn ty(&mut self) -> Result<Type> {
+        if self.depth == 0 {
+            if self.eat_keyword("f32") {
+                self.deepest = self.deepest.max(1);
+                return Ok(Type::F32);
+            }
+            if matches!(self.peek(), b'!' | b'v') {
+                return self.remembered_type();
+            }
+        }
+        self.nested(Self::any_type)
+    }
+
+    /// Reads `: type`.
+    #[inline]
+    pub fn colon_type(&mut self) -> Result<Type> {
+        self.expect(":")?;
+        self.ty()
+    }
+
+    /// Reads one or more types with commas between them.
+    pub fn types(&mut self) -> Result<Types> {
+        let mut types = Types::new();
+        self.separated(|p| p.ty().map(|ty| types.push(ty)))?;
+        Ok(types)
+    }
+
+    /// Reads any number of types in parentheses.
+    pub fn types_in_parens(&mut self) -> Result<Types> {
+        self.between("(", ")", |p| if p.at(")") { Ok(Types::new()) } else { p.types() })
+    }
+
+    /// Reads what follows `->`: one type, or any number in parentheses.
+    pub fn result_types(&mut self) -> Result<Types> {
+        if self.at("(") { self.types_in_parens() } else { Ok(smallvec::smallvec![self.ty()?]) }
+    }
+
+    /// Reads `(inputs) -> results`.
+    pub fn functional_type(&mut self) -> Result<(Types, Types)> {
+        let inputs = self.types_in_parens()?;
+        self.expect("->")?;
+        Ok((inputs, self.result_types()?))
+    }
+
+    /// Runs `body`, inside which the struct called `name` counts as being defined.
+    pub fn inside_struct<T>(&mut self, name: Ident, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.open_structs.push(name);
+        let outcome = body(self);
+        self.open_structs.pop();
+        outcome
+    }
+
+    /// Whether this is inside the definition of the struct called `name`.
+    pub fn is_inside_struct(&self, name: Ident) -> bool {
+        self.open_structs.contains(&name)
+    }
+
+    fn remembered_type(&mut self) -> Result<Type> {
+        let spelling = self.bracketed_spelling();
+        let end = self.position + spelling.len();
+        if let Some(&ty) = self.known_types.get(spelling) {
+            self.advance_to(end);
+            return Ok(ty);
+        }
+        let ty = self.nested(Self::any_type)?;
+        if self.token_end == end {
+            self.known_types.insert(spelling, ty);
+        }
+        Ok(ty)
+    }
+
+    /// A guess at the next type's text: up to the `>` that closes its first `<`. A wrong guess
+    /// is harmless, since a spelling is only remembered once it has parsed as one whole type.
+    fn bracketed_spelling(&self) -> &'a [u8] {
+        const LONGEST: usize = 1 << 16;
+        let name_length = 1 + self.sigil_name_length();
+        let rest = &self.bytes()[self.position..];
+        if rest.get(name_length) != Some(&b'<') {
+            return &[];
+        }
+        let mut open = 0;
+        for (at, &byte) in rest.iter().enumerate().take(LONGEST).skip(name_length) {
+            if byte == b'<' {
+                open += 1;
+            } else if byte == b'>' {
+                open -= 1;
+                if open == 0 {
+                    return &rest[..=at];
+                }
+            }
+        }
+        &[]
+    }
+
+    fn sigil_name_length(&self) -> usize {
+        let is_part = |byte: u8| byte.is_ascii_lowercase() || byte == b'.' || byte == b'_';
+        self.scan(self.position + 1, is_part) - self.position - 1
+    }
+
+    fn any_type(&mut self) -> Result<Type> {
+        let place = self.place();
+        match self.peek() {
+            b'!' => return self.dialect_type(),
+            b'(' => {
+                let (inputs, results) = self.functional_type()?;
+                return Ok(self.ir.function_type(&inputs, &results));
+            }
+            b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
+            _ => {}
+        }
+        let word = self.peek_keyword().filter(|word| names_type(word));
+        let word = word.ok_or_else(|| self.expected("a type"))?;
+        self.eat(word);
+        let data = match word {
+            "vector" => self.between("<", ">", Self::vector_type)?,
+            "tensor" => self.between("<", ">", Self::tensor_type)?,
+            "memref" => self.between("<", ">", Self::memref_type)?,
+            "complex" => {
+                TypeData::Complex(self.between("<", ">", |p| p.element("complex", is_number))?)
+            }
+            "tuple" => TypeData::Tuple(self.list("<", ">", Self::ty)?.into()),
+            _ => scalar_type(word).ok_or_else(|| {
+                Error::new(format!("an integer type has at most {WIDEST_INT} bits")).at(place)
+            })?,
+        };
+        Ok(self.ir.intern_type(data))
+    }
+
+    fn element(&mut self, container: &str, allows: fn(&TypeData) -> bool) -> Result<Type> {
+        let (place, ty) = (self.place(), self.ty()?);
+        if !allows(self.ir.type_data(ty)) {
+            let found = self.ir.type_text(ty);
+            return Err(Error::new(format!("a {container} cannot hold `{found}`")).at(place));
+        }
+        Ok(ty)
+    }
+
+    fn vector_type(&mut self) -> Result<TypeData> {
+        let (mut shape, mut scalable) = (Vec::new(), 0u32);
+        while matches!(self.peek(), b'0'..=b'9' | b'[') {
+            let (place, is_scalable) = (self.place(), self.at("["));
+            let size = if is_scalable {
+                self.between("[", "]", Self::dimension)?
+            } else {
+                self.dimension()?
+            };
+            if size == 0 || shape.len() == u32::BITS as usize {
+                return Err(
+                    Error::new("a vector has at most 32 dimensions, none of size 0").at(place)
+                );
+            }
+            scalable |= u32::from(is_scalable) << shape.len();
+            shape.push(size);
+            self.expect("x")?;
+        }
+        // SPV_INTEL_masked_gather_scatter has vectors of pointers.
+        let allows =
+            |data: &_| is_number(data) || matches!(data, TypeData::Index | TypeData::Spirv(_));
+        let element = self.element("vector", allows)?;
+        Ok(TypeData::Vector { shape: shape.into(), scalable, element })
+    }
+
+    fn shape(&mut self) -> Result<Option<Box<[Extent]>>> {
+        if self.eat("*") {
+            return self.expect("x").map(|()| None);
+        }
+        Ok(Some(self.dimensions()?.into()))
+    }
+
+    fn tensor_type(&mut self) -> Result<TypeData> {
+        let shape = self.shape()?;
+        let element = self.element("tensor", is_element)?;
+        let encoding = if self.eat(",") { Some(self.attr()?) } else { None };
+        Ok(TypeData::Tensor { shape, element, encoding })
+    }
+
+    fn memref_type(&mut self) -> Result<TypeData> {
+        let shape = self.shape()?;
+        let allows = |data: &_| is_element(data) || matches!(data, TypeData::MemRef { .. });
+        let element = self.element("memref", allows)?;
+        let (mut layout, mut space): (Option<Attr>, Option<Attr>) = (None, None);
+        while space.is_none() && self.eat(",") {
+            let (place, attr) = (self.place(), self.attr()?);
+            let (rank, is_identity) = match self.ir.attr_data(attr) {
+                AttrData::AffineMap(map) => (map.dims as usize, map.is_identity()),
+                AttrData::Strided { strides, .. } => (strides.len(), false),
+                _ => {
+                    space = Some(attr);
+                    continue;
+                }
+            };
+            if layout.is_some() || shape.as_ref().map(|shape| shape.len()) != Some(rank) {
+                let message =
+                    format!("this layout is for {rank} dimensions, and does not fit the memref");
+                return Err(Error::new(message).at(place));
+            }
+            layout = Some(attr).filter(|_| !is_identity);
+        }
+        let space = space.filter(|&space| self.ir.as_int(space) != Some(0));
+        Ok(TypeData::MemRef { shape, element, layout, space })
+    }
+
+    fn dialect_type(&mut self) -> Result<Type> {
+        let (start, place) = (self.position, self.place());
+        let name = self.sigil_name(b'!', "a type")?;
+        if !name.contains('.') && !self.at_attached_angle() {
+            let alias = self.type_aliases.get(name).copied().ok_or_else(|| {
+                undefined_alias('!', name, place).suggest(name, self.type_aliases.keys().copied())
+            })?;
+            return self.expand(alias, place);
+        }
+        match self.ir.dialect_of(name) {
+            Some(dialect) => self.dialect_item(name, dialect.parse_type, "types", place),
+            None => {
+                let text = self.unregistered_item(start, name)?;
+                Ok(self.ir.intern_type(TypeData::Opaque(text)))
+            }
+        }
+    }
+
+    pub(super) fn at_attached_angle(&self) -> bool {
+        self.peek() == b'<' && self.position == self.token_end
+    }
+
+    /// Hands `dialect.item…` or `dialect<item…>` to its dialect's reader.
+    pub(super) fn dialect_item<T>(
+        &mut self,
+        name: &str,
+        read: Option<fn(&mut Parser<'_>, &str) -> Result<T>>,
+        what: &str,
+        place: Place,
+    ) -> Result<T> {
+        let outcome = match (read, name.split_once('.')) {
+            (None, _) => Err(Error::new(format!("unknown `{name}`: its dialect has no {what}"))),
+            (Some(read), Some((_, item))) => read(self, item),
+            (Some(read), None) => self.between("<", ">", |p| {
+                let item = p.keyword("a name")?;
+                read(p, item)
+            }),
+        };
+        outcome.map_err(|error| error.at(place))
+    }
+
+    /// Reads the rest of a type or attribute of an unknown dialect, and returns its whole text.
+    pub(super) fn unregistered_item(&mut self, start: usize, name: &str) -> Result<Ident> {
+        if !self.allow_unregistered {
+            return Err(self.unknown_dialect(name).at(Place::Text(start as u32)));
+        }
+        self.skip_angles()?;
+        Ok(self.ir.ident(self.slice(start, self.token_end)))
+    }
+
+    pub(super) fn unknown_dialect(&self, name: &str) -> Error {
+        let prefix = name.split('.').next().unwrap_or(name);
+        Error::new(format!("`{}` is not in any known dialect", name.escape_debug()))
+            .with_help("`opt` and `translate` accept it with --allow-unregistered-dialect")
+            .suggest(prefix, self.ir.dialects().map(|dialect| dialect.name))
+    }
+}
+
+pub(super) fn undefined_alias(sigil: char, name: &str, place: Place) -> Error {
+    Error::new(format!("the alias `{sigil}{name}` is not defined")).at(place)
+}
+
+/// Whether a builtin type starts with `word`.
+pub(super) fn names_type(word: &str) -> bool {
+    matches!(word, "vector" | "tensor" | "memref" | "complex" | "tuple" | "index" | "none")
+        || int_parts(word).is_some()
+        || FloatKind::from_name(word).is_some()
+}
+
+fn int_parts(word: &str) -> Option<(Signedness, &str)> {
+    let (signedness, digits) = match word.split_once('i')? {
+        ("", digits) => (Signedness::Signless, digits),
+        ("s", digits) => (Signedness::Signed, digits),
+        ("u", digits) => (Signedness::Unsigned, digits),
+        _ => return None,
+    };
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+        .then_some((signedness, digits))
+}
+
+fn scalar_type(word: &str) -> Option<TypeData> {
+    if let Some((signedness, digits)) = int_parts(word) {
+        let width = digits.parse().ok().filter(|&width| width <= WIDEST_INT)?;
+        return Some(TypeData::Int { width, signedness });
+    }
+    match word {
+        "index" => Some(TypeData::Index),
+        "none" => Some(TypeData::None),
+        _ => FloatKind::from_name(word).map(TypeData::Float),
+    }
+}
+
+fn is_number(data: &TypeData) -> bool {
+    matches!(data, TypeData::Int { .. } | TypeData::Float(_))
+}
+
+fn is_element(data: &TypeData) -> bool {
+    use TypeData::{Function, MemRef, None, Tensor, Tuple};
+    !matches!(data, None | Tensor { .. } | MemRef { .. } | Tuple(_) | Function { .. })
+}

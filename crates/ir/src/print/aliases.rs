@@ -1,0 +1,199 @@
+//! The aliases around the top op: `#map`, `#loc` and, in readable text, one for each struct.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Printer;
+use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type};
+
+#[derive(Default)]
+pub(super) struct Aliases {
+    /// The definitions of maps and types so far.
+    header: String,
+    maps: HashMap<Attr, usize>,
+    types: HashMap<Type, String>,
+    /// How often each name has been wanted for a type alias.
+    type_names: HashMap<String, usize>,
+    locations: Vec<LocationAlias>,
+    location_numbers: HashMap<Attr, usize>,
+    /// The structs whose bodies are being printed, and the outermost one that was referred to.
+    open_structs: Vec<Type>,
+    outermost_reference: Option<usize>,
+    /// The structs on a cycle through an open one, whose bodies have been printed.
+    spelled: HashSet<Type>,
+}
+
+struct LocationAlias {
+    location: Attr,
+    depth: usize,
+    /// Whether an argument has it. Only an op's location can be defined after its use.
+    comes_first: bool,
+}
+
+impl Aliases {
+    /// Gives every location an alias, the plainest first.
+    pub fn number_locations(&mut self, ir: &Ir, root: Op, options: PrintOptions) {
+        if options.locations != Locations::All || options.local_scope {
+            return;
+        }
+        for op in ir.walk(root) {
+            if let Some(block) = ir.parent_block(op).filter(|_| ir.prev_op(op).is_none()) {
+                for location in
+                    ir.arguments(block).iter().filter_map(|&it| ir.argument_location(it))
+                {
+                    self.add_location(ir, location, true);
+                }
+            }
+            self.add_location(ir, ir.location(op).unwrap_or(Attr::UNKNOWN_LOCATION), false);
+        }
+        self.locations.sort_by_key(|alias| alias.depth);
+        let numbered = self.locations.iter().enumerate();
+        self.location_numbers = numbered.map(|(number, alias)| (alias.location, number)).collect();
+    }
+
+    /// Returns the location's depth.
+    fn add_location(&mut self, ir: &Ir, location: Attr, comes_first: bool) -> usize {
+        let index = *self.location_numbers.entry(location).or_insert(self.locations.len());
+        if index == self.locations.len() {
+            self.locations.push(LocationAlias { location, depth: 0, comes_first });
+        } else if self.locations[index].comes_first || !comes_first {
+            return self.locations[index].depth;
+        }
+        let parts = match ir.attr_data(location) {
+            AttrData::Location(Location::Name { child, .. }) => Vec::from_iter(*child),
+            AttrData::Location(Location::CallSite { callee, caller }) => vec![*callee, *caller],
+            AttrData::Location(Location::Fused { parts, .. }) => parts.to_vec(),
+            _ => Vec::new(),
+        };
+        let deepest = parts.into_iter().map(|part| self.add_location(ir, part, comes_first)).max();
+        let depth = deepest.unwrap_or(0) + 1;
+        self.locations[index] = LocationAlias { location, depth, comes_first };
+        depth
+    }
+
+    pub fn is_inside_struct(&self) -> bool {
+        !self.open_structs.is_empty()
+    }
+
+    /// A new alias made of the letters and digits in `wanted`.
+    fn type_name(&mut self, wanted: &str) -> String {
+        let parts =
+            wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+        let mut name = parts.collect::<Vec<_>>().join("_");
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+            name.insert_str(0, "struct");
+        }
+        let uses = self.type_names.entry_ref(&name).or_default();
+        *uses += 1;
+        // No name ends in `__N` by itself, since runs of other characters shrink to one `_`.
+        if *uses == 1 { format!("!{name}") } else { format!("!{name}__{}", *uses - 1) }
+    }
+}
+
+impl Printer<'_> {
+    /// Prints `#map`, `#map1`, …: the first has no number.
+    fn numbered_alias(&mut self, stem: &str, number: usize) -> &mut Self {
+        if number == 0 { self.text(stem) } else { self.text(stem).int(number) }
+    }
+
+    /// Runs `print`, and returns its text in place of printing it.
+    fn capture(&mut self, print: impl FnOnce(&mut Self) -> &mut Self) -> String {
+        let start = self.out.len();
+        print(self).out.split_off(start)
+    }
+
+    pub(super) fn map_alias(
+        &mut self,
+        map: Attr,
+        body: impl FnOnce(&mut Self) -> &mut Self,
+    ) -> &mut Self {
+        if self.options.local_scope {
+            return body(self);
+        }
+        let count = self.aliases.maps.len();
+        let number = *self.aliases.maps.entry(map).or_insert(count);
+        if number == count {
+            let line =
+                self.capture(|p| body(p.numbered_alias("#map", number).text(" = ")).text("\n"));
+            self.aliases.header.push_str(&line);
+        }
+        self.numbered_alias("#map", number)
+    }
+
+    /// Prints a location's alias, or else the location.
+    pub(super) fn location_or_alias(&mut self, location: Attr) -> &mut Self {
+        match self.aliases.location_numbers.get(&location) {
+            Some(&number) => self.numbered_alias("#loc", number),
+            None => self.location(location),
+        }
+    }
+
+    /// Prints a struct, its alias, or just its name where its body is known already.
+    ///
+    /// A struct that refers to one around it cannot have an alias yet, since the alias would
+    /// come first in the text. Its body is printed in place, once.
+    pub(super) fn struct_type(&mut self, ty: Type, body: impl FnOnce(&mut Self)) {
+        if let Some(alias) = self.aliases.types.get(&ty) {
+            return self.out.push_str(alias);
+        }
+        let name = match self.ir.as_spirv_type(ty) {
+            Some(&SpirvType::NamedStruct(name)) => Some(name),
+            _ => None,
+        };
+        let Aliases { open_structs, spelled, .. } = &self.aliases;
+        let open = open_structs.iter().position(|&it| it == ty);
+        let known = open.or(spelled.contains(&ty).then_some(0));
+        if let (Some(name), Some(level)) = (name, known) {
+            self.note_reference(Some(level));
+            self.text("!spirv.struct<").keyword_or_string(name).text(">");
+            return;
+        }
+        let (level, start) = (open_structs.len(), self.out.len());
+        let earlier = self.aliases.outermost_reference.take();
+        self.aliases.open_structs.push(ty);
+        body(self);
+        self.aliases.open_structs.pop();
+        let escaping = self.aliases.outermost_reference.filter(|&outermost| outermost < level);
+        self.aliases.outermost_reference = earlier;
+        self.note_reference(escaping);
+        if level == 0 {
+            self.aliases.spelled.clear();
+        }
+        if escaping.is_some() && (self.options.readable || self.out.len() - start > LONG_CYCLE) {
+            self.aliases.spelled.insert(ty);
+        } else if escaping.is_none() && self.options.readable && !self.options.local_scope {
+            let alias =
+                self.aliases.type_name(&name.map(|name| self.ir.text(name)).unwrap_or_default());
+            self.aliases.header.extend([&alias, " = ", &self.out.split_off(start), "\n"]);
+            self.out.push_str(&alias);
+            self.aliases.types.insert(ty, alias);
+        }
+    }
+
+    fn note_reference(&mut self, level: Option<usize>) {
+        let outermost = &mut self.aliases.outermost_reference;
+        *outermost = outermost.iter().copied().chain(level).min();
+    }
+
+    /// The whole text, with the aliases defined before and after it.
+    pub(super) fn finish(mut self) -> String {
+        let mut header = String::new();
+        for (number, alias) in std::mem::take(&mut self.aliases.locations).iter().enumerate() {
+            let line = self.capture(|p| {
+                p.numbered_alias("#loc", number)
+                    .text(" = loc(")
+                    .location(alias.location)
+                    .text(")\n")
+            });
+            if alias.comes_first { &mut header } else { &mut self.out }.push_str(&line);
+        }
+        header.push_str(&self.aliases.header);
+        if !header.is_empty() {
+            self.out.insert_str(0, &header);
+        }
+        self.out
+    }
+}
+
+/// MLIR repeats a struct's body on each path through a cycle, which can take factorial space.
+/// Past this many bytes, a body is printed once.
+const LONG_CYCLE: usize = 4096;

@@ -1,0 +1,251 @@
+//! The order of things: ops in blocks, blocks in regions, and walks over both.
+
+use std::iter::successors;
+
+use super::{BlockData, Owner, RegionData};
+use crate::{Block, Cursor, Ir, Op, OpKind, Region, Traits, Type, Value};
+
+/// Regions and blocks.
+impl Ir {
+    /// An empty region that no op owns yet.
+    pub fn new_region(&mut self) -> Region {
+        self.regions.push(RegionData::default());
+        Region::from_index(self.regions.len() - 1)
+    }
+
+    /// An empty block that is in no region yet.
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default());
+        Block::from_index(self.blocks.len() - 1)
+    }
+
+    /// A new block at the end of `region`, with arguments of the given types.
+    pub fn add_block(&mut self, region: Region, arguments: &[Type]) -> Block {
+        let block = self.new_block();
+        self.append_block(region, block);
+        for &ty in arguments {
+            self.add_argument(block, ty);
+        }
+        block
+    }
+
+    /// How many blocks were ever made, for dense side tables.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The blocks of a region, entry first.
+    #[inline]
+    pub fn blocks(&self, region: Region) -> &[Block] {
+        &self.regions[region.index()].blocks
+    }
+
+    /// The first block of a region.
+    pub fn entry_block(&self, region: Region) -> Option<Block> {
+        self.blocks(region).first().copied()
+    }
+
+    /// Puts a block that is in no region at the end of `region`.
+    pub fn append_block(&mut self, region: Region, block: Block) {
+        self.insert_blocks(region, self.blocks(region).len(), &[block]);
+    }
+
+    /// Puts blocks that are in no region at position `at` of `region`.
+    pub fn insert_blocks(&mut self, region: Region, at: usize, blocks: &[Block]) {
+        self.regions[region.index()].blocks.insert_from_slice(at, blocks);
+        for block in blocks {
+            self.blocks[block.index()].parent = Some(region);
+        }
+    }
+
+    /// Empties a region, and returns its blocks.
+    pub fn take_blocks(&mut self, region: Region) -> Vec<Block> {
+        let blocks = std::mem::take(&mut self.regions[region.index()].blocks).into_vec();
+        for block in &blocks {
+            self.blocks[block.index()].parent = None;
+        }
+        blocks
+    }
+
+    /// The arguments of a block.
+    #[inline]
+    pub fn arguments(&self, block: Block) -> &[Value] {
+        &self.blocks[block.index()].arguments
+    }
+
+    /// Gives a block one more argument.
+    pub fn add_argument(&mut self, block: Block, ty: Type) -> Value {
+        let argument = self.push_value(ty, Owner::Block(block));
+        self.blocks[block.index()].arguments.push(argument);
+        argument
+    }
+
+    /// Drops the arguments that `keep` turns down. Edges to the block do not change.
+    pub fn retain_arguments(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
+        self.blocks[block.index()].arguments.retain(|argument| keep(*argument));
+    }
+}
+
+/// Parents.
+impl Ir {
+    /// The block that holds an op. A detached or erased op has none.
+    #[inline]
+    pub fn parent_block(&self, op: Op) -> Option<Block> {
+        self.op(op).parent
+    }
+
+    /// The region that holds a block.
+    #[inline]
+    pub fn block_region(&self, block: Block) -> Option<Region> {
+        self.blocks[block.index()].parent
+    }
+
+    /// The op that owns a region.
+    #[inline]
+    pub fn region_op(&self, region: Region) -> Option<Op> {
+        self.regions[region.index()].parent
+    }
+
+    /// The op whose region holds a block.
+    #[inline]
+    pub fn block_op(&self, block: Block) -> Option<Op> {
+        self.region_op(self.block_region(block)?)
+    }
+
+    /// The op whose region holds an op.
+    #[inline]
+    pub fn parent_op(&self, op: Op) -> Option<Op> {
+        self.block_op(self.parent_block(op)?)
+    }
+
+    /// The op itself, then each op around it, outwards.
+    pub fn ancestors(&self, op: Op) -> impl Iterator<Item = Op> + '_ {
+        successors(Some(op), |&op| self.parent_op(op))
+    }
+
+    /// The nearest op of the given kind around `op`.
+    pub fn enclosing(&self, op: Op, kind: OpKind) -> Option<Op> {
+        self.ancestors(op).skip(1).find(|&outer| self.kind(outer) == kind)
+    }
+}
+
+/// Ops in blocks.
+impl Ir {
+    /// The ops of a block, in order.
+    #[inline]
+    pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + Clone + '_ {
+        successors(self.first_op(block), |&op| self.next_op(op))
+    }
+
+    /// The first op of a block.
+    #[inline]
+    pub fn first_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block.index()].first
+    }
+
+    /// The last op of a block.
+    #[inline]
+    pub fn last_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block.index()].last
+    }
+
+    /// The last op of a block, if it is a terminator.
+    pub fn terminator(&self, block: Block) -> Option<Op> {
+        self.last_op(block).filter(|&op| self.has_trait(op, Traits::TERMINATOR))
+    }
+
+    /// The op after this one in its block.
+    #[inline]
+    pub fn next_op(&self, op: Op) -> Option<Op> {
+        self.op(op).next
+    }
+
+    /// The op before this one in its block.
+    #[inline]
+    pub fn prev_op(&self, op: Op) -> Option<Op> {
+        self.op(op).prev
+    }
+
+    /// Moves an op to `cursor`, from wherever it is. Next to a detached op, it is detached too.
+    pub fn insert(&mut self, op: Op, cursor: Cursor) {
+        if cursor == Cursor::Before(op) || cursor == Cursor::After(op) {
+            return;
+        }
+        self.detach(op);
+        let (parent, prev, next) = match cursor {
+            Cursor::Start(block) => (Some(block), None, self.first_op(block)),
+            Cursor::End(block) => (Some(block), self.last_op(block), None),
+            Cursor::Before(next) => (self.parent_block(next), self.prev_op(next), Some(next)),
+            Cursor::After(prev) => (self.parent_block(prev), Some(prev), self.next_op(prev)),
+        };
+        if let Some(block) = parent {
+            self.op_mut(op).parent = parent;
+            self.join(block, prev, Some(op));
+            self.join(block, Some(op), next);
+        }
+    }
+
+    /// Takes an op out of its block, with all that it holds.
+    #[inline]
+    pub fn detach(&mut self, op: Op) {
+        let data = self.op_mut(op);
+        if let Some(block) = data.parent.take() {
+            let (prev, next) = (data.prev.take(), data.next.take());
+            self.join(block, prev, next);
+        }
+    }
+
+    /// Detaches an op and every op inside it, so that a work list can tell that they are gone.
+    pub fn erase(&mut self, op: Op) {
+        if self.regions(op).is_empty() {
+            return self.detach(op);
+        }
+        for inner in self.collect_ops(op) {
+            self.detach(inner);
+        }
+    }
+
+    /// Moves `first` and the ops after it to the end of `target`.
+    pub fn move_tail(&mut self, first: Op, target: Block) {
+        let tail: Vec<Op> = successors(Some(first), |&op| self.next_op(op)).collect();
+        for op in tail {
+            self.insert(op, Cursor::End(target));
+        }
+    }
+
+    #[inline]
+    fn join(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
+        match prev {
+            Some(prev) => self.op_mut(prev).next = next,
+            None => self.blocks[block.index()].first = next,
+        }
+        match next {
+            Some(next) => self.op_mut(next).prev = prev,
+            None => self.blocks[block.index()].last = prev,
+        }
+    }
+}
+
+/// Walks.
+impl Ir {
+    /// `root` and every op inside it, in the order of the text.
+    pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> + '_ {
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let op = pending.pop()?;
+            if op != root {
+                pending.extend(self.next_op(op));
+            }
+            for &region in self.regions(op).iter().rev() {
+                pending
+                    .extend(self.blocks(region).iter().rev().filter_map(|&it| self.first_op(it)));
+            }
+            Some(op)
+        })
+    }
+
+    /// [`walk`](Self::walk) as a list, for changing the IR on the way.
+    pub fn collect_ops(&self, root: Op) -> Vec<Op> {
+        self.walk(root).collect()
+    }
+}
