@@ -8,6 +8,7 @@ mod instruction;
 pub mod limits;
 mod operand;
 mod set;
+pub mod vulkan;
 
 pub use availability::{Availability, Extension, Version};
 pub use generated::enums::*;

@@ -23,3 +23,6 @@ pub const CONSTANT_ELEMENTS: usize = 1 << 24;
 
 /// The most decorations that a binary's decoration groups may expand to.
 pub const EXPANDED_DECORATIONS: usize = 1 << 22;
+
+/// The most members, nested ones included, that a report on a module's blocks may list.
+pub const REFLECTED_MEMBERS: usize = 1 << 20;

@@ -7,6 +7,7 @@ pub(crate) mod extensions;
 pub(crate) mod instructions;
 pub(crate) mod kinds;
 pub(crate) mod opcodes;
+pub(crate) mod vulkan;
 
 use crate::instruction::{Row, SetRow, row};
 use crate::operand::{KindRow, any, enumerant, kind, one, optional};

@@ -1,0 +1,166 @@
+//! Checks the offsets and strides of a binary's blocks against Vulkan's rules.
+
+use hashbrown::HashSet;
+use spirelet_grammar::limits::TYPE_DEPTH;
+use spirelet_grammar::{Opcode, Version};
+use spirelet_words::{Error, Id, Module};
+
+use super::measure::{Field, Measure, fields, roots};
+use super::{Rule, StructLayout, straddles};
+use crate::Target;
+use crate::needs::error_at;
+
+/// The optional parts of Vulkan that loosen the layout rules.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Relaxations {
+    /// A vector may align to its component, if it does not straddle 16 bytes.
+    pub vectors: bool,
+    /// Uniform buffers may follow the base rule.
+    pub uniforms: bool,
+    /// Every block may follow the scalar rule.
+    pub scalar: bool,
+}
+
+/// A member that breaks a rule.
+pub(crate) struct Violation {
+    /// The word offset of the struct type.
+    pub offset: usize,
+    /// The member, in words.
+    pub subject: String,
+    pub fault: String,
+}
+
+/// The members of `module`'s blocks that lie where a Vulkan `target` cannot read them.
+/// A missing offset or stride is not reported.
+pub fn check_layout(module: &Module<'_>, target: &Target) -> Vec<Error> {
+    let Some(api) = target.vulkan() else { return Vec::new() };
+    let is_extended =
+        target.device().is_some_and(|d| d.extensions.contains("VK_KHR_relaxed_block_layout"));
+    let relaxations = Relaxations {
+        vectors: api >= Version::V1_1 || is_extended,
+        uniforms: target.has_feature("uniformBufferStandardLayout"),
+        scalar: target.has_feature("scalarBlockLayout"),
+    };
+    let report =
+        |v: Violation| error_at(module, v.offset, format!("{} has {}", v.subject, v.fault));
+    violations(module, relaxations).into_iter().map(report).collect()
+}
+
+pub(crate) fn violations(module: &Module<'_>, relaxations: Relaxations) -> Vec<Violation> {
+    let mut checker = Checker::new(module, relaxations.vectors);
+    for root in roots(module) {
+        let rule = match root.rule {
+            _ if relaxations.scalar => Rule::Scalar,
+            Rule::Extended if relaxations.uniforms => Rule::Base,
+            rule => rule,
+        };
+        checker.structure(rule, root.block, 0, 0);
+    }
+    checker.found
+}
+
+/// Whether one struct keeps to `rule`.
+pub(super) fn follows(module: &Module<'_>, block: Id, rule: Rule, relaxed_vectors: bool) -> bool {
+    let mut checker = Checker::new(module, relaxed_vectors);
+    checker.structure(rule, block, 0, 0);
+    checker.found.is_empty()
+}
+
+struct Checker<'m, 'a> {
+    measure: Measure<'m, 'a>,
+    relaxed_vectors: bool,
+    /// Only a type's position within 16 bytes matters, so each is visited at most 16 times.
+    visited: HashSet<(Id, Rule, u64)>,
+    reported: HashSet<Id>,
+    found: Vec<Violation>,
+}
+
+impl<'m, 'a> Checker<'m, 'a> {
+    fn new(module: &'m Module<'a>, relaxed_vectors: bool) -> Self {
+        let (visited, reported) = Default::default();
+        Self {
+            measure: Measure::new(module),
+            relaxed_vectors,
+            visited,
+            reported,
+            found: Vec::new(),
+        }
+    }
+
+    /// Checks a struct that starts `start` bytes past a multiple of 16. One fault often displaces
+    /// the members after it, so only the first is reported.
+    fn structure(&mut self, rule: Rule, id: Id, start: u64, depth: usize) {
+        if depth > TYPE_DEPTH || !self.visited.insert((id, rule, start)) {
+            return;
+        }
+        let module = self.measure.module;
+        let mut layout = StructLayout::new(rule);
+        for field in fields(module, id) {
+            let Some(offset) = field.offset else { return };
+            let fault = self.placement(rule, &layout, &field, start, offset);
+            let fault = fault.or_else(|| self.contents(rule, &field, (start + offset) % 16, depth));
+            if let Some(fault) = fault.filter(|_| self.reported.insert(id)) {
+                let subject = subject(module, id, field.index);
+                self.found.push(Violation {
+                    offset: module.def_offset(id).unwrap_or(0),
+                    subject,
+                    fault,
+                });
+            }
+            layout.add(self.measure.extent(rule, field.ty, &field), offset);
+        }
+    }
+
+    fn placement(
+        &mut self,
+        rule: Rule,
+        layout: &StructLayout,
+        field: &Field,
+        start: u64,
+        offset: u64,
+    ) -> Option<String> {
+        let extent = self.measure.extent(rule, field.ty, field);
+        let is_vector = self.measure.module.opcode_of(field.ty) == Opcode::TypeVector;
+        if !(is_vector && self.relaxed_vectors && rule != Rule::Scalar) {
+            return layout.offset_fault(offset, extent.alignment);
+        }
+        let component = self.measure.extent(Rule::Scalar, field.ty, field);
+        layout.offset_fault(offset, component.alignment).or_else(|| {
+            straddles(start + offset, extent.size)
+                .then(|| format!("offset {offset}, where the vector straddles a 16-byte boundary"))
+        })
+    }
+
+    /// Checks the strides of a member's arrays and matrix, then the struct inside them.
+    fn contents(&mut self, rule: Rule, field: &Field, start: u64, depth: usize) -> Option<String> {
+        let mut ty = field.ty;
+        // One bit for each position within 16 bytes at which an element starts.
+        let mut starts = 1_u32 << start;
+        for _ in depth..TYPE_DEPTH {
+            let Some(repeat) = self.measure.repeat(rule, ty, field) else { break };
+            let stride = repeat.stride?;
+            if let Some(fault) = rule.stride_fault(repeat.element, stride) {
+                return Some(fault);
+            }
+            let count = if repeat.length == 0 { 16 } else { repeat.length.min(16) };
+            let shifted = (0..count).fold(0, |all, index| all | starts << (index * stride % 16));
+            starts = (shifted | shifted >> 16) & 0xFFFF;
+            ty = repeat.ty?;
+        }
+        if self.measure.module.opcode_of(ty) == Opcode::TypeStruct {
+            for start in (0..16).filter(|start| starts >> start & 1 != 0) {
+                self.structure(rule, ty, start, depth + 1);
+            }
+        }
+        None
+    }
+}
+
+fn subject(module: &Module<'_>, id: Id, index: u32) -> String {
+    let member = module.member_name(id, index).filter(|name| !name.is_empty());
+    let member = member.map_or_else(|| index.to_string(), |name| format!("`{name}`"));
+    match module.name(id).filter(|name| !name.is_empty()) {
+        Some(name) => format!("member {member} of `{name}`"),
+        None => format!("member {member} of a struct"),
+    }
+}

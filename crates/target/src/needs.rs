@@ -1,0 +1,280 @@
+//! Reports what a module needs and why, and checks that against its declarations and a target.
+
+use std::fmt;
+
+use spirelet_grammar::vulkan::Enable;
+use spirelet_grammar::{Capability, Extension, Opcode, Version};
+use spirelet_words::{Error, Inst, Module};
+
+use crate::requirement::either;
+use crate::scan::declarations::own_needs;
+use crate::scan::features::features;
+use crate::scan::{Need, Strength, scan};
+use crate::trim::{Usage, mentions};
+use crate::vce::{declarations, declared_extension};
+use crate::{Requirement, Target, Vce, device};
+
+/// Everything that a module asks of a device.
+#[derive(Clone, Debug)]
+pub struct Needs {
+    /// The version, then capabilities, extensions, Vulkan features and what is undeclared.
+    pub entries: Vec<Entry>,
+    /// The oldest version that the module could declare with the same extensions.
+    pub min_version: Version,
+}
+
+/// One thing that a module declares or needs.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// What it is.
+    pub item: Item,
+    /// Whether the module uses it.
+    pub status: Status,
+    /// The first place that needs it, where one can be seen.
+    pub first_use: Option<Use>,
+    /// The word offset of its declaration, or else of its first use.
+    pub offset: usize,
+}
+
+/// What an [`Entry`] is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// The version in the module's header.
+    Version(Version),
+    /// A declared capability.
+    Capability(Capability),
+    /// A declared extension.
+    Extension(Extension),
+    /// A declared extension that the tables do not know, with its name escaped.
+    UnknownExtension(String),
+    /// A Vulkan feature that the module cannot declare.
+    Feature(&'static Enable),
+    /// A requirement that no declaration meets.
+    Undeclared(Requirement),
+}
+
+/// Whether a module uses an [`Item`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The module uses it.
+    Used,
+    /// No use can be seen, but not every use of it shows.
+    Unknown,
+    /// The module provably does not use it.
+    Unused,
+}
+
+/// A place that needs something.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Use {
+    /// The word offset of the instruction.
+    pub offset: usize,
+    /// What in it has the need, such as `a 64-bit float`.
+    pub cause: String,
+}
+
+impl From<&Need> for Use {
+    fn from(need: &Need) -> Self {
+        Self { offset: need.offset, cause: need.cause.clone() }
+    }
+}
+
+impl Item {
+    fn declared_by(inst: Inst<'_>) -> Self {
+        if inst.opcode() == Opcode::Capability {
+            return Self::Capability(Capability(inst.word(1)));
+        }
+        let unknown = || Self::UnknownExtension(inst.string(1).to_string());
+        declared_extension(inst).map_or_else(unknown, Self::Extension)
+    }
+
+    /// The alternatives that enable it on a Vulkan device. With none, Vulkan does not allow it.
+    pub fn vulkan(&self) -> &'static [Enable] {
+        match *self {
+            Self::Version(version) => device::version_enables(version),
+            Self::Capability(capability)
+            | Self::Undeclared(Requirement::Capability(&[capability])) => {
+                Enable::for_capability(capability)
+            }
+            Self::Extension(extension) => Enable::for_extension(extension),
+            Self::Feature(feature) => std::slice::from_ref(feature),
+            Self::UnknownExtension(_) | Self::Undeclared(_) => &[],
+        }
+    }
+
+    /// Whether `target` can provide it.
+    pub fn is_allowed_by(&self, target: &Target) -> bool {
+        let allowed = target.allowed();
+        match *self {
+            Self::Version(version) => version <= allowed.version,
+            Self::Capability(capability) => allowed.capabilities.contains(capability),
+            Self::Extension(extension) => allowed.extensions.contains(extension),
+            Self::UnknownExtension(_) => target.allows_unknown_extensions(),
+            Self::Feature(feature) => target.allows_feature(feature),
+            Self::Undeclared(requirement) => allowed.allows(requirement),
+        }
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Version(version) => write!(f, "SPIR-V {version}"),
+            Self::Capability(capability) => write!(f, "the capability {capability}"),
+            Self::Extension(extension) => write!(f, "the extension {extension}"),
+            Self::UnknownExtension(name) => write!(f, "the extension {name}"),
+            Self::Feature(Enable::Version(version)) => write!(f, "Vulkan {version}"),
+            Self::Feature(feature) => write!(f, "the feature {feature}"),
+            Self::Undeclared(requirement) => requirement.fmt(f),
+        }
+    }
+}
+
+impl Needs {
+    /// Analyzes a module, which need not be valid.
+    pub fn of(module: &Module<'_>) -> Self {
+        let declared = Vce::declared(module);
+        let usage = Usage::of(module, &declared);
+        let own: Vec<Need> = own_needs(module).collect();
+        let is_kept = |need: &&Need| {
+            let item = module.inst_at(need.offset).map(Item::declared_by);
+            item.is_some_and(|item| declared_entry(item, 0, &usage, &[]).status != Status::Unused)
+        };
+        let live: Vec<&Need> = usage.needs.iter().chain(own.iter().filter(is_kept)).collect();
+
+        let (min_version, first_use) = min_version(&live, &declared);
+        let item = Item::Version(declared.version);
+        let first_use = first_use.filter(|_| min_version == declared.version);
+        let mut entries = vec![Entry { item, status: Status::Used, first_use, offset: 1 }];
+        for inst in declarations(module) {
+            let entry = declared_entry(Item::declared_by(inst), inst.offset(), &usage, &live);
+            // A known item can be repeated, and there are few of those.
+            let is_known = !matches!(entry.item, Item::UnknownExtension(_));
+            if !is_known || entries.iter().all(|old| old.item != entry.item) {
+                entries.push(entry);
+            }
+        }
+        if declared.capabilities.contains(Capability::Shader) {
+            entries.extend(features(module).into_iter().map(|(f, at)| used(Item::Feature(f), at)));
+        }
+        for need in unmet(live, &declared, Strength::Specified) {
+            entries.push(used(Item::Undeclared(need.requirement), need.into()));
+        }
+        Self { entries, min_version }
+    }
+
+    /// The entries that `target` cannot provide. An unused declaration counts: drivers refuse it.
+    pub fn lacking<'a>(&'a self, target: &'a Target) -> impl Iterator<Item = &'a Entry> {
+        self.entries.iter().filter(|entry| !entry.item.is_allowed_by(target))
+    }
+}
+
+fn used(item: Item, at: Use) -> Entry {
+    Entry { item, status: Status::Used, offset: at.offset, first_use: Some(at) }
+}
+
+fn declared_entry(item: Item, offset: usize, usage: &Usage, live: &[&Need]) -> Entry {
+    let (need, stays) = match item {
+        Item::Capability(capability) => {
+            let found = usage.used.iter().find(|(used, _)| *used == capability);
+            (found.map(|&(_, index)| &usage.needs[index]), usage.kept.contains(capability))
+        }
+        Item::Extension(extension) => {
+            let found = live.iter().find(|need| mentions(Some(need.requirement), extension));
+            (found.copied(), usage.keeps_extension(extension))
+        }
+        _ => (None, true),
+    };
+    let status = match need {
+        Some(need) if need.strength > Strength::Possible => Status::Used,
+        _ if stays => Status::Unknown,
+        _ => Status::Unused,
+    };
+    Entry { item, status, first_use: need.map(Use::from), offset }
+}
+
+/// The newest version that a need asks for where no declared extension stands in.
+fn min_version(needs: &[&Need], declared: &Vce) -> (Version, Option<Use>) {
+    let versions = needs.iter().rev().filter_map(|&need| match need.requirement {
+        Requirement::Since(min, any) if !declared.extensions.contains_any(any) => {
+            Some((min?, need))
+        }
+        _ => None,
+    });
+    let newest =
+        versions.filter(|(_, need)| need.strength > Strength::Possible).max_by_key(|v| v.0);
+    newest.map_or((Version::V1_0, None), |(version, need)| (version, Some(need.into())))
+}
+
+/// The needs of at least some strength that `declared` does not meet, each requirement once.
+fn unmet<'a>(
+    needs: impl IntoIterator<Item = &'a Need>,
+    declared: &Vce,
+    weakest: Strength,
+) -> Vec<&'a Need> {
+    let mut found: Vec<&Need> = Vec::new();
+    for need in needs.into_iter().filter(|need| need.strength >= weakest) {
+        if !declared.meets(need.requirement)
+            && found.iter().all(|old| old.requirement != need.requirement)
+        {
+            found.push(need);
+        }
+    }
+    found
+}
+
+pub(crate) fn error_at(module: &Module<'_>, offset: usize, message: String) -> Error {
+    let inst = module.inst_at(offset).filter(|_| offset >= spirelet_words::Header::WORDS);
+    Error { offset, instruction: inst.map(Inst::name), message }
+}
+
+/// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
+pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
+    let declared = Vce::declared(module);
+    let needs: Vec<Need> = own_needs(module).chain(scan(module, &declared)).collect();
+    let is_vulkan = target.is_some_and(Target::is_vulkan);
+    let weakest = if is_vulkan { Strength::CheckedInVulkan } else { Strength::Checked };
+    let undeclared = unmet(&needs, &declared, weakest).into_iter().map(|need| {
+        let Need { requirement, cause, .. } = need;
+        let found = match requirement {
+            Requirement::Capability(_) | Requirement::Since(None, _) => {
+                "which the module does not declare".to_owned()
+            }
+            _ => format!("but the module is SPIR-V {}", declared.version),
+        };
+        error_at(module, need.offset, format!("{cause} needs {requirement}, {found}"))
+    });
+    let beyond = target.into_iter().flat_map(|target| beyond_target(module, target, &needs));
+    beyond.chain(undeclared).collect()
+}
+
+/// Each error is placed at the first use, which tells more than the declaration does.
+fn beyond_target(module: &Module<'_>, target: &Target, needs: &[Need]) -> Vec<Error> {
+    let version = (Item::Version(module.header().version), 1);
+    let items = declarations(module).map(|inst| (Item::declared_by(inst), inst.offset()));
+    // The registry lags behind drivers, so an extension that it lacks is no proof of a fault.
+    let is_fault = |item: &Item| {
+        let is_unlisted = matches!(item, Item::Extension(_) | Item::UnknownExtension(_))
+            && target.is_vulkan()
+            && item.vulkan().is_empty();
+        !item.is_allowed_by(target) && !is_unlisted
+    };
+    let report = |(item, offset): (Item, usize)| {
+        let answers = |need: &&Need| match (&item, need.requirement) {
+            (Item::Capability(capability), Requirement::Capability(any)) => any[0] == *capability,
+            (&Item::Extension(extension), since) => mentions(Some(since), extension),
+            _ => false,
+        };
+        let mut message = format!("the target {target} does not have {item}");
+        if target.is_vulkan() && !item.vulkan().is_empty() {
+            message += &format!(", which comes with {}", either(item.vulkan()));
+        }
+        match needs.iter().filter(|need| need.strength > Strength::Possible).find(answers) {
+            Some(need) => {
+                error_at(module, need.offset, format!("{message}; {} needs it", need.cause))
+            }
+            None => error_at(module, offset, message),
+        }
+    };
+    [version].into_iter().chain(items).filter(|(item, _)| is_fault(item)).map(report).collect()
+}

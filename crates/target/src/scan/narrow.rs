@@ -1,0 +1,188 @@
+//! Tells storing 8- and 16-bit scalars from computing with them.
+//!
+//! A storage capability lets a shader load, store, copy and change the width of such a value.
+//! Anything more needs the type's own capability.
+
+use spirelet_grammar::{
+    Capability as C, Class, Decoration, FPEncoding, Instruction, Opcode, StorageClass,
+};
+use spirelet_words::{Id, Inst};
+
+use super::declarations::{describe, scalar};
+use super::{Scan, Strength};
+use crate::types::{AnyOf, Scalar};
+
+/// A set of [`SCALARS`], one bit for each.
+type Mask = u8;
+
+const SCALARS: [Scalar; 6] = [
+    Scalar::Int(8),
+    Scalar::Int(16),
+    Scalar::Float(16),
+    Scalar::Encoded(16, FPEncoding::BFloat16KHR),
+    Scalar::Encoded(8, FPEncoding::Float8E4M3EXT),
+    Scalar::Encoded(8, FPEncoding::Float8E5M2EXT),
+];
+
+fn members(mask: Mask) -> impl Iterator<Item = (Mask, Scalar)> {
+    (0..).map(|index| 1 << index).zip(SCALARS).filter(move |(bit, _)| mask & bit != 0)
+}
+
+#[derive(Default)]
+pub(super) struct Narrow {
+    /// The narrow scalars in each type, by id, not counting those behind a pointer. It stays empty
+    /// in the many modules that have none.
+    in_type: Vec<Mask>,
+    /// The scalars for which a use in arithmetic would still be news.
+    watched: Mask,
+}
+
+impl Narrow {
+    fn of(&self, ty: Id) -> Mask {
+        self.in_type.get(ty as usize).copied().unwrap_or(0)
+    }
+
+    fn set(&mut self, ty: Id, mask: Mask) {
+        if mask != 0 {
+            self.in_type.resize(self.in_type.len().max(ty as usize + 1), 0);
+            self.in_type[ty as usize] = mask;
+        }
+    }
+}
+
+impl<'a> Scan<'_, 'a> {
+    pub(super) fn narrow_declaration(&mut self, inst: Inst<'a>) {
+        let (module, id) = (self.module, inst.word(1));
+        match inst.opcode() {
+            Opcode::TypeInt | Opcode::TypeFloat => {
+                let found = members(Mask::MAX).find(|&(_, s)| Some(s) == scalar(module, id));
+                let bit = found.map_or(0, |(bit, _)| bit);
+                self.narrow.set(id, bit);
+                self.narrow.watched |= bit;
+            }
+            _ if self.narrow.in_type.is_empty() => {}
+            Opcode::TypeVector
+            | Opcode::TypeMatrix
+            | Opcode::TypeArray
+            | Opcode::TypeRuntimeArray => {
+                self.narrow.set(id, self.narrow.of(inst.word(2)));
+            }
+            Opcode::TypeStruct => {
+                let mask = inst.words_from(2).iter().fold(0, |mask, &ty| mask | self.narrow.of(ty));
+                self.narrow.set(id, mask);
+            }
+            Opcode::TypeImage
+            | Opcode::TypeCooperativeMatrixKHR
+            | Opcode::TypeCooperativeMatrixNV
+            | Opcode::TypeVectorIdEXT
+            | Opcode::TypeTensorARM => {
+                self.arithmetic(Strength::Possible, self.narrow.of(inst.word(2)), inst.name());
+            }
+            Opcode::TypePointer if inst.word(2) == StorageClass::PhysicalStorageBuffer.0 => {
+                self.stored(StorageClass::PhysicalStorageBuffer, inst.word(3));
+            }
+            Opcode::Variable => {
+                self.stored(StorageClass(inst.word(3)), module.pointee(id).unwrap_or(0))
+            }
+            _ => {}
+        }
+    }
+
+    /// A variable or physical pointer holds `ty`.
+    fn stored(&mut self, class: StorageClass, ty: Id) {
+        for (bit, scalar) in members(self.narrow.of(ty)) {
+            let cause = format!("{} in {class} storage", describe(scalar));
+            let Some(any) = self.interface(class, ty, scalar) else {
+                let strength = if self.is_shader { Strength::Checked } else { Strength::Possible };
+                self.arithmetic(strength, bit, format_args!("a {class} variable"));
+                continue;
+            };
+            // Validators accept the type's own capability in place of the storage one.
+            let own = scalar.for_arithmetic().unwrap_or_default();
+            let strength = if !self.is_shader {
+                Strength::Possible
+            } else if self.declared.capabilities.contains_any(own) || self.is_lenient(class, scalar)
+            {
+                Strength::Specified
+            } else {
+                Strength::Checked
+            };
+            self.capability(strength, any, &cause);
+            if !self.declared.capabilities.contains_any(any) {
+                self.capability(Strength::Possible, own, &cause);
+            }
+        }
+    }
+
+    fn is_lenient(&self, class: StorageClass, scalar: Scalar) -> bool {
+        class == StorageClass::PhysicalStorageBuffer || self.has_vendor_arithmetic(scalar)
+    }
+
+    /// The storage capability for `scalar` inside a variable of type `ty`.
+    fn interface(&self, class: StorageClass, ty: Id, scalar: Scalar) -> Option<AnyOf> {
+        let is =
+            |decoration| self.module.has_decoration(self.module.without_arrays(ty), decoration);
+        match class {
+            StorageClass::Uniform if is(Decoration::BufferBlock) => {
+                scalar.for_interface(StorageClass::StorageBuffer)
+            }
+            StorageClass::Workgroup if is(Decoration::Block) => Some(match scalar.width() {
+                8 => &[C::WorkgroupMemoryExplicitLayout8BitAccessKHR],
+                _ => &[C::WorkgroupMemoryExplicitLayout16BitAccessKHR],
+            }),
+            _ => scalar.for_interface(class),
+        }
+    }
+
+    #[inline]
+    pub(super) fn narrow_values(&mut self, instruction: Instruction, inst: Inst<'a>) {
+        if self.narrow.watched != 0 {
+            self.watched_values(instruction, inst);
+        }
+    }
+
+    fn watched_values(&mut self, instruction: Instruction, inst: Inst<'a>) {
+        let module = self.module;
+        let produced = inst.result_type().map_or(0, |ty| self.narrow.of(ty));
+        let is_aggregate =
+            |ty| matches!(module.opcode_of(ty), Opcode::TypeStruct | Opcode::TypeArray);
+        let moved = match inst.opcode() {
+            Opcode::Load | Opcode::CopyObject => Some(inst.word(1)),
+            Opcode::Store => Some(module.type_of(inst.word(2))),
+            Opcode::FConvert | Opcode::SConvert | Opcode::UConvert => Some(inst.word(1)),
+            _ => None,
+        };
+        let is_inert = matches!(instruction.class(), Class::Debug | Class::Annotation)
+            || instruction.set().is_some_and(|set| set.is_non_semantic());
+        if is_inert {
+            return;
+        }
+        if let Some(ty) = moved.filter(|_| self.is_shader) {
+            let mask = if is_aggregate(ty) { self.narrow.of(ty) } else { 0 };
+            return self.arithmetic(Strength::Specified, mask, instruction);
+        }
+        let mut consumed = 0;
+        module.for_each_operand(inst, |operand| {
+            if operand.is_id() && module.opcode_of(operand.word()) != Opcode::Function {
+                consumed |= self.narrow.of(module.type_of(operand.word()));
+            }
+        });
+        let is_constant = instruction.class() == Class::ConstantCreation;
+        let checked = if self.is_shader { Strength::Checked } else { Strength::Specified };
+        self.arithmetic(checked, consumed | if is_constant { produced } else { 0 }, instruction);
+        self.arithmetic(Strength::Specified, produced, instruction);
+    }
+
+    fn arithmetic(&mut self, strength: Strength, mask: Mask, subject: impl std::fmt::Display) {
+        for (bit, scalar) in members(mask & self.narrow.watched) {
+            let any = scalar.for_arithmetic().unwrap_or_default();
+            let strength =
+                if self.has_vendor_arithmetic(scalar) { Strength::Possible } else { strength };
+            self.capability(strength, any, format_args!("{subject} with {}", describe(scalar)));
+            let is_met = self.declared.capabilities.contains_any(any);
+            if strength == Strength::Checked || strength == Strength::Specified && is_met {
+                self.narrow.watched &= !bit;
+            }
+        }
+    }
+}
