@@ -1,1 +1,22 @@
-//! The SPIR-V dialect: its types, attributes and ops.
+//! The SPIR-V dialect: its ops, types and attributes, with their syntax and their rules.
+//!
+//! Every instruction of the grammar is an op. A short overlay adds what the grammar does not say.
+
+mod effects;
+mod structural;
+mod table;
+
+#[rustfmt::skip]
+#[expect(missing_docs, non_upper_case_globals, reason = "each constant is the op of that name")]
+mod generated {
+    pub mod kinds;
+    pub mod names;
+}
+
+/// The kind of each op, by the name of its instruction: `op::IAdd`, `op::gl::FAbs`.
+pub mod op {
+    pub use crate::generated::kinds::*;
+    pub use crate::structural::kinds as mlir;
+}
+
+pub use table::{DIALECT, instruction_of, kind_of};

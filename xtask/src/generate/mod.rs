@@ -2,6 +2,7 @@
 
 mod instructions;
 mod operands;
+mod ops;
 mod vulkan;
 
 use std::fs;
@@ -16,6 +17,8 @@ type Generator = fn(&Sources, &mut String) -> Result<()>;
 
 /// Each generated file, relative to the workspace, and what writes it.
 const OUTPUTS: &[(&str, Generator)] = &[
+    ("crates/dialect/src/generated/kinds.rs", ops::kinds),
+    ("crates/dialect/src/generated/names.rs", ops::names),
     ("crates/grammar/src/generated/enums.rs", operands::enums),
     ("crates/grammar/src/generated/extensions.rs", operands::extensions),
     ("crates/grammar/src/generated/instructions.rs", instructions::table),

@@ -1,0 +1,56 @@
+//! The ops that stand for no single instruction.
+
+use spirelet_grammar::Instruction;
+use spirelet_ir::{OpDef, OpKind, Traits};
+
+use crate::table::row;
+
+/// Numbers the ops in the order of the list, after the instructions.
+macro_rules! structural_ops {
+    ($($(#[$doc:meta])* $kind:ident = $name:literal [$($traits:ident),*];)*) => {
+        enum Position {
+            $($kind,)*
+        }
+
+        /// The ops that stand for no single instruction.
+        #[expect(non_upper_case_globals, reason = "they are spelled like the instructions")]
+        pub mod kinds {
+            use super::{Instruction, OpKind, Position, row};
+
+            $(
+                #[doc = concat!("`", $name, "`:")]
+                $(#[$doc])*
+                pub const $kind: OpKind = row(Instruction::COUNT + Position::$kind as usize);
+            )*
+        }
+
+        pub(crate) const OPS: &[OpDef] = &[$(
+            OpDef { traits: Traits::NONE$(.and(Traits::$traits))*, ..OpDef::new($name) },
+        )*];
+    };
+}
+
+structural_ops! {
+    /// one binary.
+    Module = "spirv.module" [ISOLATED, SYMBOL_TABLE, NO_TERMINATOR];
+    /// a function, with its parameters and blocks.
+    Func = "spirv.func" [ISOLATED];
+    /// an `OpVariable` outside any function, as a symbol.
+    GlobalVariable = "spirv.GlobalVariable" [];
+    /// the pointer that a global variable's symbol stands for.
+    AddressOf = "spirv.mlir.addressof" [PURE];
+    /// the value that a specialization constant's symbol stands for.
+    ReferenceOf = "spirv.mlir.referenceof" [PURE];
+    /// a selection construct, from its header block to its merge block.
+    Selection = "spirv.mlir.selection" [];
+    /// a loop construct: entry, header, body, continue block and merge block.
+    Loop = "spirv.mlir.loop" [];
+    /// the end of a selection or loop, with the values that it yields.
+    Merge = "spirv.mlir.merge" [TERMINATOR];
+    /// an `OpSpecConstantOp` inside a function, around the op that it evaluates.
+    SpecConstantOperation = "spirv.SpecConstantOperation" [PURE];
+    /// the end of a `spirv.SpecConstantOperation`.
+    Yield = "spirv.mlir.yield" [TERMINATOR];
+    /// the end of a graph, with its outputs.
+    GraphOutputs = "spirv.ARM.GraphOutputs" [TERMINATOR];
+}
