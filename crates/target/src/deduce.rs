@@ -3,6 +3,7 @@
 use spirelet_grammar::{Capability, CapabilitySet, Extension, Version};
 use spirelet_words::{Error, Module};
 
+use crate::check::error_at;
 use crate::scan::declarations::extension_floor;
 use crate::scan::{Need, Strength, scan};
 use crate::{Requirement, Target, Vce};
@@ -52,7 +53,7 @@ fn refusal(
         }
         _ => format!("but another part of the module was removed after SPIR-V {newest}"),
     };
-    crate::needs::error_at(module, need.offset, format!("{} needs {unmet}, {reason}", need.cause))
+    error_at(module, need.offset, format!("{} needs {unmet}, {reason}", need.cause))
 }
 
 struct Choice {

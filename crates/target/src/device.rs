@@ -1,5 +1,7 @@
 //! A Vulkan device as its version, extensions, features, properties and limits.
 
+use std::fmt;
+
 use hashbrown::HashSet;
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Extension, Version};
@@ -32,6 +34,42 @@ pub struct Limits {
     pub push_constant_bytes: Option<u64>,
     /// `maxBoundDescriptorSets`.
     pub descriptor_sets: Option<u64>,
+}
+
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The size of a workgroup along axis 0, 1 or 2.
+    WorkgroupSize(usize),
+    /// The invocations in a workgroup.
+    WorkgroupInvocations,
+    /// The bytes of push constants.
+    PushConstantBytes,
+    /// The number of descriptor sets.
+    DescriptorSets,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::WorkgroupSize(axis) => write!(f, "maxComputeWorkGroupSize[{axis}]"),
+            Self::WorkgroupInvocations => f.write_str("maxComputeWorkGroupInvocations"),
+            Self::PushConstantBytes => f.write_str("maxPushConstantsSize"),
+            Self::DescriptorSets => f.write_str("maxBoundDescriptorSets"),
+        }
+    }
+}
+
+impl Limits {
+    /// The value of one limit, if it is known.
+    pub fn get(&self, limit: Limit) -> Option<u64> {
+        match limit {
+            Limit::WorkgroupSize(axis) => *self.workgroup_size.get(axis)?,
+            Limit::WorkgroupInvocations => self.workgroup_invocations,
+            Limit::PushConstantBytes => self.push_constant_bytes,
+            Limit::DescriptorSets => self.descriptor_sets,
+        }
+    }
 }
 
 impl Device {

@@ -3,6 +3,7 @@
 //! Everything here reads a binary's words or plain facts about a type, so the verifier, the
 //! exporter and the IR's own queries share one copy of each rule.
 
+mod check;
 mod deduce;
 mod device;
 pub mod layout;
@@ -16,10 +17,11 @@ mod trim;
 pub mod types;
 mod vce;
 
+pub use check::check_requirements;
 pub use deduce::deduce;
-pub use device::{Device, Limits};
+pub use device::{Device, Limit, Limits};
 pub use layout::check::check_layout;
-pub use needs::{Entry, Item, Needs, Status, Use, check_requirements};
+pub use needs::{Entry, Item, Needs, Status, Use};
 pub use requirement::{Requirement, Requirements};
 pub use target::{Target, TargetError};
 pub use trim::trim;

@@ -1,24 +1,27 @@
-//! Reports what a module needs and why, and checks that against its declarations and a target.
+//! Reports what a module needs and why.
 
 use std::fmt;
 
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Extension, Opcode, Version};
-use spirelet_words::{Error, Inst, Module};
+use spirelet_words::{Inst, Module};
 
-use crate::requirement::either;
+use crate::check::unmet;
 use crate::scan::declarations::own_needs;
 use crate::scan::features::features;
-use crate::scan::{Need, Strength, scan};
+use crate::scan::limits::demands;
+use crate::scan::{Need, Strength};
 use crate::trim::{Usage, mentions};
 use crate::vce::{declarations, declared_extension};
-use crate::{Requirement, Target, Vce, device};
+use crate::{Limit, Requirement, Target, Vce, device};
 
 /// Everything that a module asks of a device.
 #[derive(Clone, Debug)]
 pub struct Needs {
     /// The version, then capabilities, extensions, Vulkan features and what is undeclared.
     pub entries: Vec<Entry>,
+    /// The most that it asks of each device limit.
+    pub limits: Vec<Entry>,
     /// The oldest version that the module could declare with the same extensions.
     pub min_version: Version,
 }
@@ -51,6 +54,8 @@ pub enum Item {
     Feature(&'static Enable),
     /// A requirement that no declaration meets.
     Undeclared(Requirement),
+    /// A device limit of at least this value.
+    Limit(Limit, u64),
 }
 
 /// Whether a module uses an [`Item`].
@@ -80,7 +85,7 @@ impl From<&Need> for Use {
 }
 
 impl Item {
-    fn declared_by(inst: Inst<'_>) -> Self {
+    pub(crate) fn declared_by(inst: Inst<'_>) -> Self {
         if inst.opcode() == Opcode::Capability {
             return Self::Capability(Capability(inst.word(1)));
         }
@@ -98,7 +103,7 @@ impl Item {
             }
             Self::Extension(extension) => Enable::for_extension(extension),
             Self::Feature(feature) => std::slice::from_ref(feature),
-            Self::UnknownExtension(_) | Self::Undeclared(_) => &[],
+            Self::UnknownExtension(_) | Self::Undeclared(_) | Self::Limit(..) => &[],
         }
     }
 
@@ -112,6 +117,10 @@ impl Item {
             Self::UnknownExtension(_) => target.allows_unknown_extensions(),
             Self::Feature(feature) => target.allows_feature(feature),
             Self::Undeclared(requirement) => allowed.allows(requirement),
+            Self::Limit(limit, value) => target
+                .device()
+                .and_then(|device| device.limits.get(limit))
+                .is_none_or(|most| value <= most),
         }
     }
 }
@@ -126,6 +135,7 @@ impl fmt::Display for Item {
             Self::Feature(Enable::Version(version)) => write!(f, "Vulkan {version}"),
             Self::Feature(feature) => write!(f, "the feature {feature}"),
             Self::Undeclared(requirement) => requirement.fmt(f),
+            Self::Limit(limit, value) => write!(f, "a {limit} of {value}"),
         }
     }
 }
@@ -160,12 +170,13 @@ impl Needs {
         for need in unmet(live, &declared, Strength::Specified) {
             entries.push(used(Item::Undeclared(need.requirement), need.into()));
         }
-        Self { entries, min_version }
+        let limit = |(limit, value, at)| used(Item::Limit(limit, value), at);
+        Self { entries, limits: demands(module).into_iter().map(limit).collect(), min_version }
     }
 
     /// The entries that `target` cannot provide. An unused declaration counts: drivers refuse it.
     pub fn lacking<'a>(&'a self, target: &'a Target) -> impl Iterator<Item = &'a Entry> {
-        self.entries.iter().filter(|entry| !entry.item.is_allowed_by(target))
+        self.entries.iter().chain(&self.limits).filter(|entry| !entry.item.is_allowed_by(target))
     }
 }
 
@@ -204,77 +215,4 @@ fn min_version(needs: &[&Need], declared: &Vce) -> (Version, Option<Use>) {
     let newest =
         versions.filter(|(_, need)| need.strength > Strength::Possible).max_by_key(|v| v.0);
     newest.map_or((Version::V1_0, None), |(version, need)| (version, Some(need.into())))
-}
-
-/// The needs of at least some strength that `declared` does not meet, each requirement once.
-fn unmet<'a>(
-    needs: impl IntoIterator<Item = &'a Need>,
-    declared: &Vce,
-    weakest: Strength,
-) -> Vec<&'a Need> {
-    let mut found: Vec<&Need> = Vec::new();
-    for need in needs.into_iter().filter(|need| need.strength >= weakest) {
-        if !declared.meets(need.requirement)
-            && found.iter().all(|old| old.requirement != need.requirement)
-        {
-            found.push(need);
-        }
-    }
-    found
-}
-
-pub(crate) fn error_at(module: &Module<'_>, offset: usize, message: String) -> Error {
-    let inst = module.inst_at(offset).filter(|_| offset >= spirelet_words::Header::WORDS);
-    Error { offset, instruction: inst.map(Inst::name), message }
-}
-
-/// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
-pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
-    let declared = Vce::declared(module);
-    let needs: Vec<Need> = own_needs(module).chain(scan(module, &declared)).collect();
-    let is_vulkan = target.is_some_and(Target::is_vulkan);
-    let weakest = if is_vulkan { Strength::CheckedInVulkan } else { Strength::Checked };
-    let undeclared = unmet(&needs, &declared, weakest).into_iter().map(|need| {
-        let Need { requirement, cause, .. } = need;
-        let found = match requirement {
-            Requirement::Capability(_) | Requirement::Since(None, _) => {
-                "which the module does not declare".to_owned()
-            }
-            _ => format!("but the module is SPIR-V {}", declared.version),
-        };
-        error_at(module, need.offset, format!("{cause} needs {requirement}, {found}"))
-    });
-    let beyond = target.into_iter().flat_map(|target| beyond_target(module, target, &needs));
-    beyond.chain(undeclared).collect()
-}
-
-/// Each error is placed at the first use, which tells more than the declaration does.
-fn beyond_target(module: &Module<'_>, target: &Target, needs: &[Need]) -> Vec<Error> {
-    let version = (Item::Version(module.header().version), 1);
-    let items = declarations(module).map(|inst| (Item::declared_by(inst), inst.offset()));
-    // The registry lags behind drivers, so an extension that it lacks is no proof of a fault.
-    let is_fault = |item: &Item| {
-        let is_unlisted = matches!(item, Item::Extension(_) | Item::UnknownExtension(_))
-            && target.is_vulkan()
-            && item.vulkan().is_empty();
-        !item.is_allowed_by(target) && !is_unlisted
-    };
-    let report = |(item, offset): (Item, usize)| {
-        let answers = |need: &&Need| match (&item, need.requirement) {
-            (Item::Capability(capability), Requirement::Capability(any)) => any[0] == *capability,
-            (&Item::Extension(extension), since) => mentions(Some(since), extension),
-            _ => false,
-        };
-        let mut message = format!("the target {target} does not have {item}");
-        if target.is_vulkan() && !item.vulkan().is_empty() {
-            message += &format!(", which comes with {}", either(item.vulkan()));
-        }
-        match needs.iter().filter(|need| need.strength > Strength::Possible).find(answers) {
-            Some(need) => {
-                error_at(module, need.offset, format!("{message}; {} needs it", need.cause))
-            }
-            None => error_at(module, offset, message),
-        }
-    };
-    [version].into_iter().chain(items).filter(|(item, _)| is_fault(item)).map(report).collect()
 }

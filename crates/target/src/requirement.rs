@@ -37,9 +37,15 @@ impl Requirement {
     /// The conditions that a grammar entry states. Not for a capability's own entry.
     pub fn stated(availability: &Availability) -> impl Iterator<Item = Self> + use<> {
         let capabilities = Some(availability.capabilities).filter(|list| !list.is_empty());
+        // A promoted entry may list only its version, and leave the extension to its capability.
+        let promoted =
+            availability.capabilities.iter().filter_map(|&c| Some(c.enumerant()?.availability));
+        let mut promoted = promoted.filter(|own| own.min.is_some() && own.min == availability.min);
+        let since =
+            promoted.next().filter(|_| availability.extensions.is_empty()).unwrap_or(availability);
         let all = [
             capabilities.map(Self::Capability),
-            Self::since(availability),
+            Self::since(since),
             availability.max.map(Self::Until),
         ];
         all.into_iter().flatten()

@@ -8,7 +8,7 @@ use spirelet_words::{Error, Id, Module};
 use super::measure::{Field, Measure, fields, roots};
 use super::{Rule, StructLayout, straddles};
 use crate::Target;
-use crate::needs::error_at;
+use crate::check::error_at;
 
 /// The optional parts of Vulkan that loosen the layout rules.
 #[derive(Clone, Copy, Default)]

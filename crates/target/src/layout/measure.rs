@@ -48,6 +48,11 @@ pub(super) fn roots(module: &Module<'_>) -> Vec<Root> {
     module.globals().filter_map(root).collect()
 }
 
+/// The end of a struct's last member.
+pub(crate) fn block_size(module: &Module<'_>, block: Id) -> u64 {
+    Measure::new(module).structure(Rule::Base, block).size
+}
+
 /// A struct's member, with the decorations that place it.
 #[derive(Clone, Copy)]
 pub(super) struct Field {

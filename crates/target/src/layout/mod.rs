@@ -6,5 +6,6 @@ mod measure;
 mod reflect;
 mod rule;
 
+pub(crate) use measure::block_size;
 pub use reflect::{Block, Member, blocks};
 pub use rule::{Extent, Rule, StructLayout, straddles};

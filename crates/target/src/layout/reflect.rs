@@ -8,7 +8,7 @@ use spirelet_words::{Error, Id, Module, Str, Type};
 use super::Rule;
 use super::check::follows;
 use super::measure::{Field, Measure, Root, fields, roots};
-use crate::needs::error_at;
+use crate::check::error_at;
 
 /// A uniform, storage, push constant or other block.
 #[derive(Clone, Debug, PartialEq, Eq)]

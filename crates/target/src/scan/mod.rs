@@ -7,6 +7,7 @@ mod built_ins;
 mod code;
 pub(crate) mod declarations;
 pub(crate) mod features;
+pub(crate) mod limits;
 mod narrow;
 
 use std::fmt;
