@@ -1,1 +1,11 @@
 //! MLIR's SPIR-V dialect as a Rust library, with no LLVM.
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod module;
+mod source;
+
+pub use error::{Error, Location, Result};
+pub use module::Module;

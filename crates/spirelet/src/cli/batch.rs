@@ -1,0 +1,118 @@
+//! Running one job on many files: in parallel, reported in a fixed order.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::{Failure, Outcome, STACK_BYTES, io};
+use crate::Error;
+
+/// One file to work on.
+pub struct Entry {
+    /// Where it is, or `-` for standard input.
+    pub path: PathBuf,
+    /// Its path below the folder that was named, or its own name if it was named itself.
+    relative: PathBuf,
+}
+
+impl Entry {
+    /// Where this file's result goes under `--out-dir`. The folders on the way are made.
+    pub fn output(&self, folder: &Path, extension: &str) -> Outcome<PathBuf> {
+        let path = folder.join(&self.relative).with_extension(extension);
+        let parent = path.parent().unwrap_or(folder);
+        std::fs::create_dir_all(parent).map_err(|cause| {
+            Error::new(format!("cannot make this folder: {cause}")).in_file(parent.display())
+        })?;
+        Ok(path)
+    }
+}
+
+/// Whether `paths` may stand for more than one file.
+pub fn is_many(paths: &[PathBuf]) -> bool {
+    paths.len() > 1 || paths.iter().any(|path| path.is_dir())
+}
+
+/// The files that `paths` name, and those with one of `extensions` in the folders that they name.
+pub fn collect(paths: &[PathBuf], extensions: &[&str]) -> Outcome<Vec<Entry>> {
+    let standard_input = [PathBuf::from("-")];
+    let mut entries = Vec::new();
+    for root in if paths.is_empty() { &standard_input } else { paths } {
+        if !root.is_dir() {
+            entries.push(Entry {
+                path: root.clone(),
+                relative: root.file_name().unwrap_or_default().into(),
+            });
+            continue;
+        }
+        let before = entries.len();
+        for found in WalkDir::new(root).sort_by_file_name() {
+            // What cannot be listed stays in, so that its job fails with the cause.
+            let (path, wanted) = match found {
+                Ok(found) => {
+                    let extension = found.path().extension().unwrap_or_default();
+                    let matches = extensions.iter().any(|it| extension.eq_ignore_ascii_case(it));
+                    (found.path().to_owned(), matches && !found.file_type().is_dir())
+                }
+                Err(error) => (error.path().unwrap_or(root).to_owned(), true),
+            };
+            if wanted {
+                entries.push(Entry {
+                    relative: path.strip_prefix(root).unwrap_or(&path).into(),
+                    path,
+                });
+            }
+        }
+        if entries.len() == before {
+            let message = format!("this folder holds no .{} file", extensions.join(" or ."));
+            return Err(Error::new(message).in_file(root.display()).into());
+        }
+    }
+    Ok(entries)
+}
+
+/// Fails if two entries would write the same file under `--out-dir`.
+pub fn check_outputs_differ(entries: &[Entry]) -> Outcome {
+    let mut writers = HashMap::new();
+    for entry in entries {
+        if let Some(other) = writers.insert(entry.relative.with_extension(""), &entry.path) {
+            let (first, second) = (other.display(), entry.path.display());
+            return Err(Failure::Usage(format!(
+                "{first} and {second} would be written to the same file"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Runs `job` on each entry, and hands each result to `show` in order. A failure is reported in
+/// its turn and stops nothing. Several files end with a summary such as "3 files: 2 valid, 1 failed".
+pub fn run<T: Send>(
+    entries: &[Entry],
+    success: &str,
+    job: impl Fn(&Entry) -> Outcome<T> + Sync + Send,
+    mut show: impl FnMut(&Entry, T) -> Outcome,
+) -> Outcome {
+    if let [only] = entries {
+        return show(only, job(only)?);
+    }
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
+    let progress = ProgressBar::new(entries.len() as u64);
+    let outcomes: Vec<_> =
+        pool.install(|| entries.par_iter().map(job).inspect(|_| progress.inc(1)).collect());
+    progress.finish_and_clear();
+    let mut failed = 0;
+    for (entry, outcome) in entries.iter().zip(outcomes) {
+        match outcome.and_then(|result| show(entry, result)) {
+            Ok(()) => {}
+            Err(stop @ (Failure::ClosedPipe | Failure::Usage(_))) => return Err(stop),
+            Err(failure) => failed += usize::from(failure.report()),
+        }
+    }
+    let total = entries.len();
+    io::note(&format!("{total} files: {} {success}, {failed} failed\n", total - failed));
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}

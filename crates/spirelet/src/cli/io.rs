@@ -1,0 +1,96 @@
+//! Reading inputs, replacing outputs whole, and reporting errors.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+
+use clap::builder::styling::AnsiColor;
+use spirelet_ir::limits::INPUT_BYTES;
+
+use super::{Failure, Outcome};
+use crate::source::Source;
+use crate::{Error, Result};
+
+/// The path, unless it stands for standard input or output.
+pub fn as_file(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|&path| path != Path::new("-"))
+}
+
+/// Reads a file, or standard input given no path or `-`.
+pub fn read(path: Option<&Path>) -> Result<Source> {
+    let path = as_file(path);
+    let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
+    let bytes = match path {
+        Some(path) => File::open(path).and_then(|file| read_limited(file.metadata()?.len(), file)),
+        None => read_limited(0, io::stdin().lock()),
+    };
+    let bytes =
+        bytes.map_err(|cause| Error::new(format!("cannot read it: {cause}")).in_file(&name))?;
+    Ok(Source { name: Some(name), bytes })
+}
+
+fn read_limited(expected: u64, reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected <= INPUT_BYTES as u64 {
+        bytes.reserve_exact(expected as usize);
+        if reader.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)? <= INPUT_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(format!("it is over the limit of {} MiB", INPUT_BYTES >> 20)))
+}
+
+/// Writes a binary as [`write_text`] does, but never to a terminal.
+pub fn write_binary(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+    if as_file(path).is_none() && io::stdout().is_terminal() {
+        return Err(Failure::Usage(
+            "a binary cannot go to a terminal: name a file with `-o`".into(),
+        ));
+    }
+    write_text(path, bytes)
+}
+
+/// Replaces a file whole or not at all, or writes to standard output given no path or `-`.
+pub fn write_text(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+    let path = as_file(path);
+    let written = match path {
+        Some(path) => replace(path, bytes),
+        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+    };
+    written.map_err(|cause| match cause.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => {
+            let name = path.unwrap_or(Path::new("<stdout>")).display();
+            Error::new(format!("cannot write it: {cause}")).in_file(name).into()
+        }
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe is written to, and a link keeps pointing at its file.
+    let path = match &existing {
+        Some(metadata) if !metadata.is_file() => return fs::write(path, bytes),
+        Some(_) => fs::canonicalize(path)?,
+        None => std::path::absolute(path)?,
+    };
+    let create = |temporary: &Path| File::create_new(temporary);
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    file.as_file_mut().write_all(bytes)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.persist(&path)?;
+    Ok(())
+}
+
+/// Prints an error's whole report to standard error.
+pub fn report(error: &Error) {
+    let style = AnsiColor::Red.on_default().bold();
+    note(&error.report(&format!("{style}error:{style:#}")));
+}
+
+/// Prints to standard error. If that fails, there is nowhere left to say so.
+pub fn note(text: &str) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,140 @@
+//! The command line. Nothing here is public API but the commands themselves.
+
+mod batch;
+mod io;
+mod mlir;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::Error;
+
+/// MLIR's SPIR-V dialect with no LLVM: SPIR-V to text and back, checks, layouts and kernels.
+#[derive(Parser)]
+#[command(name = "spirelet", version, after_help = EXAMPLES)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  spirelet import shader.spv -o shader.mlir
+  spirelet export shader.mlir -o shader.spv
+  spirelet check shaders/ --target vulkan1.2
+  spirelet needs shader.spv
+  spirelet run saxpy.mlir --grid 16 --arg 2.0 --arg x.npy --arg y.npy --save 2=out.npy
+
+A missing file name or `-` means standard input, and no `-o` means standard output.
+Exit status: 0 success, 1 bad input, 2 bad usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run passes on MLIR text, with mlir-opt's flags
+    #[command(disable_help_flag = true)]
+    Opt(mlir::Arguments),
+
+    /// Serialize or deserialize SPIR-V, with mlir-translate's flags
+    #[command(disable_help_flag = true)]
+    Translate(mlir::Arguments),
+
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  spirelet completions bash > ~/.local/share/bash-completion/completions/spirelet"
+    )]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Opt(arguments) => mlir::opt(arguments),
+
+            Self::Translate(arguments) => mlir::translate(arguments),
+
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut CommandLine::command(),
+                    "spirelet",
+                    &mut script,
+                );
+                io::write_text(None, &script)
+            }
+        }
+    }
+}
+
+/// How a command ends.
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Why a command stops early.
+enum Failure {
+    /// Bad input: status 1.
+    Input(Error),
+    /// Bad input that has been reported already: status 1.
+    Reported,
+    /// Bad usage: status 2.
+    Usage(String),
+    /// Nobody reads the output any more: a quiet success.
+    ClosedPipe,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+impl Failure {
+    /// Prints what went wrong, and returns the exit status.
+    fn report(self) -> u8 {
+        match self {
+            Self::Input(error) => io::report(&error),
+            Self::Reported => {}
+            Self::Usage(message) => {
+                io::report(&Error::new(message));
+                return 2;
+            }
+            Self::ClosedPipe => return 0,
+        }
+        1
+    }
+}
+
+/// Enough for the deepest nesting that the limits allow, even in a debug build.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = CommandLine::parse_from(arguments()).command;
+    let run = move || command.run().map_or_else(Failure::report, |()| 0);
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    match worker.map(|worker| worker.join()) {
+        Ok(Ok(status)) => status.into(),
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => {
+            Failure::from(Error::new(format!("cannot start a thread: {error}"))).report().into()
+        }
+    }
+}
+
+/// Linked under the name of an MLIR tool, the binary acts as that tool.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
+    let tool = program.and_then(|name| name.strip_prefix("mlir-"));
+    if let Some(command) =
+        ["opt", "translate"].into_iter().find(|it| tool.is_some_and(|tool| tool.starts_with(it)))
+    {
+        arguments.insert(1, command.into());
+    }
+    arguments
+}

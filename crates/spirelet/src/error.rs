@@ -1,0 +1,152 @@
+//! The one error type, which knows its place in the input.
+
+use std::fmt::{self, Write};
+
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Where in the input an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Location {
+    /// A place in text.
+    #[non_exhaustive]
+    Text {
+        /// The line, from 1.
+        line: usize,
+        /// The column in bytes, from 1.
+        column: usize,
+    },
+    /// A place in a binary.
+    #[non_exhaustive]
+    Binary {
+        /// The offset in words from the start of the binary.
+        word: usize,
+        /// The instruction there, such as `OpIAdd`.
+        instruction: Option<&'static str>,
+    },
+}
+
+/// What went wrong and where, with any further errors that the same call found.
+///
+/// `{}` shows the first error on one line. `{:#}` and `{:?}` show the whole report: every
+/// error, with its line of source and its fix.
+#[derive(Clone)]
+pub struct Error(pub(crate) Box<Details>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Details {
+    pub message: String,
+    pub help: Option<String>,
+    pub file: Option<String>,
+    pub location: Option<Location>,
+    /// The line of source, and a second line that points into it.
+    pub excerpt: Option<String>,
+    pub further: Vec<Error>,
+}
+
+impl Error {
+    /// An error with no location, for one's own passes and builder closures.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    /// The cause.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The fix, where one is known.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The place in the input, unless the fault has none there.
+    pub fn location(&self) -> Option<Location> {
+        self.0.location
+    }
+
+    /// This error, then each further one.
+    pub fn iter(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.0.further)
+    }
+
+    /// Names the file that the input came from, for the report.
+    #[must_use]
+    pub fn in_file(mut self, name: impl fmt::Display) -> Self {
+        let name = name.to_string();
+        for error in &mut self.0.further {
+            error.0.file = Some(name.clone());
+        }
+        self.0.file = Some(name);
+        self
+    }
+
+    /// Adds the fix.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// `file:line:column: `, or as much of it as is known.
+    fn place(&self) -> String {
+        let location = self.0.location.map(|location| match location {
+            Location::Text { line, column } => format!("{line}:{column}"),
+            Location::Binary { word, instruction: Some(name) } => format!("word {word} ({name})"),
+            Location::Binary { word, instruction: None } => format!("word {word}"),
+        });
+        let parts: Vec<&str> = self.0.file.iter().chain(&location).map(String::as_str).collect();
+        if parts.is_empty() { String::new() } else { parts.join(":") + ": " }
+    }
+
+    /// The whole report, with `label` where each error says `error:`.
+    pub(crate) fn report(&self, label: &str) -> String {
+        let mut report = String::new();
+        for error in self.iter() {
+            _ = writeln!(
+                report,
+                "{}{label} {}",
+                Printable(&error.place()),
+                Printable(error.message())
+            );
+            report.extend(error.0.excerpt.as_deref());
+            if let Some(help) = error.help() {
+                _ = writeln!(report, "help: {}", Printable(help));
+            }
+        }
+        report
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() {
+            return f.write_str(self.report("error:").trim_end());
+        }
+        write!(f, "{}{}", Printable(&self.place()), Printable(self.message()))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:#}")
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Text from the input, with whatever could steer a terminal escaped.
+pub(crate) struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+                write!(f, "{}", c.escape_default())
+            }
+            _ if c.is_control() => write!(f, "{}", c.escape_default()),
+            _ => f.write_char(c),
+        })
+    }
+}

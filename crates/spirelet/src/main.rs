@@ -1,0 +1,5 @@
+//! The `spirelet` command.
+
+fn main() -> std::process::ExitCode {
+    spirelet::cli::main()
+}

@@ -1,0 +1,12 @@
+//! Tests of the command line and the public API, in one binary to keep linking quick.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
+
+mod command;
+
+mod files;
