@@ -5,6 +5,7 @@
 pub mod cli;
 mod error;
 mod module;
+mod passes;
 mod source;
 
 pub use error::{Error, Location, Result};

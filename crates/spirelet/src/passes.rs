@@ -1,0 +1,6 @@
+//! The built-in passes, and running them on a module.
+
+use spirelet_passes::Registry;
+
+/// Every pass, and every dialect's folds.
+pub(crate) static REGISTRY: Registry = Registry { passes: &[], rules: &[] };
