@@ -3,6 +3,7 @@
 //! Every instruction of the grammar is an op. A short overlay adds what the grammar does not say.
 
 mod effects;
+pub mod signature;
 mod structural;
 mod table;
 

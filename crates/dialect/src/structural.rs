@@ -53,4 +53,16 @@ structural_ops! {
     Yield = "spirv.mlir.yield" [TERMINATOR];
     /// the end of a graph, with its outputs.
     GraphOutputs = "spirv.ARM.GraphOutputs" [TERMINATOR];
+    /// the value of a module-level symbol that is no variable or plain specialization constant.
+    ValueOf = "spirv.mlir.valueof" [PURE];
+    /// a constant that needs a symbol: an `OpSpecConstantOp`, or one that is decorated or large.
+    GlobalConstant = "spirv.mlir.GlobalConstant" [];
+    /// the names of a struct's members.
+    MemberNames = "spirv.mlir.MemberNames" [];
+    /// the decorations on a block argument.
+    Decorate = "spirv.mlir.decorate" [];
+    /// the block that a `spirv.SelectionMerge` or `spirv.LoopMerge` names.
+    Label = "spirv.mlir.label" [];
+    /// the start of a loop's continue construct, where that has several blocks.
+    ContinueTarget = "spirv.mlir.continue_target" [];
 }
