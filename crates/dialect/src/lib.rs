@@ -2,10 +2,14 @@
 //!
 //! Every instruction of the grammar is an op. A short overlay adds what the grammar does not say.
 
+pub mod attrs;
 mod effects;
+pub mod enums;
 pub mod signature;
+mod snake_case;
 mod structural;
 mod table;
+pub mod types;
 
 #[rustfmt::skip]
 #[expect(missing_docs, non_upper_case_globals, reason = "each constant is the op of that name")]

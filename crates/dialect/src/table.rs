@@ -4,10 +4,18 @@ use spirelet_grammar::Instruction;
 use spirelet_ir::{Dialect, DialectId, OpDef, OpKind};
 
 use crate::generated::names::NAMES;
-use crate::{effects, structural};
+use crate::{attrs, effects, structural, types};
 
 /// The `spirv` dialect.
-pub static DIALECT: Dialect = Dialect::new(DialectId::Spirv, "spirv", &OPS);
+pub static DIALECT: Dialect = Dialect {
+    parse_type: Some(types::parse),
+    print_type: Some(types::print),
+    parse_attr: Some(attrs::parse),
+    print_attr: Some(attrs::print),
+    verify_attr: Some(attrs::verify_on_op),
+    verify_signature_attr: Some(attrs::verify_in_signature),
+    ..Dialect::new(DialectId::Spirv, "spirv", &OPS)
+};
 
 const OP_COUNT: usize = Instruction::COUNT + structural::OPS.len();
 

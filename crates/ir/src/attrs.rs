@@ -205,7 +205,7 @@ impl Ir {
 
     /// The scalar type in a dense constant of type `ty`, and how many make one element.
     pub(crate) fn dense_scalar(&self, ty: Type) -> (Type, usize) {
-        let element = self.element_type(ty);
+        let element = self.spirv_shape(ty).map_or(self.element_type(ty), |(element, _)| element);
         match *self.type_data(element) {
             crate::TypeData::Complex(part) => (part, 2),
             _ => (element, 1),

@@ -139,6 +139,7 @@ impl OpDef {
 }
 
 type Reader<T> = fn(&mut Parser<'_>, &str) -> Result<T>;
+type SignatureRule = fn(&Ir, Op, &str, Attr, Option<Type>) -> Result<()>;
 type AttrRule = fn(&Ir, Op, &str, Attr) -> Result<()>;
 
 /// A namespace of ops, types and attributes.
@@ -159,6 +160,8 @@ pub struct Dialect {
     pub print_attr: Option<fn(&mut Printer<'_>, Attr)>,
     /// Checks an attribute, on any op, whose name has this dialect's prefix.
     pub verify_attr: Option<AttrRule>,
+    /// The same for an attribute on a function's result, or on an argument of the given type.
+    pub verify_signature_attr: Option<SignatureRule>,
 }
 
 impl Dialect {
@@ -173,6 +176,7 @@ impl Dialect {
             parse_attr: None,
             print_attr: None,
             verify_attr: None,
+            verify_signature_attr: None,
         }
     }
 

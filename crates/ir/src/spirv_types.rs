@@ -123,6 +123,17 @@ impl Ir {
         }
     }
 
+    /// The element and dimensions of a cooperative matrix or tensor, which `dense` can fill.
+    pub(crate) fn spirv_shape(&self, ty: Type) -> Option<(Type, &[Attr])> {
+        let SpirvType::Other { opcode, params, .. } = self.as_spirv_type(ty)? else { return None };
+        let dimensions = match *opcode {
+            Opcode::TypeCooperativeMatrixKHR => params.get(2..4)?,
+            Opcode::TypeTensorARM => self.as_array(*params.get(2)?)?,
+            _ => return None,
+        };
+        Some((self.as_type(params[0])?, dimensions))
+    }
+
     /// The body of a literal struct, or of a named one that has been given its body.
     pub fn struct_body(&self, ty: Type) -> Option<&StructBody> {
         match self.as_spirv_type(ty)? {

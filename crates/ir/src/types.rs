@@ -189,7 +189,7 @@ impl Ir {
             TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => {
                 shape.as_ref()?.iter().copied().collect()
             }
-            _ => None,
+            _ => self.spirv_shape(ty)?.1.iter().map(|&size| self.as_int(size)).collect(),
         }
     }
 

@@ -4,7 +4,8 @@
 //! regions, its symbols, and last of all dominance.
 
 use crate::{
-    Block, DialectId, DominatorTree, Error, Ir, Op, Region, Result, SymbolTables, Traits, Value,
+    Attr, Block, DialectId, DominatorTree, Error, Ir, Op, Region, Result, SymbolTables, Traits,
+    Value,
 };
 
 /// Checks `root` and all inside it. Each function reports only its first error.
@@ -118,6 +119,8 @@ fn own_rules(ir: &Ir, op: Op) -> Result<()> {
             if let Some(rule) = ir.dialect_of(&name).and_then(|dialect| dialect.verify_attr) {
                 rule(ir, op, &name, value)?;
             }
+        } else if let list @ (b"arg_attrs" | b"res_attrs") = ir.bytes(name) {
+            signature_attrs(ir, op, value, list == b"arg_attrs")?;
         }
     }
     let branches = ir.successor(op, 0).is_some();
@@ -128,6 +131,24 @@ fn own_rules(ir: &Ir, op: Op) -> Result<()> {
         edges(ir, op)?;
     }
     def.verify.map_or(Ok(()), |rule| rule(ir, op))
+}
+
+/// Shows each dialect its attributes on a function's arguments, or on its results.
+fn signature_attrs(ir: &Ir, op: Op, dicts: Attr, on_arguments: bool) -> Result<()> {
+    let signature =
+        ir.attr(op, "function_type").and_then(|it| ir.as_function_type(ir.as_type(it)?));
+    let (Some((inputs, results)), Some(dicts)) = (signature, ir.as_array(dicts)) else {
+        return Ok(());
+    };
+    for (&dict, &ty) in dicts.iter().zip(if on_arguments { inputs } else { results }) {
+        for &(name, value) in ir.as_dict(dict).map_or(&[][..], |dict| ir.entries(dict)) {
+            let name = ir.text(name);
+            if let Some(rule) = ir.dialect_of(&name).and_then(|it| it.verify_signature_attr) {
+                rule(ir, op, &name, value, on_arguments.then_some(ty))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn edges(ir: &Ir, op: Op) -> Result<()> {

@@ -91,6 +91,11 @@ impl<'a> Parser<'a> {
         self.slice(self.position, self.text.len())
     }
 
+    /// The space and comments between the last token and the next.
+    pub fn skipped(&self) -> &'a str {
+        self.slice(self.token_end, self.position)
+    }
+
     /// Whether all the text is read.
     pub fn is_done(&self) -> bool {
         self.position >= self.text.len()
@@ -124,7 +129,7 @@ impl<'a> Parser<'a> {
     /// The error "expected `what`, found …". If the line ended early, it points at that end.
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
-        let skipped = self.slice(self.token_end, self.position);
+        let skipped = self.skipped();
         let line_ended = self.token_end > 0 && (self.is_done() || skipped.contains('\n'));
         let place = if line_ended { Place::Text(self.token_end as u32) } else { self.place() };
         Error::new(format!("expected {what}, found {}", self.describe_token())).at(place)

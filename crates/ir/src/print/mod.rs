@@ -92,6 +92,11 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Whether this is a whole file, and not a type or attribute that must stay on one line.
+    pub fn is_in_file(&self) -> bool {
+        self.current_op.is_some()
+    }
+
     /// Prints text as it is.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {

@@ -1,0 +1,64 @@
+//! Decorations inside a type: `Block`, `MatrixStride=16`, `LinkageAttributes=["f", …]`.
+
+use spirelet_grammar::Decoration;
+use spirelet_ir::{Attr, AttrData, Decorated, Parser, Printer, Result, Type};
+
+use crate::attrs::as_u32;
+use crate::enums::{self, PrintEnum};
+
+pub(super) fn parse_one(p: &mut Parser<'_>) -> Result<Decorated> {
+    if p.at_number() {
+        return Err(p.expected("the name of a decoration"));
+    }
+    let decoration = Decoration(enums::parse_bare(p, Decoration::KIND)?);
+    let params = match p.eat("=") {
+        true if p.at("[") => p.list("[", "]", parse_operand)?,
+        true => vec![parse_operand(p)?],
+        false => Vec::new(),
+    };
+    Ok(Decorated { decoration, params: params.into() })
+}
+
+/// Reads any number of decorations, each after a comma.
+pub(super) fn parse_trailing(p: &mut Parser<'_>) -> Result<Box<[Decorated]>> {
+    std::iter::from_fn(|| p.eat(",").then(|| parse_one(p))).collect()
+}
+
+/// Reads an attribute, in which a bare integer is an `i32`.
+pub(super) fn parse_operand(p: &mut Parser<'_>) -> Result<Attr> {
+    let start = p.place();
+    if p.at_number() {
+        if let Ok(literal) = p.attr_of_type(Type::I32)
+            && !p.at(":")
+        {
+            return Ok(literal);
+        }
+        p.rewind(start);
+    }
+    p.attr()
+}
+
+pub(super) fn print_one<'p, 'a>(p: &'p mut Printer<'a>, it: &Decorated) -> &'p mut Printer<'a> {
+    p.enumerant(Decoration::KIND, it.decoration.0);
+    match *it.params {
+        [] => p,
+        [only] if !matches!(p.ir.attr_data(only), AttrData::Array(_)) => {
+            print_operand(p.text("="), only)
+        }
+        _ => p.text("=[").separated(it.params.iter().copied(), print_operand).text("]"),
+    }
+}
+
+/// Prints each decoration after a comma.
+pub(super) fn print_trailing(p: &mut Printer<'_>, decorations: &[Decorated]) {
+    for decoration in decorations {
+        print_one(p.text(", "), decoration);
+    }
+}
+
+pub(super) fn print_operand<'p, 'a>(p: &'p mut Printer<'a>, attr: Attr) -> &'p mut Printer<'a> {
+    match as_u32(p.ir, attr) {
+        Some(literal) => p.int(literal),
+        None => p.attr(attr),
+    }
+}

@@ -1,0 +1,21 @@
+//! SPIR-V's types: checked constructors, queries and syntax.
+
+mod decorations;
+mod make;
+mod other;
+mod parse;
+mod print;
+mod query;
+mod structs;
+
+pub use make::{
+    array, cooperative_matrix, image, matrix, named_struct, other, pointer, runtime_array,
+    sampled_image, structure, vector,
+};
+pub(crate) use parse::parse;
+pub(crate) use print::print;
+pub use query::{
+    CooperativeMatrix, as_cooperative_matrix, as_image, as_matrix, component, is_composite,
+    is_scalar, is_spirv, member_count, member_type, storage_class,
+};
+pub(crate) use query::{as_other, pointee};

@@ -1,0 +1,67 @@
+//! The syntax that the grammar gives any `OpType…`: its name in snake case, then its operands.
+
+use spirelet_grammar::{Instruction, Opcode};
+use spirelet_ir::{Attr, Decorated, Parser, Printer, Result, SpirvType};
+
+use super::decorations::{self, parse_operand, print_operand};
+use super::parse::FORMS;
+use crate::enums;
+use crate::snake_case::snake_case;
+
+pub(super) fn declares_type(instruction: Instruction) -> bool {
+    instruction.name().starts_with("OpType") && instruction.has_result()
+}
+
+/// `sampler` for `OpTypeSampler`. Where that name has a syntax of its own, `type_image`.
+fn mnemonic(instruction: Instruction) -> String {
+    let long: String = snake_case(instruction.short_name()).collect();
+    match long.strip_prefix("type_") {
+        Some(short) if FORMS.iter().all(|form| form.0 != short) => short.to_owned(),
+        _ => long,
+    }
+}
+
+/// Each instruction that declares a type, with the name of that type.
+pub(super) fn all() -> impl Iterator<Item = (Instruction, String)> {
+    let core = Instruction::all().take(Instruction::CORE_COUNT);
+    core.filter(|&it| declares_type(it)).map(|it| (it, mnemonic(it)))
+}
+
+pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<SpirvType> {
+    let (mut params, mut decorations) = (Vec::new(), Vec::new());
+    if p.at("<") {
+        p.list("<", ">", |p| {
+            let is_name = p.peek().is_ascii_uppercase();
+            match instruction.operands().get(params.len()) {
+                Some(operand) if is_name && enums::is_enum(operand.kind) => {
+                    let value = enums::parse_bare(p, operand.kind)?;
+                    params.push(p.ir.spirv_enum_attr(operand.kind, value));
+                }
+                _ if is_name => decorations.push(decorations::parse_one(p)?),
+                _ => params.push(parse_operand(p)?),
+            }
+            Ok(())
+        })?;
+    }
+    let (params, decorations) = (params.into(), decorations.into());
+    Ok(SpirvType::Other { opcode: instruction.opcode(), params, decorations })
+}
+
+pub(super) fn print(p: &mut Printer<'_>, opcode: Opcode, params: &[Attr], decorated: &[Decorated]) {
+    let Some(instruction) = Instruction::core(opcode) else { return };
+    p.text(&mnemonic(instruction));
+    if params.is_empty() && decorated.is_empty() {
+        return;
+    }
+    p.text("<").separated(params.iter().enumerate(), |p, (at, &param)| {
+        let kind = instruction.operands().get(at).map(|operand| operand.kind);
+        match kind.and_then(|kind| enums::name(kind, p.ir.as_spirv_enum(param, kind)?)) {
+            Some(name) if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+                p.text(name)
+            }
+            _ => print_operand(p, param),
+        }
+    });
+    p.text(if params.is_empty() || decorated.is_empty() { "" } else { ", " });
+    p.separated(decorated, decorations::print_one).text(">");
+}

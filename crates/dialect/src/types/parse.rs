@@ -1,0 +1,156 @@
+//! Reading `!spirv.…`.
+
+use spirelet_grammar::{
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, OperandKind, Scope,
+    StorageClass,
+};
+use spirelet_ir::{Decorated, Error, ImageType, Length, Parser, Result, SpirvType, Type};
+
+use super::make::{self, checked};
+use super::{decorations, other, structs};
+use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
+use crate::enums;
+
+type Reader = fn(&mut Parser<'_>) -> Result<Type>;
+
+/// The types with a syntax of their own, each with the reader of what is between `<` and `>`.
+pub(super) const FORMS: [(&str, Reader); 10] = [
+    ("ptr", pointer),
+    ("struct", structs::parse),
+    ("array", array),
+    ("rtarray", runtime_array),
+    ("matrix", matrix),
+    ("image", image),
+    ("sampled_image", sampled_image),
+    ("untyped_ptr", untyped_pointer),
+    ("coopmatrix", cooperative_matrix),
+    ("arm.tensor", tensor),
+];
+
+pub(crate) fn parse(p: &mut Parser<'_>, name: &str) -> Result<Type> {
+    if let Some(&(_, read)) = FORMS.iter().find(|form| form.0 == name) {
+        return p.between("<", ">", read);
+    }
+    if let Some((instruction, _)) = other::all().find(|it| it.1 == name) {
+        let data = other::parse(p, instruction)?;
+        return checked(p.ir, data);
+    }
+    let others: Vec<_> = other::all().collect();
+    let known = FORMS.iter().map(|form| form.0).chain(others.iter().map(|it| it.1.as_str()));
+    Err(Error::new(format!("unknown type `!spirv.{name}`")).suggest(name, known))
+}
+
+fn enumerant_after_comma(p: &mut Parser<'_>, kind: OperandKind) -> Result<u32> {
+    p.expect(",")?;
+    enums::parse_bare(p, kind)
+}
+
+/// Reads `4 x`.
+fn count(p: &mut Parser<'_>, what: &str) -> Result<u32> {
+    if !p.peek().is_ascii_digit() {
+        return Err(p.expected(&format!("the number of {what}")));
+    }
+    let (place, count) = (p.place(), p.dimension()?);
+    p.expect("x")?;
+    count.try_into().map_err(|_| Error::new(format!("{count} {what} are too many")).at(place))
+}
+
+fn pointer(p: &mut Parser<'_>) -> Result<Type> {
+    let pointee = p.ty()?;
+    let class = StorageClass(enumerant_after_comma(p, StorageClass::KIND)?);
+    let decorations = decorations::parse_trailing(p)?;
+    checked(p.ir, SpirvType::Pointer { pointee, class, decorations })
+}
+
+fn untyped_pointer(p: &mut Parser<'_>) -> Result<Type> {
+    let class = StorageClass(enums::parse_bare(p, StorageClass::KIND)?);
+    let decorations = decorations::parse_trailing(p)?;
+    checked(p.ir, SpirvType::UntypedPointer { class, decorations })
+}
+
+fn array(p: &mut Parser<'_>) -> Result<Type> {
+    let length = match p.peek() {
+        b'@' => Length::Symbol(p.symbol_name()?),
+        b'(' => {
+            let length = p.between("(", ")", Parser::attr)?;
+            attrs::as_u32(p.ir, length).map_or(Length::Typed(length), Length::Literal)
+        }
+        _ => return count(p, "elements").and_then(|it| array_of(p, Length::Literal(it))),
+    };
+    p.expect("x")?;
+    array_of(p, length)
+}
+
+fn array_of(p: &mut Parser<'_>, length: Length) -> Result<Type> {
+    let (element, (stride, decorations)) = (p.ty()?, stride_and_decorations(p)?);
+    checked(p.ir, SpirvType::Array { element, length, stride, decorations })
+}
+
+fn runtime_array(p: &mut Parser<'_>) -> Result<Type> {
+    let (element, (stride, decorations)) = (p.ty()?, stride_and_decorations(p)?);
+    checked(p.ir, SpirvType::RuntimeArray { element, stride, decorations })
+}
+
+fn stride_and_decorations(p: &mut Parser<'_>) -> Result<(Option<u32>, Box<[Decorated]>)> {
+    let (start, mut stride) = (p.place(), None);
+    if p.eat(",") && p.eat_keyword("stride") {
+        p.expect("=")?;
+        stride = Some(p.integer()?);
+    } else {
+        p.rewind(start);
+    }
+    Ok((stride, decorations::parse_trailing(p)?))
+}
+
+fn matrix(p: &mut Parser<'_>) -> Result<Type> {
+    let (columns, column) = (count(p, "columns")?, p.ty()?);
+    make::matrix(p.ir, column, columns)
+}
+
+fn image(p: &mut Parser<'_>) -> Result<Type> {
+    let word = |p: &mut Parser<'_>, words: Words| p.expect(",").and_then(|()| words.parse(p));
+    let image = ImageType {
+        sampled_type: p.ty()?,
+        dim: enumerant_after_comma(p, Dim::KIND)?,
+        depth: word(p, DEPTH)?,
+        arrayed: word(p, ARRAYED)?,
+        multisampled: word(p, SAMPLING)?,
+        sampled: word(p, SAMPLER_USE)?,
+        format: enumerant_after_comma(p, ImageFormat::KIND)?,
+        access: p.eat(",").then(|| enums::parse_bare(p, AccessQualifier::KIND)).transpose()?,
+    };
+    make::image(p.ir, image)
+}
+
+fn sampled_image(p: &mut Parser<'_>) -> Result<Type> {
+    let image = p.ty()?;
+    make::sampled_image(p.ir, image)
+}
+
+fn cooperative_matrix(p: &mut Parser<'_>) -> Result<Type> {
+    let (size, element) = ([count(p, "rows")?, count(p, "columns")?], p.ty()?);
+    let scope = Scope(enumerant_after_comma(p, Scope::KIND)?);
+    let usage = CooperativeMatrixUse(enumerant_after_comma(p, CooperativeMatrixUse::KIND)?);
+    make::cooperative_matrix(p.ir, element, size, scope, usage)
+}
+
+/// Reads `*xf32` with no rank, `?x?xf32` with no shape, or `2x3xf32`.
+fn tensor(p: &mut Parser<'_>) -> Result<Type> {
+    let extents = if p.eat("*") { p.expect("x").map(|()| None) } else { p.dimensions().map(Some) }?;
+    let element = p.ty()?;
+    let mut params = vec![p.ir.type_attr(element)];
+    if let Some(extents) = extents {
+        let sizes = extents.iter().flatten().map(|&size| u32::try_from(size).unwrap_or(0));
+        let sizes: Vec<u32> = sizes.collect();
+        if extents.is_empty() || sizes.contains(&0) {
+            return Err(Error::new("a tensor needs one or more dimensions, each of 1 to 2^32 - 1"));
+        }
+        params.push(p.ir.int_attr(Type::I32, extents.len() as u32));
+        if sizes.len() == extents.len() {
+            params.push(attrs::u32_array(p.ir, &sizes));
+        } else if !sizes.is_empty() {
+            return Err(Error::new("either every dimension of a tensor is `?`, or none is"));
+        }
+    }
+    make::other(p.ir, Opcode::TypeTensorARM, &params)
+}
