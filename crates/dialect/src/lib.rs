@@ -5,10 +5,13 @@
 pub mod attrs;
 mod effects;
 pub mod enums;
+pub mod layout;
+pub mod requirements;
 pub mod signature;
 mod snake_case;
 mod structural;
 mod table;
+pub mod target_env;
 pub mod types;
 
 #[rustfmt::skip]

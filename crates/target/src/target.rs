@@ -5,7 +5,7 @@ use std::fmt;
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Extension, Version};
 
-use crate::{Device, Vce, device, opencl, profile};
+use crate::{Device, Requirement, Vce, device, opencl, profile};
 
 /// Where a module is meant to run.
 #[derive(Clone, Debug)]
@@ -98,10 +98,18 @@ impl Target {
         Self { name, allowed: device.vce(), kind: Kind::Device(Box::new(device)) }
     }
 
-    /// The target that allows exactly a triple, as `#spirv.target_env` gives it.
+    /// The target that allows a triple, as `#spirv.target_env` gives it. A capability
+    /// brings along the extension that defines it.
     pub fn from_vce(vce: Vce) -> Self {
-        let name = "spirv.target_env".to_owned();
-        Self { name, kind: Kind::Triple, allowed: vce.with_absorbed_extensions() }
+        let mut allowed = vce.with_absorbed_extensions();
+        for own in vce.capabilities.iter().filter_map(Requirement::to_declare) {
+            if let Requirement::Since(_, any) = own
+                && !allowed.meets(own)
+            {
+                allowed.extensions.extend(any.iter().copied());
+            }
+        }
+        Self { name: "spirv.target_env".to_owned(), kind: Kind::Triple, allowed }
     }
 
     /// All that a module may declare. For a version of an API, that includes the optional parts.

@@ -1,7 +1,7 @@
 //! What types need, which the grammar does not say: scalars by storage class, vectors, images
 //! and atomics. The rules take plain facts, so that binaries and the IR can both ask.
 
-use spirelet_grammar::{Capability as C, Dim, FPEncoding, Opcode, StorageClass};
+use spirelet_grammar::{AddressingModel, Capability as C, Dim, FPEncoding, Opcode, StorageClass};
 
 /// Capabilities, any one of which is enough.
 pub type AnyOf = &'static [C];
@@ -114,6 +114,20 @@ pub fn for_vector(count: u32) -> Option<AnyOf> {
         8 | 16 => Some(&[C::Vector16, C::LongVectorEXT, C::VectorAnyINTEL]),
         _ => Some(&[C::LongVectorEXT, C::VectorAnyINTEL]),
     }
+}
+
+/// What an integer dot product needs for its inputs: these vectors, or else packed integers.
+pub fn for_integer_dot(vector: Option<(u32, Scalar)>) -> AnyOf {
+    match vector {
+        Some((4, Scalar::Int(8))) => &[C::DotProductInput4x8Bit, C::DotProductInputAll],
+        Some(_) => &[C::DotProductInputAll],
+        None => &[C::DotProductInput4x8BitPacked],
+    }
+}
+
+/// Whether pointers to ordinary memory are logical: they have no bits, and their uses are limited.
+pub fn is_logical(addressing: AddressingModel) -> bool {
+    matches!(addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
 }
 
 /// What choosing a logical pointer at run time needs: by `OpSelect`, `OpPhi` and the like.

@@ -10,7 +10,7 @@ use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use super::declarations::{describe, image, scalar};
 use crate::Requirement;
-use crate::types::{self, AnyOf, Scalar};
+use crate::types::{self, Scalar};
 
 /// The pointer that an atomic instruction works on, and the type of its value.
 pub(super) fn atomic_operands(module: &Module<'_>, inst: Inst<'_>) -> (Id, Id) {
@@ -142,15 +142,12 @@ impl<'a> Scan<'_, 'a> {
 
     fn integer_dot(&mut self, instruction: Instruction, inst: Inst<'a>) {
         let module = self.module;
-        let any: AnyOf = match module.ty(module.type_of(inst.word(3))) {
-            Type::Vector { element, count: 4 }
-                if scalar(module, element) == Some(Scalar::Int(8)) =>
-            {
-                &[C::DotProductInput4x8Bit, C::DotProductInputAll]
+        let any = types::for_integer_dot(match module.ty(module.type_of(inst.word(3))) {
+            Type::Vector { element, count } => {
+                scalar(module, element).map(|scalar| (count, scalar))
             }
-            Type::Vector { .. } => &[C::DotProductInputAll],
-            _ => &[C::DotProductInput4x8BitPacked],
-        };
+            _ => None,
+        });
         self.capability(Specified, any, format_args!("{instruction} on these operands"));
     }
 

@@ -96,10 +96,7 @@ impl<'a> Scan<'_, 'a> {
 
     fn memory_model(&mut self, inst: Inst<'a>) {
         let (addressing, memory) = (AddressingModel(inst.word(1)), MemoryModel(inst.word(2)));
-        self.is_logical = matches!(
-            addressing,
-            AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64
-        );
+        self.is_logical = types::is_logical(addressing);
         self.is_shader |= memory != MemoryModel::OpenCL;
         self.has_vulkan_memory = memory == MemoryModel::Vulkan;
     }
@@ -108,16 +105,6 @@ impl<'a> Scan<'_, 'a> {
         let stage = ExecutionModel(inst.word(1));
         if !self.stages.contains(&stage) {
             self.stages.push(stage);
-        }
-        let module = self.module;
-        let interface = inst.words_from(3 + inst.string(3).words().len());
-        let mut classes =
-            interface.iter().filter_map(|&id| module.storage_class(module.type_of(id)));
-        if let Some(class) =
-            classes.find(|&c| c != StorageClass::Input && c != StorageClass::Output)
-        {
-            let cause = format_args!("a {class} variable in an entry point's interface");
-            self.need(Specified, Requirement::version(Version::V1_4), cause);
         }
     }
 

@@ -1,0 +1,149 @@
+//! What a type needs, which depends on the storage class that holds it.
+
+use hashbrown::HashSet;
+use smallvec::{SmallVec, smallvec};
+use spirelet_grammar::{
+    Capability, Dim, FPEncoding, Instruction, Opcode, OperandKind, StorageClass,
+};
+use spirelet_ir::{AttrData, FloatKind, ImageType, Ir, SpirvType, Type, TypeData};
+use spirelet_target::types::{self, AnyOf, Image, Scalar};
+
+use super::{Requirement, Requirements};
+
+/// The number type that `ty` is. A boolean is none.
+pub(super) fn scalar(ir: &Ir, ty: Type) -> Option<Scalar> {
+    Some(match *ir.type_data(ty) {
+        TypeData::Int { width, .. } if width > 1 => Scalar::Int(width),
+        TypeData::Float(FloatKind::BF16) => Scalar::Encoded(16, FPEncoding::BFloat16KHR),
+        TypeData::Float(FloatKind::F8E4M3FN) => Scalar::Encoded(8, FPEncoding::Float8E4M3EXT),
+        TypeData::Float(FloatKind::F8E5M2) => Scalar::Encoded(8, FPEncoding::Float8E5M2EXT),
+        TypeData::Float(kind) => Scalar::Float(kind.width()),
+        _ => return None,
+    })
+}
+
+pub(super) fn image(ty: &ImageType) -> Image {
+    let (arrayed, multisampled) = (ty.arrayed != 0, ty.multisampled != 0);
+    Image { dim: Dim(ty.dim), arrayed, multisampled, storage: ty.sampled == 2 }
+}
+
+/// A capability, with the version or extension that declaring it takes.
+fn add_capability(found: &mut Requirements, any: AnyOf) {
+    found.push(Requirement::Capability(any));
+    if let &[only] = any {
+        found.extend(Requirement::to_declare(only));
+    }
+}
+
+fn add_opcode(found: &mut Requirements, opcode: Opcode) {
+    for requirement in Instruction::core(opcode).into_iter().flat_map(Requirements::of_instruction)
+    {
+        match requirement {
+            Requirement::Capability(any) => add_capability(found, any),
+            _ => found.push(requirement),
+        }
+    }
+}
+
+enum Step {
+    Type(Type, Option<StorageClass>),
+    /// A pointer's class counts after its pointee, which is the order that MLIR lists them in.
+    Class(StorageClass),
+}
+
+/// What `ty` needs in a storage class, or as a value when there is none.
+pub fn of_type(ir: &Ir, ty: Type, class: Option<StorageClass>) -> Requirements {
+    let mut found = Requirements::default();
+    let mut steps: SmallVec<[Step; 8]> = smallvec![Step::Type(ty, class)];
+    let mut structs = HashSet::new();
+    while let Some(step) = steps.pop() {
+        match step {
+            Step::Class(class) => {
+                found.extend(Requirements::of_enumerant(StorageClass::KIND, class.0))
+            }
+            Step::Type(ty, class)
+                if ir.struct_body(ty).is_some() && !structs.insert((ty, class)) => {}
+            Step::Type(ty, class) => {
+                add_own(ir, ty, class, &mut found);
+                push_parts(ir, ty, class, &mut steps);
+            }
+        }
+    }
+    found
+}
+
+fn add_own(ir: &Ir, ty: Type, class: Option<StorageClass>, found: &mut Requirements) {
+    if let Some(scalar) = scalar(ir, ty) {
+        scalar.for_storage(class).for_each(|any| add_capability(found, any));
+    }
+    let vector = ir.as_vector_type(ty).and_then(|(count, _)| types::for_vector(count));
+    found.extend(vector.map(Requirement::Capability));
+    match ir.as_spirv_type(ty) {
+        Some(SpirvType::RuntimeArray { .. }) => add_opcode(found, Opcode::TypeRuntimeArray),
+        Some(SpirvType::Matrix { .. }) => add_opcode(found, Opcode::TypeMatrix),
+        Some(SpirvType::UntypedPointer { .. }) => add_opcode(found, Opcode::TypeUntypedPointerKHR),
+        Some(SpirvType::Image(ty)) => add_image(ir, ty, found),
+        Some(SpirvType::Other { opcode, params, .. }) => {
+            add_opcode(found, *opcode);
+            for &param in params {
+                if let AttrData::SpirvEnum { kind, value } = *ir.attr_data(param) {
+                    found.extend(Requirements::of_enumerant(kind, value));
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn add_image(ir: &Ir, ty: &ImageType, found: &mut Requirements) {
+    use Capability as C;
+    let image = image(ty);
+    // The storage capability implies the sampled one that the grammar asks for, so either will do.
+    let for_dim: Option<AnyOf> = match image.dim {
+        Dim::Dim1D => Some(&[C::Image1D, C::Sampled1D]),
+        Dim::Rect => Some(&[C::ImageRect, C::SampledRect]),
+        Dim::Buffer => Some(&[C::ImageBuffer, C::SampledBuffer]),
+        _ => None,
+    };
+    match image.for_shape().or(for_dim) {
+        Some(any) => found.push(Requirement::Capability(any)),
+        None => found.extend(Requirements::of_enumerant(OperandKind::Dim, ty.dim)),
+    }
+    found.extend(Requirements::of_enumerant(OperandKind::ImageFormat, ty.format));
+    found.extend(image.for_samples().map(Requirement::Capability));
+    if scalar(ir, ty.sampled_type) == Some(Scalar::Int(64)) {
+        add_capability(found, &[C::Int64ImageEXT]);
+    }
+}
+
+fn push_parts(ir: &Ir, ty: Type, class: Option<StorageClass>, steps: &mut SmallVec<[Step; 8]>) {
+    let held = |part| Step::Type(part, class);
+    let value = |part| Step::Type(part, None);
+    match ir.type_data(ty) {
+        &TypeData::Vector { element: part, .. }
+        | &TypeData::Spirv(
+            SpirvType::Array { element: part, .. }
+            | SpirvType::RuntimeArray { element: part, .. }
+            | SpirvType::Matrix { column: part, .. },
+        ) => steps.push(held(part)),
+        &TypeData::Spirv(
+            SpirvType::Image(ImageType { sampled_type: part, .. }) | SpirvType::SampledImage(part),
+        ) => {
+            steps.push(value(part));
+        }
+        &TypeData::Spirv(SpirvType::Pointer { pointee, class, .. }) => {
+            steps.extend([Step::Class(class), Step::Type(pointee, Some(class))]);
+        }
+        &TypeData::Spirv(SpirvType::UntypedPointer { class, .. }) => steps.push(Step::Class(class)),
+        TypeData::Spirv(SpirvType::Other { params, .. }) => {
+            steps.extend(params.iter().rev().filter_map(|&param| ir.as_type(param)).map(value));
+        }
+        TypeData::Function { inputs, results } => {
+            steps.extend(inputs.iter().chain(results).rev().copied().map(value));
+        }
+        _ => {
+            let members = ir.struct_body(ty).into_iter().flat_map(|body| body.members.iter().rev());
+            steps.extend(members.map(|member| held(member.ty)));
+        }
+    }
+}

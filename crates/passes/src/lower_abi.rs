@@ -1,0 +1,234 @@
+//! `--spirv-lower-abi-attrs`: turns each function with an ABI attribute into an entry point, and
+//! its arguments into bound variables.
+
+use hashbrown::HashSet;
+use spirelet_dialect::attrs::{self, EntryPointAbi, InterfaceVarAbi};
+use spirelet_dialect::layout;
+use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::{op, types};
+use spirelet_grammar::{
+    Capability, ExecutionMode, ExecutionModel, MemoryModel, StorageClass, Version,
+};
+use spirelet_ir::{
+    Attr, AttrData, Builder, Cursor, Ident, Ir, Member, Op, OpState, Result, SpirvType, StructBody,
+    SymbolTable, Type, Value, ValueMap,
+};
+
+use crate::{Context, Pass, decorate_layout};
+
+pub(crate) const PASS: Pass = Pass {
+    anchor: Some("spirv.module"),
+    options: &[decorate_layout::RULES],
+    ..Pass::simple(
+        "spirv-lower-abi-attrs",
+        "Turn ABI attributes into entry points, execution modes and bound variables",
+        lower_abi,
+    )
+};
+
+fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
+    let env = TargetEnv::lookup(ir, module).ok_or_else(|| {
+        let error = ir.error(module, "has no `spirv.target_env` attribute, which decides the ABI");
+        error.with_help("add one here or to a module around it")
+    })?;
+    let Some(body) = ir.body(module) else { return Ok(()) };
+    let abi_of =
+        |op| Some((op, EntryPointAbi::from_attr(ir, ir.attr(op, attrs::ENTRY_POINT_ABI)?)?));
+    let functions: Vec<_> =
+        ir.ops(body).filter(|&op| ir.kind(op) == op::mlir::Func).filter_map(abi_of).collect();
+    let mut symbols = SymbolTable::new(ir, module);
+
+    for (function, abi) in functions {
+        let model = execution_model(ir, function, &env)?;
+        if model == ExecutionModel::GLCompute {
+            bind_arguments(ir, function, &mut symbols, decorate_layout::policy(context))?;
+        }
+        let interface = interface(ir, function, &symbols, env.vce.version);
+        let mut builder = Builder { origin: ir.origin(function), ir, cursor: Cursor::End(body) };
+        add_entry_point(&mut builder, function, model, interface);
+        add_modes(&mut builder, function, abi, &env);
+    }
+    Ok(())
+}
+
+fn execution_model(ir: &Ir, function: Op, env: &TargetEnv) -> Result<ExecutionModel> {
+    match (env.has_capability(Capability::Shader), env.has_capability(Capability::Kernel)) {
+        (true, true) if uses_opencl_model(ir, function) => Ok(ExecutionModel::Kernel),
+        (true, _) => Ok(ExecutionModel::GLCompute),
+        (false, true) => Ok(ExecutionModel::Kernel),
+        (false, false) => {
+            Err(ir.error(function, "needs a target with the capability Shader or Kernel"))
+        }
+    }
+}
+
+fn uses_opencl_model(ir: &Ir, function: Op) -> bool {
+    let model = ir.parent_op(function).and_then(|module| ir.attr(module, "memory_model"));
+    model.and_then(|model| ir.as_spirv_enum(model, MemoryModel::KIND))
+        == Some(MemoryModel::OpenCL.0)
+}
+
+fn argument_abi(ir: &Ir, function: Op, index: usize) -> Option<InterfaceVarAbi> {
+    let dict = ir.as_dict(*ir.as_array(ir.attr(function, "arg_attrs")?)?.get(index)?)?;
+    InterfaceVarAbi::from_attr(ir, ir.lookup(dict, attrs::INTERFACE_VAR_ABI)?)
+}
+
+/// A shader's entry point takes no arguments: each becomes a variable that the function reads.
+fn bind_arguments(
+    ir: &mut Ir,
+    function: Op,
+    symbols: &mut SymbolTable,
+    policy: layout::Policy,
+) -> Result<()> {
+    let entry = ir
+        .body(function)
+        .ok_or_else(|| ir.error(function, "has no body, so it cannot be an entry point"))?;
+    let used: HashSet<Value> = ir.walk(function).flat_map(|op| ir.operands(op)).copied().collect();
+    let mut replaced = ValueMap::default();
+    let mut cursor = Cursor::Start(entry);
+    for (index, argument) in ir.arguments(entry).to_vec().into_iter().enumerate() {
+        let abi = argument_abi(ir, function, index).ok_or_else(|| {
+            let error = ir.error(function, format_args!("has no binding for argument {index}"));
+            error.with_help(
+                "give it `{spirv.interface_var_abi = #spirv.interface_var_abi<(SET, BINDING)>}`",
+            )
+        })?;
+        let written = ir.type_of(argument);
+        let ty = variable_type(ir, written, &abi);
+        let ty = layout::lay_out_variable(ir, function, ty, policy)?;
+        let name = add_variable(ir, function, index, ty, &abi, symbols);
+        let mut builder = Builder { origin: ir.origin(function), ir, cursor };
+        let is_used = used.contains(&argument);
+        replaced.insert(argument, read_variable(&mut builder, name, ty, written, is_used));
+        cursor = builder.cursor;
+    }
+    ir.replace_values(function, &replaced);
+    ir.retain_arguments(entry, |_| false);
+    let old =
+        ir.attr(function, "function_type").and_then(|ty| ir.as_function_type(ir.as_type(ty)?));
+    let results = old.map(|(_, results)| results.to_vec()).unwrap_or_default();
+    let ty = ir.function_type(&[], &results);
+    let ty = ir.type_attr(ty);
+    ir.set_attr(function, "function_type", ty);
+    ir.set_attr(function, "arg_attrs", None);
+    Ok(())
+}
+
+/// A buffer is a struct, so a plain value travels as the only member of one.
+fn variable_type(ir: &mut Ir, argument: Type, abi: &InterfaceVarAbi) -> Type {
+    if ir.as_pointer_type(argument).is_some() {
+        return argument;
+    }
+    let body = StructBody { members: [Member::new(argument)].into(), ..StructBody::default() };
+    let block = ir.spirv_type(SpirvType::Struct(body));
+    ir.pointer_type(block, abi.storage_class.unwrap_or(StorageClass::StorageBuffer))
+}
+
+fn add_variable(
+    ir: &mut Ir,
+    function: Op,
+    index: usize,
+    ty: Type,
+    abi: &InterfaceVarAbi,
+    symbols: &mut SymbolTable,
+) -> Ident {
+    let stem = ir.symbol_name(function).map_or(&[][..], |name| ir.bytes(name));
+    let name = ir.ident([stem, format!("_arg_{index}").as_bytes()].concat());
+    let name = symbols.fresh_name(ir, name);
+    let state = OpState::new(op::mlir::GlobalVariable)
+        .attr("sym_name", ir.intern_attr(AttrData::String(name)))
+        .attr("type", ir.type_attr(ty))
+        .attr("descriptor_set", ir.int_attr(Type::I32, abi.set))
+        .attr("binding", ir.int_attr(Type::I32, abi.binding));
+    symbols.insert(name, Builder::before(ir, function).add(state));
+    name
+}
+
+/// What stands for an argument of type `written` once it is the variable `name`.
+fn read_variable(
+    builder: &mut Builder<'_>,
+    name: Ident,
+    ty: Type,
+    written: Type,
+    is_used: bool,
+) -> Value {
+    let symbol = builder.symbol_attr(name);
+    let address = builder.value(OpState::new(op::mlir::AddressOf).attr("variable", symbol), ty);
+    match builder.as_pointer_type(ty) {
+        Some((_, class)) if builder.as_pointer_type(written).is_none() => {
+            let zero = builder.int_attr(Type::I32, 0);
+            let zero = builder.value(OpState::new(op::Constant).attr("value", zero), Type::I32);
+            let member = builder.pointer_type(written, class);
+            let member = builder.simple(op::AccessChain, &[address, zero], member);
+            builder.simple(op::Load, &[member], written)
+        }
+        // The body keeps the type that it was written with. Export lays it out and drops the cast.
+        _ if is_used && ty != written => builder.simple(op::Bitcast, &[address], written),
+        _ => address,
+    }
+}
+
+/// The variables that `function` and its callees use, as far as `version` lists them.
+fn interface(ir: &Ir, function: Op, symbols: &SymbolTable, version: Version) -> Vec<Attr> {
+    let (mut functions, mut seen, mut found) = (vec![function], HashSet::new(), Vec::new());
+    while let Some(function) = functions.pop() {
+        for op in ir.walk(function) {
+            let Some(symbol) = ir.attr(op, "variable").or_else(|| ir.attr(op, "callee")) else {
+                continue;
+            };
+            if !seen.insert(symbol) {
+                continue;
+            }
+            let class = ir.result_type(op).and_then(|ty| types::storage_class(ir, ty));
+            let is_listed = version >= Version::V1_4
+                || matches!(class, Some(StorageClass::Input | StorageClass::Output));
+            match ir.kind(op) {
+                op::FunctionCall => {
+                    functions.extend(ir.as_symbol(symbol).and_then(|name| symbols.get(name)))
+                }
+                op::mlir::AddressOf if is_listed => found.push(symbol),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn function_symbol(ir: &mut Ir, function: Op) -> Option<Attr> {
+    ir.symbol_name(function).map(|name| ir.symbol_attr(name))
+}
+
+fn add_entry_point(
+    builder: &mut Builder<'_>,
+    function: Op,
+    model: ExecutionModel,
+    interface: Vec<Attr>,
+) {
+    let state = OpState::new(op::EntryPoint)
+        .attr("execution_model", builder.spirv_enum_attr(ExecutionModel::KIND, model.0))
+        .attr("fn", function_symbol(builder, function))
+        .attr("interface", builder.array_attr(interface));
+    builder.add(state);
+}
+
+/// Turns each part of `abi` that the target can state into an execution mode. The rest stays.
+fn add_modes(builder: &mut Builder<'_>, function: Op, mut abi: EntryPointAbi, env: &TargetEnv) {
+    let mut add = |mode: ExecutionMode, values: &[u32]| {
+        let capabilities = mode.enumerant().map_or(&[][..], |mode| mode.availability.capabilities);
+        let is_allowed = capabilities.is_empty() || env.vce.capabilities.contains_any(capabilities);
+        if is_allowed {
+            let state = OpState::new(op::ExecutionMode)
+                .attr("execution_mode", builder.spirv_enum_attr(ExecutionMode::KIND, mode.0))
+                .attr("fn", function_symbol(builder, function))
+                .attr("values", attrs::u32_array(builder, values));
+            builder.add(state);
+        }
+        is_allowed
+    };
+    abi.workgroup_size.take_if(|size| add(ExecutionMode::LocalSize, size));
+    abi.subgroup_size.take_if(|&mut size| add(ExecutionMode::SubgroupSize, &[size]));
+    abi.target_width.take_if(|&mut width| add(ExecutionMode::SignedZeroInfNanPreserve, &[width]));
+    let is_left = abi.subgroup_size.is_some() || abi.target_width.is_some();
+    let rest = is_left.then(|| abi.to_attr(builder));
+    builder.set_attr(function, attrs::ENTRY_POINT_ABI, rest);
+}
