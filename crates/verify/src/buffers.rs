@@ -1,0 +1,54 @@
+//! Finds the offset or stride that a buffer lacks. `spirelet_target` judges those that it has.
+
+use spirelet_grammar::{Capability, StorageClass as Class};
+use spirelet_words::{Id, Type};
+
+use crate::report::{Verdict, fail};
+use crate::site::Site;
+use crate::traits::{LACKS_LAYOUT, is_block, missing_layout};
+
+/// Whether what is in a storage class has explicit offsets and strides.
+pub(crate) fn is_explicit(site: &Site<'_>, class: Class) -> bool {
+    match class {
+        Class::Uniform
+        | Class::StorageBuffer
+        | Class::PushConstant
+        | Class::PhysicalStorageBuffer => true,
+        Class::Workgroup => {
+            site.capabilities.contains(Capability::WorkgroupMemoryExplicitLayoutKHR)
+        }
+        _ => false,
+    }
+}
+
+/// Checks `ty`, when it is a block or an array of them in a class that needs a layout.
+pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
+    let mut ty = site.without_arrays(ty);
+    if !is_explicit(site, class) || !site.traits.any(ty, LACKS_LAYOUT) || !is_block(site, ty) {
+        return Ok(());
+    }
+    // A type has the trait from a part defined before it, so this descent ends.
+    let lacks = |part: Id, whole: Id| {
+        site.traits.any(part, LACKS_LAYOUT) && site.def_offset(part) < site.def_offset(whole)
+    };
+    loop {
+        match site.ty(ty) {
+            Type::Struct { members } => {
+                for (index, &member) in (0..).zip(members) {
+                    if let Some(missing) = missing_layout(site, ty, index, member) {
+                        fail!(
+                            "{} needs the {missing} decoration to be in {class} storage",
+                            site.show_member(ty, index)
+                        );
+                    }
+                }
+                ty = members.iter().copied().find(|&member| lacks(member, ty)).unwrap_or(0);
+            }
+            Type::Array { element, .. } | Type::RuntimeArray { element } if lacks(element, ty) => {
+                ty = element
+            }
+            Type::None => return Ok(()),
+            _ => fail!("{} needs an ArrayStride to be in {class} storage", site.show_type(ty)),
+        }
+    }
+}

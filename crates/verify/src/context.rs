@@ -1,0 +1,140 @@
+//! What every rule may need to know about the module as a whole.
+
+use std::ops::Deref;
+
+use spirelet_grammar::{
+    AddressingModel, BuiltIn, Capability, CapabilitySet, Class, Decoration, ExtensionSet,
+    Instruction, LinkageType, MemoryModel, Opcode, StorageClass, Version,
+};
+use spirelet_target::{Target, Vce};
+use spirelet_words::{Id, Import, Inst, Module, Type};
+
+use crate::Options;
+use crate::traits::TypeTraits;
+
+/// A module with its declarations. It is read-only, so threads share it.
+pub(crate) struct Context<'a> {
+    module: &'a Module<'a>,
+    pub(crate) version: Version,
+    /// The declared capabilities, with those that they imply.
+    pub(crate) capabilities: CapabilitySet,
+    pub(crate) extensions: ExtensionSet,
+    pub(crate) addressing: AddressingModel,
+    pub(crate) memory_model: MemoryModel,
+    pub(crate) traits: TypeTraits,
+    pub(crate) from_text: bool,
+    pub(crate) is_strict: bool,
+    is_vulkan: bool,
+}
+
+impl<'a> Deref for Context<'a> {
+    type Target = Module<'a>;
+
+    fn deref(&self) -> &Module<'a> {
+        self.module
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(module: &'a Module<'a>, options: &Options<'_>) -> Self {
+        let Vce { version, capabilities, extensions } = Vce::declared(module);
+        let is_vulkan = options.target.is_some_and(Target::is_vulkan);
+        let models = module.globals().find(|inst| inst.opcode() == Opcode::MemoryModel);
+        Self {
+            module,
+            version,
+            capabilities,
+            extensions,
+            addressing: AddressingModel(models.map_or(0, |inst| inst.word(1))),
+            memory_model: MemoryModel(models.map_or(0, |inst| inst.word(2))),
+            traits: TypeTraits::new(module, is_vulkan || options.strict),
+            from_text: options.from_text,
+            is_strict: options.strict,
+            is_vulkan,
+        }
+    }
+
+    pub(crate) fn is_vulkan(&self) -> bool {
+        self.is_vulkan
+    }
+
+    pub(crate) fn is_shader(&self) -> bool {
+        self.capabilities.contains(Capability::Shader)
+    }
+
+    /// Whether pointers, but for those to physical storage buffers, have no addresses.
+    pub(crate) fn has_logical_pointers(&self) -> bool {
+        matches!(
+            self.addressing,
+            AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64
+        )
+    }
+
+    /// Whether images and samplers are ordinary data.
+    pub(crate) fn has_bindless_handles(&self) -> bool {
+        self.capabilities.contains(Capability::BindlessTextureNV)
+    }
+
+    /// Whether `id` is a constant or a specialization constant.
+    pub(crate) fn is_constant(&self, id: Id) -> bool {
+        let opcode = self.opcode_of(id);
+        opcode == Opcode::ConstantFunctionPointerINTEL
+            || Instruction::core(opcode).map(Instruction::class) == Some(Class::ConstantCreation)
+    }
+
+    /// Whether `id` is a signed integer constant below zero, or has such a default.
+    pub(crate) fn is_negative(&self, id: Id) -> bool {
+        // A narrow signed value is extended to fill its word.
+        let is_constant = matches!(self.opcode_of(id), Opcode::Constant | Opcode::SpecConstant);
+        is_constant
+            && self
+                .def(id)
+                .and_then(|def| def.words().last())
+                .is_some_and(|&last| (last as i32) < 0)
+            && matches!(self.ty(self.type_of(id)), Type::Int { signed: true, .. })
+    }
+
+    /// Whether a constant sets the workgroup size, over any execution mode.
+    pub(crate) fn has_workgroup_size_constant(&self) -> bool {
+        self.all_decorations()
+            .iter()
+            .any(|d| d.decoration == Decoration::BuiltIn && d.value() == BuiltIn::WorkgroupSize.0)
+    }
+
+    pub(crate) fn is_variable(&self, id: Id) -> bool {
+        matches!(self.opcode_of(id), Opcode::Variable | Opcode::UntypedVariableKHR)
+    }
+
+    /// A variable's storage class.
+    pub(crate) fn class_of(&self, variable: Id) -> StorageClass {
+        StorageClass(self.def(variable).map_or(0, |def| def.word(3)))
+    }
+
+    /// The type that a variable holds, or 0.
+    pub(crate) fn held_type(&self, variable: Id) -> Id {
+        self.pointee(self.type_of(variable)).or_else(|| self.def(variable)?.get(4)).unwrap_or(0)
+    }
+
+    /// Whether a variable is a built-in, or a block of them.
+    pub(crate) fn is_built_in(&self, variable: Id) -> bool {
+        self.has_decoration(variable, Decoration::BuiltIn)
+            || self.is_built_in_block(self.without_arrays(self.held_type(variable)))
+    }
+
+    pub(crate) fn is_built_in_block(&self, ty: Id) -> bool {
+        self.member_decoration(ty, 0, Decoration::BuiltIn).is_some()
+    }
+
+    /// Whether a function or variable is defined in another module.
+    pub(crate) fn is_imported(&self, id: Id) -> bool {
+        let mut linkages =
+            self.decorations(id).iter().filter(|d| d.decoration == Decoration::LinkageAttributes);
+        linkages.any(|linkage| linkage.parameters.last() == Some(&LinkageType::Import.0))
+    }
+
+    #[inline]
+    pub(crate) fn is_non_semantic(&self, inst: Inst<'_>) -> bool {
+        matches!(inst.opcode(), Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR)
+            && self.import(inst.word(3)).is_some_and(Import::is_non_semantic)
+    }
+}

@@ -1,0 +1,180 @@
+//! Checks each entry point against its function and all that the function can call.
+
+mod interface;
+mod modes;
+mod stages;
+
+use std::fmt;
+
+use hashbrown::{HashMap, HashSet};
+use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, Opcode as Op};
+use spirelet_words::{Id, Inst, Str, Type};
+
+pub(crate) use self::modes::INTERLOCKS;
+pub(crate) use self::stages::Stages;
+use crate::context::Context;
+use crate::function::Mention;
+use crate::report::{Report, Verdict, ensure};
+
+/// An `OpEntryPoint` with its execution modes.
+pub(crate) struct EntryPoint<'a> {
+    pub(crate) inst: Inst<'a>,
+    pub(crate) model: ExecutionModel,
+    stage: Stages,
+    function: Id,
+    name: Str<'a>,
+    /// The variables that it lists.
+    pub(crate) interface: &'a [Id],
+    modes: &'a [Inst<'a>],
+}
+
+/// A global variable that an entry point uses, with the first instruction found to do so.
+pub(crate) type Use<'a> = (Id, Inst<'a>);
+
+impl EntryPoint<'_> {
+    pub(crate) fn is_in(&self, stages: Stages) -> bool {
+        self.stage.overlaps(stages)
+    }
+
+    /// Checks that `what` is allowed in this entry point's stage.
+    pub(crate) fn expect(&self, stages: Stages, what: impl fmt::Display) -> Verdict {
+        ensure!(self.is_in(stages), "{what} needs the {stages} stage, but is in {self}");
+        Ok(())
+    }
+
+    pub(crate) fn has_mode(&self, any: &[ExecutionMode]) -> bool {
+        any.iter().any(|&mode| self.mode_value(mode).is_some())
+    }
+
+    /// A mode's first parameter, or 0 when it has none.
+    pub(crate) fn mode_value(&self, mode: ExecutionMode) -> Option<u32> {
+        self.modes.iter().find(|inst| inst.word(2) == mode.0).map(|inst| inst.word(3))
+    }
+}
+
+impl fmt::Display for EntryPoint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} entry point \"{}\"", self.model, self.name)
+    }
+}
+
+pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &[(u32, Mention)], report: &mut Report) {
+    let (mut declared, mut modes) = (Vec::new(), HashMap::<Id, Vec<Inst<'a>>>::new());
+    for inst in cx.globals() {
+        match inst.opcode() {
+            Op::EntryPoint => declared.push(inst),
+            Op::ExecutionMode | Op::ExecutionModeId => {
+                modes.entry(inst.word(1)).or_default().push(inst)
+            }
+            _ => {}
+        }
+    }
+    let functions: HashSet<Id> = declared.iter().map(|inst| inst.word(2)).collect();
+    if !cx.capabilities.contains(spirelet_grammar::Capability::SpecConditionalINTEL) {
+        for inst in modes.values().flatten().filter(|inst| !functions.contains(&inst.word(1))) {
+            report.add(inst.offset(), format!("{} is not an entry point", cx.show(inst.word(1))));
+        }
+    }
+    for &(offset, mention) in mentions {
+        if matches!(mention, Mention::Call(callee) if functions.contains(&callee)) {
+            report.add(offset as usize, "an entry point's function cannot be called");
+        }
+    }
+    let mut names = HashSet::new();
+    for inst in declared {
+        let (model, function, name) = (ExecutionModel(inst.word(1)), inst.word(2), inst.string(3));
+        let interface = inst.words_from(3 + name.words().len());
+        let modes = modes.get(&function).map_or(&[][..], Vec::as_slice);
+        let entry =
+            EntryPoint { inst, model, stage: Stages::of(model), function, name, interface, modes };
+        if !names.insert((model, name.to_vec())) {
+            report.add(inst.offset(), format!("{entry} is declared twice"));
+        }
+        if cx.def(function).is_some() && report.note(inst, signature(cx, &entry)) {
+            modes::check(cx, &entry, report);
+            let uses = reach(cx, &entry, mentions, report);
+            interface::check(cx, &entry, &uses, report);
+        }
+    }
+}
+
+fn signature(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    let function = entry.function;
+    ensure!(
+        cx.opcode_of(function) == Op::Function,
+        "{entry} names {}, which is not a function",
+        cx.show(function)
+    );
+    ensure!(
+        !cx.has_decoration(function, Decoration::LinkageAttributes),
+        "the function of {entry} cannot have linkage"
+    );
+    if let Some(Type::Function { result, parameters }) =
+        cx.def(function).map(|def| cx.ty(def.word(4)))
+    {
+        ensure!(cx.ty(result) == Type::Void, "{entry} cannot return a value");
+        ensure!(
+            parameters.is_empty() || entry.is_in(Stages::KERNEL),
+            "{entry} cannot have parameters; use global variables"
+        );
+    }
+    Ok(())
+}
+
+/// Walks the call graph, checks what depends on the entry point, and gives the globals in use.
+fn reach<'a>(
+    cx: &'a Context<'a>,
+    entry: &EntryPoint<'_>,
+    mentions: &[(u32, Mention)],
+    report: &mut Report,
+) -> Vec<Use<'a>> {
+    let inside = |function: Id| {
+        let index =
+            cx.functions().partition_point(|range| Some(range.start) < cx.def_offset(function));
+        let range = cx.functions().get(index).cloned().unwrap_or_default();
+        let position = |offset| mentions.partition_point(|&(at, _)| (at as usize) < offset);
+        (function, mentions[position(range.start)..position(range.end)].iter())
+    };
+    let (mut uses, mut used) = (Vec::new(), HashSet::new());
+    // For each function reached, whether it is still on the stack.
+    let mut is_active = HashMap::<Id, bool>::from([(entry.function, true)]);
+    let mut stack = vec![inside(entry.function)];
+    while let Some(&mut (function, ref mut rest)) = stack.last_mut() {
+        let Some((inst, mention)) = rest
+            .next()
+            .and_then(|&(offset, mention)| Some((cx.inst_at(offset as usize)?, mention)))
+        else {
+            is_active.insert(function, false);
+            stack.pop();
+            continue;
+        };
+        match mention {
+            Mention::Global(variable) => {
+                uses.extend(used.insert(variable).then_some((variable, inst)))
+            }
+            Mention::Staged => _ = report.note(inst, staged(cx, entry, inst, function)),
+            Mention::Call(callee) => match is_active.get(&callee) {
+                Some(true) if cx.is_vulkan() => {
+                    report.add(inst.offset(), "Vulkan does not allow recursion")
+                }
+                Some(_) => {}
+                None => {
+                    is_active.insert(callee, true);
+                    stack.push(inside(callee));
+                }
+            },
+        }
+    }
+    uses
+}
+
+fn staged<'a>(
+    cx: &'a Context<'a>,
+    entry: &EntryPoint<'_>,
+    inst: Inst<'a>,
+    function: Id,
+) -> Verdict {
+    let (site, rule) = cx.site(inst, function);
+    entry.expect(rule.row.stages, "this instruction")?;
+    rule.row.entry_check.map_or(Ok(()), |check| check(&site, entry))
+}

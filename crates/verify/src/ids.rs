@@ -1,0 +1,119 @@
+//! Checks each id that an instruction uses: that it is defined, in time, and of a fitting kind.
+
+use spirelet_grammar::{Class, ExtSet, Instruction, Opcode};
+use spirelet_words::Id;
+
+use crate::context::Context;
+use crate::report::{Fault, Verdict, ensure};
+use crate::rules::Rule;
+use crate::site::{Site, Slot};
+use crate::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
+
+/// Checks the result type and every id operand, and calls `visit` with each operand, its defining
+/// offset and its defining opcode.
+#[inline]
+pub(crate) fn check(
+    site: &Site<'_>,
+    rule: &Rule,
+    mut visit: impl FnMut(Id, usize, Opcode) -> Verdict,
+) -> Verdict {
+    if site.base >= 2 {
+        result_type(site)?;
+    }
+    let mut operand = |slot: Slot, id: Id| {
+        let Some(offset) = site.def_offset(id) else { return Err(undefined(site, id)) };
+        let opcode = site.opcode_of(id);
+        let is_plain_value =
+            offset < site.inst.offset() && opcode != Opcode::Function && site.type_of(id) != 0;
+        if !is_plain_value || opcode == Opcode::ExtInst {
+            unusual(site, rule, slot, offset)?;
+        }
+        visit(id, offset, opcode)
+    };
+    let words = site.inst.words_from(site.base + 1);
+    if words.len() <= usize::from(rule.plain_words) {
+        return (1..)
+            .zip(words)
+            .take(rule.leading_ids.into())
+            .try_for_each(|(slot, &id)| operand(slot, id));
+    }
+    let mut verdict = Ok(());
+    site.for_each_operand(site.inst, |found| {
+        if verdict.is_ok() && found.is_id() && found.index > site.base {
+            verdict = operand(found.index - site.base, found.word());
+        }
+    });
+    verdict
+}
+
+#[inline]
+fn result_type(site: &Site<'_>) -> Verdict {
+    let ty = site.inst.word(1);
+    let Some(offset) = site.def_offset(ty) else { return Err(undefined(site, ty)) };
+    if site.traits.of(ty) & (IS_TYPE | IS_FUNCTION_TYPE) != IS_TYPE {
+        let message =
+            format!("expected a result type that a value can have, found {}", site.show_type(ty));
+        return Err(Fault::about(ty, message));
+    }
+    ensure!(
+        offset < site.inst.offset(),
+        "the type {} is used before it is defined",
+        site.show_type(ty)
+    );
+    Ok(())
+}
+
+#[cold]
+pub(crate) fn undefined(cx: &Context<'_>, id: Id) -> Box<Fault> {
+    Fault::about(id, format!("{} is used but never defined", cx.show(id)))
+}
+
+/// Checks an operand that may be something other than a value defined earlier.
+fn unusual(site: &Site<'_>, rule: &Rule, slot: Slot, offset: usize) -> Verdict {
+    let id = site.at(slot);
+    let is_value = site.type_of(id) != 0 && site.opcode_of(id) != Opcode::Function;
+    if rule.row.takes_value(slot) && !is_value {
+        let found = site.opcode_of(id);
+        return Err(Fault::about(
+            id,
+            format!("expected {} to be a value, found an {found}", site.show_slot(slot)),
+        ));
+    }
+    if offset >= site.inst.offset() && !may_refer_forward(site, id) {
+        return Err(Fault::about(
+            id,
+            format!("{} is used before it is defined", site.show_slot(slot)),
+        ));
+    }
+    let is_non_semantic = site.def(id).is_some_and(|def| site.is_non_semantic(def));
+    ensure!(
+        !is_non_semantic || site.is_non_semantic(site.inst) || annotates(site),
+        "{} is the result of a non-semantic instruction, which only others of that kind can use",
+        site.show_slot(slot)
+    );
+    Ok(())
+}
+
+fn annotates(site: &Site<'_>) -> bool {
+    matches!(site.opcode, Opcode::Name | Opcode::MemberName)
+        || matches!(
+            site.inst.grammar().map(Instruction::class),
+            Some(Class::Annotation | Class::ModeSetting)
+        )
+}
+
+fn may_refer_forward(site: &Site<'_>, id: Id) -> bool {
+    match site.opcode {
+        Opcode::Phi | Opcode::ExtInstWithForwardRefsKHR | Opcode::TypeForwardPointer => true,
+        Opcode::GroupDecorate | Opcode::GroupMemberDecorate => id != site.at(1),
+        Opcode::ExtInst => {
+            let set = site.extended(site.inst).and_then(Instruction::set);
+            matches!(set, Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo))
+        }
+        Opcode::Source | Opcode::Line => false,
+        _ => match site.opcode_of(id) {
+            Opcode::Label | Opcode::Function | Opcode::GraphARM => true,
+            _ => annotates(site) || site.traits.any(id, IS_FORWARD_POINTER),
+        },
+    }
+}

@@ -1,0 +1,99 @@
+//! Collects broken rules, and drops those that only follow from an earlier one.
+
+use hashbrown::HashSet;
+use spirelet_words::{Id, Inst, Module};
+
+use crate::Problem;
+
+/// A broken rule, without its place.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    message: String,
+    /// The id whose definition may be the real cause, or 0.
+    suspect: Id,
+}
+
+/// The outcome of checking one thing. The box keeps success as cheap as a null pointer.
+pub(crate) type Verdict<T = ()> = Result<T, Box<Fault>>;
+
+impl Fault {
+    #[cold]
+    pub(crate) fn new(message: String) -> Box<Self> {
+        Self::about(0, message)
+    }
+
+    #[cold]
+    pub(crate) fn about(suspect: Id, message: String) -> Box<Self> {
+        Box::new(Self { message, suspect })
+    }
+}
+
+/// Returns a fault with a formatted message.
+macro_rules! fail {
+    ($($message:tt)+) => {
+        return Err($crate::report::Fault::new(format!($($message)+)))
+    };
+}
+
+/// Returns a fault with a formatted message, unless a condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            $crate::report::fail!($($message)+);
+        }
+    };
+}
+
+pub(crate) use {ensure, fail};
+
+/// The faults found so far, each with the word offset of its instruction.
+#[derive(Debug, Default)]
+pub(crate) struct Report(Vec<(usize, Box<Fault>)>);
+
+impl Report {
+    /// Records a failed verdict against `inst`, and says whether it passed.
+    #[inline]
+    pub(crate) fn note(&mut self, inst: Inst<'_>, verdict: Verdict) -> bool {
+        verdict.map_err(|fault| self.0.push((inst.offset(), fault))).is_ok()
+    }
+
+    #[cold]
+    pub(crate) fn add(&mut self, offset: usize, message: impl Into<String>) {
+        self.0.push((offset, Fault::new(message.into())));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn append(&mut self, mut other: Self) {
+        self.0.append(&mut other.0);
+    }
+
+    /// The independent problems, in order of position. The first fault always stays.
+    pub(crate) fn into_problems(mut self, module: &Module<'_>) -> Vec<Problem> {
+        self.0.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
+        self.0.dedup_by(|a, b| a.0 == b.0 && a.1.message == b.1.message);
+        let mut broken = HashSet::<Id>::new();
+        let mut problems = Vec::new();
+        for (offset, fault) in self.0 {
+            let inst = module.inst_at(offset);
+            let result_type = inst.and_then(Inst::result_type).unwrap_or(0);
+            let causes = [fault.suspect, module.type_of(fault.suspect), result_type];
+            let result = inst.and_then(Inst::result);
+            let follows =
+                |&cause: &Id| cause != 0 && Some(cause) != result && broken.contains(&cause);
+            if !causes.iter().any(follows) {
+                problems.push(Problem {
+                    offset,
+                    instruction: inst.map(Inst::name),
+                    message: fault.message,
+                });
+            }
+            broken.extend(result);
+            // An undefined id is reported at its first use only.
+            broken.extend(module.def(fault.suspect).is_none().then_some(fault.suspect));
+        }
+        problems
+    }
+}

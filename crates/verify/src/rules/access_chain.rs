@@ -1,0 +1,180 @@
+//! Pointers into composites, and the length of a runtime array.
+
+use spirelet_grammar::{BuiltIn, Decoration, Opcode as Op, StorageClass as Class};
+use spirelet_words::{Id, Type};
+
+use super::composite::Parts;
+use super::{Row, checked, row};
+use crate::buffers::is_explicit;
+use crate::pattern::*;
+use crate::report::{Verdict, ensure, fail};
+use crate::site::{RESULT, Site, Slot};
+use crate::traits::is_block;
+
+const LENGTH: Pattern = UINT.bits(&[32, 64]);
+
+pub(super) const ROWS: &[Row] = &[
+    checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2)),
+    checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3)),
+    checked(&[Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR], |site| {
+        untyped(site, 3)
+    })
+    .naming(1),
+    checked(&[Op::UntypedPtrAccessChainKHR, Op::UntypedInBoundsPtrAccessChainKHR], |site| {
+        untyped(site, 4)
+    })
+    .naming(1),
+    row(&[Op::RawAccessChainNV], &[POINTER, POINTER, Pattern::Constant(&INT), I32, I32]),
+    row(&[Op::ArrayLength], &[LENGTH])
+        .and(|site| array_length(site, site.pointer_at(1)?.1.unwrap_or(0), 1)),
+    row(&[Op::UntypedArrayLengthKHR], &[LENGTH, ANY, POINTER])
+        .naming(1)
+        .and(|site| array_length(site, site.at(1), 2)),
+    row(
+        &[Op::BufferPointerEXT],
+        &[Pattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY), POINTER],
+    )
+    .and(from_resource_heap),
+];
+
+fn from_resource_heap(site: &Site<'_>) -> Verdict {
+    let is_heap = site.decoration(root(site, site.at(1)), Decoration::BuiltIn)
+        == Some(BuiltIn::ResourceHeapEXT.0);
+    site.require(1, is_heap, "a pointer into the ResourceHeapEXT built-in")
+}
+
+/// The pointer that a run of access chains and copies started from, as far back as is cheap.
+pub(super) fn root(site: &Site<'_>, pointer: Id) -> Id {
+    const STEPS: usize = 32;
+    let base = |&id: &Id| match site.def(id)? {
+        def if matches!(
+            def.opcode(),
+            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject
+        ) =>
+        {
+            def.get(3)
+        }
+        def if matches!(
+            def.opcode(),
+            Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR
+        ) =>
+        {
+            def.get(4)
+        }
+        _ => None,
+    };
+    std::iter::successors(Some(pointer), base).take(STEPS).last().unwrap_or(pointer)
+}
+
+fn typed(site: &Site<'_>, first_index: Slot) -> Verdict {
+    let (Some(wanted), Some(base)) = same_class(site, 1)? else {
+        let slot = if site.pointee(site.type_at(1)).is_some() { RESULT } else { 1 };
+        return Err(site.mismatch(slot, "a typed pointer"));
+    };
+    if first_index == 3 {
+        element(site, 1, base)?;
+    }
+    let reached = descend(site, base, first_index)?;
+    if reached != wanted {
+        return Err(site.mismatch(
+            RESULT,
+            format!("a pointer to {}, where the indices lead", site.show_type(reached)),
+        ));
+    }
+    Ok(())
+}
+
+fn untyped(site: &Site<'_>, first_index: Slot) -> Verdict {
+    site.require(RESULT, same_class(site, 2)?.0.is_none(), "an untyped pointer")?;
+    let base = site.data_type_at(1)?;
+    site.require(1, !POINTER.matches(site, base), "a type other than a pointer")?;
+    if first_index == 4 {
+        element(site, 2, base)?;
+    }
+    descend(site, base, first_index).map(drop)
+}
+
+/// The pointee types of the result and the base, which must share a storage class.
+#[inline]
+fn same_class(site: &Site<'_>, base: Slot) -> Verdict<(Option<Id>, Option<Id>)> {
+    let ((class, result), (base_class, pointee)) =
+        (site.pointer_at(RESULT)?, site.pointer_at(base)?);
+    site.require(
+        RESULT,
+        class == base_class,
+        format_args!("a pointer in {base_class}, as the base is"),
+    )?;
+    Ok((result, pointee))
+}
+
+/// Checks the step from a base to a neighbouring element.
+fn element(site: &Site<'_>, base: Slot, pointee: Id) -> Verdict {
+    if site.is_strict || site.has_logical_pointers() {
+        site.expect(base + 1, &INT)?;
+    }
+    let class = site.pointer_at(base)?.0;
+    if is_block(site, pointee) {
+        ensure!(
+            site.constant_at(base + 1).is_none_or(|step| step == 0),
+            "a pointer to a block cannot step to another element"
+        );
+    }
+    let lacks_stride = site.is_shader()
+        && is_explicit(site, class)
+        && !site.has_decoration(site.type_at(base), Decoration::ArrayStride);
+    site.require(base, !lacks_stride, "of a pointer type that has an ArrayStride")
+}
+
+#[inline]
+fn descend(site: &Site<'_>, base: Id, first_index: Slot) -> Verdict<Id> {
+    site.slots_from(first_index).try_fold(base, |ty, slot| {
+        site.require(slot, site.opcode_of(site.type_at(slot)) == Op::TypeInt, "an integer scalar")?;
+        match Parts::of(site, ty) {
+            Some(Parts::Alike(element, _)) => not_negative(site, slot).map(|()| element),
+            Some(members) => {
+                match site.constant_at(slot).map(|index| (index, members.get(index))) {
+                    Some((_, Some(member))) => Ok(member),
+                    Some((index, None)) => fail!("{} has no member {index}", site.show_type(ty)),
+                    None => fail!(
+                        "{} picks a member of {}, so it must be a constant",
+                        site.show_slot(slot),
+                        site.show_type(ty)
+                    ),
+                }
+            }
+            None => fail!("there are too many indices: {} has no parts", site.show_type(ty)),
+        }
+    })
+}
+
+fn not_negative(site: &Site<'_>, slot: Slot) -> Verdict {
+    let is_logical = || {
+        site.has_logical_pointers()
+            && site.storage_class(site.type_at(RESULT)) != Some(Class::PhysicalStorageBuffer)
+    };
+    ensure!(
+        !site.is_negative(site.at(slot)) || !is_logical(),
+        "{} is a negative index",
+        site.show_slot(slot)
+    );
+    Ok(())
+}
+
+fn array_length(site: &Site<'_>, ty: Id, pointer: Slot) -> Verdict {
+    let Type::Struct { members: members @ [.., last] } = site.ty(ty) else {
+        return Err(
+            site.mismatch(1, if pointer == 1 { "a pointer to a struct" } else { "a struct type" })
+        );
+    };
+    let (member, wanted) = (site.at(pointer + 1), members.len() as u32 - 1);
+    ensure!(
+        member == wanted,
+        "expected the index of the struct's last member, {wanted}, found {member}"
+    );
+    ensure!(
+        site.opcode_of(*last) == Op::TypeRuntimeArray,
+        "{} is not a runtime array",
+        site.show_member(ty, member)
+    );
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! Constants and specialization constants.
+
+use spirelet_grammar::{Capability, Extension, Instruction, Opcode as Op, Version};
+use spirelet_words::Type;
+
+use super::{Row, checked, composite, row};
+use crate::pattern::Pattern::Declared;
+use crate::pattern::*;
+use crate::report::{Fault, Verdict, ensure};
+use crate::site::{RESULT, Site};
+use crate::traits::HAS_NO_NULL;
+
+pub(super) const ROWS: &[Row] = &[
+    row(
+        &[Op::ConstantTrue, Op::ConstantFalse, Op::SpecConstantTrue, Op::SpecConstantFalse],
+        &[BOOL],
+    ),
+    checked(&[Op::Constant, Op::SpecConstant], unused_bits),
+    checked(&[Op::ConstantComposite, Op::SpecConstantComposite], |site| {
+        composite::constituents(site).and_then(|()| constant_operands(site))
+    }),
+    checked(&[Op::ConstantCompositeReplicateEXT, Op::SpecConstantCompositeReplicateEXT], |site| {
+        composite::replicate(site).and_then(|()| constant_operands(site))
+    }),
+    row(&[Op::ConstantSampler], &[Declared(Op::TypeSampler)]),
+    checked(&[Op::ConstantNull], |site| {
+        site.require(
+            RESULT,
+            !site.traits.any(site.type_at(RESULT), HAS_NO_NULL),
+            "of a type that has a null value",
+        )
+    }),
+    row(&[Op::ConstantSizeOfEXT], &[INT.bits(&[32, 64])])
+        .naming(1)
+        .and(|site| site.data_type_at(1).map(drop)),
+    checked(&[Op::SpecConstantOp], operation).naming_from(1),
+];
+
+/// The operations that any module can apply to specialization constants.
+const ANYWHERE: &[Op] = &[
+    Op::SConvert,
+    Op::FConvert,
+    Op::UConvert,
+    Op::QuantizeToF16,
+    Op::SNegate,
+    Op::Not,
+    Op::IAdd,
+    Op::ISub,
+    Op::IMul,
+    Op::UDiv,
+    Op::SDiv,
+    Op::UMod,
+    Op::SRem,
+    Op::SMod,
+    Op::ShiftRightLogical,
+    Op::ShiftRightArithmetic,
+    Op::ShiftLeftLogical,
+    Op::BitwiseOr,
+    Op::BitwiseXor,
+    Op::BitwiseAnd,
+    Op::VectorShuffle,
+    Op::CompositeExtract,
+    Op::CompositeInsert,
+    Op::LogicalOr,
+    Op::LogicalAnd,
+    Op::LogicalNot,
+    Op::LogicalEqual,
+    Op::LogicalNotEqual,
+    Op::Select,
+    Op::IEqual,
+    Op::INotEqual,
+    Op::ULessThan,
+    Op::SLessThan,
+    Op::UGreaterThan,
+    Op::SGreaterThan,
+    Op::ULessThanEqual,
+    Op::SLessThanEqual,
+    Op::UGreaterThanEqual,
+    Op::SGreaterThanEqual,
+    Op::CooperativeMatrixLengthKHR,
+    Op::CooperativeMatrixLengthNV,
+];
+
+/// The operations that only kernels can.
+const IN_KERNELS: &[Op] = &[
+    Op::ConvertFToS,
+    Op::ConvertSToF,
+    Op::ConvertFToU,
+    Op::ConvertUToF,
+    Op::ConvertPtrToU,
+    Op::ConvertUToPtr,
+    Op::GenericCastToPtr,
+    Op::PtrCastToGeneric,
+    Op::Bitcast,
+    Op::FNegate,
+    Op::FAdd,
+    Op::FSub,
+    Op::FMul,
+    Op::FDiv,
+    Op::FRem,
+    Op::FMod,
+    Op::AccessChain,
+    Op::InBoundsAccessChain,
+    Op::PtrAccessChain,
+    Op::InBoundsPtrAccessChain,
+    Op::UntypedAccessChainKHR,
+    Op::UntypedInBoundsAccessChainKHR,
+    Op::UntypedPtrAccessChainKHR,
+    Op::UntypedInBoundsPtrAccessChainKHR,
+];
+
+fn unused_bits(site: &Site<'_>) -> Verdict {
+    let (width, signed) = match site.ty(site.type_at(RESULT)) {
+        Type::Int { width, signed } => (width, signed),
+        _ => (site.numeric(site.type_at(RESULT)).width, false),
+    };
+    let (word, spare) = (site.inst.words().last().copied().unwrap_or(0), width.wrapping_neg() % 32);
+    let extended =
+        if signed { ((word << spare) as i32 >> spare) as u32 } else { word << spare >> spare };
+    ensure!(
+        word == extended,
+        "expected the {width}-bit value to fill its word as {extended:#010x}, found {word:#010x}"
+    );
+    Ok(())
+}
+
+fn constant_operands(site: &Site<'_>) -> Verdict {
+    let is_fixed = |id| {
+        site.is_constant(id) || matches!(site.opcode_of(id), Op::Undef | Op::PoisonKHR)
+            // The address of a global is a constant in a kernel.
+            || (site.is_variable(id) && site.capabilities.contains(Capability::Addresses))
+    };
+    match site.slots_from(1).find(|&slot| !is_fixed(site.at(slot))) {
+        Some(slot) => Err(Fault::about(
+            site.at(slot),
+            format!("expected {} to be a constant", site.show_slot(slot)),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn operation(site: &Site<'_>) -> Verdict {
+    let opcode = Op(site.at(1) as u16);
+    let is_kernel = site.capabilities.contains(Capability::Kernel);
+    ensure!(
+        ANYWHERE.contains(&opcode) || IN_KERNELS.contains(&opcode),
+        "{opcode} cannot compute a specialization constant"
+    );
+    ensure!(
+        is_kernel || ANYWHERE.contains(&opcode),
+        "{opcode} computes a specialization constant only in a kernel"
+    );
+    if opcode == Op::UConvert
+        && !is_kernel
+        && !site.extensions.contains(Extension::SPV_AMD_gpu_shader_int16)
+    {
+        ensure!(
+            site.version >= Version::V1_4,
+            "{opcode} computes a specialization constant only from SPIR-V 1.4 on"
+        );
+    }
+    ensure!(
+        opcode != Op::QuantizeToF16 || site.is_shader(),
+        "{opcode} computes a specialization constant only in a shader"
+    );
+    let row = Instruction::core(opcode)
+        .map_or(&super::UNCHECKED, |inner| super::RULES[inner.index()].row);
+    row.apply(&Site { base: site.base + 1, opcode, ..*site })
+}

@@ -1,0 +1,96 @@
+//! The debug information sets. They name their operands alike, so an operand's name gives its rule.
+
+use spirelet_grammar::{ExtSet, Instruction, Opcode as Op};
+
+use super::{Members, Row};
+use crate::pattern::Pattern::Constant;
+use crate::pattern::{I32, VOID};
+use crate::report::{Fault, Verdict};
+use crate::site::{Site, Slot};
+
+// The instruction numbers, which the sets share.
+const NONE: u32 = 0;
+const COMPILATION_UNIT: u32 = 1;
+const TYPE_COMPOSITE: u32 = 10;
+const FUNCTION: u32 = 20;
+const LEXICAL_BLOCK: u32 = 21;
+const DISCRIMINATOR: u32 = 22;
+const SCOPE: u32 = 23;
+const NO_SCOPE: u32 = 24;
+const INLINED_AT: u32 = 25;
+const LOCAL_VARIABLE: u32 = 26;
+const DECLARE: u32 = 28;
+const VALUE: u32 = 29;
+const EXPRESSION: u32 = 31;
+const SOURCE: u32 = 35;
+const FUNCTION_DEFINITION: u32 = 101;
+const LINE: u32 = 103;
+const NO_LINE: u32 = 104;
+
+/// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
+/// the others, such as macros and imported entities.
+const CHECKED: &[u32] = &[
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 18, 19, 20, 21, 23, 25, 26, 28, 29, 35, 101, 102, 103, 108,
+];
+
+const fn set(set: ExtSet) -> Row {
+    Row::new(Members::Extended(set, CHECKED), &[VOID]).and(operands).naming_from(1)
+}
+
+pub(super) const ROWS: &[Row] =
+    &[set(ExtSet::OpenClDebugInfo), set(ExtSet::ShaderDebugInfo100), set(ExtSet::ShaderDebugInfo)];
+
+/// Whether the instruction with this number describes code, and so belongs in a function.
+pub(crate) const fn is_local(number: u32) -> bool {
+    matches!(number, SCOPE | NO_SCOPE | DECLARE | VALUE | FUNCTION_DEFINITION | LINE | NO_LINE)
+}
+
+fn operands(site: &Site<'_>) -> Verdict {
+    let mut verdict = Ok(());
+    site.for_each_operand(site.inst, |found| {
+        if verdict.is_ok() && found.is_id() && found.index > site.base {
+            verdict = operand(site, found.index - site.base, found.name);
+        }
+    });
+    verdict
+}
+
+fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
+    let expect = |wanted: &str, fits: fn(&Instruction) -> bool| {
+        if site.def(site.at(slot)).and_then(|def| site.extended(def)).filter(fits).is_some() {
+            return Ok(());
+        }
+        Err(Fault::about(
+            site.at(slot),
+            format!("expected {} to be {wanted}", site.show_slot(slot)),
+        ))
+    };
+    match name {
+        "name" | "linkage_name" | "file" | "text" => site.expect_defined_by(slot, &[Op::String]),
+        "definition" => site.expect_defined_by(slot, &[Op::Function]),
+        "version" | "dwarf_version" | "language" | "encoding" | "flags" | "tag"
+        | "storage_class" | "type_qualifier" => site.expect(slot, &Constant(&I32)),
+        "line" | "column" | "scope_line" | "line_start" | "line_end" | "column_start"
+        | "column_end" | "arg_number" => site.expect(slot, &Constant(&I32)),
+        "source" => expect("a DebugSource", |found| found.number() == SOURCE),
+        "local_variable" => {
+            expect("a DebugLocalVariable", |found| found.number() == LOCAL_VARIABLE)
+        }
+        "expression" => expect("a DebugExpression", |found| found.number() == EXPRESSION),
+        "inlined_at" | "inlined" => {
+            expect("a DebugInlinedAt", |found| found.number() == INLINED_AT)
+        }
+        "parent" | "scope" => expect("a lexical scope", |found| {
+            matches!(
+                found.number(),
+                COMPILATION_UNIT | TYPE_COMPOSITE | FUNCTION | LEXICAL_BLOCK | DISCRIMINATOR
+            )
+        }),
+        "type" | "base_type" | "underlying_type" | "vector_type" => {
+            expect("a debug type", |found| {
+                found.number() == NONE || found.name().starts_with("DebugType")
+            })
+        }
+        _ => Ok(()),
+    }
+}

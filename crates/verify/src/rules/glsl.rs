@@ -1,0 +1,92 @@
+//! The GLSL.std.450 instructions.
+
+use spirelet_grammar::glsl::*;
+use spirelet_grammar::{ExtSet, StorageClass};
+use spirelet_words::Type;
+
+use super::{Members, Row};
+use crate::entry::Stages;
+use crate::pattern::Pattern::{ComponentOf, Matrix, Pointer, Same, Struct};
+use crate::pattern::*;
+use crate::report::{Verdict, fail};
+use crate::site::{RESULT, Site};
+
+const fn glsl(numbers: &'static [u32], patterns: &'static [Pattern]) -> Row {
+    Row::new(Members::Extended(ExtSet::Glsl, numbers), patterns)
+}
+
+const ANY_WIDTH: &[u32] = &[
+    Round,
+    RoundEven,
+    Trunc,
+    FAbs,
+    FSign,
+    Floor,
+    Ceil,
+    Fract,
+    Sqrt,
+    InverseSqrt,
+    FMin,
+    FMax,
+    FClamp,
+    FMix,
+    Step,
+    SmoothStep,
+    Fma,
+    Normalize,
+    FaceForward,
+    Reflect,
+    NMin,
+    NMax,
+    NClamp,
+];
+const NO_DOUBLES: &[u32] = &[
+    Radians, Degrees, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
+    Atan2, Pow, Exp, Log, Exp2, Log2,
+];
+const BITS: Pattern = INTS.shape_of(RESULT);
+const MATRIX: Pattern = Matrix(0, &FLOATS);
+const INTERPOLANT: Pattern = Pointer(&[StorageClass::Input], &SAME);
+const INTERPOLATED: Pattern = FLOATS.bits(&[16, 32]);
+
+pub(super) const ROWS: &[Row] = &[
+    glsl(ANY_WIDTH, &[FLOATS, SAME, SAME, SAME]),
+    glsl(NO_DOUBLES, &[FLOATS.bits(&[16, 32]), SAME, SAME]),
+    glsl(
+        &[SAbs, SSign, UMin, SMin, UMax, SMax, UClamp, SClamp, FindILsb],
+        &[INTS, BITS, BITS, BITS],
+    ),
+    glsl(&[FindSMsb, FindUMsb], &[INTS.bits(&[32]), BITS]),
+    glsl(&[IMix], &[]).and(|_| fail!("IMix is reserved; use OpSelect")),
+    glsl(&[Determinant], &[FLOAT, MATRIX]).and(square),
+    glsl(&[MatrixInverse], &[MATRIX, SAME]).and(square),
+    glsl(&[Modf], &[FLOATS, SAME, Pointer(&[], &SAME)]),
+    glsl(&[ModfStruct], &[Struct(&[Same(1), Same(1)]), FLOATS]),
+    glsl(&[Frexp], &[FLOATS, SAME, Pointer(&[], &INTS.bits(&[16, 32]).count_of(RESULT))]),
+    glsl(&[FrexpStruct], &[Struct(&[Same(1), INTS.bits(&[16, 32]).count_of(1)]), FLOATS]),
+    glsl(&[Ldexp], &[FLOATS, SAME, INTS.count_of(RESULT)]),
+    glsl(&[PackSnorm4x8, PackUnorm4x8], &[I32, F32.times(&[4])]),
+    glsl(&[PackSnorm2x16, PackUnorm2x16, PackHalf2x16], &[I32, F32.times(&[2])]),
+    glsl(&[PackDouble2x32], &[FLOAT.bits(&[64]), I32.times(&[2])]),
+    glsl(&[UnpackSnorm4x8, UnpackUnorm4x8], &[F32.times(&[4]), I32]),
+    glsl(&[UnpackSnorm2x16, UnpackUnorm2x16, UnpackHalf2x16], &[F32.times(&[2]), I32]),
+    glsl(&[UnpackDouble2x32], &[I32.times(&[2]), FLOAT.bits(&[64])]),
+    glsl(&[Length, Distance], &[ComponentOf(1), FLOATS, Same(1)]),
+    glsl(&[Cross], &[FLOATS.times(&[3]), SAME, SAME]),
+    glsl(&[Refract], &[FLOATS, SAME, SAME, FLOAT]),
+    glsl(&[InterpolateAtCentroid, InterpolateAtSample], &[INTERPOLATED, INTERPOLANT, I32])
+        .only_in(Stages::FRAGMENT),
+    glsl(&[InterpolateAtOffset], &[INTERPOLATED, INTERPOLANT, INTERPOLATED.times(&[2])])
+        .only_in(Stages::FRAGMENT),
+];
+
+fn square(site: &Site<'_>) -> Verdict {
+    let Type::Matrix { column, count } = site.ty(site.type_at(1)) else { return Ok(()) };
+    let column = site.numeric(column);
+    site.require(1, column.count == count, "a square matrix")?;
+    if MATRIX.accepts(site, RESULT) {
+        Ok(())
+    } else {
+        site.expect_type(RESULT, column.component, "a component of the matrix")
+    }
+}

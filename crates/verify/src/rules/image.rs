@@ -1,0 +1,170 @@
+//! Sampling, fetching, gathering, reading and writing texels.
+
+use spirelet_grammar::{Capability, Dim, Opcode as Op};
+use spirelet_words::{Id, ImageType, Type};
+
+use super::image_types::{IMAGE, SAMPLED_IMAGE, coordinates, image_at, plane_coordinates};
+use super::stage::has_derivatives;
+use super::{Row, image_operands, row};
+use crate::entry::{EntryPoint, Stages};
+use crate::pattern::*;
+use crate::report::{Verdict, ensure, fail};
+use crate::site::{RESULT, Site};
+
+/// What an instruction does with its image, as a set of the flags below.
+pub(super) type Usage = u8;
+
+pub(super) const IMPLICIT_LOD: Usage = 1;
+pub(super) const EXPLICIT_LOD: Usage = 1 << 1;
+pub(super) const FETCH: Usage = 1 << 2;
+pub(super) const GATHER: Usage = 1 << 3;
+pub(super) const READ: Usage = 1 << 4;
+pub(super) const WRITE: Usage = 1 << 5;
+const DEPTH: Usage = 1 << 6;
+const PROJECTED: Usage = 1 << 7;
+
+const SAMPLE: &[Pattern] = &[ANY, SAMPLED_IMAGE, FLOATS];
+const COMPARE: &[Pattern] = &[ANY, SAMPLED_IMAGE, FLOATS, F32];
+const RESERVED: &[Op] = &[
+    Op::ImageSparseSampleProjImplicitLod,
+    Op::ImageSparseSampleProjExplicitLod,
+    Op::ImageSparseSampleProjDrefImplicitLod,
+    Op::ImageSparseSampleProjDrefExplicitLod,
+];
+
+const fn texels<const USAGE: Usage>(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+    let row = row(opcodes, patterns).and(|site| access(site, USAGE));
+    if USAGE & IMPLICIT_LOD == 0 { row } else { row.per_entry(has_derivatives) }
+}
+
+pub(super) const ROWS: &[Row] = &[
+    texels::<IMPLICIT_LOD>(&[Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod], SAMPLE),
+    texels::<EXPLICIT_LOD>(
+        &[Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod],
+        &[ANY, SAMPLED_IMAGE, NUMBERS],
+    ),
+    texels::<{ IMPLICIT_LOD | DEPTH }>(
+        &[Op::ImageSampleDrefImplicitLod, Op::ImageSparseSampleDrefImplicitLod],
+        COMPARE,
+    ),
+    texels::<{ EXPLICIT_LOD | DEPTH }>(
+        &[Op::ImageSampleDrefExplicitLod, Op::ImageSparseSampleDrefExplicitLod],
+        COMPARE,
+    ),
+    texels::<{ IMPLICIT_LOD | PROJECTED }>(&[Op::ImageSampleProjImplicitLod], SAMPLE),
+    texels::<{ EXPLICIT_LOD | PROJECTED }>(&[Op::ImageSampleProjExplicitLod], SAMPLE),
+    texels::<{ IMPLICIT_LOD | PROJECTED | DEPTH }>(&[Op::ImageSampleProjDrefImplicitLod], COMPARE),
+    texels::<{ EXPLICIT_LOD | PROJECTED | DEPTH }>(&[Op::ImageSampleProjDrefExplicitLod], COMPARE),
+    texels::<FETCH>(&[Op::ImageFetch, Op::ImageSparseFetch], &[ANY, IMAGE, INTS]),
+    texels::<GATHER>(&[Op::ImageGather, Op::ImageSparseGather], &[ANY, SAMPLED_IMAGE, FLOATS, I32]),
+    texels::<{ GATHER | DEPTH }>(&[Op::ImageDrefGather, Op::ImageSparseDrefGather], COMPARE),
+    texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, INTS])
+        .per_entry(attachment_stage),
+    texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, INTS, NUMBERS]),
+    row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
+];
+
+fn access(site: &Site<'_>, usage: Usage) -> Verdict {
+    let image = image_at(site, 1)?;
+    texel(site, usage, image)?;
+    suits(site, usage, image)?;
+    if usage & EXPLICIT_LOD != 0 && !site.capabilities.contains(Capability::Kernel) {
+        site.expect(2, &FLOATS)?;
+    }
+    let needed =
+        plane_coordinates(image) + u32::from(image.arrayed) + u32::from(usage & PROJECTED != 0);
+    // A cube's face and layer share the third coordinate when texels are addressed directly.
+    coordinates(
+        site,
+        2,
+        if usage & (READ | WRITE) != 0 && image.dim == Dim::Cube { 3 } else { needed },
+    )?;
+    if usage == GATHER && site.is_vulkan() {
+        ensure!(site.is_constant(site.at(3)), "{} must be a constant in Vulkan", site.show_slot(3));
+    }
+    image_operands::check(
+        site,
+        if usage & (DEPTH | GATHER | WRITE) == 0 { 3 } else { 4 },
+        usage,
+        image,
+    )
+}
+
+/// The type of the texel that is read or written. A sparse instruction pairs it with a residency code.
+fn texel_type(site: &Site<'_>, usage: Usage) -> Verdict<Id> {
+    let ty = site.type_at(if usage == WRITE { 3 } else { RESULT });
+    if !(Op::ImageSparseSampleImplicitLod..=Op::ImageSparseRead).contains(&site.opcode) {
+        return Ok(ty);
+    }
+    match site.ty(ty) {
+        Type::Struct { members: &[code, texel] } if INT.matches(site, code) => Ok(texel),
+        _ => Err(site.mismatch(RESULT, "a struct of an integer and a texel")),
+    }
+}
+
+fn texel(site: &Site<'_>, usage: Usage, image: ImageType) -> Verdict {
+    let (slot, ty) = (if usage == WRITE { 3 } else { RESULT }, texel_type(site, usage)?);
+    let wanted = match usage {
+        WRITE => NUMBERS,
+        READ if !site.is_vulkan() => NUMBERS,
+        _ if usage & (DEPTH | GATHER) == DEPTH => NUMBER,
+        _ => NUMBERS.times(&[4]),
+    };
+    if !wanted.matches(site, ty) {
+        return Err(site.mismatch(slot, wanted.describe(site)));
+    }
+    let is_open = usage & DEPTH == 0 && VOID.matches(site, image.sampled_type);
+    if !is_open && site.numeric(ty).component != image.sampled_type {
+        return Err(site.mismatch(
+            slot,
+            format!("made of {}, the image's sampled type", site.show_type(image.sampled_type)),
+        ));
+    }
+    Ok(())
+}
+
+/// Checks that the image is of a kind that can be used in this way.
+fn suits(site: &Site<'_>, usage: Usage, image: ImageType) -> Verdict {
+    let dim = image.dim;
+    if usage & (IMPLICIT_LOD | EXPLICIT_LOD | GATHER) != 0 {
+        ensure!(!image.multisampled, "a multisampled image cannot be sampled; use OpImageFetch");
+    }
+    if usage & PROJECTED != 0 {
+        let is_flat =
+            matches!(dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::Rect) && !image.arrayed;
+        site.require(1, is_flat, "a 1D, 2D, 3D or Rect image without layers")?;
+    }
+    ensure!(
+        usage & DEPTH == 0 || dim != Dim::Dim3D || !site.is_vulkan(),
+        "Vulkan cannot compare depths in a 3D image"
+    );
+    match usage & !DEPTH {
+        GATHER => site.require(
+            1,
+            matches!(dim, Dim::Dim2D | Dim::Cube | Dim::Rect),
+            "a 2D, Cube or Rect image",
+        ),
+        FETCH => site.require(
+            1,
+            dim != Dim::Cube && image.sampled == 1,
+            "an image for use with a sampler, and no Cube",
+        ),
+        READ | WRITE => storage(site, image),
+        _ => Ok(()),
+    }
+}
+
+fn storage(site: &Site<'_>, image: ImageType) -> Verdict {
+    site.require(1, image.sampled != 1, "an image for use without a sampler")?;
+    let is_readable_attachment = image.dim == Dim::SubpassData && site.opcode == Op::ImageRead;
+    let is_attachment = matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT);
+    site.require(1, !is_attachment || is_readable_attachment, "an image other than an attachment")
+}
+
+fn attachment_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    if image_at(site, 1)?.dim == Dim::SubpassData {
+        entry.expect(Stages::FRAGMENT, "reading an input attachment")
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The optional operands of an image instruction.
+
+use spirelet_grammar::{Capability, Dim, ImageOperands as Bit};
+use spirelet_words::ImageType;
+
+use super::image::{EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, READ, Usage, WRITE};
+use super::image_types::{components, has_levels, plane_coordinates};
+use super::scope;
+use crate::pattern::Pattern::{Array, Constant};
+use crate::pattern::*;
+use crate::report::{Verdict, ensure};
+use crate::site::{Site, Slot};
+
+const OFFSETS: Bit = Bit(Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0);
+const FOUR_OFFSETS: Pattern = Array(4, &INTS.times(&[2]));
+
+/// Checks the mask in `slot`, which may be absent, and the operands after it.
+pub(super) fn check(site: &Site<'_>, slot: Slot, usage: Usage, image: ImageType) -> Verdict {
+    let mask = Bit(site.at(slot));
+    ensure!(
+        !image.multisampled || mask.contains(Bit::Sample),
+        "a multisampled image needs the Sample operand"
+    );
+    ensure!((mask.0 & OFFSETS.0).count_ones() <= 1, "expected at most one of {OFFSETS}");
+    ensure!(
+        usage & EXPLICIT_LOD == 0 || mask.contains(Bit::Lod) != mask.contains(Bit::Grad),
+        "expected either Lod or Grad"
+    );
+    ensure!(!mask.contains(Bit::SignExtend | Bit::ZeroExtend), "SignExtend contradicts ZeroExtend");
+    let mut next = slot + 1;
+    for enumerant in Bit::KIND.selected(mask.0) {
+        let bit = Bit(enumerant.value);
+        ensure!(
+            usage & usages(site, bit, mask) != 0,
+            "the {bit} operand does not apply to this instruction"
+        );
+        ensure!(suits(bit, image), "the {bit} operand does not apply to this kind of image");
+        if matches!(bit, Bit::MakeTexelAvailable | Bit::MakeTexelVisible) {
+            ensure!(mask.contains(Bit::NonPrivateTexel), "{bit} needs NonPrivateTexel too");
+        }
+        for _ in enumerant.parameters {
+            parameter(site, next, bit, usage, image)?;
+            next += 1;
+        }
+    }
+    Ok(())
+}
+
+/// The instructions that an operand applies to.
+fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> Usage {
+    let with = |capability, usage| if site.capabilities.contains(capability) { usage } else { 0 };
+    let gather = with(Capability::ImageGatherBiasLodAMD, GATHER);
+    match bit {
+        Bit::Bias => IMPLICIT_LOD | gather,
+        Bit::Lod => {
+            EXPLICIT_LOD
+                | FETCH
+                | gather
+                | with(Capability::ImageReadWriteLodAMD, READ | WRITE)
+                | with(Capability::ImageMipmap, READ | WRITE)
+        }
+        Bit::Grad => EXPLICIT_LOD,
+        Bit::Offset if site.is_vulkan() => GATHER,
+        Bit::ConstOffsets | Bit::Offsets => GATHER,
+        Bit::Sample => FETCH | READ | WRITE,
+        Bit::MinLod if !mask.contains(Bit::Grad) => IMPLICIT_LOD,
+        Bit::MakeTexelAvailable => WRITE,
+        Bit::MakeTexelVisible => READ,
+        _ => Usage::MAX,
+    }
+}
+
+fn suits(bit: Bit, image: ImageType) -> bool {
+    match bit {
+        Bit::Bias | Bit::Lod | Bit::MinLod => has_levels(image) && !image.multisampled,
+        Bit::Sample => image.multisampled,
+        _ => bit.0 & OFFSETS.0 == 0 || image.dim != Dim::Cube,
+    }
+}
+
+fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: Usage, image: ImageType) -> Verdict {
+    let per_axis = |pattern| {
+        site.expect(slot, &pattern).and_then(|()| components(site, slot, plane_coordinates(image)))
+    };
+    match bit {
+        Bit::Lod if usage & (EXPLICIT_LOD | GATHER) == 0 => site.expect(slot, &INT),
+        Bit::Bias | Bit::Lod | Bit::MinLod => site.expect(slot, &F32),
+        Bit::Grad => per_axis(FLOATS),
+        Bit::ConstOffset => per_axis(Constant(&INTS)),
+        Bit::Offset => per_axis(INTS),
+        Bit::ConstOffsets => site.expect(slot, &Constant(&FOUR_OFFSETS)),
+        Bit::Offsets => site.expect(slot, &FOUR_OFFSETS),
+        Bit::Sample => site.expect(slot, &INT),
+        _ => scope::memory(site, slot),
+    }
+}

@@ -1,0 +1,70 @@
+//! OpenCL's pipes, events and device-side enqueue.
+
+use spirelet_grammar::Opcode as Op;
+
+use super::group::scoped;
+use super::{Row, row};
+use crate::pattern::Pattern::{Declared, Same};
+use crate::pattern::*;
+use crate::site::Slot;
+
+const PIPE: Pattern = Declared(Op::TypePipe);
+const RESERVATION: Pattern = Declared(Op::TypeReserveId);
+const EVENT: Pattern = Declared(Op::TypeDeviceEvent);
+const QUEUE: Pattern = Declared(Op::TypeQueue);
+
+/// A row for instructions that name a kernel in the slot `INVOKE`.
+const fn invoking<const INVOKE: Slot>(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+    row(opcodes, patterns)
+        .naming(INVOKE)
+        .and(|site| site.expect_defined_by(INVOKE, &[Op::Function]))
+}
+
+pub(super) const ROWS: &[Row] = &[
+    row(&[Op::ReadPipe, Op::WritePipe], &[I32, PIPE, POINTER, I32, I32]),
+    row(
+        &[Op::ReservedReadPipe, Op::ReservedWritePipe],
+        &[I32, PIPE, RESERVATION, I32, POINTER, I32, I32],
+    ),
+    row(
+        &[Op::ReserveReadPipePackets, Op::ReserveWritePipePackets],
+        &[RESERVATION, PIPE, I32, I32, I32],
+    ),
+    row(&[Op::CommitReadPipe, Op::CommitWritePipe], &[ANY, PIPE, RESERVATION, I32, I32]),
+    row(&[Op::IsValidReserveId], &[BOOL, RESERVATION]),
+    row(&[Op::GetNumPipePackets, Op::GetMaxPipePackets], &[I32, PIPE, I32, I32]),
+    scoped(
+        &[Op::GroupReserveReadPipePackets, Op::GroupReserveWritePipePackets],
+        &[RESERVATION, ANY, PIPE, I32, I32, I32],
+    ),
+    scoped(
+        &[Op::GroupCommitReadPipe, Op::GroupCommitWritePipe],
+        &[ANY, ANY, PIPE, RESERVATION, I32, I32],
+    ),
+    row(&[Op::ConstantPipeStorage], &[Declared(Op::TypePipeStorage)]),
+    row(&[Op::CreatePipeFromPipeStorage], &[PIPE, Declared(Op::TypePipeStorage)]),
+    row(&[Op::EnqueueMarker], &[I32, QUEUE, I32, POINTER, POINTER]),
+    invoking::<7>(
+        &[Op::EnqueueKernel],
+        &[I32, QUEUE, INT, ANY, I32, POINTER, POINTER, ANY, POINTER, INT, INT],
+    ),
+    invoking::<2>(
+        &[Op::GetKernelNDrangeSubGroupCount, Op::GetKernelNDrangeMaxSubGroupSize],
+        &[I32, ANY, ANY, POINTER, INT, INT],
+    ),
+    invoking::<2>(&[Op::GetKernelLocalSizeForSubgroupCount], &[ANY, I32, ANY, POINTER, INT, INT]),
+    invoking::<1>(
+        &[
+            Op::GetKernelWorkGroupSize,
+            Op::GetKernelPreferredWorkGroupSizeMultiple,
+            Op::GetKernelMaxNumSubgroups,
+        ],
+        &[I32, ANY, POINTER, INT, INT],
+    ),
+    row(&[Op::RetainEvent, Op::ReleaseEvent, Op::SetUserEventStatus], &[ANY, EVENT, I32]),
+    row(&[Op::CreateUserEvent], &[EVENT]),
+    row(&[Op::IsValidEvent], &[BOOL, EVENT]),
+    row(&[Op::CaptureEventProfilingInfo], &[ANY, EVENT, INT, POINTER]),
+    row(&[Op::GetDefaultQueue], &[QUEUE]),
+    row(&[Op::BuildNDRange], &[Declared(Op::TypeStruct), ANY, Same(1), Same(1)]),
+];

@@ -1,0 +1,72 @@
+//! Comparing pointers, and what may produce one when pointers have no addresses.
+
+use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
+
+use super::{Row, row};
+use crate::pattern::Pattern::Same;
+use crate::pattern::*;
+use crate::report::{Verdict, ensure, fail};
+use crate::site::{RESULT, Site};
+
+pub(super) const ROWS: &[Row] = &[
+    row(&[Op::PtrEqual, Op::PtrNotEqual], &[BOOL, POINTER, POINTER]).and(comparison),
+    row(&[Op::PtrDiff], &[INT, POINTER, Same(1)]).and(comparison),
+];
+
+fn comparison(site: &Site<'_>) -> Verdict {
+    let ((class, first), (other_class, second)) = (site.pointer_at(1)?, site.pointer_at(2)?);
+    if first.is_some() && second.is_some() || class != other_class {
+        site.expect(2, &Same(1))?;
+    }
+    ensure!(
+        class != Class::PhysicalStorageBuffer,
+        "pointers in {class} cannot be compared; convert them to integers"
+    );
+    if site.has_logical_pointers() { may_vary(site, class, "cannot compare") } else { Ok(()) }
+}
+
+/// Checks that a logical pointer in `class` can be treated as data. `refusal` starts the message.
+pub(super) fn may_vary(site: &Site<'_>, class: Class, refusal: &str) -> Verdict {
+    let capability = match class {
+        Class::StorageBuffer => Capability::VariablePointersStorageBuffer,
+        Class::Workgroup => Capability::VariablePointers,
+        _ => fail!(
+            "{refusal} a pointer in {class}: with {} addressing only StorageBuffer and Workgroup pointers can vary",
+            site.addressing
+        ),
+    };
+    ensure!(
+        site.capabilities.contains(capability),
+        "{refusal} a pointer in {class} without the {capability} capability"
+    );
+    Ok(())
+}
+
+/// Checks an instruction whose result is a logical pointer.
+pub(super) fn origin(site: &Site<'_>) -> Verdict {
+    match site.opcode {
+        Op::Variable
+        | Op::UntypedVariableKHR
+        | Op::AccessChain
+        | Op::InBoundsAccessChain
+        | Op::UntypedAccessChainKHR
+        | Op::UntypedInBoundsAccessChainKHR
+        | Op::FunctionParameter
+        | Op::ImageTexelPointer
+        | Op::UntypedImageTexelPointerEXT
+        | Op::BufferPointerEXT
+        | Op::RawAccessChainNV
+        | Op::AllocateNodePayloadsAMDX
+        | Op::CopyObject
+        | Op::Undef => Ok(()),
+        Op::Select
+        | Op::Phi
+        | Op::Function
+        | Op::FunctionCall
+        | Op::PtrAccessChain
+        | Op::UntypedPtrAccessChainKHR
+        | Op::Load
+        | Op::ConstantNull => may_vary(site, site.pointer_at(RESULT)?.0, "the result cannot be"),
+        _ => fail!("this instruction cannot give a pointer with {} addressing", site.addressing),
+    }
+}

@@ -1,0 +1,81 @@
+//! Instructions that belong to the fragment, geometry, mesh and task stages.
+
+use spirelet_grammar::{ExecutionMode as Mode, Opcode as Op, StorageClass};
+
+use super::{Row, row};
+use crate::entry::{EntryPoint, Stages};
+use crate::pattern::Pattern::{Constant, Pointer};
+use crate::pattern::*;
+use crate::report::{Verdict, ensure};
+use crate::site::Site;
+
+const DERIVATIVES: &[Op] = &[
+    Op::DPdx,
+    Op::DPdy,
+    Op::Fwidth,
+    Op::DPdxFine,
+    Op::DPdyFine,
+    Op::FwidthFine,
+    Op::DPdxCoarse,
+    Op::DPdyCoarse,
+    Op::FwidthCoarse,
+];
+const PAYLOAD: Pattern = Pointer(&[StorageClass::TaskPayloadWorkgroupEXT], &ANY);
+
+pub(super) const ROWS: &[Row] = &[
+    row(DERIVATIVES, &[FLOATS.bits(&[16, 32]), SAME]).per_entry(has_derivatives),
+    row(&[Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation], &[])
+        .only_in(Stages::FRAGMENT),
+    row(&[Op::IsHelperInvocationEXT], &[BOOL]).only_in(Stages::FRAGMENT),
+    row(&[Op::BeginInvocationInterlockEXT, Op::EndInvocationInterlockEXT], &[])
+        .only_in(Stages::FRAGMENT)
+        .per_entry(has_interlock),
+    row(&[Op::ColorAttachmentReadEXT], &[NUMBERS, Pattern::Declared(Op::TypeImage), INT])
+        .only_in(Stages::FRAGMENT),
+    row(&[Op::DepthAttachmentReadEXT], &[F32, INT]).only_in(Stages::FRAGMENT),
+    row(&[Op::StencilAttachmentReadEXT], &[I32, INT]).only_in(Stages::FRAGMENT),
+    row(
+        &[Op::EmitVertex, Op::EndPrimitive, Op::EmitStreamVertex, Op::EndStreamPrimitive],
+        &[ANY, Constant(&INT)],
+    )
+    .only_in(Stages::GEOMETRY),
+    row(&[Op::EmitMeshTasksEXT], &[ANY, U32, U32, U32, PAYLOAD]).only_in(Stages::TASK),
+    row(&[Op::SetMeshOutputsEXT], &[ANY, U32, U32]).only_in(Stages::MESH).per_entry(fits_mesh),
+];
+
+/// Derivatives need neighbours: fragments, or invocations that a mode arranges in groups.
+pub(super) fn has_derivatives(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    entry.expect(
+        Stages::FRAGMENT.and(Stages::COMPUTE).and(Stages::MESH).and(Stages::TASK),
+        "a derivative",
+    )?;
+    let is_grouped =
+        entry.has_mode(&[Mode::DerivativeGroupQuadsKHR, Mode::DerivativeGroupLinearKHR]);
+    ensure!(
+        is_grouped || !entry.is_in(Stages::COMPUTE.and(Stages::MESH).and(Stages::TASK)),
+        "{} takes a derivative, so {entry} needs the DerivativeGroupQuadsKHR or DerivativeGroupLinearKHR mode",
+        site.opcode
+    );
+    Ok(())
+}
+
+fn has_interlock(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    ensure!(
+        entry.has_mode(crate::entry::INTERLOCKS),
+        "{entry} needs one of the interlock execution modes"
+    );
+    Ok(())
+}
+
+fn fits_mesh(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    for (slot, mode) in [(1, Mode::OutputVertices), (2, Mode::OutputPrimitivesEXT)] {
+        if let (Some(count), Some(most)) = (site.constant_at(slot), entry.mode_value(mode)) {
+            ensure!(
+                count <= most.into(),
+                "{} is {count}, but the {mode} of {entry} is {most}",
+                site.slot_name(slot)
+            );
+        }
+    }
+    Ok(())
+}

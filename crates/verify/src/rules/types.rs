@@ -1,0 +1,221 @@
+//! Type declarations, but for images and cooperative matrices.
+
+use spirelet_grammar::limits::TYPE_DEPTH;
+use spirelet_grammar::{Capability, Decoration, FPEncoding, Opcode as Op, StorageClass};
+use spirelet_words::{Id, Type};
+
+use super::{Check, Row, checked};
+use crate::pattern::Pattern::Constant;
+use crate::pattern::*;
+use crate::report::{Verdict, ensure, fail};
+use crate::site::{RESULT, Site};
+use crate::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
+
+// The specification's universal limits.
+const STRUCT_MEMBERS: usize = 16_383;
+const FUNCTION_PARAMETERS: usize = 255;
+
+pub(super) const fn declaration(opcodes: &'static [Op], check: Check) -> Row {
+    checked(opcodes, check).naming_from(1)
+}
+
+pub(super) const ROWS: &[Row] = &[
+    declaration(&[Op::TypeInt], integer),
+    declaration(&[Op::TypeFloat], float),
+    declaration(&[Op::TypeVector, Op::TypeVectorIdEXT], vector),
+    declaration(&[Op::TypeMatrix], matrix),
+    declaration(&[Op::TypeArray, Op::TypeRuntimeArray], array),
+    declaration(&[Op::TypeStruct], structure),
+    declaration(&[Op::TypePointer], pointer),
+    declaration(&[Op::TypeForwardPointer], forward_pointer),
+    declaration(&[Op::TypeFunction], function),
+];
+
+fn integer(site: &Site<'_>) -> Verdict {
+    let (width, signedness) = (site.at(1), site.at(2));
+    let any_width =
+        site.capabilities.contains(Capability::ArbitraryPrecisionIntegersALTERA) && width > 0;
+    let is_nibble = width == 4 && site.capabilities.contains(Capability::Int4TypeINTEL);
+    ensure!(
+        matches!(width, 8 | 16 | 32 | 64) || any_width || is_nibble,
+        "expected a width of 8, 16, 32 or 64, found {width}"
+    );
+    if width != 32 && !site.is_strict {
+        return Ok(());
+    }
+    ensure!(signedness <= 1, "expected a signedness of 0 or 1, found {signedness}");
+    ensure!(
+        signedness == 0 || !site.capabilities.contains(Capability::Kernel),
+        "a kernel cannot have signed integer types"
+    );
+    Ok(())
+}
+
+fn float(site: &Site<'_>) -> Verdict {
+    let width = site.at(1);
+    if site.has(2) {
+        let encoding = FPEncoding(site.at(2));
+        let wanted = if encoding == FPEncoding::BFloat16KHR { 16 } else { 8 };
+        ensure!(width == wanted, "expected a width of {wanted} for {encoding}, found {width}");
+    } else {
+        ensure!(matches!(width, 16 | 32 | 64), "expected a width of 16, 32 or 64, found {width}");
+    }
+    Ok(())
+}
+
+fn vector(site: &Site<'_>) -> Verdict {
+    let is_pointer = POINTER.matches(site, site.at(1))
+        && site.capabilities.contains(Capability::MaskedGatherScatterINTEL);
+    site.require(
+        1,
+        PLAIN_VALUES.scalar().matches(site, site.at(1)) || is_pointer,
+        "a scalar type",
+    )?;
+    if site.opcode == Op::TypeVectorIdEXT {
+        return positive_length(site);
+    }
+    let count = site.at(2);
+    let any_count =
+        site.capabilities.contains_any(&[Capability::LongVectorEXT, Capability::VectorAnyINTEL]);
+    ensure!(
+        matches!(count, 2..=4 | 8 | 16) || (any_count && count > 0),
+        "expected 2, 3, 4, 8 or 16 components, found {count}"
+    );
+    Ok(())
+}
+
+fn matrix(site: &Site<'_>) -> Verdict {
+    site.require(1, FLOATS.vector().matches(site, site.at(1)), "a float vector type")?;
+    ensure!((2..=4).contains(&site.at(2)), "expected 2, 3 or 4 columns, found {}", site.at(2));
+    Ok(())
+}
+
+fn array(site: &Site<'_>) -> Verdict {
+    let (id, element) = (site.at(RESULT), site.data_type_at(1)?);
+    shallow_enough(site)?;
+    if site.is_vulkan() {
+        site.require(
+            1,
+            site.opcode_of(element) != Op::TypeRuntimeArray,
+            "anything but a runtime array in Vulkan",
+        )?;
+    }
+    let stride = site.decoration(id, Decoration::ArrayStride);
+    if site.is_shader() && is_block(site, element) {
+        ensure!(stride.is_none(), "an array of blocks cannot have an ArrayStride");
+    }
+    if site.opcode == Op::TypeArray { positive_length(site) } else { Ok(()) }
+}
+
+fn positive_length(site: &Site<'_>) -> Verdict {
+    site.expect(2, &Constant(&INT))?;
+
+    ensure!(
+        site.int_constant_or_default(site.at(2)) != Some(0),
+        "expected a length of at least 1, found 0"
+    );
+    ensure!(!site.is_negative(site.at(2)), "expected a length of at least 1, found a negative one");
+    Ok(())
+}
+
+fn shallow_enough(site: &Site<'_>) -> Verdict {
+    ensure!(
+        site.traits.depth(site.at(RESULT)) != TYPE_DEPTH + 1,
+        "types nest deeper than the limit of {TYPE_DEPTH}"
+    );
+    Ok(())
+}
+
+fn built_in_members(site: &Site<'_>, id: Id) -> usize {
+    site.all_member_decorations(id).iter().filter(|d| d.decoration == Decoration::BuiltIn).count()
+}
+
+fn structure(site: &Site<'_>) -> Verdict {
+    let (id, members) = (site.at(RESULT), site.slots_from(1));
+    let count = members.len();
+    let is_long = site.capabilities.contains(Capability::LongCompositesINTEL);
+    ensure!(
+        count <= STRUCT_MEMBERS || is_long,
+        "a struct can have {STRUCT_MEMBERS} members, and this has {count}"
+    );
+    shallow_enough(site)?;
+    let is_block = is_block(site, id);
+    for slot in members {
+        let ty = site.data_type_at(slot)?;
+        let member = || site.show_member(id, slot as u32 - 1);
+        let has_built_ins = site.opcode_of(ty) == Op::TypeStruct && site.is_built_in_block(ty);
+        ensure!(
+            !has_built_ins,
+            "{} is a struct of built-ins, which cannot be inside another struct",
+            member()
+        );
+        ensure!(
+            !is_block || !site.traits.any(ty, HAS_BLOCK),
+            "{} puts a block inside a block",
+            member()
+        );
+        if site.is_vulkan() && site.opcode_of(ty) == Op::TypeRuntimeArray {
+            ensure!(
+                slot == count,
+                "{} is a runtime array, which must come last in Vulkan",
+                member()
+            );
+            ensure!(
+                is_block,
+                "{} is a runtime array, so Vulkan needs the struct to be a Block or BufferBlock",
+                member()
+            );
+        }
+        let holds_handles = site
+            .capabilities
+            .contains_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
+        let is_opaque = site.is_vulkan() && site.traits.any(ty, HAS_OPAQUE) && !holds_handles;
+        ensure!(!is_opaque, "{} is opaque, which Vulkan does not allow in a struct", member());
+    }
+    match built_in_members(site, id) {
+        some if some != 0 && some < count => {
+            fail!("either all members of a struct are built-ins or none, but {some} of {count} are")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn pointer(site: &Site<'_>) -> Verdict {
+    match site.ty(site.at(2)) {
+        Type::None => Err(site.mismatch(2, "a type")),
+        Type::Function { .. } if !site.capabilities.contains(Capability::FunctionPointersINTEL) => {
+            Err(site.mismatch(2, "a type other than a function"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn forward_pointer(site: &Site<'_>) -> Verdict {
+    let Type::Pointer { class, pointee } = site.ty(site.at(1)) else {
+        return Err(site.mismatch(1, "a pointer type"));
+    };
+    let declared = StorageClass(site.at(2));
+    site.require(1, class == declared, format_args!("a pointer type in {declared}"))?;
+    site.require(
+        1,
+        pointee.is_none_or(|pointee| site.opcode_of(pointee) == Op::TypeStruct),
+        "a pointer to a struct",
+    )?;
+    site.require(
+        1,
+        !site.is_vulkan() || class == StorageClass::PhysicalStorageBuffer,
+        "in PhysicalStorageBuffer in Vulkan",
+    )
+}
+
+fn function(site: &Site<'_>) -> Verdict {
+    if site.ty(site.at(1)) != Type::Void {
+        site.data_type_at(1)?;
+    }
+    let count = site.slots_from(2).len();
+    ensure!(
+        count <= FUNCTION_PARAMETERS,
+        "a function can have {FUNCTION_PARAMETERS} parameters, and this has {count}"
+    );
+    site.slots_from(2).try_for_each(|slot| site.data_type_at(slot).map(drop))
+}

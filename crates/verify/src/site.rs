@@ -1,0 +1,153 @@
+//! One instruction under test, with the helpers that rules are written in.
+
+use std::fmt::Display;
+use std::ops::{Deref, Range};
+
+use spirelet_grammar::{Opcode, StorageClass};
+use spirelet_words::{Id, Inst, Type};
+
+use crate::context::Context;
+use crate::pattern::Pattern;
+use crate::report::{Fault, Verdict};
+
+/// A place in an instruction: [`RESULT`], or a word after the result, counted from 1.
+/// In an extended instruction the count starts after the set and the number.
+pub(crate) type Slot = usize;
+
+pub(crate) const RESULT: Slot = 0;
+
+/// An instruction in its module.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) cx: &'a Context<'a>,
+    pub(crate) inst: Inst<'a>,
+    /// The instruction's opcode, or the one inside an `OpSpecConstantOp`.
+    pub(crate) opcode: Opcode,
+    /// The index of the word before slot 1.
+    pub(crate) base: usize,
+    /// The function that it is in, or 0.
+    pub(crate) function: Id,
+}
+
+impl<'a> Deref for Site<'a> {
+    type Target = Context<'a>;
+
+    fn deref(&self) -> &Context<'a> {
+        self.cx
+    }
+}
+
+impl<'a> Site<'a> {
+    /// The word in a slot, or 0 when the instruction ends before it.
+    pub(crate) fn at(&self, slot: Slot) -> u32 {
+        self.inst.word(if slot == RESULT { self.base.min(2) } else { self.base + slot })
+    }
+
+    pub(crate) fn has(&self, slot: Slot) -> bool {
+        self.base + slot < self.inst.words().len()
+    }
+
+    /// The slots from `first` to the end of the instruction.
+    pub(crate) fn slots_from(&self, first: Slot) -> Range<Slot> {
+        first..self.inst.words().len() - self.base
+    }
+
+    /// The type of the value in a slot, or 0.
+    pub(crate) fn type_at(&self, slot: Slot) -> Id {
+        if slot == RESULT { self.inst.word(1) } else { self.type_of(self.at(slot)) }
+    }
+
+    /// The bits of the integer constant in a slot, unless it can be specialized.
+    pub(crate) fn constant_at(&self, slot: Slot) -> Option<u64> {
+        self.int_constant(self.at(slot))
+    }
+
+    #[inline]
+    pub(crate) fn expect(&self, slot: Slot, pattern: &Pattern) -> Verdict {
+        if pattern.accepts(self, slot) {
+            Ok(())
+        } else {
+            Err(self.mismatch(slot, pattern.describe(self)))
+        }
+    }
+
+    /// As [`Self::expect`], for each slot from `first` on.
+    pub(crate) fn expect_rest(&self, first: Slot, pattern: &Pattern) -> Verdict {
+        self.slots_from(first).try_for_each(|slot| self.expect(slot, pattern))
+    }
+
+    /// Expects the value in a slot to have exactly the type `ty`, which is `role`.
+    #[inline]
+    pub(crate) fn expect_type(&self, slot: Slot, ty: Id, role: &str) -> Verdict {
+        if self.type_at(slot) == ty {
+            return Ok(());
+        }
+        Err(self.mismatch(slot, format!("{} ({role})", self.show_type(ty))))
+    }
+
+    /// Expects the value in a slot to be `wanted`, which it is if `holds`.
+    #[inline]
+    pub(crate) fn require(&self, slot: Slot, holds: bool, wanted: impl Display) -> Verdict {
+        if holds { Ok(()) } else { Err(self.mismatch(slot, wanted)) }
+    }
+
+    /// Expects the id in a slot to be defined by one of `opcodes`.
+    pub(crate) fn expect_defined_by(&self, slot: Slot, opcodes: &[Opcode]) -> Verdict {
+        let found = self.opcode_of(self.at(slot));
+        if opcodes.contains(&found) {
+            return Ok(());
+        }
+        let (operand, wanted) = (self.show_slot(slot), crate::describe::one_of(opcodes));
+        Err(Fault::about(
+            self.at(slot),
+            format!("expected {operand} to be an {wanted}, found an {found}"),
+        ))
+    }
+
+    /// The storage class and, if it has one, the pointee type of the pointer in a slot.
+    #[inline]
+    pub(crate) fn pointer_at(&self, slot: Slot) -> Verdict<(StorageClass, Option<Id>)> {
+        match self.ty(self.type_at(slot)) {
+            Type::Pointer { class, pointee } => Ok((class, pointee)),
+            _ => Err(self.mismatch(slot, "a pointer")),
+        }
+    }
+
+    /// The id in a slot, which must be a type that values can have.
+    pub(crate) fn data_type_at(&self, slot: Slot) -> Verdict<Id> {
+        let is_data =
+            !matches!(self.ty(self.at(slot)), Type::None | Type::Void | Type::Function { .. });
+        self.require(slot, is_data, "a type other than void or a function")?;
+        Ok(self.at(slot))
+    }
+
+    #[cold]
+    pub(crate) fn mismatch(&self, slot: Slot, wanted: impl Display) -> Box<Fault> {
+        let id = self.at(slot);
+        let found = match (self.type_at(slot), self.ty(id)) {
+            (0, Type::None) => format!("an {}", self.opcode_of(id)),
+            (0, _) => format!("the type {}", self.show_type(id)),
+            (ty, _) => self.show_type(ty),
+        };
+        Fault::about(id, format!("expected {} to be {wanted}, found {found}", self.show_slot(slot)))
+    }
+
+    /// The grammar's name for a slot.
+    pub(crate) fn slot_name(&self, slot: Slot) -> String {
+        let mut name = "the result".into();
+        self.for_each_operand(self.inst, |operand| {
+            if slot != RESULT && operand.index == self.base + slot {
+                name = format!("`{}`", operand.name);
+            }
+        });
+        name
+    }
+
+    /// A slot's name with the id in it.
+    pub(crate) fn show_slot(&self, slot: Slot) -> String {
+        match self.label(self.at(slot)) {
+            Some(label) => format!("{} ({label})", self.slot_name(slot)),
+            None => self.slot_name(slot),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What a variable can hold in each storage class, and how resources are bound.
+
+use spirelet_grammar::{Decoration as D, Opcode as Op, StorageClass as Class, Version};
+use spirelet_words::{Id, Type};
+
+use crate::buffers::is_explicit;
+use crate::context::Context;
+use crate::entry::{EntryPoint, Use};
+use crate::report::{Report, Verdict, ensure, fail};
+use crate::site::{RESULT, Site, Slot};
+use crate::traits::{HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block};
+
+pub(super) const DESCRIPTORS: &[Class] =
+    &[Class::Uniform, Class::StorageBuffer, Class::UniformConstant, Class::TileAttachmentQCOM];
+const HANDLES: &[Op] = &[
+    Op::TypeImage,
+    Op::TypeSampler,
+    Op::TypeSampledImage,
+    Op::TypeAccelerationStructureKHR,
+    Op::TypeTensorARM,
+];
+
+/// Checks a variable that holds `ty`, and that may have an initializer in the given slot.
+pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot) -> Verdict {
+    // One level of array makes an array of descriptors.
+    let resource = match site.ty(ty) {
+        Type::Array { element, .. } | Type::RuntimeArray { element }
+            if DESCRIPTORS.contains(&class) =>
+        {
+            element
+        }
+        _ => ty,
+    };
+    let expect = |holds: bool, wanted: &str| {
+        ensure!(holds, "in Vulkan, {class} storage holds {wanted}, not {}", site.show_type(ty));
+        Ok(())
+    };
+    let is_plain_block = || site.has_decoration(resource, D::Block);
+    match class {
+        Class::CrossWorkgroup | Class::AtomicCounter => fail!("Vulkan has no {class} storage"),
+        Class::UniformConstant if site.is_built_in(site.at(RESULT)) => {}
+        Class::UniformConstant => expect(
+            HANDLES.contains(&site.opcode_of(resource)),
+            "images, samplers and acceleration structures",
+        )?,
+        Class::Uniform => {
+            expect(is_block(site, resource), "a Block or BufferBlock struct, or an array of them")?
+        }
+        Class::StorageBuffer => expect(is_plain_block(), "a Block struct, or an array of them")?,
+        Class::PushConstant => expect(is_plain_block(), "a Block struct")?,
+        _ => {}
+    }
+    if site.traits.any(resource, HAS_RUNTIME_ARRAY) {
+        let is_buffer = matches!(class, Class::StorageBuffer | Class::ShaderRecordBufferKHR)
+            || site.has_decoration(resource, D::BufferBlock);
+        ensure!(is_buffer, "in Vulkan, only a storage buffer can hold a runtime array");
+    }
+    let refuses_layout = match class {
+        Class::Function | Class::Private => site.version > Version::V1_4,
+        Class::Workgroup => !is_explicit(site, class),
+        _ => false,
+    };
+    if refuses_layout {
+        expect(
+            !site.traits.any(ty, HAS_LAYOUT | HAS_BLOCK),
+            "types without offsets, strides or Block",
+        )?;
+    }
+    match class {
+        _ if !site.has(initializer) => Ok(()),
+        Class::Function | Class::Private | Class::Output => Ok(()),
+        Class::Workgroup => site.expect_defined_by(initializer, &[Op::ConstantNull]),
+        _ => fail!("in Vulkan, a variable in {class} storage cannot have an initializer"),
+    }
+}
+
+pub(super) fn in_use(
+    cx: &Context<'_>,
+    entry: &EntryPoint<'_>,
+    uses: &[Use<'_>],
+    report: &mut Report,
+) {
+    let mut single = Vec::new();
+    for &(variable, inst) in uses {
+        let class = cx.class_of(variable);
+        if DESCRIPTORS.contains(&class) && !cx.is_built_in(variable) {
+            for needed in [D::DescriptorSet, D::Binding]
+                .into_iter()
+                .filter(|&needed| !cx.has_decoration(variable, needed))
+            {
+                report.add(
+                    cx.def_offset(variable).unwrap_or(0),
+                    format!("in Vulkan, a variable in {class} storage needs a {needed}"),
+                );
+            }
+        } else if single.contains(&class) {
+            report.add(
+                inst.offset(),
+                format!("{entry} can use only one variable in {class} storage"),
+            );
+        } else if matches!(
+            class,
+            Class::PushConstant
+                | Class::IncomingRayPayloadKHR
+                | Class::HitAttributeKHR
+                | Class::IncomingCallableDataKHR
+        ) {
+            single.push(class);
+        }
+    }
+}
