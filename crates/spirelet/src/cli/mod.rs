@@ -3,6 +3,7 @@
 mod batch;
 mod io;
 mod mlir;
+mod target;
 
 use std::ffi::OsString;
 use std::path::Path;

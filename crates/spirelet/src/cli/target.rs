@@ -1,0 +1,37 @@
+//! The `--target` option, which several commands share.
+
+use std::path::Path;
+
+use clap::Args;
+use spirelet_target::Target;
+
+use super::{Failure, Outcome, io};
+
+#[derive(Args)]
+pub struct TargetArg {
+    /// Where the module must run: spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, opencl1.2 to
+    /// opencl3.0, or a Vulkan Profiles file such as `vulkaninfo --json` writes (FILE.json#NAME
+    /// picks one of several profiles)
+    #[arg(long)]
+    target: Option<String>,
+}
+
+impl TargetArg {
+    /// A name that is no target is bad usage, and a profile that cannot be read is bad input.
+    pub fn load(&self) -> Outcome<Option<Target>> {
+        let Some(name) = self.target.as_deref() else { return Ok(None) };
+        let (path, profile) = match name.rsplit_once('#') {
+            Some((path, profile)) if !Path::new(name).exists() => (Path::new(path), Some(profile)),
+            _ => (Path::new(name), None),
+        };
+        match Target::from_name(name) {
+            Ok(target) => Ok(Some(target)),
+            Err(_) if path.exists() || path.extension().is_some_and(|it| it == "json") => {
+                let source = io::read(Some(path))?;
+                let target = Target::from_profile(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
+                Ok(Some(target.map_err(|cause| source.error(cause.to_string()))?))
+            }
+            Err(unknown) => Err(Failure::Usage(unknown.to_string())),
+        }
+    }
+}
