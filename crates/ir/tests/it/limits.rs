@@ -1,0 +1,51 @@
+//! Input past a limit is refused, and does not overflow the stack or fill the memory.
+
+use std::fmt::Write;
+
+#[track_caller]
+fn assert_refused(text: String, cause: &str) {
+    let reader = std::thread::Builder::new().stack_size(64 << 20);
+    let error = reader.spawn(move || crate::read(&text).err()).unwrap().join().unwrap().unwrap();
+    assert!(error.message().contains(cause), "{error}");
+}
+
+fn with_attr(attr: &str) -> String {
+    format!("\"demo.op\"() {{a = {attr}}} : () -> ()")
+}
+
+#[test]
+fn deep_nesting() {
+    for opener in ["[", "{a = ", "tuple<", "(", "loc(fused[", "dense<["] {
+        let inner = opener.strip_prefix("loc(").or(opener.strip_prefix("dense<")).unwrap_or(opener);
+        assert_refused(
+            with_attr(&format!("{opener}{}", inner.repeat(100_000))),
+            "nest over 256 deep",
+        );
+    }
+    for term in ["(", "-", "i + j + ", " mod 2"] {
+        let start = if term.starts_with(' ') { "i" } else { "" };
+        assert_refused(
+            with_attr(&format!("affine_map<(i, j) -> ({start}{}", term.repeat(100_000))),
+            "256 deep",
+        );
+    }
+    assert_refused("module {".repeat(100_000), "regions nest over 1100 deep");
+}
+
+#[test]
+fn aliases_cannot_get_round_the_limits() {
+    let chain = |body: fn(usize) -> String| {
+        (0..1000).fold(String::from("!t0 = i32\n"), |mut text, at| {
+            writeln!(text, "!t{} = {}", at + 1, body(at)).unwrap();
+            text
+        })
+    };
+    assert_refused(chain(|at| format!("tuple<!t{at}>")), "nest over 256 deep");
+    assert_refused(chain(|at| format!("tuple<!t{at}, !t{at}>")), "over 64 MiB of text");
+}
+
+#[test]
+fn huge_constants() {
+    assert_refused(with_attr("dense<1> : tensor<100000x100000xi32>"), "over 16777216 elements");
+    assert_refused(with_attr(&"9".repeat(100)), "more than 128 bits");
+}
