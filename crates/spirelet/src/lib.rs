@@ -7,6 +7,8 @@ mod error;
 mod module;
 mod passes;
 mod source;
+mod target;
 
 pub use error::{Error, Location, Result};
 pub use module::Module;
+pub use target::Target;
