@@ -3,23 +3,47 @@
 //! A [`Pass`] is a row in [`PASSES`], and a [`Pipeline`] runs them. Local rewrites are rows in
 //! tables of [`Rules`], which a [`Driver`] applies through a [`Rewriter`].
 
+mod aliases;
 mod canonicalize;
+mod casts;
+mod clamp;
 mod cse;
 mod decorate_layout;
 mod effects;
+mod fold;
+mod inserts;
+mod locations;
 mod lower_abi;
 mod manager;
+mod replicate;
 mod rewrite;
 mod structure;
+mod symbols;
 mod update_vce;
+mod webgpu;
 
+pub use casts::reconcile_casts;
 pub use cse::cse;
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
+pub use symbols::dce::symbol_dce;
 
 /// The passes of this crate.
-pub static PASSES: &[Pass] =
-    &[canonicalize::PASS, cse::PASS, decorate_layout::PASS, lower_abi::PASS, update_vce::PASS];
+pub static PASSES: &[Pass] = &[
+    canonicalize::PASS,
+    cse::PASS,
+    symbols::dce::PASS,
+    casts::PASS,
+    locations::PASS,
+    clamp::PASS,
+    inserts::PASS,
+    aliases::PASS,
+    webgpu::PASS,
+    replicate::PASS,
+    decorate_layout::PASS,
+    lower_abi::PASS,
+    update_vce::PASS,
+];
 
 /// The folds and canonicalizations of the builtin and SPIR-V dialects.
-pub static RULES: &[&Rules] = &[];
+pub static RULES: &[&Rules] = &[&fold::RULES, &casts::RULES];

@@ -1,0 +1,176 @@
+//! Rewriting the accesses to one buffer as accesses to another with other elements.
+
+use spirelet_dialect::op;
+use spirelet_ir::{Builder, Error, Ir, Op, OpKind, OpState, Result, Type, Value};
+
+use super::{Buffer, Element};
+use crate::Rewriter;
+use crate::fold::lanes::build_splat;
+
+/// The most lanes of a vector that needs no capability.
+const MOST_LANES: u32 = 4;
+
+/// Rewrites all that uses `address`, the `spirv.mlir.addressof` of `from`.
+pub(super) fn redirect(
+    rewriter: &mut Rewriter<'_>,
+    address: Op,
+    from: Buffer,
+    to: Buffer,
+) -> Result<()> {
+    let Some(base) = rewriter.result(address).filter(|_| from.pointer != to.pointer) else {
+        return Ok(());
+    };
+    rewriter.ir.set_type(base, to.pointer);
+    for chain in rewriter.users(base) {
+        if !matches!(rewriter.kind(chain), op::AccessChain | op::InBoundsAccessChain)
+            || rewriter.operands(chain).len() < 3
+        {
+            return Err(refusal(rewriter, chain, "reaches more than one element of it"));
+        }
+        if from.element.ty != to.element.ty {
+            redirect_chain(rewriter, chain, from.element, to.element)?;
+        }
+    }
+    Ok(())
+}
+
+fn refusal(ir: &Ir, op: Op, cause: &str) -> Error {
+    ir.error(op, format!("cannot go through an alias of its buffer, since it {cause}"))
+        .with_help("give the buffers that share this binding one element type")
+}
+
+fn redirect_chain(
+    rewriter: &mut Rewriter<'_>,
+    chain: Op,
+    mut from: Element,
+    to: Element,
+) -> Result<()> {
+    let mut operands = rewriter.operands(chain).to_vec();
+    let Some(pointer) = rewriter.result(chain) else { return Ok(()) };
+    let mut builder = rewriter.before(chain);
+    if let Some(lane) = operands.get(3).copied() {
+        if builder.type_of(lane) != builder.type_of(operands[2]) {
+            return Err(refusal(&builder, chain, "has indices of two types"));
+        }
+        let first = offset(&mut builder, op::IMul, operands[2], from.lanes);
+        let ty = builder.type_of(lane);
+        operands[2] = builder.simple(op::IAdd, &[first, lane], ty);
+        operands.truncate(3);
+        from = Element { ty: from.scalar, lanes: 1, ..from };
+    }
+    let piece = rescale(&mut builder, &mut operands, from, to);
+    rewriter.modify(chain, |ir| ir.set_own_operands(chain, &operands));
+    if piece.ty == from.ty {
+        return Ok(());
+    }
+    if let Some((_, class)) = rewriter.as_pointer_type(rewriter.type_of(pointer)) {
+        let ty = rewriter.ir.pointer_type(piece.ty, class);
+        rewriter.ir.set_type(pointer, ty);
+    }
+    rewriter.users(pointer).into_iter().try_for_each(|user| match rewriter.kind(user) {
+        op::Load => load(rewriter, user, chain, from, piece),
+        op::Store if from.bytes() == piece.bytes() => {
+            let value = rewriter.operands(user)[1];
+            let cast = rewriter.before(user).simple(op::Bitcast, &[value], piece.ty);
+            rewriter.modify(user, |ir| ir.operands_mut(user)[1] = cast);
+            Ok(())
+        }
+        op::Store => Err(refusal(rewriter, user, "would become several stores")),
+        _ => Err(refusal(rewriter, user, "is neither a load nor a store")),
+    })
+}
+
+/// Makes the last of `indices` count in `to` and not in `from`, and gives what they now point to.
+fn rescale(
+    builder: &mut Builder<'_>,
+    indices: &mut Vec<Value>,
+    from: Element,
+    to: Element,
+) -> Element {
+    let index = indices[2];
+    if from.lanes == 1 && to.lanes > 1 && from.bytes() <= to.bytes() {
+        let ty = builder.type_of(index);
+        let per_vector = build_splat(builder, ty, (to.bytes() / from.bytes()).into());
+        indices[2] = builder.simple(op::SDiv, &[index, per_vector], ty);
+        let place = builder.simple(op::SMod, &[index, per_vector], ty);
+        let step = if from.bytes() == to.bytes() { 1 } else { from.bytes() / to.lane_bytes };
+        indices.push(if step == 1 { place } else { offset(builder, op::IMul, place, step) });
+        return Element { ty: to.scalar, lanes: 1, ..to };
+    }
+    if from.bytes() > to.bytes() {
+        indices[2] = offset(builder, op::IMul, index, from.bytes() / to.bytes());
+    }
+    to
+}
+
+fn offset(builder: &mut Builder<'_>, kind: OpKind, index: Value, amount: u32) -> Value {
+    let ty = builder.type_of(index);
+    let amount = build_splat(builder, ty, amount.into());
+    builder.simple(kind, &[index, amount], ty)
+}
+
+/// Replaces the load of a `whole` with loads of consecutive pieces, the first through `chain`.
+fn load(
+    rewriter: &mut Rewriter<'_>,
+    load: Op,
+    chain: Op,
+    whole: Element,
+    piece: Element,
+) -> Result<()> {
+    let count = whole.bytes() / piece.bytes();
+    let joins_as_lanes = piece.bytes() >= whole.lane_bytes;
+    if !joins_as_lanes && count * piece.lanes > MOST_LANES {
+        return Err(refusal(rewriter, load, "would need a vector of over four lanes"));
+    }
+    let mut builder = rewriter.before(load);
+    let mut attrs = builder.attrs(load);
+    if count > 1 && builder.lookup(attrs, "alignment").is_some() {
+        let alignment = builder.int_attr(Type::I32, piece.lane_bytes);
+        attrs = builder.dict_with(attrs, "alignment", Some(alignment));
+    }
+    let mut indices = builder.operands(chain).to_vec();
+    let mut pointer = builder.operands(load)[0];
+    let mut pieces = Vec::new();
+    for number in 0..count {
+        if let (1.., Some(last)) = (number, indices.last_mut()) {
+            *last = offset(&mut builder, op::IAdd, *last, 1);
+            let mut next = OpState::new(builder.kind(chain)).operands(indices.iter().copied());
+            next.add_entries(builder.entries(builder.attrs(chain)));
+            let ty = builder.type_of(pointer);
+            pointer = builder.value(next, ty);
+        }
+        let mut state = OpState::new(op::Load).operands([pointer]);
+        state.add_entries(builder.entries(attrs));
+        pieces.push(builder.value(state, piece.ty));
+    }
+    let value = join(&mut builder, pieces, whole, piece);
+    rewriter.replace(load, &[value]);
+    Ok(())
+}
+
+fn join(
+    builder: &mut Builder<'_>,
+    mut pieces: Vec<Value>,
+    whole: Element,
+    piece: Element,
+) -> Value {
+    let lanes_in_piece = piece.bytes() / whole.lane_bytes;
+    if lanes_in_piece == 0 {
+        let ty = builder.vector_type(whole.bytes() / piece.lane_bytes, piece.scalar);
+        let joined = builder.simple(op::CompositeConstruct, &pieces, ty);
+        return builder.simple(op::Bitcast, &[joined], whole.ty);
+    }
+    if whole.scalar != piece.scalar {
+        let ty = match lanes_in_piece {
+            1 => whole.scalar,
+            lanes => builder.vector_type(lanes, whole.scalar),
+        };
+        for piece in &mut pieces {
+            *piece = builder.simple(op::Bitcast, &[*piece], ty);
+        }
+    }
+    match *pieces {
+        [only] => only,
+        _ => builder.simple(op::CompositeConstruct, &pieces, whole.ty),
+    }
+}

@@ -1,0 +1,62 @@
+//! `--symbol-dce`: private symbols that nothing live refers to are removed.
+
+use spirelet_dialect::attrs::ENTRY_POINT_ABI;
+use spirelet_dialect::op;
+use spirelet_grammar::StorageClass;
+use spirelet_ir::{Ir, Op, SymbolTable, Traits};
+
+use super::{References, children, is_private};
+use crate::Pass;
+
+pub(crate) const PASS: Pass =
+    Pass::simple("symbol-dce", "Remove unused private symbols", |ir, op, _| {
+        if !ir.has_trait(op, Traits::SYMBOL_TABLE) {
+            return Err(ir.error(op, "holds no symbols, so `symbol-dce` cannot run on it"));
+        }
+        symbol_dce(ir, op);
+        Ok(())
+    });
+
+/// Removes the unused private symbols of the table `root`, and of the tables inside it.
+pub fn symbol_dce(ir: &mut Ir, root: Op) {
+    for table in super::tables(ir, root) {
+        let is_program = children(ir, table).any(|op| ir.kind(op) == op::EntryPoint);
+        erase_unused(ir, table, |ir, op| is_private(ir, op) || (is_program && is_internal(ir, op)));
+    }
+}
+
+/// Erases the symbols of `table` that `may_go` picks and that no other op reaches.
+pub(crate) fn erase_unused(ir: &mut Ir, table: Op, may_go: impl Fn(&Ir, Op) -> bool) {
+    let mut unused = SymbolTable::default();
+    let mut pending = Vec::new();
+    for op in children(ir, table) {
+        match ir.symbol_name(op).filter(|_| may_go(ir, op)) {
+            Some(name) => unused.insert(name, op),
+            None => pending.push(op),
+        }
+    }
+    let mut references = References::default();
+    while let Some(op) = pending.pop() {
+        for name in references.search(ir, op) {
+            pending.extend(unused.get(name));
+            unused.remove(name);
+        }
+    }
+    for op in Vec::from_iter(children(ir, table)) {
+        if ir.symbol_name(op).is_some_and(|name| unused.get(name).is_some()) {
+            ir.erase(op);
+        }
+    }
+}
+
+/// Whether only code inside a SPIR-V module can reach the op: not a linker, and not the host.
+fn is_internal(ir: &Ir, op: Op) -> bool {
+    let class = || Some(ir.as_pointer_type(ir.as_type(ir.attr(op, "type")?)?)?.1);
+    let is_hidden = match ir.kind(op) {
+        op::mlir::Func => true,
+        op::mlir::GlobalVariable => class() == Some(StorageClass::Private),
+        _ => false,
+    };
+    is_hidden
+        && ["linkage_attributes", ENTRY_POINT_ABI].iter().all(|name| ir.attr(op, name).is_none())
+}
