@@ -72,6 +72,11 @@ impl Options {
         Ok(Self(values))
     }
 
+    /// Whether the pass declares an option.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|entry| entry.0 == name)
+    }
+
     /// The value of an option, as it was written.
     pub fn text(&self, name: &str) -> &str {
         let entry = self.0.iter().find(|entry| entry.0 == name);
