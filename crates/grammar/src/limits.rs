@@ -26,3 +26,15 @@ pub const EXPANDED_DECORATIONS: usize = 1 << 22;
 
 /// The most members, nested ones included, that a report on a module's blocks may list.
 pub const REFLECTED_MEMBERS: usize = 1 << 20;
+
+/// How deeply the regions and calls of a kernel may nest.
+pub const KERNEL_DEPTH: usize = 128;
+
+/// The most ops that kernels may grow to once calls are inlined and vectors are split.
+pub const KERNEL_OPS: usize = 1 << 21;
+
+/// The most elements in one vector or tensor value of a kernel.
+pub const KERNEL_LANES: usize = 1 << 16;
+
+/// The most elements that a host program may hold at once.
+pub const HOST_ELEMENTS: usize = 1 << 27;

@@ -74,6 +74,11 @@ impl Enable {
         EXTENSIONS.iter().find(|row| row.0 == extension).map_or(&[], |row| row.1)
     }
 
+    /// The features that shaders can depend on without declaring a capability.
+    pub fn other_features() -> &'static [Self] {
+        OTHER_FEATURES
+    }
+
     /// The feature called `name`, among those that shaders can depend on.
     pub fn feature(name: &str) -> Option<&'static Self> {
         let mut all = OTHER_FEATURES.iter().chain(CAPABILITIES.iter().flat_map(|row| row.1));

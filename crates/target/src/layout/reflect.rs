@@ -13,6 +13,8 @@ use crate::check::error_at;
 /// A uniform, storage, push constant or other block.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
+    /// The variable that holds it.
+    pub variable: Option<Id>,
     /// The variable's name. A block reached only through physical pointers has none.
     pub name: Option<String>,
     /// The struct's name.
@@ -77,6 +79,7 @@ pub fn blocks(module: &Module<'_>) -> Result<Vec<Block>, Error> {
         let decoration = |decoration| module.decoration(variable?, decoration);
         let is_old_buffer = module.has_decoration(block, Decoration::BufferBlock);
         Ok(Block {
+            variable,
             name: variable.and_then(|variable| text(module.name(variable))),
             type_name: text(module.name(block)),
             class: if is_old_buffer { StorageClass::StorageBuffer } else { root.class },
