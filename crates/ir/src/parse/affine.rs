@@ -8,7 +8,7 @@ type Input<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
 
 impl<'a> Parser<'a> {
     /// Reads `(d0, d1)[s0] -> (d0 + s0, d1)`.
-    pub(super) fn affine_map(&mut self) -> Result<AffineMap> {
+    pub fn affine_map(&mut self) -> Result<AffineMap> {
         let name = |p: &mut Self| p.keyword("the name of a dimension or symbol");
         let dims = self.list("(", ")", name)?;
         let symbols = if self.at("[") { self.list("[", "]", name)? } else { Vec::new() };

@@ -15,7 +15,7 @@ use std::ops::Range;
 pub(crate) use ops::OPAQUE_PROPERTIES;
 
 use crate::parse::is_keyword;
-use crate::{Attr, Block, DialectId, Ident, Ir, Op, Type, Value};
+use crate::{AffineExpr, AffineMap, Attr, Block, DialectId, Ident, Ir, Op, Type, Value};
 
 /// Which `loc(…)` suffixes to print.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -200,6 +200,22 @@ impl<'a> Printer<'a> {
     pub fn typed_values(&mut self, values: &[Value]) -> &mut Self {
         let ir = self.ir;
         self.values(values).text(" : ").types(ir.types_of(values))
+    }
+
+    /// Prints `[%i + 1, symbol(%n)]`, given a value for each dimension and symbol of the map.
+    pub fn affine_subscripts(&mut self, map: &AffineMap, inputs: &[Value]) -> &mut Self {
+        let (ir, names) = (self.ir, self.names);
+        let name = |at: u32| {
+            let mut text = String::new();
+            names.write_use(ir, inputs[at as usize], &mut text);
+            text
+        };
+        let input = |expr: &AffineExpr| match *expr {
+            AffineExpr::Dim(at) => name(at),
+            AffineExpr::Symbol(at) => format!("symbol({})", name(map.dims + at)),
+            _ => String::new(),
+        };
+        self.text("[").separated(&map.results, |p, it| p.text(&it.spell(&input))).text("]")
     }
 
     /// Prints `^bb1`.

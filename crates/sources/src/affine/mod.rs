@@ -1,0 +1,148 @@
+//! The `affine` dialect: indices, loop bounds and accesses that are given by affine maps.
+
+mod syntax;
+
+use spirelet_ir::{AffineMap, AttrData, Dialect, DialectId, Ir, Op, Result, Traits, Type, Value};
+
+use crate::form::TypeRule::ElementOf;
+use crate::form::classes::{ANY, INDEX, MEMREF};
+use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::regions::{check_loop, parent};
+use crate::shapes::check_rank;
+use crate::{operands, scf};
+
+ops! {
+    Affine "affine":
+    Apply "apply" APPLY,
+    For "for" FOR,
+    Load "load" LOAD + READS,
+    Max "max" EXTREME,
+    Min "min" EXTREME,
+    Store "store" STORE,
+    Yield "yield" YIELD,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Affine, "affine", OPS);
+
+const EXTREME: Form = Form {
+    traits: Traits::PURE,
+    operands: &[many("indices", INDEX)],
+    results: &[one("result", INDEX)],
+    properties: &[Property::required("map", Kind::MAP)],
+    text: Text::Custom(&syntax::APPLY),
+    rule: Some(|ir, op| check_choice(ir, op, applied(ir, op))),
+    ..Form::EMPTY
+};
+
+const APPLY: Form = Form {
+    rule: Some(|ir, op| {
+        let found = check_inputs(ir, op, applied(ir, op))?;
+        require!(found == 1, ir, op, "needs a map with one result, but it has {found}");
+        Ok(())
+    }),
+    ..EXTREME
+};
+
+const STORE: Form = Form {
+    operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
+    properties: EXTREME.properties,
+    text: Text::Custom(&syntax::ACCESS),
+    rule: Some(|ir, op| {
+        let count = check_inputs(ir, op, applied(ir, op))?;
+        check_rank(ir, op, ir.type_of(operands(ir, op, "memref")[0]), count)
+    }),
+    ..Form::EMPTY
+};
+
+const LOAD: Form = Form {
+    operands: &[one("memref", MEMREF), many("indices", INDEX)],
+    results: &[one("result", ElementOf("memref"))],
+    ..STORE
+};
+
+const FOR: Form = Form {
+    operands: &[
+        many("lowerBoundOperands", INDEX),
+        many("upperBoundOperands", INDEX),
+        many("inits", ANY),
+    ],
+    properties: &[
+        Property::required("lowerBoundMap", Kind::MAP),
+        Property::required("upperBoundMap", Kind::MAP),
+        Property::required("step", Kind::Int(Type::INDEX)),
+    ],
+    text: Text::Custom(&syntax::FOR),
+    rule: Some(check_for),
+    ..scf::STRUCTURED
+};
+
+const YIELD: Form = Form { rule: Some(|ir, op| parent(ir, op, &[For]).map(drop)), ..Form::YIELD };
+
+/// An affine map with the values that it is applied to.
+#[derive(Clone, Copy, Debug)]
+pub struct Applied<'a> {
+    /// The map.
+    pub map: &'a AffineMap,
+    /// A value for each of its dimensions, then for each of its symbols.
+    pub inputs: &'a [Value],
+}
+
+/// The range of an `affine.for`.
+#[derive(Clone, Copy, Debug)]
+pub struct LoopBounds<'a> {
+    /// The loop starts at the greatest of these results.
+    pub lower: Applied<'a>,
+    /// The loop ends before the least of these results.
+    pub upper: Applied<'a>,
+    /// The distance between two values of the counter, which is positive.
+    pub step: i64,
+}
+
+/// The map and the indices of any `affine` op but a loop or a yield.
+pub fn applied(ir: &Ir, op: Op) -> Option<Applied<'_>> {
+    map_over(ir, op, "map", "indices")
+}
+
+/// The range of an `affine.for`. Its initial values are the operand group `inits`.
+pub fn loop_bounds(ir: &Ir, op: Op) -> Option<LoopBounds<'_>> {
+    Some(LoopBounds {
+        lower: map_over(ir, op, "lowerBoundMap", "lowerBoundOperands")?,
+        upper: map_over(ir, op, "upperBoundMap", "upperBoundOperands")?,
+        step: ir.as_int(ir.attr(op, "step")?)?,
+    })
+}
+
+/// The affine map in a property.
+pub(crate) fn map<'a>(ir: &'a Ir, op: Op, property: &str) -> Option<&'a AffineMap> {
+    match ir.attr_data(ir.attr(op, property)?) {
+        AttrData::AffineMap(map) => Some(map),
+        _ => None,
+    }
+}
+
+fn map_over<'a>(ir: &'a Ir, op: Op, property: &str, slot: &str) -> Option<Applied<'a>> {
+    Some(Applied { map: map(ir, op, property)?, inputs: operands(ir, op, slot) })
+}
+
+/// Checks that a map has a value for each input, and returns how many results it has.
+fn check_inputs(ir: &Ir, op: Op, applied: Option<Applied<'_>>) -> Result<usize> {
+    let Some(Applied { map, inputs }) = applied else { return Ok(0) };
+    let (given, wanted) = (inputs.len(), (map.dims + map.symbols) as usize);
+    require!(given == wanted, ir, op, "gives {given} values to a map that takes {wanted}");
+    Ok(map.results.len())
+}
+
+/// Checks a map whose least or greatest result is taken.
+fn check_choice(ir: &Ir, op: Op, applied: Option<Applied<'_>>) -> Result<()> {
+    require!(check_inputs(ir, op, applied)? > 0, ir, op, "needs a map with at least one result");
+    Ok(())
+}
+
+fn check_for(ir: &Ir, op: Op) -> Result<()> {
+    if let Some(LoopBounds { lower, upper, step }) = loop_bounds(ir, op) {
+        check_choice(ir, op, Some(lower))?;
+        check_choice(ir, op, Some(upper))?;
+        require!(step > 0, ir, op, "needs a positive step, but has {step}");
+    }
+    check_loop(ir, op, Type::INDEX, operands(ir, op, "inits"), Yield)
+}

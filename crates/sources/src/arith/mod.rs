@@ -1,0 +1,234 @@
+//! The `arith` dialect: constants, and arithmetic on scalars, vectors and tensors.
+
+mod casts;
+mod keywords;
+
+use std::fmt::Write;
+
+use spirelet_ir::{
+    Attr, AttrData, Builder, Dialect, DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax,
+    Type, Value,
+};
+
+pub(crate) use casts::check_one_index;
+use casts::*;
+pub(crate) use keywords::FAST_MATH;
+use keywords::{ATTRIBUTES, FLOAT_PREDICATE, INT_PREDICATE, OVERFLOW};
+pub use keywords::{FastMath, FloatPredicate, IntPredicate, Overflow, RoundingMode};
+
+use crate::form::TypeRule::{BoolsOf, Same};
+use crate::form::classes::{ANY, FLOATS, INTS_OR_INDICES, classes, is_signless, lane};
+use crate::form::{Form, Kind, Property, Slot, Text, name_by_slot, one};
+use crate::keywords::{parse_attr, print_attr};
+use crate::shapes::{agree, cast_types, result_type};
+
+ops! {
+    Arith "arith":
+    AddF "addf" FLOAT_BINARY + COMMUTATIVE,
+    AddI "addi" WRAPPING + COMMUTATIVE,
+    AddUIExtended "addui_extended" WITH_CARRY + COMMUTATIVE,
+    AndI "andi" INT_BINARY + COMMUTATIVE,
+    Bitcast "bitcast" BITCAST,
+    CeilDivSI "ceildivsi" INT_BINARY,
+    CeilDivUI "ceildivui" INT_BINARY,
+    CmpF "cmpf" COMPARE_FLOATS,
+    CmpI "cmpi" COMPARE_INTS,
+    Constant "constant" CONSTANT + CONSTANT,
+    DivF "divf" FLOAT_BINARY,
+    DivSI "divsi" EXACT,
+    DivUI "divui" EXACT,
+    ExtF "extf" WIDEN_FLOAT,
+    ExtSI "extsi" WIDEN_INT,
+    ExtUI "extui" WIDEN_INT,
+    FloorDivSI "floordivsi" INT_BINARY,
+    FPToSI "fptosi" FLOAT_TO_INT,
+    FPToUI "fptoui" FLOAT_TO_INT,
+    IndexCast "index_cast" INDEX_CAST,
+    IndexCastUI "index_castui" INDEX_CAST,
+    MaximumF "maximumf" FLOAT_BINARY + COMMUTATIVE,
+    MaxNumF "maxnumf" FLOAT_BINARY + COMMUTATIVE,
+    MaxSI "maxsi" INT_BINARY + COMMUTATIVE,
+    MaxUI "maxui" INT_BINARY + COMMUTATIVE,
+    MinimumF "minimumf" FLOAT_BINARY + COMMUTATIVE,
+    MinNumF "minnumf" FLOAT_BINARY + COMMUTATIVE,
+    MinSI "minsi" INT_BINARY + COMMUTATIVE,
+    MinUI "minui" INT_BINARY + COMMUTATIVE,
+    MulF "mulf" FLOAT_BINARY + COMMUTATIVE,
+    MulI "muli" WRAPPING + COMMUTATIVE,
+    MulSIExtended "mulsi_extended" WIDE_PRODUCT + COMMUTATIVE,
+    MulUIExtended "mului_extended" WIDE_PRODUCT + COMMUTATIVE,
+    NegF "negf" FLOAT_UNARY,
+    OrI "ori" INT_BINARY + COMMUTATIVE,
+    RemF "remf" FLOAT_BINARY,
+    RemSI "remsi" INT_BINARY,
+    RemUI "remui" INT_BINARY,
+    ScalingExtF "scaling_extf" SCALE_AND_WIDEN,
+    ScalingTruncF "scaling_truncf" SCALE_AND_NARROW,
+    Select "select" SELECT,
+    ShLI "shli" WRAPPING,
+    ShRSI "shrsi" EXACT,
+    ShRUI "shrui" EXACT,
+    SIToFP "sitofp" INT_TO_FLOAT,
+    SubF "subf" FLOAT_BINARY,
+    SubI "subi" WRAPPING,
+    TruncF "truncf" NARROW_FLOAT,
+    TruncI "trunci" NARROW_INT,
+    UIToFP "uitofp" INT_TO_FLOAT,
+    XOrI "xori" INT_BINARY + COMMUTATIVE,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
+    print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
+    ..Dialect::new(DialectId::Arith, "arith", OPS)
+};
+
+classes! {
+    CONDITIONS "`i1`, or a vector or tensor of `i1`" |ir, ty| lane(ir, ty) == Type::I1,
+}
+
+const TWO_LIKE_RESULT: &[Slot] = &[one("lhs", Same("result")), one("rhs", Same("result"))];
+const TWO_INTS: &[Slot] = &[one("lhs", INTS_OR_INDICES), one("rhs", Same("lhs"))];
+
+pub(crate) const INT_BINARY: Form = Form {
+    operands: TWO_LIKE_RESULT,
+    results: &[one("result", INTS_OR_INDICES)],
+    text: Text::Template(" $lhs, $rhs# : &result"),
+    ..Form::PURE
+};
+
+const WRAPPING: Form = Form {
+    properties: &[OVERFLOW],
+    text: Text::Template(" $lhs, $rhs{ overflow$overflowFlags}# : &result"),
+    ..INT_BINARY
+};
+
+const EXACT: Form = Form {
+    properties: &[Property::flag("isExact")],
+    text: Text::Template(" $lhs, $rhs{ exact$isExact}# : &result"),
+    ..INT_BINARY
+};
+
+const WITH_CARRY: Form = Form {
+    operands: &[one("lhs", Same("sum")), one("rhs", Same("sum"))],
+    results: &[one("sum", INTS_OR_INDICES), one("overflow", BoolsOf("sum"))],
+    text: Text::Template(" $lhs, $rhs# : &sum, &overflow"),
+    name_result: Some(name_by_slot),
+    ..Form::PURE
+};
+
+const WIDE_PRODUCT: Form = Form {
+    operands: TWO_INTS,
+    results: &[one("low", Same("lhs")), one("high", Same("lhs"))],
+    text: Text::Template(" $lhs, $rhs# : &lhs"),
+    ..WITH_CARRY
+};
+
+pub(crate) const FLOAT_UNARY: Form = Form {
+    operands: &[one("operand", Same("result"))],
+    results: &[one("result", FLOATS)],
+    properties: &[FAST_MATH],
+    text: Text::Template(" $operand{ fastmath$fastmath}# : &result"),
+    ..Form::PURE
+};
+
+pub(crate) const FLOAT_BINARY: Form = Form {
+    operands: TWO_LIKE_RESULT,
+    text: Text::Template(" $lhs, $rhs{ fastmath$fastmath}# : &result"),
+    ..FLOAT_UNARY
+};
+
+const COMPARE_INTS: Form = Form {
+    operands: TWO_INTS,
+    results: &[one("result", BoolsOf("lhs"))],
+    properties: &[INT_PREDICATE],
+    text: Text::Template(" $predicate, $lhs, $rhs# : &lhs"),
+    ..Form::PURE
+};
+
+const COMPARE_FLOATS: Form = Form {
+    operands: &[one("lhs", FLOATS), one("rhs", Same("lhs"))],
+    properties: &[FLOAT_PREDICATE, FAST_MATH],
+    text: Text::Template(" $predicate, $lhs, $rhs{ fastmath$fastmath}# : &lhs"),
+    ..COMPARE_INTS
+};
+
+const SELECT: Form = Form {
+    operands: &[
+        one("condition", CONDITIONS),
+        one("true_value", Same("result")),
+        one("false_value", Same("result")),
+    ],
+    results: &[one("result", ANY)],
+    text: Text::Custom(&Syntax { parse: parse_select, print: print_select }),
+    rule: Some(|ir, op| {
+        let (condition, result) = cast_types(ir, op);
+        let fits = condition == Type::I1 || agree(ir, condition, result);
+        require!(fits, ir, op, "needs a condition that is `i1` or has the shape of the result");
+        Ok(())
+    }),
+    ..Form::PURE
+};
+
+const CONSTANT: Form = Form {
+    results: &[one("result", ANY)],
+    properties: &[Property::required("value", Kind::TYPED)],
+    text: Text::Template("# $value"),
+    complete: Some(|p, state| {
+        let ty = state.get_attr(p.ir, "value").and_then(|value| p.ir.attr_type(value));
+        state.results.push(ty.unwrap_or(Type::NONE));
+        Ok(())
+    }),
+    rule: Some(check_constant),
+    name_result: Some(name_constant),
+    ..Form::PURE
+};
+
+/// Adds an `arith.constant` that yields a number or a dense constant.
+pub fn constant(builder: &mut Builder<'_>, value: Attr) -> Value {
+    let ty = builder.attr_type(value).unwrap_or(Type::NONE);
+    builder.value(OpState::new(Constant).attr("value", value), ty)
+}
+
+/// The integer that a constant op of any dialect gives `value`.
+pub fn constant_int(ir: &Ir, value: Value) -> Option<i64> {
+    ir.as_int(ir.constant_of(value)?)
+}
+
+fn check_constant(ir: &Ir, op: Op) -> Result<()> {
+    let (value, ty) = (ir.attr(op, "value").unwrap_or(Attr::UNIT), result_type(ir, op));
+    let is_text = matches!(ir.attr_data(value), AttrData::TypedString(..));
+    let (agrees, text) = (!is_text && ir.attr_type(value) == Some(ty), || ir.type_text(ty));
+    require!(agrees, ir, op, "needs a number or a dense constant of its type, `{}`", text());
+    let has_sign = ir.as_int_type(ty).is_some() && !is_signless(ir, ty);
+    require!(!has_sign, ir, op, "makes only signless integers, but has the type `{}`", text());
+    Ok(())
+}
+
+fn name_constant(ir: &Ir, op: Op, _: usize, name: &mut String) {
+    _ = match ir.attr(op, "value").map(|value| ir.attr_data(value)) {
+        Some(&AttrData::Int { ty: Type::I1, value }) => write!(name, "{}", value != 0),
+        Some(&AttrData::Int { ty: Type::INDEX, value }) => write!(name, "c{value}"),
+        Some(&AttrData::Int { ty, value }) => {
+            write!(name, "c{value}_i{}", ir.bit_width(ty).unwrap_or_default())
+        }
+        _ => write!(name, "cst"),
+    };
+}
+
+fn parse_select(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let uses = p.operands_exactly::<3>()?;
+    p.attr_dict(state)?;
+    let first = p.colon_type()?;
+    let (condition, result) = if p.eat(",") { (first, p.ty()?) } else { (Type::I1, first) };
+    state.operands.extend(p.resolve_each(&uses, &[condition, result, result])?);
+    state.results.push(result);
+    Ok(())
+}
+
+fn print_select(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let (ir, (condition, result)) = (p.ir, cast_types(p.ir, op));
+    p.text(" ").values(ir.operands(op)).attr_dict(op, &[]).text(" : ");
+    p.types([condition, result].into_iter().skip(usize::from(condition == Type::I1)));
+    Some(())
+}

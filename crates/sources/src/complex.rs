@@ -1,0 +1,98 @@
+//! The `complex` dialect: numbers with a real and an imaginary part.
+
+use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, TypeData};
+
+use crate::arith::{FLOAT_BINARY, FLOAT_UNARY};
+use crate::form::TypeRule::{ElementOf, Same};
+use crate::form::classes::{BOOL, classes, is_float};
+use crate::form::{Form, Kind, Property, Text, one};
+use crate::shapes::{element, result_type};
+
+ops! {
+    Complex "complex":
+    Abs "abs" PART,
+    Add "add" BINARY,
+    Angle "angle" PART,
+    Atan2 "atan2" BINARY,
+    Conj "conj" UNARY,
+    Constant "constant" CONSTANT + CONSTANT,
+    Cos "cos" UNARY,
+    Create "create" CREATE,
+    Div "div" BINARY,
+    Equal "eq" COMPARE,
+    Exp "exp" UNARY,
+    Expm1 "expm1" UNARY,
+    Im "im" PART,
+    Log "log" UNARY,
+    Log1p "log1p" UNARY,
+    Mul "mul" BINARY,
+    Neg "neg" UNARY,
+    NotEqual "neq" COMPARE,
+    Pow "pow" BINARY,
+    Re "re" PART,
+    Rsqrt "rsqrt" UNARY,
+    Sign "sign" UNARY,
+    Sin "sin" UNARY,
+    Sqrt "sqrt" UNARY,
+    Sub "sub" BINARY,
+    Tan "tan" UNARY,
+    Tanh "tanh" UNARY,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Complex, "complex", OPS);
+
+classes! {
+    ANY_COMPLEX "a complex number" |ir, ty| matches!(ir.type_data(ty), TypeData::Complex(_)),
+    COMPLEX "a complex number of floats"
+        |ir, ty| matches!(*ir.type_data(ty), TypeData::Complex(part) if is_float(ir, part)),
+}
+
+const UNARY: Form = Form { results: &[one("result", COMPLEX)], ..FLOAT_UNARY };
+const BINARY: Form = Form { results: UNARY.results, ..FLOAT_BINARY };
+
+const PART: Form = Form {
+    operands: &[one("complex", COMPLEX)],
+    results: &[one("result", ElementOf("complex"))],
+    text: Text::Template(" $complex{ fastmath$fastmath}# : &complex"),
+    ..UNARY
+};
+
+const COMPARE: Form = Form {
+    operands: &[one("lhs", COMPLEX), one("rhs", Same("lhs"))],
+    results: &[one("result", BOOL)],
+    text: Text::Template(" $lhs, $rhs# : &lhs"),
+    ..Form::PURE
+};
+
+const CREATE: Form = Form {
+    operands: &[one("real", ElementOf("result")), one("imaginary", ElementOf("result"))],
+    results: UNARY.results,
+    text: Text::Template(" $real, $imaginary# : &result"),
+    ..Form::PURE
+};
+
+const PAIR: Kind =
+    Kind::Other("a list of two numbers", |ir, attr| matches!(ir.as_array(attr), Some([_, _])));
+
+const CONSTANT: Form = Form {
+    results: &[one("result", ANY_COMPLEX)],
+    properties: &[Property::required("value", PAIR)],
+    text: Text::Template(" $value# : &result"),
+    rule: Some(check_constant),
+    name_result: Some(|_, _, _, name| name.push_str("cst")),
+    ..Form::PURE
+};
+
+fn check_constant(ir: &Ir, op: Op) -> Result<()> {
+    let wanted = element(ir, result_type(ir, op));
+    let parts = ir.attr(op, "value").and_then(|value| ir.as_array(value)).unwrap_or_default();
+    let is_part = |&part| ir.scalar_bits(part).is_some() && ir.attr_type(part) == Some(wanted);
+    require!(
+        parts.iter().all(is_part),
+        ir,
+        op,
+        "needs two parts of type `{}`",
+        ir.type_text(wanted)
+    );
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! The sets of types that slots accept.
+
+use spirelet_ir::{Ir, Signedness, Type, TypeData};
+
+use super::TypeRule;
+
+/// A set of types.
+pub(crate) struct Class {
+    /// Completes "needs its operand to be".
+    pub text: &'static str,
+    pub holds: fn(&Ir, Type) -> bool,
+}
+
+/// Defines `TypeRule` constants from rows of `NAME "description" test`.
+macro_rules! classes {
+    ($($name:ident $text:literal $holds:expr,)*) => {$(
+        pub(crate) const $name: $crate::form::TypeRule = $crate::form::TypeRule::In(
+            &$crate::form::classes::Class { text: $text, holds: $holds },
+        );
+    )*};
+}
+pub(crate) use classes;
+
+pub(crate) const INDEX: TypeRule = TypeRule::Is(Type::INDEX);
+pub(crate) const BOOL: TypeRule = TypeRule::Is(Type::I1);
+pub(crate) const I32: TypeRule = TypeRule::Is(Type::I32);
+
+classes! {
+    ANY "any type" |_, _| true,
+    INT_OR_INDEX "a signless integer or an index" is_int_or_index,
+    NUMBER "an integer or a float" is_number,
+    FLOATS "a float, or a vector or tensor of floats" |ir, ty| is_float(ir, lane(ir, ty)),
+    INTS "a signless integer, or a vector or tensor of them"
+        |ir, ty| is_signless(ir, lane(ir, ty)),
+    INTS_OR_INDICES "a signless integer or an index, or a vector or tensor of them"
+        |ir, ty| is_int_or_index(ir, lane(ir, ty)),
+    VECTOR "a vector" is_vector,
+    MEMREF "a memref of known rank"
+        |ir, ty| matches!(ir.type_data(ty), TypeData::MemRef { shape: Some(_), .. }),
+    ANY_MEMREF "a memref" is_memref,
+    TENSOR "a tensor of known rank"
+        |ir, ty| matches!(ir.type_data(ty), TypeData::Tensor { shape: Some(_), .. }),
+    ANY_TENSOR "a tensor" |ir, ty| matches!(ir.type_data(ty), TypeData::Tensor { .. }),
+}
+
+/// The element of a vector or tensor, and any other type itself.
+pub(crate) fn lane(ir: &Ir, ty: Type) -> Type {
+    if is_memref(ir, ty) { ty } else { ir.element_type(ty) }
+}
+
+pub(crate) fn is_float(ir: &Ir, ty: Type) -> bool {
+    ir.as_float_type(ty).is_some()
+}
+
+pub(crate) fn is_signless(ir: &Ir, ty: Type) -> bool {
+    matches!(ir.as_int_type(ty), Some((_, Signedness::Signless)))
+}
+
+pub(crate) fn is_int_or_index(ir: &Ir, ty: Type) -> bool {
+    ty == Type::INDEX || is_signless(ir, ty)
+}
+
+pub(crate) fn is_number(ir: &Ir, ty: Type) -> bool {
+    is_float(ir, ty) || ir.as_int_type(ty).is_some()
+}
+
+pub(crate) fn is_vector(ir: &Ir, ty: Type) -> bool {
+    matches!(ir.type_data(ty), TypeData::Vector { .. })
+}
+
+pub(crate) fn is_memref(ir: &Ir, ty: Type) -> bool {
+    matches!(ir.type_data(ty), TypeData::MemRef { .. })
+}

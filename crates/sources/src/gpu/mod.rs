@@ -1,0 +1,174 @@
+//! The `gpu` dialect: kernels, what their invocations know and share, and how a host launches them.
+
+mod collectives;
+mod functions;
+mod host;
+mod launch;
+mod matrices;
+
+use spirelet_ir::{
+    Attr, Dialect, DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData,
+};
+
+use collectives::*;
+pub use collectives::{BroadcastKind, ShuffleMode};
+pub use functions::{Attributions, attributions, is_kernel, known_block_size};
+use functions::{FUNC, MODULE, RETURN};
+use host::*;
+use launch::LAUNCH_FUNC;
+pub use launch::Launch;
+use matrices::*;
+pub use matrices::{MmaMatrix, MmaOperation, MmaUse};
+
+use crate::form::classes::{INDEX, MEMREF, classes, is_number};
+use crate::form::{Form, Kind, Property, Text, many, name_by_op, one};
+use crate::keywords::{Keywords, Style, parse_attr, print_attr};
+
+ops! {
+    Gpu "gpu":
+    Alloc "alloc" ALLOC,
+    AllReduce "all_reduce" ALL_REDUCE,
+    Barrier "barrier" BARRIER,
+    BlockDim "block_dim" COORDINATE,
+    BlockId "block_id" COORDINATE,
+    Dealloc "dealloc" DEALLOC,
+    DynamicSharedMemory "dynamic_shared_memory" SHARED_MEMORY,
+    Func "func" FUNC + ISOLATED,
+    GlobalId "global_id" COORDINATE,
+    GridDim "grid_dim" COORDINATE,
+    HostRegister "host_register" REGISTER,
+    HostUnregister "host_unregister" REGISTER,
+    LaneId "lane_id" LANE_ID,
+    LaunchFunc "launch_func" LAUNCH_FUNC,
+    Memcpy "memcpy" MEMCPY,
+    Memset "memset" MEMSET,
+    MmaCompute "subgroup_mma_compute" MMA_COMPUTE,
+    MmaConstant "subgroup_mma_constant_matrix" MMA_CONSTANT,
+    MmaElementwise "subgroup_mma_elementwise" MMA_ELEMENTWISE,
+    MmaExtract "subgroup_mma_extract_thread_local" MMA_EXTRACT,
+    MmaInsert "subgroup_mma_insert_thread_local" MMA_INSERT,
+    MmaLoad "subgroup_mma_load_matrix" MMA_LOAD + READS,
+    MmaStore "subgroup_mma_store_matrix" MMA_STORE,
+    Module "module" MODULE + ISOLATED + SYMBOL_TABLE + NO_TERMINATOR + GRAPH,
+    NumSubgroups "num_subgroups" SUBGROUP_QUERY,
+    Printf "printf" PRINTF,
+    Return "return" RETURN,
+    Rotate "rotate" ROTATE + READS,
+    Shuffle "shuffle" SHUFFLE,
+    SubgroupBroadcast "subgroup_broadcast" BROADCAST + READS,
+    SubgroupId "subgroup_id" SUBGROUP_QUERY,
+    SubgroupReduce "subgroup_reduce" SUBGROUP_REDUCE,
+    SubgroupSize "subgroup_size" SUBGROUP_QUERY,
+    ThreadId "thread_id" COORDINATE,
+    Wait "wait" WAIT,
+    Yield "yield" YIELD,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    parse_type: Some(parse_type),
+    print_type: Some(print_type),
+    parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
+    print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
+    ..Dialect::new(DialectId::Gpu, "gpu", OPS)
+};
+
+keyword_enum! {
+    /// An axis of the grid or of a block.
+    Dimension in ["dimension"] {
+        X "x" = 0,
+        Y "y" = 1,
+        Z "z" = 2,
+    }
+}
+
+keyword_enum! {
+    /// Who shares a piece of memory.
+    AddressSpace in [] {
+        Global "global" = 1,
+        Workgroup "workgroup" = 2,
+        Private "private" = 3,
+    }
+}
+
+impl AddressSpace {
+    /// The keyword in `#gpu.address_space<…>`.
+    pub fn from_attr(ir: &Ir, attr: Attr) -> Option<Self> {
+        Self::from_number(ADDRESS_SPACES.value(ir, attr)?)
+    }
+
+    /// `#gpu.address_space<…>`.
+    pub fn attr(self, ir: &mut Ir) -> Attr {
+        ADDRESS_SPACES.attr(ir, self as u32)
+    }
+}
+
+const fn bare(name: &'static str, cases: &'static [(&str, u32)]) -> Keywords {
+    Keywords { dialect: DialectId::Gpu, name, style: Style::Bare, cases }
+}
+
+const DIMENSIONS: Keywords = bare("dim", Dimension::CASES);
+const ADDRESS_SPACES: Keywords =
+    Keywords { style: Style::Angled, ..bare("address_space", AddressSpace::CASES) };
+const ATTRIBUTES: &[&Keywords] =
+    &[&ADDRESS_SPACES, &DIMENSIONS, &REDUCTIONS, &SHUFFLE_MODES, &BROADCASTS, &MMA_OPERATIONS];
+
+classes! {
+    PRINTABLE "an integer, an index or a float" |ir, ty| ty == Type::INDEX || is_number(ir, ty),
+}
+
+const UPPER_BOUND: Property = Property::optional("upper_bound", Kind::Int(Type::INDEX));
+
+const LANE_ID: Form = Form {
+    results: &[one("result", INDEX)],
+    properties: &[UPPER_BOUND],
+    text: Text::Template("{ upper_bound $upper_bound}#"),
+    ..Form::PURE
+};
+
+const SUBGROUP_QUERY: Form =
+    Form { text: Text::Template("{ upper_bound $upper_bound}# : &result"), ..LANE_ID };
+
+const COORDINATE: Form = Form {
+    properties: &[Property::required("dimension", Kind::Keyword(&DIMENSIONS)), UPPER_BOUND],
+    text: Text::Template("  $dimension{ upper_bound $upper_bound}#"),
+    name_result: Some(name_coordinate),
+    ..LANE_ID
+};
+
+const BARRIER: Form = Form::EMPTY;
+
+const SHARED_MEMORY: Form =
+    Form { results: &[one("result", MEMREF)], text: Text::Template("# : &result"), ..Form::PURE };
+
+const PRINTF: Form = Form {
+    operands: &[many("args", PRINTABLE)],
+    properties: &[Property::required("format", Kind::String)],
+    text: Text::Template(" $format#{, $args : &args}"),
+    ..Form::EMPTY
+};
+
+fn name_coordinate(ir: &Ir, op: Op, number: usize, name: &mut String) {
+    name_by_op(ir, op, number, name);
+    name.extend(["_", Dimension::of(ir, op).map_or("", Dimension::word)]);
+}
+
+/// `!gpu.async.token`, which orders the work that a host starts.
+pub(crate) fn token() -> TypeData {
+    TypeData::Dialect { dialect: DialectId::Gpu, name: "async.token", params: Box::default() }
+}
+
+fn parse_type(p: &mut Parser<'_>, name: &str) -> Result<Type> {
+    match name {
+        "async.token" => Ok(p.ir.intern_type(token())),
+        "mma_matrix" => p.between("<", ">", MmaMatrix::parse),
+        _ => Err(Error::new(format!("unknown type `!gpu.{name}`"))
+            .suggest(name, ["async.token", "mma_matrix"])),
+    }
+}
+
+fn print_type(p: &mut Printer<'_>, ty: Type) {
+    match MmaMatrix::of(p.ir, ty) {
+        Some(matrix) => matrix.print(p),
+        None => _ = p.text("!gpu.async.token"),
+    }
+}

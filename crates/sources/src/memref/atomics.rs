@@ -1,0 +1,100 @@
+//! The ops that read, change and write one element as a single step.
+
+use spirelet_ir::{DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type};
+
+use super::{AtomicYield, GenericAtomicRMW};
+use crate::form::TypeRule::ElementOf;
+use crate::form::classes::{ANY, INDEX, MEMREF, is_float, is_number};
+use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::keywords::{Keywords, Style};
+use crate::regions::{check_body, parent};
+use crate::shapes::{check_indices, operand_type, result_type};
+
+keyword_enum! {
+    /// What `memref.atomic_rmw` does with the old element and its operand.
+    AtomicKind in ["kind"] {
+        AddF "addf" = 0,
+        AddI "addi" = 1,
+        AndI "andi" = 2,
+        Assign "assign" = 3,
+        MaximumF "maximumf" = 4,
+        MaxNumF "maxnumf" = 5,
+        MaxS "maxs" = 6,
+        MaxU "maxu" = 7,
+        MinimumF "minimumf" = 8,
+        MinNumF "minnumf" = 9,
+        MinS "mins" = 10,
+        MinU "minu" = 11,
+        MulF "mulf" = 12,
+        MulI "muli" = 13,
+        OrI "ori" = 14,
+        XOrI "xori" = 15,
+    }
+}
+
+const KINDS: Keywords = Keywords {
+    dialect: DialectId::MemRef,
+    name: "",
+    style: Style::Number(Type::I64),
+    cases: AtomicKind::CASES,
+};
+
+pub(super) const ATOMIC_RMW: Form = Form {
+    operands: super::STORE.operands,
+    results: &[one("result", ElementOf("memref"))],
+    properties: &[Property::required("kind", Kind::Keyword(&KINDS))],
+    text: Text::Template(" $kind $value, $memref[$indices]# : (&value, &memref) -> &result"),
+    rule: Some(check_kind),
+    ..Form::EMPTY
+};
+
+pub(super) const GENERIC_ATOMIC_RMW: Form = Form {
+    operands: &[one("memref", MEMREF), many("indices", INDEX)],
+    results: ATOMIC_RMW.results,
+    regions: (1, 1),
+    text: Text::Custom(&Syntax { parse: parse_generic, print: print_generic }),
+    rule: Some(|ir, op| {
+        check_element(ir, op)?;
+        check_body(ir, op, ir.regions(op)[0], &[result_type(ir, op)], AtomicYield)
+    }),
+    ..Form::EMPTY
+};
+
+pub(super) const ATOMIC_YIELD: Form = Form {
+    operands: &[one("result", ANY)],
+    text: Text::Template(" $result# : &result"),
+    rule: Some(|ir, op| parent(ir, op, &[GenericAtomicRMW]).map(drop)),
+    ..Form::YIELD
+};
+
+fn check_element(ir: &Ir, op: Op) -> Result<()> {
+    let element = result_type(ir, op);
+    require!(is_number(ir, element), ir, op, "works only on integers and floats");
+    check_indices(ir, op)
+}
+
+fn check_kind(ir: &Ir, op: Op) -> Result<()> {
+    check_element(ir, op)?;
+    let (word, ty) = (AtomicKind::of(ir, op).map_or("", AtomicKind::word), result_type(ir, op));
+    let applies = word == "assign" || word.ends_with('f') == is_float(ir, ty);
+    require!(applies, ir, op, "cannot apply `{word}` to `{}`", ir.type_text(ty));
+    Ok(())
+}
+
+fn parse_generic(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let (memref, indices) = (p.operand()?, p.between("[", "]", Parser::operands)?);
+    let ty = p.colon_type()?;
+    state.operands.push(p.resolve(memref, ty)?);
+    state.operands.extend(p.resolve_all(&indices, Type::INDEX)?);
+    state.results.push(p.ir.element_type(ty));
+    state.regions.push(p.region(&[])?);
+    p.attr_dict(state)
+}
+
+fn print_generic(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    let (&memref, indices) = ir.operands(op).split_first()?;
+    p.text(" ").value(memref).text("[").values(indices).text("] : ").ty(operand_type(ir, op, 0));
+    p.text(" ").full_region(ir.regions(op)[0]).attr_dict(op, &[]);
+    Some(())
+}

@@ -1,0 +1,153 @@
+//! The `memref` dialect: allocating, reading and writing buffers, and views of them.
+
+mod atomics;
+mod globals;
+mod layout;
+mod views;
+
+use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Type};
+
+pub use atomics::AtomicKind;
+use atomics::{ATOMIC_RMW, ATOMIC_YIELD, GENERIC_ATOMIC_RMW};
+use globals::{GET_GLOBAL, GLOBAL};
+pub(crate) use layout::has_dense_rows;
+use layout::symbol_count;
+pub use layout::{memory_space, shape, strides_and_offset};
+pub(crate) use views::CAST;
+use views::*;
+pub use views::{dropped_dimensions, reassociation};
+
+use crate::form::TypeRule::{ElementOf, Same};
+use crate::form::classes::{ANY_MEMREF, INDEX, MEMREF};
+use crate::form::{Form, Kind, Property, Text, many, name_by_op, name_by_slot, one};
+use crate::operands;
+use crate::shapes::{agree, check_dynamic_sizes, check_indices, operand_type, result_type};
+
+ops! {
+    MemRef "memref":
+    Alloc "alloc" ALLOC,
+    Alloca "alloca" ALLOC,
+    AssumeAlignment "assume_alignment" ASSUME_ALIGNMENT,
+    AtomicRMW "atomic_rmw" ATOMIC_RMW,
+    AtomicYield "atomic_yield" ATOMIC_YIELD,
+    Cast "cast" CAST,
+    CollapseShape "collapse_shape" COLLAPSE_SHAPE,
+    Copy "copy" COPY,
+    Dealloc "dealloc" DEALLOC,
+    Dim "dim" DIM,
+    ExpandShape "expand_shape" EXPAND_SHAPE,
+    ExtractAlignedPointerAsIndex "extract_aligned_pointer_as_index" POINTER,
+    ExtractStridedMetadata "extract_strided_metadata" METADATA,
+    GenericAtomicRMW "generic_atomic_rmw" GENERIC_ATOMIC_RMW,
+    GetGlobal "get_global" GET_GLOBAL,
+    Global "global" GLOBAL,
+    Load "load" LOAD + READS,
+    MemorySpaceCast "memory_space_cast" MEMORY_SPACE_CAST,
+    Rank "rank" RANK,
+    ReinterpretCast "reinterpret_cast" REINTERPRET_CAST,
+    Store "store" STORE,
+    SubView "subview" SUBVIEW,
+    Transpose "transpose" TRANSPOSE,
+    View "view" VIEW,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::MemRef, "memref", OPS);
+
+const ALIGNMENT: Property = Property::optional(
+    "alignment",
+    Kind::Other("a power of two of type `i64`", |ir, attr| {
+        ir.attr_type(attr) == Some(Type::I64) && ir.as_int(attr).is_some_and(is_power_of_two)
+    }),
+);
+
+pub(crate) fn is_power_of_two(number: i64) -> bool {
+    number > 0 && number.count_ones() == 1
+}
+
+const ALLOC: Form = Form {
+    operands: &[many("dynamicSizes", INDEX), many("symbolOperands", INDEX)],
+    results: &[one("memref", MEMREF)],
+    properties: &[ALIGNMENT],
+    text: Text::Template("($dynamicSizes){[$symbolOperands]}# : &memref"),
+    rule: Some(check_allocation),
+    name_result: Some(name_by_op),
+    ..Form::EMPTY
+};
+
+const DEALLOC: Form = Form {
+    operands: &[one("memref", ANY_MEMREF)],
+    text: Text::Template(" $memref# : &memref"),
+    ..Form::EMPTY
+};
+
+pub(crate) const STORE: Form = Form {
+    operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
+    properties: &[Property::optional("nontemporal", Kind::Int(Type::I1)), ALIGNMENT],
+    text: Text::Template(" $value, $memref[$indices]# : &memref"),
+    rule: Some(check_indices),
+    ..Form::EMPTY
+};
+
+const LOAD: Form = Form {
+    operands: &[one("memref", MEMREF), many("indices", INDEX)],
+    results: &[one("result", ElementOf("memref"))],
+    text: Text::Template(" $memref[$indices]# : &memref"),
+    ..STORE
+};
+
+const COPY: Form = Form {
+    operands: &[one("source", ANY_MEMREF), one("target", ANY_MEMREF)],
+    text: Text::Template(" $source, $target# : &source to &target"),
+    rule: Some(check_copy),
+    ..Form::EMPTY
+};
+
+pub(crate) const DIM: Form = Form {
+    operands: &[one("source", ANY_MEMREF), one("index", INDEX)],
+    results: &[one("result", INDEX)],
+    text: Text::Template("# $source, $index : &source"),
+    name_result: Some(name_by_op),
+    ..Form::PURE
+};
+
+const RANK: Form = Form { traits: DIM.traits, results: DIM.results, ..DEALLOC };
+
+const ASSUME_ALIGNMENT: Form = Form {
+    operands: &[one("memref", MEMREF)],
+    results: &[one("assume_align", Same("memref"))],
+    properties: &[Property::required("alignment", Kind::Int(Type::I32))],
+    text: Text::Template(" $memref, $alignment# : &memref"),
+    rule: Some(|ir, op| {
+        let bytes = ir.attr(op, "alignment").and_then(|attr| ir.as_int(attr));
+        require!(bytes.is_some_and(is_power_of_two), ir, op, "needs a power of two");
+        Ok(())
+    }),
+    name_result: Some(name_by_slot),
+    ..Form::PURE
+};
+
+const POINTER: Form = Form {
+    operands: &[one("source", ANY_MEMREF)],
+    results: &[one("intptr", INDEX)],
+    text: Text::Template(" $source : &source -> &intptr#"),
+    name_result: Some(name_by_slot),
+    ..Form::PURE
+};
+
+/// The rule for an op that allocates its first result.
+pub(crate) fn check_allocation(ir: &Ir, op: Op) -> Result<()> {
+    check_dynamic_sizes(ir, op, "dynamicSizes")?;
+    let given = operands(ir, op, "symbolOperands").len();
+    let wanted = symbol_count(ir, result_type(ir, op));
+    require!(given == wanted, ir, op, "has {given} symbols, but the layout needs {wanted}");
+    Ok(())
+}
+
+/// The rule for an op that copies between its last two operands.
+pub(crate) fn check_copy(ir: &Ir, op: Op) -> Result<()> {
+    let [a, b] = [2, 1].map(|back| operand_type(ir, op, ir.operands(op).len() - back));
+    let fits = ir.element_type(a) == ir.element_type(b) && agree(ir, a, b);
+    let (a, b) = (|| ir.type_text(a), || ir.type_text(b));
+    require!(fits, ir, op, "needs one shape and element, but has `{}` and `{}`", a(), b());
+    Ok(())
+}

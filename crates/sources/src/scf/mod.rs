@@ -1,0 +1,127 @@
+//! The `scf` dialect: loops and conditionals that hold their bodies as regions.
+
+mod syntax;
+
+use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Traits, Type, Types};
+
+use crate::cf::check_cases;
+use crate::form::TypeRule::Same;
+use crate::form::classes::{ANY, BOOL, INDEX, INT_OR_INDEX};
+use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::regions::{
+    check_arguments, check_block, check_body, check_loop, check_types, check_yield, parent,
+};
+use crate::shapes::{dense_list, operand_type};
+
+ops! {
+    Scf "scf":
+    Condition "condition" CONDITION,
+    ExecuteRegion "execute_region" EXECUTE_REGION,
+    For "for" FOR,
+    If "if" IF,
+    IndexSwitch "index_switch" INDEX_SWITCH,
+    While "while" WHILE,
+    Yield "yield" YIELD,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Scf, "scf", OPS);
+
+/// An op that has the effects of its one region, and returns what that yields.
+pub(crate) const STRUCTURED: Form = Form {
+    traits: Traits::RECURSIVE_EFFECTS,
+    results: &[many("results", ANY)],
+    regions: (1, 1),
+    ..Form::EMPTY
+};
+
+const FOR: Form = Form {
+    operands: &[
+        one("lowerBound", INT_OR_INDEX),
+        one("upperBound", Same("lowerBound")),
+        one("step", Same("lowerBound")),
+        many("initArgs", ANY),
+    ],
+    properties: &[Property::flag("unsignedCmp")],
+    text: Text::Custom(&syntax::FOR),
+    rule: Some(|ir, op| check_loop(ir, op, operand_type(ir, op, 0), &ir.operands(op)[3..], Yield)),
+    ..STRUCTURED
+};
+
+const IF: Form = Form {
+    operands: &[one("condition", BOOL)],
+    regions: (2, 2),
+    text: Text::Custom(&syntax::IF),
+    rule: Some(check_if),
+    ..STRUCTURED
+};
+
+const WHILE: Form = Form {
+    operands: &[many("inits", ANY)],
+    regions: (2, 2),
+    text: Text::Custom(&syntax::WHILE),
+    rule: Some(check_while),
+    ..STRUCTURED
+};
+
+const INDEX_SWITCH: Form = Form {
+    operands: &[one("arg", INDEX)],
+    properties: &[Property::required("cases", Kind::Ints(Type::I64))],
+    regions: (1, usize::MAX),
+    text: Text::Custom(&syntax::INDEX_SWITCH),
+    rule: Some(|ir, op| {
+        check_cases(ir, op, case_values(ir, op).to_vec(), ir.regions(op).len() - 1)?;
+        ir.regions(op).iter().try_for_each(|&region| check_body(ir, op, region, &[], Yield))
+    }),
+    ..STRUCTURED
+};
+
+const EXECUTE_REGION: Form = Form {
+    properties: &[Property::flag("no_inline")],
+    text: Text::Custom(&syntax::EXECUTE_REGION),
+    rule: Some(check_execute_region),
+    ..STRUCTURED
+};
+
+const YIELD: Form = Form {
+    rule: Some(|ir, op| parent(ir, op, &[For, If, While, IndexSwitch, ExecuteRegion]).map(drop)),
+    ..Form::YIELD
+};
+
+const CONDITION: Form = Form {
+    operands: &[one("condition", BOOL), many("args", ANY)],
+    text: Text::Template("($condition)#{ $args : &args}"),
+    rule: Some(|ir, op| parent(ir, op, &[While]).map(drop)),
+    ..Form::YIELD
+};
+
+/// The value of each case of an `scf.index_switch`. Region 0 is the default, then the cases.
+pub fn case_values(ir: &Ir, switch: Op) -> &[i64] {
+    dense_list(ir, switch, "cases")
+}
+
+fn check_if(ir: &Ir, op: Op) -> Result<()> {
+    let (then, otherwise) = (ir.regions(op)[0], ir.regions(op)[1]);
+    check_body(ir, op, then, &[], Yield)?;
+    if ir.blocks(otherwise).is_empty() {
+        require!(ir.results(op).len() == 0, ir, op, "has results, so it needs an `else`");
+        return Ok(());
+    }
+    check_body(ir, op, otherwise, &[], Yield)
+}
+
+fn check_while(ir: &Ir, op: Op) -> Result<()> {
+    let (initial, results): (Types, Types) =
+        (ir.operand_types(op).collect(), ir.result_types(op).collect());
+    let condition = check_block(ir, op, ir.regions(op)[0], &initial, Condition)?;
+    let passed = ir.operands(condition).get(1..).unwrap_or_default();
+    check_types(ir, condition, ("passes", passed), ("the loop returns", &results))?;
+    let end = check_block(ir, op, ir.regions(op)[1], &results, Yield)?;
+    check_types(ir, end, ("yields", ir.operands(end)), ("the loop starts with", &initial))
+}
+
+fn check_execute_region(ir: &Ir, op: Op) -> Result<()> {
+    let entry = ir.body(op).ok_or_else(|| ir.error(op, "needs at least one block"))?;
+    check_arguments(ir, op, entry, &[])?;
+    let ends = ir.blocks(ir.regions(op)[0]).iter().filter_map(|&block| ir.terminator(block));
+    ends.filter(|&end| ir.kind(end) == Yield).try_for_each(|end| check_yield(ir, end, op))
+}

@@ -1,0 +1,298 @@
+//! The `vector` dialect: building, rearranging, reducing, loading and storing vectors.
+
+mod rules;
+mod transfer;
+
+use spirelet_ir::{Dialect, DialectId, Error, Ir, Op, OpState, Parser, Result, Type, TypeData};
+
+use transfer::{TRANSFER_READ, TRANSFER_WRITE};
+
+use crate::arith::FAST_MATH;
+use crate::form::TypeRule::{BoolsOf, ElementOf, Same};
+use crate::form::classes::{ANY, INDEX, MEMREF, VECTOR, classes, is_float, is_vector};
+use crate::form::{Form, Kind, Property, Slot, Text, many, name_by_slot, one, optional};
+use crate::keywords::{Keywords, Style, parse_attr, print_attr};
+use crate::shapes::{check_element_count, dense_list, int_list, operand_type};
+use crate::{Reduction as Combining, memref};
+
+ops! {
+    Vector "vector":
+    BitCast "bitcast" BITCAST,
+    Broadcast "broadcast" BROADCAST,
+    ConstantMask "constant_mask" CONSTANT_MASK,
+    CreateMask "create_mask" CREATE_MASK,
+    Deinterleave "deinterleave" DEINTERLEAVE,
+    Extract "extract" EXTRACT,
+    ExtractStridedSlice "extract_strided_slice" EXTRACT_SLICE,
+    Fma "fma" FMA,
+    FromElements "from_elements" FROM_ELEMENTS,
+    Insert "insert" INSERT,
+    InsertStridedSlice "insert_strided_slice" INSERT_SLICE,
+    Interleave "interleave" INTERLEAVE,
+    Load "load" LOAD + READS,
+    MaskedLoad "maskedload" MASKED_LOAD + READS,
+    MaskedStore "maskedstore" MASKED_STORE,
+    Print "print" PRINT,
+    Reduction "reduction" REDUCTION,
+    ShapeCast "shape_cast" SHAPE_CAST,
+    Shuffle "shuffle" SHUFFLE,
+    Step "step" STEP,
+    Store "store" STORE,
+    ToElements "to_elements" TO_ELEMENTS,
+    TransferRead "transfer_read" TRANSFER_READ + READS,
+    TransferWrite "transfer_write" TRANSFER_WRITE,
+    Transpose "transpose" TRANSPOSE,
+}
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    parse_attr: Some(|p, name| parse_attr(p, name, &[&KINDS, &PUNCTUATIONS])),
+    print_attr: Some(|p, attr| print_attr(p, attr, &[&KINDS, &PUNCTUATIONS])),
+    ..Dialect::new(DialectId::Vector, "vector", OPS)
+};
+
+keyword_enum! {
+    /// What `vector.print` writes after its value.
+    Punctuation in ["punctuation"] {
+        None "no_punctuation" = 0,
+        NewLine "newline" = 1,
+        Comma "comma" = 2,
+        Open "open" = 3,
+        Close "close" = 4,
+    }
+}
+
+const KINDS: Keywords = Keywords {
+    dialect: DialectId::Vector,
+    name: "kind",
+    style: Style::Angled,
+    cases: Combining::CASES,
+};
+const PUNCTUATIONS: Keywords = Keywords { name: "punctuation", cases: Punctuation::CASES, ..KINDS };
+
+classes! {
+    FLOAT_VECTOR "a vector of floats" |ir, ty| is_vector(ir, ty) && is_float(ir, ir.element_type(ty)),
+    MASK "a vector of `i1`" |ir, ty| is_vector(ir, ty) && ir.element_type(ty) == Type::I1,
+    ROW "a vector with at most one dimension" |ir, ty| is_vector(ir, ty) && shape(ir, ty).len() < 2,
+    INDEX_ROW "a vector of indices with one dimension"
+        |ir, ty| shape(ir, ty).len() == 1 && ir.element_type(ty) == Type::INDEX,
+}
+
+const SHAPE_CAST: Form = Form {
+    operands: &[one("source", VECTOR)],
+    results: &[one("result", VECTOR)],
+    text: Text::Template(" $source# : &source to &result"),
+    rule: Some(rules::shape_cast),
+    ..Form::PURE
+};
+
+const BITCAST: Form = Form { rule: Some(rules::bitcast), ..SHAPE_CAST };
+
+const BROADCAST: Form =
+    Form { operands: &[one("source", ANY)], rule: Some(rules::broadcast), ..SHAPE_CAST };
+
+const TRANSPOSE: Form = Form {
+    properties: &[Property::required("permutation", Kind::Ints(Type::I64))],
+    text: Text::Template(" $source, $permutation# : &source to &result"),
+    rule: Some(rules::transpose),
+    ..SHAPE_CAST
+};
+
+const OFFSETS: Property = Property::required("offsets", Kind::INT_LIST);
+const STRIDES: Property = Property::required("strides", Kind::INT_LIST);
+
+const EXTRACT_SLICE: Form = Form {
+    properties: &[OFFSETS, Property::required("sizes", Kind::INT_LIST), STRIDES],
+    rule: Some(rules::extract_slice),
+    ..SHAPE_CAST
+};
+
+const INSERT_SLICE: Form = Form {
+    operands: &[one("valueToStore", VECTOR), one("dest", VECTOR)],
+    results: &[one("result", Same("dest"))],
+    properties: &[OFFSETS, STRIDES],
+    text: Text::Template(" $valueToStore, $dest# : &valueToStore into &dest"),
+    rule: Some(rules::insert_slice),
+    ..Form::PURE
+};
+
+const DYNAMIC_POSITION: Slot = many("dynamic_position", INDEX);
+
+const EXTRACT: Form = Form {
+    operands: &[one("source", VECTOR), DYNAMIC_POSITION],
+    results: &[one("result", ANY)],
+    properties: &[Property::required("static_position", Kind::Mixed("dynamic_position"))],
+    text: Text::Template(" $source$static_position# : &result from &source"),
+    rule: Some(rules::extract),
+    ..Form::PURE
+};
+
+const INSERT: Form = Form {
+    operands: &[one("valueToStore", ANY), one("dest", VECTOR), DYNAMIC_POSITION],
+    results: INSERT_SLICE.results,
+    text: Text::Template(" $valueToStore, $dest $static_position# : &valueToStore into &dest"),
+    rule: Some(rules::insert),
+    ..EXTRACT
+};
+
+const INTERLEAVE: Form = Form {
+    operands: &[one("lhs", VECTOR), one("rhs", Same("lhs"))],
+    text: Text::Template(" $lhs, $rhs# : &lhs -> &result"),
+    rule: Some(rules::interleave),
+    ..SHAPE_CAST
+};
+
+const DEINTERLEAVE: Form = Form {
+    results: &[one("res1", VECTOR), one("res2", Same("res1"))],
+    text: Text::Template(" $source# : &source -> &res1"),
+    rule: Some(rules::deinterleave),
+    name_result: Some(name_by_slot),
+    ..SHAPE_CAST
+};
+
+const SHUFFLE: Form = Form {
+    operands: &[one("v1", VECTOR), one("v2", VECTOR)],
+    properties: &[Property::required("mask", Kind::Ints(Type::I64))],
+    text: Text::Template(" $v1, $v2 $mask# : &v1, &v2"),
+    complete: Some(complete_shuffle),
+    rule: Some(rules::shuffle),
+    ..SHAPE_CAST
+};
+
+const FMA: Form = Form {
+    operands: &[one("lhs", FLOAT_VECTOR), one("rhs", Same("lhs")), one("acc", Same("lhs"))],
+    results: &[one("result", Same("lhs"))],
+    text: Text::Template(" $lhs, $rhs, $acc# : &lhs"),
+    ..Form::PURE
+};
+
+const FROM_ELEMENTS: Form = Form {
+    operands: &[many("elements", ElementOf("result"))],
+    text: Text::Template(" $elements# : &result"),
+    rule: Some(check_element_count),
+    ..SHAPE_CAST
+};
+
+const TO_ELEMENTS: Form = Form {
+    results: &[many("elements", ElementOf("source"))],
+    text: Text::Template(" $source# : &source"),
+    complete: Some(complete_to_elements),
+    rule: Some(|ir, op| {
+        let fits = ir.element_count(operand_type(ir, op, 0)) == Some(ir.results(op).len());
+        require!(fits, ir, op, "needs one result for each element");
+        Ok(())
+    }),
+    ..SHAPE_CAST
+};
+
+const STEP: Form = Form {
+    results: &[one("result", INDEX_ROW)],
+    text: Text::Template("# : &result"),
+    ..Form::PURE
+};
+
+const REDUCTION: Form = Form {
+    operands: &[one("vector", ROW), optional("acc", Same("dest"))],
+    results: &[one("dest", ElementOf("vector"))],
+    properties: &[Property::required("kind", Kind::Keyword(&KINDS)), FAST_MATH],
+    text: Text::Template(" $kind, $vector{, $acc}{ fastmath$fastmath}# : &vector into &dest"),
+    rule: Some(|ir, op| Combining::check(ir, op, operand_type(ir, op, 0))),
+    ..Form::PURE
+};
+
+const CREATE_MASK: Form = Form {
+    operands: &[many("operands", INDEX)],
+    results: &[one("result", MASK)],
+    text: Text::Template(" $operands# : &result"),
+    rule: Some(|ir, op| rules::mask_bounds(ir, op, ir.operands(op).len())),
+    ..Form::PURE
+};
+
+const CONSTANT_MASK: Form = Form {
+    operands: &[],
+    properties: &[Property::required("mask_dim_sizes", Kind::Ints(Type::I64))],
+    text: Text::Template(" $mask_dim_sizes# : &result"),
+    rule: Some(|ir, op| rules::mask_bounds(ir, op, dense_list(ir, op, "mask_dim_sizes").len())),
+    ..CREATE_MASK
+};
+
+const BASE: Slot = one("base", MEMREF);
+const INDICES: Slot = many("indices", INDEX);
+
+const STORE: Form = Form {
+    operands: &[one("valueToStore", VECTOR), BASE, INDICES],
+    text: Text::Template(" $valueToStore, $base[$indices]# : &base, &valueToStore"),
+    rule: Some(rules::access),
+    ..memref::STORE
+};
+
+const LOAD: Form = Form {
+    operands: &[BASE, INDICES],
+    results: SHAPE_CAST.results,
+    text: Text::Template(" $base[$indices]# : &base, &result"),
+    ..STORE
+};
+
+const MASKED_STORE: Form = Form {
+    operands: &[BASE, INDICES, one("mask", BoolsOf("valueToStore")), one("valueToStore", VECTOR)],
+    text: Text::Template(" $base[$indices], $mask, $valueToStore# : &base, &mask, &valueToStore"),
+    ..STORE
+};
+
+const MASKED_LOAD: Form = Form {
+    operands: &[BASE, INDICES, one("mask", BoolsOf("result")), one("pass_thru", Same("result"))],
+    text: Text::Template(
+        " $base[$indices], $mask, $pass_thru# : &base, &mask, &pass_thru into &result",
+    ),
+    ..LOAD
+};
+
+const PRINT: Form = Form {
+    operands: &[optional("source", ANY)],
+    properties: &[
+        Property::with_default("punctuation", Kind::Keyword(&PUNCTUATIONS), 1),
+        Property::optional("stringLiteral", Kind::String),
+    ],
+    text: Text::Template("{ $source : &source}{ str $stringLiteral}{ punctuation $punctuation}#"),
+    ..Form::EMPTY
+};
+
+/// The dimensions of a vector. Any other type has none.
+pub fn shape(ir: &Ir, ty: Type) -> &[i64] {
+    match ir.type_data(ty) {
+        TypeData::Vector { shape, .. } => shape,
+        _ => &[],
+    }
+}
+
+/// Where the slice of an `extract_strided_slice` or `insert_strided_slice` starts.
+pub fn slice_offsets(ir: &Ir, op: Op) -> Vec<i64> {
+    int_list(ir, op, OFFSETS.name)
+}
+
+/// The lane of the joined operands that each lane of a `vector.shuffle` takes, or -1 for none.
+pub fn shuffle_mask(ir: &Ir, op: Op) -> &[i64] {
+    dense_list(ir, op, "mask")
+}
+
+fn complete_shuffle(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let mask = state.get_attr(p.ir, "mask").and_then(|mask| p.ir.as_dense_array(mask));
+    let rows = mask.map_or(0, |mask| mask.len() as i64);
+    if rows == 0 {
+        return Err(Error::new("`vector.shuffle` needs at least one entry in its mask"));
+    }
+    let ty = p.ir.type_of(state.operands[0]);
+    let shape = [rows].into_iter().chain(shape(p.ir, ty).iter().copied().skip(1)).collect();
+    let element = p.ir.element_type(ty);
+    state.results.push(p.ir.intern_type(TypeData::Vector { shape, scalable: 0, element }));
+    Ok(())
+}
+
+fn complete_to_elements(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    /// A few bytes of text must not ask for gigabytes of results.
+    const MOST: usize = 1 << 16;
+    let ty = p.ir.type_of(state.operands[0]);
+    let count = p.ir.element_count(ty).filter(|&count| count <= MOST);
+    let count = count.ok_or_else(|| Error::new(format!("the vector has over {MOST} elements")))?;
+    state.results.extend(std::iter::repeat_n(p.ir.element_type(ty), count));
+    Ok(())
+}
