@@ -1,1 +1,13 @@
 //! SPIR-V binaries to IR and back.
+//!
+//! One importer and one exporter serve every instruction, through the dialect's signatures. Only
+//! types, constants, functions and control flow have code of their own.
+
+mod classes;
+mod export;
+mod names;
+mod order;
+
+mod strip;
+
+pub use export::{ExportOptions, export};

@@ -27,4 +27,5 @@ pub mod op {
     pub use crate::structural::kinds as mlir;
 }
 
+pub use snake_case::snake_case;
 pub use table::{DIALECT, instruction_of, kind_of};

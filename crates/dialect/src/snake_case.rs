@@ -1,7 +1,7 @@
 //! The grammar's names as text spells them.
 
 /// `RayQueryKHR` as `ray_query_khr`, and `FPRoundingMode` as `fp_rounding_mode`.
-pub(crate) fn snake_case(name: &str) -> impl Iterator<Item = char> {
+pub fn snake_case(name: &str) -> impl Iterator<Item = char> {
     let bytes = name.as_bytes();
     bytes.iter().enumerate().flat_map(move |(at, byte)| {
         let starts_word = at > 0

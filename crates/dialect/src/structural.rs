@@ -57,8 +57,6 @@ structural_ops! {
     ValueOf = "spirv.mlir.valueof" [PURE];
     /// a constant that needs a symbol: an `OpSpecConstantOp`, or one that is decorated or large.
     GlobalConstant = "spirv.mlir.GlobalConstant" [];
-    /// the names of a struct's members.
-    MemberNames = "spirv.mlir.MemberNames" [];
     /// the decorations on a block argument.
     Decorate = "spirv.mlir.decorate" [];
     /// the block that a `spirv.SelectionMerge` or `spirv.LoopMerge` names.

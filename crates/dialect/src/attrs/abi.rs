@@ -1,6 +1,6 @@
 //! The attributes that say how a function, an argument or a symbol meets the outside.
 
-use spirelet_grammar::{LinkageType, StorageClass};
+use spirelet_grammar::{LinkageType, OperandKind, StorageClass};
 use spirelet_ir::{Attr, AttrData, Ident, Ir, Parser, Printer, Result, Type};
 
 use super::{ABSENT, Form, as_u32, make, number, parts, records};
@@ -109,5 +109,43 @@ impl Linkage {
         let name = ir.intern_attr(AttrData::String(self.name));
         let kind = ir.spirv_enum_attr(LinkageType::KIND, self.kind.0);
         records::LINKAGE.make(ir, &[name, kind])
+    }
+}
+
+/// `#spirv.cache_control_load_intel<…>`, or the same for a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CacheControl {
+    /// Whether it applies to stores.
+    pub is_store: bool,
+    /// The level of the cache.
+    pub level: u32,
+    /// A `LoadCacheControl` or a `StoreCacheControl`.
+    pub control: u32,
+}
+
+impl CacheControl {
+    const FORMS: [(&records::Record, OperandKind); 2] = [
+        (&records::LOAD_CACHE_CONTROL, OperandKind::LoadCacheControl),
+        (&records::STORE_CACHE_CONTROL, OperandKind::StoreCacheControl),
+    ];
+
+    /// What an attribute of either kind holds.
+    pub fn from_attr(ir: &Ir, attr: Attr) -> Option<Self> {
+        [false, true].into_iter().find_map(|is_store| {
+            let (record, kind) = Self::FORMS[usize::from(is_store)];
+            let [level, control] = parts(ir, attr, record.mnemonic)?;
+            Some(Self {
+                is_store,
+                level: as_u32(ir, level)?,
+                control: ir.as_spirv_enum(control, kind)?,
+            })
+        })
+    }
+
+    /// The attribute that holds this.
+    pub fn to_attr(&self, ir: &mut Ir) -> Attr {
+        let (record, kind) = Self::FORMS[usize::from(self.is_store)];
+        let parts = [ir.int_attr(Type::I32, self.level), ir.spirv_enum_attr(kind, self.control)];
+        record.make(ir, &parts)
     }
 }

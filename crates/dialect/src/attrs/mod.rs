@@ -8,7 +8,7 @@ mod words;
 use spirelet_grammar::OperandKind;
 use spirelet_ir::{Attr, AttrData, DialectId, Error, Ir, Op, Parser, Printer, Result, Type};
 
-pub use abi::{EntryPointAbi, InterfaceVarAbi, Linkage};
+pub use abi::{CacheControl, EntryPointAbi, InterfaceVarAbi, Linkage};
 pub use target::{ResourceLimits, TargetEnv, VceTriple};
 pub(crate) use words::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 

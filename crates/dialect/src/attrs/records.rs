@@ -105,7 +105,7 @@ const COOPERATIVE_MATRIX_NV: Record = Record {
     },
 };
 
-const LOAD_CACHE_CONTROL: Record = Record {
+pub(super) const LOAD_CACHE_CONTROL: Record = Record {
     mnemonic: "cache_control_load_intel",
     fields: &[
         ("cache_level", Int, Required),
@@ -113,7 +113,7 @@ const LOAD_CACHE_CONTROL: Record = Record {
     ],
 };
 
-const STORE_CACHE_CONTROL: Record = Record {
+pub(super) const STORE_CACHE_CONTROL: Record = Record {
     mnemonic: "cache_control_store_intel",
     fields: &[
         ("cache_level", Int, Required),

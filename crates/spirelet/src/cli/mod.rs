@@ -1,6 +1,8 @@
 //! The command line. Nothing here is public API but the commands themselves.
 
 mod batch;
+mod export;
+mod files;
 mod io;
 mod mlir;
 mod target;
@@ -34,6 +36,10 @@ Exit status: 0 success, 1 bad input, 2 bad usage.";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Turn MLIR text into a verified SPIR-V binary
+    #[command(after_help = export::EXAMPLES)]
+    Export(export::Arguments),
+
     /// Run passes on MLIR text, with mlir-opt's flags
     #[command(disable_help_flag = true)]
     Opt(mlir::Arguments),
@@ -55,6 +61,8 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Export(arguments) => export::run(&arguments),
+
             Self::Opt(arguments) => mlir::opt(arguments),
 
             Self::Translate(arguments) => mlir::translate(arguments),

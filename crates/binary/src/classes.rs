@@ -1,0 +1,41 @@
+//! The groups of instructions and types that import and export both treat apart.
+
+use spirelet_grammar::{Class, ExtSet, FPEncoding, Instruction, Opcode};
+use spirelet_ir::FloatKind;
+
+/// Each float format that SPIR-V has, with the encoding that its `OpTypeFloat` names.
+pub const FLOATS: [(FloatKind, Option<FPEncoding>); 6] = [
+    (FloatKind::F16, None),
+    (FloatKind::F32, None),
+    (FloatKind::F64, None),
+    (FloatKind::BF16, Some(FPEncoding::BFloat16KHR)),
+    (FloatKind::F8E4M3FN, Some(FPEncoding::Float8E4M3EXT)),
+    (FloatKind::F8E5M2, Some(FPEncoding::Float8E5M2EXT)),
+];
+
+/// Whether an instruction declares a value that is the same everywhere in its module.
+#[inline]
+pub fn is_constant(instruction: Instruction) -> bool {
+    instruction.class() == Class::ConstantCreation && instruction.has_result()
+        || matches!(
+            instruction.opcode(),
+            Opcode::Undef
+                | Opcode::PoisonKHR
+                | Opcode::ConstantPipeStorage
+                | Opcode::ConstantFunctionPointerINTEL
+                | Opcode::GraphConstantARM
+        )
+}
+
+/// Whether a set's instructions describe the source program to a debugger.
+pub fn is_debug_info(set: ExtSet) -> bool {
+    use ExtSet::{DebugInfo, OpenClDebugInfo, ShaderDebugInfo, ShaderDebugInfo100};
+    matches!(set, DebugInfo | OpenClDebugInfo | ShaderDebugInfo100 | ShaderDebugInfo)
+}
+
+/// Whether an instruction has no effect on what its module computes. The only sets that the
+/// grammar may lack are of this kind.
+pub fn is_non_semantic(instruction: Instruction) -> bool {
+    instruction.opcode() == Opcode::ExtInst
+        && instruction.set().is_none_or(|set| set.is_non_semantic() || is_debug_info(set))
+}

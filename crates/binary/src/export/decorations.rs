@@ -1,0 +1,170 @@
+//! Writes names, and the decorations that an op's other attributes stand for.
+
+use smallvec::smallvec;
+use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
+use spirelet_dialect::signature::{self, SIGNED_CONSTANTS};
+use spirelet_grammar::{
+    Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier, Version,
+};
+use spirelet_ir::{Attr, Dict, Ident, Result, Value};
+use spirelet_words::Id;
+
+use super::sections::Part;
+use super::{Exporter, Words};
+use crate::names::{self, DECORATION_PREFIX, FORWARD_REFS, IMPORT_NAME, RESULT_TYPE, SYMBOL};
+
+/// The attributes of any op that are neither operands nor decorations.
+const GENERAL: [&str; 8] = [
+    SYMBOL,
+    RESULT_TYPE,
+    IMPORT_NAME,
+    FORWARD_REFS,
+    SIGNED_CONSTANTS,
+    "sym_visibility",
+    "arg_attrs",
+    "res_attrs",
+];
+
+impl Exporter<'_> {
+    pub(super) fn name(&mut self, id: Id, name: Option<&[u8]>) -> Result<()> {
+        let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(()) };
+        let mut words = smallvec![id];
+        self.string(name, &mut words)?;
+        self.emit(Part::Names, Opcode::Name, &words)
+    }
+
+    #[inline]
+    pub(super) fn name_value(&mut self, id: Id, value: Value) -> Result<()> {
+        match self.ir.value_name(value) {
+            Some(name) if !self.like_mlir => self.name(id, Some(self.ir.bytes(name))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Decorates `target` with each of `attrs` that is not an operand of `instruction` or among
+    /// `others`. A target of 0 stands for an op with no result.
+    pub(super) fn decorate(
+        &mut self,
+        target: Id,
+        attrs: Dict,
+        instruction: Option<Instruction>,
+        others: &[&str],
+    ) -> Result<()> {
+        for &(name, value) in self.ir.entries(attrs) {
+            let text = self.ir.bytes(name);
+            if instruction.is_some_and(|it| signature::has_attribute(it, text))
+                || others.iter().chain(&GENERAL).any(|other| other.as_bytes() == text)
+            {
+                continue;
+            }
+            let (decoration, value) = if text == DECORATION.as_bytes() {
+                (Decoration(self.enumerant(OperandKind::Decoration, value)?), Attr::UNIT)
+            } else if text.contains(&b'.') && !text.starts_with(DECORATION_PREFIX.as_bytes()) {
+                // It belongs to some dialect, and means nothing in a binary.
+                continue;
+            } else {
+                (self.decoration_named(name)?, value)
+            };
+            if target == 0 {
+                return Err(self.error(format!("has no result to decorate with {decoration}")));
+            }
+            self.decorate_with(target, decoration, value)?;
+        }
+        Ok(())
+    }
+
+    fn decoration_named(&mut self, name: Ident) -> Result<Decoration> {
+        if let Some(&decoration) = self.decorations.get(&name) {
+            return Ok(decoration);
+        }
+        let text = self.ir.text(name);
+        let text = text.strip_prefix(DECORATION_PREFIX).unwrap_or(&text);
+        let decoration = names::decoration_of(text).ok_or_else(|| {
+            let all = OperandKind::Decoration.enumerants().iter();
+            let known: Vec<_> =
+                all.map(|it| names::decoration_attribute(Decoration(it.value))).collect();
+            self.error(format!("has the attribute {text:?}, which is no operand and no decoration"))
+                .suggest(text, known.iter().map(String::as_str))
+        })?;
+        self.decorations.insert(name, decoration);
+        Ok(decoration)
+    }
+
+    /// `value` is `unit`, one parameter, an array of them, or an array with an entry for each time
+    /// that the decoration occurs.
+    fn decorate_with(&mut self, target: Id, decoration: Decoration, value: Attr) -> Result<()> {
+        let ir = self.ir;
+        let is_whole =
+            |&it: &Attr| ir.as_array(it).is_some() || CacheControl::from_attr(ir, it).is_some();
+        let one = [value];
+        let occurrences = match ir.as_array(value) {
+            Some(items) if items.first().is_some_and(is_whole) => items,
+            _ => &one,
+        };
+        for occurrence in occurrences {
+            let params = match ir.as_array(*occurrence) {
+                Some(params) => params,
+                None if *occurrence == Attr::UNIT => &[],
+                None => std::slice::from_ref(occurrence),
+            };
+            let (opcode, mut words) = self.decoration(None, decoration, params)?;
+            words.insert(0, target);
+            self.emit(Part::Decorations, opcode, &words)?;
+        }
+        Ok(())
+    }
+
+    /// The instruction for one decoration, without its target.
+    pub(super) fn decoration(
+        &mut self,
+        member: Option<u32>,
+        decoration: Decoration,
+        params: &[Attr],
+    ) -> Result<(Opcode, Words)> {
+        let grammar = decoration.enumerant().map_or(&[][..], |it| it.parameters);
+        let mut words: Words = member.into_iter().chain([decoration.0]).collect();
+        let only = params.first().copied().filter(|_| params.len() == 1);
+        if let Some(linkage) = only.and_then(|it| Linkage::from_attr(self.ir, it)) {
+            self.string(self.ir.bytes(linkage.name), &mut words)?;
+            words.push(linkage.kind.0);
+        } else if let Some(control) = only.and_then(|it| CacheControl::from_attr(self.ir, it)) {
+            words.extend([control.level, control.control]);
+        } else {
+            let repeated = grammar.last().filter(|last| last.quantifier == Quantifier::Variadic);
+            if repeated.is_none() && params.len() != grammar.len() {
+                let (wanted, found) = (grammar.len(), params.len());
+                return Err(self.error(format!(
+                    "gives {decoration} {found} parameters, but it takes {wanted}"
+                )));
+            }
+            for (operand, &param) in grammar.iter().chain(repeated.into_iter().cycle()).zip(params)
+            {
+                self.attribute(operand.kind, param, None, &mut words)?;
+            }
+        }
+        let has_id = grammar.iter().any(|it| it.kind.category() == Category::Id);
+        let is_text =
+            !grammar.is_empty() && grammar.iter().all(|it| it.kind == OperandKind::LiteralString);
+        let opcode = match member {
+            None if has_id => Opcode::DecorateId,
+            Some(_) if has_id => Opcode::MemberDecorateIdEXT,
+            None if is_text && self.has_decorate_string() => Opcode::DecorateString,
+            Some(_) if is_text && self.has_decorate_string() => Opcode::MemberDecorateString,
+            None => Opcode::Decorate,
+            Some(_) => Opcode::MemberDecorate,
+        };
+        Ok((opcode, words))
+    }
+
+    fn has_decorate_string(&self) -> bool {
+        let providers =
+            Instruction::core(Opcode::DecorateString).map(|it| it.availability().extensions);
+        let provides = |name: &Ident| {
+            Extension::from_name(&self.ir.text(*name))
+                .is_some_and(|it| providers.unwrap_or_default().contains(&it))
+        };
+        self.requires
+            .as_ref()
+            .is_none_or(|vce| vce.version >= Version::V1_4 || vce.extensions.iter().any(provides))
+    }
+}

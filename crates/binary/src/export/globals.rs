@@ -1,0 +1,446 @@
+//! Encodes what stands directly in a module, and gives symbols their ids.
+//!
+//! Variables, functions and extended instructions are written in the order of the text. A constant
+//! is written as soon as anything needs it, so the text may define it late.
+
+use smallvec::smallvec;
+use spirelet_dialect::attrs::VceTriple;
+use spirelet_dialect::{instruction_of, op, signature, types};
+use spirelet_grammar::limits::{ID_BOUND, INSTRUCTION_WORDS};
+use spirelet_grammar::{Capability, Class, Instruction, Opcode, OperandKind};
+use spirelet_ir::{Attr, Error, Ident, Op, Result, Type};
+use spirelet_words::Id;
+
+use super::sections::{Encoded, Part};
+use super::{Exporter, Words};
+use crate::classes::{is_constant, is_debug_info};
+use crate::names::{self, INITIAL_VALUE, RESULT_TYPE};
+
+/// A module-level op that has a name.
+#[derive(Clone, Copy)]
+pub struct Symbol {
+    op: Op,
+    id: Id,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Waiting,
+    Open,
+    Written,
+}
+
+impl<'a> Exporter<'a> {
+    pub(super) fn module(mut self) -> Result<Encoded> {
+        let (ir, module) = (self.ir, self.op);
+        self.preamble()?;
+        let ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+        ops.clone().try_for_each(|op| self.index(op))?;
+        for op in ops {
+            self.op = op;
+            match ir.symbol_name(op) {
+                Some(name) => self.define(name)?,
+                None => self.global(0)?,
+            }
+        }
+        if self.out.bound > ID_BOUND {
+            return Err(ir.error(module, format!("needs more than the limit of {ID_BOUND} ids")));
+        }
+        Ok(self.out)
+    }
+
+    fn preamble(&mut self) -> Result<()> {
+        if let Some(attr) = self.ir.attr(self.op, "vce_triple") {
+            let vce = VceTriple::from_attr(self.ir, attr);
+            let vce = vce.ok_or_else(|| self.unexpected(attr, "a `#spirv.vce`"))?;
+            self.out.version = vce.version;
+            for capability in &vce.capabilities {
+                self.emit(Part::Capabilities, Opcode::Capability, &[capability.0])?;
+            }
+            for &extension in &vce.extensions {
+                let mut words = Words::new();
+                self.string(self.ir.bytes(extension), &mut words)?;
+                self.emit(Part::Extensions, Opcode::Extension, &words)?;
+            }
+            self.requires = Some(vce);
+        }
+        let addressing =
+            self.enumerant(OperandKind::AddressingModel, self.required("addressing_model")?)?;
+        let memory = self.enumerant(OperandKind::MemoryModel, self.required("memory_model")?)?;
+        self.emit(Part::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
+    }
+
+    /// Whether the module's `requires` clause lists a capability.
+    pub(super) fn declares(&self, capability: Capability) -> bool {
+        self.requires.as_ref().is_some_and(|vce| vce.capabilities.contains(&capability))
+    }
+
+    fn index(&mut self, op: Op) -> Result<()> {
+        self.op = op;
+        if let Some(name) = self.ir.symbol_name(op) {
+            let symbol = Symbol { op, id: self.out.fresh_id(), state: State::Waiting };
+            if self.symbols.insert(name, symbol).is_some() {
+                let error =
+                    self.error(format!("defines {} a second time", self.ir.symbol_text(name)));
+                return Err(error.with_help("give one of the two another name"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn type_attribute(&self, name: &str) -> Result<Type> {
+        let attr = self.required(name)?;
+        self.ir.as_type(attr).ok_or_else(|| self.unexpected(attr, "a type"))
+    }
+
+    fn symbol(&self, name: Ident) -> Result<Symbol> {
+        self.symbols.get(&name).copied().ok_or_else(|| self.undefined(name))
+    }
+
+    #[cold]
+    fn undefined(&self, name: Ident) -> Error {
+        let mut known: Vec<_> =
+            self.symbols.keys().map(|&it| self.ir.symbol_text(it).to_string()).collect();
+        known.sort_unstable();
+        let name = self.ir.symbol_text(name).to_string();
+        self.error(format!("refers to {name}, which the module does not define"))
+            .suggest(&name, known.iter().map(String::as_str))
+    }
+
+    /// The id of a symbol, for a use that may come before its definition unless it is a constant.
+    pub(super) fn symbol_id(&mut self, name: Ident) -> Result<Id> {
+        let symbol = self.symbol(name)?;
+        let kind = self.ir.kind(symbol.op);
+        let is_constant = kind == op::mlir::GlobalConstant
+            || instruction_of(kind).is_some_and(|it| it.class() == Class::ConstantCreation);
+        if symbol.state == State::Waiting && is_constant {
+            self.define(name)?;
+        }
+        Ok(symbol.id)
+    }
+
+    /// The id of a symbol, for a use that must come after its definition.
+    pub(super) fn defined_symbol(&mut self, name: Ident) -> Result<Id> {
+        let symbol = self.symbol(name)?;
+        if symbol.state == State::Open {
+            let name = self.ir.symbol_text(name);
+            return Err(
+                self.error(format!("refers to {name}, which is defined in terms of itself"))
+            );
+        }
+        if self.ir.regions(symbol.op).is_empty() {
+            self.define(name)?;
+        }
+        Ok(symbol.id)
+    }
+
+    /// The id of the symbol that the current op takes its result from, which has the same type.
+    pub(super) fn symbol_value(&mut self, attribute: &str, result: Type) -> Result<Id> {
+        let attr = self.required(attribute)?;
+        let name = self.ir.as_symbol(attr).ok_or_else(|| self.unexpected(attr, "a symbol"))?;
+        let ty = self.symbol_type(self.symbol(name)?.op);
+        if ty != result && self.type_id(ty)? != self.type_id(result)? {
+            let (name, ir) = (self.ir.symbol_text(name), self.ir);
+            let (found, wanted) = (ir.type_text(result), ir.type_text(ty));
+            return Err(
+                self.error(format!("has the type {found}, but {name} has the type {wanted}"))
+            );
+        }
+        self.symbol_id(name)
+    }
+
+    fn symbol_type(&self, op: Op) -> Type {
+        let ir = self.ir;
+        let ty = match ir.kind(op) {
+            op::SpecConstant => ir.attr(op, "default_value").and_then(|it| ir.attr_type(it)),
+            op::mlir::GlobalVariable
+            | op::SpecConstantComposite
+            | op::SpecConstantCompositeReplicateEXT => {
+                ir.attr(op, "type").and_then(|it| ir.as_type(it))
+            }
+            _ => ir.attr(op, RESULT_TYPE).and_then(|it| ir.as_type(it)),
+        };
+        ty.unwrap_or(Type::NONE)
+    }
+
+    fn define(&mut self, name: Ident) -> Result<()> {
+        let symbol = self.symbol(name)?;
+        if symbol.state != State::Waiting {
+            return Ok(());
+        }
+        let user = std::mem::replace(&mut self.op, symbol.op);
+        self.symbols.insert(name, Symbol { state: State::Open, ..symbol });
+        self.name(symbol.id, names::source_name(self.ir.bytes(name)))?;
+        self.nested(|this| this.global(symbol.id))?;
+        self.symbols.insert(name, Symbol { state: State::Written, ..symbol });
+        self.op = user;
+        Ok(())
+    }
+
+    /// Writes the current op, whose symbol has the id `id`. Without a symbol that is 0.
+    fn global(&mut self, id: Id) -> Result<()> {
+        let (ir, op) = (self.ir, self.op);
+        let (ty, attrs) = (self.symbol_type(op), ir.attrs(op));
+        let mut words = Words::new();
+        let (instruction, others): (_, &[&str]) = match ir.kind(op) {
+            op::Source => return self.source(),
+            op::EntryPoint | op::GraphEntryPointARM => return self.entry_point(),
+            // MLIR allows constants here, though no function can see them.
+            _ if ir.result(op).is_some() && self.shared_value(op)?.is_some() => return Ok(()),
+            op::mlir::Func
+            | op::mlir::GlobalVariable
+            | op::mlir::GlobalConstant
+            | op::SpecConstant
+                if id == 0 =>
+            {
+                return Err(self.error("needs a string as its `sym_name`"));
+            }
+            op::mlir::Func => return self.function(id),
+            op::GraphARM if !ir.regions(op).is_empty() => return self.graph(id),
+            op::mlir::GlobalVariable => return self.variable(id, ty),
+            op::SpecConstant => return self.spec_constant(id, ty),
+            op::mlir::GlobalConstant => (self.named_instruction()?, &["instruction"]),
+            op::SpecConstantComposite | op::SpecConstantCompositeReplicateEXT => {
+                (self.writable_instruction()?, &["type"])
+            }
+            _ => (self.writable_instruction()?, &[]),
+        };
+        let part = self.part_for(instruction);
+        let is_operation = ir.kind(op) == op::mlir::GlobalConstant && !is_constant(instruction);
+        if instruction.has_result() != (id != 0)
+            || ir.results(op).len() > 0
+            || part.is_none() && !is_operation
+        {
+            return Err(self
+                .error("cannot stand outside a function")
+                .with_help("move it into a `spirv.func`"));
+        }
+        let mut opcode = self.instruction(instruction, ty, id, &mut words)?;
+        if is_operation && instruction.has_result_type() {
+            words.insert(2, std::mem::replace(&mut opcode, Opcode::SpecConstantOp).0.into());
+        }
+        match part {
+            Some(Part::Globals) | None => self.located_global(opcode, &words)?,
+            Some(part) => self.emit(part, opcode, &words)?,
+        }
+        self.decorate(id, attrs, Some(instruction), others)
+    }
+
+    /// The instruction that the current op stands for, unless the text says it in another way.
+    pub(super) fn writable_instruction(&self) -> Result<Instruction> {
+        let instruction = instruction_of(self.ir.kind(self.op)).ok_or_else(|| {
+            match self.ir.name(self.op).starts_with("spirv.") {
+                true => self.error("stands for no instruction here"),
+                false => self
+                    .error("is not a SPIR-V op")
+                    .with_help("`spirelet compile` lowers other dialects"),
+            }
+        })?;
+        let is_implied = matches!(instruction.class(), Class::TypeDeclaration | Class::Annotation)
+            || matches!(
+                instruction.opcode(),
+                Opcode::Label
+                    | Opcode::Phi
+                    | Opcode::Function
+                    | Opcode::FunctionParameter
+                    | Opcode::FunctionEnd
+            );
+        if is_implied || !self.ir.regions(self.op).is_empty() {
+            return Err(self.error("cannot be written as an op of this form"));
+        }
+        Ok(instruction)
+    }
+
+    fn named_instruction(&mut self) -> Result<Instruction> {
+        let attr = self.required("instruction")?;
+        let name = self.ir.as_string(attr).ok_or_else(|| self.unexpected(attr, "a string"))?;
+        if let Some(&instruction) = self.instructions.get(&name) {
+            return Ok(instruction);
+        }
+        let instruction = Instruction::from_name(&format!("Op{}", self.ir.text(name)));
+        let instruction =
+            instruction.ok_or_else(|| self.unexpected(attr, "the name of an instruction"))?;
+        self.instructions.insert(name, instruction);
+        Ok(instruction)
+    }
+
+    /// The section for a module-level instruction, or `None` if it belongs in a function.
+    fn part_for(&mut self, instruction: Instruction) -> Option<Part> {
+        let follows_functions = !self.out.section(Part::Definitions).words.is_empty();
+        Some(match instruction.opcode() {
+            Opcode::Capability | Opcode::ConditionalCapabilityINTEL => Part::Capabilities,
+            Opcode::Extension | Opcode::ConditionalExtensionINTEL => Part::Extensions,
+            Opcode::SamplerImageAddressingModeNV | Opcode::MemoryModel => Part::MemoryModel,
+            Opcode::ConditionalEntryPointINTEL => Part::EntryPoints,
+            Opcode::ExecutionMode | Opcode::ExecutionModeId => Part::ExecutionModes,
+            Opcode::SourceExtension | Opcode::SourceContinued => Part::Sources,
+            Opcode::ModuleProcessed => Part::Processes,
+            Opcode::AliasDomainDeclINTEL
+            | Opcode::AliasScopeDeclINTEL
+            | Opcode::AliasScopeListDeclINTEL => Part::Aliases,
+            Opcode::ExtInst
+                if follows_functions && !instruction.set().is_some_and(is_debug_info) =>
+            {
+                Part::Definitions
+            }
+            _ if is_constant(instruction) => Part::Globals,
+            _ if instruction.class() == Class::Graph => Part::Graphs,
+            _ if self.ir.kind(self.op) == op::mlir::GlobalConstant => return None,
+            // A graph's body is made of these.
+            Opcode::ExtInst | Opcode::CompositeExtract
+                if !self.out.section(Part::Graphs).words.is_empty() =>
+            {
+                Part::Graphs
+            }
+            _ => Part::Globals,
+        })
+    }
+
+    /// Writes a variable or a constant, with the line that it comes from.
+    fn located_global(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
+        let Some(line) = self.line()? else { return self.emit_global(opcode, words) };
+        self.emit(Part::Globals, Opcode::Line, &line)?;
+        self.emit_global(opcode, words)?;
+        self.emit(Part::Globals, Opcode::NoLine, &[])
+    }
+
+    fn variable(&mut self, id: Id, ty: Type) -> Result<()> {
+        let (ir, op) = (self.ir, self.op);
+        let class = match ir.attr(op, "storage_class") {
+            Some(class) => self.enumerant(OperandKind::StorageClass, class)?,
+            None => {
+                types::storage_class(ir, ty)
+                    .ok_or_else(|| self.error("needs a pointer as its `type`"))?
+                    .0
+            }
+        };
+        let mut words: Words = smallvec![self.type_id(ty)?, id, class];
+        if let Some(value) = ir.attr(op, "initializer").or(ir.attr(op, INITIAL_VALUE)) {
+            let pointee = ir.as_pointer_type(ty).map_or(Type::NONE, |(pointee, _)| pointee);
+            words.push(self.reference(value, Some(pointee))?);
+        }
+        self.located_global(Opcode::Variable, &words)?;
+        self.decorate(
+            id,
+            ir.attrs(op),
+            None,
+            &["type", "storage_class", "initializer", INITIAL_VALUE],
+        )
+    }
+
+    fn spec_constant(&mut self, id: Id, ty: Type) -> Result<()> {
+        let value = self.required("default_value")?;
+        let mut words: Words = smallvec![self.type_id(ty)?, id];
+        let opcode = match value {
+            Attr::TRUE => Opcode::SpecConstantTrue,
+            Attr::FALSE => Opcode::SpecConstantFalse,
+            _ => {
+                self.attribute(
+                    OperandKind::LiteralContextDependentNumber,
+                    value,
+                    None,
+                    &mut words,
+                )?;
+                Opcode::SpecConstant
+            }
+        };
+        self.located_global(opcode, &words)?;
+        self.decorate(id, self.ir.attrs(self.op), None, &["default_value"])
+    }
+
+    fn entry_point(&mut self) -> Result<()> {
+        let (ir, op, instruction) = (self.ir, self.op, self.writable_instruction()?);
+        let mut words = Words::new();
+        for slot in signature::slots(instruction) {
+            match (slot.name, ir.attr(op, slot.name)) {
+                ("entry_name", None) => {
+                    let function = ir.as_symbol(self.required("fn")?).map(|it| ir.bytes(it));
+                    self.string(names::entry_name(function.unwrap_or_default()), &mut words)?;
+                }
+                ("interface", list) => {
+                    for &item in list.map(|it| self.items(it)).transpose()?.unwrap_or_default() {
+                        words.push(self.reference(item, None)?);
+                    }
+                }
+                _ => self.attribute(slot.kind, self.required(slot.name)?, None, &mut words)?,
+            }
+        }
+        let part =
+            if ir.kind(op) == op::EntryPoint { Part::EntryPoints } else { Part::GraphEntryPoints };
+        self.emit(part, instruction.opcode(), &words)?;
+        self.decorate(0, ir.attrs(op), Some(instruction), &[])
+    }
+
+    /// Writes an `OpSource`, and as many `OpSourceContinued` as its text needs.
+    fn source(&mut self) -> Result<()> {
+        const MOST_BYTES: usize = 4 * (INSTRUCTION_WORDS - 4) - 1;
+        let (ir, op) = (self.ir, self.op);
+        let language =
+            self.enumerant(OperandKind::SourceLanguage, self.required("source_language")?)?;
+        let mut words: Words = smallvec![language, self.word(self.required("version")?)?];
+        let Some(text) = ir.attr(op, "source") else {
+            words.extend(ir.attr(op, "file").map(|file| self.reference(file, None)).transpose()?);
+            return self.emit(Part::Sources, Opcode::Source, &words);
+        };
+        words.push(self.reference(self.required("file")?, None)?);
+        let (mut rest, mut opcode) = (self.text(text)?, Opcode::Source);
+        loop {
+            // Each part is a string of its own, so it must not end inside a character.
+            let starts_character =
+                |&at: &usize| rest.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
+            let end = (MOST_BYTES - 3..=MOST_BYTES).rfind(starts_character).unwrap_or(MOST_BYTES);
+            let part;
+            (part, rest) = rest.split_at(end.min(rest.len()));
+            self.string(part, &mut words)?;
+            self.emit(Part::Sources, opcode, &words)?;
+            if rest.is_empty() {
+                return Ok(());
+            }
+            (words, opcode) = (Words::new(), Opcode::SourceContinued);
+        }
+    }
+
+    /// The id of an op in a function whose value is declared at module level, if it is one.
+    pub(super) fn shared_value(&mut self, op: Op) -> Result<Option<Id>> {
+        let (ir, kind) = (self.ir, self.ir.kind(op));
+        let Some(ty) = ir.result_type(op) else { return Ok(None) };
+        let mut words = Words::new();
+        let (opcode, instruction) = match (kind, instruction_of(kind)) {
+            (op::Constant, _) => return self.constant_op(ty).map(Some),
+            (op::mlir::AddressOf, _) => return self.symbol_value("variable", ty).map(Some),
+            (op::mlir::ReferenceOf, _) => return self.symbol_value("spec_const", ty).map(Some),
+            (op::mlir::ValueOf, _) => return self.symbol_value("symbol", ty).map(Some),
+            (op::mlir::SpecConstantOperation, _) => {
+                let inner = ir.body(op).and_then(|body| ir.first_op(body));
+                self.op = inner.ok_or_else(|| self.error("needs an op to evaluate"))?;
+                let instruction = self.writable_instruction()?;
+                words.push(instruction.opcode().0.into());
+                (Opcode::SpecConstantOp, instruction)
+            }
+            (_, Some(instruction)) if is_constant(instruction) => {
+                (instruction.opcode(), instruction)
+            }
+            _ => return Ok(None),
+        };
+        self.operands(instruction, ty, &mut words)?;
+        let ty = self.type_id(ty)?;
+        self.shared_constant(opcode, ty, &words).map(Some)
+    }
+
+    fn constant_op(&mut self, ty: Type) -> Result<Id> {
+        let value = self.required("value")?;
+        let is_scalar = self.ir.bit_width(ty).is_some();
+        match self.ir.attr_type(value) {
+            Some(own) if own == ty => {}
+            Some(own) if !is_scalar && self.ir.bit_width(own).is_none() => {}
+            None if self.ir.as_array(value).is_some() => {}
+            _ => {
+                return Err(
+                    self.unexpected(value, format!("a value of type {}", self.ir.type_text(ty)))
+                );
+            }
+        }
+        self.reference(value, Some(ty))
+    }
+}

@@ -1,0 +1,194 @@
+//! IR to words.
+//!
+//! The exporter walks the module once. Types and constants are declared when first needed, and
+//! each is declared once. It trusts nothing about the IR: whatever it cannot encode is an error,
+//! and whatever it can is left to the verifier, whose findings are traced back to their ops.
+
+mod blocks;
+mod constants;
+mod decorations;
+mod function;
+mod globals;
+mod graph;
+mod operands;
+mod sections;
+mod types;
+
+use std::fmt::Display;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use spirelet_dialect::attrs::VceTriple;
+use spirelet_dialect::op;
+use spirelet_grammar::{Decoration, Instruction, Opcode};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, limits};
+use spirelet_target::Target;
+use spirelet_words::{Id, Module};
+
+use self::blocks::Body;
+use self::globals::Symbol;
+use self::sections::{Encoded, Part};
+use self::types::Recursion;
+use crate::strip::strip_debug;
+
+/// How to export.
+#[derive(Clone, Copy, Default)]
+pub struct ExportOptions<'a> {
+    /// The environment that the module must be valid in.
+    pub target: Option<&'a Target>,
+    /// Leave out names, lines, source text and debug info.
+    pub strip_debug: bool,
+    /// Act as `mlir-translate`: verify nothing, name no value, and start each selection in a block
+    /// of its own.
+    pub like_mlir: bool,
+    /// The most threads that the verifier may use; 0 means one for each core.
+    pub threads: usize,
+}
+
+/// The binary of `root`, which is a `spirv.module` or a builtin module around one.
+pub fn export(ir: &mut Ir, root: Op, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
+    let module = find_module(ir, root)?;
+    let encoded = Exporter::new(ir, module, options.like_mlir).module()?;
+    let words = encoded.words();
+    if !options.like_mlir {
+        verify(ir, &encoded, &words, options)?;
+    }
+    if options.strip_debug {
+        let parsed = Module::parse(&words).map_err(|problem| Error::new(problem.message))?;
+        return Ok(strip_debug(&parsed));
+    }
+    Ok(words)
+}
+
+fn find_module(ir: &Ir, root: Op) -> Result<Op> {
+    let (mut pending, mut found) = (vec![root], Vec::new());
+    while let Some(op) = pending.pop() {
+        match ir.kind(op) {
+            op::mlir::Module => found.push(op),
+            builtin::MODULE => pending.extend(ir.body(op).into_iter().flat_map(|it| ir.ops(it))),
+            _ => {}
+        }
+    }
+    match found[..] {
+        [only] => Ok(only),
+        [] => Err(Error::new("expected a `spirv.module`, found none")
+            .at(ir
+                .body(root)
+                .and_then(|it| ir.first_op(it))
+                .map_or(ir.place(root), |it| ir.place(it)))
+            .with_help("`spirelet compile` turns `gpu` kernels into a binary")),
+        [last, ..] => Err(ir
+            .error(last, "is not the only one in the input, and a binary holds one module")
+            .with_help("give each a file of its own; `spirelet link` combines them")),
+    }
+}
+
+fn verify(ir: &Ir, encoded: &Encoded, words: &[u32], options: &ExportOptions<'_>) -> Result<()> {
+    let options = spirelet_verify::Options {
+        target: options.target,
+        threads: options.threads,
+        from_text: true,
+        strict: false,
+    };
+    let problems = spirelet_verify::verify(words, &options);
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let origins = encoded.origins();
+    Error::all(problems.into_iter().map(|problem| {
+        let op = origins.op_at(problem.offset);
+        let own = spirelet_dialect::instruction_of(ir.kind(op)).map(|it| it.opcode().name());
+        match problem.instruction {
+            Some(name) if own != Some(Some(name)) => {
+                ir.error(op, format!("gives an invalid {name}: {}", problem.message))
+            }
+            _ => ir.error(op, format!("is invalid: {}", problem.message)),
+        }
+    }))
+}
+
+/// The words of one instruction, after the first.
+type Words = SmallVec<[u32; 16]>;
+
+struct Exporter<'a> {
+    ir: &'a Ir,
+    like_mlir: bool,
+    out: Encoded,
+    /// The op being encoded, which is blamed for whatever is written meanwhile.
+    op: Op,
+    /// How many declarations are waiting for the one being written.
+    depth: usize,
+    /// By value and by type, or 0.
+    value_ids: Vec<Id>,
+    type_ids: Vec<Id>,
+    symbols: HashMap<Ident, Symbol>,
+    /// The shared types and constants, by their encoded form without the result id.
+    declared: HashMap<Box<[u32]>, Id>,
+    constants: HashMap<(Attr, Option<Type>), Id>,
+    strings: HashMap<Ident, Id>,
+    imports: HashMap<&'a [u8], Id>,
+    /// What each attribute name, and each `instruction` string, has been found to mean.
+    decorations: HashMap<Ident, Decoration>,
+    instructions: HashMap<Ident, Instruction>,
+    requires: Option<VceTriple>,
+    recursion: Recursion,
+    body: Body<'a>,
+}
+
+impl<'a> Exporter<'a> {
+    fn new(ir: &'a Ir, module: Op, like_mlir: bool) -> Self {
+        Self {
+            ir,
+            like_mlir,
+            out: Encoded::new(module),
+            op: module,
+            depth: 0,
+            value_ids: vec![0; ir.value_count()],
+            type_ids: vec![0; ir.type_count()],
+            symbols: HashMap::new(),
+            declared: HashMap::new(),
+            constants: HashMap::new(),
+            strings: HashMap::new(),
+            imports: HashMap::new(),
+            decorations: HashMap::new(),
+            instructions: HashMap::new(),
+            requires: None,
+            recursion: Recursion::default(),
+            body: Body::new(ir),
+        }
+    }
+
+    /// An error at the current op. The message continues a sentence that starts with its name.
+    #[cold]
+    fn error(&self, message: impl Display) -> Error {
+        self.ir.error(self.op, message)
+    }
+
+    fn required(&self, name: &str) -> Result<Attr> {
+        let attr = self.ir.attr(self.op, name);
+        attr.ok_or_else(|| self.error(format!("needs the attribute `{name}`")))
+    }
+
+    #[cold]
+    fn unexpected(&self, attr: Attr, wanted: impl Display) -> Error {
+        self.error(format!("has {} where it needs {wanted}", self.ir.attr_text(attr)))
+    }
+
+    #[inline]
+    fn emit(&mut self, part: Part, opcode: Opcode, words: &[u32]) -> Result<()> {
+        self.out.section(part).push(self.op, opcode, words).map_err(|it| self.error(it))
+    }
+
+    /// Runs a step that may come back here, within the limit on nesting.
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // A constant, its type and a symbol in that type each count.
+        if self.depth > 2 * limits::TYPE_DEPTH {
+            let limit = limits::TYPE_DEPTH;
+            return Err(self.error(format!("nests declarations over the limit of {limit} deep")));
+        }
+        self.depth += 1;
+        let outcome = step(self);
+        self.depth -= 1;
+        outcome
+    }
+}

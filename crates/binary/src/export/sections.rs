@@ -1,0 +1,143 @@
+//! The words of a module by section, with the op that each instruction came from.
+
+use std::ops::Range;
+
+use spirelet_grammar::limits::INSTRUCTION_WORDS;
+use spirelet_grammar::{MAGIC, Opcode, Version};
+use spirelet_ir::Op;
+use spirelet_words::{Header, Id};
+
+use super::Words;
+
+/// The sections of a module, in the order of the binary.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Capabilities,
+    Extensions,
+    Imports,
+    MemoryModel,
+    EntryPoints,
+    ExecutionModes,
+    Sources,
+    Names,
+    Processes,
+    Aliases,
+    Decorations,
+    Globals,
+    Declarations,
+    Definitions,
+    GraphEntryPoints,
+    Graphs,
+}
+
+/// A run of instructions.
+#[derive(Clone, Default)]
+pub struct Section {
+    pub words: Vec<u32>,
+    /// One for each instruction.
+    ops: Vec<Op>,
+}
+
+/// A position between the instructions of a section.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    pub word: usize,
+    instruction: usize,
+}
+
+impl Section {
+    /// Adds an instruction, or says why it cannot be encoded.
+    #[inline]
+    pub fn push(&mut self, op: Op, opcode: Opcode, words: &[u32]) -> Result<(), String> {
+        let length = words.len() + 1;
+        if length > INSTRUCTION_WORDS {
+            return Err(too_long(opcode, length));
+        }
+        self.words.push((length as u32) << 16 | u32::from(opcode.0));
+        self.words.extend_from_slice(words);
+        self.ops.push(op);
+        Ok(())
+    }
+
+    pub fn end(&self) -> Mark {
+        Mark { word: self.words.len(), instruction: self.ops.len() }
+    }
+
+    pub fn copy(&mut self, from: &Self, Range { start, end }: Range<Mark>) {
+        self.words.extend_from_slice(&from.words[start.word..end.word]);
+        self.ops.extend_from_slice(&from.ops[start.instruction..end.instruction]);
+    }
+
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.ops.clear();
+    }
+}
+
+#[cold]
+fn too_long(opcode: Opcode, length: usize) -> String {
+    format!("needs an {opcode} of {length} words, over the limit of {INSTRUCTION_WORDS}")
+}
+
+/// Appends a literal string, which must hold no zero byte.
+pub fn push_string(words: &mut Words, text: &[u8]) {
+    let (whole, rest) = text.as_chunks::<4>();
+    words.extend(whole.iter().map(|&word| u32::from_le_bytes(word)));
+    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+}
+
+/// A module whose sections are still apart.
+pub struct Encoded {
+    pub version: Version,
+    /// The next free id.
+    pub bound: Id,
+    module: Op,
+    sections: [Section; Part::Graphs as usize + 1],
+}
+
+impl Encoded {
+    pub fn new(module: Op) -> Self {
+        Self { version: Version::V1_0, bound: 1, module, sections: Default::default() }
+    }
+
+    #[inline]
+    pub fn fresh_id(&mut self) -> Id {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    #[inline]
+    pub fn section(&mut self, part: Part) -> &mut Section {
+        &mut self.sections[part as usize]
+    }
+
+    /// The binary.
+    pub fn words(&self) -> Vec<u32> {
+        let header = [MAGIC, self.version.word(), 0, self.bound, 0];
+        let sections = self.sections.iter().map(|section| &section.words[..]);
+        std::iter::once(&header[..]).chain(sections).collect::<Vec<_>>().concat()
+    }
+
+    /// Indexes the ops by their offsets in [`Self::words`].
+    pub fn origins(&self) -> Origins {
+        let (mut starts, mut base) = (vec![(0, self.module)], Header::WORDS);
+        for section in &self.sections {
+            let mut at = 0;
+            for &op in &section.ops {
+                starts.push((base + at, op));
+                at += section.words[at] as usize >> 16;
+            }
+            base += at;
+        }
+        Origins(starts)
+    }
+}
+
+/// The offset of each instruction, with its op. The header belongs to the module.
+pub struct Origins(Vec<(usize, Op)>);
+
+impl Origins {
+    pub fn op_at(&self, offset: usize) -> Op {
+        self.0[self.0.partition_point(|&(start, _)| start <= offset) - 1].1
+    }
+}

@@ -1,0 +1,89 @@
+//! `export`: text to a verified binary.
+
+use std::io::{ErrorKind, Write};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use spirelet_binary::ExportOptions;
+use spirelet_ir::ParseOptions;
+use spirelet_target::Target;
+
+use super::files::Files;
+use super::target::TargetArg;
+use super::{Outcome, io};
+use crate::{Error, Module, Result};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  spirelet export shader.mlir -o shader.spv
+  spirelet export kernel.mlir -o kernel.spv --target vulkan1.2 --spirv-val
+  spirelet export text/ --out-dir binaries/ --strip-debug";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    files: Files,
+
+    #[command(flatten)]
+    target: TargetArg,
+
+    /// Leave out names, lines, source text and debug info
+    #[arg(long)]
+    strip_debug: bool,
+
+    /// Also run Khronos's validator, which must be installed
+    #[arg(long)]
+    spirv_val: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let target = arguments.target.load()?;
+    let options = ExportOptions {
+        target: target.as_ref(),
+        strip_debug: arguments.strip_debug,
+        threads: arguments.files.is_many().into(),
+        ..ExportOptions::default()
+    };
+    arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
+        let mut module = Module::parse(Arc::new(source), &ParseOptions::default())?;
+        let bytes = spirelet_words::to_bytes(&module.export(&options)?);
+        if arguments.spirv_val {
+            validate(&bytes, options.target).map_err(|error| module.source.named(error))?;
+        }
+        io::write_binary(output, &bytes)
+    })
+}
+
+fn validate(binary: &[u8], target: Option<&Target>) -> Result<()> {
+    let mut command = Command::new("spirv-val");
+    command.args(validator_flags(target)).arg("-");
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let output = piped.spawn().and_then(|mut child| {
+        // The validator reads all of its input before it writes. If it stops early, it says why.
+        child.stdin.take().map(|mut input| input.write_all(binary));
+        child.wait_with_output()
+    });
+    match output {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => {
+            let report = String::from_utf8_lossy(&output.stderr);
+            let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+            Err(Error::new(format!("`spirv-val` refuses the binary: {report}")))
+        }
+        Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            Err(Error::new("`spirv-val` is not installed, or is not on the PATH")
+                .with_help("install SPIRV-Tools or the Vulkan SDK, or leave out `--spirv-val`"))
+        }
+        Err(cause) => Err(Error::new(format!("cannot run `spirv-val`: {cause}"))),
+    }
+}
+
+/// Without a Vulkan target, any layout that some device accepts will do.
+fn validator_flags(target: Option<&Target>) -> Vec<String> {
+    match target.and_then(Target::vulkan) {
+        Some(version) => {
+            vec!["--target-env".into(), format!("vulkan{}.{}", version.major, version.minor)]
+        }
+        None => vec!["--scalar-block-layout".into()],
+    }
+}

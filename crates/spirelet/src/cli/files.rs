@@ -1,0 +1,55 @@
+//! The inputs and outputs of `import` and `export`: one file, or many into a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Outcome, batch, io};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// A file, or `-` for standard input. With --out-dir, any number of files and folders
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+
+    /// The file to write, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The folder to write to, under each input's own name
+    #[arg(long, value_name = "FOLDER", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+}
+
+impl Files {
+    pub fn is_many(&self) -> bool {
+        batch::is_many(&self.inputs)
+    }
+
+    /// Hands `job` each input, with the path of its output. Folders are searched for the extension
+    /// `from`, and outputs get the extension `to`.
+    pub fn convert(
+        &self,
+        [from, to]: [&str; 2],
+        success: &str,
+        job: impl Fn(Source, Option<&Path>) -> Outcome + Sync + Send,
+    ) -> Outcome {
+        let Some(folder) = &self.out_dir else {
+            if self.is_many() {
+                return Err(Failure::Usage("several inputs, or a folder, need `--out-dir`".into()));
+            }
+            return job(
+                io::read(self.inputs.first().map(PathBuf::as_path))?,
+                self.output.as_deref(),
+            );
+        };
+        if self.inputs.is_empty() || self.inputs.iter().any(|it| io::as_file(Some(it)).is_none()) {
+            return Err(Failure::Usage("`--out-dir` needs inputs that have names".into()));
+        }
+        let entries = batch::collect(&self.inputs, &[from])?;
+        batch::check_outputs_differ(&entries)?;
+        let job = |entry: &batch::Entry| {
+            job(io::read(Some(&entry.path))?, Some(&entry.output(folder, to)?))
+        };
+        batch::run(&entries, success, job, |_, ()| Ok(()))
+    }
+}

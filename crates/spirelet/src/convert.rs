@@ -1,0 +1,36 @@
+//! Between binaries and modules.
+
+use std::sync::Arc;
+
+use spirelet_binary::ExportOptions;
+use spirelet_ir::ParseOptions;
+
+use crate::source::Source;
+use crate::{Module, Result};
+
+impl Module {
+    /// The module's binary, completed and verified.
+    ///
+    /// The verifier of binaries has the last word, so a sound module is checked once. When that
+    /// fails, the rules of the ops often put the cause better, in the terms of the text.
+    pub(crate) fn export(&mut self, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
+        spirelet_binary::export(&mut self.ir, self.root, options).map_err(|error| {
+            self.locate(
+                spirelet_ir::verify_exhaustively(&self.ir, self.root).err().unwrap_or(error),
+            )
+        })
+    }
+}
+
+impl Source {
+    /// The words of a binary as they are, or those that exporting a text gives.
+    pub(crate) fn words_of_either(
+        self: &Arc<Self>,
+        options: &ExportOptions<'_>,
+    ) -> Result<Vec<u32>> {
+        if self.is_binary() {
+            return self.words();
+        }
+        Module::parse(self.clone(), &ParseOptions::default())?.export(options)
+    }
+}
