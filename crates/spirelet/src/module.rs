@@ -18,7 +18,7 @@ pub struct Module {
 
 /// An empty IR that knows every dialect.
 pub(crate) fn new_ir() -> Ir {
-    Ir::new(&[&spirelet_dialect::DIALECT])
+    Ir::new(&[&[&spirelet_dialect::DIALECT], &spirelet_sources::DIALECTS[..]].concat())
 }
 
 impl Module {
