@@ -3,4 +3,4 @@
 use spirelet_passes::Registry;
 
 /// Every pass, and every dialect's folds.
-pub(crate) static REGISTRY: Registry = Registry { passes: &[], rules: &[] };
+pub(crate) static REGISTRY: Registry = Registry { passes: &[spirelet_lower::PASSES], rules: &[] };

@@ -1,0 +1,226 @@
+//! What a pattern sees of the op that it lowers, and the edits that it can ask for.
+
+use spirelet_dialect::target_env::TargetEnv;
+use spirelet_grammar::Capability;
+use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Traits, Type, Value};
+use spirelet_passes::Driver;
+
+use super::replacements::Replacements;
+use super::{Conversion, Lowered, Refusal, Values};
+use crate::types::TypeConverter;
+
+/// The state that patterns work on.
+pub(crate) struct Context<'a> {
+    pub ir: &'a mut Ir,
+    /// The op being lowered. Its own operands are still the unconverted ones.
+    pub op: Op,
+    /// Its operands, converted.
+    pub inputs: Values,
+    /// Where new ops go: at first, just before the op.
+    pub cursor: Cursor,
+    pub env: &'a TargetEnv,
+    /// See [`Conversion::exact`].
+    pub exact: bool,
+    types: TypeConverter,
+    pub(super) folds: Driver,
+    pub(super) replacements: Replacements,
+    pub(super) edits: Vec<Edit>,
+}
+
+/// A change to the old IR, which waits until the pattern has succeeded.
+pub(super) enum Edit {
+    Replace(Value, Value),
+    Erase(Op),
+    /// Moves the blocks of one region to the place before a block of another, or to its end.
+    MoveBlocks {
+        from: Region,
+        to: Region,
+        before: Option<Block>,
+    },
+    DropArguments(Block),
+    RetypeArguments(Block, Vec<Type>),
+}
+
+impl Edit {
+    pub fn apply(self, ir: &mut Ir, replacements: &mut Replacements) {
+        match self {
+            Self::Replace(old, new) => replacements.replace(old, new),
+            Self::Erase(op) => replacements.erase(ir, op),
+            Self::MoveBlocks { from, to, before } => {
+                let blocks = ir.take_blocks(from);
+                let at = ir.blocks(to).iter().rposition(|&block| Some(block) == before);
+                ir.insert_blocks(to, at.unwrap_or(ir.blocks(to).len()), &blocks);
+            }
+            Self::DropArguments(block) => ir.retain_arguments(block, |_| false),
+            Self::RetypeArguments(block, types) => {
+                let arguments = ir.arguments(block).to_vec();
+                ir.retain_arguments(block, |_| false);
+                for (old, ty) in arguments.into_iter().zip(types) {
+                    replacements.replace(old, ir.add_argument(block, ty));
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(conversion: &'a Conversion<'a>, ir: &'a mut Ir, root: Op) -> Self {
+        Self {
+            ir,
+            op: root,
+            inputs: Values::new(),
+            cursor: Cursor::Before(root),
+            env: &conversion.env,
+            exact: conversion.exact,
+            types: TypeConverter::new(conversion.env.vce, conversion.options),
+            folds: Driver::new(spirelet_passes::RULES.iter().copied()),
+            replacements: Replacements::default(),
+            edits: Vec::new(),
+        }
+    }
+
+    pub(super) fn convert_operands(&mut self) -> Lowered<()> {
+        self.inputs = self.converted_operands(self.op)?;
+        Ok(())
+    }
+}
+
+/// The op being lowered.
+impl Context<'_> {
+    /// The first `N` operands, converted.
+    pub fn operands<const N: usize>(&self) -> Lowered<[Value; N]> {
+        self.inputs.first_chunk().copied().ok_or_else(|| format!("expected {N} operands").into())
+    }
+
+    /// The type of an operand before conversion.
+    pub fn source_type(&self, operand: usize) -> Type {
+        self.ir.operand_types(self.op).nth(operand).unwrap_or(Type::NONE)
+    }
+
+    /// The type of the first result before conversion.
+    pub fn source_result_type(&self) -> Type {
+        self.ir.result_types(self.op).next().unwrap_or(Type::NONE)
+    }
+
+    /// The type of the first result, converted.
+    pub fn result_type(&mut self) -> Lowered<Type> {
+        self.convert(self.source_result_type())
+    }
+
+    /// An attribute that the op must have.
+    pub fn attr(&self, name: &str) -> Lowered<Attr> {
+        self.ir.attr(self.op, name).ok_or_else(|| format!("it has no `{name}` attribute").into())
+    }
+
+    /// An integer attribute.
+    pub fn number(&self, name: &str) -> Option<i64> {
+        self.ir.as_int(self.ir.attr(self.op, name)?)
+    }
+
+    /// A keyword that the op must have, as in `cx.keyword(IntPredicate::of)`.
+    pub fn keyword<T>(&self, read: fn(&Ir, Op) -> Option<T>) -> Lowered<T> {
+        Ok(read(self.ir, self.op).ok_or("it does not say which of its forms it is")?)
+    }
+
+    /// The value of a converted or unconverted integer, if it is a constant.
+    pub fn constant_int(&self, value: Value) -> Option<i64> {
+        self.ir.as_int(self.ir.constant_of(value)?)
+    }
+
+    /// The body of the nearest module, where globals go.
+    pub fn module_body(&self) -> Lowered<Block> {
+        let mut outer = self.ir.ancestors(self.op).skip(1);
+        let module = outer.find(|&op| self.ir.has_trait(op, Traits::SYMBOL_TABLE));
+        Ok(module.and_then(|op| self.ir.body(op)).ok_or("it is in no module")?)
+    }
+
+    /// Whether the nearest module defines a symbol.
+    pub fn is_defined(&self, name: &str) -> Lowered<bool> {
+        let mut ops = self.ir.ops(self.module_body()?);
+        let name = self.ir.find_ident(name);
+        Ok(name.is_some() && ops.any(|op| self.ir.symbol_name(op) == name))
+    }
+
+    /// `stem` with the first number, from `number` up, that names nothing in the nearest module.
+    pub fn unused_symbol(&self, stem: &str, mut number: usize) -> Lowered<String> {
+        while self.is_defined(&format!("{stem}{number}"))? {
+            number += 1;
+        }
+        Ok(format!("{stem}{number}"))
+    }
+
+    /// A refusal that starts with a type, such as "`f16` has no sign".
+    pub fn refuse(&self, ty: Type, predicate: &str) -> Refusal {
+        format!("`{}` {predicate}", self.ir.type_text(ty)).into()
+    }
+}
+
+/// Types, values and the target.
+impl Context<'_> {
+    /// The SPIR-V type for `ty`.
+    pub fn convert(&mut self, ty: Type) -> Lowered<Type> {
+        self.types.convert(self.ir, ty)
+    }
+
+    /// The SPIR-V type for each of `types`.
+    pub fn convert_all(&mut self, types: Vec<Type>) -> Lowered<Vec<Type>> {
+        types.into_iter().map(|ty| self.convert(ty)).collect()
+    }
+
+    /// The SPIR-V type for `index`.
+    pub fn index_type(&self) -> Type {
+        self.types.index_type()
+    }
+
+    /// What stands for `value` in converted code, whether or not its definition is converted yet.
+    pub fn converted(&mut self, value: Value) -> Lowered<Value> {
+        let ty = self.convert(self.ir.type_of(value))?;
+        Ok(self.replacements.materialize(self.ir, value, ty))
+    }
+
+    /// [`converted`](Self::converted) for each operand of `op`.
+    pub fn converted_operands(&mut self, op: Op) -> Lowered {
+        let operands = Values::from_slice(self.ir.operands(op));
+        operands.into_iter().map(|operand| self.converted(operand)).collect()
+    }
+
+    /// Whether the target has a capability.
+    pub fn has(&self, capability: Capability) -> bool {
+        self.env.has_capability(capability)
+    }
+
+    /// The GLSL or the OpenCL op, whichever the target has.
+    pub fn pick(&self, gl: OpKind, cl: OpKind) -> OpKind {
+        if self.has(Capability::Kernel) { cl } else { gl }
+    }
+}
+
+/// Edits, which take effect if the pattern succeeds.
+impl Context<'_> {
+    /// Erases another op along with the one being lowered.
+    pub fn erase(&mut self, op: Op) {
+        self.edits.push(Edit::Erase(op));
+    }
+
+    /// Moves the blocks of `from` into `to`: before one of its blocks, or else to its end.
+    pub fn move_blocks(&mut self, from: Region, to: Region, before: Option<Block>) {
+        self.edits.push(Edit::MoveBlocks { from, to, before });
+    }
+
+    /// Takes a block's arguments away, and gives their uses to `values`.
+    pub fn replace_arguments(&mut self, block: Block, values: &[Value]) {
+        let pairs = self.ir.arguments(block).iter().zip(values);
+        self.edits.extend(pairs.map(|(&old, &new)| Edit::Replace(old, new)));
+        self.edits.push(Edit::DropArguments(block));
+    }
+
+    /// Gives a block's arguments their converted types.
+    pub fn convert_arguments(&mut self, block: Block) -> Lowered<()> {
+        let old: Vec<Type> = self.ir.types_of(self.ir.arguments(block)).collect();
+        let new = self.convert_all(old.clone())?;
+        if new != old {
+            self.edits.push(Edit::RetypeArguments(block, new));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Visits each op, and tries its fold and then its patterns until one gives legal ops.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use spirelet_ir::builtin::UNREALIZED_CAST;
+use spirelet_ir::{Cursor, DialectId, Ir, Op, OpKind, Result};
+
+use super::context::Edit;
+use super::legality::Legality;
+use super::{Context, Conversion, Demand, Lowered, Pattern, Refusal, one};
+
+pub(super) fn run(conversion: &Conversion<'_>, ir: &mut Ir, root: Op) -> Result<()> {
+    let mut ops = ir.collect_ops(root);
+    let first_new = ir.op_count();
+    let mut driver = Driver::new(conversion, ir, root);
+    for &op in &ops {
+        driver.visit(op, conversion.demand)?;
+    }
+    let Context { ir, replacements, .. } = driver.cx;
+    ops.extend((first_new..ir.op_count()).map(Op::from_index));
+    match replacements.commit(ir, &ops).first() {
+        Some(&cast) if conversion.demand == Demand::Everything => {
+            let from = ir.types_text(ir.operand_types(cast));
+            let to = ir.types_text(ir.result_types(cast));
+            Err(ir.error(cast, format!("cannot be lowered: nothing turns `{from}` into `{to}`")))
+        }
+        _ => Ok(()),
+    }
+}
+
+struct Driver<'a> {
+    cx: Context<'a>,
+    patterns: HashMap<OpKind, SmallVec<[&'a Pattern; 2]>>,
+    legality: Legality<'a>,
+}
+
+impl<'a> Driver<'a> {
+    fn new(conversion: &'a Conversion<'a>, ir: &'a mut Ir, root: Op) -> Self {
+        let mut patterns: HashMap<_, SmallVec<_>> = HashMap::new();
+        for pattern in conversion.tables.iter().copied().flatten() {
+            patterns.entry(pattern.0).or_default().push(pattern);
+        }
+        let legality = Legality::new(&conversion.env);
+        Self { cx: Context::new(conversion, ir, root), patterns, legality }
+    }
+
+    /// Converts an op of the input.
+    fn visit(&mut self, op: Op, demand: Demand) -> Result<()> {
+        let kind = self.cx.ir.kind(op);
+        if kind == UNREALIZED_CAST && demand == Demand::Everything {
+            self.cx.replacements.adopt_cast(self.cx.ir, op);
+        }
+        if kind.dialect == DialectId::Spirv || kind == UNREALIZED_CAST {
+            return Ok(());
+        }
+        let is_demanded = demand == Demand::Everything || demand == Demand::Dialect(kind.dialect);
+        match self.lower(op) {
+            Err(Refusal(reason)) if is_demanded => {
+                Err(self.cx.ir.error(op, format!("cannot be lowered: {reason}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Of several refusals, the last is kept: it comes from the most general pattern.
+    fn lower(&mut self, op: Op) -> Lowered<()> {
+        if self.cx.replacements.is_erased(op) || self.attempt(op, fold).is_ok() {
+            return Ok(());
+        }
+        let mut outcome = Err("there is no SPIR-V form for this op".into());
+        for (_, pattern) in self.patterns.get(&self.cx.ir.kind(op)).cloned().unwrap_or_default() {
+            outcome = self.attempt(op, |cx| cx.convert_operands().and_then(|()| pattern(cx)));
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// Runs one pattern, and keeps either all of its work or none.
+    fn attempt(&mut self, op: Op, pattern: impl FnOnce(&mut Context) -> Lowered) -> Lowered<()> {
+        let first_new = self.cx.ir.op_count();
+        (self.cx.op, self.cx.cursor) = (op, Cursor::Before(op));
+        let outcome = pattern(&mut self.cx);
+        let edits = std::mem::take(&mut self.cx.edits);
+        let added = first_new..self.cx.ir.op_count();
+        let outcome = outcome.and_then(|results| {
+            added.map(Op::from_index).try_for_each(|new| self.legalize(new))?;
+            Ok(results)
+        });
+        let Context { ir, replacements, .. } = &mut self.cx;
+        match outcome {
+            Ok(results) => {
+                let replaced =
+                    ir.results(op).zip(results).map(|(old, new)| Edit::Replace(old, new));
+                for edit in edits.into_iter().chain(replaced).chain([Edit::Erase(op)]) {
+                    edit.apply(ir, replacements);
+                }
+                Ok(())
+            }
+            Err(refusal) => {
+                (first_new..ir.op_count()).for_each(|new| ir.detach(Op::from_index(new)));
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Checks or lowers an op that a pattern added.
+    fn legalize(&mut self, op: Op) -> Lowered<()> {
+        let kind = self.cx.ir.kind(op);
+        if kind == UNREALIZED_CAST || self.cx.ir.parent_block(op).is_none() {
+            Ok(())
+        } else if kind.dialect == DialectId::Spirv {
+            self.legality.check(self.cx.ir, op)
+        } else {
+            self.lower(op)
+        }
+    }
+}
+
+/// The fold of an op, as a pattern. It sees the operands as they were before the conversion.
+fn fold(cx: &mut Context) -> Lowered {
+    one(cx.folds.fold(cx.ir, cx.op).ok_or("")?)
+}

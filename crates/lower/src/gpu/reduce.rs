@@ -1,0 +1,103 @@
+//! Lowers reductions over a workgroup or a subgroup.
+
+use spirelet_dialect::op;
+use spirelet_grammar::{Capability, GroupOperation, Scope};
+use spirelet_ir::{OpKind, Type, Value};
+use spirelet_sources::Reduction as Kind;
+
+use super::group::scoped;
+use crate::arith::{Sign, widen};
+use crate::conversion::{Context, Lowered, one};
+
+/// One way to reduce.
+#[derive(Clone, Copy)]
+struct Reduction {
+    /// The op for any control flow.
+    general: OpKind,
+    /// The op for when every invocation takes part, and the capability that it needs.
+    uniform: Option<(OpKind, Capability)>,
+}
+
+const fn arithmetic(general: OpKind, uniform: OpKind) -> Reduction {
+    Reduction { general, uniform: Some((uniform, Capability::Groups)) }
+}
+
+const fn product(general: OpKind, uniform: OpKind) -> Reduction {
+    Reduction { general, uniform: Some((uniform, Capability::GroupUniformArithmeticKHR)) }
+}
+
+const fn bits(general: OpKind) -> Reduction {
+    Reduction { general, uniform: None }
+}
+
+const FLOAT_SUM: Reduction = arithmetic(op::GroupNonUniformFAdd, op::GroupFAdd);
+
+const ON_FLOATS: &[(Kind, Reduction)] = &[
+    (Kind::Add, FLOAT_SUM),
+    (Kind::Mul, product(op::GroupNonUniformFMul, op::GroupFMulKHR)),
+    (Kind::MinNumF, arithmetic(op::GroupNonUniformFMin, op::GroupFMin)),
+    (Kind::MaxNumF, arithmetic(op::GroupNonUniformFMax, op::GroupFMax)),
+    (Kind::MinimumF, arithmetic(op::GroupNonUniformFMin, op::GroupFMin)),
+    (Kind::MaximumF, arithmetic(op::GroupNonUniformFMax, op::GroupFMax)),
+];
+
+const ON_INTEGERS: &[(Kind, Reduction)] = &[
+    (Kind::Add, arithmetic(op::GroupNonUniformIAdd, op::GroupIAdd)),
+    (Kind::Mul, product(op::GroupNonUniformIMul, op::GroupIMulKHR)),
+    (Kind::MinUI, arithmetic(op::GroupNonUniformUMin, op::GroupUMin)),
+    (Kind::MinSI, arithmetic(op::GroupNonUniformSMin, op::GroupSMin)),
+    (Kind::MaxUI, arithmetic(op::GroupNonUniformUMax, op::GroupUMax)),
+    (Kind::MaxSI, arithmetic(op::GroupNonUniformSMax, op::GroupSMax)),
+    (Kind::And, bits(op::GroupNonUniformBitwiseAnd)),
+    (Kind::Or, bits(op::GroupNonUniformBitwiseOr)),
+    (Kind::Xor, bits(op::GroupNonUniformBitwiseXor)),
+];
+
+const ON_BOOLEANS: &[(Kind, Reduction)] = &[
+    (Kind::And, bits(op::GroupNonUniformLogicalAnd)),
+    (Kind::Or, bits(op::GroupNonUniformLogicalOr)),
+    (Kind::Xor, bits(op::GroupNonUniformLogicalXor)),
+];
+
+pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
+    if cx.number("cluster_stride").is_some_and(|stride| stride > 1) {
+        return Err("SPIR-V's clusters are runs of neighbours, so the stride must be 1".into());
+    }
+    let kind = Kind::of(cx.ir, cx.op).ok_or("only `compile` lowers a reduction with a body")?;
+    let ([mut value], source) = (cx.operands()?, cx.source_type(0));
+    cx.require_float_arithmetic(source)?;
+    let table = match cx.ir.type_of(value) {
+        Type::I1 => ON_BOOLEANS,
+        ty if cx.ir.as_int_type(ty).is_some() => ON_INTEGERS,
+        ty if cx.ir.as_float_type(ty).is_some() => ON_FLOATS,
+        _ => return Err(cx.refuse(source, "is not a scalar: reduce each lane by itself")),
+    };
+    let row = table.iter().find(|row| row.0 == kind);
+    let (_, reduction) = *row.ok_or_else(|| cx.refuse(source, "has no such reduction"))?;
+    match kind {
+        Kind::MinSI | Kind::MaxSI => value = widen(cx, value, source, Sign::Signed),
+        Kind::MinUI | Kind::MaxUI => value = widen(cx, value, source, Sign::Unsigned),
+        _ => {}
+    }
+    let result = apply(cx, reduction, scope, value);
+    if !matches!(kind, Kind::MinimumF | Kind::MaximumF) {
+        return one(result);
+    }
+    // SPIR-V's minimum passes over a NaN, and a sum does not.
+    let (is_nan, zero) = (cx.test(op::IsNan, value), cx.float(cx.ir.type_of(value), 0.0));
+    let nan_or_zero = cx.select(is_nan, value, zero);
+    let sum = apply(cx, FLOAT_SUM, scope, nan_or_zero);
+    let any_is_nan = cx.test(op::IsNan, sum);
+    one(cx.select(any_is_nan, sum, result))
+}
+
+fn apply(cx: &mut Context, reduction: Reduction, scope: Scope, value: Value) -> Value {
+    let cluster = cx.number("cluster_size").map(|size| cx.int(Type::I32, size));
+    let is_uniform = cx.ir.attr(cx.op, "uniform").is_some() && cluster.is_none();
+    let uniform = reduction.uniform.filter(|&(_, capability)| is_uniform && cx.has(capability));
+    let operation = cluster.map_or(GroupOperation::Reduce, |_| GroupOperation::ClusteredReduce);
+    let state = scoped(cx, uniform.map_or(reduction.general, |(kind, _)| kind), scope)
+        .attr("group_operation", cx.enumerant(GroupOperation::KIND, operation.0))
+        .operands(std::iter::once(value).chain(cluster));
+    cx.value(state, cx.ir.type_of(value))
+}

@@ -1,0 +1,52 @@
+//! Lowers atomic updates.
+
+use spirelet_dialect::op;
+use spirelet_grammar::{MemorySemantics, Scope, StorageClass};
+use spirelet_ir::{OpKind, OpState, Value};
+use spirelet_sources::memref::AtomicKind;
+
+use crate::conversion::{Context, Lowered, Values, one};
+
+pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
+    let kind = match cx.keyword(AtomicKind::of)? {
+        AtomicKind::AddF => op::AtomicFAddEXT,
+        AtomicKind::AddI => op::AtomicIAdd,
+        AtomicKind::AndI => op::AtomicAnd,
+        AtomicKind::Assign => op::AtomicExchange,
+        AtomicKind::MaxS => op::AtomicSMax,
+        AtomicKind::MaxU => op::AtomicUMax,
+        AtomicKind::MinS => op::AtomicSMin,
+        AtomicKind::MinU => op::AtomicUMin,
+        AtomicKind::OrI => op::AtomicOr,
+        AtomicKind::XOrI => op::AtomicXor,
+        _ => return Err("it needs a compare-and-swap loop, which only `compile` writes".into()),
+    };
+    let [value, base] = cx.operands()?;
+    let indices = Values::from_slice(&cx.inputs[2..]);
+    let pointer = cx.element_pointer(cx.source_type(1), base, &indices)?;
+    if cx.pointee(pointer)?.0 != cx.ir.type_of(value) {
+        return Err(cx.refuse(cx.source_type(0), "has one type in memory and another as a value"));
+    }
+    one(atomic(cx, kind, pointer, value)?)
+}
+
+/// An atomic op among all the invocations that can see the memory.
+pub(super) fn atomic(
+    cx: &mut Context,
+    kind: OpKind,
+    pointer: Value,
+    value: Value,
+) -> Lowered<Value> {
+    use StorageClass as S;
+    let (ty, class) = cx.pointee(pointer)?;
+    let scope = match class {
+        S::StorageBuffer | S::PhysicalStorageBuffer | S::CrossWorkgroup => Scope::Device,
+        S::Workgroup => Scope::Workgroup,
+        _ => return Err(format!("the {class} storage class has no atomics").into()),
+    };
+    let state = OpState::new(kind)
+        .operands([pointer, value])
+        .attr("memory_scope", cx.enumerant(Scope::KIND, scope.0))
+        .attr("semantics", cx.enumerant(MemorySemantics::KIND, MemorySemantics::AcquireRelease.0));
+    Ok(cx.value(state, ty))
+}

@@ -1,0 +1,86 @@
+//! Reads and writes narrow integers that are packed into 32-bit words, lowest bits first.
+
+use spirelet_dialect::op;
+use spirelet_grammar::StorageClass;
+use spirelet_ir::{OpKind, OpState, Type, Value};
+
+use super::access::{change_width, to_stored};
+use super::address::{Address, Memory};
+use super::atomic::atomic;
+use crate::conversion::{Context, Lowered};
+
+pub(super) fn load(
+    cx: &mut Context,
+    memory: &Memory,
+    address: Address,
+    ty: Type,
+) -> Lowered<Value> {
+    require_integer_words(cx, memory)?;
+    let pointer = cx.pointer(memory, address);
+    let state = cx.access(OpState::new(op::Load).operands([pointer]))?;
+    let word = cx.value(state, memory.stored);
+    let position = bit_position(cx, memory, address);
+    let shifted = fold(cx, op::ShiftRightArithmetic, word, position);
+    let mask = mask(cx, memory);
+    let bits = fold(cx, op::BitwiseAnd, shifted, mask);
+    let spare = cx.int(memory.stored, (memory.stored_bits - memory.scalar_bits).into());
+    let at_top = fold(cx, op::ShiftLeftLogical, bits, spare);
+    let value = fold(cx, op::ShiftRightArithmetic, at_top, spare);
+    if ty != Type::I1 {
+        return Ok(change_width(cx, value, ty));
+    }
+    let unit = cx.int(memory.stored, 1);
+    Ok(cx.compare(op::IEqual, value, unit))
+}
+
+/// Other invocations may be writing the rest of a shared word, so its bits are cleared and then
+/// set by atomics.
+pub(super) fn store(
+    cx: &mut Context,
+    memory: &Memory,
+    address: Address,
+    value: Value,
+) -> Lowered<()> {
+    require_integer_words(cx, memory)?;
+    let position = bit_position(cx, memory, address);
+    let mask = mask(cx, memory);
+    let own_bits = fold(cx, op::ShiftLeftLogical, mask, position);
+    let other_bits = cx.fold_build(op::Not, &[own_bits], memory.stored);
+    let mut bits = to_stored(cx, value, memory.stored);
+    if cx.ir.type_of(value) != Type::I1 {
+        bits = fold(cx, op::BitwiseAnd, bits, mask);
+    }
+    let bits = fold(cx, op::ShiftLeftLogical, bits, position);
+    let pointer = cx.pointer(memory, address);
+    if matches!(memory.class, StorageClass::Function | StorageClass::Private) {
+        let word = cx.load(pointer)?;
+        let cleared = cx.binary(op::BitwiseAnd, word, other_bits);
+        let word = cx.binary(op::BitwiseOr, cleared, bits);
+        cx.store(pointer, word);
+    } else {
+        atomic(cx, op::AtomicAnd, pointer, other_bits)?;
+        atomic(cx, op::AtomicOr, pointer, bits)?;
+    }
+    Ok(())
+}
+
+/// Floats and vectors are packed into wider floats and vectors, which atomics cannot change.
+fn require_integer_words(cx: &Context, memory: &Memory) -> Lowered<()> {
+    cx.ir.as_int_type(memory.stored).map(drop).ok_or_else(|| memory.refuse_packed(cx))
+}
+
+/// Where in its word the element starts.
+fn bit_position(cx: &mut Context, memory: &Memory, address: Address) -> Value {
+    let per_word = cx.int(cx.index_type(), memory.per_word());
+    let width = cx.int(cx.index_type(), memory.scalar_bits.into());
+    let slot = fold(cx, op::UMod, address.index, per_word);
+    fold(cx, op::IMul, slot, width)
+}
+
+fn mask(cx: &mut Context, memory: &Memory) -> Value {
+    cx.int(memory.stored, (1 << memory.scalar_bits) - 1)
+}
+
+fn fold(cx: &mut Context, kind: OpKind, left: Value, right: Value) -> Value {
+    cx.fold_build(kind, &[left, right], cx.ir.type_of(left))
+}

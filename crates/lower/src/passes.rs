@@ -1,0 +1,128 @@
+//! The conversion passes: which patterns each one applies, and its options.
+
+use spirelet_dialect::target_env::TargetEnv;
+use spirelet_ir::{DialectId, Ir, Op, Result};
+use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
+
+use crate::conversion::{Conversion, Demand, Pattern};
+use crate::memref::{Client, map_storage_classes};
+use crate::types::TypeOptions;
+use crate::{arith, cf, func, gpu, memref, scf};
+
+/// The passes of this crate.
+pub static PASSES: &[Pass] = &[
+    Pass {
+        options: EMULATION,
+        ..Pass::simple("convert-arith-to-spirv", "Lower the arith dialect", |ir, op, cx| {
+            convert(ir, op, cx, &[arith::PATTERNS], Demand::Dialect(DialectId::Arith))
+        })
+    },
+    Pass {
+        options: EMULATION,
+        ..Pass::simple("convert-cf-to-spirv", "Lower branches", |ir, op, cx| {
+            convert(ir, op, cx, &[cf::PATTERNS], Demand::Nothing)
+        })
+    },
+    Pass {
+        options: EMULATION,
+        ..Pass::simple("convert-func-to-spirv", "Lower functions and calls", |ir, op, cx| {
+            convert(ir, op, cx, &[func::PATTERNS], Demand::Nothing)
+        })
+    },
+    Pass {
+        options: &[WIDE_INDEX],
+        ..Pass::simple("convert-gpu-to-spirv", "Lower each gpu.module whole", convert_gpu_modules)
+            .on("builtin.module")
+    },
+    Pass {
+        options: &[BOOL_BITS, WIDE_INDEX],
+        ..Pass::simple("convert-memref-to-spirv", "Lower the memref dialect", |ir, op, cx| {
+            convert(ir, op, cx, &[memref::PATTERNS], Demand::Nothing)
+        })
+    },
+    Pass::simple("convert-scf-to-spirv", "Lower loops and conditionals", |ir, op, cx| {
+        let tables = [scf::PATTERNS, arith::PATTERNS, func::PATTERNS, memref::PATTERNS];
+        convert(ir, op, cx, &tables, Demand::Nothing)
+    }),
+    Pass {
+        options: &[CLIENT_API],
+        ..Pass::simple("map-memref-spirv-storage-class", "Give memrefs storage classes", map_spaces)
+    },
+];
+
+/// All that can stand in a `gpu.module`.
+static KERNEL_PATTERNS: &[&[Pattern]] = &[
+    arith::PATTERNS,
+    cf::PATTERNS,
+    func::PATTERNS,
+    gpu::PATTERNS,
+    memref::PATTERNS,
+    scf::PATTERNS,
+];
+
+const NARROW_SCALARS: PassOption = PassOption::new(
+    "emulate-lt-32-bit-scalar-types",
+    OptionKind::Flag,
+    "true",
+    "Use 32 bits for narrower scalars that the target lacks",
+);
+const BYTE_FLOATS: PassOption = PassOption::new(
+    "emulate-unsupported-float-types",
+    OptionKind::Flag,
+    "true",
+    "Keep 8-bit floats as integers",
+);
+const EMULATION: &[PassOption] = &[NARROW_SCALARS, BYTE_FLOATS];
+const WIDE_INDEX: PassOption =
+    PassOption::new("use-64bit-index", OptionKind::Flag, "false", "Give `index` 64 bits");
+const BOOL_BITS: PassOption =
+    PassOption::new("bool-num-bits", OptionKind::Int, "8", "The size of a boolean in memory");
+const CLIENT_API: PassOption = PassOption::new(
+    "client-api",
+    OptionKind::Choice(&["vulkan", "opencl"]),
+    "vulkan",
+    "Whose numbering applies where no target is stated",
+);
+
+/// The options that the running pass has, and the defaults for the rest.
+fn type_options(given: &Options) -> TypeOptions {
+    let flag = |option: PassOption| given.has(option.name).then(|| given.flag(option.name));
+    let bool_bits = given.has(BOOL_BITS.name).then(|| given.int(BOOL_BITS.name));
+    let default = TypeOptions::default();
+    TypeOptions {
+        emulate_narrow_scalars: flag(NARROW_SCALARS).unwrap_or(default.emulate_narrow_scalars),
+        emulate_byte_floats: flag(BYTE_FLOATS).unwrap_or(default.emulate_byte_floats),
+        bool_bits: bool_bits.unwrap_or(default.bool_bits),
+        wide_index: flag(WIDE_INDEX).unwrap_or(default.wide_index),
+    }
+}
+
+fn convert(
+    ir: &mut Ir,
+    root: Op,
+    cx: &Context,
+    tables: &[&[Pattern]],
+    demand: Demand,
+) -> Result<()> {
+    let (options, env) = (type_options(cx.options), TargetEnv::lookup_or_default(ir, root));
+    Conversion { tables, demand, options, env, exact: false }.run(ir, root)
+}
+
+fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
+    let is_module = |&op: &Op| ir.kind(op) == spirelet_sources::gpu::Module;
+    for module in ir.walk(root).filter(is_module).collect::<Vec<_>>() {
+        let (copy, client) = gpu::copy_for_conversion(ir, module);
+        map_storage_classes(ir, copy, client)?;
+        convert(ir, copy, cx, KERNEL_PATTERNS, Demand::Everything)?;
+        if client == Client::OpenCl {
+            gpu::stub_kernels(ir, module);
+        }
+    }
+    Ok(())
+}
+
+fn map_spaces(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
+    let is_opencl = cx.options.text(CLIENT_API.name) == "opencl";
+    let asked = if is_opencl { Client::OpenCl } else { Client::Vulkan };
+    map_storage_classes(ir, root, Client::stated(ir, root).unwrap_or(asked))
+}
