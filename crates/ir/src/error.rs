@@ -45,6 +45,12 @@ impl Error {
         self
     }
 
+    /// The same error at another place.
+    pub fn moved_to(mut self, place: Place) -> Self {
+        self.0.place = place;
+        self
+    }
+
     /// Adds the fix.
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());

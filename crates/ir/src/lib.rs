@@ -28,7 +28,7 @@ pub use dominance::DominatorTree;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
-pub use parse::{Argument, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
+pub use parse::{Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
 pub use print::{Locations, PrintOptions, Printer, print};
 pub use spirelet_grammar::limits;
 pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};

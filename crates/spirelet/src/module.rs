@@ -28,9 +28,8 @@ impl Module {
     }
 
     pub(crate) fn parse(source: Arc<Source>, options: &ParseOptions<'_>) -> Result<Self> {
-        let mut ir = new_ir();
-        let parsed = spirelet_ir::parse(&mut ir, &source.text()?, options);
-        let root = parsed.map_err(|error| source.locate(error))?;
+        let parsed = spirelet_upgrade::parse(new_ir, &source.text()?, options);
+        let (ir, root) = parsed.map_err(|error| source.locate(error))?;
         Ok(Self { ir, root, source })
     }
 

@@ -26,7 +26,8 @@ pub use scopes::{Use, Uses};
 pub use types::Types;
 
 use crate::{
-    Attr, Cursor, DialectId, Error, Ident, Ir, Op, OpKind, Place, Result, Type, builtin, limits,
+    Attr, Cursor, DialectId, Error, Ident, Ir, Op, OpKind, OpState, Place, Result, Type, builtin,
+    limits,
 };
 
 /// How to read text.
@@ -40,6 +41,17 @@ pub struct ParseOptions<'a> {
     pub locate_in: Option<&'a str>,
     /// Read only these bytes of the text. Places still count from its start.
     pub range: Option<Range<usize>>,
+    /// Also accept ops as older MLIR wrote them.
+    pub older_ops: Option<&'static OlderOps>,
+}
+
+/// Hooks through which old names and forms of ops are read.
+#[derive(Debug)]
+pub struct OlderOps {
+    /// Today's name for an op that was written with an old one.
+    pub rename: fn(&str) -> Option<String>,
+    /// Reads an old custom form, given the name as written. On `None`, today's form is read.
+    pub read: fn(&mut Parser<'_>, &mut OpState, &str) -> Option<Result<()>>,
 }
 
 /// Reads a file into `ir`, and returns its top op. Nothing is verified.
@@ -52,6 +64,7 @@ pub fn parse(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> Result<Op> 
     ir.reserve(range.len() / 40);
     let mut parser = Parser::new(ir, text.get(..range.end).unwrap_or(text));
     parser.allow_unregistered = options.allow_unregistered;
+    parser.older_ops = options.older_ops;
     if let Some(file) = options.locate_in {
         parser.locator = Some(locations::Locator::new(parser.ir.ident(file), text));
     }
@@ -77,6 +90,7 @@ pub struct Parser<'a> {
     /// Where the last token ended.
     token_end: usize,
     allow_unregistered: bool,
+    older_ops: Option<&'static OlderOps>,
     /// The open types and attributes, the most there have been, and what aliases have added.
     depth: usize,
     deepest: usize,
@@ -105,6 +119,7 @@ impl<'a> Parser<'a> {
             position: 0,
             token_end: 0,
             allow_unregistered: false,
+            older_ops: None,
             depth: 0,
             deepest: 0,
             expanded_bytes: 0,

@@ -22,7 +22,9 @@ impl<'a> Parser<'a> {
         self.current_op = kind;
         let outcome = match self.ir.kind_def(kind).syntax {
             _ if is_generic => self.generic_form(&mut state),
-            Some(syntax) => (syntax.parse)(self, &mut state),
+            Some(syntax) => {
+                self.older_form(&mut state).unwrap_or_else(|| (syntax.parse)(self, &mut state))
+            }
             None => Err(only_generic(self.ir.kind_name(kind))),
         };
         outcome.map_err(|error| error.at(place))?;
@@ -36,6 +38,27 @@ impl<'a> Parser<'a> {
             self.bind_results(op, &names)?;
         }
         Ok(op)
+    }
+
+    #[inline]
+    fn older_form(&mut self, state: &mut OpState) -> Option<Result<()>> {
+        let (older, Place::Text(start)) = (self.older_ops?, state.origin.place) else {
+            return None;
+        };
+        let (name_end, mut attempt) = (self.token_end, state.clone());
+        let outcome = (older.read)(self, &mut attempt, self.slice(start as usize, name_end));
+        match outcome {
+            Some(_) => *state = attempt,
+            None => self.advance_to(name_end),
+        }
+        outcome
+    }
+
+    /// The op that `name` is an old name for.
+    fn renamed_kind(&mut self, name: &'a str) -> Option<OpKind> {
+        let kind = self.ir.find_kind(&(self.older_ops?.rename)(name)?)?;
+        self.known_ops.insert(name, kind);
+        Some(kind)
     }
 
     fn result_names(&mut self, names: &mut ResultNames<'a>) -> Result<()> {
@@ -81,7 +104,7 @@ impl<'a> Parser<'a> {
             return Err(self.error(format!("expected an op, found {}", self.describe_token())));
         };
         self.advance_to(self.position + name.len());
-        if let Some(&kind) = self.known_ops.get(name) {
+        if let Some(kind) = self.known_ops.get(name).copied().or_else(|| self.renamed_kind(name)) {
             return Ok(kind);
         }
         if !name.contains('.') {
@@ -103,7 +126,7 @@ impl<'a> Parser<'a> {
         let (start, place) = (self.position, self.place());
         self.string()?;
         let name = self.slice(start + 1, self.token_end - 1);
-        if let Some(&kind) = self.known_ops.get(name) {
+        if let Some(kind) = self.known_ops.get(name).copied().or_else(|| self.renamed_kind(name)) {
             return Ok(kind);
         }
         let prefix = self.ir.dialect_of(name).map(|dialect| dialect.id);

@@ -156,6 +156,12 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The value that an operand names, which must be defined by now, as its type is not written.
+    pub fn resolve_earlier(&mut self, operand: Use<'a>) -> Result<Value> {
+        let group = self.values.get(operand.name);
+        pick(group.ok_or_else(|| undefined(operand.name, operand.place))?, operand)
+    }
+
     /// The values that operands name, which must all have the type `ty`.
     #[inline]
     pub fn resolve_all(&mut self, uses: &[Use<'a>], ty: Type) -> Result<SmallVec<[Value; 4]>> {
@@ -230,7 +236,7 @@ impl<'a> Parser<'a> {
         let Some((place, name)) = awaited.filter(|&(place, _)| place >= start).min() else {
             return Ok(());
         };
-        let error = Error::new(format!("`%{name}` is not defined")).at(place);
+        let error = undefined(name, place);
         let candidates = self.values.defined.iter().copied();
         Err(error
             .suggest(name, candidates.filter(|_| name.len() > 2 && small_number(name).is_none())))
@@ -241,6 +247,10 @@ impl<'a> Parser<'a> {
         self.ir.resolve_placeholders(&self.values.resolved);
         Ok(())
     }
+}
+
+fn undefined(name: &str, place: Place) -> Error {
+    Error::new(format!("`%{name}` is not defined")).at(place)
 }
 
 #[inline]

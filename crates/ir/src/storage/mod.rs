@@ -165,6 +165,13 @@ impl Ir {
         self.operands.reserve(2 * ops);
     }
 
+    /// Changes the place of every op.
+    pub fn map_places(&mut self, map: impl Fn(Place) -> Place) {
+        for op in &mut self.ops {
+            op.place = PackedPlace::new(map(op.place.unpack()));
+        }
+    }
+
     /// The dialects that this IR knows.
     pub fn dialects(&self) -> impl Iterator<Item = &'static Dialect> + '_ {
         self.dialects.iter().flatten().copied()
