@@ -10,4 +10,4 @@ mod order;
 
 mod strip;
 
-pub use export::{ExportOptions, export};
+pub use export::{ExportOptions, Origins, export, export_unverified};

@@ -5,6 +5,7 @@
 pub mod attrs;
 mod effects;
 pub mod enums;
+pub mod interface;
 pub mod layout;
 pub mod requirements;
 pub mod signature;

@@ -3,12 +3,11 @@
 
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::{self, EntryPointAbi, InterfaceVarAbi};
+use spirelet_dialect::interface::Interfaces;
 use spirelet_dialect::layout;
+use spirelet_dialect::op;
 use spirelet_dialect::target_env::TargetEnv;
-use spirelet_dialect::{op, types};
-use spirelet_grammar::{
-    Capability, ExecutionMode, ExecutionModel, MemoryModel, StorageClass, Version,
-};
+use spirelet_grammar::{Capability, ExecutionMode, ExecutionModel, MemoryModel, StorageClass};
 use spirelet_ir::{
     Attr, AttrData, Builder, Cursor, Ident, Ir, Member, Op, OpState, Result, SpirvType, StructBody,
     SymbolTable, Type, Value, ValueMap,
@@ -38,12 +37,13 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
         ir.ops(body).filter(|&op| ir.kind(op) == op::mlir::Func).filter_map(abi_of).collect();
     let mut symbols = SymbolTable::new(ir, module);
 
+    let mut interfaces = Interfaces::default();
     for (function, abi) in functions {
         let model = execution_model(ir, function, &env)?;
         if model == ExecutionModel::GLCompute {
             bind_arguments(ir, function, &mut symbols, decorate_layout::policy(context))?;
         }
-        let interface = interface(ir, function, &symbols, env.vce.version);
+        let interface = interfaces.of(ir, &symbols, function, env.vce.version);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor: Cursor::End(body) };
         add_entry_point(&mut builder, function, model, interface);
         add_modes(&mut builder, function, abi, &env);
@@ -168,32 +168,6 @@ fn read_variable(
     }
 }
 
-/// The variables that `function` and its callees use, as far as `version` lists them.
-fn interface(ir: &Ir, function: Op, symbols: &SymbolTable, version: Version) -> Vec<Attr> {
-    let (mut functions, mut seen, mut found) = (vec![function], HashSet::new(), Vec::new());
-    while let Some(function) = functions.pop() {
-        for op in ir.walk(function) {
-            let Some(symbol) = ir.attr(op, "variable").or_else(|| ir.attr(op, "callee")) else {
-                continue;
-            };
-            if !seen.insert(symbol) {
-                continue;
-            }
-            let class = ir.result_type(op).and_then(|ty| types::storage_class(ir, ty));
-            let is_listed = version >= Version::V1_4
-                || matches!(class, Some(StorageClass::Input | StorageClass::Output));
-            match ir.kind(op) {
-                op::FunctionCall => {
-                    functions.extend(ir.as_symbol(symbol).and_then(|name| symbols.get(name)))
-                }
-                op::mlir::AddressOf if is_listed => found.push(symbol),
-                _ => {}
-            }
-        }
-    }
-    found
-}
-
 fn function_symbol(ir: &mut Ir, function: Op) -> Option<Attr> {
     ir.symbol_name(function).map(|name| ir.symbol_attr(name))
 }
@@ -202,8 +176,9 @@ fn add_entry_point(
     builder: &mut Builder<'_>,
     function: Op,
     model: ExecutionModel,
-    interface: Vec<Attr>,
+    interface: Vec<Ident>,
 ) {
+    let interface = Vec::from_iter(interface.into_iter().map(|name| builder.symbol_attr(name)));
     let state = OpState::new(op::EntryPoint)
         .attr("execution_model", builder.spirv_enum_attr(ExecutionModel::KIND, model.0))
         .attr("fn", function_symbol(builder, function))

@@ -2,12 +2,11 @@
 
 use spirelet_words::{Error, Header, Inst, Module};
 
-use crate::requirement::either;
 use crate::scan::declarations::own_needs;
 use crate::scan::{Need, Strength, scan};
-use crate::trim::mentions;
+
 use crate::vce::declarations;
-use crate::{Item, Requirement, Target, Vce};
+use crate::{Item, Needs, Requirement, Target, Vce};
 
 /// The needs of at least some strength that `declared` does not meet, each requirement once.
 pub(crate) fn unmet<'a>(
@@ -47,14 +46,11 @@ pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<E
         };
         error_at(module, need.offset, format!("{cause} needs {requirement}, {found}"))
     });
-    let beyond = target.into_iter().flat_map(|target| beyond_target(module, target, &needs));
+    let beyond = target.into_iter().flat_map(|target| beyond_target(module, target, &declared));
     beyond.chain(undeclared).collect()
 }
 
-/// Each error is placed at the first use, which tells more than the declaration does.
-fn beyond_target(module: &Module<'_>, target: &Target, needs: &[Need]) -> Vec<Error> {
-    let version = (Item::Version(module.header().version), 1);
-    let items = declarations(module).map(|inst| (Item::declared_by(inst), inst.offset()));
+fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Error> {
     // The registry lags behind drivers, so an extension that it lacks is no proof of a fault.
     let is_fault = |item: &Item| {
         let is_unlisted = matches!(item, Item::Extension(_) | Item::UnknownExtension(_))
@@ -62,22 +58,15 @@ fn beyond_target(module: &Module<'_>, target: &Target, needs: &[Need]) -> Vec<Er
             && item.vulkan().is_empty();
         !item.is_allowed_by(target) && !is_unlisted
     };
-    let report = |(item, offset): (Item, usize)| {
-        let answers = |need: &&Need| match (&item, need.requirement) {
-            (Item::Capability(capability), Requirement::Capability(any)) => any[0] == *capability,
-            (&Item::Extension(extension), since) => mentions(Some(since), extension),
-            _ => false,
-        };
-        let mut message = format!("the target {target} does not have {item}");
-        if target.is_vulkan() && !item.vulkan().is_empty() {
-            message += &format!(", which comes with {}", either(item.vulkan()));
-        }
-        match needs.iter().filter(|need| need.strength > Strength::Possible).find(answers) {
-            Some(need) => {
-                error_at(module, need.offset, format!("{message}; {} needs it", need.cause))
-            }
-            None => error_at(module, offset, message),
-        }
-    };
-    [version].into_iter().chain(items).filter(|(item, _)| is_fault(item)).map(report).collect()
+    let mut items =
+        declarations(module).map(Item::declared_by).chain([Item::Version(declared.version)]);
+    if !items.any(|item| is_fault(&item)) {
+        return Vec::new();
+    }
+    // The full analysis finds the first use of each, which tells more than the declaration does.
+    let entries = Needs::of(module).entries.into_iter();
+    let faults = entries.filter(|it| {
+        is_fault(&it.item) && !matches!(it.item, Item::Feature(_) | Item::Undeclared(_))
+    });
+    faults.map(|entry| error_at(module, entry.place(), entry.refusal(target))).collect()
 }

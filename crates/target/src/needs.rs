@@ -7,6 +7,7 @@ use spirelet_grammar::{Capability, Extension, Opcode, Version};
 use spirelet_words::{Inst, Module};
 
 use crate::check::unmet;
+use crate::requirement::either;
 use crate::scan::declarations::own_needs;
 use crate::scan::features::features;
 use crate::scan::limits::demands;
@@ -107,6 +108,23 @@ impl Item {
         }
     }
 
+    /// [`Self::vulkan`] in words, such as `shaderInt8 (Vulkan 1.2 or VK_KHR_shader_float16_int8)`.
+    pub fn vulkan_text(&self) -> Option<String> {
+        let same = |a: &Enable, b: &Enable| a.to_string() == b.to_string();
+        let describe = |group: &[Enable]| {
+            let providers = group
+                .iter()
+                .flat_map(Enable::requires)
+                .filter(|&&it| it != Enable::Version(Version::V1_0));
+            match either(&Vec::from_iter(providers)) {
+                providers if providers.is_empty() => group[0].to_string(),
+                providers => format!("{} ({providers})", group[0]),
+            }
+        };
+        let alternatives = Vec::from_iter(self.vulkan().chunk_by(same).map(describe));
+        (!alternatives.is_empty()).then(|| either(&alternatives))
+    }
+
     /// Whether `target` can provide it.
     pub fn is_allowed_by(&self, target: &Target) -> bool {
         let allowed = target.allowed();
@@ -122,6 +140,35 @@ impl Item {
                 .and_then(|device| device.limits.get(limit))
                 .is_none_or(|most| value <= most),
         }
+    }
+}
+
+impl Entry {
+    /// The word offset that tells most about it: its first use, or else its declaration.
+    pub fn place(&self) -> usize {
+        self.first_use.as_ref().map_or(self.offset, |at| at.offset)
+    }
+
+    /// Why `target`, which lacks this entry, cannot run the module.
+    pub fn refusal(&self, target: &Target) -> String {
+        let item = &self.item;
+        let mut message = match (&self.first_use, self.status) {
+            (Some(at), Status::Used) => format!("{} needs {item}", at.cause),
+            (_, Status::Unused) => format!("the module declares but does not use {item}"),
+            _ if matches!(item, Item::Version(_)) => format!("the module is {item}"),
+            _ => format!("the module declares {item}"),
+        };
+        message += &format!(", which the target {target} does not have");
+        let detail = match *item {
+            Item::Limit(limit, _) => target
+                .device()
+                .and_then(|device| device.limits.get(limit))
+                .map(|most| format!("its limit is {most}")),
+            _ if !target.is_vulkan() => None,
+            Item::Feature(feature) if feature.requires().is_empty() => None,
+            _ => item.vulkan_text().map(|enables| format!("it takes {enables}")),
+        };
+        detail.map_or(message.clone(), |detail| format!("{message}: {detail}"))
     }
 }
 

@@ -5,6 +5,7 @@
 //! and whatever it can is left to the verifier, whose findings are traced back to their ops.
 
 mod blocks;
+pub(crate) mod complete;
 mod constants;
 mod decorations;
 mod function;
@@ -27,6 +28,7 @@ use spirelet_words::{Id, Module};
 
 use self::blocks::Body;
 use self::globals::Symbol;
+pub use self::sections::Origins;
 use self::sections::{Encoded, Part};
 use self::types::Recursion;
 use crate::strip::strip_debug;
@@ -47,17 +49,38 @@ pub struct ExportOptions<'a> {
 
 /// The binary of `root`, which is a `spirv.module` or a builtin module around one.
 pub fn export(ir: &mut Ir, root: Op, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
+    finish(ir, root, options, !options.like_mlir).map(|(words, _)| words)
+}
+
+/// The completed binary of `root`, valid or not, with the op that each instruction came from.
+pub fn export_unverified(ir: &mut Ir, root: Op) -> Result<(Vec<u32>, Origins)> {
+    let (words, encoded) = finish(ir, root, &ExportOptions::default(), false)?;
+    Ok((words, encoded.origins()))
+}
+
+fn finish(
+    ir: &mut Ir,
+    root: Op,
+    options: &ExportOptions<'_>,
+    verifies: bool,
+) -> Result<(Vec<u32>, Encoded)> {
     let module = find_module(ir, root)?;
-    let encoded = Exporter::new(ir, module, options.like_mlir).module()?;
-    let words = encoded.words();
-    if !options.like_mlir {
-        verify(ir, &encoded, &words, options)?;
+    let written = complete::written_target(ir, module);
+    let options = &ExportOptions { target: options.target.or(written.as_ref()), ..*options };
+    let mut encoded = complete::encode(ir, module, options)?;
+    // The second round finds nothing left to decorate.
+    loop {
+        let words = encoded.words();
+        let parsed = Module::parse(&words).map_err(|problem| trace(ir, &encoded, vec![problem]))?;
+        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir) {
+            continue;
+        }
+        if verifies {
+            verify(ir, &encoded, &parsed, options)?;
+        }
+        let stripped = options.strip_debug.then(|| strip_debug(&parsed));
+        return Ok((stripped.unwrap_or(words), encoded));
     }
-    if options.strip_debug {
-        let parsed = Module::parse(&words).map_err(|problem| Error::new(problem.message))?;
-        return Ok(strip_debug(&parsed));
-    }
-    Ok(words)
 }
 
 fn find_module(ir: &Ir, root: Op) -> Result<Op> {
@@ -83,19 +106,26 @@ fn find_module(ir: &Ir, root: Op) -> Result<Op> {
     }
 }
 
-fn verify(ir: &Ir, encoded: &Encoded, words: &[u32], options: &ExportOptions<'_>) -> Result<()> {
+fn verify(
+    ir: &Ir,
+    encoded: &Encoded,
+    binary: &Module<'_>,
+    options: &ExportOptions<'_>,
+) -> Result<()> {
     let options = spirelet_verify::Options {
         target: options.target,
         threads: options.threads,
         from_text: true,
         strict: false,
     };
-    let problems = spirelet_verify::verify(words, &options);
-    if problems.is_empty() {
-        return Ok(());
-    }
+    let problems = spirelet_verify::verify_module(binary, &options);
+    if problems.is_empty() { Ok(()) } else { Err(trace(ir, encoded, problems)) }
+}
+
+/// Puts each problem in the binary at the op that it came from.
+fn trace(ir: &Ir, encoded: &Encoded, problems: Vec<spirelet_words::Error>) -> Error {
     let origins = encoded.origins();
-    Error::all(problems.into_iter().map(|problem| {
+    let errors = problems.into_iter().map(|problem| {
         let op = origins.op_at(problem.offset);
         let own = spirelet_dialect::instruction_of(ir.kind(op)).map(|it| it.opcode().name());
         match problem.instruction {
@@ -104,7 +134,8 @@ fn verify(ir: &Ir, encoded: &Encoded, words: &[u32], options: &ExportOptions<'_>
             }
             _ => ir.error(op, format!("is invalid: {}", problem.message)),
         }
-    }))
+    });
+    Error::all(errors).err().unwrap_or_else(|| Error::new("the module is invalid"))
 }
 
 /// The words of one instruction, after the first.

@@ -137,6 +137,7 @@ impl Encoded {
 pub struct Origins(Vec<(usize, Op)>);
 
 impl Origins {
+    /// The op behind the instruction that holds the word at `offset`.
     pub fn op_at(&self, offset: usize) -> Op {
         self.0[self.0.partition_point(|&(start, _)| start <= offset) - 1].1
     }

@@ -255,13 +255,16 @@ fn with_innermost(ir: &mut Ir, ty: Type, new: Type) -> Type {
     ir.intern_type(data)
 }
 
-/// `Light.1`, `Light.2` and so on: the spelling of twin structs that share a source name.
+/// `Light.1`, `Light.2` and so on: the spelling of twin structs that share a source name. A name
+/// that ends in `$N` stands for none, and so does its twin.
 fn fresh_name(ir: &mut Ir, name: Ident) -> Ident {
     let name = ir.bytes(name);
     let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let stem =
-        name[..name.len() - digits].strip_suffix(b".").filter(|_| digits > 0).unwrap_or(name);
-    let mut names = (1_u64..).map(|number| [stem, format!(".{number}").as_bytes()].concat());
+    let stem = match &name[..name.len() - digits] {
+        stem @ [.., b'.' | b'$'] if digits > 0 => stem.to_vec(),
+        _ => [name, b"."].concat(),
+    };
+    let mut names = (1_u64..).map(|number| [&stem, number.to_string().as_bytes()].concat());
     let free = names.find(|name| ir.find_ident(name).is_none());
     ir.ident(free.unwrap_or_default())
 }

@@ -3,8 +3,12 @@
 mod batch;
 mod export;
 mod files;
+mod inspect;
 mod io;
+mod layout;
 mod mlir;
+mod needs;
+mod table;
 mod target;
 
 use std::ffi::OsString;
@@ -40,6 +44,12 @@ enum Command {
     #[command(after_help = export::EXAMPLES)]
     Export(export::Arguments),
 
+    /// List the version, capabilities, extensions and Vulkan features that a module needs
+    Needs(needs::Arguments),
+
+    /// Show the offsets, sizes, strides and padding of every block
+    Layout(layout::Arguments),
+
     /// Run passes on MLIR text, with mlir-opt's flags
     #[command(disable_help_flag = true)]
     Opt(mlir::Arguments),
@@ -62,6 +72,10 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Export(arguments) => export::run(&arguments),
+
+            Self::Needs(arguments) => needs::run(&arguments),
+
+            Self::Layout(arguments) => layout::run(&arguments),
 
             Self::Opt(arguments) => mlir::opt(arguments),
 

@@ -28,7 +28,8 @@ impl TargetArg {
             Ok(target) => Ok(Some(target)),
             Err(_) if path.exists() || path.extension().is_some_and(|it| it == "json") => {
                 let source = io::read(Some(path))?;
-                let target = Target::from_profile(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
+                let target =
+                    Target::from_profile(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
                 Ok(Some(target.map_err(|cause| source.error(cause.to_string()))?))
             }
             Err(unknown) => Err(Failure::Usage(unknown.to_string())),

@@ -53,8 +53,19 @@ pub(crate) fn block_size(module: &Module<'_>, block: Id) -> u64 {
     Measure::new(module).structure(Rule::Base, block).size
 }
 
+/// Each of these pointer types that points into a buffer, with the stride for an array of its pointee.
+pub fn pointer_strides(module: &Module<'_>, pointers: &[Id]) -> Vec<(Id, u32)> {
+    let mut measure = Measure::new(module);
+    let stride = |&pointer: &Id| {
+        let rule = Rule::for_class(module.storage_class(pointer)?)?;
+        let extent = measure.extent(rule, module.pointee(pointer)?, &Field::default());
+        Some((pointer, rule.stride(extent).try_into().ok()?))
+    };
+    pointers.iter().filter_map(stride).collect()
+}
+
 /// A struct's member, with the decorations that place it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Field {
     pub index: u32,
     pub ty: Id,

@@ -7,5 +7,6 @@ mod reflect;
 mod rule;
 
 pub(crate) use measure::block_size;
+pub use measure::pointer_strides;
 pub use reflect::{Block, Member, blocks};
 pub use rule::{Extent, Rule, StructLayout, straddles};

@@ -1,0 +1,134 @@
+//! `spirelet layout`: where each block is bound, and where its members and holes lie.
+
+mod map;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+use spirelet_target::layout::{self, Block, Member, Rule};
+
+use super::inspect::Binary;
+use super::table::table;
+use super::{Outcome, io};
+
+const EXAMPLES: &str = "\
+Examples:
+  spirelet layout shader.spv
+  spirelet layout shader.mlir --json";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A binary or a text file
+    input: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Where the report goes
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let binary = Binary::read(io::read(arguments.input.as_deref())?)?;
+    let blocks = layout::blocks(&binary.module()?);
+    let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
+    let report = if arguments.json {
+        format!(
+            "{:#}\n",
+            json!({ "file": binary.name(), "blocks": Vec::from_iter(blocks.iter().map(block_json)) })
+        )
+    } else if blocks.is_empty() {
+        format!("{} has no blocks.\n", binary.name())
+    } else {
+        Vec::from_iter(blocks.iter().map(block_text)).join("\n")
+    };
+    io::write_text(arguments.output.as_deref(), report.as_bytes())
+}
+
+fn block_text(block: &Block) -> String {
+    let mut rows =
+        vec![["Offset", "Size", "Stride", "Padding", "Key", "Member", "Type"].map(str::to_owned)];
+    add_rows(&mut rows, &block.members, 0, &mut 0);
+    format!("{}\n{}\n{}", heading(block), table(&rows, 4), map::byte_map(block))
+}
+
+fn heading(block: &Block) -> String {
+    let names = Vec::from_iter(block.type_name.iter().chain(&block.name).map(String::as_str));
+    let count = match block.count {
+        Some(1) => String::new(),
+        Some(count) => format!("[{count}]"),
+        None => "[]".to_owned(),
+    };
+    let rules = match Vec::from_iter(block.rules.iter().map(Rule::to_string)) {
+        rules if rules.is_empty() => "none of the layout rules".to_owned(),
+        rules => rules.join(", "),
+    };
+    let mut facts = vec![block.class.to_string()];
+    facts.extend(block.set.map(|set| format!("set {set}")));
+    facts.extend(block.binding.map(|binding| format!("binding {binding}")));
+    let is_open = block.members.last().is_some_and(is_runtime_array);
+    facts.push(format!(
+        "{} bytes{}",
+        block.size,
+        if is_open { " and a runtime array" } else { "" }
+    ));
+    let name = if names.is_empty() { "block".to_owned() } else { names.join(" ") };
+    format!("{name}{count}: {}; fits {rules}", facts.join(", "))
+}
+
+fn is_runtime_array(member: &Member) -> bool {
+    matches!(member.arrays.first(), Some((0, _)))
+}
+
+/// `leaves` counts the members that hold no others: each has a key in the byte map.
+fn add_rows(rows: &mut Vec<[String; 7]>, members: &[Member], depth: usize, leaves: &mut usize) {
+    for member in members {
+        let strides =
+            member.arrays.iter().chain(&member.matrix).map(|(_, stride)| stride.to_string());
+        let name = member.name.clone().unwrap_or_else(|| format!("#{}", member.index));
+        let is_leaf = member.members.is_empty();
+        rows.push([
+            member.offset.to_string(),
+            if is_runtime_array(member) { "?".to_owned() } else { member.size.to_string() },
+            Vec::from_iter(strides).join(","),
+            if member.padding == 0 { String::new() } else { member.padding.to_string() },
+            if is_leaf { map::key(*leaves).to_string() } else { String::new() },
+            format!("{}{name}", "  ".repeat(depth)),
+            format!("{}{}", member.type_name, if member.row_major { ", row major" } else { "" }),
+        ]);
+        *leaves += usize::from(is_leaf);
+        add_rows(rows, &member.members, depth + 1, leaves);
+    }
+}
+
+fn block_json(block: &Block) -> Value {
+    json!({
+        "name": block.name,
+        "type": block.type_name,
+        "storage_class": block.class.to_string(),
+        "set": block.set,
+        "binding": block.binding,
+        "count": block.count,
+        "size": block.size,
+        "rules": Vec::from_iter(block.rules.iter().map(Rule::to_string)),
+        "members": Vec::from_iter(block.members.iter().map(member_json)),
+    })
+}
+
+fn member_json(member: &Member) -> Value {
+    let array = |&(length, stride): &(u64, u64)| json!({ "length": (length > 0).then_some(length), "stride": stride });
+    json!({
+        "index": member.index,
+        "name": member.name,
+        "type": member.type_name,
+        "offset": member.offset,
+        "size": (!is_runtime_array(member)).then_some(member.size),
+        "padding": member.padding,
+        "arrays": Vec::from_iter(member.arrays.iter().map(array)),
+        "matrix_stride": member.matrix.map(|(_, stride)| stride),
+        "row_major": member.row_major,
+        "members": Vec::from_iter(member.members.iter().map(member_json)),
+    })
+}
