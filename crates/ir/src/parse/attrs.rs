@@ -98,6 +98,7 @@ impl Parser<'_> {
             "false" => return Ok(Attr::FALSE),
             "unit" => return Ok(Attr::UNIT),
             "dense" => return self.dense(ty),
+            "dense_resource" => return self.dense_resource(ty),
             "loc" => return self.between("(", ")", Self::location),
             "array" => self.between("<", ">", Self::dense_array)?,
             "affine_map" => AttrData::AffineMap(self.between("<", ">", Self::affine_map)?),

@@ -1,4 +1,6 @@
-//! `dense<…>` and `array<…>` constants.
+//! `dense<…>`, `dense_resource<…>` and `array<…>` constants.
+
+use hashbrown::HashMap;
 
 use super::Parser;
 use super::numbers::Literal;
@@ -23,11 +25,30 @@ impl Parser<'_> {
             b'"' => p.hex_bytes().map(|bytes| elements.raw_bytes = Some(bytes)),
             _ => p.elements(&mut elements, 0),
         })?;
+        self.typed_dense(&elements, ty, place)
+    }
+
+    /// Reads a constant whose bytes stand at the end of the file. It becomes a `dense` one.
+    pub(super) fn dense_resource(&mut self, ty: Option<Type>) -> Result<Attr> {
+        const ALIGNMENT_BYTES: usize = 4;
+        let (place, rest) = (self.place(), self.rest());
+        let name = self.between("<", ">", |p| p.keyword("the name of a resource"))?;
+        let start = self.text.len() - rest.len();
+        let found = self.resources.get_or_insert_with(|| resources(rest, start)).get(name).copied();
+        let missing = || Error::new(format!("no `{{-# … #-}}` section defines `{name}`")).at(place);
+        let resume = self.place();
+        self.advance_to(found.ok_or_else(missing)?);
+        let raw_bytes = self.hex_bytes()?.get(ALIGNMENT_BYTES..).map(<[u8]>::to_vec);
+        self.rewind(resume);
+        self.typed_dense(&Elements { raw_bytes, ..Elements::default() }, ty, place)
+    }
+
+    fn typed_dense(&mut self, elements: &Elements, ty: Option<Type>, place: Place) -> Result<Attr> {
         let ty = match ty {
             Some(ty) => ty,
             None => self.colon_type()?,
         };
-        let bits = self.dense_bits(&elements, ty).map_err(|error| error.at(place))?;
+        let bits = self.dense_bits(elements, ty).map_err(|error| error.at(place))?;
         Ok(self.ir.dense_attr(ty, &bits))
     }
 
@@ -111,6 +132,17 @@ impl Parser<'_> {
         }
         Ok(AttrData::DenseArray { element, values: values.into() })
     }
+}
+
+/// Finds each `name: "0x…"` after a `{-#` in `text`, which stands at offset `start`.
+fn resources(text: &str, start: usize) -> HashMap<&str, usize> {
+    let metadata = text.find("{-#").unwrap_or(text.len());
+    let strings = text.match_indices("\"0x").filter(|&(at, _)| at > metadata);
+    let entry = |(at, _)| {
+        let before = text[..at].trim_end().strip_suffix(':')?.trim_end();
+        Some((before.rsplit([' ', '\t', '\n', '{', ',', '"']).next()?, start + at))
+    };
+    strings.filter_map(entry).collect()
 }
 
 /// Splits little-endian bytes into elements. Booleans are packed eight to a byte.

@@ -101,6 +101,8 @@ pub struct Parser<'a> {
     known_types: HashMap<&'a [u8], Type>,
     known_ops: HashMap<&'a str, OpKind>,
     open_structs: Vec<Ident>,
+    /// Where the bytes of each resource stand, once a constant has named one.
+    resources: Option<HashMap<&'a str, usize>>,
     /// The op whose regions are being read, and the dialect whose prefix is optional here.
     current_op: OpKind,
     default_dialect: DialectId,
@@ -128,6 +130,7 @@ impl<'a> Parser<'a> {
             known_types: HashMap::new(),
             known_ops: HashMap::new(),
             open_structs: Vec::new(),
+            resources: None,
             current_op: builtin::MODULE,
             default_dialect: DialectId::Builtin,
             values: scopes::ValueScopes::default(),
@@ -246,8 +249,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Skips `{-# … #-}`, which holds MLIR's reproducer settings and resources. Nothing that
-    /// this parser accepts can refer to them.
+    /// Skips `{-# … #-}`, which holds MLIR's reproducer settings and resources. A constant that
+    /// names a resource has already read it.
     fn skip_metadata(&mut self) -> Result<()> {
         let length = self.rest().find("#-}").ok_or_else(|| self.error("`{-#` is never closed"))?;
         self.advance_to(self.position + length + 3);

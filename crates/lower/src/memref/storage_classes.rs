@@ -129,8 +129,9 @@ impl Mapper<'_> {
         let parts: Vec<&mut Type> = match &mut data {
             TypeData::MemRef { element, space, .. } => {
                 let class = self.client.class(self.ir, *space).ok_or_else(|| {
-                    let (ty, client) = (self.ir.type_text(ty), self.client);
-                    format!("uses `{ty}`, whose memory space has no storage class in {client:?}")
+                    let api = if self.client == Client::Vulkan { "Vulkan" } else { "OpenCL" };
+                    let ty = self.ir.type_text(ty);
+                    format!("uses `{ty}`, whose memory space has no storage class in {api}")
                 })?;
                 *space = Some(self.ir.spirv_enum_attr(S::KIND, class.0));
                 vec![element]
