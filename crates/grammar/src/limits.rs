@@ -38,3 +38,9 @@ pub const KERNEL_LANES: usize = 1 << 16;
 
 /// The most elements that a host program may hold at once.
 pub const HOST_ELEMENTS: usize = 1 << 27;
+
+/// The most ops that one run of the inliner copies. Calls beyond that stay calls.
+pub const INLINED_OPS: usize = 1 << 20;
+
+/// How deeply the inliner nests control flow. Calls that would go deeper stay calls.
+pub const INLINED_DEPTH: usize = 512;

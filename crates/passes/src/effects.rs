@@ -24,7 +24,8 @@ pub(crate) fn is_removable(ir: &Ir, op: Op) -> bool {
 /// Whether a SPIR-V op carries something, such as `NonUniform`, that a rewrite would lose.
 pub(crate) fn is_decorated(ir: &Ir, op: Op) -> bool {
     let is_known = |name: &[u8]| {
-        ir.def(op).properties.iter().chain(&PERMISSIONS).any(|known| known.as_bytes() == name)
+        let mut known = ir.def(op).properties.iter().chain(&PERMISSIONS).chain(&["sym_visibility"]);
+        known.any(|known| known.as_bytes() == name)
     };
     ir.kind(op).dialect == DialectId::Spirv
         && !ir.entries(ir.attrs(op)).iter().all(|entry| is_known(ir.bytes(entry.0)))

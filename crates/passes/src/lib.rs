@@ -11,6 +11,7 @@ mod cse;
 mod decorate_layout;
 mod effects;
 mod fold;
+mod inline;
 mod inserts;
 mod locations;
 mod lower_abi;
@@ -24,6 +25,7 @@ mod webgpu;
 
 pub use casts::reconcile_casts;
 pub use cse::cse;
+pub use inline::inline;
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
 pub use symbols::dce::symbol_dce;
@@ -32,6 +34,7 @@ pub use symbols::dce::symbol_dce;
 pub static PASSES: &[Pass] = &[
     canonicalize::PASS,
     cse::PASS,
+    inline::PASS,
     symbols::dce::PASS,
     casts::PASS,
     locations::PASS,

@@ -73,7 +73,7 @@ impl Buffer {
 
     /// Everything but names and the element, such as `NonWritable`. Merged buffers agree in it.
     fn qualities(self, ir: &Ir) -> impl PartialEq {
-        let is_quality = |name| !symbols::is_name(ir, name) && ir.bytes(name) != b"type";
+        let is_quality = |name| !matches!(ir.bytes(name), b"sym_name" | b"type");
         let attrs = ir.entries(ir.attrs(self.variable)).iter().filter(|entry| is_quality(entry.0));
         let layout = ir.struct_body(self.block).map(|body| {
             (&body.decorations, body.members[0].offset.unwrap_or(0), &body.members[0].decorations)

@@ -28,6 +28,13 @@ impl<'a> Rewriter<'a> {
         Self { first_new: ir.op_count(), ir, root, uses: None, worklist: Worklist::default() }
     }
 
+    /// A rewriter that builds its index now, so that blocks may leave `root` for a while.
+    pub(crate) fn indexed(ir: &'a mut Ir, root: Op) -> Self {
+        let mut rewriter = Self::new(ir, root);
+        rewriter.index();
+        rewriter
+    }
+
     /// A builder for ops just before `op`, with its origin.
     pub fn before(&mut self, op: Op) -> Builder<'_> {
         Builder::before(self.ir, op)

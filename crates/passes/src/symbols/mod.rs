@@ -5,6 +5,7 @@ pub(crate) mod parts;
 mod references;
 mod translate;
 
+use hashbrown::{HashMap, HashSet};
 use spirelet_ir::{Ident, Ir, Op, Traits};
 
 pub(crate) use references::References;
@@ -26,7 +27,38 @@ pub(crate) fn is_private(ir: &Ir, op: Op) -> bool {
     visibility.is_some_and(|it| ir.bytes(it) == b"private")
 }
 
-/// Whether an attribute with this name only says what its op is called.
-pub(crate) fn is_name(ir: &Ir, attribute: Ident) -> bool {
-    matches!(ir.bytes(attribute), b"sym_name")
+/// `ops` in an order where each comes after those that it uses, unless they use it in turn.
+pub(crate) fn users_last(ops: &[Op], mut uses: impl FnMut(Op) -> Vec<Op>) -> Vec<Op> {
+    let mut unseen: HashSet<Op> = ops.iter().copied().collect();
+    let mut order = Vec::new();
+    let mut pending = Vec::from_iter(ops.iter().rev().map(|&op| (op, false)));
+    while let Some((op, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(op);
+        } else if unseen.remove(&op) {
+            pending.push((op, true));
+            pending.extend(uses(op).into_iter().map(|used| (used, false)));
+        }
+    }
+    order
+}
+
+/// Hands out other names for symbols and structs. A final `.N` tells equal source names apart, and
+/// a final `$N` marks an invented name, so changing just that number leaves the binary's names alone.
+#[derive(Default)]
+pub(crate) struct Suffixes(HashMap<Vec<u8>, usize>);
+
+impl Suffixes {
+    /// The next name to try in place of `name`.
+    pub fn next(&mut self, ir: &mut Ir, name: Ident) -> Ident {
+        let name = ir.bytes(name);
+        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let stem = match &name[..name.len() - digits] {
+            stem @ [.., b'.' | b'$'] if digits > 0 => stem.to_vec(),
+            _ => [name, b"."].concat(),
+        };
+        let number = self.0.entry(stem.clone()).or_default();
+        *number += 1;
+        ir.ident([stem, number.to_string().into_bytes()].concat())
+    }
 }

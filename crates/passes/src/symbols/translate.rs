@@ -2,9 +2,10 @@
 
 use hashbrown::HashMap;
 use spirelet_ir::{
-    Attr, Cursor, Dict, Ident, Ir, Op, OpState, Region, SpirvType, Type, Value, ValueMap,
+    Attr, Block, Cursor, Dict, Ident, Ir, Op, OpState, Region, SpirvType, Type, Value, ValueMap,
 };
 
+use super::Suffixes;
 use super::parts::{self, Part};
 
 /// Carries types and attributes from `source` to `target`, and remembers the answers.
@@ -18,6 +19,7 @@ pub(crate) struct Translator<'a> {
     pub types: HashMap<Type, Type>,
     /// Each named struct that had to take another name, and the struct that has its own.
     pub displaced: Vec<(Type, Type)>,
+    suffixes: Suffixes,
     attrs: HashMap<Attr, Attr>,
     dicts: HashMap<Dict, Dict>,
     /// The named structs whose bodies are still to do, so that a chain of them needs no stack.
@@ -26,17 +28,8 @@ pub(crate) struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(source: Option<&'a Ir>, target: &'a mut Ir, symbols: HashMap<Ident, Ident>) -> Self {
-        let (types, attrs, dicts) = Default::default();
-        Self {
-            source,
-            target,
-            symbols,
-            types,
-            attrs,
-            dicts,
-            displaced: Vec::new(),
-            bodies: Vec::new(),
-        }
+        let (types, displaced, suffixes, attrs, dicts, bodies) = Default::default();
+        Self { source, target, symbols, types, attrs, dicts, displaced, suffixes, bodies }
     }
 
     /// Updates the attributes and types of `root` and the ops inside it, within one IR.
@@ -178,11 +171,9 @@ impl<'a> Translator<'a> {
         let mut name = self.text(name);
         let mut new = self.target.spirv_type(SpirvType::NamedStruct(name));
         if self.source.is_some() {
-            let (wanted, stem) = (new, stem_of(self.target.bytes(name)).to_vec());
-            let mut suffix = 0;
+            let wanted = new;
             while self.target.struct_body(new).is_some() {
-                suffix += 1;
-                name = self.target.ident([&stem, format!(".{suffix}").as_bytes()].concat());
+                name = self.suffixes.next(self.target, name);
                 new = self.target.spirv_type(SpirvType::NamedStruct(name));
             }
             self.displaced.extend((new != wanted).then_some((new, wanted)));
@@ -205,12 +196,6 @@ impl<'a> Translator<'a> {
 #[derive(Default)]
 struct Copies {
     ops: Vec<(Op, Op)>,
-    blocks: HashMap<spirelet_ir::Block, spirelet_ir::Block>,
+    blocks: HashMap<Block, Block>,
     values: ValueMap,
-}
-
-/// A struct's name without the `.N` that tells twins apart.
-fn stem_of(name: &[u8]) -> &[u8] {
-    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    name[..name.len() - digits].strip_suffix(b".").filter(|_| digits > 0).unwrap_or(name)
 }
