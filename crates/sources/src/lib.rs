@@ -15,6 +15,8 @@ pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;
+mod evaluate;
+mod fold;
 mod form;
 pub mod func;
 pub mod gpu;
@@ -28,6 +30,8 @@ pub mod tensor;
 pub mod ub;
 pub mod vector;
 
+pub use evaluate::evaluate;
+pub use fold::RULES;
 pub use form::{Mixed, mixed, operands};
 pub use keywords::Reduction;
 pub use table::DIALECTS;

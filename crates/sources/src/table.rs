@@ -68,3 +68,10 @@ dialects! {
     Ub ub,
     Vector vector,
 }
+
+/// A slice of pairs from rows of `KIND | KIND => value`.
+macro_rules! rows {
+    ($($($kind:path)|+ => $value:expr,)*) => {
+        &[$($(($kind, $value),)+)*]
+    };
+}

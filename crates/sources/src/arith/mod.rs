@@ -195,13 +195,16 @@ pub fn constant_int(ir: &Ir, value: Value) -> Option<i64> {
     ir.as_int(ir.constant_of(value)?)
 }
 
-fn check_constant(ir: &Ir, op: Op) -> Result<()> {
-    let (value, ty) = (ir.attr(op, "value").unwrap_or(Attr::UNIT), result_type(ir, op));
+/// Whether an `arith.constant` can yield `value` as a `ty`.
+pub(crate) fn can_yield(ir: &Ir, value: Attr, ty: Type) -> bool {
     let is_text = matches!(ir.attr_data(value), AttrData::TypedString(..));
-    let (agrees, text) = (!is_text && ir.attr_type(value) == Some(ty), || ir.type_text(ty));
-    require!(agrees, ir, op, "needs a number or a dense constant of its type, `{}`", text());
     let has_sign = ir.as_int_type(ty).is_some() && !is_signless(ir, ty);
-    require!(!has_sign, ir, op, "makes only signless integers, but has the type `{}`", text());
+    !is_text && !has_sign && ir.attr_type(value) == Some(ty)
+}
+
+fn check_constant(ir: &Ir, op: Op) -> Result<()> {
+    let fits = ir.attr(op, "value").is_some_and(|value| can_yield(ir, value, result_type(ir, op)));
+    require!(fits, ir, op, "needs a signless integer, a float or a dense constant of its own type");
     Ok(())
 }
 

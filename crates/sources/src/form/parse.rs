@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
     fn read(&mut self, p: &mut Parser<'a>, state: &mut OpState, text: &'static str) -> Result<()> {
         for piece in pieces(text) {
             match piece {
-                Piece::Space => {}
+                Piece::Space | Piece::Gap => {}
                 Piece::Word(word) => p.expect_keyword(word)?,
                 Piece::Punctuation(mark) => p.expect(mark)?,
                 Piece::Item(name) => self.item(p, state, name)?,
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_next(&self, p: &mut Parser<'a>, part: &'static str) -> bool {
-        match pieces(part).find(|piece| !matches!(piece, Piece::Space)) {
+        match pieces(part).find(|piece| !matches!(piece, Piece::Space | Piece::Gap)) {
             Some(Piece::Word(word)) => p.at_keyword(word),
             Some(Piece::Punctuation(mark)) => p.at(mark),
             Some(Piece::Item(name)) => match self.form.property(name) {

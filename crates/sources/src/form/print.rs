@@ -15,7 +15,7 @@ pub(super) fn op(p: &mut Printer<'_>, op: Op) -> Option<()> {
         Text::Custom(syntax) => (syntax.print)(p, op),
         Text::Template(template) => {
             let groups = Groups::new(p.ir, op, form)?;
-            Writer { op, form, template, groups, edges: 0 }.write(p, template)
+            Writer { op, form, template, groups, edges: 0, after_space: false }.write(p, template)
         }
     }
 }
@@ -27,6 +27,7 @@ struct Writer {
     groups: Groups,
     /// How many edges are printed so far.
     edges: usize,
+    after_space: bool,
 }
 
 impl Writer {
@@ -34,7 +35,8 @@ impl Writer {
         let (ir, op) = (p.ir, self.op);
         for piece in pieces(text) {
             match piece {
-                Piece::Space => _ = p.text(" "),
+                Piece::Gap if self.after_space => {}
+                Piece::Space | Piece::Gap => _ = p.text(" "),
                 Piece::Word(text) | Piece::Punctuation(text) => _ = p.text(text),
                 Piece::Item(name) => self.item(p, name)?,
                 Piece::Types(name) => {
@@ -48,8 +50,9 @@ impl Writer {
                 }
                 Piece::Region => _ = p.full_region(*ir.regions(op).first()?),
                 Piece::Optional(part) if self.is_present(p, part)? => self.write(p, part)?,
-                Piece::Optional(_) => {}
+                Piece::Optional(_) => continue,
             }
+            self.after_space = matches!(piece, Piece::Space | Piece::Gap);
         }
         Some(())
     }

@@ -8,6 +8,7 @@
 //! | `&name` | The types in a slot |
 //! | `~` | `(operand types) -> result types` |
 //! | `#` | The other attributes, with a space before them |
+//! | `_` | A space, unless one was just printed |
 //! | `^` | A successor and its arguments |
 //! | `@` | A region |
 //! | `{…}` | A part that is written only if its first `$name` is there and is not the default |
@@ -16,6 +17,7 @@
 #[derive(Clone, Copy)]
 pub(super) enum Piece {
     Space,
+    Gap,
     Word(&'static str),
     Punctuation(&'static str),
     Item(&'static str),
@@ -36,6 +38,7 @@ pub(super) fn pieces(mut rest: &'static str) -> impl Iterator<Item = Piece> {
         };
         let (piece, length) = match rest.bytes().next()? {
             b' ' => (Piece::Space, 1),
+            b'_' => (Piece::Gap, 1),
             b'~' => (Piece::Signature, 1),
             b'#' => (Piece::Attributes, 1),
             b'^' => (Piece::Edge, 1),

@@ -11,7 +11,7 @@ const TOKEN: Slot = optional("asyncToken", Token);
 /// A template that starts with `async [%a, %b]`, in which both parts are optional.
 macro_rules! after_dependencies {
     ($rest:literal) => {
-        Text::Template(concat!(" {async$asyncToken}{ [$asyncDependencies]}", $rest))
+        Text::Template(concat!(" {async$asyncToken}{_[$asyncDependencies]}", $rest))
     };
 }
 

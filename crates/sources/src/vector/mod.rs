@@ -256,6 +256,9 @@ const PRINT: Form = Form {
     ..Form::EMPTY
 };
 
+/// The position, or the entry of a mask, that picks no lane and gives poison.
+pub const NO_LANE: i64 = -1;
+
 /// The dimensions of a vector. Any other type has none.
 pub fn shape(ir: &Ir, ty: Type) -> &[i64] {
     match ir.type_data(ty) {
@@ -269,7 +272,7 @@ pub fn slice_offsets(ir: &Ir, op: Op) -> Vec<i64> {
     int_list(ir, op, OFFSETS.name)
 }
 
-/// The lane of the joined operands that each lane of a `vector.shuffle` takes, or -1 for none.
+/// The lane of the joined operands that each lane of a `vector.shuffle` takes, or [`NO_LANE`].
 pub fn shuffle_mask(ir: &Ir, op: Op) -> &[i64] {
     dense_list(ir, op, "mask")
 }

@@ -2,16 +2,13 @@
 
 use spirelet_ir::{Ir, Op, Result, Type};
 
-use super::{shape, shuffle_mask, slice_offsets};
+use super::{NO_LANE, shape, shuffle_mask, slice_offsets};
 use crate::form::classes::is_vector;
 use crate::shapes::{
     cast_types, check_cast, check_permutation, check_rank, check_same_element, dense_list,
     int_list, operand_type, result_type,
 };
 use crate::{Mixed, memref, mixed, operands};
-
-/// The position that stands for no lane, and gives poison.
-const POISON: i64 = -1;
 
 /// Checks that the result has the element of the first operand, in the shape `wanted`.
 fn check_result(ir: &Ir, op: Op, wanted: &[i64]) -> Result<()> {
@@ -77,7 +74,7 @@ fn check_position(ir: &Ir, op: Op, whole: Type, part: Type) -> Result<()> {
     for (entry, &extent) in position.into_iter().zip(dimensions) {
         let Mixed::Static(at) = entry else { continue };
         require!(
-            (POISON..extent).contains(&at),
+            (NO_LANE..extent).contains(&at),
             ir,
             op,
             "has index {at}, outside `{}`",
@@ -143,7 +140,7 @@ pub(super) fn shuffle(ir: &Ir, op: Op) -> Result<()> {
     require!(first == second, ir, op, "needs operands that differ only in their first dimension");
     let (mask, rows) = (shuffle_mask(ir, op), first_rows.saturating_add(second_rows));
     for &lane in mask {
-        require!((POISON..rows).contains(&lane), ir, op, "picks lane {lane}, but has only {rows}");
+        require!((NO_LANE..rows).contains(&lane), ir, op, "picks lane {lane}, but has only {rows}");
     }
     check_result(ir, op, &[&[mask.len() as i64], first.0].concat())
 }
