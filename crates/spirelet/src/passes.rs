@@ -3,4 +3,5 @@
 use spirelet_passes::Registry;
 
 /// Every pass, and every dialect's folds.
-pub(crate) static REGISTRY: Registry = Registry { passes: &[spirelet_lower::PASSES], rules: &[] };
+pub(crate) static REGISTRY: Registry =
+    Registry { passes: &[spirelet_lower::PASSES], rules: &[&spirelet_sources::RULES] };

@@ -73,7 +73,9 @@ impl<'a> Context<'a> {
             env: &conversion.env,
             exact: conversion.exact,
             types: TypeConverter::new(conversion.env.vce, conversion.options),
-            folds: Driver::new(spirelet_passes::RULES.iter().copied()),
+            folds: Driver::new(
+                spirelet_passes::RULES.iter().copied().chain([&spirelet_sources::RULES]),
+            ),
             replacements: Replacements::default(),
             edits: Vec::new(),
         }
