@@ -7,7 +7,7 @@ mod access;
 
 use std::collections::BTreeMap;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_ir::{Ident, Ir, Op, Result, SpirvType, Type};
 
@@ -106,7 +106,10 @@ fn unify(ir: &mut Ir, module: Op) -> Result<()> {
     }
     let names = merged.into_iter().map(|(name, (_, kept))| (name, kept.name)).collect();
     symbols::Translator::new(None, ir, names).update(module);
-    list_interfaces_once(ir, module);
+    // An entry point that listed two aliases now lists one variable twice.
+    for op in Vec::from_iter(symbols::children(ir, module)) {
+        symbols::extend_interface(ir, op, []);
+    }
     Ok(())
 }
 
@@ -135,18 +138,4 @@ fn choose(ir: &Ir, variables: &[Op]) -> Option<(Buffer, Vec<Buffer>)> {
             && other.qualities(ir) == kept.qualities(ir)
     };
     buffers.iter().all(fits).then_some((kept, buffers))
-}
-
-/// An entry point that listed two aliases now lists one variable twice.
-fn list_interfaces_once(ir: &mut Ir, module: Op) {
-    for entry in Vec::from_iter(symbols::children(ir, module)) {
-        if ir.kind(entry) == op::EntryPoint
-            && let Some(listed) = ir.attr(entry, "interface").and_then(|it| ir.as_array(it))
-        {
-            let mut seen = HashSet::new();
-            let once = Vec::from_iter(listed.iter().copied().filter(|&it| seen.insert(it)));
-            let once = ir.array_attr(once);
-            ir.set_attr(entry, "interface", once);
-        }
-    }
 }

@@ -27,6 +27,16 @@ pub(crate) fn is_private(ir: &Ir, op: Op) -> bool {
     visibility.is_some_and(|it| ir.bytes(it) == b"private")
 }
 
+/// If `entry` has an interface, adds `variables` to it, and lists each variable only once.
+pub(crate) fn extend_interface(ir: &mut Ir, entry: Op, variables: impl IntoIterator<Item = Ident>) {
+    let Some(listed) = ir.attr(entry, "interface").and_then(|it| ir.as_array(it)) else { return };
+    let (mut listed, mut seen) = (listed.to_vec(), HashSet::new());
+    listed.extend(variables.into_iter().map(|name| ir.symbol_attr(name)));
+    listed.retain(|&variable| seen.insert(variable));
+    let listed = ir.array_attr(listed);
+    ir.set_attr(entry, "interface", listed);
+}
+
 /// `ops` in an order where each comes after those that it uses, unless they use it in turn.
 pub(crate) fn users_last(ops: &[Op], mut uses: impl FnMut(Op) -> Vec<Op>) -> Vec<Op> {
     let mut unseen: HashSet<Op> = ops.iter().copied().collect();
@@ -52,13 +62,18 @@ impl Suffixes {
     /// The next name to try in place of `name`.
     pub fn next(&mut self, ir: &mut Ir, name: Ident) -> Ident {
         let name = ir.bytes(name);
-        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let stem = match &name[..name.len() - digits] {
-            stem @ [.., b'.' | b'$'] if digits > 0 => stem.to_vec(),
+        let stem = match without_number(name) {
+            Some(stem @ [.., b'.' | b'$']) => stem.to_vec(),
             _ => [name, b"."].concat(),
         };
         let number = self.0.entry(stem.clone()).or_default();
         *number += 1;
         ir.ident([stem, number.to_string().into_bytes()].concat())
     }
+}
+
+/// What precedes the digits at the end of `name`, if it ends in any.
+pub(crate) fn without_number(name: &[u8]) -> Option<&[u8]> {
+    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0).then(|| &name[..name.len() - digits])
 }

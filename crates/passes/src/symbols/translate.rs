@@ -15,11 +15,12 @@ pub(crate) struct Translator<'a> {
     pub target: &'a mut Ir,
     /// The new name of each symbol that gets one.
     pub symbols: HashMap<Ident, Ident>,
-    /// What each type becomes. Entries that are put here beforehand replace types.
-    pub types: HashMap<Type, Type>,
+    /// The type that is translated in place of each of these.
+    pub replacements: HashMap<Type, Type>,
     /// Each named struct that had to take another name, and the struct that has its own.
     pub displaced: Vec<(Type, Type)>,
     suffixes: Suffixes,
+    types: HashMap<Type, Type>,
     attrs: HashMap<Attr, Attr>,
     dicts: HashMap<Dict, Dict>,
     /// The named structs whose bodies are still to do, so that a chain of them needs no stack.
@@ -28,8 +29,19 @@ pub(crate) struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(source: Option<&'a Ir>, target: &'a mut Ir, symbols: HashMap<Ident, Ident>) -> Self {
-        let (types, displaced, suffixes, attrs, dicts, bodies) = Default::default();
-        Self { source, target, symbols, types, attrs, dicts, displaced, suffixes, bodies }
+        let (replacements, types, displaced, suffixes, attrs, dicts, bodies) = Default::default();
+        Self {
+            source,
+            target,
+            symbols,
+            replacements,
+            types,
+            attrs,
+            dicts,
+            displaced,
+            suffixes,
+            bodies,
+        }
     }
 
     /// Updates the attributes and types of `root` and the ops inside it, within one IR.
@@ -70,7 +82,7 @@ impl<'a> Translator<'a> {
         copy
     }
 
-    pub fn attr(&mut self, attr: Attr) -> Attr {
+    fn attr(&mut self, attr: Attr) -> Attr {
         if let Some(&known) = self.attrs.get(&attr) {
             return known;
         }
@@ -156,7 +168,9 @@ impl<'a> Translator<'a> {
         if let Some(&known) = self.types.get(&ty) {
             return known;
         }
-        let new = if let Some(&SpirvType::NamedStruct(name)) = self.source().as_spirv_type(ty) {
+        let new = if let Some(&other) = self.replacements.get(&ty) {
+            self.ty(other)
+        } else if let Some(&SpirvType::NamedStruct(name)) = self.source().as_spirv_type(ty) {
             self.named_struct(ty, name)
         } else {
             let mut data = self.source().type_data(ty).clone();
