@@ -1,6 +1,6 @@
 //! The groups of instructions and types that import and export both treat apart.
 
-use spirelet_grammar::{Class, ExtSet, FPEncoding, Instruction, Opcode};
+use spirelet_grammar::{Class, ExtSet, FPEncoding, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::FloatKind;
 
 /// Each float format that SPIR-V has, with the encoding that its `OpTypeFloat` names.
@@ -38,4 +38,14 @@ pub fn is_debug_info(set: ExtSet) -> bool {
 pub fn is_non_semantic(instruction: Instruction) -> bool {
     instruction.opcode() == Opcode::ExtInst
         && instruction.set().is_none_or(|set| set.is_non_semantic() || is_debug_info(set))
+}
+
+/// Whether `count` plain ids, and nothing else, are a whole list of operands.
+#[inline]
+pub fn takes_just(instruction: Instruction, count: usize) -> bool {
+    let operands = instruction.operands();
+    let ids = operands.iter().take_while(|operand| operand.kind == OperandKind::IdRef).count();
+    let is_variadic = ids > 0 && operands[ids - 1].quantifier == Quantifier::Variadic;
+    (count <= ids || is_variadic)
+        && operands.get(count).is_none_or(|next| next.quantifier != Quantifier::One)
 }

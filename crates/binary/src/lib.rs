@@ -5,9 +5,11 @@
 
 mod classes;
 mod export;
+mod import;
 mod names;
 mod order;
-
 mod strip;
 
 pub use export::{ExportOptions, Origins, export, export_unverified};
+pub use import::{ImportOptions, import};
+pub use names::decoration_attribute;

@@ -2,13 +2,21 @@
 
 use std::sync::Arc;
 
-use spirelet_binary::ExportOptions;
+use spirelet_binary::{ExportOptions, ImportOptions};
 use spirelet_ir::ParseOptions;
 
+use crate::module::new_ir;
 use crate::source::Source;
 use crate::{Module, Result};
 
 impl Module {
+    /// Reads any well-formed binary, valid or not.
+    pub(crate) fn import(source: Arc<Source>, options: &ImportOptions) -> Result<Self> {
+        let mut ir = new_ir();
+        let root = spirelet_binary::import(&mut ir, &source.words()?, options);
+        Ok(Self { root: root.map_err(|error| source.locate(error))?, ir, source })
+    }
+
     /// The module's binary, completed and verified.
     ///
     /// The verifier of binaries has the last word, so a sound module is checked once. When that

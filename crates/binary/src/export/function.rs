@@ -196,7 +196,7 @@ impl<'a> Exporter<'a> {
         let [value] =
             self.ir.operands_exactly(self.op).ok_or_else(|| self.error("takes one operand"))?;
         // A pass may have replaced the argument, and its decorations do not carry over.
-        if self.ir.defining_op(value).is_some() {
+        if self.ir.defining_op(self.yielded_origin(value)?).is_some() {
             return Ok(());
         }
         let id = self.value_id(value)?;

@@ -13,6 +13,7 @@ use spirelet_words::Id;
 
 use super::sections::{Part, push_string};
 use super::{Exporter, Words};
+use crate::classes::takes_just;
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
 
 /// What an instruction's operands are taken from.
@@ -305,7 +306,7 @@ impl<'a> Exporter<'a> {
     }
 
     /// The value behind the result of a selection or a loop, and any other value itself.
-    fn yielded_origin(&self, mut value: Value) -> Result<Value> {
+    pub(super) fn yielded_origin(&self, mut value: Value) -> Result<Value> {
         for _ in 0..self.ir.value_count() {
             let ValueDef::Result(op, number) = self.ir.value_def(value) else { return Ok(value) };
             let is_construct = matches!(self.ir.kind(op), op::mlir::Selection | op::mlir::Loop);
@@ -321,14 +322,4 @@ impl<'a> Exporter<'a> {
     fn last_op_in(&self, op: Op) -> Option<Op> {
         self.ir.last_op(*self.ir.blocks(*self.ir.regions(op).first()?).last()?)
     }
-}
-
-/// Whether `count` plain ids, and nothing else, are a whole list of operands.
-#[inline]
-fn takes_just(instruction: Instruction, count: usize) -> bool {
-    let operands = instruction.operands();
-    let ids = operands.iter().take_while(|operand| operand.kind == OperandKind::IdRef).count();
-    let is_variadic = ids > 0 && operands[ids - 1].quantifier == Quantifier::Variadic;
-    (count <= ids || is_variadic)
-        && operands.get(count).is_none_or(|next| next.quantifier != Quantifier::One)
 }

@@ -4,6 +4,7 @@ mod batch;
 mod export;
 mod files;
 mod inspect;
+mod import;
 mod io;
 mod layout;
 mod mlir;
@@ -40,6 +41,10 @@ Exit status: 0 success, 1 bad input, 2 bad usage.";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Turn a SPIR-V binary into MLIR text
+    #[command(after_help = import::EXAMPLES)]
+    Import(import::Arguments),
+
     /// Turn MLIR text into a verified SPIR-V binary
     #[command(after_help = export::EXAMPLES)]
     Export(export::Arguments),
@@ -71,6 +76,8 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Import(arguments) => import::run(&arguments),
+
             Self::Export(arguments) => export::run(&arguments),
 
             Self::Needs(arguments) => needs::run(&arguments),

@@ -1,0 +1,171 @@
+//! Spells module-level ids as attributes: constants by value where they can be, the rest by symbol.
+
+use spirelet_dialect::types;
+use spirelet_grammar::Opcode;
+use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
+use spirelet_words::{Id, Inst};
+
+use super::Importer;
+use super::types::is_type;
+use crate::classes::is_constant;
+
+/// A constant with more scalars than this is written once, under a symbol. That also keeps the text
+/// linear in the binary, where composites share their parts.
+const MOST_INLINE_SCALARS: usize = 4096;
+
+/// A constant that an attribute spells in full, given its type.
+#[derive(Clone, Copy)]
+pub struct Constant {
+    pub ty: Type,
+    /// A number, a dense vector, an array of members, or `unit` for a null.
+    pub attr: Attr,
+    /// Whether MLIR's `spirv.Constant` takes it.
+    pub is_plain: bool,
+    scalars: usize,
+}
+
+impl<'a> Importer<'a> {
+    /// The attribute that stands for `id`, where the context may give its type.
+    pub(super) fn reference(
+        &mut self,
+        id: Id,
+        expected: Option<Type>,
+        user: Inst<'a>,
+    ) -> Result<Attr> {
+        match self.module.def(id) {
+            Some(def) if def.opcode() == Opcode::String => {
+                let text = self.string(def);
+                return Ok(self.ir.intern_attr(AttrData::String(text)));
+            }
+            Some(def) if is_type(def) => return self.ty(id, user).map(|ty| self.ir.type_attr(ty)),
+            _ => {}
+        }
+        let says_its_type =
+            |ir: &spirelet_ir::Ir, it: &Constant| expected.or(ir.attr_type(it.attr)) == Some(it.ty);
+        Ok(match self.constant(id)? {
+            Some(constant) if says_its_type(self.ir, &constant) => constant.attr,
+            _ => self.symbol_attr(id),
+        })
+    }
+
+    pub(super) fn symbol_attr(&mut self, id: Id) -> Attr {
+        let symbol = self.symbol(id);
+        self.ir.symbol_attr(symbol)
+    }
+
+    /// The symbol of `id`. A constant gets one when it is first needed. So does an id that has no
+    /// module-level definition, and then the text shows the fault.
+    fn symbol(&mut self, id: Id) -> Ident {
+        if let Some(&symbol) = self.symbols.get(&id) {
+            return symbol;
+        }
+        let constant = self.module.def(id).filter(|def| def.grammar().is_some_and(is_constant));
+        self.hoisted.extend(constant);
+        match constant {
+            Some(def) => self.name_symbol(def, None),
+            None => {
+                let symbol = self.symbol_handles.invented(self.ir, b"undefined");
+                self.symbols.insert(id, symbol);
+                symbol
+            }
+        }
+    }
+
+    /// The value of `id`, if it is a constant that needs no symbol.
+    pub(super) fn constant(&mut self, id: Id) -> Result<Option<Constant>> {
+        let Some(inst) = self.module.def(id).filter(|_| !self.notes(id).is_decorated) else {
+            return Ok(None);
+        };
+        if let Some(&known) = self.constants.get(&id) {
+            return Ok(known);
+        }
+        let constant = match inst.opcode() {
+            Opcode::ConstantComposite => self.nested(inst, |this| this.composite(inst))?,
+            Opcode::Constant
+            | Opcode::ConstantTrue
+            | Opcode::ConstantFalse
+            | Opcode::ConstantNull => {
+                let ty = self.ty(inst.word(1), inst)?;
+                let attr = if inst.opcode() == Opcode::ConstantNull {
+                    Some(self.zero(ty))
+                } else {
+                    self.scalar(inst, ty)
+                };
+                attr.map(|attr| Constant { ty, attr, is_plain: attr != Attr::UNIT, scalars: 1 })
+            }
+            _ => return Ok(None),
+        };
+        self.constants.insert(id, constant);
+        Ok(constant)
+    }
+
+    /// The value of a scalar constant or specialization constant, if it suits the type.
+    pub(super) fn scalar(&mut self, inst: Inst<'a>, ty: Type) -> Option<Attr> {
+        match inst.opcode() {
+            Opcode::ConstantTrue | Opcode::SpecConstantTrue => {
+                (ty == Type::I1).then_some(Attr::TRUE)
+            }
+            Opcode::ConstantFalse | Opcode::SpecConstantFalse => {
+                (ty == Type::I1).then_some(Attr::FALSE)
+            }
+            Opcode::Constant | Opcode::SpecConstant => self.number(ty, inst.words_from(3)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn number(&mut self, ty: Type, words: &[u32]) -> Option<Attr> {
+        let bits = words.iter().rev().fold(0, |bits: u128, &word| bits << 32 | u128::from(word));
+        Some(match self.ir.as_float_type(ty) {
+            Some(kind) => self.ir.scalar_attr(ty, bits as u64 & u64::MAX >> (64 - kind.width())),
+            None => self.ir.as_int_type(ty).map(|_| self.ir.int_attr(ty, bits as i128))?,
+        })
+    }
+
+    fn zero(&mut self, ty: Type) -> Attr {
+        match self.ir.as_vector_type(ty) {
+            Some(_) => self.ir.dense_attr(ty, &[0]),
+            None => self.number(ty, &[]).unwrap_or(Attr::UNIT),
+        }
+    }
+
+    fn composite(&mut self, inst: Inst<'a>) -> Result<Option<Constant>> {
+        let ty = self.ty(inst.word(1), inst)?;
+        let ids: Vec<Id> =
+            self.with_continued(inst, 3, Opcode::ConstantCompositeContinuedINTEL).collect();
+        let (mut scalars, mut is_plain) =
+            (0, types::member_count(self.ir, ty) == Some(ids.len() as u32));
+        for (&id, index) in ids.iter().zip(0..) {
+            let member = self
+                .constant(id)?
+                .filter(|it| Some(it.ty) == types::member_type(self.ir, ty, index));
+            scalars += member.map_or(1, |it| it.scalars);
+            is_plain &= member.is_some_and(|it| it.is_plain);
+        }
+        if scalars > MOST_INLINE_SCALARS && !(self.like_mlir && scalars == ids.len())
+            || types::member_type(self.ir, ty, 0).is_none()
+        {
+            return Ok(None);
+        }
+        let members = self.constituents(ty, ids.into_iter(), inst)?;
+        let attr = if is_plain && self.ir.as_vector_type(ty).is_some() {
+            let bits: Vec<u64> = members.iter().filter_map(|&it| self.ir.scalar_bits(it)).collect();
+            self.ir.dense_attr(ty, &bits)
+        } else {
+            is_plain &= matches!(self.ir.as_spirv_type(ty), Some(SpirvType::Array { .. }));
+            self.ir.array_attr(members)
+        };
+        Ok(Some(Constant { ty, attr, is_plain, scalars }))
+    }
+
+    /// The members of a composite of type `ty`.
+    pub(super) fn constituents(
+        &mut self,
+        ty: Type,
+        ids: impl Iterator<Item = Id>,
+        inst: Inst<'a>,
+    ) -> Result<Vec<Attr>> {
+        ids.zip(0..)
+            .map(|(id, index)| self.reference(id, types::member_type(self.ir, ty, index), inst))
+            .collect()
+    }
+}

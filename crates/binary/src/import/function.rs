@@ -1,0 +1,175 @@
+//! Converts a function's head, and the instructions in its blocks.
+
+use std::ops::Range;
+
+use spirelet_dialect::{kind_of, op, types};
+use spirelet_grammar::{Instruction, Opcode, OperandKind};
+use spirelet_ir::{AttrData, Dict, Op, OpState, Result, Type};
+use spirelet_words::Inst;
+
+use super::flow::Flow;
+use super::globals::is_read_on_demand;
+use super::{Importer, error};
+use crate::classes::{is_constant, is_non_semantic, takes_just};
+use crate::names::SYMBOL;
+
+impl<'a> Importer<'a> {
+    pub(super) fn function(&mut self, inst: Inst<'a>, words: Range<usize>) -> Result<Op> {
+        let (id, ty, region) = (inst.word(2), self.ty(inst.word(4), inst)?, self.ir.new_region());
+        let mut state = self.state(op::mlir::Func, inst).region(region);
+        let symbol = self.symbols.get(&id).copied();
+        state.set_attr(SYMBOL, symbol.map(|it| self.ir.intern_attr(AttrData::String(it))));
+        state.set_attr("function_type", self.ir.type_attr(ty));
+        state.set_attr(
+            "function_control",
+            self.ir.spirv_enum_attr(OperandKind::FunctionControl, inst.word(3)),
+        );
+        self.decorate(&mut state, id, None)?;
+
+        let (parameters, start) = self.parameters(inst.end()..words.end)?;
+        let flow = Flow::read(self.module, self.module.insts_in(start..words.end))?;
+        let has_body = !flow.blocks.is_empty();
+        let attrs = parameters.iter().map(|it| self.parameter_attrs(it.word(2), has_body));
+        let attrs = attrs.collect::<Result<Vec<_>>>()?;
+        if attrs.iter().any(|&it| it != Dict::EMPTY) {
+            let attrs: Vec<_> =
+                attrs.into_iter().map(|it| self.ir.intern_attr(AttrData::Dict(it))).collect();
+            state.set_attr("arg_attrs", self.ir.array_attr(attrs));
+        }
+        if has_body {
+            let entry = self.ir.add_block(region, &[]);
+            self.scopes.enter_function(words);
+            self.scopes.block = entry;
+            for parameter in parameters {
+                let ty = self.ty(parameter.word(1), parameter)?;
+                let value = self.ir.add_argument(entry, ty);
+                self.define(parameter.word(2), value);
+            }
+            self.body(&flow, region)?;
+            self.leave_function(entry);
+        }
+        self.line = None;
+        Ok(self.ir.create(&state))
+    }
+
+    /// The parameters at the start of `words`, and the offset of what follows them.
+    fn parameters(&self, words: Range<usize>) -> Result<(Vec<Inst<'a>>, usize)> {
+        let mut parameters = Vec::new();
+        for inst in self.module.insts_in(words.clone()) {
+            match inst.opcode() {
+                Opcode::FunctionParameter => parameters.push(inst),
+                Opcode::Line | Opcode::NoLine | Opcode::Nop => {}
+                Opcode::Label | Opcode::FunctionEnd => return Ok((parameters, inst.offset())),
+                _ => {
+                    return Err(error(
+                        inst,
+                        "expected a parameter, or the label of the function's first block",
+                    ));
+                }
+            }
+        }
+        Ok((parameters, words.end))
+    }
+
+    /// Converts the instructions of a block, other than its phis and its control flow.
+    pub(super) fn instructions(&mut self, words: Range<usize>) -> Result<()> {
+        self.line = None;
+        for inst in self.module.insts_in(words) {
+            match inst.opcode() {
+                Opcode::Line | Opcode::NoLine => self.follow_line(inst)?,
+                Opcode::Phi | Opcode::SelectionMerge | Opcode::LoopMerge => {}
+                Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {}
+                _ => match (inst.grammar(), self.instruction_of(inst)) {
+                    (Some(core), Some(instruction))
+                        if !is_constant(core) && !is_read_on_demand(inst) =>
+                    {
+                        self.instruction(inst, core, instruction)?
+                    }
+                    _ => {}
+                },
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn instruction(
+        &mut self,
+        inst: Inst<'a>,
+        core: Instruction,
+        instruction: Instruction,
+    ) -> Result<()> {
+        let mut state = self.state(kind_of(instruction), inst);
+        let ty = if core.has_result_type() { self.ty(inst.word(1), inst)? } else { Type::NONE };
+        let first = 1 + usize::from(core.has_result_type()) + usize::from(core.has_result());
+        if !self.plain_operands(inst, first, instruction, &mut state)? {
+            state.operands.clear();
+            self.operands(inst, instruction, Self::values_in_function(instruction), &mut state)?;
+        }
+        if !core.has_result() {
+            self.add(&state);
+            return Ok(());
+        }
+        let id = inst.word(first - 1);
+        state.results.extend((ty != Type::NONE).then_some(ty));
+        self.decorate(&mut state, id, Some(instruction))?;
+        let op = self.add(&state);
+        match self.ir.result(op) {
+            Some(result) => self.define(id, result),
+            None => self.define_void(id, op),
+        }
+        Ok(())
+    }
+
+    /// The quick way, for the many instructions whose operands from word `first` on are all values.
+    #[inline]
+    fn plain_operands(
+        &mut self,
+        inst: Inst<'a>,
+        first: usize,
+        instruction: Instruction,
+        state: &mut OpState,
+    ) -> Result<bool> {
+        let ids = match inst.opcode() {
+            Opcode::ExtInst if !is_non_semantic(instruction) => inst.words_from(first + 2),
+            Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => return Ok(false),
+            Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR => {
+                return Ok(false);
+            }
+            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.member_names.is_empty() => {
+                return self.access_chain(inst, state);
+            }
+            _ => inst.words_from(first),
+        };
+        if !takes_just(instruction, ids.len()) {
+            return Ok(false);
+        }
+        for &id in ids {
+            let Some(value) = self.value(id, inst)? else { return Ok(false) };
+            state.operands.push(value);
+        }
+        Ok(true)
+    }
+
+    /// The operands of an access chain, with each struct index named after its member.
+    fn access_chain(&mut self, inst: Inst<'a>, state: &mut OpState) -> Result<bool> {
+        let Some(base) = self.value(inst.word(3), inst)? else { return Ok(false) };
+        let mut ty = self.ir.as_pointer_type(self.ir.type_of(base)).map(|(pointee, _)| pointee);
+        state.operands.push(base);
+        for &id in inst.words_from(4) {
+            let index =
+                self.constant(id)?.and_then(|it| self.ir.as_int(it.attr)).map(|it| it as u32);
+            let member = ty
+                .zip(index)
+                .and_then(|(ty, at)| self.ir.struct_body(ty)?.members.get(at as usize));
+            let value = match member.and_then(|member| member.name) {
+                Some(name) => Some(self.named_index(id, name, inst)?),
+                None => self.value(id, inst)?,
+            };
+            let Some(value) = value else { return Ok(false) };
+            state.operands.push(value);
+            ty = ty.and_then(|ty| types::member_type(self.ir, ty, index.unwrap_or(0)));
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,234 @@
+//! Words to IR.
+//!
+//! Any well-formed binary is taken, valid or not. Types and constants are converted when first
+//! used, so nothing in the result depends on id numbers or on the order of their declarations.
+
+mod body;
+mod constants;
+mod decorations;
+mod flow;
+mod function;
+mod globals;
+mod handles;
+mod operands;
+mod regions;
+mod types;
+mod values;
+
+use hashbrown::{HashMap, HashSet};
+use spirelet_grammar::{Decoration, Opcode, limits};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpState, Origin, Place, Result, Type, Value};
+use spirelet_words::{Id, Inst, Module, Str};
+
+use self::constants::Constant;
+use self::handles::Handles;
+use self::values::{Global, Scopes};
+use crate::export::complete::mark_if_incomplete;
+use crate::strip::strip_debug;
+
+/// How to import.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ImportOptions {
+    /// Leave out names, lines, source text and debug info.
+    pub strip_debug: bool,
+    /// Give the shapes that `mlir-translate` gives: a constant before each use, and a block of its
+    /// own for each region. Members have no names.
+    pub like_mlir: bool,
+}
+
+/// The binary as a `spirv.module` that is in no block.
+pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op> {
+    let module = Module::parse(words).map_err(malformed)?;
+    if options.strip_debug {
+        return import(
+            ir,
+            &strip_debug(&module),
+            &ImportOptions { strip_debug: false, ..*options },
+        );
+    }
+    // Constants and addresses are repeated in the blocks that use them.
+    ir.reserve(module.instruction_count() * 3 / 2);
+    let op = Importer::new(ir, &module, options.like_mlir).module()?;
+    if !options.like_mlir {
+        mark_if_incomplete(ir, op, &module);
+    }
+    Ok(op)
+}
+
+fn malformed(problem: spirelet_words::Error) -> Error {
+    Error::new(problem.message).at(Place::Word(problem.offset as u32))
+}
+
+/// An error at an instruction.
+#[cold]
+fn error(inst: Inst<'_>, message: impl Into<String>) -> Error {
+    malformed(inst.error(message))
+}
+
+/// What an id has become.
+#[derive(Clone, Copy)]
+enum Entry {
+    /// Nothing yet.
+    Unmet,
+    /// A type, and how deeply types nest in it.
+    Type(Type, u16),
+    /// A struct whose members are being converted, with its handle once it needs one.
+    OpenStruct(Option<Ident>),
+    /// A module-level value, as an index into `Importer::globals`.
+    Global(u32),
+    /// A value in a function, with the scope that it can be seen in.
+    Local(Value, u32),
+    /// An op with a void result, which gets a value only if something uses it.
+    Void(Op, u32),
+    /// The stand-in for a value that was used before its definition.
+    Awaited(Value),
+}
+
+/// Where an id's name and decorations are.
+#[derive(Clone, Copy, Default)]
+struct Notes {
+    /// The offset of its `OpName`, or 0.
+    name: u32,
+    is_decorated: bool,
+}
+
+struct Importer<'a> {
+    ir: &'a mut Ir,
+    module: &'a Module<'a>,
+    like_mlir: bool,
+    /// By id.
+    entries: Vec<Entry>,
+    notes: Vec<Notes>,
+    member_names: HashMap<(Id, u32), Str<'a>>,
+    symbols: HashMap<Id, Ident>,
+    symbol_handles: Handles,
+    struct_handles: Handles,
+    /// The literal structs that stand for some id, so that a twin can be told apart.
+    literal_structs: HashSet<Type>,
+    constants: HashMap<Id, Option<Constant>>,
+    strings: HashMap<Id, Ident>,
+    globals: Vec<Global>,
+    /// The constants that have been given a symbol, but no op yet.
+    hoisted: Vec<Inst<'a>>,
+    decoration_names: HashMap<(Decoration, bool), Ident>,
+    scopes: Scopes,
+    /// The location that the `OpLine` in force gives.
+    line: Option<Attr>,
+    /// How many conversions are waiting for the current one.
+    depth: usize,
+}
+
+impl<'a> Importer<'a> {
+    fn new(ir: &'a mut Ir, module: &'a Module<'a>, like_mlir: bool) -> Self {
+        let bound = module.header().bound as usize;
+        let mut notes = vec![Notes::default(); bound];
+        let mut member_names = HashMap::new();
+        // Of several names the last counts, as in Khronos's tools.
+        for inst in module.globals() {
+            match (inst.opcode(), notes.get_mut(inst.word(1) as usize)) {
+                (Opcode::Name, Some(notes)) if !inst.string(2).is_empty() => {
+                    notes.name = inst.offset() as u32
+                }
+                (Opcode::MemberName, _) if !like_mlir && !inst.string(3).is_empty() => {
+                    member_names.insert((inst.word(1), inst.word(2)), inst.string(3));
+                }
+                _ => {}
+            }
+        }
+        for decorated in module.all_decorations().iter().filter(|it| it.member.is_none()) {
+            notes.get_mut(decorated.target as usize).map(|notes| notes.is_decorated = true);
+        }
+        Self {
+            scopes: Scopes::new(ir),
+            ir,
+            module,
+            like_mlir,
+            entries: vec![Entry::Unmet; bound],
+            notes,
+            member_names,
+            symbols: HashMap::new(),
+            symbol_handles: Handles::default(),
+            struct_handles: Handles::default(),
+            literal_structs: HashSet::new(),
+            constants: HashMap::new(),
+            strings: HashMap::new(),
+            globals: Vec::new(),
+            hoisted: Vec::new(),
+            decoration_names: HashMap::new(),
+            line: None,
+            depth: 0,
+        }
+    }
+
+    #[inline]
+    fn entry(&self, id: Id) -> Entry {
+        self.entries.get(id as usize).copied().unwrap_or(Entry::Unmet)
+    }
+
+    #[inline]
+    fn notes(&self, id: Id) -> Notes {
+        self.notes.get(id as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn name(&self, id: Id) -> Option<Str<'a>> {
+        let offset = Some(self.notes(id).name).filter(|&offset| offset > 0)?;
+        Some(self.module.inst_at(offset as usize)?.string(2))
+    }
+
+    fn ident(&mut self, text: Str<'_>) -> Ident {
+        self.ir.ident(text.to_vec())
+    }
+
+    /// The text of an `OpString`.
+    fn string(&mut self, string: Inst<'a>) -> Ident {
+        let (ir, text) = (&mut *self.ir, string.string(2));
+        *self.strings.entry(string.word(1)).or_insert_with(|| ir.ident(text.to_vec()))
+    }
+
+    /// Obeys an `OpLine` or an `OpNoLine`.
+    fn follow_line(&mut self, inst: Inst<'a>) -> Result<()> {
+        self.line = None;
+        if inst.opcode() == Opcode::Line {
+            let id = inst.word(1);
+            let file = self.module.def(id).filter(|it| it.opcode() == Opcode::String);
+            let file = file.ok_or_else(|| {
+                error(inst, format!("expected a string as the file, found %{id}"))
+            })?;
+            let file = self.string(file);
+            self.line = Some(self.ir.file_location(file, inst.word(2), inst.word(3)));
+        }
+        Ok(())
+    }
+
+    /// An op that comes from `inst`, on the line in force.
+    #[inline]
+    fn state(&self, kind: spirelet_ir::OpKind, inst: Inst<'_>) -> OpState {
+        let mut state = OpState::new(kind);
+        state.origin = Origin { place: Place::Word(inst.offset() as u32), location: self.line };
+        state
+    }
+
+    /// Runs a step that may come back here, within the limit on nesting.
+    fn nested<T>(
+        &mut self,
+        inst: Inst<'_>,
+        step: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.depth >= limits::TYPE_DEPTH {
+            return Err(too_deep(inst));
+        }
+        self.depth += 1;
+        let outcome = step(self);
+        self.depth -= 1;
+        outcome
+    }
+}
+
+fn too_deep(inst: Inst<'_>) -> Error {
+    let limit = limits::TYPE_DEPTH;
+    error(
+        inst,
+        format!("this declaration contains itself, or nests over the limit of {limit} deep"),
+    )
+}

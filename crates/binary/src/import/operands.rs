@@ -1,0 +1,241 @@
+//! Turns the operands of any instruction into those of its op, as its signature says.
+
+use spirelet_dialect::signature::{self, Form, SIGNED_CONSTANTS, Slot};
+use spirelet_dialect::types;
+use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
+use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
+use spirelet_words::{Id, Inst, Operand};
+
+use super::Importer;
+use crate::classes::{is_constant, is_non_semantic};
+use crate::names::{FORWARD_REFS, IMPORT_NAME};
+
+/// The enums of operands that MLIR has attributes for. It refuses a file with any other, so the
+/// rest are written as strings.
+const MLIR_ENUMS: [OperandKind; 15] = [
+    OperandKind::CooperativeMatrixOperands,
+    OperandKind::ExecutionMode,
+    OperandKind::ExecutionModel,
+    OperandKind::FPFastMathMode,
+    OperandKind::FPRoundingMode,
+    OperandKind::FunctionControl,
+    OperandKind::GroupOperation,
+    OperandKind::ImageOperands,
+    OperandKind::LinkageType,
+    OperandKind::LoopControl,
+    OperandKind::MemoryAccess,
+    OperandKind::MemoryModel,
+    OperandKind::PackedVectorFormat,
+    OperandKind::SelectionControl,
+    OperandKind::StorageClass,
+];
+
+/// Which ids become SSA operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Values {
+    /// None, as at module level.
+    None,
+    /// Those defined in the function. Debug info is mostly constants, which read best in place.
+    Local,
+    /// Every value.
+    All,
+}
+
+/// The instruction being converted.
+struct Reading<'s, 'a> {
+    inst: Inst<'a>,
+    state: &'s mut OpState,
+    values: Values,
+    result_type: Type,
+    /// Whether the operands make up a constant of the result type.
+    are_constituents: bool,
+    signed: Vec<Attr>,
+}
+
+impl<'a> Importer<'a> {
+    /// The instruction that gives `inst` its op and signature.
+    #[inline]
+    pub(super) fn instruction_of(&self, inst: Inst<'a>) -> Option<Instruction> {
+        match inst.opcode() {
+            Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => {
+                self.module.extended(inst).or(Instruction::core(Opcode::ExtInst))
+            }
+            Opcode::SpecConstantOp => Instruction::core(Opcode(inst.word(3) as u16)),
+            _ => inst.grammar(),
+        }
+    }
+
+    /// Which of an instruction's ids are SSA operands when it stands in a function.
+    pub(super) fn values_in_function(instruction: Instruction) -> Values {
+        match instruction.set() {
+            _ if is_constant(instruction) => Values::None,
+            Some(ExtSet::DebugPrintf) => Values::All,
+            _ if is_non_semantic(instruction) => Values::Local,
+            _ => Values::All,
+        }
+    }
+
+    /// Adds the operands of `inst`, which has the signature of `instruction`, to `state`.
+    pub(super) fn operands(
+        &mut self,
+        inst: Inst<'a>,
+        instruction: Instruction,
+        values: Values,
+        state: &mut OpState,
+    ) -> Result<()> {
+        let result_type = inst.result_type().map_or(Ok(Type::NONE), |ty| self.ty(ty, inst))?;
+        let skipped = match inst.opcode() {
+            Opcode::SpecConstantOp => 1,
+            Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => {
+                self.note_set(inst, instruction, state);
+                1 + usize::from(instruction.set().is_some())
+            }
+            _ => 0,
+        };
+        let are_constituents = instruction.class() == Class::ConstantCreation;
+        let mut reading =
+            Reading { inst, state, values, result_type, are_constituents, signed: Vec::new() };
+        let operands = self.module.operands(inst);
+        let mut rest = &operands[skipped.min(operands.len())..];
+        for (slot, index) in signature::slots(instruction).zip(skipped..) {
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(|it| it.slot == index).count());
+            self.slot(&slot, own, &mut reading)?;
+        }
+        if !reading.signed.is_empty() {
+            reading.state.set_attr(SIGNED_CONSTANTS, self.ir.array_attr(reading.signed));
+        }
+        Ok(())
+    }
+
+    fn note_set(&mut self, inst: Inst<'a>, instruction: Instruction, state: &mut OpState) {
+        let name = self.module.def(inst.word(3)).map(|import| import.string(2)).unwrap_or_default();
+        if instruction.set().is_none_or(|set| name != set.import_name()) {
+            state.set_attr(IMPORT_NAME, self.ir.string_attr(name.to_vec()));
+        }
+        if inst.opcode() == Opcode::ExtInstWithForwardRefsKHR {
+            state.set_attr(FORWARD_REFS, Attr::UNIT);
+        }
+    }
+
+    fn slot(
+        &mut self,
+        slot: &Slot,
+        own: &[Operand<'a>],
+        reading: &mut Reading<'_, 'a>,
+    ) -> Result<()> {
+        if slot.quantifier == Quantifier::Variadic {
+            let is_required = matches!(slot.name, "interface" | "constituents");
+            return self.list(slot.name, own, is_required, reading);
+        }
+        let Some((first, parameters)) = own.split_first() else { return Ok(()) };
+        let result_class =
+            || types::storage_class(self.ir, reading.result_type).map(|class| class.0);
+        let attr = match slot.form {
+            Form::ResultStorageClass if result_class() == Some(first.word()) => None,
+            Form::Enumerant(kind) => match self.enumerant_constant(kind, first.word())? {
+                Some((attr, is_signed)) => {
+                    reading.signed.extend(is_signed.then(|| self.ir.string_attr(slot.name)));
+                    Some(attr)
+                }
+                None => self.operand(first, 0, reading)?,
+            },
+            _ => self.operand(first, 0, reading)?,
+        };
+        reading.state.set_attr(slot.name, attr);
+        let parameters = match (slot.alignment_name(), parameters) {
+            (Some(name), [alignment, rest @ ..]) if !alignment.is_id() => {
+                reading.state.set_attr(name, self.literal(alignment));
+                rest
+            }
+            _ => parameters,
+        };
+        match slot.parameters_name() {
+            Some(name) => {
+                self.list(name, parameters, slot.kind == OperandKind::ExecutionMode, reading)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Adds an array with `unit` for each SSA operand, unless it would hold nothing else.
+    fn list(
+        &mut self,
+        name: &'static str,
+        own: &[Operand<'a>],
+        is_required: bool,
+        reading: &mut Reading<'_, 'a>,
+    ) -> Result<()> {
+        let mut items = smallvec::SmallVec::<[Option<Attr>; 8]>::new();
+        for (operand, index) in own.iter().zip(0..) {
+            items.push(self.operand(operand, index, reading)?);
+        }
+        if items.iter().any(Option::is_some) || is_required && own.is_empty() {
+            let items: Box<[Attr]> =
+                items.into_iter().map(|item| item.unwrap_or(Attr::UNIT)).collect();
+            reading.state.set_attr(name, self.ir.array_attr(items));
+        }
+        Ok(())
+    }
+
+    /// The attribute for one operand, or `None` once it has been added as an SSA operand.
+    fn operand(
+        &mut self,
+        operand: &Operand<'a>,
+        index: u32,
+        reading: &mut Reading<'_, 'a>,
+    ) -> Result<Option<Attr>> {
+        if operand.kind == OperandKind::LiteralContextDependentNumber {
+            let number = self.number(reading.result_type, operand.words);
+            return number.map(Some).ok_or_else(|| {
+                super::error(reading.inst, "this constant's type is no plain number")
+            });
+        }
+        if !operand.is_id() {
+            return Ok(Some(self.literal(operand)));
+        }
+        let id = operand.word();
+        let is_value = match reading.values {
+            Values::None => false,
+            Values::Local => self.is_local(id),
+            Values::All => true,
+        };
+        if is_value && let Some(value) = self.value(id, reading.inst)? {
+            reading.state.operands.push(value);
+            return Ok(None);
+        }
+        let expected = reading
+            .are_constituents
+            .then(|| types::member_type(self.ir, reading.result_type, index));
+        self.reference(id, expected.flatten(), reading.inst).map(Some)
+    }
+
+    /// The enumerant that the constant `id` holds, and whether the constant's type is signed.
+    fn enumerant_constant(&mut self, kind: OperandKind, id: Id) -> Result<Option<(Attr, bool)>> {
+        let Some(constant) = self.constant(id)? else { return Ok(None) };
+        let (&AttrData::Int { value, .. }, Some(32)) =
+            (self.ir.attr_data(constant.attr), self.ir.bit_width(constant.ty))
+        else {
+            return Ok(None);
+        };
+        let value = value as u32;
+        let is_known = kind.selected(value).map(|it| it.value).reduce(|a, b| a | b) == Some(value);
+        Ok(is_known.then(|| (self.ir.spirv_enum_attr(kind, value), constant.ty != Type::I32)))
+    }
+
+    /// A number, a string or an enum.
+    pub(super) fn literal(&mut self, operand: &Operand<'a>) -> Attr {
+        let (kind, word) = (operand.kind, operand.word());
+        match (kind, kind.category()) {
+            (OperandKind::LiteralString, _) => self.ir.string_attr(operand.string().to_vec()),
+            (OperandKind::LiteralFloat, _) => self.ir.scalar_attr(Type::F32, word.into()),
+            _ if MLIR_ENUMS.contains(&kind) => self.ir.spirv_enum_attr(kind, word),
+            (_, Category::ValueEnum | Category::BitEnum)
+                if word != 0 || kind.by_value(0).is_some() =>
+            {
+                self.ir.string_attr(kind.display(word).to_string())
+            }
+            _ => self.ir.int_attr(Type::I32, word),
+        }
+    }
+}
