@@ -5,8 +5,10 @@
 pub mod attrs;
 mod effects;
 pub mod enums;
+mod family;
 pub mod interface;
 pub mod layout;
+mod ops;
 pub mod requirements;
 pub mod signature;
 mod snake_case;

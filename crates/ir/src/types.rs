@@ -16,6 +16,17 @@ pub enum Signedness {
     Unsigned,
 }
 
+impl Signedness {
+    /// What stands before the width in the name of a type.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Signless => "i",
+            Self::Signed => "si",
+            Self::Unsigned => "ui",
+        }
+    }
+}
+
 /// What a [`Type`] stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the fields are the parts of each variant's syntax")]

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Printer;
-use crate::{DialectId, Extent, Signedness, SpirvType, Type, TypeData};
+use crate::{DialectId, Extent, SpirvType, Type, TypeData};
 
 impl Printer<'_> {
     /// Prints a type.
@@ -66,11 +66,7 @@ impl Printer<'_> {
     fn spell_type(&mut self, ty: Type) -> &mut Self {
         let ir = self.ir;
         match ir.type_data(ty) {
-            &TypeData::Int { width, signedness } => match signedness {
-                Signedness::Signless => self.text("i").int(width),
-                Signedness::Signed => self.text("si").int(width),
-                Signedness::Unsigned => self.text("ui").int(width),
-            },
+            &TypeData::Int { width, signedness } => self.text(signedness.prefix()).int(width),
             TypeData::Index => self.text("index"),
             TypeData::Float(kind) => self.text(kind.name()),
             TypeData::None => self.text("none"),

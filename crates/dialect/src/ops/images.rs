@@ -1,0 +1,153 @@
+//! Sampling, reading, writing and measuring images.
+
+use spirelet_grammar::{Dim, ImageOperands, OperandKind};
+use spirelet_ir::ImageType;
+
+use super::vocabulary::*;
+use crate::types::{as_image, component};
+
+#[rustfmt::skip]
+pub(super) const FAMILIES: &[Family] = &[
+    family(&[op::Image]).takes(&[SAMPLED]).gives(IMAGE, Image(0)).written(UNARY),
+    family(&[op::ImageQuerySize])
+        .takes(&[PLAIN])
+        .gives(INTS, Free)
+        .written(UNARY_ARROW)
+        .rule(check_query_size),
+    ACCESS.of(&[op::ImageSampleImplicitLod]).takes(&[SAMPLED, one("coordinate", FLOATS), TAIL]),
+    ACCESS.of(&[op::ImageSampleExplicitLod]).takes(&[SAMPLED, one("coordinate", NUMBERS), TAIL]),
+    ACCESS.of(&[op::ImageFetch]).takes(&[PLAIN, one("coordinate", INTS), TAIL]),
+    ACCESS.of(&[op::ImageRead])
+        .takes(&[PLAIN, one("coordinate", NUMBERS), TAIL])
+        .gives(NUMBERS, Free),
+    DEPTH_ACCESS,
+    DEPTH_ACCESS.of(&[op::ImageSampleProjDrefImplicitLod]).gives(NUMBER, Free),
+    family(&[op::ImageWrite])
+        .takes(&[PLAIN, one("coordinate", NUMBERS), one("texel", NUMBERS), TAIL])
+        .with(&[OPERANDS])
+        .written(WITH_THIRD.split_at(WITH_THIRD.len() - 2).0)
+        .rule(|it| check_access(it, it.ty(2), 3)),
+];
+
+const PLAIN: Slot = one("image", IMAGE);
+const SAMPLED: Slot = one("image", SAMPLED_IMAGE);
+const TAIL: Slot = many("image operand", VALUE);
+const OPERANDS: Property = enumerated("image_operands", OperandKind::ImageOperands).optional();
+
+#[rustfmt::skip]
+const ACCESS: Family = family(&[])
+    .gives(TEXEL, Free)
+    .with(&[OPERANDS])
+    .written(&[
+        SPACE, Operand(0), COMMA, Operand(1), Mask(&OPERANDS), Rest(", ", ""), Dict, COLON,
+        TypeOf(0), COMMA, TypeOf(1), RestTypes(", "), ARROW, ResultType,
+    ])
+    .rule(|it| check_access(it, it.result(), 2));
+
+const DEPTH_ACCESS: Family = ACCESS
+    .of(&[op::ImageDrefGather])
+    .takes(&[SAMPLED, one("coordinate", NUMBERS), one("depth reference", FLOAT32), TAIL])
+    .written(WITH_THIRD)
+    .rule(|it| check_access(it, it.result(), 3));
+
+#[rustfmt::skip]
+const WITH_THIRD: &[Piece] = &[
+    SPACE, Operand(0), COMMA, Operand(1), COMMA, Operand(2), Mask(&OPERANDS), Rest(", ", ""), Dict,
+    COLON, TypeOf(0), COMMA, TypeOf(1), COMMA, TypeOf(2), RestTypes(", "), ARROW, ResultType,
+];
+
+/// The image's `Sampled` operand when it needs a sampler.
+const NEEDS_SAMPLER: u32 = 1;
+
+/// Whether the op can use this image, and the images that it can use.
+fn fit(it: Subject<'_>, image: ImageType) -> (bool, &'static str) {
+    let (dim, is_single) = (Dim(image.dim), image.multisampled == 0);
+    let is_sampled = image.sampled == NEEDS_SAMPLER;
+    match it.ir.kind(it.op) {
+        op::ImageFetch => {
+            (is_sampled && dim != Dim::Cube, "a `NeedSampler` image that is no `Cube`")
+        }
+        op::ImageRead => (!is_sampled, "an image that is not `NeedSampler`"),
+        op::ImageWrite => (
+            !is_sampled && dim != Dim::SubpassData,
+            "an image that is neither `NeedSampler` nor `SubpassData`",
+        ),
+        op::ImageDrefGather => (
+            is_single && matches!(dim, Dim::Dim2D | Dim::Cube | Dim::Rect),
+            "a `SingleSampled` image of `Dim2D`, `Cube` or `Rect`",
+        ),
+        _ => (is_single && dim != Dim::Buffer, "a `SingleSampled` image that is no `Buffer`"),
+    }
+}
+
+fn check_access(it: Subject<'_>, texel: Type, first_image_operand: usize) -> Result<()> {
+    let Some(image) = as_image(it.ir, it.ty(0)) else { return Ok(()) };
+    let (fits, wanted) = fit(it, image);
+    it.needs(fits, wanted, it.ty(0))?;
+    if image.sampled_type != Type::NONE {
+        it.needs_type("the components of its texel", image.sampled_type, component(it.ir, texel))?;
+    }
+    let mask = ImageOperands(it.word(&OPERANDS).unwrap_or_default());
+    check_level_of_detail(it, mask)?;
+    match it.ir.attr(it.op, "parameters") {
+        Some(_) => Ok(()),
+        None => check_image_operands(it, mask, first_image_operand),
+    }
+}
+
+fn check_level_of_detail(it: Subject<'_>, mask: ImageOperands) -> Result<()> {
+    let [bias, lod, grad] = [ImageOperands::Bias, ImageOperands::Lod, ImageOperands::Grad]
+        .map(|bit| mask.contains(bit));
+    let (holds, rule) = match it.ir.kind(it.op) {
+        op::ImageSampleExplicitLod => {
+            (!bias && lod != grad, "one of `Lod` and `Grad`, and no `Bias`")
+        }
+        op::ImageSampleImplicitLod | op::ImageSampleProjDrefImplicitLod => {
+            (!lod && !grad, "neither `Lod` nor `Grad`")
+        }
+        _ => (!bias && !grad, "neither `Bias` nor `Grad`"),
+    };
+    if holds { Ok(()) } else { Err(it.error(format!("takes {rule}, found `{mask}`"))) }
+}
+
+/// Checks the values that the mask calls for, which start at operand `first`.
+fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> Result<()> {
+    let bits = || ImageOperands::KIND.selected(mask.0);
+    let wanted: usize = bits().map(|bit| bit.parameters.len()).sum();
+    let found = it.ir.operands(it.op).len() - first;
+    if found != wanted {
+        let message =
+            format!("needs {wanted} values for its image operands `{mask}`, found {found}");
+        return Err(it.error(message));
+    }
+    let owners = bits().flat_map(|bit| bit.parameters.iter().map(move |_| bit));
+    owners.zip(first..).try_for_each(|(bit, at)| {
+        let class = match ImageOperands(bit.value) {
+            ImageOperands::Lod if it.ir.kind(it.op) == op::ImageSampleExplicitLod => FLOAT,
+            ImageOperands::Lod => NUMBER,
+            ImageOperands::Bias => FLOAT,
+            ImageOperands::Grad => FLOATS,
+            _ => VALUE,
+        };
+        let wanted = format_args!("{} for `{}`", class.wanted, bit.name);
+        it.needs((class.holds)(it.ir, it.ty(at)), wanted, it.ty(at))
+    })
+}
+
+fn check_query_size(it: Subject<'_>) -> Result<()> {
+    let Some(image) = as_image(it.ir, it.ty(0)) else { return Ok(()) };
+    let (axes, may_have_levels) = match Dim(image.dim) {
+        Dim::Buffer => (1, false),
+        Dim::Rect => (2, false),
+        Dim::Dim1D => (1, true),
+        Dim::Dim2D | Dim::Cube => (2, true),
+        Dim::Dim3D => (3, true),
+        dim => return Err(it.error(format!("cannot measure an image of `{dim}`"))),
+    };
+    let has_levels = may_have_levels && image.multisampled == 0 && image.sampled == NEEDS_SAMPLER;
+    it.needs(!has_levels, "an image with no levels of detail", it.ty(0))
+        .map_err(|error| error.with_help("did you mean `spirv.ImageQuerySizeLod`?"))?;
+    let wanted = axes + u32::from(image.arrayed != 0);
+    let holds = lanes(it.ir, it.result()) == wanted;
+    it.needs(holds, format_args!("a result of {wanted} components"), it.result())
+}

@@ -1,0 +1,259 @@
+//! Modules, their entry points, and the symbols that they define.
+
+use hashbrown::HashSet;
+use spirelet_grammar::{
+    AddressingModel, ExecutionMode, ExecutionModel, LinkageType, MemoryModel, OperandKind, Version,
+};
+use spirelet_ir::{Attr as Attribute, AttrData, DialectId, OpKind, SymbolTables};
+
+use super::functions::LINKAGE;
+use super::vocabulary::*;
+use crate::attrs::{Linkage, TargetEnv, VceTriple};
+use crate::enums::{self, PrintEnum};
+use property::{Content, NUMBERS, SYM_NAME, SYMBOL, SYMBOLS};
+
+pub(super) const FAMILIES: &[Family] = &[
+    family(&[op::mlir::Module])
+        .with(&[ADDRESSING, MEMORY, REQUIRES, SYM_NAME.optional()])
+        .written_by(parse_module, print_module)
+        .rule(check_body)
+        .region(check_contents),
+    ENTRY_POINT,
+    ENTRY_POINT.of(&[op::GraphEntryPointARM]).with(&[FUNCTION, INTERFACE]),
+    family(&[op::ExecutionMode])
+        .with(&[FUNCTION, MODE, VALUES])
+        .inside(Home::Module)
+        .written_by(parse_mode, print_mode),
+];
+
+const ENTRY_POINT: Family = family(&[op::EntryPoint])
+    .with(&[STAGE, FUNCTION, INTERFACE])
+    .inside(Home::Module)
+    .written_by(parse_entry_point, print_entry_point)
+    .symbol_rule(check_entry_point);
+
+const ADDRESSING: Property = enumerated("addressing_model", AddressingModel::KIND);
+const MEMORY: Property = enumerated("memory_model", MemoryModel::KIND);
+const STAGE: Property = enumerated("execution_model", ExecutionModel::KIND);
+const MODE: Property = enumerated("execution_mode", ExecutionMode::KIND);
+const FUNCTION: Property = required("fn", SYMBOL);
+const INTERFACE: Property = required("interface", SYMBOLS);
+const VALUES: Property = required("values", NUMBERS);
+const REQUIRES: Property = required(
+    "vce_triple",
+    Content::Other("a `#spirv.vce<…>`", |ir, it| VceTriple::from_attr(ir, it).is_some()),
+)
+.optional();
+
+const MODELS: [(&str, OperandKind); 2] =
+    [(ADDRESSING.name, AddressingModel::KIND), (MEMORY.name, MemoryModel::KIND)];
+
+/// The addressing model of the module around `op`.
+pub(super) fn addressing_model(ir: &Ir, op: Op) -> Option<AddressingModel> {
+    ADDRESSING.word(ir, ir.enclosing(op, op::mlir::Module)?).map(AddressingModel)
+}
+
+/// The `requires` clause of the module around `op`.
+pub(super) fn requirements(ir: &Ir, op: Op) -> Option<VceTriple> {
+    VceTriple::from_attr(ir, ir.attr(ir.enclosing(op, op::mlir::Module)?, REQUIRES.name)?)
+}
+
+/// The version that `op` is written for: its module's, or its target's, or outside any module the
+/// first. A module with neither is free to take the version that it needs.
+pub(super) fn version(ir: &Ir, op: Op) -> Option<Version> {
+    let stated = requirements(ir, op).or_else(|| Some(TargetEnv::around(ir, op)?.vce));
+    let default = ir.enclosing(op, op::mlir::Module).is_none().then_some(Version::V1_0);
+    stated.map(|vce| vce.version).or(default)
+}
+
+/// Reads `@name` as the symbol that the op defines.
+pub(super) fn parse_symbol_name(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let name = p.symbol_name()?;
+    state.set_attr(SYM_NAME.name, p.ir.intern_attr(AttrData::String(name)));
+    Ok(())
+}
+
+/// The op that `symbol` names, which must be of the `wanted` kind.
+#[inline]
+pub(super) fn resolve(
+    ir: &Ir,
+    user: Op,
+    symbols: &SymbolTables,
+    symbol: Option<Attribute>,
+    wanted: &str,
+    is_wanted: impl Fn(OpKind) -> bool,
+) -> Result<Op> {
+    let symbol = symbol.unwrap_or(Attribute::UNIT);
+    match symbols.resolve(ir, user, symbol) {
+        Some(found) if is_wanted(ir.kind(found)) => Ok(found),
+        Some(found) => {
+            let (symbol, found) = (ir.attr_text(symbol), ir.name(found));
+            Err(ir.error(user, format!("needs {wanted}, but `{symbol}` is a `{found}`")))
+        }
+        None => {
+            let siblings = ir.enclosing(user, op::mlir::Module).and_then(|module| ir.body(module));
+            let known: Vec<String> = (siblings.into_iter().flat_map(|body| ir.ops(body)))
+                .filter(|&it| is_wanted(ir.kind(it)))
+                .filter_map(|it| Some(format!("@{}", ir.text(ir.symbol_name(it)?).escape_debug())))
+                .collect();
+            let symbol = ir.attr_text(symbol);
+            Err(ir
+                .error(user, format!("needs {wanted}, but its module has no `{symbol}`"))
+                .suggest(&symbol, known.iter().map(String::as_str)))
+        }
+    }
+}
+
+/// Reads `@name Logical GLSL450 requires #spirv.vce<…> attributes {…} { … }`.
+fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    if p.at("@") {
+        parse_symbol_name(p, state)?;
+    }
+    for (name, kind) in MODELS {
+        let model = enums::parse_bare(p, kind)?;
+        state.set_attr(name, p.ir.spirv_enum_attr(kind, model));
+    }
+    if p.eat_keyword("requires") {
+        read_property(p, state, &REQUIRES)?;
+    }
+    p.attr_dict_after_keyword(state)?;
+    let region = p.region(&[])?;
+    if p.ir.blocks(region).is_empty() {
+        p.ir.add_block(region, &[]);
+    }
+    state.regions.push(region);
+    Ok(())
+}
+
+fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    check_body(Subject { ir, op }).ok()?;
+    if ir.attr(op, SYM_NAME.name).is_some() {
+        p.text(" ").symbol(ir.symbol_name(op)?);
+    }
+    for (name, kind) in MODELS {
+        p.text(" ").enumerant(kind, ir.as_spirv_enum(ir.attr(op, name)?, kind)?);
+    }
+    if ir.attr(op, REQUIRES.name).is_some() {
+        p.text(" requires ").attr(REQUIRES.get(ir, op)?);
+    }
+    let shown = [SYM_NAME.name, ADDRESSING.name, MEMORY.name, REQUIRES.name];
+    p.attr_dict_after_keyword(op, &shown).text(" ").region(ir.regions(op)[0]);
+    Some(())
+}
+
+fn check_body(it: Subject<'_>) -> Result<()> {
+    match *it.ir.blocks(it.ir.regions(it.op)[0]) {
+        [body] if it.ir.arguments(body).is_empty() => Ok(()),
+        _ => Err(it.error("needs exactly one block, with no arguments")),
+    }
+}
+
+fn check_contents(ir: &Ir, module: Op) -> Result<()> {
+    let mut entry_points = HashSet::new();
+    for op in ir.body(module).into_iter().flat_map(|body| ir.ops(body)) {
+        check_dialect(ir, op)?;
+        if ir.kind(op) == op::mlir::Func {
+            check_definition(ir, op)?;
+        } else if ir.kind(op) == op::EntryPoint
+            && !entry_points
+                .insert([STAGE.name, FUNCTION.name, "entry_name"].map(|it| ir.attr(op, it)))
+        {
+            return Err(
+                ir.error(op, "repeats an earlier entry point of the same stage and function")
+            );
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_dialect(ir: &Ir, op: Op) -> Result<()> {
+    if ir.kind(op).dialect == DialectId::Spirv || ir.name(op).starts_with("spirv.") {
+        return Ok(());
+    }
+    Err(ir.error(op, "cannot stand in a `spirv.module`, which holds only `spirv` ops"))
+}
+
+fn check_definition(ir: &Ir, function: Op) -> Result<()> {
+    let linkage = LINKAGE.get(ir, function).and_then(|it| Linkage::from_attr(ir, it));
+    if ir.body(function).is_none() && linkage.is_none_or(|it| it.kind != LinkageType::Import) {
+        return Err(ir.error(function, "has no body, and is not imported").with_help(
+            "add `attributes {linkage_attributes = \
+             #spirv.linkage_attributes<linkage_name = \"…\", linkage_type = <Import>>}`",
+        ));
+    }
+    let blocks = ir.regions(function).iter().flat_map(|&region| ir.blocks(region));
+    blocks.flat_map(|&block| ir.ops(block)).try_for_each(|op| check_dialect(ir, op))
+}
+
+/// Reads `"Vertex" @main, @input, @output`. A graph's entry point has no stage.
+fn parse_entry_point(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    if state.kind == op::EntryPoint {
+        let stage = enums::parse_quoted(p, ExecutionModel::KIND)?;
+        state.set_attr(STAGE.name, p.ir.spirv_enum_attr(ExecutionModel::KIND, stage));
+    }
+    read_property(p, state, &FUNCTION)?;
+    parse_trailing(p, state, &INTERFACE, Parser::symbol)
+}
+
+/// Reads any number of items, each after a comma, as one array.
+fn parse_trailing<'a>(
+    p: &mut Parser<'a>,
+    state: &mut OpState,
+    property: &Property,
+    item: fn(&mut Parser<'a>) -> Result<Attribute>,
+) -> Result<()> {
+    let items: Vec<_> =
+        std::iter::from_fn(|| p.eat(",").then(|| item(p))).collect::<Result<_>>()?;
+    state.set_attr(property.name, p.ir.array_attr(items));
+    Ok(())
+}
+
+fn print_trailing(p: &mut Printer<'_>, op: Op, property: &Property) -> Option<()> {
+    let ir = p.ir;
+    for &item in ir.as_array(property.get(ir, op)?)? {
+        p.text(", ").attr_without_type(item);
+    }
+    Some(())
+}
+
+fn print_entry_point(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    has_only(ir, op, ir.def(op).properties)?;
+    if ir.kind(op) == op::EntryPoint {
+        p.quoted_enumerant(ExecutionModel::KIND, STAGE.word(ir, op)?);
+    }
+    print_trailing(p.text(" ").attr(FUNCTION.get(ir, op)?), op, &INTERFACE)
+}
+
+/// As in MLIR, only a `spirv.module` must define what its entry points name.
+fn check_entry_point(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
+    if ir.kind(op) != op::EntryPoint || ir.enclosing(op, op::mlir::Module).is_none() {
+        return Ok(());
+    }
+    let function = ir.attr(op, FUNCTION.name);
+    resolve(ir, op, symbols, function, "a `spirv.func`", |it| it == op::mlir::Func)?;
+    let is_variable = |kind| matches!(kind, op::mlir::GlobalVariable | op::UntypedVariableKHR);
+    let interface = INTERFACE.get(ir, op).and_then(|it| ir.as_array(it)).unwrap_or_default();
+    interface.iter().try_for_each(|&symbol| {
+        resolve(ir, op, symbols, Some(symbol), "a global variable", is_variable).map(drop)
+    })
+}
+
+/// Reads `@main "LocalSize", 8, 8, 1`.
+fn parse_mode(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    read_property(p, state, &FUNCTION)?;
+    let mode = enums::parse_quoted(p, ExecutionMode::KIND)?;
+    state.set_attr(MODE.name, p.ir.spirv_enum_attr(ExecutionMode::KIND, mode));
+    parse_trailing(p, state, &VALUES, |p| p.attr_of_type(Type::I32))
+}
+
+fn print_mode(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    has_only(ir, op, ir.def(op).properties)?;
+    p.text(" ")
+        .attr(FUNCTION.get(ir, op)?)
+        .quoted_enumerant(ExecutionMode::KIND, MODE.word(ir, op)?);
+    print_trailing(p, op, &VALUES)
+}
