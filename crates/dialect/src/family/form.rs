@@ -210,8 +210,11 @@ fn print_pieces(p: &mut Printer<'_>, op: Op, family: &Family, pieces: &[Piece]) 
                 spelled.fill(true);
                 p.op_type(op);
             }
-            Piece::Optional(property) | Piece::Mask(property)
-                if ir.attr(op, property.name).is_none() => {}
+            Piece::Optional(property) if ir.attr(op, property.name).is_none() => {}
+            // MLIR leaves a space where the mask would stand.
+            Piece::Mask(property) if ir.attr(op, property.name).is_none() => {
+                p.text(if p.is_readable() { "" } else { " " });
+            }
             Piece::Attr(property) => print_attr(p, op, property)?,
             Piece::Optional(property) => match property.content {
                 Content::Enum(_) => print_attr(p.text(", "), op, property)?,

@@ -6,6 +6,7 @@ use super::constants::is_constant;
 use super::memory::{parse_class, pointer_parts};
 use super::modules::version;
 use super::vocabulary::*;
+use crate::enums::PrintEnum;
 use crate::types::{pointee, storage_class};
 use property::EXECUTION_SCOPE;
 
@@ -214,7 +215,10 @@ fn parse_block_write(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 fn print_block_write(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [pointer, value]) = (p.ir, p.ir.operands_exactly(op)?);
     has_only(ir, op, &[])?;
-    pointer_parts(ir, pointer).filter(|&(ty, _)| ty == lane(ir, ir.type_of(value)))?;
+    let (_, class) = pointer_parts(ir, pointer).filter(|it| it.0 == lane(ir, ir.type_of(value)))?;
+    if p.is_readable() {
+        p.quoted_enumerant(StorageClass::KIND, class.0);
+    }
     p.text(" ").values(&[pointer, value]).text(" : ").ty(ir.type_of(value));
     Some(())
 }

@@ -184,10 +184,15 @@ fn print_copy(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [target, source]) = (p.ir, p.ir.operands_exactly(op)?);
     let (ty, _) = pointer_parts(ir, target)?;
     has_only(ir, op, [ACCESS_NAMES, SOURCE_NAMES].as_flattened())?;
-    print_pointer(p.text(" "), target, ty)?;
-    print_pointer(p.text(", "), source, ty)?;
+    let has_second = SOURCE_NAMES.iter().any(|name| ir.attr(op, name).is_some());
+    // MLIR doubles the spaces, and repeats a lone mask, which applies to both pointers.
+    let (space, comma) = if p.is_readable() { ("", ",") } else { (" ", ", ") };
+    print_pointer(p.text(space), target, ty)?;
+    print_pointer(p.text(comma), source, ty)?;
     print_access(p, op, ACCESS_NAMES)?;
-    print_access(p.text(", "), op, SOURCE_NAMES)?;
+    if has_second || !p.is_readable() {
+        print_access(p.text(comma), op, if has_second { SOURCE_NAMES } else { ACCESS_NAMES })?;
+    }
     p.text(" : ").ty(ty);
     Some(())
 }

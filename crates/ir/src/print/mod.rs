@@ -97,6 +97,11 @@ impl<'a> Printer<'a> {
         self.current_op.is_some()
     }
 
+    /// Whether the text is for people, so that a syntax need not repeat MLIR's slips.
+    pub fn is_readable(&self) -> bool {
+        self.options.readable
+    }
+
     /// Prints text as it is.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
