@@ -94,6 +94,14 @@ impl<'a> Context<'a> {
             && matches!(self.ty(self.type_of(id)), Type::Int { signed: true, .. })
     }
 
+    /// Whether these ids are all constants, and multiply to 0.
+    pub(crate) fn is_empty_size(&self, extents: &[Id]) -> bool {
+        extents
+            .iter()
+            .try_fold(false, |is_empty, &id| Some(is_empty | (self.int_constant(id)? == 0)))
+            == Some(true)
+    }
+
     /// Whether a constant sets the workgroup size, over any execution mode.
     pub(crate) fn has_workgroup_size_constant(&self) -> bool {
         self.all_decorations()

@@ -6,8 +6,10 @@ use spirelet_grammar::{
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::Context;
+use crate::pattern::I32;
 use crate::report::{Report, Verdict, ensure};
 use crate::rules::scope;
+use crate::traits::DESCRIPTOR_TYPES;
 use crate::vulkan;
 
 /// A kind of target: its description, and the opcodes that define one.
@@ -229,15 +231,10 @@ fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
         }
         D::BuiltIn if decorated.value() == BuiltIn::WorkgroupSize.0 && cx.is_shader() => {
             expect(cx.is_constant(target), "a constant, for WorkgroupSize")?;
-            let mut sizes = cx
-                .def(target)
-                .filter(|def| def.opcode() == Op::ConstantComposite)
-                .into_iter()
-                .flat_map(|def| def.words_from(3));
-            ensure!(
-                !sizes.any(|&size| cx.int_constant(size) == Some(0)),
-                "a workgroup size cannot be 0"
-            );
+            let is_empty = cx.def(target).is_some_and(|def| {
+                def.opcode() == Op::ConstantComposite && cx.is_empty_size(def.words_from(3))
+            });
+            ensure!(!is_empty, "a workgroup size cannot be 0");
             Ok(())
         }
         D::BuiltIn => {
@@ -251,7 +248,17 @@ fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
                 scope::execution(&cx.site(decorated.inst, 0).0, 3)
             }
         }
-        D::ArrayStrideIdEXT => cx.site(decorated.inst, 0).0.expect(3, &crate::pattern::I32),
+        D::ArrayStrideIdEXT => {
+            expect(
+                DESCRIPTOR_TYPES.contains(&cx.opcode_of(cx.without_arrays(target))),
+                "an array of descriptors",
+            )?;
+            cx.site(decorated.inst, 0).0.expect(3, &I32)
+        }
+        D::Component => expect(
+            !cx.is_variable(target) || matches!(cx.class_of(target), Class::Input | Class::Output),
+            "an input or an output",
+        ),
         D::NonWritable | D::NonReadable => {
             expect(has_access_rights(cx, target, decoration), "a buffer or a storage image")
         }

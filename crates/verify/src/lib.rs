@@ -74,7 +74,7 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         sections::check(cx, &mut findings.report);
         decorations::check(cx, &mut findings.report);
         let mut problems = check_requirements(module, options.target);
-        problems.extend(options.target.into_iter().flat_map(|target| check_layout(module, target)));
+        problems.extend(check_layout(module, options.target));
         for helper in helpers {
             findings.append(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }

@@ -33,6 +33,16 @@ pub(crate) const IS_LOGICAL_POINTER: Traits = 1 << 12;
 pub(crate) const IS_FORWARD_POINTER: Traits = 1 << 13;
 pub(crate) const IS_FUNCTION_TYPE: Traits = 1 << 14;
 
+/// The types of what a descriptor can stand for.
+pub(crate) const DESCRIPTOR_TYPES: &[Opcode] = &[
+    Opcode::TypeImage,
+    Opcode::TypeSampler,
+    Opcode::TypeSampledImage,
+    Opcode::TypeAccelerationStructureKHR,
+    Opcode::TypeTensorARM,
+    Opcode::TypeBufferEXT,
+];
+
 /// The traits and nesting depth of each type, by id.
 pub(crate) struct TypeTraits(Vec<[u16; 2]>);
 

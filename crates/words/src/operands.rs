@@ -195,13 +195,17 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
             .import(set)
             .ok_or_else(|| format!("%{set} is not an imported instruction set"))?;
         match (import.set().and_then(|set| Instruction::extended(set, number)), import) {
-            (Some(instruction), _) => self.list(instruction.operands()),
+            (Some(instruction), _) => self.list(instruction.operands())?,
             (None, Import::Known(set)) if !set.is_non_semantic() => {
-                Err(format!("{} has no instruction {number}", set.import_name()).into())
+                return Err(format!("{} has no instruction {number}", set.import_name()).into());
             }
-            (None, _) => (self.at..self.inst.words.len())
-                .try_for_each(|_| self.take(OperandKind::IdRef, "operand", 1)),
+            (None, _) => {}
         }
+        // Later revisions of a non-semantic set add operands, and those can only be ids.
+        while import.is_non_semantic() && self.has_more() {
+            self.take(OperandKind::IdRef, "operand", 1)?;
+        }
+        Ok(())
     }
 
     fn embedded(&mut self, operand: &grammar::Operand) -> Step {

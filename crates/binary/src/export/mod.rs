@@ -45,6 +45,8 @@ pub struct ExportOptions<'a> {
     pub like_mlir: bool,
     /// The most threads that the verifier may use; 0 means one for each core.
     pub threads: usize,
+    /// Also enforce the rules that Khronos's validator lets pass.
+    pub strict: bool,
 }
 
 /// The binary of `root`, which is a `spirv.module` or a builtin module around one.
@@ -116,7 +118,7 @@ fn verify(
         target: options.target,
         threads: options.threads,
         from_text: true,
-        strict: false,
+        strict: options.strict,
     };
     let problems = spirelet_verify::verify_module(binary, &options);
     if problems.is_empty() { Ok(()) } else { Err(trace(ir, encoded, problems)) }

@@ -1,6 +1,7 @@
 //! The command line. Nothing here is public API but the commands themselves.
 
 mod batch;
+mod check;
 mod export;
 mod files;
 mod inspect;
@@ -49,6 +50,10 @@ enum Command {
     #[command(after_help = export::EXAMPLES)]
     Export(export::Arguments),
 
+    /// Verify binaries and text, files and folders
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Arguments),
+
     /// List the version, capabilities, extensions and Vulkan features that a module needs
     Needs(needs::Arguments),
 
@@ -79,6 +84,8 @@ impl Command {
             Self::Import(arguments) => import::run(&arguments),
 
             Self::Export(arguments) => export::run(&arguments),
+
+            Self::Check(arguments) => check::run(&arguments),
 
             Self::Needs(arguments) => needs::run(&arguments),
 

@@ -30,20 +30,33 @@ pub(crate) struct Violation {
     pub fault: String,
 }
 
-/// The members of `module`'s blocks that lie where a Vulkan `target` cannot read them.
+/// The members of `module`'s blocks that lie where a Vulkan `target` cannot read them. For any other
+/// target or none, only blocks in physical storage are checked, by the scalar rule.
 /// A missing offset or stride is not reported.
-pub fn check_layout(module: &Module<'_>, target: &Target) -> Vec<Error> {
-    let Some(api) = target.vulkan() else { return Vec::new() };
-    let is_extended =
-        target.device().is_some_and(|d| d.extensions.contains("VK_KHR_relaxed_block_layout"));
-    let relaxations = Relaxations {
-        vectors: api >= Version::V1_1 || is_extended,
-        uniforms: target.has_feature("uniformBufferStandardLayout"),
-        scalar: target.has_feature("scalarBlockLayout"),
+pub fn check_layout(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
+    let found = match target.and_then(|target| Some((target, target.vulkan()?))) {
+        Some((target, api)) => violations(module, relaxations_of(target, api)),
+        None => {
+            let mut checker = Checker::new(module, true);
+            for root in roots(module).iter().filter(|root| root.variable.is_none()) {
+                checker.structure(Rule::Scalar, root.block, 0, 0);
+            }
+            checker.found
+        }
     };
     let report =
         |v: Violation| error_at(module, v.offset, format!("{} has {}", v.subject, v.fault));
-    violations(module, relaxations).into_iter().map(report).collect()
+    found.into_iter().map(report).collect()
+}
+
+fn relaxations_of(target: &Target, api: Version) -> Relaxations {
+    let is_extended =
+        target.device().is_some_and(|d| d.extensions.contains("VK_KHR_relaxed_block_layout"));
+    Relaxations {
+        vectors: api >= Version::V1_1 || is_extended,
+        uniforms: target.has_feature("uniformBufferStandardLayout"),
+        scalar: target.has_feature("scalarBlockLayout"),
+    }
 }
 
 pub(crate) fn violations(module: &Module<'_>, relaxations: Relaxations) -> Vec<Violation> {

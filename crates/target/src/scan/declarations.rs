@@ -141,8 +141,10 @@ impl<'a> Scan<'_, 'a> {
             self.capability(Specified, any, format_args!("this {arrayed}{} image", ty.dim));
         }
         for any in image(&ty).for_samples() {
+            // Validators ask for `ImageMSArray` only where such an image is read or written.
+            let strength = if any == [C::ImageMSArray] { Specified } else { Checked };
             self.capability(
-                Specified,
+                strength,
                 any,
                 format_args!("this {arrayed}multisampled storage image"),
             );

@@ -18,8 +18,8 @@ pub(super) fn check<'a>(
     let (mut listed, mut variables, mut built_in_blocks) = (HashSet::new(), Vec::new(), Vec::new());
     for &id in entry.interface.iter().filter(|&&id| cx.def(id).is_some()) {
         let is_new = listed.insert(id);
-        if report.note(entry.inst, may_list(cx, entry, id, is_new)) && is_new {
-            variables.push(id);
+        if report.note(entry.inst, may_list(cx, entry, id, is_new)) {
+            variables.extend(is_new.then_some(id));
             report.note(entry.inst, built_in_block(cx, entry, id, &mut built_in_blocks));
         }
     }

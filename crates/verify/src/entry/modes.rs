@@ -142,7 +142,7 @@ fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
     }
     let is_empty = match mode {
         M::LocalSize => parameters.contains(&0),
-        M::LocalSizeId => parameters.iter().any(|&id| cx.int_constant(id) == Some(0)),
+        M::LocalSizeId => cx.is_empty_size(parameters),
         _ => false,
     };
     ensure!(!is_empty || cx.has_workgroup_size_constant(), "a workgroup size cannot be 0");

@@ -134,7 +134,7 @@ impl Walk<'_> {
         self.position(site, rule.section)?;
         ids::check(site, rule, |id, offset, opcode| self.operand(site, id, offset, opcode))?;
         rule.apply(site)?;
-        if rule.row.depends_on_entry_point() {
+        if rule.row.depends_on_entry_point(site) {
             self.mention(site, Mention::Staged);
         }
         match (site.opcode, self.flow, self.block) {

@@ -246,8 +246,11 @@ impl Structure<'_> {
             "the branch goes back to {}, which is not a loop header",
             self.flow.show(header)
         );
+        // A header that is its own continue target is the whole of that construct.
+        let is_last = place.innermost == Construct::Continue(header)
+            && (continue_target != Some(header) || node == header);
         ensure!(
-            place.innermost == Construct::Continue(header),
+            is_last,
             "only the end of a loop's continue construct can branch back to its header"
         );
         ensure!(

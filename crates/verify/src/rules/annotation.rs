@@ -1,6 +1,6 @@
 //! The form of names, lines, decorations and modes. What each decoration means is in `decorations`.
 
-use spirelet_grammar::{Category, Decoration, Enumerant, ExecutionMode, Opcode as Op};
+use spirelet_grammar::{Capability, Category, Decoration, Enumerant, ExecutionMode, Opcode as Op};
 use spirelet_words::Type;
 
 use super::types::declaration;
@@ -12,13 +12,14 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::Name, Op::Source, Op::EntryPoint, Op::ExtInst, Op::ExtInstWithForwardRefsKHR], &[])
         .naming_from(1),
     declaration(&[Op::Line], |site| site.expect_defined_by(1, &[Op::String])),
-    declaration(
-        &[Op::MemberName, Op::MemberDecorate, Op::MemberDecorateString, Op::MemberDecorateIdEXT],
-        |site| member(site, 1),
-    ),
-    declaration(&[Op::Decorate, Op::DecorateId], |site| {
-        spelling(site, Decoration(site.at(2)).enumerant(), Op::DecorateId)
+    declaration(&[Op::MemberName, Op::MemberDecorate, Op::MemberDecorateIdEXT], |site| {
+        member(site, 1)
     }),
+    declaration(
+        &[Op::MemberDecorateString],
+        |site| if site.is_strict { member(site, 1) } else { Ok(()) },
+    ),
+    declaration(&[Op::Decorate, Op::DecorateId], decorate),
     row(&[Op::DecorateString], &[]).naming_from(1),
     declaration(&[Op::ExecutionMode, Op::ExecutionModeId], |site| {
         spelling(site, ExecutionMode(site.at(2)).enumerant(), Op::ExecutionModeId)
@@ -39,14 +40,22 @@ pub(super) const ROWS: &[Row] = &[
     }),
 ];
 
+fn decorate(site: &Site<'_>) -> Verdict {
+    spelling(site, Decoration(site.at(2)).enumerant(), Op::DecorateId)?;
+    for slot in site.slots_from(3).filter(|_| site.opcode == Op::DecorateId) {
+        let is_earlier = site.def_offset(site.at(slot)) < site.def_offset(site.at(1));
+        ensure!(is_earlier, "{} must be defined before the target", site.show_slot(slot));
+    }
+    Ok(())
+}
+
 /// Checks a struct type and the index of a member after it.
 fn member(site: &Site<'_>, slot: Slot) -> Verdict {
     let (id, index) = (site.at(slot), site.at(slot + 1));
     let Type::Struct { members } = site.ty(id) else {
         return Err(site.mismatch(slot, "a struct type"));
     };
-    let is_continued =
-        site.capabilities.contains(spirelet_grammar::Capability::LongCompositesINTEL);
+    let is_continued = site.capabilities.contains(Capability::LongCompositesINTEL);
     ensure!(
         (index as usize) < members.len() || is_continued,
         "{} has no member {index}",

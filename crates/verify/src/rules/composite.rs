@@ -1,7 +1,7 @@
 //! Building composites and taking them apart.
 
 use hashbrown::HashSet;
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
 use super::{Row, checked, row};
@@ -145,9 +145,11 @@ pub(super) fn constituents(site: &Site<'_>) -> Verdict {
     let given = site.slots_from(1).len() as u64;
     let is_cooperative = site.numeric(site.type_at(RESULT)).form == form::COOPERATIVE;
     if let Some(count) = if is_cooperative { Some(1) } else { parts.count() } {
-        let is_continued =
-            site.capabilities.contains(spirelet_grammar::Capability::LongCompositesINTEL);
-        ensure!(given == count || is_continued, "expected {count} constituents, found {given}");
+        let is_continued = site.capabilities.contains(Capability::LongCompositesINTEL);
+        ensure!(
+            given == count || is_continued || has_unchecked_length(site),
+            "expected {count} constituents, found {given}"
+        );
     }
     for slot in site.slots_from(1) {
         if let Some(part) = parts.get(slot as u64 - 1) {
@@ -155,6 +157,14 @@ pub(super) fn constituents(site: &Site<'_>) -> Verdict {
         }
     }
     Ok(())
+}
+
+/// Khronos's validator counts a constant array's elements only against a 32-bit length.
+fn has_unchecked_length(site: &Site<'_>) -> bool {
+    let is_odd = |length| !I32.matches(site, site.type_of(length));
+    !site.is_strict
+        && site.function == 0
+        && matches!(site.ty(site.type_at(RESULT)), Type::Array { length, .. } if is_odd(length))
 }
 
 pub(super) fn replicate(site: &Site<'_>) -> Verdict {

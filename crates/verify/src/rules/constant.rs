@@ -8,7 +8,7 @@ use crate::pattern::Pattern::Declared;
 use crate::pattern::*;
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{RESULT, Site};
-use crate::traits::HAS_NO_NULL;
+use crate::traits::{DESCRIPTOR_TYPES, HAS_NO_NULL};
 
 pub(super) const ROWS: &[Row] = &[
     row(
@@ -32,7 +32,7 @@ pub(super) const ROWS: &[Row] = &[
     }),
     row(&[Op::ConstantSizeOfEXT], &[INT.bits(&[32, 64])])
         .naming(1)
-        .and(|site| site.data_type_at(1).map(drop)),
+        .and(|site| site.expect_defined_by(1, DESCRIPTOR_TYPES)),
     checked(&[Op::SpecConstantOp], operation).naming_from(1),
 ];
 
@@ -130,13 +130,26 @@ fn constant_operands(site: &Site<'_>) -> Verdict {
             // The address of a global is a constant in a kernel.
             || (site.is_variable(id) && site.capabilities.contains(Capability::Addresses))
     };
-    match site.slots_from(1).find(|&slot| !is_fixed(site.at(slot))) {
-        Some(slot) => Err(Fault::about(
-            site.at(slot),
-            format!("expected {} to be a constant", site.show_slot(slot)),
-        )),
-        None => Ok(()),
+    for slot in site.slots_from(1) {
+        let id = site.at(slot);
+        if !is_fixed(id) {
+            return Err(Fault::about(
+                id,
+                format!("expected {} to be a constant", site.show_slot(slot)),
+            ));
+        }
+        ensure!(
+            is_specializable(site.opcode) || !is_specializable(site.opcode_of(id)),
+            "{} can be specialized, so the composite must be a specialization constant too",
+            site.show_slot(slot)
+        );
     }
+    Ok(())
+}
+
+fn is_specializable(opcode: Op) -> bool {
+    (Op::SpecConstantTrue..=Op::SpecConstantOp).contains(&opcode)
+        || opcode == Op::SpecConstantCompositeReplicateEXT
 }
 
 fn operation(site: &Site<'_>) -> Verdict {

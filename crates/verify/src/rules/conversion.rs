@@ -78,7 +78,11 @@ fn bitcast(site: &Site<'_>) -> Verdict {
     match (class(RESULT), class(1)) {
         (Some(_), Some(_)) => Ok(()),
         (Some(_), None) => pointer_bits(site, 1),
-        (None, Some(_)) => pointer_bits(site, RESULT),
+        (None, Some(class)) => {
+            let has_address = !site.has_logical_pointers() || class == Class::PhysicalStorageBuffer;
+            site.require(1, has_address, "a number, or a pointer that has an address")?;
+            pointer_bits(site, RESULT)
+        }
         (None, None) => {
             let (to, from) = (site.numeric(site.type_at(RESULT)), site.numeric(site.type_at(1)));
             let bits = |width: u32, count: u32| u64::from(width) * u64::from(count);

@@ -59,12 +59,9 @@ fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
 fn multiply(site: &Site<'_>) -> Verdict {
     let (a, b, c) = (1, 2, 3);
     let known = |slot, word| site.int_constant(site.def(site.type_at(slot))?.get(word)?);
-    for (slot, wanted) in [
-        (a, Use::MatrixAKHR),
-        (b, Use::MatrixBKHR),
-        (c, Use::MatrixAccumulatorKHR),
-        (RESULT, Use::MatrixAccumulatorKHR),
-    ] {
+    for (slot, wanted) in
+        [(a, Use::MatrixAKHR), (b, Use::MatrixBKHR), (c, Use::MatrixAccumulatorKHR)]
+    {
         site.require(
             slot,
             known(slot, USE).is_none_or(|found| found == u64::from(wanted.0)),

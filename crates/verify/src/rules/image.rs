@@ -60,7 +60,7 @@ pub(super) const ROWS: &[Row] = &[
     texels::<{ GATHER | DEPTH }>(&[Op::ImageDrefGather, Op::ImageSparseDrefGather], COMPARE),
     texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, INTS])
         .per_entry(attachment_stage),
-    texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, INTS, NUMBERS]),
+    texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, NUMBERS, NUMBERS]),
     row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
 ];
 
@@ -158,7 +158,22 @@ fn storage(site: &Site<'_>, image: ImageType) -> Verdict {
     site.require(1, image.sampled != 1, "an image for use without a sampler")?;
     let is_readable_attachment = image.dim == Dim::SubpassData && site.opcode == Op::ImageRead;
     let is_attachment = matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT);
-    site.require(1, !is_attachment || is_readable_attachment, "an image other than an attachment")
+    site.require(1, !is_attachment || is_readable_attachment, "an image other than an attachment")?;
+    site.require(
+        2,
+        !is_attachment || is_origin(site, site.at(2)),
+        "the constant (0, 0) for an attachment",
+    )
+}
+
+fn is_origin(site: &Site<'_>, coordinate: Id) -> bool {
+    site.def(coordinate).is_some_and(|def| {
+        let mut parts = def.words_from(3).iter();
+        matches!(
+            def.opcode(),
+            Op::ConstantNull | Op::ConstantComposite | Op::ConstantCompositeReplicateEXT
+        ) && parts.all(|&part| site.int_constant(part) == Some(0))
+    })
 }
 
 fn attachment_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {

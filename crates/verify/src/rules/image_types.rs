@@ -106,12 +106,6 @@ fn image_type(site: &Site<'_>) -> Verdict {
             "a {} image must have no sampler and an Unknown format",
             image.dim
         );
-    } else if image.multisampled && image.sampled == 2 {
-        let has_capability = site.capabilities.contains(Capability::StorageImageMultisample);
-        ensure!(
-            has_capability,
-            "a multisampled storage image needs the StorageImageMultisample capability"
-        );
     }
     if site.is_vulkan() {
         site.require(

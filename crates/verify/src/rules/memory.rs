@@ -1,12 +1,14 @@
 //! Loads, stores and copies, with their memory operands.
 
 use spirelet_grammar::{
-    Decoration, MemoryAccess as Access, Opcode as Op, StorageClass as Class, Version,
+    Decoration, ExecutionModel, MemoryAccess as Access, Opcode as Op, StorageClass as Class,
+    Version,
 };
 use spirelet_words::{Id, Type};
 
 use super::access_chain::root;
 use super::{Row, checked, row, scope};
+use crate::entry::EntryPoint;
 use crate::pattern::Pattern::Pointer;
 use crate::pattern::*;
 use crate::report::{Verdict, ensure};
@@ -14,7 +16,7 @@ use crate::site::{RESULT, Site, Slot};
 use crate::traits::{HAS_OPAQUE, HAS_RUNTIME_ARRAY};
 
 pub(super) const ROWS: &[Row] = &[
-    checked(&[Op::Load], load).naming_from(3),
+    checked(&[Op::Load], load).naming_from(3).per_entry(mesh_output),
     checked(&[Op::Store], store).naming_from(4),
     checked(&[Op::CopyMemory], copy).naming_from(4),
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
@@ -44,6 +46,13 @@ fn load(site: &Site<'_>) -> Verdict {
         "cannot load a runtime array; load its elements"
     );
     operands(site, 2, class, Access::MakePointerAvailable).map(drop)
+}
+
+fn mesh_output(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    let is_write_only =
+        entry.model == ExecutionModel::MeshEXT && site.pointer_at(1)?.0 == Class::Output;
+    ensure!(!is_write_only, "{entry} cannot read its outputs");
+    Ok(())
 }
 
 fn store(site: &Site<'_>) -> Verdict {

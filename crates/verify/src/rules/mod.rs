@@ -29,7 +29,9 @@ mod stage;
 mod types;
 mod variable;
 
-use spirelet_grammar::{Category, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
+use spirelet_grammar::{
+    Capability, Category, ExtSet, Instruction, Opcode, OperandKind, Quantifier,
+};
 use spirelet_words::{Id, Inst};
 
 use crate::context::Context;
@@ -139,8 +141,12 @@ impl Row {
         self.not_values >> slot.min(31) & 1 == 0
     }
 
-    pub(crate) fn depends_on_entry_point(&self) -> bool {
-        self.stages != Stages::ALL || self.entry_check.is_some()
+    pub(crate) fn depends_on_entry_point(&self, site: &Site<'_>) -> bool {
+        // Loads are too many to record them all for the sake of one stage.
+        self.stages != Stages::ALL
+            || self.entry_check.is_some()
+                && (site.opcode != Opcode::Load
+                    || site.capabilities.contains(Capability::MeshShadingEXT))
     }
 
     #[inline]

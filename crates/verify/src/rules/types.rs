@@ -29,6 +29,7 @@ pub(super) const ROWS: &[Row] = &[
     declaration(&[Op::TypePointer], pointer),
     declaration(&[Op::TypeForwardPointer], forward_pointer),
     declaration(&[Op::TypeFunction], function),
+    declaration(&[Op::TypeBufferEXT], buffer),
 ];
 
 fn integer(site: &Site<'_>) -> Verdict {
@@ -206,6 +207,15 @@ fn forward_pointer(site: &Site<'_>) -> Verdict {
         !site.is_vulkan() || class == StorageClass::PhysicalStorageBuffer,
         "in PhysicalStorageBuffer in Vulkan",
     )
+}
+
+fn buffer(site: &Site<'_>) -> Verdict {
+    let class = StorageClass(site.at(1));
+    ensure!(
+        matches!(class, StorageClass::Uniform | StorageClass::StorageBuffer),
+        "expected Uniform or StorageBuffer, found {class}"
+    );
+    Ok(())
 }
 
 fn function(site: &Site<'_>) -> Verdict {

@@ -8,17 +8,10 @@ use crate::context::Context;
 use crate::entry::{EntryPoint, Use};
 use crate::report::{Report, Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
-use crate::traits::{HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block};
+use crate::traits::{DESCRIPTOR_TYPES, HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block};
 
 pub(super) const DESCRIPTORS: &[Class] =
     &[Class::Uniform, Class::StorageBuffer, Class::UniformConstant, Class::TileAttachmentQCOM];
-const HANDLES: &[Op] = &[
-    Op::TypeImage,
-    Op::TypeSampler,
-    Op::TypeSampledImage,
-    Op::TypeAccelerationStructureKHR,
-    Op::TypeTensorARM,
-];
 
 /// Checks a variable that holds `ty`, and that may have an initializer in the given slot.
 pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot) -> Verdict {
@@ -40,7 +33,7 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
         Class::CrossWorkgroup | Class::AtomicCounter => fail!("Vulkan has no {class} storage"),
         Class::UniformConstant if site.is_built_in(site.at(RESULT)) => {}
         Class::UniformConstant => expect(
-            HANDLES.contains(&site.opcode_of(resource)),
+            DESCRIPTOR_TYPES.contains(&site.opcode_of(resource)),
             "images, samplers and acceleration structures",
         )?,
         Class::Uniform => {
@@ -51,8 +44,8 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
         _ => {}
     }
     if site.traits.any(resource, HAS_RUNTIME_ARRAY) {
-        let is_buffer = matches!(class, Class::StorageBuffer | Class::ShaderRecordBufferKHR)
-            || site.has_decoration(resource, D::BufferBlock);
+        let is_buffer =
+            class == Class::StorageBuffer || site.has_decoration(resource, D::BufferBlock);
         ensure!(is_buffer, "in Vulkan, only a storage buffer can hold a runtime array");
     }
     let refuses_layout = match class {

@@ -115,6 +115,10 @@ fn embedded_instructions_use_their_own_grammar() {
     let unknown =
         last_operands(&[(Opcode::ExtInstImport, &with_string(&[1], b"NonSemantic.Mine")), call]);
     assert_eq!(unknown[2], (OperandKind::IdRef, 4, 2));
+    let debug = with_string(&[1], b"NonSemantic.Shader.DebugInfo.102");
+    let longer =
+        last_operands(&[(Opcode::ExtInstImport, &debug), (Opcode::ExtInst, &[2, 3, 1, 0, 4])]);
+    assert_eq!(longer[2], (OperandKind::IdRef, 4, 2));
     let glsl = with_string(&[1], b"GLSL.std.450");
     assert!(
         error(&[(Opcode::ExtInstImport, &glsl), call])

@@ -1,0 +1,57 @@
+//! `check`: verifies binaries and text.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spirelet_binary::ExportOptions;
+use spirelet_verify::Options;
+
+use super::target::TargetArg;
+use super::{Outcome, batch, io};
+use crate::Result;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  spirelet check shader.spv
+  spirelet check shaders/ kernel.mlir --target vulkan1.2
+
+One valid file prints nothing. Folders are searched for .spv and .mlir files.";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    target: TargetArg,
+
+    /// Also enforce the rules of the specification that spirv-val lets pass
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let target = arguments.target.load()?;
+    let entries = batch::collect(&arguments.paths, &["spv", "mlir"])?;
+    let options = Options {
+        target: target.as_ref(),
+        // Many files already keep every core busy.
+        threads: (entries.len() > 1).into(),
+        strict: arguments.strict,
+        from_text: false,
+    };
+    batch::run(&entries, "valid", |entry| Ok(check(&entry.path, &options)?), |_, ()| Ok(()))
+}
+
+fn check(path: &Path, options: &Options<'_>) -> Result<()> {
+    let source = Arc::new(io::read(Some(path))?);
+    // A `.spv` file that is no binary gets the error that says what it is instead.
+    if !source.is_binary() && path.extension().is_none_or(|extension| extension != "spv") {
+        let &Options { target, threads, strict, .. } = options;
+        let options = ExportOptions { target, threads, strict, ..ExportOptions::default() };
+        return source.words_of_either(&options).map(drop);
+    }
+    let problems = spirelet_verify::verify(&source.words()?, options);
+    if problems.is_empty() { Ok(()) } else { Err(source.binary_error(problems)) }
+}
