@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod generate;
 mod grammar;
 
@@ -10,10 +11,13 @@ use clap::Parser;
 enum Task {
     /// Rewrite the generated tables from the SPIR-V grammars and the Vulkan registry
     Generate(generate::Options),
+    /// Time Spirelet beside MLIR 22, SPIRV-Tools and rspirv, and print the table
+    Bench(bench::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Generate(options) => generate::run(&options),
+        Task::Bench(options) => bench::run(&options),
     }
 }
