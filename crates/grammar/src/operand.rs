@@ -203,6 +203,7 @@ macro_rules! value_enum {
 
         impl $name {
             /// The operand kind that this type stands for.
+            #[doc(hidden)]
             pub const KIND: $crate::OperandKind = $crate::OperandKind::$name;
 
             /// The value with this name or alias.
@@ -212,6 +213,7 @@ macro_rules! value_enum {
             }
 
             /// The grammar's entry for this value.
+            #[doc(hidden)]
             #[inline]
             pub fn enumerant(self) -> Option<&'static $crate::Enumerant> {
                 Self::KIND.by_value(self.0)

@@ -1,10 +1,13 @@
 //! A module, and its text.
 
+use std::fmt;
 use std::sync::Arc;
 
-use spirelet_ir::{Ir, Op, ParseOptions, PrintOptions};
+use spirelet_dialect::op;
+use spirelet_ir::{Builder, Cursor, Ir, Op, OpState, ParseOptions, PrintOptions, builtin};
 
 use crate::source::Source;
+use crate::spirv::{AddressingModel, MemoryModel};
 use crate::{Error, Result};
 
 /// A SPIR-V module, or kernels on their way to becoming one.
@@ -21,8 +24,27 @@ pub(crate) fn new_ir() -> Ir {
     Ir::new(&[&[&spirelet_dialect::DIALECT], &spirelet_sources::DIALECTS[..]].concat())
 }
 
+/// Making modules, and their text.
 impl Module {
-    /// Reads MLIR text. Nothing is verified yet.
+    /// An empty shader module, with the `Logical` and `GLSL450` models.
+    pub fn new() -> Self {
+        Self::with_models(AddressingModel::Logical, MemoryModel::GLSL450)
+    }
+
+    /// An empty module with other models, such as `Physical64` and `OpenCL`.
+    pub fn with_models(addressing: AddressingModel, memory: MemoryModel) -> Self {
+        let mut ir = new_ir();
+        let (region, body) = (ir.new_region(), ir.new_block());
+        ir.add_block(region, &[]);
+        let state = OpState::new(op::mlir::Module)
+            .attr("addressing_model", ir.spirv_enum_attr(AddressingModel::KIND, addressing.0))
+            .attr("memory_model", ir.spirv_enum_attr(MemoryModel::KIND, memory.0));
+        Builder::new(&mut ir, Cursor::End(body)).add(state.region(region));
+        let root = builtin::module_around(&mut ir, body);
+        Self { ir, root, source: Arc::default() }
+    }
+
+    /// Reads MLIR text, of today or in an older spelling. Nothing is verified yet.
     pub fn from_text(text: &str) -> Result<Self> {
         Self::parse(Arc::new(Source::unnamed(text)), &ParseOptions::default())
     }
@@ -38,8 +60,33 @@ impl Module {
         spirelet_ir::print(&self.ir, self.root, PrintOptions::readable())
     }
 
+    /// Checks the structure of the IR and the type rules of its ops, and fails with every error.
+    ///
+    /// Export checks all other rules of SPIR-V, which only hold for a finished module.
+    pub fn verify(&self) -> Result<()> {
+        spirelet_ir::verify_exhaustively(&self.ir, self.root).map_err(|error| self.locate(error))
+    }
+
     /// Gives an error from the IR its place in this module's input.
     pub(crate) fn locate(&self, error: spirelet_ir::Error) -> Error {
         self.source.locate(error)
+    }
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_text())
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }

@@ -47,7 +47,10 @@ pub fn enums(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> 
         for Enumerant { name, aliases, value, .. } in enumerants {
             for name in [name].into_iter().chain(aliases) {
                 let prefix = if name.starts_with(char::is_numeric) { kind.as_str() } else { "" };
-                writeln!(out, "    pub const {prefix}{name}: Self = Self({value});")?;
+                writeln!(
+                    out,
+                    "    /** `{name}`. */ pub const {prefix}{name}: Self = Self({value});"
+                )?;
             }
         }
         writeln!(out, "}}")?;
@@ -66,7 +69,7 @@ pub fn extensions(Sources { grammar, registry }: &Sources, out: &mut String) -> 
 
     writeln!(out, "use crate::Extension;\n\nimpl Extension {{")?;
     for (index, name) in names.iter().enumerate() {
-        writeln!(out, "    pub const {name}: Self = Self({index});")?;
+        writeln!(out, "    /** `{name}`. */ pub const {name}: Self = Self({index});")?;
     }
     writeln!(out, "}}\n\npub(crate) static EXTENSIONS: [&str; {}] = [", names.len())?;
     for name in names {

@@ -7,6 +7,12 @@
     reason = "a test fails by panicking"
 )]
 
+mod api;
+
+mod builder;
+
 mod command;
 
 mod files;
+
+mod frame;

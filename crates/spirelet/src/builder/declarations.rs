@@ -1,0 +1,287 @@
+//! Functions, entry points, variables, constants and decorations.
+
+use spirelet_dialect::op;
+use spirelet_grammar::OperandKind;
+use spirelet_ir::{Attr, Cursor, Op, OpState, SymbolTable, Type as IrType};
+
+use super::Builder;
+use crate::attribute::checked_int;
+use crate::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass};
+use crate::value::Operand;
+use crate::{Attribute, Error, Member, Result, Type, Value};
+
+/// Functions and entry points.
+impl Builder<'_> {
+    /// Adds a function, and returns it for [`function_call`](Self::function_call).
+    ///
+    /// `body` is given the parameters. It ends with [`return_value`](Self::return_value) unless
+    /// `result` is [`Type::VOID`].
+    pub fn function(
+        &mut self,
+        name: &str,
+        parameters: &[Type],
+        result: Type,
+        body: impl FnOnce(&mut Self, &[Value]) -> Result<()>,
+    ) -> Result<Value> {
+        let inputs =
+            parameters.iter().map(|ty| ty.checked(&self.ir)).collect::<Result<Vec<_>>>()?;
+        let results = Some(result.checked(&self.ir)?).filter(|_| result != Type::VOID);
+        let ir = &mut self.module.ir;
+        let (ty, region) = (ir.function_type(&inputs, results.as_slice()), ir.new_region());
+        let entry = ir.add_block(region, &inputs);
+        let arguments: Vec<_> = ir.arguments(entry).iter().copied().map(Value::local).collect();
+        let state = OpState::new(op::mlir::Func)
+            .attr("function_type", ir.type_attr(ty))
+            .attr("function_control", ir.spirv_enum_attr(OperandKind::FunctionControl, 0));
+        let function = self.declare(name, state.region(region))?;
+        let built = self.inside(entry, |b| match (body(b, &arguments)?, results) {
+            _ if b.is_terminated() => Ok(()),
+            ((), None) => b.return_(),
+            ((), Some(_)) => {
+                Err(Error::new(format!("the function `{name}` must end with `return_value`")))
+            }
+        });
+        if built.is_err() {
+            self.ir.erase(function);
+            self.symbols = None;
+        }
+        built.map(|()| Value(Operand::Global(function)))
+    }
+
+    /// Adds a compute entry point, with `size` invocations in each workgroup.
+    pub fn compute_kernel(
+        &mut self,
+        name: &str,
+        size: [u32; 3],
+        body: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Value> {
+        let function = self.function(name, &[], Type::VOID, |b, _| body(b))?;
+        self.entry_point(ExecutionModel::GLCompute, function)?;
+        self.execution_mode(function, ExecutionMode::LocalSize, &size)?;
+        Ok(function)
+    }
+
+    /// Makes a function an entry point. Export lists the variables that it uses.
+    pub fn entry_point(&mut self, model: ExecutionModel, function: Value) -> Result<()> {
+        let state = OpState::new(op::EntryPoint)
+            .attr("fn", self.symbol_of(function)?)
+            .attr("execution_model", self.ir.spirv_enum_attr(ExecutionModel::KIND, model.0))
+            .attr("interface", self.ir.array_attr([]));
+        self.add_to_module(state).map(drop)
+    }
+
+    /// Gives an entry point an execution mode, with its literal operands.
+    pub fn execution_mode(
+        &mut self,
+        function: Value,
+        mode: ExecutionMode,
+        operands: &[u32],
+    ) -> Result<()> {
+        let values: Vec<_> = operands.iter().map(|&it| self.ir.int_attr(IrType::I32, it)).collect();
+        let state = OpState::new(op::ExecutionMode)
+            .attr("fn", self.symbol_of(function)?)
+            .attr("execution_mode", self.ir.spirv_enum_attr(ExecutionMode::KIND, mode.0))
+            .attr("values", self.ir.array_attr(values));
+        self.add_to_module(state).map(drop)
+    }
+}
+
+/// Variables. Each method returns a pointer.
+impl Builder<'_> {
+    /// Adds a variable of type `ty` to the current function.
+    pub fn variable(&mut self, ty: Type) -> Result<Value> {
+        let pointer = self.pointer_type(ty, StorageClass::Function)?;
+        let class = self.ir.spirv_enum_attr(StorageClass::KIND, StorageClass::Function.0);
+        self.add_value(OpState::new(op::Variable).attr("storage_class", class), pointer.0)
+            .map(Value::local)
+    }
+
+    /// Adds a variable of type `ty` to the module.
+    pub fn global_variable(&mut self, name: &str, ty: Type, class: StorageClass) -> Result<Value> {
+        let pointer = self.pointer_type(ty, class)?;
+        let state =
+            OpState::new(op::mlir::GlobalVariable).attr("type", self.ir.type_attr(pointer.0));
+        self.declare(name, state).map(|op| Value(Operand::Global(op)))
+    }
+
+    /// Adds a storage buffer with the given members, at `(set, binding)`.
+    pub fn storage_buffer(
+        &mut self,
+        name: &str,
+        binding: (u32, u32),
+        members: impl IntoIterator<Item: Into<Member>>,
+    ) -> Result<Value> {
+        let block = self.struct_type(members)?;
+        self.resource(name, binding, block, StorageClass::StorageBuffer)
+    }
+
+    /// Adds a uniform buffer with the given members, at `(set, binding)`.
+    pub fn uniform_buffer(
+        &mut self,
+        name: &str,
+        binding: (u32, u32),
+        members: impl IntoIterator<Item: Into<Member>>,
+    ) -> Result<Value> {
+        let block = self.struct_type(members)?;
+        self.resource(name, binding, block, StorageClass::Uniform)
+    }
+
+    /// Adds any other resource, such as an image in `UniformConstant`, at `(set, binding)`.
+    pub fn resource(
+        &mut self,
+        name: &str,
+        (set, binding): (u32, u32),
+        ty: Type,
+        class: StorageClass,
+    ) -> Result<Value> {
+        let variable = self.global_variable(name, ty, class)?;
+        self.decorate(variable, Decoration::DescriptorSet, &[set.into()])?;
+        self.decorate(variable, Decoration::Binding, &[binding.into()])?;
+        Ok(variable)
+    }
+
+    /// Adds the push constants, with the given members.
+    pub fn push_constants(
+        &mut self,
+        name: &str,
+        members: impl IntoIterator<Item: Into<Member>>,
+    ) -> Result<Value> {
+        let block = self.struct_type(members)?;
+        self.global_variable(name, block, StorageClass::PushConstant)
+    }
+
+    /// A built-in input or output of type `ty`. It is declared at the first call.
+    pub fn built_in(&mut self, built_in: BuiltIn, ty: Type, class: StorageClass) -> Result<Value> {
+        let (name, pointer) = (format!("gl_{built_in}_{class}"), self.pointer_type(ty, class)?);
+        let symbol = self.ir.ident(&name);
+        if let Some(earlier) = self.symbols()?.get(symbol).map(|op| Value(Operand::Global(op))) {
+            let is_same = self.type_of(earlier) == pointer;
+            return is_same
+                .then_some(earlier)
+                .ok_or_else(|| Error::new(format!("`{built_in}` has another type")));
+        }
+        let variable = self.global_variable(&name, ty, class)?;
+        self.decorate(variable, Decoration::BuiltIn, &[built_in.into()])?;
+        Ok(variable)
+    }
+
+    /// Loads `x`, `y` and `z` of a built-in such as `GlobalInvocationId`.
+    pub fn load_ids(&mut self, built_in: BuiltIn) -> Result<[Value; 3]> {
+        let ty = self.vector_type(Type::I32, 3)?;
+        let ids = self
+            .built_in(built_in, ty, StorageClass::Input)
+            .and_then(|pointer| self.load(pointer))?;
+        let mut lane = |number| self.composite_extract(ids, &[number]);
+        Ok([lane(0)?, lane(1)?, lane(2)?])
+    }
+
+    /// Loads the member or element that `indices` select: an access chain, then a load.
+    pub fn load_at(&mut self, pointer: Value, indices: &[Value]) -> Result<Value> {
+        self.access_chain(pointer, indices).and_then(|pointer| self.load(pointer))
+    }
+
+    /// Stores to the member or element that `indices` select: an access chain, then a store.
+    pub fn store_at(
+        &mut self,
+        pointer: Value,
+        indices: &[Value],
+        value: impl Into<Value>,
+    ) -> Result<()> {
+        self.access_chain(pointer, indices).and_then(|pointer| self.store(pointer, value))
+    }
+}
+
+/// Constants and decorations. A Rust number or boolean is a constant by itself.
+impl Builder<'_> {
+    /// An integer of any type.
+    pub fn int_constant(&mut self, ty: Type, value: i64) -> Result<Value> {
+        let ty = ty.checked(&self.ir)?;
+        let attr = checked_int(&mut self.ir, ty, value)?;
+        self.scalar(ty, attr)
+    }
+
+    /// A float of any type, rounded to it.
+    pub fn float_constant(&mut self, ty: Type, value: f64) -> Result<Value> {
+        let ty = ty.checked(&self.ir)?;
+        if self.ir.as_float_type(ty).and_then(|kind| kind.encode(value)).is_none() {
+            return Err(Error::new(format!(
+                "`{}` is not a float type of SPIR-V",
+                self.ir.type_text(ty)
+            )));
+        }
+        let attr = self.ir.float_attr(ty, value);
+        self.scalar(ty, attr)
+    }
+
+    fn scalar(&self, ty: IrType, attr: Attr) -> Result<Value> {
+        let bits = self.ir.scalar_bits(attr).ok_or_else(|| Error::new("expected a scalar type"))?;
+        Ok(Value(Operand::Constant { ty, bits }))
+    }
+
+    /// Adds a specialization constant with the given `SpecId`, and a number or boolean as its default.
+    pub fn spec_constant(
+        &mut self,
+        name: &str,
+        id: u32,
+        default: impl Into<Value>,
+    ) -> Result<Value> {
+        let state = OpState::new(op::SpecConstant)
+            .attr("default_value", self.constant_attr(default.into())?)
+            .attr("spec_id", self.ir.int_attr(IrType::I32, id));
+        self.declare(name, state).map(|op| Value(Operand::Global(op)))
+    }
+
+    /// Decorates a global, a function or the result of an op.
+    pub fn decorate(
+        &mut self,
+        value: Value,
+        decoration: Decoration,
+        parameters: &[Attribute],
+    ) -> Result<()> {
+        let op = self
+            .defining_op(value)
+            .ok_or_else(|| Error::new("only the result of an op can be decorated"))?;
+        let attribute = match parameters {
+            [] => Attribute::Unit,
+            // MLIR has a built-in's name where other decorations have an enum.
+            &[Attribute::Enum { value, .. }] if decoration == Decoration::BuiltIn => {
+                BuiltIn(value).to_string().into()
+            }
+            [only] => only.clone(),
+            several => several.to_vec().into(),
+        };
+        self.set_attribute(op, &spirelet_binary::decoration_attribute(decoration), attribute)
+    }
+
+    fn symbols(&mut self) -> Result<&mut SymbolTable> {
+        let table = self.spirv_module()?;
+        Ok(self.symbols.get_or_insert_with(|| SymbolTable::new(&self.module.ir, table)))
+    }
+
+    fn declare(&mut self, name: &str, state: OpState) -> Result<Op> {
+        let symbol = self.ir.ident(name);
+        if name.is_empty() || self.symbols()?.get(symbol).is_some() {
+            return Err(Error::new(format!("the name {name:?} is empty or already taken")));
+        }
+        let name = self.ir.string_attr(name);
+        let op = self.add_to_module(state.attr("sym_name", name))?;
+        self.symbols()?.insert(symbol, op);
+        Ok(op)
+    }
+
+    /// Adds an op at the end of the module, or before the function that is being built.
+    fn add_to_module(&mut self, state: OpState) -> Result<Op> {
+        let (module, ir) = (self.spirv_module()?, &self.ir);
+        let around = self.cursor.and_then(|cursor| match cursor {
+            Cursor::Start(block) | Cursor::End(block) => ir.block_op(block),
+            Cursor::Before(op) | Cursor::After(op) => Some(op),
+        });
+        let function =
+            around.and_then(|op| ir.ancestors(op).find(|&it| ir.parent_op(it) == Some(module)));
+        let cursor = function.map(Cursor::Before).or(ir.body(module).map(Cursor::End));
+        let cursor = cursor.ok_or_else(|| self.locate(ir.error(module, "has no body")))?;
+        let op = spirelet_ir::Builder { ir: &mut self.module.ir, cursor, origin: self.origin }
+            .add(state);
+        self.checked(op).map(|()| op)
+    }
+}

@@ -1,0 +1,225 @@
+//! Turns a method's arguments into an op, by the signature of its instruction.
+
+use spirelet_dialect::signature::{Form, Slot, slots};
+use spirelet_dialect::{kind_of, op};
+use spirelet_grammar::{Instruction, MemoryAccess, OperandKind};
+use spirelet_ir::{Attr, Cursor, Op, OpKind, OpState, Type as IrType, Value as IrValue};
+
+use super::Builder;
+use super::infer::Infer;
+use crate::spirv::Enumerant;
+use crate::value::Operand;
+use crate::{Error, Result, Type, Value};
+
+/// What a method was given for one operand.
+#[derive(Clone, Copy)]
+pub(super) enum Arg<'a> {
+    Absent,
+    Value(Value),
+    Values(&'a [Value]),
+    Number(u32),
+    Numbers(&'a [u32]),
+    Text(&'a str),
+    Type(Type),
+    Enum((OperandKind, u32), &'a [Value]),
+}
+
+impl<'a> Arg<'a> {
+    pub fn enumerant(value: impl Enumerant) -> Self {
+        Self::Enum(value.parts(), &[])
+    }
+
+    pub fn mask((value, parameters): (impl Enumerant, &'a [Value])) -> Self {
+        Self::Enum(value.parts(), parameters)
+    }
+}
+
+impl Builder<'_> {
+    /// Adds the instruction at `index` in the grammar, which has no result.
+    pub(super) fn statement(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<()> {
+        let state = self.state(index, arguments)?;
+        self.add(state).map(drop)
+    }
+
+    /// Adds the instruction at `index` in the grammar, and returns its result.
+    pub(super) fn expression(
+        &mut self,
+        index: usize,
+        infer: Infer,
+        arguments: &[Arg<'_>],
+    ) -> Result<Value> {
+        let state = self.state(index, arguments)?;
+        let ty = self.result_type(infer, &state, arguments)?;
+        if ty == IrType::NONE {
+            return self.add(state).map(|_| Value(Operand::Constant { ty, bits: 0 }));
+        }
+        self.add_value(state, ty).map(Value::local)
+    }
+
+    fn state(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<OpState> {
+        let instruction =
+            Instruction::from_index(index).ok_or_else(|| Error::new("unknown instruction"))?;
+        let mut state = OpState::new(kind_of(instruction));
+        let mut skipped = None;
+        for (slot, &argument) in slots(instruction).zip(arguments) {
+            match (argument, skipped) {
+                (Arg::Absent, _) => skipped = Some(slot.name),
+                (_, Some(earlier)) => {
+                    return Err(Error::new(format!(
+                        "{instruction} needs `{earlier}` before `{}`",
+                        slot.name
+                    )));
+                }
+                _ => self.add_argument(&mut state, slot, argument)?,
+            }
+        }
+        Ok(state)
+    }
+
+    fn add_argument(&mut self, state: &mut OpState, slot: Slot, argument: Arg<'_>) -> Result<()> {
+        let ir = &mut self.module.ir;
+        let attr = match (argument, slot.form) {
+            (Arg::Absent, _) | (_, Form::ResultStorageClass) => return Ok(()),
+            (Arg::Value(value), Form::Symbol) => self.symbol_of(value)?,
+            (Arg::Value(Value(Operand::Constant { bits, .. })), Form::Enumerant(kind)) => {
+                ir.spirv_enum_attr(kind, bits as u32)
+            }
+            (Arg::Value(value), _) => return self.add_operands(state, &[value]),
+            (Arg::Values(values), _) => return self.add_operands(state, values),
+            (Arg::Number(number), _) => ir.int_attr(IrType::I32, number),
+            (Arg::Numbers(numbers), _) => {
+                let items: Vec<_> =
+                    numbers.iter().map(|&it| ir.int_attr(IrType::I32, it)).collect();
+                ir.array_attr(items)
+            }
+            (Arg::Text(text), _) => ir.string_attr(text),
+            (Arg::Type(ty), _) => ty.checked(ir).map(|ty| ir.type_attr(ty))?,
+            (Arg::Enum((kind, value), parameters), _) => {
+                self.add_parameters(state, slot, (kind, value), parameters)?;
+                self.ir.spirv_enum_attr(kind, value)
+            }
+        };
+        state.set_attr(slot.name, attr);
+        Ok(())
+    }
+
+    fn add_parameters(
+        &mut self,
+        state: &mut OpState,
+        slot: Slot,
+        (kind, mask): (OperandKind, u32),
+        mut given: &[Value],
+    ) -> Result<()> {
+        let wanted = kind.selected(mask).map(|enumerant| enumerant.parameters.len()).sum::<usize>();
+        if wanted != given.len() {
+            let (mask, found) = (kind.display(mask), given.len());
+            return Err(Error::new(format!(
+                "`{mask}` takes {wanted} parameters, but was given {found}"
+            )));
+        }
+        let is_aligned = MemoryAccess(mask).contains(MemoryAccess::Aligned);
+        if let (Some(name), [alignment, rest @ ..]) =
+            (slot.alignment_name().filter(|_| is_aligned), given)
+        {
+            state.set_attr(name, self.constant_attr(*alignment)?);
+            given = rest;
+        }
+        self.add_operands(state, given)
+    }
+
+    pub(super) fn add_operands(&mut self, state: &mut OpState, values: &[Value]) -> Result<()> {
+        state.operands.extend(self.materialize_all(values)?);
+        Ok(())
+    }
+
+    pub(super) fn materialize_all(&mut self, values: &[Value]) -> Result<Vec<IrValue>> {
+        values.iter().map(|&value| self.materialize(value)).collect()
+    }
+
+    /// The SSA value for an operand. A number or a symbol gets an op at the cursor.
+    pub(crate) fn materialize(&mut self, value: Value) -> Result<IrValue> {
+        let state = match value.0 {
+            Operand::Local(local) if local.index() < self.ir.value_count() => return Ok(local),
+            Operand::Local(_) => return Err(Error::new("this value belongs to another module")),
+            Operand::Constant { .. } => {
+                OpState::new(op::Constant).attr("value", self.constant_attr(value)?)
+            }
+            Operand::Global(global) => match (self.symbol_of(value)?, self.ir.kind(global)) {
+                (symbol, op::mlir::GlobalVariable) => {
+                    OpState::new(op::mlir::AddressOf).attr("variable", symbol)
+                }
+                (symbol, op::SpecConstant) => {
+                    OpState::new(op::mlir::ReferenceOf).attr("spec_const", symbol)
+                }
+                _ => {
+                    return Err(Error::new(
+                        "a function is not a value: call it with `function_call`",
+                    ));
+                }
+            },
+        };
+        self.add_value(state, self.type_of(value).0)
+    }
+
+    pub(super) fn constant_attr(&mut self, value: Value) -> Result<Attr> {
+        match value.0 {
+            Operand::Constant { ty: IrType::NONE, .. } => {
+                Err(Error::new("a void result cannot be used"))
+            }
+            Operand::Constant { ty, bits } => Ok(self.ir.scalar_attr(ty, bits)),
+            _ => Err(Error::new("expected a number or a boolean, found a computed value")),
+        }
+    }
+
+    pub(super) fn symbol_of(&mut self, value: Value) -> Result<Attr> {
+        let name = match value.0 {
+            Operand::Global(op) if op.index() < self.ir.op_count() => self.ir.symbol_name(op),
+            _ => None,
+        };
+        let name =
+            name.ok_or_else(|| Error::new("expected a function or a global of this module"))?;
+        Ok(self.ir.symbol_attr(name))
+    }
+
+    pub(super) fn add_value(&mut self, state: OpState, ty: IrType) -> Result<IrValue> {
+        self.add(state.result(ty))?;
+        Ok(IrValue::from_index(self.ir.value_count() - 1))
+    }
+
+    /// Adds an op at the cursor, unless it breaks a rule.
+    pub(super) fn add(&mut self, state: OpState) -> Result<Op> {
+        let cursor = self.cursor_for(state.kind)?;
+        let mut builder =
+            spirelet_ir::Builder { ir: &mut self.module.ir, cursor, origin: self.origin };
+        let (op, cursor) = (builder.add(state), builder.cursor);
+        self.checked(op)?;
+        self.cursor = Some(cursor);
+        Ok(op)
+    }
+
+    /// The cursor, if an op can go there.
+    pub(super) fn cursor_for(&self, kind: OpKind) -> Result<Cursor> {
+        let name = self.ir.kind_def(kind).name;
+        let Some(cursor) = self.cursor else {
+            return Err(Error::new(format!("`{name}` must be built inside a function")));
+        };
+        if self.is_terminated() {
+            return Err(Error::new(format!("`{name}` would follow the end of its block")));
+        }
+        Ok(cursor)
+    }
+
+    /// Takes `op` out again if it breaks one of its own rules.
+    pub(super) fn checked(&mut self, op: Op) -> Result<()> {
+        let outcome = self.ir.def(op).verify.map_or(Ok(()), |rule| rule(&self.ir, op));
+        outcome.map_err(|error| {
+            self.ir.erase(op);
+            self.locate(error)
+        })
+    }
+
+    /// Whether the block being built has been ended, by a return for one.
+    pub(super) fn is_terminated(&self) -> bool {
+        matches!(self.cursor, Some(Cursor::End(block)) if self.ir.terminator(block).is_some())
+    }
+}

@@ -1,0 +1,170 @@
+//! What types and modules need from a device, and how their blocks are laid out.
+
+use spirelet_dialect::{layout, requirements};
+use spirelet_target::layout::Rule;
+use spirelet_target::{Item, Needs, Requirement as Condition, Status};
+
+use crate::spirv::{Capability, Extension, StorageClass, Version};
+use crate::{Module, Op, Result, Target, Type};
+
+/// One condition on a module. A list of them must all hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Requirement {
+    /// Any one of these capabilities.
+    AnyCapability(&'static [Capability]),
+    /// This version or a later one, or else any one of these extensions.
+    VersionOrExtension(Option<Version>, &'static [Extension]),
+    /// This version or an earlier one.
+    MaxVersion(Version),
+}
+
+/// What a module asks of a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModuleNeeds {
+    /// The version of SPIR-V that it is written in.
+    pub version: Version,
+    /// The capabilities that it declares, less those that it provably does not use.
+    pub capabilities: Vec<Capability>,
+    /// The same for extensions, by name.
+    pub extensions: Vec<String>,
+}
+
+/// A set of rules for the offsets and strides in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LayoutRule {
+    /// The base alignment, which storage buffers and push constants have by default.
+    Std430,
+    /// The extended alignment, which uniform buffers have by default.
+    Std140,
+    /// The scalar alignment.
+    Scalar,
+}
+
+/// How a type lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The type with every offset and stride filled in, which [`Module::type_kind`] shows.
+    pub ty: Type,
+    /// The bytes from its first to its last, with a runtime array as empty.
+    pub size: u64,
+    /// What its offset must be a multiple of.
+    pub alignment: u64,
+}
+
+/// A variable that a descriptor is bound to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Binding {
+    /// Its descriptor set.
+    pub set: u32,
+    /// Its binding in that set.
+    pub binding: u32,
+    /// Its symbol.
+    pub name: String,
+    /// Its storage class.
+    pub class: StorageClass,
+    /// What it holds. An untyped variable may hold [`Type::VOID`].
+    pub ty: Type,
+    /// The op that declares it.
+    pub op: Op,
+}
+
+fn public(conditions: &[Condition]) -> Vec<Requirement> {
+    let convert = |condition: &Condition| match *condition {
+        Condition::Capability(any) => Requirement::AnyCapability(any),
+        Condition::Since(version, any) => Requirement::VersionOrExtension(version, any),
+        Condition::Until(version) => Requirement::MaxVersion(version),
+    };
+    conditions.iter().map(convert).collect()
+}
+
+/// Requirements and layout.
+impl Module {
+    /// What a type needs when it is stored in `class`, or given `None`, when it is computed with.
+    pub fn type_requirements(
+        &self,
+        ty: Type,
+        class: Option<StorageClass>,
+    ) -> Result<Vec<Requirement>> {
+        Ok(public(&requirements::of_type(&self.ir, ty.checked(&self.ir)?, class)))
+    }
+
+    /// What an op needs, with its attributes and the types of its operands and results.
+    pub fn op_requirements(&self, op: Op) -> Vec<Requirement> {
+        public(&requirements::of_op(&self.ir, op.0))
+    }
+
+    /// Lays a type out. Offsets and strides that it has already are checked, and not moved.
+    pub fn layout(&mut self, ty: Type, rule: LayoutRule) -> Result<Layout> {
+        let rule = match rule {
+            LayoutRule::Std430 => Rule::Base,
+            LayoutRule::Std140 => Rule::Extended,
+            LayoutRule::Scalar => Rule::Scalar,
+        };
+        let ty = self.make_type(ty, |ir, ty| layout::lay_out(ir, ty, rule))?;
+        let extent =
+            layout::extent(&mut self.ir, ty.0, rule).map_err(|error| self.locate(error))?;
+        Ok(Layout { ty, size: extent.size, alignment: extent.alignment })
+    }
+
+    /// Every variable with a descriptor set and a binding, sorted by those.
+    pub fn bindings(&self) -> Vec<Binding> {
+        let ir = &self.ir;
+        let binding = |op| {
+            let number = |name| Some(ir.as_int(ir.attr(op, name)?)? as u32);
+            let (set, binding) = (number("descriptor_set")?, number("binding")?);
+            let pointer = ir.as_type(ir.attr(op, "type").or(ir.attr(op, "result_type"))?)?;
+            let class = spirelet_dialect::types::storage_class(ir, pointer)?;
+            let held = ir.as_pointer_type(pointer).map(|(pointee, _)| pointee);
+            let ty =
+                held.or_else(|| ir.as_type(ir.attr(op, "data_type")?)).map_or(Type::VOID, Type);
+            Some(Binding {
+                set,
+                binding,
+                name: ir.text(ir.symbol_name(op)?).into(),
+                class,
+                ty,
+                op: Op(op),
+            })
+        };
+        let mut bindings: Vec<_> = ir.walk(self.root).filter_map(binding).collect();
+        bindings.sort_by_key(|it| (it.set, it.binding));
+        bindings
+    }
+
+    /// What the module's binary needs. This fails if it cannot be exported.
+    pub fn needs(&self) -> Result<ModuleNeeds> {
+        let mut needs = ModuleNeeds {
+            version: Version::V1_0,
+            capabilities: Vec::new(),
+            extensions: Vec::new(),
+        };
+        for entry in self.analyze()?.entries {
+            match entry.item {
+                Item::Version(version) => needs.version = version,
+                _ if entry.status == Status::Unused => {}
+                Item::Capability(capability) => needs.capabilities.push(capability),
+                Item::Extension(extension) => needs.extensions.push(extension.name().into()),
+                Item::UnknownExtension(name) => needs.extensions.push(name),
+                _ => {}
+            }
+        }
+        Ok(needs)
+    }
+
+    /// Describes each thing that the module needs and `target` lacks. It runs there if none does.
+    pub fn lacking(&self, target: &Target) -> Result<Vec<String>> {
+        Ok(self.analyze()?.lacking(&target.0).map(|entry| entry.item.to_string()).collect())
+    }
+
+    fn analyze(&self) -> Result<Needs> {
+        let words = self.to_words()?;
+        let binary = spirelet_words::Module::parse(&words)
+            .map_err(|it| crate::Error::new(it.to_string()))?;
+        Ok(Needs::of(&binary))
+    }
+}
