@@ -5,12 +5,18 @@
 
 mod arith;
 mod cf;
+mod complex;
 mod conversion;
 mod func;
 mod gpu;
+mod index;
+mod math;
 mod memref;
 mod passes;
 mod scf;
+mod tensor;
 mod types;
+mod ub;
+mod vector;
 
 pub use passes::PASSES;

@@ -7,7 +7,7 @@ use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
 use crate::conversion::{Conversion, Demand, Pattern};
 use crate::memref::{Client, map_storage_classes};
 use crate::types::TypeOptions;
-use crate::{arith, cf, func, gpu, memref, scf};
+use crate::{arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
 
 /// The passes of this crate.
 pub static PASSES: &[Pass] = &[
@@ -23,6 +23,9 @@ pub static PASSES: &[Pass] = &[
             convert(ir, op, cx, &[cf::PATTERNS], Demand::Nothing)
         })
     },
+    Pass::simple("convert-complex-to-spirv", "Lower complex numbers", |ir, op, cx| {
+        convert(ir, op, cx, &[complex::PATTERNS], Demand::Nothing)
+    }),
     Pass {
         options: EMULATION,
         ..Pass::simple("convert-func-to-spirv", "Lower functions and calls", |ir, op, cx| {
@@ -35,14 +38,37 @@ pub static PASSES: &[Pass] = &[
             .on("builtin.module")
     },
     Pass {
+        options: &[WIDE_INDEX],
+        ..Pass::simple("convert-index-to-spirv", "Lower the index dialect", |ir, op, cx| {
+            convert(ir, op, cx, &[index::PATTERNS], Demand::Dialect(DialectId::Index))
+        })
+    },
+    Pass::simple("convert-math-to-spirv", "Lower the math dialect", |ir, op, cx| {
+        convert(ir, op, cx, &[math::PATTERNS], Demand::Nothing)
+    }),
+    Pass {
         options: &[BOOL_BITS, WIDE_INDEX],
         ..Pass::simple("convert-memref-to-spirv", "Lower the memref dialect", |ir, op, cx| {
             convert(ir, op, cx, &[memref::PATTERNS], Demand::Nothing)
         })
     },
     Pass::simple("convert-scf-to-spirv", "Lower loops and conditionals", |ir, op, cx| {
-        let tables = [scf::PATTERNS, arith::PATTERNS, func::PATTERNS, memref::PATTERNS];
+        let tables =
+            [scf::PATTERNS, arith::PATTERNS, func::PATTERNS, index::PATTERNS, memref::PATTERNS];
         convert(ir, op, cx, &tables, Demand::Nothing)
+    }),
+    Pass {
+        options: EMULATION,
+        ..Pass::simple("convert-tensor-to-spirv", "Lower reads of tensors", |ir, op, cx| {
+            let tables = [tensor::PATTERNS, arith::PATTERNS, func::PATTERNS];
+            convert(ir, op, cx, &tables, Demand::Nothing)
+        })
+    },
+    Pass::simple("convert-ub-to-spirv", "Lower poison and dead ends", |ir, op, cx| {
+        convert(ir, op, cx, &[ub::PATTERNS], Demand::Nothing)
+    }),
+    Pass::simple("convert-vector-to-spirv", "Lower the vector dialect", |ir, op, cx| {
+        convert(ir, op, cx, &[vector::PATTERNS], Demand::Nothing)
     }),
     Pass {
         options: &[CLIENT_API],
@@ -54,10 +80,16 @@ pub static PASSES: &[Pass] = &[
 static KERNEL_PATTERNS: &[&[Pattern]] = &[
     arith::PATTERNS,
     cf::PATTERNS,
+    complex::PATTERNS,
     func::PATTERNS,
     gpu::PATTERNS,
+    index::PATTERNS,
+    math::PATTERNS,
     memref::PATTERNS,
     scf::PATTERNS,
+    tensor::PATTERNS,
+    ub::PATTERNS,
+    vector::PATTERNS,
 ];
 
 const NARROW_SCALARS: PassOption = PassOption::new(

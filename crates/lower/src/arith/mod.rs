@@ -10,6 +10,7 @@ mod float;
 mod integer;
 
 use spirelet_dialect::op::{self, cl, gl};
+use spirelet_ir::OpKind;
 use spirelet_sources::arith::{self, FastMath};
 
 use self::Sign::{Signed, Unsigned};
@@ -68,6 +69,12 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (arith::FPToUI, |cx| casts::float_to_int(cx, op::ConvertFToU)),
     (arith::Bitcast, casts::bitcast),
 ];
+
+/// Lowers an op of another dialect that does to `cx.inputs` what the `arith` op `kind` does.
+pub(crate) fn lower_as(cx: &mut Context, kind: OpKind) -> Lowered {
+    let (_, pattern) = PATTERNS.iter().find(|row| row.0 == kind).ok_or("it has no pattern")?;
+    pattern(cx)
+}
 
 fn select(cx: &mut Context) -> Lowered {
     let [condition, yes, no] = cx.operands()?;

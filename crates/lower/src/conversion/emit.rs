@@ -155,6 +155,16 @@ impl Context<'_> {
         self.build(op::Select, &[condition, yes, no], ty)
     }
 
+    /// A scalar in every lane of `ty`. A value that has that type already stays as it is.
+    pub fn splat(&mut self, value: Value, ty: Type) -> Value {
+        match self.ir.as_vector_type(ty).filter(|_| self.ir.type_of(value) != ty) {
+            Some((lanes, _)) => {
+                self.build(op::CompositeConstruct, &vec![value; lanes as usize], ty)
+            }
+            None => value,
+        }
+    }
+
     /// Member `index` of a vector, array, struct or cooperative matrix.
     pub fn extract(&mut self, composite: Value, index: u32) -> Value {
         let whole = self.ir.type_of(composite);

@@ -77,16 +77,27 @@ impl Context<'_> {
         let ty = self.index_type();
         let is_wrapped = self.ir.struct_body(self.pointee(memory.base)?.0).is_some();
         let member = is_wrapped.then(|| self.int(ty, 0));
-        let mut index = match member {
+        let start = match member {
             Some(zero) if indices.is_empty() && offset == 0 => zero,
             _ => self.int(ty, offset),
         };
+        Ok(Address { member, index: self.linear_index(start, indices, strides) })
+    }
+
+    /// `index` plus each of `indices` times its stride.
+    pub fn linear_index(
+        &mut self,
+        mut index: Value,
+        indices: &[Value],
+        strides: impl IntoIterator<Item = i64>,
+    ) -> Value {
+        let ty = self.index_type();
         for (&along, stride) in indices.iter().zip(strides) {
             let stride = self.int(ty, stride);
             let distance = self.fold_build(op::IMul, &[along, stride], ty);
             index = self.fold_build(op::IAdd, &[distance, index], ty);
         }
-        Ok(Address { member, index })
+        index
     }
 
     /// A pointer to the array element that holds the memref's element at `address`.

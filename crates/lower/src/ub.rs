@@ -1,0 +1,15 @@
+//! Lowers the `ub` dialect.
+
+use spirelet_dialect::op;
+use spirelet_ir::OpState;
+use spirelet_sources::ub;
+
+use crate::conversion::{Pattern, none, one};
+
+pub(crate) static PATTERNS: &[Pattern] = &[
+    (ub::Poison, |cx| cx.result_type().and_then(|ty| one(cx.build(op::Undef, &[], ty)))),
+    (ub::Unreachable, |cx| {
+        cx.add(OpState::new(op::Unreachable));
+        none()
+    }),
+];
