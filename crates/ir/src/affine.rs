@@ -13,6 +13,15 @@ pub struct AffineMap {
     pub results: Box<[AffineExpr]>,
 }
 
+/// The inputs for which some affine expressions are all zero or more.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AffineSet {
+    /// The inputs, and the expressions as its results.
+    pub constraints: AffineMap,
+    /// For each expression, whether it must be exactly zero.
+    pub equalities: Box<[bool]>,
+}
+
 /// An integer expression over the inputs of an [`AffineMap`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AffineExpr {
@@ -186,8 +195,9 @@ impl AffineExpr {
     }
 }
 
-impl fmt::Display for AffineMap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl AffineMap {
+    /// Writes the inputs, and returns the text of each result.
+    fn spell(&self, f: &mut fmt::Formatter<'_>) -> Result<Vec<String>, fmt::Error> {
         let inputs = |letter: char, count: u32| {
             (0..count).map(|at| format!("{letter}{at}")).collect::<Vec<_>>().join(", ")
         };
@@ -200,7 +210,23 @@ impl fmt::Display for AffineMap {
             AffineExpr::Symbol(at) => format!("s{at}"),
             _ => String::new(),
         };
-        let results: Vec<_> = self.results.iter().map(|expr| expr.spell(&input)).collect();
+        Ok(self.results.iter().map(|expr| expr.spell(&input)).collect())
+    }
+}
+
+impl fmt::Display for AffineMap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let results = self.spell(f)?;
         write!(f, " -> ({})", results.join(", "))
+    }
+}
+
+impl fmt::Display for AffineSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut constraints = self.constraints.spell(f)?;
+        for (text, &is_equality) in constraints.iter_mut().zip(&self.equalities) {
+            text.push_str(if is_equality { " == 0" } else { " >= 0" });
+        }
+        write!(f, " : ({})", constraints.join(", "))
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 use spirelet_grammar::OperandKind;
 
-use crate::{AffineMap, Attr, DialectId, Dict, Extent, Ident, Ir, Signedness, Type};
+use crate::{AffineMap, AffineSet, Attr, DialectId, Dict, Extent, Ident, Ir, Signedness, Type};
 
 /// What an [`Attr`] stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,8 @@ pub enum AttrData {
     DenseArray { element: Type, values: Box<[i64]> },
     /// `affine_map<(d0) -> (d0 + 1)>`.
     AffineMap(AffineMap),
+    /// `affine_set<(d0) : (d0 - 1 >= 0)>`.
+    AffineSet(Box<AffineSet>),
     /// `strided<[4, 1], offset: ?>`.
     Strided { offset: Extent, strides: Box<[Extent]> },
     /// `loc(…)`.

@@ -21,7 +21,7 @@ mod symbols;
 mod types;
 mod verify;
 
-pub use affine::{AffineExpr, AffineMap, AffineOp};
+pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attrs::{AttrData, Location};
 pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits};
 pub use dominance::DominatorTree;

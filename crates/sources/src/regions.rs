@@ -88,6 +88,53 @@ pub(crate) fn parse_results(p: &mut Parser<'_>, state: &mut OpState) -> Result<(
     Ok(())
 }
 
+/// Prints ` -> types`, if the op has results.
+pub(crate) fn print_results(p: &mut Printer<'_>, op: Op) {
+    let ir = p.ir;
+    if ir.results(op).len() > 0 {
+        p.text(" -> ").result_types(ir.result_types(op));
+    }
+}
+
+/// Reads what follows a condition: the result types, the two branches and the attributes.
+pub(crate) fn parse_branches(
+    p: &mut Parser<'_>,
+    state: &mut OpState,
+    terminator: OpKind,
+) -> Result<()> {
+    parse_results(p, state)?;
+    parse_body(p, state, &[], terminator)?;
+    if p.eat_keyword("else") {
+        parse_body(p, state, &[], terminator)?;
+    } else {
+        state.regions.push(p.ir.new_region());
+    }
+    p.attr_dict(state)
+}
+
+/// Prints the two branches of a conditional, and its attributes.
+pub(crate) fn print_branches(p: &mut Printer<'_>, op: Op, elided: &[&str]) -> Option<()> {
+    let ir = p.ir;
+    let &[then, otherwise] = ir.regions(op) else { return None };
+    print_body(p, then);
+    if !ir.blocks(otherwise).is_empty() {
+        print_body(p.text(" else"), otherwise);
+    }
+    p.attr_dict(op, elided);
+    Some(())
+}
+
+/// Checks the two branches of a conditional. Without results, the second may be empty.
+pub(crate) fn check_branches(ir: &Ir, op: Op, terminator: OpKind) -> Result<()> {
+    let (then, otherwise) = (ir.regions(op)[0], ir.regions(op)[1]);
+    check_body(ir, op, then, &[], terminator)?;
+    if ir.blocks(otherwise).is_empty() {
+        require!(ir.results(op).len() == 0, ir, op, "has results, so it needs an `else`");
+        return Ok(());
+    }
+    check_body(ir, op, otherwise, &[], terminator)
+}
+
 /// Fails at `op` with "`verb` (found), but `expectation` (wanted)" unless the lists are equal.
 pub(crate) fn check_types(
     ir: &Ir,

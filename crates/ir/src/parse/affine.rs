@@ -1,7 +1,7 @@
 //! Affine maps, written with names or with the values that they apply to.
 
 use super::{Parser, Use};
-use crate::{AffineExpr, AffineMap, AffineOp, Error, Result};
+use crate::{AffineExpr, AffineMap, AffineOp, AffineSet, Error, Result};
 
 /// Reads one input of a map, and says which dimension or symbol it is.
 type Input<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
@@ -9,10 +9,34 @@ type Input<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
 impl<'a> Parser<'a> {
     /// Reads `(d0, d1)[s0] -> (d0 + s0, d1)`.
     pub fn affine_map(&mut self) -> Result<AffineMap> {
+        self.affine_function("->", Self::affine_sum)
+    }
+
+    /// Reads `(d0)[s0] : (d0 >= s0, d0 mod 2 == 0)`.
+    pub(super) fn affine_set(&mut self) -> Result<AffineSet> {
+        let mut equalities = Vec::new();
+        let constraints = self.affine_function(":", |p, input| {
+            let left = p.affine_sum(input)?;
+            let relation = ["==", ">=", "<="].into_iter().find(|relation| p.eat(relation));
+            let relation = relation.ok_or_else(|| p.expected("`==`, `>=` or `<=`"))?;
+            let right = p.affine_sum(input)?;
+            equalities.push(relation == "==");
+            let (more, less) = if relation == "<=" { (right, left) } else { (left, right) };
+            Ok(AffineExpr::binary(AffineOp::Add, more, negate(less)))
+        })?;
+        Ok(AffineSet { constraints, equalities: equalities.into() })
+    }
+
+    /// Reads named inputs, a `separator`, and a list of what `result` reads.
+    fn affine_function(
+        &mut self,
+        separator: &str,
+        mut result: impl FnMut(&mut Self, Input<'_, 'a>) -> Result<AffineExpr>,
+    ) -> Result<AffineMap> {
         let name = |p: &mut Self| p.keyword("the name of a dimension or symbol");
         let dims = self.list("(", ")", name)?;
         let symbols = if self.at("[") { self.list("[", "]", name)? } else { Vec::new() };
-        self.expect("->")?;
+        self.expect(separator)?;
         let mut input = |p: &mut Self| {
             let (place, word) = (p.place(), name(p)?);
             let find = |names: &[&str]| names.iter().position(|&it| it == word).map(|at| at as u32);
@@ -21,7 +45,7 @@ impl<'a> Parser<'a> {
                 Error::new(format!("`{word}` is not an input of this map")).at(place)
             })
         };
-        let results = self.list("(", ")", |p| p.affine_sum(&mut input))?.into();
+        let results = self.list("(", ")", |p| result(p, &mut input))?.into();
         Ok(AffineMap { dims: dims.len() as u32, symbols: symbols.len() as u32, results })
     }
 

@@ -102,6 +102,7 @@ impl Parser<'_> {
             "loc" => return self.between("(", ")", Self::location),
             "array" => self.between("<", ">", Self::dense_array)?,
             "affine_map" => AttrData::AffineMap(self.between("<", ">", Self::affine_map)?),
+            "affine_set" => AttrData::AffineSet(self.between("<", ">", Self::affine_set)?.into()),
             "strided" => self.between("<", ">", Self::strided)?,
             _ => {
                 self.rewind(place);

@@ -10,6 +10,9 @@ pub(super) struct Aliases {
     /// The definitions of maps and types so far.
     header: String,
     maps: HashMap<Attr, usize>,
+    /// The definitions of sets, which follow the others.
+    set_header: String,
+    sets: HashMap<Attr, usize>,
     types: HashMap<Type, String>,
     /// How often each name has been wanted for a type alias.
     type_names: HashMap<String, usize>,
@@ -101,22 +104,30 @@ impl Printer<'_> {
         print(self).out.split_off(start)
     }
 
-    pub(super) fn map_alias(
+    /// Prints the alias of an affine map or set, which `body` spells out.
+    pub(super) fn affine_alias(
         &mut self,
-        map: Attr,
+        attr: Attr,
         body: impl FnOnce(&mut Self) -> &mut Self,
     ) -> &mut Self {
         if self.options.local_scope {
             return body(self);
         }
-        let count = self.aliases.maps.len();
-        let number = *self.aliases.maps.entry(map).or_insert(count);
+        let is_set = matches!(self.ir.attr_data(attr), AttrData::AffineSet(_));
+        let (stem, known) = if is_set {
+            ("#set", &mut self.aliases.sets)
+        } else {
+            ("#map", &mut self.aliases.maps)
+        };
+        let count = known.len();
+        let number = *known.entry(attr).or_insert(count);
         if number == count {
             let line =
-                self.capture(|p| body(p.numbered_alias("#map", number).text(" = ")).text("\n"));
-            self.aliases.header.push_str(&line);
+                self.capture(|p| body(p.numbered_alias(stem, number).text(" = ")).text("\n"));
+            let Aliases { header, set_header, .. } = &mut self.aliases;
+            if is_set { set_header } else { header }.push_str(&line);
         }
-        self.numbered_alias("#map", number)
+        self.numbered_alias(stem, number)
     }
 
     /// Prints a location's alias, or else the location.
@@ -186,7 +197,7 @@ impl Printer<'_> {
             });
             if alias.comes_first { &mut header } else { &mut self.out }.push_str(&line);
         }
-        header.push_str(&self.aliases.header);
+        header.extend([&*self.aliases.header, &self.aliases.set_header]);
         if !header.is_empty() {
             self.out.insert_str(0, &header);
         }

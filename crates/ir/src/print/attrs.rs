@@ -98,7 +98,10 @@ impl Printer<'_> {
                 self.separated(values, |p, &value| p.element(*element, value as u64)).text(">")
             }
             AttrData::AffineMap(map) => {
-                self.map_alias(attr, |p| p.text("affine_map<").display(map).text(">"))
+                self.affine_alias(attr, |p| p.text("affine_map<").display(map).text(">"))
+            }
+            AttrData::AffineSet(set) => {
+                self.affine_alias(attr, |p| p.text("affine_set<").display(set).text(">"))
             }
             AttrData::Strided { offset, strides } => {
                 self.text("strided<[").separated(strides, |p, &stride| p.extent(stride)).text("]");

@@ -2,7 +2,7 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{OperandKind, StorageClass, Version};
-use spirelet_ir::{Attr, AttrData, Builder, Cursor, Op, OpKind, OpState, Type, Value};
+use spirelet_ir::{Attr, AttrData, Builder, Cursor, Op, OpKind, OpState, Type, TypeData, Value};
 
 use super::{Context, Lowered, one};
 
@@ -59,6 +59,9 @@ impl Context<'_> {
     /// Lowers the op to one of `kind` with the same operands.
     pub fn elementwise(&mut self, kind: OpKind) -> Lowered {
         let (source, ty) = (self.source_result_type(), self.result_type()?);
+        if matches!(self.ir.type_data(source), TypeData::Tensor { .. }) {
+            return Err(self.refuse(source, "becomes an array, which has no arithmetic"));
+        }
         self.require_float_arithmetic(source)?;
         one(self.build(kind, &self.inputs.clone(), ty))
     }

@@ -85,6 +85,7 @@ pub(crate) fn of_attr(data: &mut AttrData, visit: Visit<'_>) {
     match data {
         AttrData::Unit
         | AttrData::AffineMap(_)
+        | AttrData::AffineSet(_)
         | AttrData::Strided { .. }
         | AttrData::SpirvEnum { .. }
         | AttrData::Enum { .. } => {}

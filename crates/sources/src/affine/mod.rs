@@ -7,7 +7,7 @@ use spirelet_ir::{AffineMap, AttrData, Dialect, DialectId, Ir, Op, Result, Trait
 use crate::form::TypeRule::ElementOf;
 use crate::form::classes::{ANY, INDEX, MEMREF};
 use crate::form::{Form, Kind, Property, Text, many, one};
-use crate::regions::{check_loop, parent};
+use crate::regions::{check_branches, check_loop, parent};
 use crate::shapes::check_rank;
 use crate::{operands, scf};
 
@@ -15,6 +15,7 @@ ops! {
     Affine "affine":
     Apply "apply" APPLY,
     For "for" FOR,
+    If "if" IF,
     Load "load" LOAD + READS,
     Max "max" EXTREME,
     Min "min" EXTREME,
@@ -76,7 +77,23 @@ const FOR: Form = Form {
     ..scf::STRUCTURED
 };
 
-const YIELD: Form = Form { rule: Some(|ir, op| parent(ir, op, &[For]).map(drop)), ..Form::YIELD };
+const SET: Kind =
+    Kind::Other("an affine set", |ir, attr| matches!(ir.attr_data(attr), AttrData::AffineSet(_)));
+
+const IF: Form = Form {
+    operands: EXTREME.operands,
+    properties: &[Property::required("condition", SET)],
+    regions: (2, 2),
+    text: Text::Custom(&syntax::IF),
+    rule: Some(|ir, op| {
+        check_inputs(ir, op, condition(ir, op).map(|condition| condition.0))?;
+        check_branches(ir, op, Yield)
+    }),
+    ..scf::STRUCTURED
+};
+
+const YIELD: Form =
+    Form { rule: Some(|ir, op| parent(ir, op, &[For, If]).map(drop)), ..Form::YIELD };
 
 /// An affine map with the values that it is applied to.
 #[derive(Clone, Copy, Debug)]
@@ -98,7 +115,7 @@ pub struct LoopBounds<'a> {
     pub step: i64,
 }
 
-/// The map and the indices of any `affine` op but a loop or a yield.
+/// The map and the indices of an `affine` op that has no region and is no yield.
 pub fn applied(ir: &Ir, op: Op) -> Option<Applied<'_>> {
     map_over(ir, op, "map", "indices")
 }
@@ -110,6 +127,12 @@ pub fn loop_bounds(ir: &Ir, op: Op) -> Option<LoopBounds<'_>> {
         upper: map_over(ir, op, "upperBoundMap", "upperBoundOperands")?,
         step: ir.as_int(ir.attr(op, "step")?)?,
     })
+}
+
+/// The constraints of an `affine.if`, and for each whether it must be zero, or else at least zero.
+pub fn condition(ir: &Ir, op: Op) -> Option<(Applied<'_>, &[bool])> {
+    let AttrData::AffineSet(set) = ir.attr_data(ir.attr(op, "condition")?) else { return None };
+    Some((Applied { map: &set.constraints, inputs: ir.operands(op) }, &set.equalities))
 }
 
 /// The affine map in a property.

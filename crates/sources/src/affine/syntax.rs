@@ -5,13 +5,17 @@ use spirelet_ir::{
     Syntax, Type,
 };
 
-use super::{Applied, Store, Yield, applied, loop_bounds};
+use super::{Applied, Store, Yield, applied, condition, loop_bounds};
 use crate::form::{SEGMENT_SIZES, set_segments};
 use crate::operands;
-use crate::regions::{bind_carried, parse_body, parse_iter_args, print_body, print_iter_args};
+use crate::regions::{
+    bind_carried, parse_body, parse_branches, parse_iter_args, print_body, print_branches,
+    print_iter_args, print_results,
+};
 
 pub(super) const APPLY: Syntax = Syntax { parse: parse_apply, print: print_apply };
 pub(super) const ACCESS: Syntax = Syntax { parse: parse_access, print: print_access };
+pub(super) const IF: Syntax = Syntax { parse: parse_if, print: print_if };
 pub(super) const FOR: Syntax = Syntax { parse: parse_for, print: print_for };
 
 /// Reads `#map(%i, %j)[%n]`, adds the values to the op's operands, and returns the map.
@@ -22,8 +26,10 @@ fn parse_applied(p: &mut Parser<'_>, state: &mut OpState) -> Result<Attr> {
     if p.at("[") {
         inputs.extend(p.between("[", "]", Parser::operands)?);
     }
-    let AttrData::AffineMap(map) = p.ir.attr_data(attr) else {
-        return Err(Error::new("expected an affine map").at(place));
+    let map = match p.ir.attr_data(attr) {
+        AttrData::AffineMap(map) => map,
+        AttrData::AffineSet(set) => &set.constraints,
+        _ => return Err(Error::new("expected an affine map or set").at(place)),
     };
     if (map.dims as usize, map.symbols as usize) != (dims, inputs.len() - dims) {
         let (dims, symbols) = (map.dims, map.symbols);
@@ -54,6 +60,19 @@ fn print_apply(p: &mut Printer<'_>, op: Op) -> Option<()> {
     print_applied(p.text(" "), ir.attr(op, "map")?, applied(ir, op)?);
     p.attr_dict(op, &["map"]);
     Some(())
+}
+
+fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let set = parse_applied(p, state)?;
+    state.set_attr("condition", set);
+    parse_branches(p, state, Yield)
+}
+
+fn print_if(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    print_applied(p.text(" "), ir.attr(op, "condition")?, condition(ir, op)?.0);
+    print_results(p, op);
+    print_branches(p, op, &["condition"])
 }
 
 fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

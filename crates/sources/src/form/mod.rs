@@ -78,6 +78,13 @@ impl Form {
         ..Self::EMPTY
     };
 
+    /// The same for exactly one value.
+    pub const YIELD_ONE: Self = Self {
+        operands: &[one("result", classes::ANY)],
+        text: Text::Template(" $result# : &result"),
+        ..Self::YIELD
+    };
+
     /// The row of the IR's table for an op of this form.
     pub const fn def(
         &self,

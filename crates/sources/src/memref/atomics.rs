@@ -4,7 +4,7 @@ use spirelet_ir::{DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax, T
 
 use super::{AtomicYield, GenericAtomicRMW};
 use crate::form::TypeRule::ElementOf;
-use crate::form::classes::{ANY, INDEX, MEMREF, is_float, is_number};
+use crate::form::classes::{INDEX, MEMREF, is_float, is_number};
 use crate::form::{Form, Kind, Property, Text, many, one};
 use crate::keywords::{Keywords, Style};
 use crate::regions::{check_body, parent};
@@ -60,12 +60,8 @@ pub(super) const GENERIC_ATOMIC_RMW: Form = Form {
     ..Form::EMPTY
 };
 
-pub(super) const ATOMIC_YIELD: Form = Form {
-    operands: &[one("result", ANY)],
-    text: Text::Template(" $result# : &result"),
-    rule: Some(|ir, op| parent(ir, op, &[GenericAtomicRMW]).map(drop)),
-    ..Form::YIELD
-};
+pub(super) const ATOMIC_YIELD: Form =
+    Form { rule: Some(|ir, op| parent(ir, op, &[GenericAtomicRMW]).map(drop)), ..Form::YIELD_ONE };
 
 fn check_element(ir: &Ir, op: Op) -> Result<()> {
     let element = result_type(ir, op);

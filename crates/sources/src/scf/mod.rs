@@ -1,15 +1,19 @@
 //! The `scf` dialect: loops and conditionals that hold their bodies as regions.
 
+mod parallel;
 mod syntax;
 
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Traits, Type, Types};
+
+use parallel::{PARALLEL, REDUCE, REDUCE_RETURN};
 
 use crate::cf::check_cases;
 use crate::form::TypeRule::Same;
 use crate::form::classes::{ANY, BOOL, INDEX, INT_OR_INDEX};
 use crate::form::{Form, Kind, Property, Text, many, one};
 use crate::regions::{
-    check_arguments, check_block, check_body, check_loop, check_types, check_yield, parent,
+    check_arguments, check_block, check_body, check_branches, check_loop, check_types, check_yield,
+    parent,
 };
 use crate::shapes::{dense_list, operand_type};
 
@@ -20,6 +24,9 @@ ops! {
     For "for" FOR,
     If "if" IF,
     IndexSwitch "index_switch" INDEX_SWITCH,
+    Parallel "parallel" PARALLEL,
+    Reduce "reduce" REDUCE,
+    ReduceReturn "reduce.return" REDUCE_RETURN,
     While "while" WHILE,
     Yield "yield" YIELD,
 }
@@ -51,7 +58,7 @@ const IF: Form = Form {
     operands: &[one("condition", BOOL)],
     regions: (2, 2),
     text: Text::Custom(&syntax::IF),
-    rule: Some(check_if),
+    rule: Some(|ir, op| check_branches(ir, op, Yield)),
     ..STRUCTURED
 };
 
@@ -97,16 +104,6 @@ const CONDITION: Form = Form {
 /// The value of each case of an `scf.index_switch`. Region 0 is the default, then the cases.
 pub fn case_values(ir: &Ir, switch: Op) -> &[i64] {
     dense_list(ir, switch, "cases")
-}
-
-fn check_if(ir: &Ir, op: Op) -> Result<()> {
-    let (then, otherwise) = (ir.regions(op)[0], ir.regions(op)[1]);
-    check_body(ir, op, then, &[], Yield)?;
-    if ir.blocks(otherwise).is_empty() {
-        require!(ir.results(op).len() == 0, ir, op, "has results, so it needs an `else`");
-        return Ok(());
-    }
-    check_body(ir, op, otherwise, &[], Yield)
 }
 
 fn check_while(ir: &Ir, op: Op) -> Result<()> {

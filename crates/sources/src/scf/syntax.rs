@@ -4,8 +4,8 @@ use spirelet_ir::{Argument, Attr, Op, OpState, Parser, Printer, Result, Syntax, 
 
 use super::{Yield, case_values};
 use crate::regions::{
-    bind_carried, parse_body, parse_carried, parse_iter_args, parse_results, print_body,
-    print_carried, print_iter_args,
+    bind_carried, parse_body, parse_branches, parse_carried, parse_iter_args, parse_results,
+    print_body, print_branches, print_carried, print_iter_args, print_results,
 };
 
 pub(super) const FOR: Syntax = Syntax { parse: parse_for, print: print_for };
@@ -46,29 +46,16 @@ fn print_for(p: &mut Printer<'_>, op: Op) -> Option<()> {
 fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let condition = p.operand()?;
     state.operands.push(p.resolve(condition, Type::I1)?);
-    parse_results(p, state)?;
-    parse_body(p, state, &[], Yield)?;
-    if p.eat_keyword("else") {
-        parse_body(p, state, &[], Yield)?;
-    } else {
-        state.regions.push(p.ir.new_region());
-    }
-    p.attr_dict(state)
+    parse_branches(p, state, Yield)
 }
 
 fn print_if(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
-    let &[then, otherwise] = ir.regions(op) else { return None };
     p.text(" ").values(ir.operands(op));
     if ir.results(op).len() > 0 {
         p.text(" -> (").types(ir.result_types(op)).text(")");
     }
-    print_body(p, then);
-    if !ir.blocks(otherwise).is_empty() {
-        print_body(p.text(" else"), otherwise);
-    }
-    p.attr_dict(op, &[]);
-    Some(())
+    print_branches(p, op, &[])
 }
 
 fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
@@ -137,9 +124,7 @@ fn parse_execute(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_execute(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
-    if ir.results(op).len() > 0 {
-        p.text(" -> ").result_types(ir.result_types(op));
-    }
+    print_results(p, op);
     p.text(if ir.attr(op, "no_inline").is_some() { " no_inline " } else { " " });
     p.region(ir.regions(op)[0]).attr_dict(op, &["no_inline"]);
     Some(())

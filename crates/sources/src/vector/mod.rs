@@ -1,10 +1,13 @@
 //! The `vector` dialect: building, rearranging, reducing, loading and storing vectors.
 
+mod products;
 mod rules;
 mod transfer;
 
 use spirelet_ir::{Dialect, DialectId, Error, Ir, Op, OpState, Parser, Result, Type, TypeData};
 
+use products::{CONTRACT, ITERATORS, MULTI_REDUCTION, OUTER_PRODUCT};
+pub use products::{IteratorType, iterator_types};
 use transfer::{TRANSFER_READ, TRANSFER_WRITE};
 
 use crate::arith::FAST_MATH;
@@ -20,20 +23,25 @@ ops! {
     BitCast "bitcast" BITCAST,
     Broadcast "broadcast" BROADCAST,
     ConstantMask "constant_mask" CONSTANT_MASK,
+    Contract "contract" CONTRACT,
     CreateMask "create_mask" CREATE_MASK,
     Deinterleave "deinterleave" DEINTERLEAVE,
     Extract "extract" EXTRACT,
     ExtractStridedSlice "extract_strided_slice" EXTRACT_SLICE,
     Fma "fma" FMA,
     FromElements "from_elements" FROM_ELEMENTS,
+    Gather "gather" GATHER + READS,
     Insert "insert" INSERT,
     InsertStridedSlice "insert_strided_slice" INSERT_SLICE,
     Interleave "interleave" INTERLEAVE,
     Load "load" LOAD + READS,
     MaskedLoad "maskedload" MASKED_LOAD + READS,
     MaskedStore "maskedstore" MASKED_STORE,
+    MultiReduction "multi_reduction" MULTI_REDUCTION,
+    OuterProduct "outerproduct" OUTER_PRODUCT,
     Print "print" PRINT,
     Reduction "reduction" REDUCTION,
+    Scatter "scatter" SCATTER,
     ShapeCast "shape_cast" SHAPE_CAST,
     Shuffle "shuffle" SHUFFLE,
     Step "step" STEP,
@@ -45,8 +53,8 @@ ops! {
 }
 
 pub(crate) static DIALECT: Dialect = Dialect {
-    parse_attr: Some(|p, name| parse_attr(p, name, &[&KINDS, &PUNCTUATIONS])),
-    print_attr: Some(|p, attr| print_attr(p, attr, &[&KINDS, &PUNCTUATIONS])),
+    parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
+    print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
     ..Dialect::new(DialectId::Vector, "vector", OPS)
 };
 
@@ -69,7 +77,10 @@ const KINDS: Keywords = Keywords {
 };
 const PUNCTUATIONS: Keywords = Keywords { name: "punctuation", cases: Punctuation::CASES, ..KINDS };
 
+const ATTRIBUTES: &[&Keywords] = &[&KINDS, &PUNCTUATIONS, &ITERATORS];
+
 classes! {
+    POSITIONS "a vector of integers or indices" |ir, ty| is_vector(ir, ty) && !is_float(ir, ir.element_type(ty)),
     FLOAT_VECTOR "a vector of floats" |ir, ty| is_vector(ir, ty) && is_float(ir, ir.element_type(ty)),
     MASK "a vector of `i1`" |ir, ty| is_vector(ir, ty) && ir.element_type(ty) == Type::I1,
     ROW "a vector with at most one dimension" |ir, ty| is_vector(ir, ty) && shape(ir, ty).len() < 2,
@@ -244,6 +255,37 @@ const MASKED_LOAD: Form = Form {
         " $base[$indices], $mask, $pass_thru# : &base, &mask, &pass_thru into &result",
     ),
     ..LOAD
+};
+
+const SCATTER: Form = Form {
+    operands: &[
+        BASE,
+        many("offsets", INDEX),
+        one("indices", POSITIONS),
+        one("mask", BoolsOf("indices")),
+        one("valueToStore", VECTOR),
+    ],
+    text: Text::Template(
+        " $base[$offsets] [$indices], $mask, $valueToStore# : &base, &indices, &mask, &valueToStore",
+    ),
+    rule: Some(rules::indexed_access),
+    ..STORE
+};
+
+const GATHER: Form = Form {
+    operands: &[
+        BASE,
+        many("offsets", INDEX),
+        one("indices", POSITIONS),
+        one("mask", BoolsOf("indices")),
+        one("pass_thru", Same("result")),
+    ],
+    results: LOAD.results,
+    text: Text::Template(
+        " $base[$offsets] [$indices], $mask, $pass_thru\
+         # : &base, &indices, &mask, &pass_thru into &result",
+    ),
+    ..SCATTER
 };
 
 const PRINT: Form = Form {

@@ -11,11 +11,16 @@ use crate::shapes::{
 use crate::{Mixed, memref, mixed, operands};
 
 /// Checks that the result has the element of the first operand, in the shape `wanted`.
-fn check_result(ir: &Ir, op: Op, wanted: &[i64]) -> Result<()> {
+pub(super) fn check_result(ir: &Ir, op: Op, wanted: &[i64]) -> Result<()> {
     check_same_element(ir, op)?;
     let holds = shape(ir, result_type(ir, op)) == wanted;
     check_cast(ir, op, holds, "the result has another shape")
         .map_err(|error| error.with_help(format!("its dimensions are {wanted:?}")))
+}
+
+/// The element of a vector, and any other type itself.
+pub(super) fn element(ir: &Ir, ty: Type) -> Type {
+    if is_vector(ir, ty) { ir.element_type(ty) } else { ty }
 }
 
 pub(super) fn shape_cast(ir: &Ir, op: Op) -> Result<()> {
@@ -36,8 +41,7 @@ pub(super) fn bitcast(ir: &Ir, op: Op) -> Result<()> {
 
 pub(super) fn broadcast(ir: &Ir, op: Op) -> Result<()> {
     let (from, to) = cast_types(ir, op);
-    let element = if is_vector(ir, from) { ir.element_type(from) } else { from };
-    check_cast(ir, op, element == ir.element_type(to), "their elements differ")?;
+    check_cast(ir, op, element(ir, from) == ir.element_type(to), "their elements differ")?;
     let (from, to) = (shape(ir, from), shape(ir, to));
     let mut trailing = from.iter().rev().zip(to.iter().rev());
     let holds = from.len() <= to.len() && trailing.all(|(a, b)| a == b || *a == 1);
@@ -81,8 +85,9 @@ fn check_position(ir: &Ir, op: Op, whole: Type, part: Type) -> Result<()> {
             text(whole)
         );
     }
-    let element = if rest.is_empty() { part } else { ir.element_type(part) };
-    let fits = shape(ir, part) == rest && element == ir.element_type(whole);
+    // A vector of one lane may stand for a scalar.
+    let has_shape = shape(ir, part) == rest || (rest.is_empty() && shape(ir, part) == [1]);
+    let fits = has_shape && element(ir, part) == ir.element_type(whole);
     require!(fits, ir, op, "finds no `{}` at {count} indices into `{}`", text(part), text(whole));
     Ok(())
 }
@@ -158,9 +163,9 @@ pub(super) fn moved_type(ir: &Ir, op: Op) -> Type {
 }
 
 /// Checks the indices and the element of a load, a store or a transfer, and returns its base.
-pub(super) fn check_base(ir: &Ir, op: Op) -> Result<Type> {
+pub(super) fn check_base(ir: &Ir, op: Op, indices: &str) -> Result<Type> {
     let (base, vector) = (ir.type_of(operands(ir, op, "base")[0]), moved_type(ir, op));
-    check_rank(ir, op, base, operands(ir, op, "indices").len())?;
+    check_rank(ir, op, base, operands(ir, op, indices).len())?;
     let fits = [vector, ir.element_type(vector)].contains(&ir.element_type(base));
     let text = |ty| ir.type_text(ty);
     require!(fits, ir, op, "finds no `{}` in `{}`", text(vector), text(base));
@@ -168,9 +173,17 @@ pub(super) fn check_base(ir: &Ir, op: Op) -> Result<Type> {
 }
 
 pub(super) fn access(ir: &Ir, op: Op) -> Result<()> {
-    let (base, vector) = (check_base(ir, op)?, moved_type(ir, op));
+    let (base, vector) = (check_base(ir, op, "indices")?, moved_type(ir, op));
     let is_one_element = ir.element_type(base) == vector || ir.element_count(vector) == Some(1);
     let is_dense = memref::has_dense_rows(ir, base);
     require!(is_one_element || is_dense, ir, op, "needs a memref whose last stride is 1");
+    Ok(())
+}
+
+pub(super) fn indexed_access(ir: &Ir, op: Op) -> Result<()> {
+    check_base(ir, op, "offsets")?;
+    let fits =
+        shape(ir, ir.type_of(operands(ir, op, "indices")[0])) == shape(ir, moved_type(ir, op));
+    require!(fits, ir, op, "needs one index for each lane");
     Ok(())
 }

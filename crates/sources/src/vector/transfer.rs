@@ -130,7 +130,7 @@ fn print(p: &mut Printer<'_>, op: Op) -> Option<()> {
 }
 
 fn check(ir: &Ir, op: Op) -> Result<()> {
-    let (base, vector) = (check_base(ir, op)?, moved_type(ir, op));
+    let (base, vector) = (check_base(ir, op, "indices")?, moved_type(ir, op));
     let Some(map) = affine::map(ir, op, "permutation_map") else { return Ok(()) };
     let spanned = if ir.element_type(base) == vector { 0 } else { shape(ir, vector).len() };
     let is_valid = |(at, result): (usize, &AffineExpr)| match result {
