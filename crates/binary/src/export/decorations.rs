@@ -14,13 +14,17 @@ use super::{Exporter, Words};
 use crate::names::{self, DECORATION_PREFIX, FORWARD_REFS, IMPORT_NAME, RESULT_TYPE, SYMBOL};
 
 /// The attributes of any op that are neither operands nor decorations.
-const GENERAL: [&str; 8] = [
+const GENERAL: [&str; 11] = [
     SYMBOL,
     RESULT_TYPE,
     IMPORT_NAME,
     FORWARD_REFS,
     SIGNED_CONSTANTS,
     "sym_visibility",
+    // A lowered kernel keeps these from its `gpu.func`.
+    "workgroup_attributions",
+    "known_block_size",
+    "known_grid_size",
     "arg_attrs",
     "res_attrs",
 ];
