@@ -4,7 +4,9 @@
 //! a final `$N` marks it as invented, so that it stands for no name at all.
 
 use spirelet_dialect::snake_case;
-use spirelet_grammar::{Decoration, OperandKind};
+use spirelet_grammar::Decoration;
+
+pub use spirelet_dialect::signature::decoration_of;
 
 /// The symbol that an op defines.
 pub const SYMBOL: &str = "sym_name";
@@ -45,15 +47,6 @@ pub fn decoration_attribute(decoration: Decoration) -> String {
     snake_case(decoration.name().unwrap_or_default()).collect()
 }
 
-/// The inverse of [`decoration_attribute`], which also knows the decorations' older names.
-pub fn decoration_of(attribute: &str) -> Option<Decoration> {
-    let letters = attribute.replace('_', "");
-    let kind = OperandKind::Decoration;
-    let names = kind.enumerants().iter().map(|it| (it.name, it.value));
-    let mut names = names.chain(kind.aliases().iter().copied());
-    names.find(|(name, _)| name.eq_ignore_ascii_case(&letters)).map(|(_, it)| Decoration(it))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,8 +68,7 @@ mod tests {
     fn every_decoration_has_its_own_attribute() {
         assert_eq!(decoration_attribute(Decoration::FPFastMathMode), "fp_fast_math_mode");
         assert_eq!(decoration_attribute(Decoration::PerVertexKHR), "per_vertex_khr");
-        for decoration in OperandKind::Decoration.enumerants().iter().map(|it| Decoration(it.value))
-        {
+        for decoration in Decoration::KIND.enumerants().iter().map(|it| Decoration(it.value)) {
             assert_eq!(decoration_of(&decoration_attribute(decoration)), Some(decoration));
         }
     }

@@ -5,7 +5,9 @@
 //! stands for: a symbol, a type, a string or a constant. A repeated operand is an array, where
 //! `unit` stands for the next SSA operand. The tables here give MLIR's names where it has its own.
 
-use spirelet_grammar::{Category, Instruction, Opcode, Operand, OperandKind, Quantifier};
+use spirelet_grammar::{
+    Category, Decoration, Instruction, Opcode, Operand, OperandKind, Quantifier,
+};
 
 /// One operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +63,15 @@ pub fn has_attribute(instruction: Instruction, name: &[u8]) -> bool {
         let names = [Some(slot.name), slot.alignment_name(), slot.parameters_name()];
         names.iter().flatten().any(|it| it.as_bytes() == name)
     })
+}
+
+/// The decoration that an attribute such as `fp_fast_math_mode` names, by any of its names.
+pub fn decoration_of(attribute: &str) -> Option<Decoration> {
+    let letters = attribute.replace('_', "");
+    let kind = OperandKind::Decoration;
+    let names = kind.enumerants().iter().map(|it| (it.name, it.value));
+    let mut names = names.chain(kind.aliases().iter().copied());
+    names.find(|(name, _)| name.eq_ignore_ascii_case(&letters)).map(|(_, it)| Decoration(it))
 }
 
 impl Slot {

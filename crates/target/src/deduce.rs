@@ -9,7 +9,7 @@ use crate::scan::{Need, Strength, scan};
 use crate::{Requirement, Target, Vce};
 
 /// The least that `module` has to declare, whatever it declares now. The capabilities leave out
-/// those that others imply.
+/// those that are only implied.
 ///
 /// Where a version and an extension would both do, a target's version is used if it is new enough.
 /// With no target the extension is, so that the module runs on the oldest drivers.
@@ -67,6 +67,10 @@ impl Choice {
     fn meet(&mut self, requirement: Requirement) -> Result<(), Requirement> {
         match requirement {
             Requirement::Until(max) => self.allowed.version = self.allowed.version.min(max),
+            // With one answer, it is declared even where another capability implies it.
+            Requirement::Capability(&[only]) if self.chosen.meets(requirement) => {
+                Requirement::to_declare(only).map_or(Ok(()), |own| self.meet(own))?;
+            }
             _ if self.chosen.meets(requirement) => {}
             Requirement::Capability(any) => {
                 let capability = self.best_capability(any).ok_or(requirement)?;
@@ -116,14 +120,15 @@ impl Choice {
         })
     }
 
-    /// Drops the capabilities that others imply, and the extensions that the version made needless.
+    /// Drops the capabilities that are only implied, and the extensions that the version made needless.
     fn finish(self, needs: &[Need]) -> Vce {
         let Vce { version, capabilities: all, extensions } = self.chosen;
         let mut capabilities = all;
-        for implied in all.iter().flat_map(Capability::implies) {
-            // Tools look for this one by name.
-            if !matches!(*implied, Capability::Shader | Capability::Kernel) {
-                capabilities.remove(*implied);
+        for &implied in all.iter().flat_map(Capability::implies) {
+            let is_used = needs.iter().any(|need| matches!(need.requirement, Requirement::Capability(&[only]) if only == implied));
+            // `Shader` implies `Matrix`, and no compiler spells that out.
+            if !is_used || implied == Capability::Matrix {
+                capabilities.remove(implied);
             }
         }
         let requirements = needs.iter().map(|need| need.requirement);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spirelet_grammar::vulkan::Enable;
-use spirelet_grammar::{Capability, Extension, Opcode, Version};
+use spirelet_grammar::{Capability, CapabilitySet, Extension, Opcode, Version};
 use spirelet_words::{Inst, Module};
 
 use crate::check::unmet;
@@ -45,7 +45,7 @@ pub struct Entry {
 pub enum Item {
     /// The version in the module's header.
     Version(Version),
-    /// A declared capability.
+    /// A capability that is declared, or implied and used.
     Capability(Capability),
     /// A declared extension.
     Extension(Extension),
@@ -110,18 +110,18 @@ impl Item {
 
     /// [`Self::vulkan`] in words, such as `shaderInt8 (Vulkan 1.2 or VK_KHR_shader_float16_int8)`.
     pub fn vulkan_text(&self) -> Option<String> {
-        let same = |a: &Enable, b: &Enable| a.to_string() == b.to_string();
-        let describe = |group: &[Enable]| {
-            let providers = group
-                .iter()
-                .flat_map(Enable::requires)
-                .filter(|&&it| it != Enable::Version(Version::V1_0));
-            match either(&Vec::from_iter(providers)) {
-                providers if providers.is_empty() => group[0].to_string(),
-                providers => format!("{} ({providers})", group[0]),
-            }
+        // The registry lists a feature once for each struct that has it.
+        let providers = |group: &[Enable]| {
+            let all = group.iter().flat_map(Enable::requires);
+            either(&Vec::from_iter(all.filter(|&&it| it != Enable::Version(Version::V1_0))))
         };
-        let alternatives = Vec::from_iter(self.vulkan().chunk_by(same).map(describe));
+        let by_name = self.vulkan().chunk_by(|a, b| a.to_string() == b.to_string());
+        let named = Vec::from_iter(by_name.map(|group| (group[0], providers(group))));
+        let describe = |group: &[(Enable, String)]| {
+            let names = either(&Vec::from_iter(group.iter().map(|it| it.0)));
+            if group[0].1.is_empty() { names } else { format!("{names} ({})", group[0].1) }
+        };
+        let alternatives = Vec::from_iter(named.chunk_by(|a, b| a.1 == b.1).map(describe));
         (!alternatives.is_empty()).then(|| either(&alternatives))
     }
 
@@ -211,6 +211,13 @@ impl Needs {
                 entries.push(entry);
             }
         }
+        for &(capability, index) in &usage.used {
+            // One that is only implied can still take a feature of its own.
+            let item = Item::Capability(capability);
+            if capability != Capability::Matrix && entries.iter().all(|old| old.item != item) {
+                entries.push(used(item, (&usage.needs[index]).into()));
+            }
+        }
         if declared.capabilities.contains(Capability::Shader) {
             entries.extend(features(module).into_iter().map(|(f, at)| used(Item::Feature(f), at)));
         }
@@ -219,6 +226,16 @@ impl Needs {
         }
         let limit = |(limit, value, at)| used(Item::Limit(limit, value), at);
         Self { entries, limits: demands(module).into_iter().map(limit).collect(), min_version }
+    }
+
+    /// A capability that stays declared and implies `capability`.
+    pub fn implied_by(&self, capability: Capability) -> Option<Capability> {
+        let mut staying = self.entries.iter().filter_map(|entry| match entry.item {
+            Item::Capability(other) if entry.status != Status::Unused => Some(other),
+            _ => None,
+        });
+        let implies = |other| CapabilitySet::from_iter([other]).with_implied().contains(capability);
+        staying.find(|&other| other != capability && implies(other))
     }
 
     /// The entries that `target` cannot provide. An unused declaration counts: drivers refuse it.

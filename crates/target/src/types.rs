@@ -90,6 +90,16 @@ impl Scalar {
         interface.into_iter().chain(self.for_arithmetic().filter(|_| needs_own))
     }
 
+    /// What a cooperative matrix of the type needs, beyond the type itself.
+    pub fn for_cooperative_matrix(self) -> Option<AnyOf> {
+        match self {
+            Self::Int(4) => Some(&[C::Int4CooperativeMatrixINTEL]),
+            Self::Encoded(8, _) => Some(&[C::Float8CooperativeMatrixEXT]),
+            Self::Encoded(16, _) => Some(&[C::BFloat16CooperativeMatrixKHR]),
+            _ => None,
+        }
+    }
+
     /// What an atomic instruction on the type needs, beyond the type itself.
     pub fn for_atomic(self, opcode: Opcode) -> Option<AnyOf> {
         Some(match (opcode, self) {
@@ -138,6 +148,9 @@ pub fn for_variable_pointer(class: StorageClass) -> Option<AnyOf> {
         _ => None,
     }
 }
+
+/// How far back to follow a pointer in search of its variable. Loops make the way endless.
+pub const POINTER_STEPS: usize = 64;
 
 /// Whether an array in this class is an array of descriptors, one for each element.
 pub fn holds_descriptors(class: StorageClass) -> bool {

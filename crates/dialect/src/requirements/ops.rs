@@ -10,8 +10,8 @@ use spirelet_target::types::{self, AnyOf};
 use super::types::{image, of_type, scalar};
 use super::{Requirement, Requirements};
 use crate::attrs::Linkage;
-use crate::signature::has_attribute;
-use crate::snake_case::snake_case;
+use crate::signature::{decoration_of, has_attribute};
+
 use crate::{instruction_of, op};
 
 /// All that `op` needs for its instruction, its enum attributes and its types.
@@ -105,14 +105,25 @@ fn decoration_named(kind: OpKind, name: &[u8]) -> Option<Decoration> {
     if instruction_of(kind).is_some_and(|instruction| has_attribute(instruction, name)) {
         return None;
     }
-    let mut all = Decoration::KIND.enumerants().iter();
-    let found = all.find(|it| snake_case(it.name).eq(name.iter().copied().map(char::from)))?;
-    Some(Decoration(found.value))
+    decoration_of(str::from_utf8(name).ok()?)
 }
 
 /// What `op` needs because of the addressing and memory models of `module`, which holds it.
 pub fn in_module(ir: &Ir, op: Op, module: Op) -> Option<Requirement> {
     in_context(ir, op, module).map(Requirement::Capability)
+}
+
+/// `VariablePointersStorageBuffer` only lets a pointer vary within one buffer.
+fn selects_between_variables(ir: &Ir, op: Op) -> bool {
+    let source =
+        |&op: &Op| ir.defining_op(*ir.operands(op).get(usize::from(ir.kind(op) == op::Select))?);
+    let variable = |pointer| {
+        let mut steps =
+            std::iter::successors(ir.defining_op(pointer), source).take(types::POINTER_STEPS);
+        steps.find_map(|op| ir.attr(op, "variable"))
+    };
+    let choices = ir.operands_exactly(op).filter(|_| ir.kind(op) == op::Select);
+    choices.and_then(|[_, a, b]| variable(a).zip(variable(b))).is_some_and(|(a, b)| a != b)
 }
 
 fn in_context(ir: &Ir, op: Op, module: Op) -> Option<AnyOf> {
@@ -127,7 +138,13 @@ fn in_context(ir: &Ir, op: Op, module: Op) -> Option<AnyOf> {
         op::Select | op::FunctionCall | op::Load | op::PtrAccessChain => {
             let (_, class) = ir.as_pointer_type(ir.result_type(op)?)?;
             let addressing = AddressingModel(model("addressing_model", AddressingModel::KIND)?);
-            types::for_variable_pointer(class).filter(|_| types::is_logical(addressing))
+            let any =
+                types::for_variable_pointer(class).filter(|_| types::is_logical(addressing))?;
+            Some(if selects_between_variables(ir, op) {
+                &[Capability::VariablePointers]
+            } else {
+                any
+            })
         }
         op::ImageRead | op::ImageSparseRead | op::ImageWrite => {
             let SpirvType::Image(ty) = ir.as_spirv_type(ir.operand_types(op).next()?)? else {

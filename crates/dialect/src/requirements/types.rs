@@ -85,6 +85,11 @@ fn add_own(ir: &Ir, ty: Type, class: Option<StorageClass>, found: &mut Requireme
         Some(SpirvType::Image(ty)) => add_image(ir, ty, found),
         Some(SpirvType::Other { opcode, params, .. }) => {
             add_opcode(found, *opcode);
+            let element = params.first().and_then(|&it| scalar(ir, ir.as_type(it)?));
+            let for_matrix = element.filter(|_| *opcode == Opcode::TypeCooperativeMatrixKHR);
+            found.extend(
+                for_matrix.and_then(Scalar::for_cooperative_matrix).map(Requirement::Capability),
+            );
             for &param in params {
                 if let AttrData::SpirvEnum { kind, value } = *ir.attr_data(param) {
                     found.extend(Requirements::of_enumerant(kind, value));

@@ -117,6 +117,11 @@ fn text(binary: &Binary, needs: &Needs) -> String {
             (None, &Item::Version(version)) if needs.min_version < version => {
                 format!("the header; the code needs only {}", needs.min_version)
             }
+            (None, Item::Version(_)) => "the header".to_owned(),
+            (None, &Item::Capability(capability)) => needs
+                .implied_by(capability)
+                .map(|it| format!("implied by {it}"))
+                .unwrap_or_default(),
             (None, _) => String::new(),
         };
         [label(&entry.item), first_use, entry.item.vulkan_text().unwrap_or_else(|| "-".into())]

@@ -16,3 +16,7 @@ mod command;
 mod files;
 
 mod frame;
+
+mod layout;
+
+mod needs;

@@ -1,8 +1,8 @@
 //! What instructions need because of their operands' types and values.
 
 use spirelet_grammar::{
-    Capability as C, Class, ImageFormat, ImageOperands, Instruction, Opcode, OperandKind,
-    StorageClass, Version,
+    Capability as C, Class, Extension, FPEncoding, ImageFormat, ImageOperands, Instruction, Opcode,
+    OperandKind, StorageClass, Version,
 };
 use spirelet_words::{Id, Inst, Module, Type};
 
@@ -20,6 +20,24 @@ pub(super) fn atomic_operands(module: &Module<'_>, inst: Inst<'_>) -> (Id, Id) {
     }
 }
 
+/// A variable or parameter that `pointer` may point into, if a short walk back finds one.
+fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
+    let source = |&pointer: &Id| {
+        let def = module.def(pointer)?;
+        match def.opcode() {
+            Opcode::AccessChain
+            | Opcode::InBoundsAccessChain
+            | Opcode::PtrAccessChain
+            | Opcode::CopyObject
+            | Opcode::Phi => def.get(3),
+            Opcode::Select => def.get(4),
+            _ => None,
+        }
+    };
+    let mut steps = std::iter::successors(Some(pointer), source).take(types::POINTER_STEPS);
+    steps.find(|&id| matches!(module.opcode_of(id), Opcode::Variable | Opcode::FunctionParameter))
+}
+
 impl<'a> Scan<'_, 'a> {
     #[inline]
     pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) {
@@ -29,13 +47,14 @@ impl<'a> Scan<'_, 'a> {
             }
             Opcode::Select => {
                 self.select(inst);
-                self.variable_pointer(instruction, inst.word(1));
+                self.chosen_pointer(instruction, inst, inst.words_from(4).iter());
             }
-            Opcode::Phi
-            | Opcode::FunctionCall
-            | Opcode::PtrAccessChain
-            | Opcode::Load
-            | Opcode::ConstantNull => self.variable_pointer(instruction, inst.word(1)),
+            Opcode::Phi => {
+                self.chosen_pointer(instruction, inst, inst.words_from(3).iter().step_by(2))
+            }
+            Opcode::FunctionCall | Opcode::PtrAccessChain | Opcode::Load | Opcode::ConstantNull => {
+                self.variable_pointer(instruction, inst.word(1))
+            }
             Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff => {
                 self.variable_pointer(instruction, self.module.type_of(inst.word(3)));
             }
@@ -69,6 +88,14 @@ impl<'a> Scan<'_, 'a> {
                 self.broadcast(instruction, inst.word(5));
             }
             Opcode::SpecConstantOp => self.spec_constant_op(inst),
+            Opcode::CopyMemory | Opcode::CopyMemorySized => self.copy_memory(instruction, inst),
+            Opcode::Bitcast => self.bitcast(inst),
+            Opcode::Dot
+                if scalar(self.module, inst.word(1))
+                    == Some(Scalar::Encoded(16, FPEncoding::BFloat16KHR)) =>
+            {
+                self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
+            }
             _ if instruction.class() == Class::Atomic => self.atomic(instruction, inst),
             _ => {}
         }
@@ -96,6 +123,46 @@ impl<'a> Scan<'_, 'a> {
         }
     }
 
+    /// `VariablePointersStorageBuffer` only lets a pointer vary within one buffer.
+    fn chosen_pointer(
+        &mut self,
+        instruction: Instruction,
+        inst: Inst<'a>,
+        choices: impl Iterator<Item = &'a Id>,
+    ) {
+        let module = self.module;
+        if self.is_logical
+            && module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer)
+        {
+            let mut buffers = choices.filter_map(|&pointer| variable_behind(module, pointer));
+            if buffers.next().is_some_and(|first| buffers.any(|other| other != first)) {
+                let cause = format_args!("{instruction} between buffers");
+                self.capability(Specified, &[C::VariablePointers], cause);
+            }
+        }
+        self.variable_pointer(instruction, inst.word(1));
+    }
+
+    fn copy_memory(&mut self, instruction: Instruction, inst: Inst<'a>) {
+        let operands = self.module.operands(inst);
+        if operands.iter().filter(|it| it.kind == OperandKind::MemoryAccess).count() > 1 {
+            let cause = format_args!("{instruction} with two sets of memory operands");
+            self.need(Specified, Requirement::version(Version::V1_4), cause);
+        }
+    }
+
+    fn bitcast(&mut self, inst: Inst<'a>) {
+        let module = self.module;
+        let opcodes = [inst.word(1), module.type_of(inst.word(3))].map(|ty| module.opcode_of(ty));
+        if opcodes.contains(&Opcode::TypePointer) && opcodes.contains(&Opcode::TypeVector) {
+            let since = Requirement::Since(
+                Some(Version::V1_5),
+                &[Extension::SPV_KHR_physical_storage_buffer],
+            );
+            self.need(Specified, since, "OpBitcast between a pointer and a vector");
+        }
+    }
+
     fn texel_access(&mut self, inst: Inst<'a>, image_word: usize, operands_word: usize) {
         let module = self.module;
         let Type::Image(ty) = module.ty(module.type_of(inst.word(image_word))) else { return };
@@ -103,10 +170,9 @@ impl<'a> Scan<'_, 'a> {
         if let Some(any) = image.for_shape().filter(|_| image.storage) {
             self.capability(Checked, any, format_args!("{name} on a {} image", ty.dim));
         }
-        if !self.is_shader {
-            return;
-        }
-        if ty.format == ImageFormat::Unknown
+
+        if self.is_shader
+            && ty.format == ImageFormat::Unknown
             && let Some(any) = image.for_unknown_format(inst.opcode())
         {
             self.capability(
@@ -116,11 +182,8 @@ impl<'a> Scan<'_, 'a> {
             );
         }
         if ImageOperands(inst.word(operands_word)).contains(ImageOperands::Lod) {
-            self.capability(
-                Specified,
-                &[C::ImageReadWriteLodAMD],
-                format_args!("{name} with a level"),
-            );
+            let any = if self.is_shader { &[C::ImageReadWriteLodAMD] } else { &[C::ImageMipmap] };
+            self.capability(Specified, any, format_args!("{name} with a level"));
         }
     }
 

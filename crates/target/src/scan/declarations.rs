@@ -80,7 +80,21 @@ impl<'a> Scan<'_, 'a> {
                     self.capability(Checked, any, format_args!("a vector of {}", inst.word(3)));
                 }
             }
+            Opcode::TypeCooperativeMatrixKHR => {
+                if let Some(element) = scalar(self.module, inst.word(2))
+                    && let Some(any) = element.for_cooperative_matrix()
+                {
+                    self.capability(
+                        Specified,
+                        any,
+                        format_args!("a cooperative matrix of {}", describe(element)),
+                    );
+                }
+            }
             Opcode::Variable => self.variable(inst),
+            Opcode::Decorate if inst.word(2) == Decoration::NonWritable.0 => {
+                self.read_only(inst.word(1))
+            }
             Opcode::Decorate if inst.word(2) == Decoration::FPRoundingMode.0 && self.is_shader => {
                 let any = &[
                     C::StorageBuffer16BitAccess,
@@ -152,11 +166,25 @@ impl<'a> Scan<'_, 'a> {
         if scalar(self.module, ty.sampled_type) == Some(Scalar::Int(64)) {
             self.capability(Checked, &[C::Int64ImageEXT], "an image of 64-bit integers");
         }
+        if self.is_shader && scalar(self.module, ty.sampled_type) == Some(Scalar::Float(16)) {
+            self.capability(Specified, &[C::Float16ImageAMD], "an image of 16-bit floats");
+        }
         if !self.is_shader {
             self.capability(Specified, &[C::ImageBasic], "an image in a kernel");
             if inst.get(9) == Some(AccessQualifier::ReadWrite.0) {
                 self.capability(Specified, &[C::ImageReadWrite], "a read-write image");
             }
+        }
+    }
+
+    fn read_only(&mut self, id: Id) {
+        let module = self.module;
+        let class = module
+            .storage_class(module.type_of(id))
+            .filter(|_| module.opcode_of(id) == Opcode::Variable);
+        if let Some(class @ (StorageClass::Function | StorageClass::Private)) = class {
+            let cause = format_args!("NonWritable on a {class} variable");
+            self.need(Specified, Requirement::version(Version::V1_4), cause);
         }
     }
 

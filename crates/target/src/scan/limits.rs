@@ -33,7 +33,7 @@ pub(crate) fn demands(module: &Module<'_>) -> Vec<(Limit, u64, Use)> {
         }
         if inst.word(3) == StorageClass::PushConstant.0 {
             let size = block_size(module, module.pointee(inst.word(1)).unwrap_or(0));
-            demand(Limit::PushConstantBytes, size, inst, "the push constants".to_owned());
+            demand(Limit::PushConstantBytes, size, inst, "the push constant block".to_owned());
         }
     }
     found

@@ -76,7 +76,7 @@ impl<'a> Scan<'_, 'a> {
             | Opcode::TypeCooperativeMatrixNV
             | Opcode::TypeVectorIdEXT
             | Opcode::TypeTensorARM => {
-                self.arithmetic(Strength::Possible, self.narrow.of(inst.word(2)), inst.name());
+                self.arithmetic(Strength::Specified, self.narrow.of(inst.word(2)), inst.name());
             }
             Opcode::TypePointer if inst.word(2) == StorageClass::PhysicalStorageBuffer.0 => {
                 self.stored(StorageClass::PhysicalStorageBuffer, inst.word(3));

@@ -1,0 +1,118 @@
+//! `needs` on binaries, folders and device profiles.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::command::{run, spirelet};
+
+/// A compute shader that declares `capabilities` and `extensions`, with `globals` in it.
+fn shader(capabilities: &str, extensions: &str, globals: &str) -> Vec<u8> {
+    let text = format!(
+        r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [{capabilities}], [{extensions}]> {{
+          {globals}
+          spirv.func @main() "None" {{ spirv.Return }}
+          spirv.EntryPoint "GLCompute" @main
+          spirv.ExecutionMode @main "LocalSize", 64, 1, 1
+        }}"#
+    );
+    spirelet(["export"], text).bytes()
+}
+
+const DOUBLE: &str = "spirv.GlobalVariable @x : !spirv.ptr<f64, Private>";
+
+fn declared(binary: &[u8]) -> Vec<String> {
+    let report: Value =
+        serde_json::from_slice(&spirelet(["needs", "--json"], binary).bytes()).unwrap();
+    let entries =
+        ["capabilities", "extensions"].into_iter().flat_map(|it| report[it].as_array().unwrap());
+    entries.map(|entry| entry["name"].as_str().unwrap().to_owned()).collect()
+}
+
+fn trimmed(binary: &[u8]) -> Vec<String> {
+    let binary = spirelet(["needs", "--trim"], binary).bytes();
+    spirelet(["check"], &binary).bytes();
+    declared(&binary)
+}
+
+#[test]
+fn trim_removes_the_unused_with_their_extensions() {
+    let binary =
+        shader("Shader, Int64, Float64, StoragePushConstant8", "SPV_KHR_8bit_storage", DOUBLE);
+    assert_eq!(trimmed(&binary), ["Shader", "Float64"]);
+}
+
+#[test]
+fn trim_keeps_what_it_cannot_see_used() {
+    let kept = ["Shader", "SampledImageArrayDynamicIndexing", "SPV_KHR_non_semantic_info"];
+    assert_eq!(trimmed(&shader(&kept[..2].join(", "), kept[2], "")), kept);
+}
+
+#[test]
+fn trim_declares_what_a_removed_capability_implied() {
+    assert_eq!(trimmed(&shader("Geometry", "", "")), ["Shader"]);
+}
+
+#[test]
+fn trim_tells_storing_a_short_from_computing_with_it() {
+    let buffer = "spirv.GlobalVariable @p : !spirv.ptr<!spirv.struct<(i16)>, PushConstant>";
+    let local = "spirv.GlobalVariable @x : !spirv.ptr<i16, Private>";
+    let of = |globals| {
+        trimmed(&shader("Shader, Int16, StoragePushConstant16", "SPV_KHR_16bit_storage", globals))
+    };
+    assert_eq!(of(buffer), ["Shader", "StoragePushConstant16", "SPV_KHR_16bit_storage"]);
+    assert_eq!(of(local), ["Shader", "Int16"]);
+}
+
+#[test]
+fn a_folder_gives_an_array_and_fails_if_any_file_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let (shaders, profile) = (folder.path().join("shaders"), folder.path().join("small.json"));
+    let limits = json!({ "VkPhysicalDeviceProperties": { "limits": { "maxComputeWorkGroupInvocations": 32 } } });
+    let profiles = json!({
+        "capabilities": { "small": { "properties": limits } },
+        "profiles": { "small": { "api-version": "1.0.0", "capabilities": ["small"] } },
+    });
+    fs::write(&profile, profiles.to_string()).unwrap();
+    fs::create_dir(&shaders).unwrap();
+    fs::write(shaders.join("a.spv"), shader("Shader, Float64", "", DOUBLE)).unwrap();
+    fs::write(shaders.join("b.spv"), "no module").unwrap();
+    let ran = spirelet(
+        ["needs", "--json", shaders.to_str().unwrap(), "--target", profile.to_str().unwrap()],
+        "",
+    );
+    let report: Value = serde_json::from_slice(&ran.stdout).unwrap();
+    let missing =
+        Vec::from_iter(report[0]["missing"].as_array().unwrap().iter().map(|it| &it["name"]));
+    assert_eq!(missing, ["Float64", "maxComputeWorkGroupInvocations"]);
+    assert!(ran.error().ends_with("2 files: 0 supported, 2 failed\n"));
+}
+
+#[test]
+fn an_unknown_target_is_bad_usage() {
+    let ran = spirelet(["needs", "--target", "vulkan2"], "");
+    assert_eq!(ran.status, Some(2));
+    assert!(ran.stderr.contains("vulkan1.0 to vulkan1.4"));
+}
+
+#[test]
+#[ignore = "needs vulkaninfo and a Vulkan driver"]
+fn the_profile_of_a_real_driver_names_what_it_lacks() {
+    let folder = tempfile::tempdir().unwrap();
+    run(Command::new("vulkaninfo").arg("--json").current_dir(&folder), b"").bytes();
+    let profile = fs::read_dir(&folder).unwrap().next().unwrap().unwrap().path();
+    let needs = |target: &str, binary| spirelet(["needs", "--target", target], binary);
+    assert!(
+        needs(profile.to_str().unwrap(), shader("Shader", "", ""))
+            .text()
+            .ends_with("can run it.\n")
+    );
+    let for_one_vendor = shader("Shader, CoreBuiltinsARM", "SPV_ARM_core_builtins", "");
+    needs("vulkan1.1", for_one_vendor.clone()).bytes();
+    let error = needs(profile.to_str().unwrap(), for_one_vendor).error();
+    assert!(
+        error.contains("the capability CoreBuiltinsARM") && error.contains("shaderCoreBuiltins"),
+        "{error}"
+    );
+}
