@@ -248,7 +248,8 @@ fn sanitize(text: &mut String, start: usize) {
         return;
     }
     let name = text.split_off(start);
-    if name.starts_with(|first: char| first.is_ascii_digit()) {
+    // MLIR leaves this out before an escape, and then cannot read the name.
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic() || "_$.- ".contains(first)) {
         text.push('_');
     }
     for byte in name.bytes() {
