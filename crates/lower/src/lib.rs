@@ -5,7 +5,11 @@
 
 mod arith;
 mod cf;
+<<<<<<< Updated upstream
 mod complex;
+=======
+pub mod compile;
+>>>>>>> Stashed changes
 mod conversion;
 mod func;
 mod gpu;

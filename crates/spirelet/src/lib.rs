@@ -8,6 +8,7 @@ mod builder;
 pub mod cli;
 mod convert;
 mod error;
+mod kernel;
 mod module;
 mod ops;
 mod passes;
@@ -23,6 +24,9 @@ pub use attribute::Attribute;
 pub use binary::{ExportOptions, check_binary};
 pub use builder::Builder;
 pub use error::{Error, Location, Result};
+#[cfg(feature = "vulkan")]
+pub use kernel::{Argument, Device, Element};
+pub use kernel::{Kernel, Parameter, Scalar};
 pub use module::Module;
 pub use ops::{Block, Op};
 pub use pipeline::Pipeline;

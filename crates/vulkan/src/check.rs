@@ -1,18 +1,20 @@
 //! What must hold before a shader reaches the driver, which checks none of it.
 
+use spirelet_target::{Shader, Target};
 use spirelet_verify::{Options, verify};
 
-use crate::{Dispatch, Error, Gpu, Result, Shader};
+use crate::{Dispatch, Error, Gpu, Result};
 
 /// The binary is valid for this device.
-pub(crate) fn validity(shader: &Shader) -> Result<()> {
-    let problems = verify(&shader.words, &Options::default());
+pub(crate) fn validity(gpu: &Gpu, shader: &Shader) -> Result<()> {
+    let target = Target::from_device(gpu.name().to_owned(), gpu.facts.clone());
+    let problems = verify(shader.words(), &Options { target: Some(&target), ..Options::default() });
     problems.into_iter().next().map_or(Ok(()), |problem| Err(problem.into()))
 }
 
 /// Each binding has a buffer that holds its block, and the push constants are all there.
 pub(crate) fn arguments(shader: &Shader, dispatch: &Dispatch<'_>) -> Result<()> {
-    for (position, binding) in shader.bindings.iter().enumerate() {
+    for (position, binding) in shader.bindings().iter().enumerate() {
         let place = format!("set {}, binding {}", binding.set, binding.binding);
         let buffer = dispatch.bound.get(position).and_then(|&index| dispatch.buffers.get(index));
         let found = buffer.ok_or_else(|| Error::new(format!("{place} has no buffer")))?.len();
@@ -40,24 +42,24 @@ pub(crate) fn limits(gpu: &Gpu, shader: &Shader, dispatch: &Dispatch<'_>) -> Res
     };
     let limits = &gpu.limits;
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let (grid, block) = (dispatch.grid[axis].into(), shader.block_size[axis].into());
+        let (grid, block) = (dispatch.grid[axis].into(), shader.block_size()[axis].into());
         within(&format!("the grid's {name}"), grid, limits.max_compute_work_group_count[axis])?;
         within(&format!("the block's {name}"), block, limits.max_compute_work_group_size[axis])?;
     }
-    let threads = shader.block_size.iter().map(|&size| u64::from(size)).product();
+    let threads = shader.block_size().iter().map(|&size| u64::from(size)).product();
     within("the number of threads in a block", threads, limits.max_compute_work_group_invocations)?;
     let shared = limits.max_compute_shared_memory_size;
-    within("the size of workgroup memory", shader.workgroup_bytes, shared)?;
+    within("the size of workgroup memory", shader.workgroup_bytes(), shared)?;
     within("the size of the push constants", shader.push_bytes(), limits.max_push_constants_size)?;
     within("the number of descriptor sets", shader.set_count(), limits.max_bound_descriptor_sets)?;
 
-    let uniforms = shader.bindings.iter().filter(|binding| binding.is_uniform()).count() as u64;
-    let storage = shader.bindings.len() as u64 - uniforms;
+    let uniforms = shader.bindings().iter().filter(|binding| binding.is_uniform()).count() as u64;
+    let storage = shader.bindings().len() as u64 - uniforms;
     let most = limits.max_per_stage_descriptor_uniform_buffers;
     within("the number of uniform buffers", uniforms, most)?;
     let most = limits.max_per_stage_descriptor_storage_buffers;
     within("the number of storage buffers", storage, most)?;
-    for (binding, &index) in shader.bindings.iter().zip(dispatch.bound) {
+    for (binding, &index) in shader.bindings().iter().zip(dispatch.bound) {
         let what = format!("the size of the buffer at binding {}", binding.binding);
         let most = match binding.is_uniform() {
             true => limits.max_uniform_buffer_range,

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use ash::Device;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use spirelet_target::Shader;
 
 use crate::buffers::Buffer;
 use crate::error::Doing;
 use crate::pipeline::{COMPUTE, Pipeline};
 use crate::scope::Scope;
-use crate::{Gpu, Result, Shader};
+use crate::{Gpu, Result};
 
 /// The arguments of one run.
 pub struct Dispatch<'a> {
@@ -33,7 +34,7 @@ pub(crate) fn run(
     let mut scope = Scope::new(device);
     let buffers = dispatch.buffers.iter().map(|bytes| Buffer::new(gpu, &mut scope, bytes));
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let bound = dispatch.bound.iter().take(shader.bindings.len());
+    let bound = dispatch.bound.iter().take(shader.bindings().len());
     let bound: Vec<_> = bound.map(|&index| buffers[index].on_device).collect();
     let pipeline = Pipeline::new(&mut scope, shader, &bound)?;
     let commands = Commands::begin(gpu, &mut scope)?;

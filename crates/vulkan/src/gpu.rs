@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use ash::vk;
 use spirelet_grammar::Version;
-use spirelet_target::Device;
+use spirelet_target::{Device, Shader};
 
 use crate::error::Doing;
 use crate::features::{self, Chain, Switches};
-use crate::{Dispatch, Driver, Result, Shader, check, dispatch};
+use crate::{Dispatch, Driver, Result, check, dispatch};
 
 /// The kinds of device, likely fastest first.
 const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
@@ -100,8 +100,8 @@ impl Gpu {
 
     /// Runs `shader` once, updates the buffers, and says how long the device worked.
     pub fn run(&self, shader: &Shader, dispatch: &mut Dispatch<'_>) -> Result<Duration> {
-        let switches = Switches::meeting(&shader.needs, &self.facts, &self.name)?;
-        check::validity(shader)?;
+        let switches = Switches::meeting(shader.needs(), &self.facts, &self.name)?;
+        check::validity(self, shader)?;
         check::arguments(shader, dispatch)?;
         check::limits(self, shader, dispatch)?;
         // The lock also gives this thread the queue, which Vulkan does not synchronize.

@@ -1,7 +1,7 @@
 //! Runs a compute shader on a Vulkan device.
 //!
 //! The driver is loaded when a [`Driver`] is made, so a program that links this crate starts
-//! without one. The API is safe: before the driver sees a [`Shader`], it is verified and held
+//! without one. The API is safe: before the driver sees a shader, it is verified and held
 //! against the device's features and limits, and its buffer accesses are bounds-checked.
 
 #![expect(unsafe_code, reason = "every Vulkan call is foreign")]
@@ -15,10 +15,8 @@ mod features;
 mod gpu;
 mod pipeline;
 mod scope;
-mod shader;
 
 pub use dispatch::Dispatch;
 pub use driver::Driver;
 pub use error::{Error, Result};
 pub use gpu::Gpu;
-pub use shader::{Binding, Shader};

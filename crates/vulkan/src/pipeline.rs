@@ -1,10 +1,11 @@
 //! A shader's pipeline, with descriptor sets that point at its buffers.
 
 use ash::{Device, vk};
+use spirelet_target::{Binding, Shader};
 
+use crate::Result;
 use crate::error::Doing;
 use crate::scope::Scope;
-use crate::{Binding, Result, Shader};
 
 pub(crate) const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
@@ -29,7 +30,8 @@ impl Pipeline {
         let layout = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&set_layouts)
             .push_constant_ranges(if shader.push_bytes() == 0 { &[] } else { &ranges });
-        let code = vk::ShaderModuleCreateInfo::default().code(&shader.words);
+        let name = std::ffi::CString::new(shader.name()).unwrap_or_default();
+        let code = vk::ShaderModuleCreateInfo::default().code(shader.words());
         // SAFETY: the binary is valid for this device, and the layout covers all that it uses.
         let (layout, handle) = unsafe {
             let made = device.create_pipeline_layout(&layout, None);
@@ -37,9 +39,8 @@ impl Pipeline {
             let made = device.create_shader_module(&code, None);
             let module = scope.own("a shader module", made, Device::destroy_shader_module)?;
             let stage = vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(module);
-            let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage.name(&shader.entry_point))
-                .layout(layout);
+            let info =
+                vk::ComputePipelineCreateInfo::default().stage(stage.name(&name)).layout(layout);
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let made = made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
             (layout, scope.own("the pipeline", made, Device::destroy_pipeline)?)
@@ -63,7 +64,7 @@ fn set_layout(scope: &mut Scope<'_>, shader: &Shader, set: u64) -> Result<vk::De
             .descriptor_count(1)
             .stage_flags(COMPUTE)
     };
-    let bindings = shader.bindings.iter().filter(|binding| u64::from(binding.set) == set);
+    let bindings = shader.bindings().iter().filter(|binding| u64::from(binding.set) == set);
     let bindings: Vec<_> = bindings.map(describe).collect();
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
     // SAFETY: a shader's bindings are distinct.
@@ -85,7 +86,7 @@ fn descriptor_sets(
     let device = scope.device;
     let room =
         |binding| vk::DescriptorPoolSize { ty: descriptor_type(binding), descriptor_count: 1 };
-    let sizes: Vec<_> = shader.bindings.iter().map(room).collect();
+    let sizes: Vec<_> = shader.bindings().iter().map(room).collect();
     let pool = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32);
     // SAFETY: the pool has room for every binding, and frees its sets along with itself.
     let sets = unsafe {
@@ -94,7 +95,7 @@ fn descriptor_sets(
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool);
         device.allocate_descriptor_sets(&info.set_layouts(layouts)).doing("allocate descriptors")?
     };
-    for (binding, &buffer) in shader.bindings.iter().zip(buffers) {
+    for (binding, &buffer) in shader.bindings().iter().zip(buffers) {
         let whole = [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }];
         let write = vk::WriteDescriptorSet::default()
             .dst_set(sets[binding.set as usize])

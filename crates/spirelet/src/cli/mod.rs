@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod compile;
 mod export;
 mod files;
 mod import;
@@ -10,6 +11,7 @@ mod io;
 mod layout;
 mod mlir;
 mod needs;
+mod run;
 mod table;
 mod target;
 
@@ -60,6 +62,14 @@ enum Command {
     /// Show the offsets, sizes, strides and padding of every block
     Layout(layout::Arguments),
 
+    /// Compile `gpu` kernels to a SPIR-V binary
+    #[command(after_help = compile::EXAMPLES)]
+    Compile(compile::Arguments),
+
+    /// Run a kernel or a host program on a Vulkan device
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
+
     /// Run passes on MLIR text, with mlir-opt's flags
     #[command(disable_help_flag = true)]
     Opt(mlir::Arguments),
@@ -90,6 +100,10 @@ impl Command {
             Self::Needs(arguments) => needs::run(&arguments),
 
             Self::Layout(arguments) => layout::run(&arguments),
+
+            Self::Compile(arguments) => compile::run(&arguments),
+
+            Self::Run(arguments) => run::run(&arguments),
 
             Self::Opt(arguments) => mlir::opt(arguments),
 

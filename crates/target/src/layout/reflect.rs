@@ -42,6 +42,8 @@ pub struct Member {
     pub index: u32,
     /// Its name.
     pub name: Option<String>,
+    /// Its type, without the arrays around it.
+    pub ty: Id,
     /// Its type, spelled like `f32`, `vec3<f32>`, `mat4x3<f32>` or `Light[8]`.
     pub type_name: String,
     /// Bytes from the start of the block; inside an array, those of the first element.
@@ -165,6 +167,7 @@ impl Reflector<'_, '_> {
         Some(Member {
             index: field.index,
             name: text(module.member_name(parent, field.index)),
+            ty,
             type_name: type_name(module, ty) + &lengths.collect::<String>(),
             offset,
             size,

@@ -1,26 +1,26 @@
 //! Reads what one compute entry point of a binary takes and uses.
 
-use std::collections::HashSet;
-use std::ffi::CString;
-
+use hashbrown::HashSet;
 use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel};
 use spirelet_grammar::{Opcode, OperandKind, StorageClass};
-use spirelet_target::layout::{Block, blocks};
-use spirelet_target::{Needs, Vce};
-use spirelet_words::{Id, Inst, Module, Type};
+use spirelet_words::{Error, Id, Inst, Module, Type};
 
-use crate::{Error, Result};
+use crate::check::error_at;
+use crate::layout::{Block, blocks};
+use crate::{Needs, Vce};
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// One compute entry point of a binary.
 #[derive(Clone, Debug)]
 pub struct Shader {
-    pub(crate) words: Vec<u32>,
-    pub(crate) entry_point: CString,
-    pub(crate) needs: Needs,
-    pub(crate) block_size: [u32; 3],
-    pub(crate) workgroup_bytes: u64,
-    pub(crate) bindings: Vec<Binding>,
+    words: Vec<u32>,
+    name: Vec<u8>,
+    needs: Needs,
+    block_size: [u32; 3],
+    workgroup_bytes: u64,
+    bindings: Vec<Binding>,
     push_constants: Option<Block>,
 }
 
@@ -36,7 +36,8 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub(crate) fn is_uniform(&self) -> bool {
+    /// Whether it is a uniform buffer, and not a storage buffer.
+    pub fn is_uniform(&self) -> bool {
         self.block.class == StorageClass::Uniform
     }
 }
@@ -48,7 +49,7 @@ impl Shader {
         let entry = entry_point(&module, name)?;
         if Vce::declared(&module).capabilities.contains(Capability::PhysicalStorageBufferAddresses)
         {
-            return Err(Error::new("the kernel takes buffer addresses, which cannot be passed"));
+            return Err(entry.error("the kernel takes buffer addresses, which cannot be passed"));
         }
         let used = used_ids(&module, entry.word(2));
         let variables = module.globals().filter(|inst| inst.opcode() == Opcode::Variable);
@@ -72,10 +73,10 @@ impl Shader {
         blocks.retain(|block| block.variable.is_some_and(|id| is_alone || used.contains(&id)));
         let push_constants = blocks.iter().find(|block| block.class == StorageClass::PushConstant);
         Ok(Self {
-            entry_point: CString::new(entry.string(3).to_vec()).unwrap_or_default(),
+            name: entry.string(3).to_vec(),
             needs: Needs::of(&module),
             block_size: block_size(&module, entry.word(2))
-                .ok_or_else(|| Error::new("the kernel's workgroup size is not a plain number"))?,
+                .ok_or_else(|| entry.error("the kernel's workgroup size is not a plain number"))?,
             workgroup_bytes,
             push_constants: push_constants.cloned(),
             bindings: bindings(&module, blocks)?,
@@ -84,8 +85,23 @@ impl Shader {
     }
 
     /// The entry point's name.
-    pub fn name(&self) -> String {
-        self.entry_point.to_string_lossy().into_owned()
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// The whole binary.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// What the binary asks of a device.
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    /// The least workgroup memory that it takes.
+    pub fn workgroup_bytes(&self) -> u64 {
+        self.workgroup_bytes
     }
 
     /// The threads in a workgroup, along each axis.
@@ -108,7 +124,8 @@ impl Shader {
         self.push_constants().map_or(0, |block| block.size.saturating_add(3) & !3)
     }
 
-    pub(crate) fn set_count(&self) -> u64 {
+    /// One more than its highest descriptor set.
+    pub fn set_count(&self) -> u64 {
         self.bindings.last().map_or(0, |last| u64::from(last.set) + 1)
     }
 }
@@ -126,12 +143,13 @@ fn entry_point<'a>(module: &Module<'a>, wanted: Option<&str>) -> Result<Inst<'a>
         None => (names.len() == 1).then_some(0),
     };
     found.map(|position| entries[position]).ok_or_else(|| {
-        let help = format!("name one of `{}`", names.join("`, `"));
-        match wanted {
-            _ if names.is_empty() => Error::new("the module has no `GLCompute` entry point"),
-            Some(name) => Error::new(format!("no kernel is called `{name}`")).with_help(help),
-            None => Error::new(format!("the module has {} kernels", names.len())).with_help(help),
-        }
+        let choices = format!("name one of `{}`", names.join("`, `"));
+        let message = match wanted {
+            _ if names.is_empty() => "the module has no `GLCompute` entry point".to_owned(),
+            Some(name) => format!("no kernel is called `{name}`: {choices}"),
+            None => format!("the module has {} kernels: {choices}", names.len()),
+        };
+        error_at(module, entry_points(module).next().map_or(0, Inst::offset), message)
     })
 }
 
@@ -171,7 +189,8 @@ fn bindings(module: &Module<'_>, blocks: Vec<Block>) -> Result<Vec<Binding>> {
 
 fn cannot_pass(module: &Module<'_>, variable: Id, what: &str) -> Error {
     let name = module.name(variable).map_or(format!("%{variable}"), |name| name.to_string());
-    Error::new(format!("`{name}` is {what}, but only buffers and push constants can be passed"))
+    let message = format!("`{name}` is {what}, but only buffers and push constants can be passed");
+    error_at(module, module.def_offset(variable).unwrap_or(0), message)
 }
 
 /// The `WorkgroupSize` built-in overrides the execution modes.

@@ -1,0 +1,211 @@
+//! A memref as a base with an offset, sizes and strides, and the ops that only change those.
+
+use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
+use spirelet_sources::{memref, operands};
+
+use super::{Flattener, Rule, scalars_of};
+use crate::compile::abi::{Layout, base_type};
+use crate::compile::emit::Terms;
+use crate::compile::term::Term;
+
+pub(super) static RULES: &[Rule] = &[
+    (memref::Cast, |f, op| Ok(f.operand(op, 0))),
+    (memref::MemorySpaceCast, |f, op| Ok(f.operand(op, 0))),
+    (memref::AssumeAlignment, |f, op| Ok(f.operand(op, 0))),
+    (memref::Dim, |f, op| Ok(vec![pick(&f.view(op, 0)?.sizes, f.operand(op, 1)[0])?])),
+    (memref::Rank, |f, op| Ok(vec![f.emit.index(f.view(op, 0)?.sizes.len() as i64)])),
+    (memref::SubView, subview),
+    (memref::ReinterpretCast, reinterpret),
+    (memref::CollapseShape, collapse),
+    (memref::ExpandShape, expand),
+    (memref::Transpose, transpose),
+    (memref::View, bytes_as),
+    (memref::ExtractStridedMetadata, |f, op| {
+        let view = f.view(op, 0)?;
+        Ok([&[view.base, f.emit.index(0)], &view.parts()[1..]].concat())
+    }),
+];
+
+/// The offset and strides count elements of the memref, each of which is `lanes` scalars.
+#[derive(Clone)]
+pub(super) struct View<'e> {
+    pub base: Term<'e>,
+    pub offset: Term<'e>,
+    pub sizes: Terms<'e>,
+    pub strides: Terms<'e>,
+    pub lanes: i64,
+}
+
+impl<'e> View<'e> {
+    /// The parts of a view that is contiguous in row-major order.
+    pub fn dense(base: Term<'e>, offset: Term<'e>, sizes: &[Term<'e>]) -> Terms<'e> {
+        [&[base, offset], sizes, &strides_within(sizes, offset.lit(1))].concat()
+    }
+
+    pub fn parts(&self) -> Terms<'e> {
+        [&[self.base, self.offset], &self.sizes[..], &self.strides].concat()
+    }
+
+    fn element(&self, indices: &[Term<'e>]) -> Term<'e> {
+        indices.iter().zip(&self.strides).fold(self.offset, |sum, (&at, &stride)| sum + at * stride)
+    }
+
+    /// The position in the base of an element's first scalar.
+    pub fn address(&self, indices: &[Term<'e>]) -> Term<'e> {
+        self.element(indices) * self.lanes
+    }
+}
+
+/// Row-major strides for `sizes`, the last of which is `unit`.
+fn strides_within<'e>(sizes: &[Term<'e>], unit: Term<'e>) -> Terms<'e> {
+    let mut strides = vec![unit; sizes.len()];
+    for axis in (1..sizes.len()).rev() {
+        strides[axis - 1] = strides[axis] * sizes[axis];
+    }
+    strides
+}
+
+/// The choice at a position that may be known only at run time.
+pub(super) fn pick<'e>(choices: &[Term<'e>], position: Term<'e>) -> Result<Term<'e>> {
+    let (&first, rest) = choices.split_first().ok_or_else(|| Error::new("nothing to index"))?;
+    Ok(rest.iter().zip(1..).fold(first, |chosen, (&it, at)| chosen.unless(position.equals(at), it)))
+}
+
+impl<'e> Flattener<'e> {
+    /// The memref operand with this number.
+    pub(super) fn view(&self, op: Op, number: usize) -> Result<View<'e>> {
+        self.view_of(*self.ir.operands(op).get(number).ok_or_else(|| self.unsupported(op))?)
+    }
+
+    pub(super) fn named_view(&self, op: Op, name: &str) -> Result<View<'e>> {
+        self.view_of(*operands(self.ir, op, name).first().ok_or_else(|| self.unsupported(op))?)
+    }
+
+    fn view_of(&self, value: Value) -> Result<View<'e>> {
+        let (ty, parts) = (self.ir.type_of(value), self.parts(value));
+        let (TypeData::MemRef { shape, element, .. }, &[base, offset, ref rest @ ..]) =
+            (self.ir.type_data(ty), &parts[..])
+        else {
+            return Err(self.cannot_hold(ty));
+        };
+        let (sizes, strides) = rest.split_at(rest.len() / 2);
+        let (sizes, strides) = (sizes.to_vec(), strides.to_vec());
+        let lanes = scalars_of(self.ir, *element)?.1 as i64;
+        let mut view = View { base, offset, sizes, strides, lanes };
+        // What went through a loop or a branch is no longer a constant, but the type still knows.
+        let restore = |terms: &mut [Term<'e>], known: &[Extent]| {
+            for (term, known) in terms.iter_mut().zip(known) {
+                *term = known.map_or(*term, |known| self.emit.index(known));
+            }
+        };
+        if let Some(shape) = shape {
+            let layout = Layout::of(self.ir, ty)?;
+            restore(&mut view.sizes, shape);
+            restore(&mut view.strides, &layout.strides);
+            restore(std::slice::from_mut(&mut view.offset), &[layout.offset]);
+        }
+        Ok(view)
+    }
+
+    /// The extents of a memref type, with the dynamic ones taken from `given`.
+    pub(super) fn sizes(&self, ty: Type, given: &mut impl Iterator<Item = Term<'e>>) -> Terms<'e> {
+        match self.ir.type_data(ty) {
+            TypeData::MemRef { shape: Some(shape), .. } => self.extents(shape, given),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn extents(
+        &self,
+        extents: &[Extent],
+        given: &mut impl Iterator<Item = Term<'e>>,
+    ) -> Terms<'e> {
+        let term = |extent: &Extent| extent.map(|it| self.emit.index(it)).or_else(|| given.next());
+        extents.iter().filter_map(term).collect()
+    }
+
+    /// Some value of a type, for a path on which it is never used.
+    pub(super) fn any_value(&self, ty: Type) -> Result<Terms<'e>> {
+        let TypeData::MemRef { shape: Some(shape), element, .. } = self.ir.type_data(ty) else {
+            return self.zeros(ty);
+        };
+        let (base, zero) = (self.variable(scalars_of(self.ir, *element)?.0), self.emit.index(0));
+        Ok(View::dense(base, zero, &vec![zero; shape.len()]))
+    }
+}
+
+/// The offsets, sizes and strides that follow the first operand.
+fn triple<'e>(f: &Flattener<'e>, op: Op) -> [Terms<'e>; 3] {
+    [("offsets", "static_offsets"), ("sizes", "static_sizes"), ("strides", "static_strides")]
+        .map(|(group, name)| f.mixed(op, name, f.named(op, group)))
+}
+
+fn subview<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (source, [offsets, sizes, steps]) = (f.view(op, 0)?, triple(f, op));
+    let strides = source.strides.iter().zip(steps).map(|(&stride, step)| stride * step);
+    let axes = sizes.into_iter().zip(strides).zip(memref::dropped_dimensions(f.ir, op));
+    let (sizes, strides) = axes.filter(|(_, is_dropped)| !is_dropped).map(|(axis, _)| axis).unzip();
+    Ok(View { offset: source.element(&offsets), sizes, strides, ..source }.parts())
+}
+
+fn reinterpret<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    Ok([vec![f.view(op, 0)?.base], triple(f, op).concat()].concat())
+}
+
+fn collapse<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let source = f.view(op, 0)?;
+    let merged = |group: Vec<usize>| {
+        let one = f.emit.index(1);
+        // An axis of size 1 can have any stride, so the last longer one counts.
+        group.into_iter().fold((one, one), |(size, stride), axis| {
+            let length = source.sizes[axis];
+            (size * length, stride.unless(length.differs(1), source.strides[axis]))
+        })
+    };
+    let (sizes, strides) = memref::reassociation(f.ir, op).into_iter().map(merged).unzip();
+    Ok(View { sizes, strides, ..source }.parts())
+}
+
+fn expand<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let source = f.view(op, 0)?;
+    let sizes = f.mixed(op, "static_output_shape", f.operands_from(op, 1));
+    let mut strides = Vec::new();
+    for (group, &unit) in memref::reassociation(f.ir, op).into_iter().zip(&source.strides) {
+        strides.extend(strides_within(&Vec::from_iter(group.iter().map(|&it| sizes[it])), unit));
+    }
+    strides.resize(sizes.len(), f.emit.index(1));
+    Ok(View { sizes, strides, ..source }.parts())
+}
+
+fn transpose<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let source = f.view(op, 0)?;
+    let axis = |result: &AffineExpr| match *result {
+        AffineExpr::Dim(axis) => Some((source.sizes[axis as usize], source.strides[axis as usize])),
+        _ => None,
+    };
+    let (sizes, strides) = f.map(op, "permutation")?.results.iter().filter_map(axis).unzip();
+    Ok(View { sizes, strides, ..source }.parts())
+}
+
+/// `memref.view`: bytes, seen as elements of another type.
+fn bytes_as<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (source, ty) = (f.view(op, 0)?, f.result_type(op));
+    let (scalar, lanes) = scalars_of(f.ir, f.ir.element_type(ty))?;
+    let (Some(width @ (8 | 16 | 32)), Some(_)) = (f.ir.bit_width(scalar), f.launch) else {
+        return Err(f.ir.error(op, "works only in a kernel, and on scalars of 8, 16 or 32 bits"));
+    };
+    let bytes = i64::from(width / 8) * lanes as i64;
+    let start = source.offset + f.operand(op, 1)[0];
+    let offset = match start.known() {
+        Some(start) if start % bytes != 0 => {
+            return Err(f.ir.error(op, format_args!("must start at a multiple of {bytes} bytes")));
+        }
+        Some(start) => f.emit.index(start / bytes),
+        None => start / bytes,
+    };
+    let sizes = f.sizes(ty, &mut f.operands_from(op, 2).into_iter());
+    let length = sizes.iter().fold(f.emit.index(bytes), |product, &size| product * size);
+    f.reach_into(op, source.base, start + length)?;
+    let base_type = base_type(&mut f.emit.ir(), scalar);
+    Ok(View::dense(source.base.cast(memref::View, base_type), offset, &sizes))
+}

@@ -1,0 +1,126 @@
+//! Finds the kernels of a file, with the block size and the target of each.
+
+use spirelet_dialect::attrs::{self, ENTRY_POINT_ABI, EntryPointAbi};
+use spirelet_dialect::target_env::{TargetEnv, vce_of};
+use spirelet_grammar::Capability;
+use spirelet_ir::{Error, Ir, Op, Result, SymbolTables};
+use spirelet_sources::{arith, gpu, operands};
+use spirelet_target::Target;
+
+use super::{Launch, Signature};
+
+/// The target of a kernel that states none.
+const DEFAULT_TARGET: &str = "vulkan1.1";
+
+/// Every kernel in a module, with the name of its entry point.
+pub fn kernels(ir: &Ir, root: Op) -> Vec<(String, Op)> {
+    let text = |op| ir.symbol_name(op).map(|name| ir.text(name)).unwrap_or_default();
+    let is_kernel = |&op: &Op| ir.attr(op, "gpu.kernel").is_some() && ir.body(op).is_some();
+    let found: Vec<Op> = ir.walk(root).filter(is_kernel).collect();
+    let mut names: Vec<_> = found.iter().map(|&op| ir.symbol_name(op)).collect();
+    names.sort_unstable();
+    let name = |&op: &Op| {
+        let first = names.partition_point(|&name| name < ir.symbol_name(op));
+        match ir.parent_op(op).filter(|_| names.get(first + 1) == Some(&ir.symbol_name(op))) {
+            Some(module) => (format!("{}::{}", text(module), text(op)), op),
+            None => (text(op).into_owned(), op),
+        }
+    };
+    found.iter().map(name).collect()
+}
+
+/// The signature of the kernel called `wanted`, or else those of all kernels. There is at least one.
+pub fn select(ir: &Ir, root: Op, wanted: Option<&str>) -> Result<Vec<Signature>> {
+    let mut all = kernels(ir, root);
+    if all.is_empty() {
+        let help = "a kernel is a `gpu.func` marked `kernel`, inside a `gpu.module`";
+        return Err(Error::new("there is no kernel to compile").with_help(help));
+    }
+    let help = format!("name one of `{}`", Vec::from_iter(all.iter().map(|it| &*it.0)).join("`, `"));
+    all.retain(|(name, _)| wanted.is_none_or(|wanted| wanted == name));
+    if let Some(wanted) = wanted.filter(|_| all.is_empty()) {
+        return Err(Error::new(format!("no kernel is called `{wanted}`")).with_help(help));
+    }
+    let symbols = SymbolTables::new(ir, root);
+    let target = |op| Some((symbols.resolve(ir, op, ir.attr(op, "kernel")?)?, op));
+    let launches = ir.walk(root).filter(|&op| ir.kind(op) == gpu::LaunchFunc).filter_map(target);
+    let launches: Vec<(Op, Op)> = launches.collect();
+    let signature = |(name, kernel)| {
+        let launches = launches.iter().filter(|it| it.0 == kernel).map(|it| it.1);
+        Signature::new(ir, kernel, name, launch(ir, kernel, &Vec::from_iter(launches))?)
+    };
+    all.into_iter().map(signature).collect()
+}
+
+/// The block size that a kernel's attributes give.
+pub(super) fn stated_block_size(ir: &Ir, kernel: Op) -> Result<Option<[u32; 3]>> {
+    let abi = ir.attr(kernel, ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::from_attr(ir, abi));
+    let abi = abi.and_then(|abi| Some(abi.workgroup_size?.into_iter().map(i64::from).collect()));
+    let known = ir.attr(kernel, "known_block_size").or(ir.attr(kernel, "gpu.known_block_size"));
+    let known = known.and_then(|size| ir.as_dense_array(size)).map(<[i64]>::to_vec);
+    let [abi, known] = [abi, known].map(|it: Option<Vec<i64>>| it.map(|it| block_size(&it)));
+    let at_kernel = |error: Error| error.at(ir.place(kernel));
+    match (abi.transpose().map_err(at_kernel)?, known.transpose().map_err(at_kernel)?) {
+        (Some(a), Some(b)) if a != b => {
+            Err(ir.error(kernel, format_args!("states two block sizes, {a:?} and {b:?}")))
+        }
+        (abi, known) => Ok(abi.or(known)),
+    }
+}
+
+pub(super) fn block_size(given: &[i64]) -> Result<[u32; 3]> {
+    let axis = |axis| u16::try_from(*given.get(axis).unwrap_or(&1)).ok().filter(|&it| it > 0);
+    match [0, 1, 2].map(axis) {
+        [Some(x), Some(y), Some(z)] if given.len() <= 3 => Ok([x, y, z].map(u32::from)),
+        _ => Err(Error::new(format!("a block size is three numbers from 1 to 65535, not {given:?}"))),
+    }
+}
+
+/// What the attributes of a kernel and the constants in its launches say.
+fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
+    let constant = |value| arith::constant_int(ir, value);
+    let shared = launches.iter().flat_map(|&op| operands(ir, op, "dynamicSharedMemorySize"));
+    let shared_bytes = shared.copied().filter_map(constant).max();
+    let threads = |&op| gpu::Launch::of(ir, op)?.block.into_iter().map(constant).collect();
+    let mut sizes: Vec<Option<Vec<i64>>> = launches.iter().map(threads).collect();
+    sizes.dedup();
+    let block_size = match (stated_block_size(ir, kernel)?, &sizes[..]) {
+        (Some(size), _) => size,
+        (None, [Some(size)]) => block_size(size).map_err(|it| it.at(ir.place(launches[0])))?,
+        (None, _) => {
+            let why = if sizes.is_empty() { "" } else { ", and its launches do not fix one" };
+            let error = ir.error(kernel, format_args!("has no block size{why}"));
+            return Err(error.with_help("add `attributes {known_block_size = array<i32: 64, 1, 1>}`"));
+        }
+    };
+    Ok(Launch { block_size, shared_bytes, has_aliases: false })
+}
+
+/// The target that is asked for, or else the one that the kernels state.
+pub(super) fn target(ir: &Ir, kernels: &[Signature], asked: Option<&Target>) -> Result<Target> {
+    let stated = |kernel: Op| {
+        let targets = ir.parent_op(kernel).and_then(|it| ir.as_array(ir.attr(it, "targets")?));
+        match targets.unwrap_or_default().iter().find_map(|&target| attrs::TargetEnv::from_attr(ir, target)) {
+            Some(env) => Some(vce_of(ir, &env.vce).with_absorbed_extensions()),
+            None => TargetEnv::lookup(ir, kernel).map(|env| env.vce),
+        }
+    };
+    let first = kernels.first().and_then(|kernel| stated(kernel.op));
+    let other = kernels.iter().find(|kernel| stated(kernel.op) != first);
+    let target = match (asked, other, first) {
+        (Some(asked), ..) => asked.clone(),
+        (None, Some(other), _) => {
+            let error = ir.error(other.op, "has another target than the first kernel");
+            return Err(error.with_help("compile one kernel at a time, or name one target for all"));
+        }
+        (None, None, Some(vce)) => Target::from_vce(vce),
+        (None, None, None) => {
+            Target::from_name(DEFAULT_TARGET).map_err(|it| Error::new(it.to_string()))?
+        }
+    };
+    if !target.allowed().capabilities.contains(Capability::Shader) {
+        let error = Error::new("kernels compile to shaders, but the target lacks `Shader`");
+        return Err(error.with_help("`spirelet opt --convert-gpu-to-spirv` lowers for OpenCL"));
+    }
+    Ok(target)
+}
