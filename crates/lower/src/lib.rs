@@ -5,11 +5,8 @@
 
 mod arith;
 mod cf;
-<<<<<<< Updated upstream
-mod complex;
-=======
 pub mod compile;
->>>>>>> Stashed changes
+mod complex;
 mod conversion;
 mod func;
 mod gpu;

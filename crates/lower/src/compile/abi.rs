@@ -92,7 +92,9 @@ impl Scalar {
             TypeData::Int { width: 1, .. } => Some(Self::Bool),
             TypeData::Int { width: width @ (8 | 16 | 32 | 64), .. } => Some(Self::Int(width)),
             TypeData::Index => Some(Self::Index),
-            TypeData::Float(kind) if matches!(kind.width(), 16 | 32 | 64) => Some(Self::Float(kind)),
+            TypeData::Float(kind) if matches!(kind.width(), 16 | 32 | 64) => {
+                Some(Self::Float(kind))
+            }
             _ => None,
         }
     }
@@ -123,7 +125,10 @@ impl Layout {
     pub(super) fn of(ir: &Ir, ty: Type) -> Result<Self> {
         let is_written = matches!(ir.type_data(ty), TypeData::MemRef { layout: Some(_), .. });
         let (strides, offset) = memref::strides_and_offset(ir, ty).ok_or_else(|| {
-            Error::new(format!("`{}` has no rank, or a layout that is not strided", ir.type_text(ty)))
+            Error::new(format!(
+                "`{}` has no rank, or a layout that is not strided",
+                ir.type_text(ty)
+            ))
         })?;
         Ok(Self { offset, strides, is_written })
     }
@@ -147,7 +152,10 @@ impl Buffer {
         let name = |(what, axis): (&str, Option<usize>)| {
             axis.map_or(what.to_owned(), |axis| format!("{what}{axis}"))
         };
-        self.dynamic(("offset", None), &list("size"), &list("stride")).into_iter().map(name).collect()
+        self.dynamic(("offset", None), &list("size"), &list("stride"))
+            .into_iter()
+            .map(name)
+            .collect()
     }
 
     /// How many scalars make one element.

@@ -212,7 +212,9 @@ impl Emitter {
             Ok(next)
         };
         let initial = [&[start], initial].concat();
-        Ok(self.repeat(&initial, |carried| Ok((goes_on(carried[0]), carried)), advance)?.split_off(1))
+        Ok(self
+            .repeat(&initial, |carried| Ok((goes_on(carried[0]), carried)), advance)?
+            .split_off(1))
     }
 
     fn yielding(&self, values: &[Term<'_>]) -> Vec<Type> {

@@ -36,7 +36,8 @@ pub fn select(ir: &Ir, root: Op, wanted: Option<&str>) -> Result<Vec<Signature>>
         let help = "a kernel is a `gpu.func` marked `kernel`, inside a `gpu.module`";
         return Err(Error::new("there is no kernel to compile").with_help(help));
     }
-    let help = format!("name one of `{}`", Vec::from_iter(all.iter().map(|it| &*it.0)).join("`, `"));
+    let help =
+        format!("name one of `{}`", Vec::from_iter(all.iter().map(|it| &*it.0)).join("`, `"));
     all.retain(|(name, _)| wanted.is_none_or(|wanted| wanted == name));
     if let Some(wanted) = wanted.filter(|_| all.is_empty()) {
         return Err(Error::new(format!("no kernel is called `{wanted}`")).with_help(help));
@@ -72,7 +73,9 @@ pub(super) fn block_size(given: &[i64]) -> Result<[u32; 3]> {
     let axis = |axis| u16::try_from(*given.get(axis).unwrap_or(&1)).ok().filter(|&it| it > 0);
     match [0, 1, 2].map(axis) {
         [Some(x), Some(y), Some(z)] if given.len() <= 3 => Ok([x, y, z].map(u32::from)),
-        _ => Err(Error::new(format!("a block size is three numbers from 1 to 65535, not {given:?}"))),
+        _ => {
+            Err(Error::new(format!("a block size is three numbers from 1 to 65535, not {given:?}")))
+        }
     }
 }
 
@@ -90,7 +93,9 @@ fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
         (None, _) => {
             let why = if sizes.is_empty() { "" } else { ", and its launches do not fix one" };
             let error = ir.error(kernel, format_args!("has no block size{why}"));
-            return Err(error.with_help("add `attributes {known_block_size = array<i32: 64, 1, 1>}`"));
+            return Err(
+                error.with_help("add `attributes {known_block_size = array<i32: 64, 1, 1>}`")
+            );
         }
     };
     Ok(Launch { block_size, shared_bytes, has_aliases: false })
@@ -100,7 +105,11 @@ fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
 pub(super) fn target(ir: &Ir, kernels: &[Signature], asked: Option<&Target>) -> Result<Target> {
     let stated = |kernel: Op| {
         let targets = ir.parent_op(kernel).and_then(|it| ir.as_array(ir.attr(it, "targets")?));
-        match targets.unwrap_or_default().iter().find_map(|&target| attrs::TargetEnv::from_attr(ir, target)) {
+        match targets
+            .unwrap_or_default()
+            .iter()
+            .find_map(|&target| attrs::TargetEnv::from_attr(ir, target))
+        {
             Some(env) => Some(vce_of(ir, &env.vce).with_absorbed_extensions()),
             None => TargetEnv::lookup(ir, kernel).map(|env| env.vce),
         }

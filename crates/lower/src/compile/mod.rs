@@ -58,7 +58,11 @@ pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Re
 /// Lowers the `arith`, `math` and `scf` ops, all of whose types the target has.
 fn convert(ir: &mut Ir, module: Op) -> Result<()> {
     use Capability as C;
-    let vce = Vce::new(Version::V1_0, [C::Shader, C::Int8, C::Int16, C::Int64, C::Float16, C::Float64], []);
+    let vce = Vce::new(
+        Version::V1_0,
+        [C::Shader, C::Int8, C::Int16, C::Int64, C::Float16, C::Float64],
+        [],
+    );
     let conversion = Conversion {
         tables: &[crate::arith::PATTERNS, crate::scf::PATTERNS],
         demand: Demand::Everything,

@@ -77,6 +77,11 @@ fn conditional<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let (set, equalities) = affine::condition(f.ir, op).ok_or_else(|| f.unsupported(op))?;
     let inputs = f.all_parts(set.inputs);
     let constraints = set.map.results.iter().map(|it| f.evaluate(it, &inputs, set.map.dims));
-    let holds = |(value, &is_equality): (Term<'e>, _)| if is_equality { value.equals(0) } else { value.greater(-1) };
-    f.either(op, constraints.zip(equalities).map(holds).fold(f.emit.boolean(true), |all, it| all & it))
+    let holds = |(value, &is_equality): (Term<'e>, _)| {
+        if is_equality { value.equals(0) } else { value.greater(-1) }
+    };
+    f.either(
+        op,
+        constraints.zip(equalities).map(holds).fold(f.emit.boolean(true), |all, it| all & it),
+    )
 }

@@ -29,7 +29,8 @@ struct Graph {
 impl Graph {
     fn new(ir: &Ir, entry: Block) -> Self {
         let successor = |block, index| ir.successor(ir.terminator(block)?, index);
-        let (mut blocks, mut seen, mut path) = (Vec::new(), HashSet::<Block>::from_iter([entry]), vec![(entry, 0)]);
+        let (mut blocks, mut seen, mut path) =
+            (Vec::new(), HashSet::<Block>::from_iter([entry]), vec![(entry, 0)]);
         while let Some((block, index)) = path.pop() {
             let Some(next) = successor(block, index) else {
                 blocks.push(block);
@@ -107,7 +108,8 @@ impl<'e> Flattener<'e> {
             values.sort_unstable();
             values.dedup();
         }
-        let (next, kept, inboxes) = (self.variable(Type::I32), RefCell::default(), RefCell::default());
+        let (next, kept, inboxes) =
+            (self.variable(Type::I32), RefCell::default(), RefCell::default());
         let structurer = Structurer { f: self, graph, next, imports, exports, kept, inboxes };
         structurer.leave(branch)?;
         structurer.sequence(&Vec::from_iter(1..count))?;

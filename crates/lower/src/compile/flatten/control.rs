@@ -45,7 +45,12 @@ impl<'e> Flattener<'e> {
     }
 
     /// The body of a loop `op`, whose block takes the counter and then the carried values.
-    pub(super) fn iteration(&self, op: Op, at: Term<'e>, carried: &[Term<'e>]) -> Result<Terms<'e>> {
+    pub(super) fn iteration(
+        &self,
+        op: Op,
+        at: Term<'e>,
+        carried: &[Term<'e>],
+    ) -> Result<Terms<'e>> {
         self.region_of(op, 0, &[&[at], carried].concat())
     }
 
@@ -72,9 +77,14 @@ impl<'e> Flattener<'e> {
         let Some((&[start, end, step], inner)) = axes.split_first() else {
             return body(point, carried);
         };
-        self.emit.count((start, step), |at| at.less(end), carried, |at, carried| {
-            self.nested(|| self.for_each_point(inner, &[point, &[at]].concat(), carried, body))
-        })
+        self.emit.count(
+            (start, step),
+            |at| at.less(end),
+            carried,
+            |at, carried| {
+                self.nested(|| self.for_each_point(inner, &[point, &[at]].concat(), carried, body))
+            },
+        )
     }
 }
 
@@ -95,7 +105,9 @@ fn call<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 
 fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let operands = f.operands_from(op, 0);
-    let &[start, end, step, ref initial @ ..] = &operands[..] else { return Err(f.unsupported(op)) };
+    let &[start, end, step, ref initial @ ..] = &operands[..] else {
+        return Err(f.unsupported(op));
+    };
     let is_unsigned = f.ir.attr(op, "unsignedCmp").is_some();
     let goes_on = |at: Term<'e>| if is_unsigned { at.below(end) } else { at.less(end) };
     if step.known() == Some(1) || start.ty == spirelet_ir::Type::INDEX {
@@ -103,9 +115,12 @@ fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     }
     // A narrow counter can wrap as it steps past the end, so this loop counts its trips.
     let trips = goes_on(start).select((end - start - 1) / step + 1, 0);
-    f.emit.count((start.lit(0), start.lit(1)), |trip| trip.below(trips), initial, |trip, carried| {
-        f.iteration(op, start + trip * step, carried)
-    })
+    f.emit.count(
+        (start.lit(0), start.lit(1)),
+        |trip| trip.below(trips),
+        initial,
+        |trip, carried| f.iteration(op, start + trip * step, carried),
+    )
 }
 
 fn conditional<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {

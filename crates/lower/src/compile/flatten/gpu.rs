@@ -6,8 +6,8 @@ use spirelet_sources::{gpu, operands, vector};
 use super::scalars::{Combiner, per_lane};
 use super::{Flattener, Rule};
 use crate::compile::emit::{Terms, state};
-use crate::compile::term::Term;
 use crate::compile::number;
+use crate::compile::term::Term;
 
 pub(super) static RULES: &[Rule] = &[
     (gpu::ThreadId, on_device),
@@ -55,9 +55,11 @@ fn on_device<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 fn all_reduce<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let (emit, value) = (f.emit, f.operand(op, 0)[0]);
     let threads: i64 = f.block_size(op)?.into_iter().map(i64::from).product();
-    let scratch = *f.scratch.borrow_mut().entry(value.ty).or_insert_with(|| {
-        emit.hoisted(|| f.base(value.ty, emit.index(threads), true))
-    });
+    let scratch = *f
+        .scratch
+        .borrow_mut()
+        .entry(value.ty)
+        .or_insert_with(|| emit.hoisted(|| f.base(value.ty, emit.index(threads), true)));
     let join = |a, b| match number(f.ir, op, "op") {
         Some(combiner) => Ok(Combiner(combiner).join(a, b)),
         None => f.region_of(op, 0, &[a, b]).map(|joined| joined[0]),
@@ -88,7 +90,8 @@ fn all_reduce<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 fn launch<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let launch = gpu::Launch::of(f.ir, op).filter(|_| f.launch.is_none());
     let launch = launch.filter(|_| operands(f.ir, op, "clusterSizeX").is_empty());
-    let launch = launch.ok_or_else(|| f.ir.error(op, "runs only on the host, and without clusters"))?;
+    let launch =
+        launch.ok_or_else(|| f.ir.error(op, "runs only on the host, and without clusters"))?;
     let mut operands = f.all_parts(&[launch.grid, launch.block].concat());
     operands.push(f.named(op, "dynamicSharedMemorySize").pop().unwrap_or_else(|| f.emit.word(0)));
     operands.extend(f.all_parts(launch.arguments));

@@ -140,7 +140,11 @@ impl<'e> Flattener<'e> {
     }
 
     /// Sets each element to what `element` gives for its indices.
-    pub(super) fn fill(&self, view: &View<'e>, element: &dyn Fn(&[Term<'e>]) -> Terms<'e>) -> Result<Terms<'e>> {
+    pub(super) fn fill(
+        &self,
+        view: &View<'e>,
+        element: &dyn Fn(&[Term<'e>]) -> Terms<'e>,
+    ) -> Result<Terms<'e>> {
         let axis = |&size| [self.emit.index(0), size, self.emit.index(1)];
         self.for_each_point(&Vec::from_iter(view.sizes.iter().map(axis)), &[], &[], &|point, _| {
             self.store_element(&element(point), view, point);
@@ -155,7 +159,8 @@ impl<'e> Flattener<'e> {
         signature: &Signature,
         flat: Terms<'e>,
     ) -> Result<Terms<'e>> {
-        let arguments = self.ir.body(kernel).map(|body| self.ir.arguments(body)).unwrap_or_default();
+        let arguments =
+            self.ir.body(kernel).map(|body| self.ir.arguments(body)).unwrap_or_default();
         let (mut flat, mut parts) = (flat.into_iter(), Vec::new());
         for (parameter, &argument) in signature.parameters.iter().zip(arguments) {
             let (Some(first), ty) = (flat.next(), self.ir.type_of(argument)) else { break };
@@ -170,7 +175,8 @@ impl<'e> Flattener<'e> {
             let sizes = self.extents(&buffer.shape, &mut flat);
             parts.extend(if buffer.layout.is_written {
                 let offset = self.extents(&[buffer.layout.offset], &mut flat);
-                [vec![first], offset, sizes, self.extents(&buffer.layout.strides, &mut flat)].concat()
+                [vec![first], offset, sizes, self.extents(&buffer.layout.strides, &mut flat)]
+                    .concat()
             } else {
                 View::dense(first, self.emit.index(0), &sizes)
             });
@@ -185,7 +191,8 @@ impl<'e> Flattener<'e> {
 
     /// Notes that a view uses `base` up to the byte `end`, if that is dynamic workgroup memory.
     pub(super) fn reach_into(&self, op: Op, base: Term<'e>, end: Term<'e>) -> Result<()> {
-        let Some((_, used)) = self.dynamic_shared.get().filter(|it| it.0.value == base.value) else {
+        let Some((_, used)) = self.dynamic_shared.get().filter(|it| it.0.value == base.value)
+        else {
             return Ok(());
         };
         let end = self.launch.and_then(|launch| launch.shared_bytes).or(end.known());
@@ -209,9 +216,10 @@ impl<'e> Flattener<'e> {
 
 fn dynamic_shared<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let bytes = f.launch.ok_or_else(|| f.unsupported(op))?.shared_bytes.unwrap_or(0);
-    let (base, used) = f.dynamic_shared.get().unwrap_or_else(|| {
-        (f.emit.hoisted(|| f.base(Type::I8, f.emit.index(bytes), true)), bytes)
-    });
+    let (base, used) = f
+        .dynamic_shared
+        .get()
+        .unwrap_or_else(|| (f.emit.hoisted(|| f.base(Type::I8, f.emit.index(bytes), true)), bytes));
     f.dynamic_shared.set(Some((base, used)));
     Ok(View::dense(base, f.emit.index(0), &[f.emit.index(bytes)]))
 }

@@ -171,7 +171,8 @@ impl<'e> Flattener<'e> {
     /// Runs `work` one level further in.
     fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.depth.get() == KERNEL_DEPTH {
-            let message = format!("loops, branches and calls nest past the limit of {KERNEL_DEPTH}");
+            let message =
+                format!("loops, branches and calls nest past the limit of {KERNEL_DEPTH}");
             return Err(Error::new(message));
         }
         self.depth.set(self.depth.get() + 1);

@@ -52,7 +52,12 @@ struct Access<'e> {
 
 impl<'e> Flattener<'e> {
     /// An element that is not touched is taken from `others`, which repeat.
-    fn read(&self, view: &View<'e>, all: Vec<Access<'e>>, others: &[Term<'e>]) -> Result<Terms<'e>> {
+    fn read(
+        &self,
+        view: &View<'e>,
+        all: Vec<Access<'e>>,
+        others: &[Term<'e>],
+    ) -> Result<Terms<'e>> {
         let (mut lanes, mut others) = (Vec::new(), others.chunks(view.lanes as usize).cycle());
         for Access { indices, condition } in all {
             let load = || Ok(self.load_element(view, &indices));
@@ -61,7 +66,12 @@ impl<'e> Flattener<'e> {
         Ok(lanes)
     }
 
-    fn write(&self, view: &View<'e>, all: Vec<Access<'e>>, lanes: &[Term<'e>]) -> Result<Terms<'e>> {
+    fn write(
+        &self,
+        view: &View<'e>,
+        all: Vec<Access<'e>>,
+        lanes: &[Term<'e>],
+    ) -> Result<Terms<'e>> {
         for (access, element) in all.into_iter().zip(lanes.chunks(view.lanes as usize)) {
             self.emit.when(access.condition, || {
                 self.store_element(element, view, &access.indices);
@@ -79,7 +89,12 @@ fn outer<'a>(view: &View<'_>, shape: &'a [i64]) -> &'a [i64] {
 }
 
 /// The elements of a block that lies along the last axes of the memref, from `start`.
-fn block<'e>(view: &View<'e>, start: &[Term<'e>], shape: &[i64], mask: &[Term<'e>]) -> Vec<Access<'e>> {
+fn block<'e>(
+    view: &View<'e>,
+    start: &[Term<'e>],
+    shape: &[i64],
+    mask: &[Term<'e>],
+) -> Vec<Access<'e>> {
     let always = view.base.emitter.boolean(true);
     let access = |(lane, at): (usize, Vec<i64>)| {
         let mut indices = start.to_vec();
@@ -95,7 +110,8 @@ type Masked<'e> = (View<'e>, Vec<Access<'e>>, Terms<'e>);
 fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Masked<'e>> {
     let (view, last) = (f.view(op, 0)?, f.ir.operands(op).len() - 1);
     let start = &f.operands_from(op, 1)[..view.sizes.len()];
-    let accesses = block(&view, start, &f.shape(f.operand_type(op, last)), &f.operand(op, last - 1));
+    let accesses =
+        block(&view, start, &f.shape(f.operand_type(op, last)), &f.operand(op, last - 1));
     Ok((view, accesses, f.operand(op, last)))
 }
 
@@ -130,7 +146,8 @@ fn transfer<'e>(
     };
     let mut axes: Vec<(usize, usize)> = map.results.iter().enumerate().filter_map(moving).collect();
     axes.sort_by_key(|&(_, to)| to);
-    let (mask, mask_shape) = (f.named(op, "mask"), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
+    let (mask, mask_shape) =
+        (f.named(op, "mask"), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
     let access = |at: Vec<i64>| {
         let masked = mask.get(lane(&mask_shape, axes.iter().map(|&(from, _)| at[from])));
         let mut condition = masked.copied().unwrap_or_else(|| f.emit.boolean(true));

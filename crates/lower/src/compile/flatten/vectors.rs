@@ -192,7 +192,8 @@ fn reduce_axes<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 }
 
 fn outer_product<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
-    let (right, mut sums, combiner) = (f.operand(op, 1), f.operand(op, 2).into_iter(), f.combiner(op));
+    let (right, mut sums, combiner) =
+        (f.operand(op, 1), f.operand(op, 2).into_iter(), f.combiner(op));
     let pairs = f.operand(op, 0).into_iter().flat_map(|a| right.iter().map(move |&b| (a, b)));
     let lane = |(a, b): (Term<'e>, Term<'e>)| match sums.next() {
         Some(sum) if combiner.kind(a.is_float()) == arith::AddF => {
@@ -208,7 +209,8 @@ fn contract<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let maps = f.ir.attr(op, "indexing_maps").and_then(|maps| f.ir.as_array(maps));
     let axes_of = |&map| match f.ir.attr_data(map) {
         AttrData::AffineMap(map) => {
-            let axis = |it: &_| if let AffineExpr::Dim(at) = *it { Some(at as usize) } else { None };
+            let axis =
+                |it: &_| if let AffineExpr::Dim(at) = *it { Some(at as usize) } else { None };
             map.results.iter().map(axis).collect::<Option<Vec<usize>>>()
         }
         _ => None,
@@ -221,7 +223,8 @@ fn contract<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         space[axis] = size;
     }
     let ty = sums[0].ty;
-    let widened = |it: Term<'e>| it.cast(if it.is_float() { arith::ExtF } else { arith::ExtSI }, ty);
+    let widened =
+        |it: Term<'e>| it.cast(if it.is_float() { arith::ExtF } else { arith::ExtSI }, ty);
     for at in positions(&space) {
         f.spend(1)?;
         let lane = |shape: &[i64], map: usize| lane(shape, axes[map].iter().map(|&axis| at[axis]));

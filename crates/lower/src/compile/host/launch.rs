@@ -26,7 +26,8 @@ impl Interpreter<'_> {
         let signature = self.signature(op, &sizes[3..])?;
         let axis = |axis: usize| {
             let count = sizes[axis] as i64;
-            u32::try_from(count).map_err(|_| Error::new(format!("a grid cannot have {count} blocks")))
+            u32::try_from(count)
+                .map_err(|_| Error::new(format!("a grid cannot have {count} blocks")))
         };
         let mut push_constants = vec![0; signature.push_bytes as usize];
         let (mut bases, mut bound): (Vec<(u64, Scalar)>, _) = (Vec::new(), Vec::new());
@@ -51,7 +52,8 @@ impl Interpreter<'_> {
         call.signature.launch.has_aliases = bases.len() < call.bound.len();
         self.machine.launch(&mut call)?;
         for ((base, scalar), bytes) in bases.into_iter().zip(call.buffers) {
-            *self.scalars(base)? = bytes.chunks(scalar.bytes()).map(|it| on_host(scalar, it)).collect();
+            *self.scalars(base)? =
+                bytes.chunks(scalar.bytes()).map(|it| on_host(scalar, it)).collect();
         }
         Ok(())
     }

@@ -113,7 +113,9 @@ impl Interpreter<'_> {
             (arith::Constant, _) => {
                 self.define(op, ir.attr(op, "value").and_then(|it| ir.scalar_bits(it)));
             }
-            (arith::Select, &[condition, a, b]) => self.define(op, [if condition == 0 { b } else { a }]),
+            (arith::Select, &[condition, a, b]) => {
+                self.define(op, [if condition == 0 { b } else { a }])
+            }
             (scf::If, &[condition]) => {
                 let results = self.region(ir.regions(op)[usize::from(condition == 0)], &[])?;
                 self.define(op, results);
@@ -127,7 +129,8 @@ impl Interpreter<'_> {
                 self.define(op, passed.drain(1..));
             }
             (cf::Assert, &[0]) => {
-                let message = ir.attr(op, "msg").and_then(|it| ir.as_string(it)).map(|it| ir.text(it));
+                let message =
+                    ir.attr(op, "msg").and_then(|it| ir.as_string(it)).map(|it| ir.text(it));
                 return Err(ir.error(op, format_args!("failed: {}", message.unwrap_or_default())));
             }
             (cf::Assert, _) => {}
@@ -163,7 +166,9 @@ impl Interpreter<'_> {
         let cost = usize::try_from(count).unwrap_or(usize::MAX).saturating_add(1);
         self.room = self.room.checked_sub(cost).ok_or_else(|| {
             let count = count as i64;
-            Error::new(format!("cannot allocate {count} elements: the limit is {HOST_ELEMENTS} in all"))
+            Error::new(format!(
+                "cannot allocate {count} elements: the limit is {HOST_ELEMENTS} in all"
+            ))
         })?;
         let contents = self.ir.attr(op, INITIAL_VALUE).and_then(|it| self.ir.dense_bits(it));
         self.memory.push(Some(contents.map_or_else(|| vec![0; count as usize], Iterator::collect)));
@@ -190,13 +195,17 @@ impl Interpreter<'_> {
         let (name, types) = (name.unwrap_or_default(), Vec::from_iter(ir.operand_types(op)));
         let unknown = || {
             Error::new(format!("`@{name}` has no body, and is no runner function of this type"))
-                .with_help("the runner has `fillResource…`, `printMemref…`, `printF32` and the like")
+                .with_help(
+                    "the runner has `fillResource…`, `printMemref…`, `printF32` and the like",
+                )
         };
         let element = types.first().filter(|&&ty| memref::shape(ir, ty).is_some());
         let element = element.map(|&ty| ir.element_type(ty));
         match operands.split_last() {
             _ if ir.results(op).len() > 0 => Err(unknown()),
-            Some((&bits, parts)) if name.starts_with("fillResource") && element == types.last().copied() => {
+            Some((&bits, parts))
+                if name.starts_with("fillResource") && element == types.last().copied() =>
+            {
                 let view = View::new(parts).ok_or_else(unknown)?;
                 view.addresses().try_for_each(|at| self.scalar(view.base, at).map(|it| *it = bits))
             }
@@ -206,7 +215,9 @@ impl Interpreter<'_> {
                 let elements = view.addresses().map(text).collect::<Result<Vec<_>>>()?;
                 self.machine.print(&print::memref(&view, &elements))
             }
-            _ => self.machine.print(&print::function(ir, &name, &types, operands).ok_or_else(unknown)?),
+            _ => self
+                .machine
+                .print(&print::function(ir, &name, &types, operands).ok_or_else(unknown)?),
         }
     }
 }

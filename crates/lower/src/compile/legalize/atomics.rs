@@ -49,7 +49,8 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
     if ir.kind(op) != memref::AtomicRMW {
         return ir.kind(op) == memref::GenericAtomicRMW;
     }
-    let (ty, has) = (ir.result_type(op).unwrap_or(Type::NONE), |it| target.capabilities.contains(it));
+    let (ty, has) =
+        (ir.result_type(op).unwrap_or(Type::NONE), |it| target.capabilities.contains(it));
     match (row(ir, op).1, ty) {
         (Some(op::AtomicFAddEXT), Type::F32) => !has(Capability::AtomicFloat32AddEXT),
         (Some(op::AtomicFAddEXT), Type::F64) => !has(Capability::AtomicFloat64AddEXT),
@@ -60,7 +61,8 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
 
 fn read_modify_write<'e>(l: &Legalizer<'e>, op: Op, slot: &Slot<'_, 'e>) -> Result<Terms<'e>> {
     let (value, (combine, instruction)) = (l.number(op, 0), row(l.ir, op));
-    let is_direct = slot.root.cells.ty == value.term.ty && slot.root.class != StorageClass::Function;
+    let is_direct =
+        slot.root.cells.ty == value.term.ty && slot.root.class != StorageClass::Function;
     if let Some(kind) = instruction.filter(|_| is_direct && !needs_loop(l.ir, op, &l.baseline)) {
         l.will_write(slot)?;
         return Ok(vec![l.atomic(kind, slot, &[value.term])]);
@@ -73,7 +75,12 @@ fn read_modify_write<'e>(l: &Legalizer<'e>, op: Op, slot: &Slot<'_, 'e>) -> Resu
 
 impl<'e> Legalizer<'e> {
     /// An atomic instruction on a cell. It orders no other access, as in CUDA and OpenCL.
-    pub(super) fn atomic(&self, kind: OpKind, slot: &Slot<'_, 'e>, values: &[Term<'e>]) -> Term<'e> {
+    pub(super) fn atomic(
+        &self,
+        kind: OpKind,
+        slot: &Slot<'_, 'e>,
+        values: &[Term<'e>],
+    ) -> Term<'e> {
         let is_shared = slot.root.class == StorageClass::Workgroup;
         let scope = if is_shared { Scope::Workgroup } else { Scope::Device };
         let mut state = state(kind, &[&[slot.pointer], values].concat())

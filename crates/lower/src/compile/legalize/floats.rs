@@ -51,24 +51,36 @@ const OPS: &[(OpKind, Method)] = &[
     (arith::FPToUI, Special(to_integer)),
     (math::Fma, Special(fused)),
     (math::FPowI, Special(integer_power)),
-    (math::ClampF, Special(|l, it| {
-        let [value, least, most] = [0, 1, 2].map(|at| it.operands[at]);
-        let capped = Number { term: l.combine(arith::MinimumF, value, most.term)?, ..value };
-        Ok(vec![l.combine(arith::MaximumF, capped, least.term)?])
-    })),
-    (math::IsNormal, Special(|l, it| {
-        let least = match it.operands[0].ty {
-            Type::F16 => 1.0 / 16384.0,
-            Type::F64 => f64::MIN_POSITIVE,
-            _ => f32::MIN_POSITIVE.into(),
-        };
-        let size = l.widened(it.operands[0]).unary(gl::FAbs);
-        Ok(vec![size.less(f64::INFINITY) & !size.less(least)])
-    })),
-    (math::Sincos, Special(|l, it| {
-        let x = l.widened(it.operands[0]);
-        [series::sin(x), series::cos(x)].into_iter().map(|y| l.rounded(y, it.results[0])).collect()
-    })),
+    (
+        math::ClampF,
+        Special(|l, it| {
+            let [value, least, most] = [0, 1, 2].map(|at| it.operands[at]);
+            let capped = Number { term: l.combine(arith::MinimumF, value, most.term)?, ..value };
+            Ok(vec![l.combine(arith::MaximumF, capped, least.term)?])
+        }),
+    ),
+    (
+        math::IsNormal,
+        Special(|l, it| {
+            let least = match it.operands[0].ty {
+                Type::F16 => 1.0 / 16384.0,
+                Type::F64 => f64::MIN_POSITIVE,
+                _ => f32::MIN_POSITIVE.into(),
+            };
+            let size = l.widened(it.operands[0]).unary(gl::FAbs);
+            Ok(vec![size.less(f64::INFINITY) & !size.less(least)])
+        }),
+    ),
+    (
+        math::Sincos,
+        Special(|l, it| {
+            let x = l.widened(it.operands[0]);
+            [series::sin(x), series::cos(x)]
+                .into_iter()
+                .map(|y| l.rounded(y, it.results[0]))
+                .collect()
+        }),
+    ),
     (math::IsNaN, Unary(series::is_nan)),
     (math::IsInf, Unary(|x| x.unary(gl::FAbs).equals(f64::INFINITY))),
     (math::IsFinite, Unary(|x| x.unary(gl::FAbs).less(f64::INFINITY))),
@@ -124,7 +136,8 @@ impl<'e> Legalizer<'e> {
             Fusable(_) if first.is_float() => return Some(self.unchanged(scalar)),
             Same | Fusable(_) => {
                 let operands = [wide(0), wide(1)];
-                self.same_op(scalar, &operands, &[if ty == Type::I1 { ty } else { operands[0].ty }])[0]
+                self.same_op(scalar, &operands, &[if ty == Type::I1 { ty } else { operands[0].ty }])
+                    [0]
             }
             Instruction(kind) => wide(0).unary(kind),
             Unary(formula) => formula(wide(0)),
@@ -142,10 +155,18 @@ fn on_sign<'e>(
     change: fn(Term<'e>, i64) -> Term<'e>,
 ) -> Result<Terms<'e>> {
     let Number { term, ty } = scalar.operands[0];
-    Ok(vec![if term.is_float() { term.unary(native) } else { change(term, 1 << (l.width(ty) - 1)) }])
+    Ok(vec![if term.is_float() {
+        term.unary(native)
+    } else {
+        change(term, 1 << (l.width(ty) - 1))
+    }])
 }
 
-fn from_integer<'e>(l: &Legalizer<'e>, scalar: &Scalar<'_, 'e>, wide: Term<'e>) -> Result<Terms<'e>> {
+fn from_integer<'e>(
+    l: &Legalizer<'e>,
+    scalar: &Scalar<'_, 'e>,
+    wide: Term<'e>,
+) -> Result<Terms<'e>> {
     let ty = scalar.results[0];
     if l.width(ty) >= 32 {
         return Ok(vec![wide.cast(scalar.kind, ty)]);
@@ -156,7 +177,8 @@ fn from_integer<'e>(l: &Legalizer<'e>, scalar: &Scalar<'_, 'e>, wide: Term<'e>) 
     let size = wide.unless(is_negative, -wide);
     let excess = (bit_length(size) - 24).binary(arith::MaxSI, 0).resized(size.ty);
     let is_inexact = (size & ((size.lit(1) << excess) - 1)).differs(0);
-    let single = ((size >> excess | is_inexact.resized(size.ty)) << excess).cast(arith::UIToFP, Type::F32);
+    let single =
+        ((size >> excess | is_inexact.resized(size.ty)) << excess).cast(arith::UIToFP, Type::F32);
     Ok(vec![l.rounded(single.unless(is_negative, -single), ty)?])
 }
 
@@ -183,5 +205,7 @@ fn fused<'e>(l: &Legalizer<'e>, scalar: &Scalar<'_, 'e>) -> Result<Terms<'e>> {
 fn integer_power<'e>(l: &Legalizer<'e>, scalar: &Scalar<'_, 'e>) -> Result<Terms<'e>> {
     let (base, exponent) = (l.widened(scalar.operands[0]), l.signed(scalar.operands[1]));
     let product = power(base, exponent.unary(gl::SAbs))?;
-    Ok(vec![l.rounded(product.unless(exponent.less(0), base.lit(1.0) / product), scalar.results[0])?])
+    Ok(vec![
+        l.rounded(product.unless(exponent.less(0), base.lit(1.0) / product), scalar.results[0])?,
+    ])
 }

@@ -33,7 +33,8 @@ impl<'e> Legalizer<'e> {
                 return Ok(carrier);
             }
             let name = self.ir.type_text(ty);
-            let message = format!("`{name}` needs the capability {capability}, which the target lacks");
+            let message =
+                format!("`{name}` needs the capability {capability}, which the target lacks");
             Err(Error::new(message).with_help("add it to the target, or use a 32-bit type"))
         };
         match *self.ir.type_data(ty) {

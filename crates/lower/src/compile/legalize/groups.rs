@@ -55,7 +55,8 @@ impl<'e> Legalizer<'e> {
     }
 
     fn in_subgroup(&self, kind: OpKind, operands: &[Term<'e>]) -> OpState {
-        state(kind, operands).attr("execution_scope", self.enumerant(Scope::KIND, Scope::Subgroup.0))
+        state(kind, operands)
+            .attr("execution_scope", self.enumerant(Scope::KIND, Scope::Subgroup.0))
     }
 
     /// Moves a number between lanes. A narrow one travels as a word, which needs no feature.
@@ -89,7 +90,8 @@ fn barrier<'e>(l: &Legalizer<'e>, _: Op) -> Result<Terms<'e>> {
 
 /// A lane whose source is out of range keeps its own value.
 fn shuffle<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
-    let (value, offset, width, lane) = (l.number(op, 0), l.operand(op, 1), l.operand(op, 2), l.lane());
+    let (value, offset, width, lane) =
+        (l.number(op, 0), l.operand(op, 1), l.operand(op, 2), l.lane());
     let (kind, source) = match number(l.ir, op, "mode") {
         Some(0) => (op::GroupNonUniformShuffleXor, lane ^ offset),
         Some(1) => (op::GroupNonUniformShuffleDown, lane + offset),
@@ -129,14 +131,19 @@ fn reduce<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     let kind = Combiner(number(l.ir, op, "op").unwrap_or(0)).kind(is_float);
     let cluster = number(l.ir, op, "cluster_size");
     let stride = number(l.ir, op, "cluster_stride").unwrap_or(1);
-    if let Some(size) = cluster.filter(|_| stride > 1 || l.may_use(Capability::GroupNonUniformShuffle)) {
+    if let Some(size) =
+        cluster.filter(|_| stride > 1 || l.may_use(Capability::GroupNonUniformShuffle))
+    {
         return Ok(vec![butterfly(l, kind, value, size, stride)?]);
     }
     let across = |instruction, term: Term<'e>| {
         let operation = cluster.map_or(GroupOperation::Reduce, |_| GroupOperation::ClusteredReduce);
         let operands = Vec::from_iter([term].into_iter().chain(cluster.map(|it| l.emit.word(it))));
         let operation = l.enumerant(GroupOperation::KIND, operation.0);
-        l.emit.value(l.in_subgroup(instruction, &operands).attr("group_operation", operation), term.ty)
+        l.emit.value(
+            l.in_subgroup(instruction, &operands).attr("group_operation", operation),
+            term.ty,
+        )
     };
     let row = REDUCTIONS.iter().find(|row| row.0 == kind);
     let &(_, instruction, is_signed) = row.ok_or_else(|| l.ir.error(op, "has an unknown kind"))?;
@@ -168,7 +175,8 @@ fn butterfly<'e>(
     stride: i64,
 ) -> Result<Term<'e>> {
     for step in 0..size.max(1).ilog2() {
-        let other = l.exchange(op::GroupNonUniformShuffleXor, value, &[l.emit.word(stride << step)])?;
+        let other =
+            l.exchange(op::GroupNonUniformShuffleXor, value, &[l.emit.word(stride << step)])?;
         value.term = l.combine(kind, value, other)?;
     }
     Ok(value.term)

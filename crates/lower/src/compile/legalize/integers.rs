@@ -62,21 +62,31 @@ const OPS: &[(OpKind, Sign, Method)] = &[
     (arith::Bitcast, Unsigned, Resize),
     (arith::MulUIExtended, Unsigned, Product),
     (arith::MulSIExtended, Signed, Product),
-    (arith::AddUIExtended, Unsigned, Formula(|x, width| {
-        let sum = (x[0] + x[1]) & super::formats::low_bits(width);
-        Ok(vec![sum, sum.below(x[0]).resized(Type::I32)])
-    })),
+    (
+        arith::AddUIExtended,
+        Unsigned,
+        Formula(|x, width| {
+            let sum = (x[0] + x[1]) & super::formats::low_bits(width);
+            Ok(vec![sum, sum.below(x[0]).resized(Type::I32)])
+        }),
+    ),
     (math::AbsI, Signed, Formula(|x, _| Ok(vec![x[0].unary(gl::SAbs)]))),
     (math::CtPop, Unsigned, Formula(|x, _| Ok(vec![ones(x[0])]))),
     (math::CountLeadingZeros, Unsigned, Formula(|x, width| Ok(vec![-bit_length(x[0]) + width]))),
-    (math::CountTrailingZeros, Unsigned, Formula(|x, width| {
-        Ok(vec![ones(!x[0] & (x[0] - 1)).binary(arith::MinUI, width)])
-    })),
-    (math::IPowI, Signed, Formula(|x, _| {
-        // A negative power is a fraction, which rounds to zero unless the base is 1 or -1.
-        let is_fraction = x[1].less(0) & x[0].unary(gl::SAbs).differs(1);
-        Ok(vec![power(x[0], x[1].unary(gl::SAbs))?.unless(is_fraction, 0)])
-    })),
+    (
+        math::CountTrailingZeros,
+        Unsigned,
+        Formula(|x, width| Ok(vec![ones(!x[0] & (x[0] - 1)).binary(arith::MinUI, width)])),
+    ),
+    (
+        math::IPowI,
+        Signed,
+        Formula(|x, _| {
+            // A negative power is a fraction, which rounds to zero unless the base is 1 or -1.
+            let is_fraction = x[1].less(0) & x[0].unary(gl::SAbs).differs(1);
+            Ok(vec![power(x[0], x[1].unary(gl::SAbs))?.unless(is_fraction, 0)])
+        }),
+    ),
 ];
 
 impl<'e> Legalizer<'e> {
@@ -152,7 +162,11 @@ pub(super) fn power<'e>(base: Term<'e>, exponent: Term<'e>) -> Result<Term<'e>> 
     let one = if base.is_float() { base.lit(1.0) } else { base.lit(1) };
     let step = |carried: Terms<'e>| {
         let (product, square, rest) = (carried[0], carried[1], carried[2]);
-        Ok(vec![product.unless((rest & 1).differs(0), product * square), square * square, rest >> 1])
+        Ok(vec![
+            product.unless((rest & 1).differs(0), product * square),
+            square * square,
+            rest >> 1,
+        ])
     };
     Ok(base.emitter.repeat(&[one, base, exponent], |it| Ok((it[2].differs(0), it)), step)?[0])
 }

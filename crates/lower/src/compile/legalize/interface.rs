@@ -52,7 +52,11 @@ impl<'e> Legalizer<'e> {
             let has_aliases = signature.launch.has_aliases;
             let is_exchanged = self.has_barrier.get() && (has_aliases || is_read && is_written);
             let is_constant = !is_written && !has_aliases;
-            for (name, is_on) in [("non_writable", is_constant), ("coherent", is_exchanged), ("aliased", has_aliases)] {
+            for (name, is_on) in [
+                ("non_writable", is_constant),
+                ("coherent", is_exchanged),
+                ("aliased", has_aliases),
+            ] {
                 self.emit.ir().set_attr(variable, name, is_on.then_some(Attr::UNIT));
             }
         }
@@ -123,9 +127,13 @@ impl<'e> Legalizer<'e> {
         let address = known.map(|symbol| self.address(symbol, pointer)).unwrap_or_else(|| {
             let (variable, address) = self.global(&built_in.to_string(), ty, StorageClass::Input);
             let mut ir = self.emit.ir();
-            let (decoration, name) = (ir.string_attr(built_in.to_string()), ir.symbol_name(variable));
+            let (decoration, name) =
+                (ir.string_attr(built_in.to_string()), ir.symbol_name(variable));
             ir.set_attr(variable, "built_in", decoration);
-            self.globals.built_ins.borrow_mut().extend(name.map(|it| (built_in, ir.symbol_attr(it))));
+            self.globals
+                .built_ins
+                .borrow_mut()
+                .extend(name.map(|it| (built_in, ir.symbol_attr(it))));
             address
         });
         self.emit.op(op::Load, &[address], ty)
@@ -143,7 +151,8 @@ impl<'e> Legalizer<'e> {
         let mut arguments = Vec::new();
         for (position, parameter) in signature.parameters.iter().enumerate() {
             if let Some(buffer) = &parameter.buffer {
-                let (variable, base) = self.buffer(&name_of(parameter, position), parameter, buffer)?;
+                let (variable, base) =
+                    self.buffer(&name_of(parameter, position), parameter, buffer)?;
                 buffers.push(variable);
                 arguments.push(base);
             }
@@ -179,7 +188,10 @@ impl<'e> Legalizer<'e> {
         for (position, parameter) in signature.parameters.iter().enumerate() {
             let name = name_of(parameter, position);
             let (ty, names) = match &parameter.buffer {
-                Some(it) => (Type::INDEX, it.dynamic_names().iter().map(|it| format!("{name}_{it}")).collect()),
+                Some(it) => (
+                    Type::INDEX,
+                    it.dynamic_names().iter().map(|it| format!("{name}_{it}")).collect(),
+                ),
                 None => (parameter.ty, vec![name]),
             };
             let stored = if self.width(ty) < 32 { Type::I32 } else { self.carrier(ty)? };

@@ -132,7 +132,8 @@ impl<'e> Legalizer<'e> {
     /// The initial value of an allocation, as a constant array of cells.
     fn contents(&self, op: Op, cells: Cells, array: Type) -> Option<Term<'e>> {
         let bits: Vec<u64> = self.ir.dense_bits(self.ir.attr(op, INITIAL_VALUE)?)?.collect();
-        let pack = |cell: &[u64]| cell.iter().rfold(0, |word, bits| word << (32 / cells.elements) | bits);
+        let pack =
+            |cell: &[u64]| cell.iter().rfold(0, |word, bits| word << (32 / cells.elements) | bits);
         let bits: Vec<u64> = bits.chunks(cells.elements as usize).map(pack).collect();
         let shape = Some([Some(bits.len() as i64)].into());
         let tensor = TypeData::Tensor { shape, element: cells.ty, encoding: None };
@@ -158,7 +159,8 @@ impl<'e> Legalizer<'e> {
         let fits = |(root, _): &(Root<'e>, i64)| {
             root.element == self.ir.element_type(base.ty) && !(is_store && root.is_read_only)
         };
-        let candidates: Vec<_> = self.roots.borrow().iter().cloned().zip(0..).filter(fits).collect();
+        let candidates: Vec<_> =
+            self.roots.borrow().iter().cloned().zip(0..).filter(fits).collect();
         let zero = |ty| Ok(self.emit.constant(self.carrier(ty)?, 0));
         let mut results = self.ir.result_types(op).map(zero).collect::<Result<Terms<'e>>>()?;
         for (root, position) in candidates {
@@ -190,7 +192,9 @@ impl<'e> Legalizer<'e> {
             Some(shift) => self.with_bits(cell >> shift, element),
             None if cell.ty == self.carrier(element)? => Ok(cell),
             // The target may have this type in memory alone, where it allows just this conversion.
-            None if cell.width() < 32 => self.with_bits(cell.cast(op::UConvert, Type::I32), element),
+            None if cell.width() < 32 => {
+                self.with_bits(cell.cast(op::UConvert, Type::I32), element)
+            }
             None => self.with_bits(cell, element),
         }
     }
@@ -243,7 +247,8 @@ impl<'e> Legalizer<'e> {
 /// Another root for the same words.
 fn view<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     let known = l.operand(op, 0).known();
-    let known = known.ok_or_else(|| l.ir.error(op, "cannot view memory that is chosen at run time"))?;
+    let known =
+        known.ok_or_else(|| l.ir.error(op, "cannot view memory that is chosen at run time"))?;
     let element = l.ir.element_type(l.ir.result_type(op).unwrap_or(Type::NONE));
     let cells = Cells { ty: Type::I32, elements: 32 / l.stored_width(element) };
     let bytes = l.roots.borrow()[known as usize].clone();

@@ -84,7 +84,10 @@ pub(super) fn module<'a>(
     }
     let mut ir = emit.ir();
     let state = state(op::mlir::Module, &[])
-        .attr("addressing_model", ir.spirv_enum_attr(AddressingModel::KIND, AddressingModel::Logical.0))
+        .attr(
+            "addressing_model",
+            ir.spirv_enum_attr(AddressingModel::KIND, AddressingModel::Logical.0),
+        )
         .attr("memory_model", ir.spirv_enum_attr(MemoryModel::KIND, MemoryModel::GLSL450.0))
         .region(globals.region);
     Ok(ir.create(&state))
@@ -119,7 +122,8 @@ impl<'e> Legalizer<'e> {
         if let Some(rule) = RULES.iter().copied().flatten().find(|rule| rule.0 == kind) {
             return rule.1(self, op);
         }
-        let operands = Vec::from_iter((0..self.ir.operands(op).len()).map(|it| self.number(op, it)));
+        let operands =
+            Vec::from_iter((0..self.ir.operands(op).len()).map(|it| self.number(op, it)));
         let results = Vec::from_iter(self.ir.result_types(op));
         if kind == arith::TruncF && number(self.ir, op, "roundingmode").is_some_and(|it| it != 0) {
             return Err(self.ir.error(op, "can round only `to_nearest_even` on Vulkan"));
@@ -135,7 +139,10 @@ impl<'e> Legalizer<'e> {
             return Ok(vec![condition.term.select(a.term, b.term)]);
         }
         self.on_integers(scalar).or_else(|| self.on_floats(scalar)).unwrap_or_else(|| {
-            Err(Error::new(format!("`{}` cannot be used in a kernel", self.ir.kind_name(scalar.kind))))
+            Err(Error::new(format!(
+                "`{}` cannot be used in a kernel",
+                self.ir.kind_name(scalar.kind)
+            )))
         })
     }
 
@@ -154,7 +161,12 @@ impl<'e> Legalizer<'e> {
 
     /// The same op on other terms. Of its attributes only a predicate is kept, since flags such
     /// as `nsw` say nothing about a wider type.
-    fn same_op(&self, scalar: &Scalar<'_, 'e>, operands: &[Term<'e>], results: &[Type]) -> Terms<'e> {
+    fn same_op(
+        &self,
+        scalar: &Scalar<'_, 'e>,
+        operands: &[Term<'e>],
+        results: &[Type],
+    ) -> Terms<'e> {
         let predicate = scalar.source.and_then(|op| self.ir.attr(op, "predicate"));
         let attrs = self.emit.ir().dict_with(Dict::EMPTY, "predicate", predicate);
         self.emit.op_with(scalar.kind, operands, results, attrs)

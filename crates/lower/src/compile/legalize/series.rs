@@ -124,10 +124,12 @@ fn split(x: Float<'_>) -> (Float<'_>, Float<'_>) {
     let (emit, x) = (x.emitter, x.unless(is_tiny, x * LIFT));
     let pair = emit.ir().vector_type(2, Type::I32);
     let words = emit.op(op::Bitcast, &[x], pair);
-    let [low, high] = [0, 1].map(|at| emit.op(op::VectorExtractDynamic, &[words, emit.word(at)], Type::I32));
+    let [low, high] =
+        [0, 1].map(|at| emit.op(op::VectorExtractDynamic, &[words, emit.word(at)], Type::I32));
     let words = emit.op(op::CompositeConstruct, &[low, high & 0xf_ffff | 1023 << 20], pair);
     let m = emit.op(op::Bitcast, &[words], Type::F64);
-    let k = ((high >> 20) - is_tiny.select(high.lit(1023 + 54), 1023)).cast(arith::SIToFP, Type::F64);
+    let k =
+        ((high >> 20) - is_tiny.select(high.lit(1023 + 54), 1023)).cast(arith::SIToFP, Type::F64);
     let (k, m) = (k.unless(m.greater(SQRT_2), k + 1.0), m.unless(m.greater(SQRT_2), m * 0.5));
     let s = (m - 1.0) / (m + 1.0);
     (k, odd_series(s, s * s) * 2.0)
@@ -170,8 +172,12 @@ pub(super) fn cbrt(x: Float<'_>) -> Float<'_> {
 /// `sin(x + quarters·π/2)` for an `f64`.
 fn turned_sine(x: Float<'_>, quarters: f64) -> Float<'_> {
     // π/2 in parts of 24 bits and a rest, whose multiples are exact for the first 2^29 quarters.
-    const PARTS: [f64; 4] =
-        [1.570_796_251_296_997, 7.549_789_415_861_596e-8, 5.390_302_529_957_765e-15, 3.282_003_542_873_500_5e-22];
+    const PARTS: [f64; 4] = [
+        1.570_796_251_296_997,
+        7.549_789_415_861_596e-8,
+        5.390_302_529_957_765e-15,
+        3.282_003_542_873_500_5e-22,
+    ];
     let k = (x * FRAC_2_PI).unary(gl::RoundEven);
     let r = PARTS.into_iter().fold(x, |r, part| r - k * part);
     let sine = r * series(-(r * r), [0, 9], |n| 1.0 / factorial(2 * n + 1));
@@ -258,9 +264,10 @@ fn erf_near(x: Float<'_>) -> Float<'_> {
 fn erfc_far(x: Float<'_>) -> Float<'_> {
     let x = at_most(abs(x), 30.0);
     let depth: i32 = by_width(x, 10, 44);
-    let fraction = (1..=depth).map(f64::from).rfold(x * x + (2.0 * f64::from(depth) + 0.5), |rest, n| {
-        x * x + (2.0 * n - 1.5) - x.lit(n * (n - 0.5)) / rest
-    });
+    let fraction =
+        (1..=depth).map(f64::from).rfold(x * x + (2.0 * f64::from(depth) + 0.5), |rest, n| {
+            x * x + (2.0 * n - 1.5) - x.lit(n * (n - 0.5)) / rest
+        });
     exp(-(x * x)) * (x * (FRAC_2_SQRT_PI / 2.0) / fraction)
 }
 
