@@ -63,6 +63,9 @@ pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
     if cx.number("cluster_stride").is_some_and(|stride| stride > 1) {
         return Err("SPIR-V's clusters are runs of neighbours, so the stride must be 1".into());
     }
+    if scope == Scope::Workgroup && !cx.has(Capability::Kernel) {
+        return Err("Vulkan reduces only subgroups: `compile` does the rest in memory".into());
+    }
     let kind = Kind::of(cx.ir, cx.op).ok_or("only `compile` lowers a reduction with a body")?;
     let ([mut value], source) = (cx.operands()?, cx.source_type(0));
     cx.require_float_arithmetic(source)?;

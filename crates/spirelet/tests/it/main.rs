@@ -20,3 +20,5 @@ mod frame;
 mod layout;
 
 mod needs;
+
+mod lowering;

@@ -1,0 +1,161 @@
+//! Runs what the conversion passes produce, on a target that emulates every narrow integer.
+
+use spirelet_vulkan::{Dispatch, Driver, Shader};
+
+use crate::command::spirelet;
+
+/// The operands of an op, read as signed and as unsigned.
+#[derive(Clone, Copy)]
+struct Operands {
+    signed: [i64; 2],
+    unsigned: [i64; 2],
+    width: u32,
+}
+
+/// The text that defines `%r` from `%a` and `%b`, all of type `!t`, and the value that `%r` must
+/// have wherever it is defined.
+type Case = (&'static str, fn(Operands) -> Option<i64>);
+
+fn divide(Operands { signed: [a, b], width, .. }: Operands, round: fn(f64) -> f64) -> Option<i64> {
+    let overflows = a == -1 << (width - 1) && b == -1;
+    (b != 0 && !overflows).then(|| round(a as f64 / b as f64) as i64)
+}
+
+fn distance(it: Operands) -> Option<i64> {
+    Some(it.unsigned[1]).filter(|&distance| distance < it.width.into())
+}
+
+fn choose(it: Operands, first: bool) -> Option<i64> {
+    Some(it.signed[usize::from(!first)])
+}
+
+const CASES: &[Case] = &[
+    ("%r = arith.subi %a, %b : !t", |it| Some(it.signed[0] - it.signed[1])),
+    ("%r = arith.muli %a, %b : !t", |it| Some(it.signed[0] * it.signed[1])),
+    ("%r = arith.divsi %a, %b : !t", |it| divide(it, f64::trunc)),
+    ("%r = arith.floordivsi %a, %b : !t", |it| divide(it, f64::floor)),
+    ("%r = arith.ceildivsi %a, %b : !t", |it| divide(it, f64::ceil)),
+    ("%r = arith.remsi %a, %b : !t", |it| it.signed[0].checked_rem(it.signed[1])),
+    ("%r = arith.ceildivui %a, %b : !t", |Operands { unsigned: [a, b], .. }| {
+        (a + b - 1).checked_div(b)
+    }),
+    ("%r = arith.maxsi %a, %b : !t", |it| it.signed.into_iter().max()),
+    ("%r = arith.minui %a, %b : !t", |it| it.unsigned.into_iter().min()),
+    ("%r = arith.shli %a, %b : !t", |it| Some(it.signed[0] << distance(it)?)),
+    ("%r = arith.shrsi %a, %b : !t", |it| Some(it.signed[0] >> distance(it)?)),
+    ("%r = arith.shrui %b, %a : !t", |it| {
+        let swapped = Operands { unsigned: [it.unsigned[1], it.unsigned[0]], ..it };
+        Some(it.unsigned[1] >> distance(swapped)?)
+    }),
+    ("%low, %r = arith.mulsi_extended %a, %b : !t", |it| {
+        Some((it.signed[0] * it.signed[1]) >> it.width)
+    }),
+    ("%low, %r = arith.mului_extended %a, %b : !t", |it| {
+        Some(it.unsigned[0].wrapping_mul(it.unsigned[1]) >> it.width)
+    }),
+    ("%sum, %c = arith.addui_extended %a, %b : !t, i1  %r = arith.select %c, %a, %b : !t", |it| {
+        choose(it, (it.unsigned[0] + it.unsigned[1]) >> it.width != 0)
+    }),
+    ("%c = arith.cmpi slt, %a, %b : !t  %r = arith.select %c, %a, %b : !t", |it| {
+        choose(it, it.signed[0] < it.signed[1])
+    }),
+    (
+        "%c = arith.cmpi eq, %a, %b : !t  %x = arith.addi %a, %b : !t
+         %r = arith.select %c, %a, %x : !t",
+        |Operands { signed: [a, b], .. }| Some(if a == b { a } else { a + b }),
+    ),
+    (
+        "%x = arith.sitofp %a : !t to f32  %y = arith.uitofp %b : !t to f32
+         %one = arith.constant 200.5 : f32  %sum = arith.addf %x, %one : f32
+         %c = arith.cmpf olt, %sum, %y : f32  %r = arith.select %c, %a, %b : !t",
+        |it| choose(it, it.signed[0] as f32 + 200.5 < it.unsigned[1] as f32),
+    ),
+    (
+        "%from = arith.constant 0 : index  %step = arith.constant 1 : index
+         %three = arith.constant 3 : index  %wide = arith.index_castui %b : !t to index
+         %to = arith.andi %wide, %three : index
+         %r = scf.for %n = %from to %to step %step iter_args(%x = %a) -> !t {
+           %twice = arith.addi %x, %x : !t
+           scf.yield %twice : !t
+         }",
+        |it| Some(it.signed[0] << (it.unsigned[1] & 3)),
+    ),
+];
+
+const EDGES: [i32; 16] =
+    [0, 1, 2, 3, 7, -1, -2, -7, 127, 128, 200, 256, 32767, 32768, i32::MAX, i32::MIN];
+
+/// A kernel with a row of results for each case. `%a` has clear high bits, and `%b` has been
+/// through packed memory, which fills them with its sign.
+fn kernel(width: u32) -> String {
+    let (narrow, widen) = if width == 32 { ("bitcast", "bitcast") } else { ("trunci", "extui") };
+    let row = |(row, (text, _)): (usize, &Case)| {
+        format!(
+            "scf.if %always {{
+               {text}
+               %word = arith.{widen} %r : !t to i32
+               %row = arith.constant {row} : index
+               memref.store %word, %results[%row, %i, %j] : memref<?x16x16xi32>
+             }}\n"
+        )
+    };
+    let rows: String = CASES.iter().enumerate().map(row).collect();
+    format!(
+        "!t = i{width}
+         gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {{
+           gpu.func @k(%edges: memref<16xi32>, %results: memref<?x16x16xi32>) kernel attributes {{
+             spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [16, 1, 1]>
+           }} {{
+             %always = arith.constant true
+             %i = gpu.block_id x
+             %j = gpu.thread_id x
+             %left = memref.load %edges[%i] : memref<16xi32>
+             %right = memref.load %edges[%j] : memref<16xi32>
+             %a = arith.{narrow} %left : i32 to !t
+             %stored = arith.{narrow} %right : i32 to !t
+             %memory = memref.alloca() : memref<17x!t, 6>
+             %last = arith.constant 1 : index
+             %next = arith.addi %j, %last : index
+             memref.store %stored, %memory[%j] : memref<17x!t, 6>
+             memref.store %a, %memory[%next] : memref<17x!t, 6>
+             %b = memref.load %memory[%j] : memref<17x!t, 6>
+             {rows}
+             gpu.return
+           }}
+         }}"
+    )
+}
+
+fn run(text: &str) -> Vec<u32> {
+    let passes = ["opt", "--convert-gpu-to-spirv", "--spirv-lower-abi-attrs", "--spirv-update-vce"];
+    let binary = spirelet(["export"], spirelet(passes, text).bytes()).bytes();
+    let mut edges: Vec<u8> = EDGES.into_iter().flat_map(i32::to_le_bytes).collect();
+    let mut results = vec![0; 4 * CASES.len() * EDGES.len() * EDGES.len()];
+    let mut dispatch = Dispatch {
+        grid: [EDGES.len() as u32, 1, 1],
+        buffers: vec![&mut edges, &mut results],
+        bound: &[0, 1],
+        push_constants: &[],
+    };
+    let shader = Shader::new(spirelet_words::from_bytes(&binary).unwrap(), None).unwrap();
+    Driver::gpus().unwrap()[0].run(&shader, &mut dispatch).unwrap();
+    results.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn integers_of_every_width_keep_their_meaning_on_edge_values() {
+    for width in [1, 4, 8, 16, 32] {
+        let mask = (1i64 << width) - 1;
+        let mut results = run(&kernel(width)).into_iter();
+        for (text, reference) in CASES {
+            for pair in EDGES.into_iter().flat_map(|a| EDGES.map(|b| [a, b].map(i64::from))) {
+                let signed = pair.map(|value| value << (64 - width) >> (64 - width));
+                let operands = Operands { signed, unsigned: pair.map(|it| it & mask), width };
+                let found = i64::from(results.next().unwrap());
+                let expected = reference(operands).map_or(found, |value| value & mask);
+                assert_eq!(found, expected, "i{width} {signed:?}: {text}");
+            }
+        }
+    }
+}
