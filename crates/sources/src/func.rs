@@ -158,7 +158,7 @@ fn check_func(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
-/// Checks the dictionaries on a function's arguments and results, each by its dialect's rules.
+/// Checks the dictionaries on a function's arguments and results.
 pub(crate) fn check_interface_attrs(ir: &Ir, op: Op) -> Result<()> {
     let (inputs, results) = signature(ir, op);
     for (list, count) in [(ARG_ATTRS.name, inputs.len()), (RES_ATTRS.name, results.len())] {

@@ -88,7 +88,12 @@ pub(super) fn resize(cx: &mut Context, sign: Sign) -> Lowered {
         return one(narrow(cx, value, ty));
     }
     let value = widen(cx, value, source, sign);
-    one(convert(cx, if sign == Sign::Signed { op::SConvert } else { op::UConvert }, value, ty))
+    let kind = match sign {
+        _ if width(cx, cx.ir.type_of(value)) == width(cx, ty) => op::Bitcast,
+        Sign::Signed => op::SConvert,
+        Sign::Unsigned => op::UConvert,
+    };
+    one(convert(cx, kind, value, ty))
 }
 
 pub(super) fn truncate(cx: &mut Context) -> Lowered {

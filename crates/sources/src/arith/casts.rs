@@ -7,7 +7,7 @@ use spirelet_ir::{Ir, Op, Result, Type};
 use super::keywords::{OPTIONAL_FAST_MATH, OVERFLOW, ROUNDING_MODE};
 use crate::form::classes::{FLOATS, INTS, classes, is_float, is_int_or_index, is_signless};
 use crate::form::{Form, Text, one};
-use crate::shapes::{agree, cast_types, check_cast};
+use crate::shapes::{agree, cast_types, check_cast, result_type};
 
 classes! {
     BITS "a signless integer or a float, or a container of them"
@@ -92,8 +92,8 @@ pub(crate) fn check_one_index(ir: &Ir, op: Op) -> Result<()> {
 }
 
 fn check_shapes(ir: &Ir, op: Op) -> Result<()> {
-    let (from, to) = cast_types(ir, op);
-    check_cast(ir, op, agree(ir, from, to), "their shapes differ")
+    let all_agree = ir.operand_types(op).all(|from| agree(ir, from, result_type(ir, op)));
+    check_cast(ir, op, all_agree, "their shapes differ")
 }
 
 fn check_widths(ir: &Ir, op: Op, wanted: Ordering, reason: &str) -> Result<()> {

@@ -80,7 +80,7 @@ fn is_portable(ir: &Ir, op: Op, inputs: &[u64], bits: u64) -> Option<bool> {
         arith::TruncF => {
             float(ty, bits)?.total_cmp(&float(operand_type(ir, op, 0), inputs[0])?).is_eq()
         }
-        math::AbsF | math::CopySign | math::Ceil => true,
+        math::AbsF | math::CopySign | math::Ceil | math::Floor | math::RoundEven => true,
         // MLIR leaves these, and the functions of narrow floats, to the device.
         math::Cbrt | math::ClampF | math::Fma | math::FPowI | math::Rsqrt => false,
         _ if kind.dialect == DialectId::Math => float(ty, bits).is_none_or(|result| {

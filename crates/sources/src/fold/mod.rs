@@ -37,9 +37,6 @@ const ON_CONSTANTS: [(OpKind, Fold); MEANINGS.len()] = {
 };
 
 const CONSTANTS: &[(DialectId, Materialize)] = &[
-    (DialectId::Arith, |ir, value, ty| {
-        yields(arith::Constant, value, arith::can_yield(ir, value, ty))
-    }),
     (DialectId::Index, |ir, value, ty| {
         let kind = if ty == Type::I1 { index::BoolConstant } else { index::Constant };
         yields(kind, value, matches!(ty, Type::I1 | Type::INDEX) && ir.attr_type(value) == Some(ty))
@@ -52,8 +49,20 @@ const CONSTANTS: &[(DialectId, Materialize)] = &[
             is_complex && matches!(ir.attr_data(value), AttrData::Array(_)),
         )
     }),
+    (DialectId::Affine, arith_constant),
+    (DialectId::Arith, arith_constant),
+    (DialectId::Complex, arith_constant),
+    (DialectId::Index, arith_constant),
+    (DialectId::Math, arith_constant),
+    (DialectId::MemRef, arith_constant),
+    (DialectId::Tensor, arith_constant),
+    (DialectId::Vector, arith_constant),
     (DialectId::Ub, |ir, value, _| yields(ub::Poison, value, ub::is_poison(ir, value))),
 ];
+
+fn arith_constant(ir: &Ir, value: Attr, ty: Type) -> Option<OpState> {
+    yields(arith::Constant, value, arith::can_yield(ir, value, ty))
+}
 
 fn yields(kind: OpKind, value: Attr, fits: bool) -> Option<OpState> {
     fits.then(|| OpState::new(kind).attr("value", value))

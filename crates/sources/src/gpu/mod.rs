@@ -20,9 +20,10 @@ pub use launch::Launch;
 use matrices::*;
 pub use matrices::{MmaMatrix, MmaOperation, MmaUse};
 
-use crate::form::classes::{INDEX, MEMREF, classes, is_number};
+use crate::form::classes::{INDEX, classes, is_number};
 use crate::form::{Form, Kind, Property, Text, many, name_by_op, one};
 use crate::keywords::{Keywords, Style, parse_attr, print_attr};
+use crate::memref::BYTES;
 
 ops! {
     Gpu "gpu":
@@ -138,7 +139,7 @@ const COORDINATE: Form = Form {
 const BARRIER: Form = Form::EMPTY;
 
 const SHARED_MEMORY: Form =
-    Form { results: &[one("result", MEMREF)], text: Text::Template("# : &result"), ..Form::PURE };
+    Form { results: &[one("result", BYTES)], text: Text::Template("# : &result"), ..Form::PURE };
 
 const PRINTF: Form = Form {
     operands: &[many("args", PRINTABLE)],

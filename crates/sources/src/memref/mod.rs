@@ -3,6 +3,7 @@
 mod atomics;
 mod globals;
 mod layout;
+mod view_rules;
 mod views;
 
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Type};
@@ -13,9 +14,9 @@ use globals::{GET_GLOBAL, GLOBAL};
 pub(crate) use layout::has_dense_rows;
 use layout::symbol_count;
 pub use layout::{memory_space, shape, strides_and_offset};
-pub(crate) use views::CAST;
+pub use view_rules::{dropped_dimensions, reassociation};
 use views::*;
-pub use views::{dropped_dimensions, reassociation};
+pub(crate) use views::{BYTES, CAST};
 
 use crate::form::TypeRule::{ElementOf, Same};
 use crate::form::classes::{ANY_MEMREF, INDEX, MEMREF};

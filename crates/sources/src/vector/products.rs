@@ -154,6 +154,8 @@ fn print_contract(p: &mut Printer<'_>, op: Op) -> Option<()> {
 }
 
 fn check_contract(ir: &Ir, op: Op) -> Result<()> {
+    let [left, right] = [0, 1].map(|number| element(ir, operand_type(ir, op, number)));
+    require!(left == right, ir, op, "needs two factors with the same element");
     let iterators = iterator_types(ir, op);
     let mut extents = vec![None; iterators.len()];
     for (number, &attr) in list(ir, op, "indexing_maps").iter().enumerate() {

@@ -86,8 +86,8 @@ fn check_position(ir: &Ir, op: Op, whole: Type, part: Type) -> Result<()> {
         );
     }
     // A vector of one lane may stand for a scalar.
-    let has_shape = shape(ir, part) == rest || (rest.is_empty() && shape(ir, part) == [1]);
-    let fits = has_shape && element(ir, part) == ir.element_type(whole);
+    let wanted = if rest.is_empty() && is_vector(ir, part) { &[1] } else { rest };
+    let fits = shape(ir, part) == wanted && element(ir, part) == ir.element_type(whole);
     require!(fits, ir, op, "finds no `{}` at {count} indices into `{}`", text(part), text(whole));
     Ok(())
 }

@@ -3,12 +3,18 @@
 //! Floats are computed as `f64` and then rounded. For the basic operations that is the correctly
 //! rounded result in each narrower format too, since `f64` has over twice their precision.
 
+mod lane;
+mod numbers;
+
 use smallvec::{SmallVec, smallvec};
-use spirelet_ir::{FloatKind, Ir, Op, OpKind, Type};
+use spirelet_ir::{Ir, Op, OpKind};
 
 use crate::arith::{self, FloatPredicate, IntPredicate, RoundingMode};
 use crate::shapes::result_type;
 use crate::{index, math};
+pub(crate) use lane::Lane;
+pub(crate) use numbers::{compare_floats, compare_ints};
+use numbers::{float_to_int, floor_div, fused, has_exponent, int_power, int_to_float, narrow};
 
 /// The bits of each result of an op on one lane, given the bits of each operand's lane.
 ///
@@ -47,68 +53,6 @@ pub(crate) fn evaluate_with(
         Other(compute) => compute(&Inputs { ir, op, a, b, c, out })?,
     };
     Some(smallvec![bits])
-}
-
-/// One scalar, with what its type says about its bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Lane {
-    bits: u64,
-    pub width: u32,
-    format: Option<FloatKind>,
-}
-
-impl Lane {
-    /// A lane of a scalar, vector or tensor of type `ty`.
-    pub fn new(ir: &Ir, ty: Type, bits: u64, index_width: u32) -> Option<Self> {
-        let ty = ir.element_type(ty);
-        let width = if ty == Type::INDEX { index_width } else { ir.bit_width(ty)? };
-        let mask = u64::MAX >> 64u32.checked_sub(width).filter(|&spare| spare < 64)?;
-        Some(Self { bits: bits & mask, width, format: ir.as_float_type(ty) })
-    }
-
-    /// The lane read as unsigned.
-    pub fn u(self) -> i128 {
-        self.bits.into()
-    }
-
-    /// The lane read as signed.
-    pub fn s(self) -> i128 {
-        self.u() << (128 - self.width) >> (128 - self.width)
-    }
-
-    /// The lane read as a float.
-    pub fn f(self) -> Option<f64> {
-        self.format?.decode(self.bits)
-    }
-
-    /// The least signed number of this width.
-    pub fn signed_min(self) -> i128 {
-        -1 << (self.width - 1)
-    }
-
-    fn wrap(self, value: i128) -> u64 {
-        value as u64 & u64::MAX >> (64 - self.width)
-    }
-
-    fn round(self, value: f64) -> Option<u64> {
-        // The sign of a computed NaN depends on the processor, and the output must not.
-        self.format?.encode(if value.is_nan() { f64::NAN } else { value })
-    }
-
-    /// `divisor` as a signed number, unless a division by it is undefined.
-    fn divisor(self, divisor: Self) -> Option<i128> {
-        let overflows = divisor.s() == -1 && self.s() == self.signed_min();
-        Some(divisor.s()).filter(|&divisor| divisor != 0 && !overflows)
-    }
-
-    /// The lane as the distance of a shift, unless that shift is undefined.
-    fn distance(self) -> Option<u64> {
-        Some(self.bits).filter(|&bits| bits < self.width.into())
-    }
-
-    fn sign_bit(self) -> i128 {
-        1 << (self.width - 1)
-    }
 }
 
 /// An op's operands, and a lane of the type of its result.
@@ -237,96 +181,3 @@ pub(crate) const MEANINGS: &[(OpKind, Meaning)] = rows! {
         Other(|it| it.out.round(libm::fmaximum(libm::fminimum(it.a.f()?, it.c.f()?), it.b.f()?))),
     math::Fma => Other(|it| it.out.round(fused(it.a.f()?, it.b.f()?, it.c.f()?, it.out))),
 };
-
-pub(crate) fn compare_ints(predicate: IntPredicate, a: Lane, b: Lane) -> bool {
-    match predicate {
-        IntPredicate::Eq => a.u() == b.u(),
-        IntPredicate::Ne => a.u() != b.u(),
-        IntPredicate::Slt => a.s() < b.s(),
-        IntPredicate::Sle => a.s() <= b.s(),
-        IntPredicate::Sgt => a.s() > b.s(),
-        IntPredicate::Sge => a.s() >= b.s(),
-        IntPredicate::Ult => a.u() < b.u(),
-        IntPredicate::Ule => a.u() <= b.u(),
-        IntPredicate::Ugt => a.u() > b.u(),
-        IntPredicate::Uge => a.u() >= b.u(),
-    }
-}
-
-pub(crate) fn compare_floats(predicate: FloatPredicate, x: f64, y: f64) -> bool {
-    use FloatPredicate::*;
-    let Some(order) = x.partial_cmp(&y) else { return predicate as u32 >= Ueq as u32 };
-    match predicate {
-        False | Uno => false,
-        Oeq | Ueq => order.is_eq(),
-        Ogt | Ugt => order.is_gt(),
-        Oge | Uge => order.is_ge(),
-        Olt | Ult => order.is_lt(),
-        Ole | Ule => order.is_le(),
-        One | Une => order.is_ne(),
-        Ord | True => true,
-    }
-}
-
-fn floor_div(a: i128, b: i128) -> i128 {
-    if b < 0 { (-a).div_euclid(-b) } else { a.div_euclid(b) }
-}
-
-/// A negative power rounds toward zero.
-fn int_power(base: i128, exponent: i128) -> Option<i128> {
-    if exponent < 0 && base.abs() != 1 {
-        return (base != 0).then_some(0);
-    }
-    let square_and_multiply = |power: i128, bit: u32| {
-        power.wrapping_mul(power).wrapping_mul(if exponent >> bit & 1 == 1 { base } else { 1 })
-    };
-    Some((0..64).rev().fold(1, square_and_multiply))
-}
-
-/// Whether a float's exponent field is not zero. The bits of 1 are its bias, which is odd.
-fn has_exponent(lane: Lane) -> Option<bool> {
-    Some((lane.u() & !lane.sign_bit()) >> lane.round(1.0)?.trailing_zeros() != 0)
-}
-
-fn int_to_float(value: i128, out: Lane) -> Option<u64> {
-    let nearest = value as f64;
-    out.round(sticky(nearest, (value - nearest as i128) as f64, out))
-}
-
-/// `x * y + z`, so that rounding it to `out` rounds only once.
-fn fused(x: f64, y: f64, z: f64, out: Lane) -> f64 {
-    // The product of two narrow floats is exact, and these steps give the error of the sum.
-    let (product, sum) = (x * y, libm::fma(x, y, z));
-    let share = sum - product;
-    sticky(sum, (product - (sum - share)) + (z - share), out)
-}
-
-/// `nearest`, made odd if it is off by `error`, so that it cannot look like a tie to `out`.
-fn sticky(nearest: f64, error: f64, out: Lane) -> f64 {
-    let is_final = out.width == 64 || nearest.to_bits() & 1 == 1 || !nearest.is_finite();
-    if is_final || error == 0.0 { nearest } else { libm::nextafter(nearest, error * f64::INFINITY) }
-}
-
-fn float_to_int(value: f64, least: i128, out: Lane) -> Option<u64> {
-    let whole = Some(value as i128).filter(|_| !value.is_nan())?;
-    (least..least + (1 << out.width)).contains(&whole).then(|| out.wrap(whole))
-}
-
-fn narrow(value: f64, mode: Option<RoundingMode>, out: Lane) -> Option<u64> {
-    let magnitude = |bits| Lane { bits, ..out }.f().map(f64::abs);
-    let nearest = out.round(value)?;
-    if value.is_nan() || magnitude(nearest)? == value.abs() {
-        return Some(nearest);
-    }
-    let inner = nearest - u64::from(magnitude(nearest)? > value.abs());
-    let goes_outward = match mode {
-        None | Some(RoundingMode::ToNearestEven) => return Some(nearest),
-        Some(RoundingMode::TowardZero) => false,
-        Some(RoundingMode::Upward) => value > 0.0,
-        Some(RoundingMode::Downward) => value < 0.0,
-        Some(RoundingMode::ToNearestAway) => {
-            inner != nearest || magnitude(inner)? + magnitude(inner + 1)? == 2.0 * value.abs()
-        }
-    };
-    Some(inner + u64::from(goes_outward))
-}
