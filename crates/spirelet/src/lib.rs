@@ -9,6 +9,7 @@ pub mod cli;
 mod convert;
 mod error;
 mod kernel;
+mod link;
 mod module;
 mod ops;
 mod passes;

@@ -9,6 +9,7 @@ mod import;
 mod inspect;
 mod io;
 mod layout;
+mod link;
 mod mlir;
 mod needs;
 mod run;
@@ -70,6 +71,10 @@ enum Command {
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
 
+    /// Combine modules, and resolve their imports against their exports
+    #[command(after_help = link::EXAMPLES)]
+    Link(link::Arguments),
+
     /// Run passes on MLIR text, with mlir-opt's flags
     #[command(disable_help_flag = true)]
     Opt(mlir::Arguments),
@@ -104,6 +109,8 @@ impl Command {
             Self::Compile(arguments) => compile::run(&arguments),
 
             Self::Run(arguments) => run::run(&arguments),
+
+            Self::Link(arguments) => link::run(&arguments),
 
             Self::Opt(arguments) => mlir::opt(arguments),
 

@@ -16,6 +16,7 @@ mod command;
 mod files;
 
 mod frame;
+mod link;
 
 mod layout;
 
