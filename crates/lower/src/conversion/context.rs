@@ -2,7 +2,7 @@
 
 use spirelet_dialect::target_env::TargetEnv;
 use spirelet_grammar::Capability;
-use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Traits, Type, Value};
+use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Type, Value};
 use spirelet_passes::Driver;
 
 use super::replacements::Replacements;
@@ -127,28 +127,6 @@ impl Context<'_> {
     /// The value of a converted or unconverted integer, if it is a constant.
     pub fn constant_int(&self, value: Value) -> Option<i64> {
         self.ir.as_int(self.ir.constant_of(value)?)
-    }
-
-    /// The body of the nearest module, where globals go.
-    pub fn module_body(&self) -> Lowered<Block> {
-        let mut outer = self.ir.ancestors(self.op).skip(1);
-        let module = outer.find(|&op| self.ir.has_trait(op, Traits::SYMBOL_TABLE));
-        Ok(module.and_then(|op| self.ir.body(op)).ok_or("it is in no module")?)
-    }
-
-    /// Whether the nearest module defines a symbol.
-    pub fn is_defined(&self, name: &str) -> Lowered<bool> {
-        let mut ops = self.ir.ops(self.module_body()?);
-        let name = self.ir.find_ident(name);
-        Ok(name.is_some() && ops.any(|op| self.ir.symbol_name(op) == name))
-    }
-
-    /// `stem` with the first number, from `number` up, that names nothing in the nearest module.
-    pub fn unused_symbol(&self, stem: &str, mut number: usize) -> Lowered<String> {
-        while self.is_defined(&format!("{stem}{number}"))? {
-            number += 1;
-        }
-        Ok(format!("{stem}{number}"))
     }
 
     /// A refusal that starts with a type, such as "`f16` has no sign".

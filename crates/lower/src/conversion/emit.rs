@@ -2,7 +2,7 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{OperandKind, StorageClass, Version};
-use spirelet_ir::{Attr, AttrData, Builder, Cursor, Op, OpKind, OpState, Type, TypeData, Value};
+use spirelet_ir::{Attr, Builder, Cursor, Op, OpKind, OpState, Type, TypeData, Value};
 
 use super::{Context, Lowered, one};
 
@@ -112,12 +112,6 @@ impl Context<'_> {
     pub fn enumerant(&mut self, kind: OperandKind, value: u32) -> Attr {
         self.ir.spirv_enum_attr(kind, value)
     }
-
-    /// A string attribute and a symbol attribute, to define `name` and to refer to it.
-    pub fn symbol(&mut self, name: &str) -> (Attr, Attr) {
-        let name = self.ir.ident(name);
-        (self.ir.intern_attr(AttrData::String(name)), self.ir.symbol_attr(name))
-    }
 }
 
 /// Arithmetic and composites.
@@ -199,18 +193,6 @@ impl Context<'_> {
         let class = self.enumerant(StorageClass::KIND, StorageClass::Function.0);
         let ty = self.ir.pointer_type(pointee, StorageClass::Function);
         self.value(OpState::new(op::Variable).attr("storage_class", class), ty)
-    }
-
-    /// The start of a global called `name`, for the caller to complete and add.
-    pub fn global(&mut self, name: &str, pointer: Type) -> OpState {
-        let (name, ty) = (self.symbol(name).0, self.ir.type_attr(pointer));
-        OpState::new(op::mlir::GlobalVariable).attr("sym_name", name).attr("type", ty)
-    }
-
-    /// A pointer to the global called `name`.
-    pub fn address_of(&mut self, name: &str, pointer: Type) -> Value {
-        let (_, symbol) = self.symbol(name);
-        self.value(OpState::new(op::mlir::AddressOf).attr("variable", symbol), pointer)
     }
 
     /// The type that a pointer points to, and its storage class.

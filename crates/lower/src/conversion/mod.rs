@@ -8,6 +8,7 @@
 mod context;
 mod driver;
 mod emit;
+mod globals;
 mod legality;
 mod replacements;
 

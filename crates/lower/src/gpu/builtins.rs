@@ -3,7 +3,7 @@
 use spirelet_dialect::attrs::{ENTRY_POINT_ABI, EntryPointAbi};
 use spirelet_dialect::op;
 use spirelet_grammar::{BuiltIn, Capability, StorageClass};
-use spirelet_ir::{Cursor, Type, Value};
+use spirelet_ir::{Type, Value};
 use spirelet_sources::gpu::Dimension;
 
 use crate::conversion::{Context, Lowered, one};
@@ -34,12 +34,12 @@ pub(super) fn workgroup_size(cx: &mut Context) -> Lowered {
 
 /// Loads a built-in. Its variable is declared on first use.
 pub(super) fn load(cx: &mut Context, builtin: BuiltIn, ty: Type) -> Lowered<Value> {
-    let (module, pointer) = (cx.module_body()?, cx.ir.pointer_type(ty, StorageClass::Input));
+    let pointer = cx.ir.pointer_type(ty, StorageClass::Input);
     let name = format!("__builtin__{builtin}__");
-    let decoration = cx.ir.string_attr(builtin.to_string());
     if !cx.is_defined(&name)? {
+        let decoration = cx.ir.string_attr(builtin.to_string());
         let global = cx.global(&name, pointer).attr("built_in", decoration);
-        cx.at(Cursor::Start(module), |cx| cx.add(global));
+        cx.declare(|cx| cx.add(global))?;
     }
     let address = cx.address_of(&name, pointer);
     cx.load(address)

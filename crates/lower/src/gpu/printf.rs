@@ -2,22 +2,22 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::StorageClass;
-use spirelet_ir::{Attr, Cursor, Length, OpState, Type};
+use spirelet_ir::{Attr, Length, OpState, Type};
 
 use crate::conversion::{Context, Lowered, none};
 
 pub(super) fn lower(cx: &mut Context) -> Lowered {
     let format = cx.ir.as_string(cx.attr("format")?).ok_or("its format is not a string")?;
     let bytes = [cx.ir.bytes(format), b"\0"].concat();
-    let (module, name) = (cx.module_body()?, cx.unused_symbol("printfMsg", 0)?);
+    let name = cx.numbered_name("printfMsg", |_| false)?;
     let array = types::array(cx.ir, Type::I8, Length::Literal(bytes.len() as u32), None)?;
     let [array_pointer, byte_pointer] =
         [array, Type::I8].map(|ty| cx.ir.pointer_type(ty, StorageClass::UniformConstant));
-    cx.at(Cursor::Start(module), |cx| {
+    cx.declare(|cx| {
         let text = string_constant(cx, &name, &bytes, array);
         let global = cx.global(&name, array_pointer).attr("initializer", text);
-        cx.add(global.attr("Constant", Attr::UNIT));
-    });
+        cx.add(global.attr("Constant", Attr::UNIT))
+    })?;
     let address = cx.address_of(&name, array_pointer);
     let format = cx.build(op::Bitcast, &[address], byte_pointer);
     cx.build(op::cl::printf, &[&[format], &cx.inputs[..]].concat(), Type::I32);

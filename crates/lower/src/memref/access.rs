@@ -2,7 +2,7 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{MemoryAccess, StorageClass};
-use spirelet_ir::{Attr, OpState, SpirvType, Type, TypeData, Value};
+use spirelet_ir::{Attr, OpState, Signedness, SpirvType, Type, TypeData, Value};
 
 use super::packed;
 use crate::conversion::{Context, Lowered, Values, none, one};
@@ -57,7 +57,7 @@ pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
 pub(super) fn change_width(cx: &mut Context, value: Value, ty: Type) -> Value {
     match cx.ir.as_int_type(cx.ir.element_type(ty)) {
         _ if cx.ir.type_of(value) == ty => value,
-        Some((_, spirelet_ir::Signedness::Signed)) => cx.build(op::SConvert, &[value], ty),
+        Some((_, Signedness::Signed)) => cx.build(op::SConvert, &[value], ty),
         Some(_) => cx.build(op::UConvert, &[value], ty),
         None => cx.build(op::FConvert, &[value], ty),
     }

@@ -8,7 +8,7 @@ mod storage_classes;
 
 use spirelet_dialect::op;
 use spirelet_grammar::{Capability, StorageClass};
-use spirelet_ir::{Cursor, Type};
+use spirelet_ir::Type;
 use spirelet_sources::memref::{self, strides_and_offset};
 
 pub(crate) use self::storage_classes::{Client, map_storage_classes};
@@ -38,11 +38,11 @@ fn require_variable(cx: &Context, ty: Type, class: StorageClass) -> Lowered<()> 
 
 fn alloc(cx: &mut Context) -> Lowered {
     require_variable(cx, cx.source_result_type(), StorageClass::Workgroup)?;
-    let (ty, module) = (cx.result_type()?, cx.module_body()?);
-    let globals = cx.ir.ops(module).filter(|&it| cx.ir.kind(it) == op::mlir::GlobalVariable);
-    let name = cx.unused_symbol("__workgroup_mem__", globals.count())?;
+    let ty = cx.result_type()?;
+    let is_global = |op| cx.ir.kind(op) == op::mlir::GlobalVariable;
+    let name = cx.numbered_name("__workgroup_mem__", is_global)?;
     let global = cx.global(&name, ty);
-    cx.at(Cursor::Start(module), |cx| cx.add(global));
+    cx.declare(|cx| cx.add(global))?;
     one(cx.address_of(&name, ty))
 }
 

@@ -81,10 +81,12 @@ impl TypeConverter {
                 }
                 _ => Err(refuse(ir, ty, "is not one row of 1, 2, 3, 4, 8 or 16 lanes")),
             },
-            TypeData::Complex(part) => match self.scalar(ir, part, class)? == part {
-                true => Ok(ir.vector_type(2, part)),
-                false => Err(refuse(ir, ty, "has parts that the target lacks")),
-            },
+            TypeData::Complex(part) => {
+                if self.scalar(ir, part, class)? != part {
+                    return Err(refuse(ir, ty, "has parts that the target lacks"));
+                }
+                Ok(ir.vector_type(2, part))
+            }
             _ => self.scalar(ir, ty, class),
         }
     }
