@@ -99,8 +99,14 @@ impl Instruction {
     }
 
     /// The instruction with this number in an extended set.
+    #[inline]
     pub const fn extended(set: ExtSet, number: u32) -> Option<Self> {
         let Range { start: mut low, end: mut high } = SETS[set as usize].rows;
+        // Most sets count up without a gap.
+        let guess = (low as u32).wrapping_add(number).wrapping_sub(Self(low).number());
+        if low as u32 <= guess && guess < high as u32 && Self(guess as u16).number() == number {
+            return Some(Self(guess as u16));
+        }
         while low < high {
             let middle = Self(low.midpoint(high));
             if middle.number() == number {

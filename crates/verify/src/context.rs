@@ -24,6 +24,7 @@ pub(crate) struct Context<'a> {
     pub(crate) traits: TypeTraits,
     pub(crate) from_text: bool,
     pub(crate) is_strict: bool,
+    pub(crate) has_non_semantic_sets: bool,
     is_vulkan: bool,
 }
 
@@ -38,6 +39,7 @@ impl<'a> Deref for Context<'a> {
 impl<'a> Context<'a> {
     pub(crate) fn new(module: &'a Module<'a>, options: &Options<'_>) -> Self {
         let Vce { version, capabilities, extensions } = Vce::declared(module);
+        let mut preamble = module.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
         let is_vulkan = options.target.is_some_and(Target::is_vulkan);
         let models = module.globals().find(|inst| inst.opcode() == Opcode::MemoryModel);
         Self {
@@ -50,6 +52,8 @@ impl<'a> Context<'a> {
             traits: TypeTraits::new(module, is_vulkan || options.strict),
             from_text: options.from_text,
             is_strict: options.strict,
+            has_non_semantic_sets: preamble
+                .any(|inst| module.import(inst.word(1)).is_some_and(Import::is_non_semantic)),
             is_vulkan,
         }
     }

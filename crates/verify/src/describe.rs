@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use spirelet_words::{Id, Type};
+use spirelet_words::{Id, Str, Type};
 
 use crate::context::Context;
 
@@ -12,7 +12,7 @@ const TYPE_LEVELS: usize = 3;
 impl Context<'_> {
     /// `%name`, or `%12` in a binary. In text an unnamed id has no spelling that the reader knows.
     pub(crate) fn label(&self, id: Id) -> Option<String> {
-        match self.name(id).filter(|name| !name.is_empty()) {
+        match self.name(id).filter(is_legible) {
             Some(name) => Some(format!("%{name}")),
             None => (!self.from_text).then(|| format!("%{id}")),
         }
@@ -28,7 +28,7 @@ impl Context<'_> {
 
     /// A struct's member, in the middle of a sentence.
     pub(crate) fn show_member(&self, id: Id, member: u32) -> String {
-        match self.member_name(id, member).filter(|name| !name.is_empty()) {
+        match self.member_name(id, member).filter(is_legible) {
             Some(name) => format!("member `{name}` of {}", self.show_type(id)),
             None => format!("member {member} of {}", self.show_type(id)),
         }
@@ -74,6 +74,12 @@ impl Context<'_> {
             Type::Other(opcode) => format!("an {opcode}"),
         }
     }
+}
+
+/// A name that is empty, or that fills a screen, says less than a number.
+fn is_legible(name: &Str<'_>) -> bool {
+    const LONGEST_WORDS: usize = 256;
+    !name.is_empty() && name.words().len() <= LONGEST_WORDS
 }
 
 fn first_few(types: &[Id], show: impl Fn(Id) -> String) -> String {

@@ -6,6 +6,7 @@ use spirelet_words::Id;
 use crate::context::Context;
 use crate::report::{Fault, Verdict, ensure};
 use crate::rules::Rule;
+use crate::sections::Section;
 use crate::site::{Site, Slot};
 use crate::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
 
@@ -20,47 +21,65 @@ pub(crate) fn check(
     if site.base >= 2 {
         result_type(site)?;
     }
-    let mut operand = |slot: Slot, id: Id| {
-        let Some(offset) = site.def_offset(id) else { return Err(undefined(site, id)) };
-        let opcode = site.opcode_of(id);
-        let is_plain_value =
-            offset < site.inst.offset() && opcode != Opcode::Function && site.type_of(id) != 0;
-        if !is_plain_value || opcode == Opcode::ExtInst {
-            unusual(site, rule, slot, offset)?;
-        }
-        visit(id, offset, opcode)
-    };
     let words = site.inst.words_from(site.base + 1);
     if words.len() <= usize::from(rule.plain_words) {
-        return (1..)
-            .zip(words)
-            .take(rule.leading_ids.into())
-            .try_for_each(|(slot, &id)| operand(slot, id));
+        for (index, &id) in words[..words.len().min(rule.leading_ids.into())].iter().enumerate() {
+            operand(site, rule, index + 1, id, &mut visit)?;
+        }
+        return Ok(());
     }
     let mut verdict = Ok(());
     site.for_each_operand(site.inst, |found| {
         if verdict.is_ok() && found.is_id() && found.index > site.base {
-            verdict = operand(found.index - site.base, found.word());
+            verdict = operand(site, rule, found.index - site.base, found.word(), &mut visit);
         }
     });
     verdict
 }
 
-#[inline]
+#[inline(always)]
+fn operand(
+    site: &Site<'_>,
+    rule: &Rule,
+    slot: Slot,
+    id: Id,
+    visit: &mut impl FnMut(Id, usize, Opcode) -> Verdict,
+) -> Verdict {
+    let Some(offset) = site.def_offset(id) else { return Err(undefined(site, id)) };
+    let opcode = site.opcode_of(id);
+    let is_usual = match opcode {
+        Opcode::Function => false,
+        Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR if site.has_non_semantic_sets => false,
+        Opcode::Label => !rule.row.takes_value(slot) && rule.section == Section::Block,
+        _ => offset < site.inst.offset() && site.type_of(id) != 0,
+    };
+    if !is_usual {
+        unusual(site, rule, slot, offset)?;
+    }
+    visit(id, offset, opcode)
+}
+
+#[inline(always)]
 fn result_type(site: &Site<'_>) -> Verdict {
     let ty = site.inst.word(1);
-    let Some(offset) = site.def_offset(ty) else { return Err(undefined(site, ty)) };
-    if site.traits.of(ty) & (IS_TYPE | IS_FUNCTION_TYPE) != IS_TYPE {
-        let message =
-            format!("expected a result type that a value can have, found {}", site.show_type(ty));
-        return Err(Fault::about(ty, message));
+    let is_data = site.traits.of(ty) & (IS_TYPE | IS_FUNCTION_TYPE) == IS_TYPE;
+    // Every type comes before every function.
+    if is_data && (site.function != 0 || site.def_offset(ty) < Some(site.inst.offset())) {
+        return Ok(());
     }
-    ensure!(
-        offset < site.inst.offset(),
-        "the type {} is used before it is defined",
-        site.show_type(ty)
-    );
-    Ok(())
+    Err(bad_result_type(site, ty, is_data))
+}
+
+#[cold]
+fn bad_result_type(site: &Site<'_>, ty: Id, is_data: bool) -> Box<Fault> {
+    let shown = site.show_type(ty);
+    match site.def(ty) {
+        None => undefined(site, ty),
+        Some(_) if is_data => Fault::new(format!("the type {shown} is used before it is defined")),
+        Some(_) => {
+            Fault::about(ty, format!("expected a result type that a value can have, found {shown}"))
+        }
+    }
 }
 
 #[cold]

@@ -26,6 +26,7 @@ mod vulkan;
 
 use std::num::NonZero;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use spirelet_target::{Target, check_layout, check_requirements};
@@ -35,6 +36,7 @@ use spirelet_words::Module;
 
 use crate::context::Context;
 use crate::function::Findings;
+use crate::report::Report;
 
 /// The fewest words that repay starting a thread.
 const WORDS_PER_THREAD: usize = 1 << 16;
@@ -64,23 +66,28 @@ pub fn verify(words: &[u32], options: &Options<'_>) -> Vec<Problem> {
 /// As [`verify`], for a binary that is already indexed.
 pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem> {
     let cx = &Context::new(module, options);
-    let threads = thread_count(module, options);
-    let (findings, mut problems) = thread::scope(|scope| {
-        // This thread has the passes over the whole module, so it takes no functions of its own.
-        let spawn = |share| scope.spawn(move || function::check_all(cx, share));
-        let helpers: Vec<_> = shares(module.functions(), threads - 1).map(spawn).collect();
-        let mut findings =
-            function::check_all(cx, if threads == 1 { module.functions() } else { &[] });
-        sections::check(cx, &mut findings.report);
-        decorations::check(cx, &mut findings.report);
+    let queue = &Queue::new(module.functions());
+    let (mut batches, mut report, mut problems) = thread::scope(|scope| {
+        // A thread that cannot start leaves its share to the others.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, || queue.work(cx)).ok();
+        let helpers: Vec<_> = (1..thread_count(module, options)).filter_map(spawn).collect();
+        let mut report = Report::default();
+        sections::check(cx, &mut report);
+        decorations::check(cx, &mut report);
         let mut problems = check_requirements(module, options.target);
         problems.extend(check_layout(module, options.target));
+        let mut batches = queue.work(cx);
         for helper in helpers {
-            findings.append(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            batches.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
-        (findings, problems)
+        (batches, report, problems)
     });
-    let Findings { mut report, mentions } = findings;
+    batches.sort_by_key(|&(index, _)| index);
+    let mut mentions = Vec::new();
+    for (_, mut findings) in batches {
+        report.append(findings.report);
+        mentions.append(&mut findings.mentions);
+    }
     entry::check(cx, &mentions, &mut report);
     problems.extend(report.into_problems(module));
     problems.sort_by_key(|problem| problem.offset);
@@ -95,11 +102,29 @@ fn thread_count(module: &Module<'_>, options: &Options<'_>) -> usize {
     }
 }
 
-/// Splits the functions into at most `count` runs of about equal length in words.
-fn shares(mut functions: &[Range<usize>], count: usize) -> impl Iterator<Item = &[Range<usize>]> {
-    (1..=count).rev().map_while(move |left| {
-        let (start, end) = (functions.first()?.start, functions.last()?.end);
-        let limit = start + (end - start).div_ceil(left);
-        functions.split_off(..functions.partition_point(|function| function.start < limit))
-    })
+/// Hands out functions, a batch at a time, to whichever thread is free.
+struct Queue<'a> {
+    functions: &'a [Range<usize>],
+    next: AtomicUsize,
+}
+
+impl<'a> Queue<'a> {
+    const BATCHES: usize = 64;
+    const FUNCTIONS_PER_BATCH: usize = 4;
+
+    fn new(functions: &'a [Range<usize>]) -> Self {
+        Self { functions, next: AtomicUsize::new(0) }
+    }
+
+    /// Checks batches until none is left, and gives each one's findings with its index.
+    fn work(&self, cx: &Context<'_>) -> Vec<(usize, Findings)> {
+        let batches = self
+            .functions
+            .chunks(self.functions.len().div_ceil(Self::BATCHES).max(Self::FUNCTIONS_PER_BATCH));
+        let take = || {
+            let index = self.next.fetch_add(1, Ordering::Relaxed);
+            Some((index, function::check_all(cx, batches.clone().nth(index)?)))
+        };
+        std::iter::from_fn(take).collect()
+    }
 }

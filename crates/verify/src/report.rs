@@ -1,6 +1,7 @@
 //! Collects broken rules, and drops those that only follow from an earlier one.
 
 use hashbrown::HashSet;
+use spirelet_grammar::limits::PROBLEMS;
 use spirelet_words::{Id, Inst, Module};
 
 use crate::Problem;
@@ -48,35 +49,49 @@ pub(crate) use {ensure, fail};
 
 /// The faults found so far, each with the word offset of its instruction.
 #[derive(Debug, Default)]
-pub(crate) struct Report(Vec<(usize, Box<Fault>)>);
+pub(crate) struct Report {
+    faults: Vec<(usize, Box<Fault>)>,
+    /// With those that were over the limit, and not kept.
+    count: usize,
+}
 
 impl Report {
     /// Records a failed verdict against `inst`, and says whether it passed.
     #[inline]
     pub(crate) fn note(&mut self, inst: Inst<'_>, verdict: Verdict) -> bool {
-        verdict.map_err(|fault| self.0.push((inst.offset(), fault))).is_ok()
+        verdict.map_err(|fault| self.push(inst.offset(), fault)).is_ok()
     }
 
     #[cold]
     pub(crate) fn add(&mut self, offset: usize, message: impl Into<String>) {
-        self.0.push((offset, Fault::new(message.into())));
+        self.push(offset, Fault::new(message.into()));
+    }
+
+    #[cold]
+    fn push(&mut self, offset: usize, fault: Box<Fault>) {
+        self.count += 1;
+        if self.faults.len() < PROBLEMS {
+            self.faults.push((offset, fault));
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.count
     }
 
     pub(crate) fn append(&mut self, mut other: Self) {
-        self.0.append(&mut other.0);
+        self.faults.append(&mut other.faults);
+        self.faults.truncate(PROBLEMS);
+        self.count += other.count;
     }
 
     /// The independent problems, in order of position. The first fault always stays.
     pub(crate) fn into_problems(mut self, module: &Module<'_>) -> Vec<Problem> {
-        self.0.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
-        self.0.dedup_by(|a, b| a.0 == b.0 && a.1.message == b.1.message);
+        self.faults.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
+        self.faults.dedup_by(|a, b| a.0 == b.0 && a.1.message == b.1.message);
         let mut broken = HashSet::<Id>::new();
         let mut problems = Vec::new();
-        for (offset, fault) in self.0 {
+        for (offset, fault) in self.faults {
             let inst = module.inst_at(offset);
             let result_type = inst.and_then(Inst::result_type).unwrap_or(0);
             let causes = [fault.suspect, module.type_of(fault.suspect), result_type];
@@ -93,6 +108,13 @@ impl Report {
             broken.extend(result);
             // An undefined id is reported at its first use only.
             broken.extend(module.def(fault.suspect).is_none().then_some(fault.suspect));
+        }
+        if self.count > PROBLEMS {
+            let message = format!(
+                "the module breaks {} rules in all; only {PROBLEMS} were looked into",
+                self.count
+            );
+            problems.push(Problem { offset: module.words().len(), instruction: None, message });
         }
         problems
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spirelet_grammar::{ExtSet, Instruction, Opcode};
+use spirelet_grammar::{ExtSet, Instruction, Opcode, Operand, OperandKind, Quantifier};
 
 use crate::annotations::Annotations;
 use crate::operands::Shape;
@@ -82,7 +82,7 @@ impl<'a> Module<'a> {
     #[inline]
     fn add(&mut self, inst: Inst<'a>, shape: Shape) -> Result<(), Error> {
         self.instruction_count += 1;
-        if !shape.surely_fits(inst) {
+        if !shape.surely_fits(inst) && !self.is_plain_call(inst) {
             self.decode(inst, |_| ())?;
         }
         if shape.result > 0 {
@@ -95,6 +95,7 @@ impl<'a> Module<'a> {
             }
         }
         match inst.opcode() {
+            _ if !shape.is_indexed => {}
             Opcode::ExtInstImport => self.add_import(inst)?,
             Opcode::Function => {
                 self.end_function(inst.offset);
@@ -104,6 +105,17 @@ impl<'a> Module<'a> {
             _ => self.annotations.add(inst),
         }
         Ok(())
+    }
+
+    /// Whether `inst` calls an extended instruction with just the ids that it takes.
+    fn is_plain_call(&self, inst: Inst<'a>) -> bool {
+        let is_id = |operand: &Operand| {
+            operand.kind == OperandKind::IdRef && operand.quantifier == Quantifier::One
+        };
+        let operands = self.extended(inst).map(Instruction::operands);
+        operands.is_some_and(|operands| {
+            inst.words.len() == 5 + operands.len() && operands.iter().all(is_id)
+        })
     }
 
     fn end_function(&mut self, end: usize) {
@@ -222,7 +234,7 @@ impl<'a> Module<'a> {
     }
 
     /// The extended instruction that `inst` calls, if the grammar has it.
-    #[inline]
+    #[inline(always)]
     pub fn extended(&self, inst: Inst<'_>) -> Option<Instruction> {
         if !matches!(inst.opcode(), Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR) {
             return None;

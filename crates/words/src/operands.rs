@@ -1,7 +1,9 @@
 //! Splits an instruction into operands, as the grammar describes them.
 
 use smallvec::SmallVec;
-use spirelet_grammar::{self as grammar, Category, Instruction, Opcode, OperandKind, Quantifier};
+use spirelet_grammar::{
+    self as grammar, Category, Class, Instruction, Opcode, OperandKind, Quantifier,
+};
 
 use crate::{Error, Import, Inst, Module, Str, Type};
 
@@ -254,6 +256,8 @@ fn missing(name: &str) -> Box<str> {
 pub(crate) struct Shape {
     /// The word that holds the result id, or 0.
     pub(crate) result: u8,
+    /// Whether the module keeps a record of such instructions, beyond their results.
+    pub(crate) is_indexed: bool,
     shortest: u16,
     longest: u16,
 }
@@ -279,7 +283,10 @@ impl Shape {
                 Quantifier::Variadic => u16::MAX,
                 _ => length.saturating_add(1),
             });
-        Ok(Self { result, shortest: 1 + u16::from(result) + required as u16, longest })
+        let is_indexed =
+            matches!(grammar.class(), Class::Annotation | Class::Debug | Class::Function)
+                || inst.opcode() == Opcode::ExtInstImport;
+        Ok(Self { result, is_indexed, shortest: 1 + u16::from(result) + required as u16, longest })
     }
 
     #[inline]

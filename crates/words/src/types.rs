@@ -1,5 +1,6 @@
 //! Types and constants, read from their defining instructions.
 
+use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{Dim, ImageFormat, Opcode, StorageClass};
 
 use crate::{Id, Module};
@@ -146,14 +147,17 @@ impl<'a> Module<'a> {
         self.def(ty).filter(|def| def.opcode() == Opcode::TypeVector).map_or(ty, |def| def.word(2))
     }
 
-    /// What is left of `ty` without its outer arrays and runtime arrays.
+    /// What is left of `ty` without its outer arrays and runtime arrays, up to the limit on nesting.
     pub fn without_arrays(&self, mut ty: Id) -> Id {
-        while let Type::Array { element, .. } | Type::RuntimeArray { element } = self.ty(ty) {
-            // Only a step towards the start of the binary is sure to end.
-            if self.def_offset(element) >= self.def_offset(ty) {
-                break;
+        for _ in 0..TYPE_DEPTH {
+            match self.def(ty) {
+                Some(def)
+                    if matches!(def.opcode(), Opcode::TypeArray | Opcode::TypeRuntimeArray) =>
+                {
+                    ty = def.word(2)
+                }
+                _ => break,
             }
-            ty = element;
         }
         ty
     }

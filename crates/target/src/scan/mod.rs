@@ -64,7 +64,7 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         let Some(instruction) = module.instruction(inst) else { continue };
         scan.at = inst.offset();
         let plan = *plans[instruction.index()].get_or_insert_with(|| scan.first_of(instruction));
-        if plan.has_enums {
+        if inst.words().len() > usize::from(plan.plain_words) {
             module.for_each_operand(inst, |operand| scan.operand(instruction, inst, operand));
         }
         if plan.is_declaration {
@@ -85,7 +85,8 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
 /// What to look at in every instruction of one kind.
 #[derive(Clone, Copy)]
 struct Plan {
-    has_enums: bool,
+    /// How many words come before the first operand that can need something.
+    plain_words: u16,
     is_declaration: bool,
 }
 
@@ -143,12 +144,15 @@ impl<'a> Scan<'_, 'a> {
             matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
                 || matches!(kind, K::IdScope | K::IdMemorySemantics)
         };
+        let first_need = instruction.operands().iter().position(|operand| can_need(operand.kind));
+        let results =
+            u16::from(instruction.has_result()) + u16::from(instruction.has_result_type());
         let is_declaration = matches!(
             instruction.class(),
             Class::TypeDeclaration | Class::ModeSetting | Class::Extension | Class::Annotation
         );
         Plan {
-            has_enums: instruction.operands().iter().any(|operand| can_need(operand.kind)),
+            plain_words: first_need.map_or(u16::MAX, |index| 1 + results + index as u16),
             is_declaration: is_declaration || instruction.opcode() == Opcode::Variable,
         }
     }

@@ -174,6 +174,9 @@ impl<'a> Scan<'_, 'a> {
     }
 
     fn arithmetic(&mut self, strength: Strength, mask: Mask, subject: impl std::fmt::Display) {
+        if mask & self.narrow.watched == 0 {
+            return;
+        }
         for (bit, scalar) in members(mask & self.narrow.watched) {
             let any = scalar.for_arithmetic().unwrap_or_default();
             let strength =

@@ -140,22 +140,22 @@ fn reach<'a>(
     let mut is_active = HashMap::<Id, bool>::from([(entry.function, true)]);
     let mut stack = vec![inside(entry.function)];
     while let Some(&mut (function, ref mut rest)) = stack.last_mut() {
-        let Some((inst, mention)) = rest
-            .next()
-            .and_then(|&(offset, mention)| Some((cx.inst_at(offset as usize)?, mention)))
-        else {
+        let Some(&(offset, mention)) = rest.next() else {
             is_active.insert(function, false);
             stack.pop();
             continue;
         };
+        let inst = || cx.inst_at(offset as usize);
         match mention {
             Mention::Global(variable) => {
-                uses.extend(used.insert(variable).then_some((variable, inst)))
+                uses.extend(used.insert(variable).then(inst).flatten().map(|inst| (variable, inst)))
             }
-            Mention::Staged => _ = report.note(inst, staged(cx, entry, inst, function)),
+            Mention::Staged => inst()
+                .into_iter()
+                .for_each(|inst| _ = report.note(inst, staged(cx, entry, inst, function))),
             Mention::Call(callee) => match is_active.get(&callee) {
                 Some(true) if cx.is_vulkan() => {
-                    report.add(inst.offset(), "Vulkan does not allow recursion")
+                    report.add(offset as usize, "Vulkan does not allow recursion")
                 }
                 Some(_) => {}
                 None => {

@@ -28,6 +28,11 @@ pub(super) struct Flow<'a> {
     pub(super) dominators: Dominators,
 }
 
+/// A quick test that passes most instructions that leave the blocks as they are.
+fn is_straight(opcode: Op) -> bool {
+    opcode < Op::LoopMerge && opcode != Op::FunctionEnd
+}
+
 fn is_terminator(opcode: Op) -> bool {
     (Op::Branch..=Op::Unreachable).contains(&opcode)
         || matches!(
@@ -51,6 +56,10 @@ pub(super) fn blocks<'a>(
     let head = insts.next()?;
     let (mut open, mut previous) = (None, head);
     for inst in insts {
+        if open.is_some() && is_straight(inst.opcode()) && is_straight(previous.opcode()) {
+            previous = inst;
+            continue;
+        }
         let merge = Some(previous)
             .filter(|merge| matches!(merge.opcode(), Op::SelectionMerge | Op::LoopMerge));
         if let Some(merge) = merge {
@@ -161,6 +170,9 @@ impl<'a> Flow<'a> {
     /// Whether what is defined at a word offset of this function is always computed by the end of
     /// `block`. Parameters are, and anything passes in a block that cannot be reached.
     pub(super) fn is_available(&self, offset: usize, block: Node) -> bool {
+        if offset < self.blocks[0].terminator.offset() {
+            return true;
+        }
         let home =
             self.blocks.partition_point(|block| block.label.offset() <= offset).saturating_sub(1);
         self.dominators.dominates(home as Node, block) || !self.dominators.is_reachable(block)

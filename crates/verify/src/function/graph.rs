@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 /// A list with an entry for each block. Most functions have few, and then need no allocation.
-pub(super) type List<T> = SmallVec<[T; 32]>;
+pub(super) type List<T> = SmallVec<[T; 16]>;
 
 /// A node's index. Node 0 is the root.
 pub(super) type Node = u32;
@@ -34,29 +34,33 @@ impl Graph {
         0..self.starts.len() as Node - 1
     }
 
+    #[inline]
     pub(super) fn edges(&self, node: Node) -> &[Node] {
         &self.targets[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 
     /// The graph with every edge turned around. Each node's edges come out sorted.
     pub(super) fn reversed(&self) -> Self {
-        let mut starts: List<u32> = smallvec![0; self.starts.len()];
+        let mut reversed = Self {
+            starts: smallvec![0; self.starts.len()],
+            targets: smallvec![0; self.targets.len()],
+        };
+        let (starts, targets) = (&mut reversed.starts[..], &mut reversed.targets[..]);
         for &target in &self.targets {
             starts[target as usize] += 1;
         }
         let mut total = 0;
-        for start in &mut starts {
+        for start in &mut *starts {
             total += *start;
             *start = total;
         }
-        let mut targets: List<Node> = smallvec![0; self.targets.len()];
         for node in self.nodes().rev() {
             for &target in self.edges(node) {
                 starts[target as usize] -= 1;
                 targets[starts[target as usize] as usize] = node;
             }
         }
-        Self { starts, targets }
+        reversed
     }
 }
 
@@ -83,13 +87,15 @@ struct Visit {
 pub(super) struct Dominators {
     /// Each node's position in `visits`.
     positions: List<u32>,
-    visits: List<Visit>,
+    visits: Vec<Visit>,
 }
 
 impl Dominators {
     pub(super) fn new(graph: &Graph, predecessors: &Graph) -> Self {
-        let mut this =
-            Self { positions: smallvec![NONE; graph.nodes().len()], visits: List::new() };
+        let mut this = Self {
+            positions: smallvec![NONE; graph.nodes().len()],
+            visits: Vec::with_capacity(graph.nodes().len()),
+        };
         this.search(graph);
         find_dominators(&mut this.visits, &this.positions, predecessors);
         number_tree(&mut this.visits);
@@ -166,14 +172,22 @@ fn find_dominators(visits: &mut [Visit], positions: &[u32], predecessors: &Graph
     let mut path = List::new();
     for at in (1..visits.len()).rev() {
         for &from in predecessors.edges(visits[at].node) {
-            if positions[from as usize] != NONE {
-                let best = best_above(visits, positions[from as usize] as usize, &mut path);
+            let position = positions[from as usize];
+            // A node that comes earlier is not in the forest yet.
+            if position < at as u32 {
+                visits[at].semidominator = visits[at].semidominator.min(position);
+            } else if position != NONE {
+                let best = best_above(visits, position as usize, &mut path);
                 visits[at].semidominator = visits[at].semidominator.min(visits[best].semidominator);
             }
         }
         let Visit { parent, semidominator, .. } = visits[at];
-        visits[at].next_in_bucket =
-            std::mem::replace(&mut visits[semidominator as usize].bucket, at as u32);
+        if semidominator == parent {
+            visits[at].dominator = parent;
+        } else {
+            visits[at].next_in_bucket =
+                std::mem::replace(&mut visits[semidominator as usize].bucket, at as u32);
+        }
         visits[at].ancestor = parent;
         let mut waiting = std::mem::replace(&mut visits[parent as usize].bucket, NONE) as usize;
         while waiting < visits.len() {

@@ -2,6 +2,7 @@
 
 mod flow;
 mod graph;
+mod memo;
 mod structure;
 mod switch;
 
@@ -12,6 +13,7 @@ use spirelet_words::{Id, Inst, Type};
 
 use self::flow::Flow;
 use self::graph::{List, Node};
+use self::memo::Memo;
 use crate::context::Context;
 use crate::ids;
 use crate::report::{Fault, Report, Verdict, ensure, fail};
@@ -36,23 +38,15 @@ pub(crate) struct Findings {
     pub(crate) mentions: Vec<(u32, Mention)>,
 }
 
-impl Findings {
-    /// Adds the findings of functions that come later.
-    pub(crate) fn append(&mut self, mut later: Self) {
-        self.report.append(later.report);
-        self.mentions.append(&mut later.mentions);
-    }
-}
-
 pub(crate) fn check_all<'a>(cx: &'a Context<'a>, functions: &[Range<usize>]) -> Findings {
-    let mut findings = Findings::default();
+    let (mut findings, mut memo) = (Findings::default(), Memo::new());
     for range in functions {
-        check(cx, range.clone(), &mut findings);
+        check(cx, range.clone(), &mut findings, &mut memo);
     }
     findings
 }
 
-fn check<'a>(cx: &'a Context<'a>, range: Range<usize>, findings: &mut Findings) {
+fn check<'a>(cx: &'a Context<'a>, range: Range<usize>, findings: &mut Findings, memo: &mut Memo) {
     let Findings { report, mentions } = findings;
     let Some(head) = cx.inst_at(range.start) else { return };
     let blocks = flow::blocks(cx, range.clone(), report);
@@ -77,6 +71,7 @@ fn check<'a>(cx: &'a Context<'a>, range: Range<usize>, findings: &mut Findings) 
         block_start: 0,
         has_code: false,
         mentions,
+        memo,
     };
     for inst in cx.insts_in(range) {
         let (site, rule) = cx.site(inst, head.word(2));
@@ -126,6 +121,7 @@ struct Walk<'w> {
     /// Whether the block has had anything but phis, variables and remarks.
     has_code: bool,
     mentions: &'w mut Vec<(u32, Mention)>,
+    memo: &'w mut Memo,
 }
 
 impl Walk<'_> {
@@ -133,7 +129,7 @@ impl Walk<'_> {
     fn instruction(&mut self, site: &Site<'_>, rule: &Rule) -> Verdict {
         self.position(site, rule.section)?;
         ids::check(site, rule, |id, offset, opcode| self.operand(site, id, offset, opcode))?;
-        rule.apply(site)?;
+        self.memo.apply(site, rule)?;
         if rule.row.depends_on_entry_point(site) {
             self.mention(site, Mention::Staged);
         }
@@ -177,7 +173,7 @@ impl Walk<'_> {
     }
 
     /// Checks that an operand defined at `offset` is visible here.
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, site: &Site<'_>, id: Id, offset: usize, opcode: Op) -> Verdict {
         if offset < self.globals_end {
             if matches!(opcode, Op::Variable | Op::UntypedVariableKHR)

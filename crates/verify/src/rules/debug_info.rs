@@ -1,17 +1,20 @@
 //! The debug information sets. They name their operands alike, so an operand's name gives its rule.
 
-use spirelet_grammar::{ExtSet, Instruction, Opcode as Op};
+use spirelet_grammar::{Capability, ExtSet, Instruction, Opcode as Op};
 
 use super::{Members, Row};
 use crate::pattern::Pattern::Constant;
-use crate::pattern::{I32, VOID};
-use crate::report::{Fault, Verdict};
+use crate::pattern::{INT, U32, VOID};
+use crate::report::{Fault, Verdict, ensure};
 use crate::site::{Site, Slot};
 
 // The instruction numbers, which the sets share.
 const NONE: u32 = 0;
 const COMPILATION_UNIT: u32 = 1;
 const TYPE_COMPOSITE: u32 = 10;
+const TYPE_MEMBER: u32 = 11;
+const TYPE_INHERITANCE: u32 = 12;
+const FUNCTION_DECLARATION: u32 = 19;
 const FUNCTION: u32 = 20;
 const LEXICAL_BLOCK: u32 = 21;
 const DISCRIMINATOR: u32 = 22;
@@ -30,7 +33,8 @@ const NO_LINE: u32 = 104;
 /// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
 /// the others, such as macros and imported entities.
 const CHECKED: &[u32] = &[
-    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 18, 19, 20, 21, 23, 25, 26, 28, 29, 35, 101, 102, 103, 108,
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 18, 19, 20, 21, 23, 25, 26, 28, 29, 35, 101, 102, 103, 106,
+    107, 108,
 ];
 
 const fn set(set: ExtSet) -> Row {
@@ -66,12 +70,46 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         ))
     };
     match name {
-        "name" | "linkage_name" | "file" | "text" => site.expect_defined_by(slot, &[Op::String]),
+        "name" | "linkage_name" | "file" | "text" | "path" => {
+            site.expect_defined_by(slot, &[Op::String])
+        }
         "definition" => site.expect_defined_by(slot, &[Op::Function]),
-        "version" | "dwarf_version" | "language" | "encoding" | "flags" | "tag"
-        | "storage_class" | "type_qualifier" => site.expect(slot, &Constant(&I32)),
-        "line" | "column" | "scope_line" | "line_start" | "line_end" | "column_start"
-        | "column_end" | "arg_number" => site.expect(slot, &Constant(&I32)),
+        "version" | "dwarf_version" | "language" | "encoding" | "flags" | "storage_class"
+        | "type_qualifier" => site.expect(slot, &Constant(&U32)),
+        "line" | "column" | "scope_line" | "line_start" | "column_start" | "column_end"
+        | "arg_number" => site.expect(slot, &Constant(&U32)),
+        "size" if site.opcode_of(site.at(slot)) == Op::ExtInst => Ok(()),
+        "size" => site.expect(slot, &Constant(&INT)),
+        "component_count" | "vector_count" => {
+            site.expect(slot, &Constant(&U32))?;
+            let is_short = site.constant_at(slot).is_none_or(|count| (1..=4).contains(&count));
+            site.require(
+                slot,
+                is_short
+                    || site
+                        .capabilities
+                        .contains_any(&[Capability::Vector16, Capability::LongVectorEXT]),
+                "from 1 to 4",
+            )
+        }
+        "line_end" => line_range(site, slot),
+        "function" | "entry_point" if site.is_non_semantic(site.inst) => {
+            expect("a DebugFunction", |found| found.number() == FUNCTION)
+        }
+        "members" => expect("a debug member, function or base", |found| {
+            matches!(
+                found.number(),
+                TYPE_COMPOSITE | TYPE_MEMBER | TYPE_INHERITANCE | FUNCTION_DECLARATION | FUNCTION
+            )
+        }),
+        "return_type" | "parameter_types" if VOID.matches(site, site.at(slot)) => Ok(()),
+        "variable" => {
+            let id = site.at(slot);
+            let is_storage = site.is_variable(id)
+                || site.is_constant(id)
+                || matches!(site.opcode_of(id), Op::FunctionParameter | Op::ExtInst);
+            site.require(slot, is_storage, "a variable, a parameter or a constant")
+        }
         "source" => expect("a DebugSource", |found| found.number() == SOURCE),
         "local_variable" => {
             expect("a DebugLocalVariable", |found| found.number() == LOCAL_VARIABLE)
@@ -86,11 +124,20 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
                 COMPILATION_UNIT | TYPE_COMPOSITE | FUNCTION | LEXICAL_BLOCK | DISCRIMINATOR
             )
         }),
-        "type" | "base_type" | "underlying_type" | "vector_type" => {
-            expect("a debug type", |found| {
-                found.number() == NONE || found.name().starts_with("DebugType")
-            })
-        }
+        "type" | "base_type" | "underlying_type" | "vector_type" | "return_type"
+        | "parameter_types" => expect("a debug type", |found| {
+            found.number() == NONE || found.name().starts_with("DebugType")
+        }),
         _ => Ok(()),
     }
+}
+
+/// `slot` is the last line, after the first line and before the first and last column.
+fn line_range(site: &Site<'_>, slot: Slot) -> Verdict {
+    site.expect(slot, &Constant(&U32))?;
+    let position = |line, column| site.constant_at(line).zip(site.constant_at(column));
+    if let (Some(start), Some(end)) = (position(slot - 1, slot + 1), position(slot, slot + 2)) {
+        ensure!(start <= end, "the range ends before it starts");
+    }
+    Ok(())
 }

@@ -137,6 +137,17 @@ impl Row {
         Self { entry_check: Some(check), ..self }
     }
 
+    const fn sees_only_types(&self) -> bool {
+        let mut patterns = self.patterns;
+        while let [first, rest @ ..] = patterns {
+            if matches!(first, Pattern::Constant(_)) {
+                return false;
+            }
+            patterns = rest;
+        }
+        self.check.is_none()
+    }
+
     pub(crate) fn takes_value(&self, slot: Slot) -> bool {
         self.not_values >> slot.min(31) & 1 == 0
     }
@@ -162,7 +173,11 @@ impl Row {
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub(crate) row: &'static Row,
+    /// The instruction's own dense index.
+    pub(crate) index: u16,
     pub(crate) section: Section,
+    /// Whether it has a result type, and that and the types of its operands decide the verdict.
+    pub(crate) depends_on_types_alone: bool,
     /// The index of the word before slot 1.
     base: u8,
     /// How many operand words at the start are ids.
@@ -177,6 +192,8 @@ const UNCHECKED: Row = row(&[], &[]).naming_from(0);
 static RULES: [Rule; Instruction::COUNT] = {
     let mut rules = [Rule {
         row: &UNCHECKED,
+        index: 0,
+        depends_on_types_alone: false,
         section: Section::Block,
         base: 0,
         leading_ids: 0,
@@ -210,7 +227,9 @@ const fn assign(rules: &mut [Rule; Instruction::COUNT], row: &'static Row) {
             _ => return,
         };
         if let Some(instruction) = member {
-            rules[instruction.index()].row = row;
+            let rule = &mut rules[instruction.index()];
+            rule.row = row;
+            rule.depends_on_types_alone = instruction.has_result_type() && row.sees_only_types();
         }
         index += 1;
     }
@@ -250,13 +269,21 @@ impl Rule {
             plain_words = words;
             operands = rest;
         }
-        Self { row: &UNCHECKED, section: Section::of(instruction), base, leading_ids, plain_words }
+        Self {
+            row: &UNCHECKED,
+            index: instruction.index() as u16,
+            depends_on_types_alone: false,
+            section: Section::of(instruction),
+            base,
+            leading_ids,
+            plain_words,
+        }
     }
 }
 
 impl<'a> Context<'a> {
     /// An instruction as its rule sees it, and that rule.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn site(&'a self, inst: Inst<'a>, function: Id) -> (Site<'a>, &'static Rule) {
         let rule = &RULES[self.instruction(inst).map_or(0, Instruction::index)];
         (Site { cx: self, inst, opcode: inst.opcode(), base: rule.base.into(), function }, rule)

@@ -39,7 +39,7 @@ const VECTOR_GETTERS: &[Op] = &[
 pub(super) const ROWS: &[Row] = &[
     row(&[Op::TraceRayKHR], &[ANY, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, PAYLOAD])
         .only_in(Stages::TRACING),
-    row(&[Op::ExecuteCallableKHR], &[ANY, I32, CALLABLE_DATA])
+    row(&[Op::ExecuteCallableKHR], &[ANY, U32, CALLABLE_DATA])
         .only_in(Stages::TRACING.and(Stages::CALLABLE)),
     row(&[Op::ReportIntersectionKHR], &[BOOL, F32, U32]).only_in(Stages::INTERSECTION),
     row(&[Op::IgnoreIntersectionKHR, Op::TerminateRayKHR], &[]).only_in(Stages::ANY_HIT),

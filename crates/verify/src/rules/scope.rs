@@ -104,6 +104,10 @@ pub(super) fn semantics(site: &Site<'_>, slot: Slot) -> Verdict {
     ensure!(is_atomic || !bits.contains(Semantics::Volatile), "only atomics can be Volatile");
     if site.memory_model == MemoryModel::Vulkan || site.is_vulkan() {
         ensure!(
+            order.0 == 0 || bits.0 & VULKAN_STORAGE.0 != 0,
+            "in Vulkan, {order} needs one of {VULKAN_STORAGE} to apply to"
+        );
+        ensure!(
             order != Semantics::SequentiallyConsistent,
             "Vulkan has no {order} order; use AcquireRelease"
         );
@@ -117,10 +121,7 @@ fn in_vulkan(site: &Site<'_>, slot: Slot, order: Semantics, bits: Semantics) -> 
         is_ordered || site.opcode != Op::MemoryBarrier,
         "a memory barrier needs a memory order in Vulkan"
     );
-    ensure!(
-        has_storage || !is_ordered,
-        "in Vulkan, {order} needs one of {VULKAN_STORAGE} to apply to"
-    );
+
     ensure!(is_ordered || !has_storage, "in Vulkan, {bits} needs a memory order");
     let is_private = slot < 4 && site.constant_at(slot - 1) == Some(Scope::Invocation.0.into());
     ensure!(
