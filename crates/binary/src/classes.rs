@@ -1,5 +1,6 @@
 //! The groups of instructions and types that import and export both treat apart.
 
+use spirelet_dialect::signature::{self, Form, Slot};
 use spirelet_grammar::{Class, ExtSet, FPEncoding, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::FloatKind;
 
@@ -48,4 +49,19 @@ pub fn takes_just(instruction: Instruction, count: usize) -> bool {
     let is_variadic = ids > 0 && operands[ids - 1].quantifier == Quantifier::Variadic;
     (count <= ids || is_variadic)
         && operands.get(count).is_none_or(|next| next.quantifier != Quantifier::One)
+}
+
+/// What a later revision of a non-semantic set has added to an instruction.
+pub const MORE_OPERANDS: Slot = Slot {
+    name: "more_operands",
+    kind: OperandKind::IdRef,
+    quantifier: Quantifier::Variadic,
+    form: Form::Value,
+};
+
+/// The slots of an instruction's signature, then [`MORE_OPERANDS`] if it may have any.
+#[inline]
+pub fn all_slots(instruction: Instruction) -> impl Iterator<Item = Slot> {
+    let may_grow = instruction.set().is_some() && is_non_semantic(instruction);
+    signature::slots(instruction).chain(may_grow.then_some(MORE_OPERANDS))
 }

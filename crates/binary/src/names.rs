@@ -16,12 +16,27 @@ pub const RESULT_TYPE: &str = "result_type";
 pub const IMPORT_NAME: &str = "import_name";
 /// Present on an extended instruction that is encoded as `OpExtInstWithForwardRefsKHR`.
 pub const FORWARD_REFS: &str = "forward_refs";
+/// Present on an op that follows its block's terminator, where optimizers leave debug info.
+pub const AFTER_TERMINATOR: &str = "after_terminator";
+/// Present on an op that precedes its function's first label, where compilers leave debug info.
+pub const BEFORE_LABEL: &str = "before_label";
 /// The initializer of a global variable, where MLIR's `initializer` cannot name it.
 pub const INITIAL_VALUE: &str = "initial_value";
 /// The name of a parameter of a function that has no body.
 pub const PARAMETER_NAME: &str = "debug.name";
 /// Starts the name of a decoration on a parameter, or of one that is named like an operand.
 pub const DECORATION_PREFIX: &str = "decoration.";
+
+/// With an invented string that starts with [`TWIN_STEM`], this decoration only keeps an array type
+/// apart from an identical one.
+pub const TWIN_MARK: Decoration = Decoration::UserTypeGOOGLE;
+/// See [`TWIN_MARK`].
+pub const TWIN_STEM: &[u8] = b"twin";
+
+/// Whether `text` is the string of a [`TWIN_MARK`].
+pub fn is_twin_mark(text: &[u8]) -> bool {
+    before_number(text, b'$') == Some(TWIN_STEM)
+}
 
 /// What precedes a final `mark` and number.
 fn before_number(handle: &[u8], mark: u8) -> Option<&[u8]> {

@@ -65,6 +65,8 @@ pub struct Body<'a> {
     /// The variables that come after other code, and so move up to `prologue_end`.
     hoisted: Section,
     prologue_end: Option<Mark>,
+    /// What follows the next terminator.
+    deferred: Section,
     blocks: Vec<BinaryBlock<'a>>,
     edges: Vec<Edge<'a>>,
     /// For each IR block, the number of its function and the binary block that it starts.
@@ -86,6 +88,7 @@ impl Body<'_> {
             asides: Section::default(),
             hoisted: Section::default(),
             prologue_end: None,
+            deferred: Section::default(),
             blocks: Vec::new(),
             edges: Vec::new(),
             starts: vec![(0, 0); ir.block_count()],
@@ -111,7 +114,14 @@ impl Body<'_> {
         (self.open, self.line) = (Some(block), None);
     }
 
-    pub fn close(&mut self) {
+    /// Closes the open block after its terminator, and whatever was to follow that.
+    pub fn end_block(&mut self) {
+        self.code.copy(&self.deferred, Mark::default()..self.deferred.end());
+        self.deferred.clear();
+        self.close();
+    }
+
+    fn close(&mut self) {
         if let Some(code) = self.open.take().and_then(|open| self.blocks[open].code.as_mut()) {
             code.end = self.code.end();
         }
@@ -188,6 +198,10 @@ impl<'a> Exporter<'a> {
 
     pub(super) fn hoist(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         self.body.hoisted.push(self.op, opcode, words).map_err(|it| self.error(it))
+    }
+
+    pub(super) fn defer(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
+        self.body.deferred.push(self.op, opcode, words).map_err(|it| self.error(it))
     }
 
     /// Ends the open block with a plain branch.

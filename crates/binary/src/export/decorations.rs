@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
+use spirelet_dialect::op;
 use spirelet_dialect::signature::{self, SIGNED_CONSTANTS};
 use spirelet_grammar::{
     Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier, Version,
@@ -11,10 +12,17 @@ use spirelet_words::Id;
 
 use super::sections::Part;
 use super::{Exporter, Words};
-use crate::names::{self, DECORATION_PREFIX, FORWARD_REFS, IMPORT_NAME, RESULT_TYPE, SYMBOL};
+use crate::classes::MORE_OPERANDS;
+use crate::names::{
+    self, AFTER_TERMINATOR, BEFORE_LABEL, DECORATION_PREFIX, FORWARD_REFS, IMPORT_NAME,
+    RESULT_TYPE, SYMBOL,
+};
 
 /// The attributes of any op that are neither operands nor decorations.
-const GENERAL: [&str; 11] = [
+const GENERAL: &[&str] = &[
+    AFTER_TERMINATOR,
+    BEFORE_LABEL,
+    MORE_OPERANDS.name,
     SYMBOL,
     RESULT_TYPE,
     IMPORT_NAME,
@@ -57,7 +65,7 @@ impl Exporter<'_> {
         for &(name, value) in self.ir.entries(attrs) {
             let text = self.ir.bytes(name);
             if instruction.is_some_and(|it| signature::has_attribute(it, text))
-                || others.iter().chain(&GENERAL).any(|other| other.as_bytes() == text)
+                || others.iter().chain(GENERAL).any(|other| other.as_bytes() == text)
             {
                 continue;
             }
@@ -72,9 +80,22 @@ impl Exporter<'_> {
             if target == 0 {
                 return Err(self.error(format!("has no result to decorate with {decoration}")));
             }
-            self.decorate_with(target, decoration, value)?;
+            // Khronos's validator takes this on a parameter only from a group, which is how
+            // OpenCL's compilers write it.
+            if decoration == Decoration::Constant && self.ir.kind(self.op) == op::mlir::Func {
+                self.decorate_through_group(target, decoration)?;
+            } else {
+                self.decorate_with(target, decoration, value)?;
+            }
         }
         Ok(())
+    }
+
+    fn decorate_through_group(&mut self, target: Id, decoration: Decoration) -> Result<()> {
+        let group = self.out.fresh_id();
+        self.emit(Part::Decorations, Opcode::Decorate, &[group, decoration.0])?;
+        self.emit(Part::Decorations, Opcode::DecorationGroup, &[group])?;
+        self.emit(Part::Decorations, Opcode::GroupDecorate, &[group, target])
     }
 
     fn decoration_named(&mut self, name: Ident) -> Result<Decoration> {

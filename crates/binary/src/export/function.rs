@@ -6,7 +6,7 @@
 use smallvec::smallvec;
 use spirelet_dialect::op;
 use spirelet_grammar::limits::REGION_DEPTH;
-use spirelet_grammar::{Instruction, Opcode, OperandKind};
+use spirelet_grammar::{Instruction, Opcode, OperandKind, Version};
 use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Traits, Type, Value};
 use spirelet_words::Id;
 
@@ -14,7 +14,7 @@ use super::blocks::{ENTRY, Target};
 use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::is_non_semantic;
-use crate::names::PARAMETER_NAME;
+use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, PARAMETER_NAME};
 
 /// The construct that a block's branch opens.
 #[derive(Clone, Copy)]
@@ -196,7 +196,8 @@ impl<'a> Exporter<'a> {
         let [value] =
             self.ir.operands_exactly(self.op).ok_or_else(|| self.error("takes one operand"))?;
         // A pass may have replaced the argument, and its decorations do not carry over.
-        if self.ir.defining_op(self.yielded_origin(value)?).is_some() {
+        let is_construct = |op| matches!(self.ir.kind(op), op::mlir::Selection | op::mlir::Loop);
+        if !self.ir.defining_op(value).is_none_or(is_construct) {
             return Ok(());
         }
         let id = self.value_id(value)?;
@@ -231,7 +232,7 @@ impl<'a> Exporter<'a> {
             _ => return Err(self.error("has the wrong number of operands or targets")),
         };
         self.push_code(opcode, &words)?;
-        self.body.close();
+        self.body.end_block();
         Ok(())
     }
 
@@ -294,14 +295,36 @@ impl<'a> Exporter<'a> {
             self.value_ids[result.index()] = id;
             self.name_value(id, result)?;
         }
-        self.place_instruction(instruction, opcode, &words)?;
+        self.drop_repeated_mask(opcode, &mut words);
         if ir.attrs(op) != Dict::EMPTY {
             self.decorate(id, ir.attrs(op), Some(instruction), &[])?;
+            if ir.attr(op, AFTER_TERMINATOR).is_some() {
+                return self.defer(opcode, &words);
+            }
+            // The blocks are written last, so this comes before them.
+            if ir.attr(op, BEFORE_LABEL).is_some() && self.body.in_prologue() {
+                return self.emit(Part::Definitions, opcode, &words);
+            }
         }
+        self.place_instruction(instruction, opcode, &words)?;
         if ir.has_trait(op, Traits::TERMINATOR) {
-            self.body.close();
+            self.body.end_block();
         }
         Ok(())
+    }
+
+    /// MLIR prints a copy's only memory access mask for both sides, and SPIR-V before 1.4 takes one.
+    #[inline]
+    fn drop_repeated_mask(&self, opcode: Opcode, words: &mut Words) {
+        if opcode == Opcode::CopyMemory && self.out.version < Version::V1_4 {
+            let (first, second) = words[2..].split_at((words.len() - 2) / 2);
+            if self.ir.attr(self.op, "source_memory_access").is_some()
+                && first == second
+                && !self.like_mlir
+            {
+                words.truncate(2 + first.len());
+            }
+        }
     }
 
     /// Adds an instruction to the open block, or to the start of the function if it is a variable.

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{instruction_of, op, signature, types};
 use spirelet_grammar::limits::{ID_BOUND, INSTRUCTION_WORDS};
-use spirelet_grammar::{Capability, Class, Instruction, Opcode, OperandKind};
+use spirelet_grammar::{Capability, Class, ExtSet, Instruction, Opcode, OperandKind};
 use spirelet_ir::{Attr, Error, Ident, Op, Result, Type};
 use spirelet_words::Id;
 
@@ -85,6 +85,12 @@ impl<'a> Exporter<'a> {
                     self.error(format!("defines {} a second time", self.ir.symbol_text(name)));
                 return Err(error.with_help("give one of the two another name"));
             }
+        } else if self.ir.kind(op) == op::ExtInstImport {
+            let name = self.text(self.required("name")?)?;
+            let set = ExtSet::from_import_name(&String::from_utf8_lossy(name));
+            // Of two revisions, as after linking, the later covers both.
+            let known = set.map(|set| self.revisions.entry(set).or_insert(name));
+            known.map(|known| *known = name.max(known));
         }
         Ok(())
     }
@@ -184,6 +190,9 @@ impl<'a> Exporter<'a> {
         let (ty, attrs) = (self.symbol_type(op), ir.attrs(op));
         let mut words = Words::new();
         let (instruction, others): (_, &[&str]) = match ir.kind(op) {
+            op::ExtInstImport => {
+                return self.import_named(self.text(self.required("name")?)?).map(|_| ());
+            }
             op::Source => return self.source(),
             op::EntryPoint | op::GraphEntryPointARM => return self.entry_point(),
             // MLIR allows constants here, though no function can see them.
@@ -220,11 +229,12 @@ impl<'a> Exporter<'a> {
         if is_operation && instruction.has_result_type() {
             words.insert(2, std::mem::replace(&mut opcode, Opcode::SpecConstantOp).0.into());
         }
+        // Decorations go first, since an id in one must be declared before its target.
+        self.decorate(id, attrs, Some(instruction), others)?;
         match part {
-            Some(Part::Globals) | None => self.located_global(opcode, &words)?,
-            Some(part) => self.emit(part, opcode, &words)?,
+            Some(Part::Globals) | None => self.located_global(opcode, &words),
+            Some(part) => self.emit(part, opcode, &words),
         }
-        self.decorate(id, attrs, Some(instruction), others)
     }
 
     /// The instruction that the current op stands for, unless the text says it in another way.
@@ -320,13 +330,13 @@ impl<'a> Exporter<'a> {
             let pointee = ir.as_pointer_type(ty).map_or(Type::NONE, |(pointee, _)| pointee);
             words.push(self.reference(value, Some(pointee))?);
         }
-        self.located_global(Opcode::Variable, &words)?;
         self.decorate(
             id,
             ir.attrs(op),
             None,
             &["type", "storage_class", "initializer", INITIAL_VALUE],
-        )
+        )?;
+        self.located_global(Opcode::Variable, &words)
     }
 
     fn spec_constant(&mut self, id: Id, ty: Type) -> Result<()> {
@@ -345,8 +355,8 @@ impl<'a> Exporter<'a> {
                 Opcode::SpecConstant
             }
         };
-        self.located_global(opcode, &words)?;
-        self.decorate(id, self.ir.attrs(self.op), None, &["default_value"])
+        self.decorate(id, self.ir.attrs(self.op), None, &["default_value"])?;
+        self.located_global(opcode, &words)
     }
 
     fn entry_point(&mut self) -> Result<()> {

@@ -21,7 +21,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
-use spirelet_grammar::{Decoration, Instruction, Opcode};
+use spirelet_grammar::{Decoration, ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, limits};
 use spirelet_target::Target;
 use spirelet_words::{Id, Module};
@@ -160,6 +160,8 @@ struct Exporter<'a> {
     constants: HashMap<(Attr, Option<Type>), Id>,
     strings: HashMap<Ident, Id>,
     imports: HashMap<&'a [u8], Id>,
+    /// The name that a `spirv.ExtInstImport` gives each set.
+    revisions: HashMap<ExtSet, &'a [u8]>,
     /// What each attribute name, and each `instruction` string, has been found to mean.
     decorations: HashMap<Ident, Decoration>,
     instructions: HashMap<Ident, Instruction>,
@@ -183,6 +185,7 @@ impl<'a> Exporter<'a> {
             constants: HashMap::new(),
             strings: HashMap::new(),
             imports: HashMap::new(),
+            revisions: HashMap::new(),
             decorations: HashMap::new(),
             instructions: HashMap::new(),
             requires: None,

@@ -3,7 +3,7 @@
 use std::slice::Iter;
 
 use smallvec::smallvec;
-use spirelet_dialect::signature::{self, Form, SIGNED_CONSTANTS, Slot};
+use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
 use spirelet_dialect::{enums, op, types};
 use spirelet_grammar::{
     Category, Class, Instruction, MemoryAccess, Opcode, OperandKind, Quantifier,
@@ -13,7 +13,7 @@ use spirelet_words::Id;
 
 use super::sections::{Part, push_string};
 use super::{Exporter, Words};
-use crate::classes::takes_just;
+use crate::classes::{all_slots, takes_just};
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
 
 /// What an instruction's operands are taken from.
@@ -54,9 +54,15 @@ impl<'a> Exporter<'a> {
 
     fn import_id(&mut self, instruction: Instruction) -> Result<Id> {
         let name = match (self.ir.attr(self.op, IMPORT_NAME), instruction.set()) {
-            (None, Some(set)) => set.import_name().as_bytes(),
+            (None, Some(set)) => {
+                self.revisions.get(&set).copied().unwrap_or(set.import_name().as_bytes())
+            }
             _ => self.text(self.required(IMPORT_NAME)?)?,
         };
+        self.import_named(name)
+    }
+
+    pub(super) fn import_named(&mut self, name: &'a [u8]) -> Result<Id> {
         if let Some(&id) = self.imports.get(name) {
             return Ok(id);
         }
@@ -82,7 +88,7 @@ impl<'a> Exporter<'a> {
         let are_constituents = instruction.class() == Class::ConstantCreation;
         let mut inputs = Inputs { attrs, values: values.iter(), result_type, are_constituents };
         let mut skipped = None;
-        for slot in signature::slots(instruction) {
+        for slot in all_slots(instruction) {
             let before = words.len();
             self.slot(&slot, &mut inputs, words)?;
             match skipped {
@@ -306,7 +312,7 @@ impl<'a> Exporter<'a> {
     }
 
     /// The value behind the result of a selection or a loop, and any other value itself.
-    pub(super) fn yielded_origin(&self, mut value: Value) -> Result<Value> {
+    fn yielded_origin(&self, mut value: Value) -> Result<Value> {
         for _ in 0..self.ir.value_count() {
             let ValueDef::Result(op, number) = self.ir.value_def(value) else { return Ok(value) };
             let is_construct = matches!(self.ir.kind(op), op::mlir::Selection | op::mlir::Loop);

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier};
 use spirelet_ir::{
-    Decorated, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
+    Decorated, Ident, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
 };
 use spirelet_words::Id;
 
@@ -31,11 +31,13 @@ struct Declaration {
     opcode: Opcode,
     operands: Words,
     notes: Vec<(Part, Opcode, Words)>,
+    /// What keeps it apart from an identical type.
+    twin: Option<Ident>,
 }
 
 impl Declaration {
     fn new(opcode: Opcode, operands: &[u32]) -> Self {
-        Self { opcode, operands: operands.into(), notes: Vec::new() }
+        Self { opcode, operands: operands.into(), notes: Vec::new(), twin: None }
     }
 
     fn key(&self) -> Words {
@@ -45,6 +47,7 @@ impl Declaration {
             key.extend([opcode.0.into(), words.len() as u32]);
             key.extend_from_slice(words);
         }
+        key.extend(self.twin.map(|it| it.index() as u32));
         key
     }
 }
@@ -96,7 +99,7 @@ impl Exporter<'_> {
     }
 
     fn write_type(&mut self, id: Id, declaration: Declaration) -> Result<()> {
-        let Declaration { opcode, mut operands, notes } = declaration;
+        let Declaration { opcode, mut operands, notes, .. } = declaration;
         operands.insert(0, id);
         let is_long = opcode == Opcode::TypeStruct && operands.len() >= INSTRUCTION_WORDS;
         if is_long && self.declares(Capability::LongCompositesINTEL) {
@@ -293,6 +296,13 @@ impl Exporter<'_> {
         decorations: &[Decorated],
     ) -> Result<()> {
         for Decorated { decoration, params } in decorations {
+            let text = params.first().and_then(|&it| self.ir.as_string(it));
+            if *decoration == names::TWIN_MARK
+                && text.is_some_and(|it| names::is_twin_mark(self.ir.bytes(it)))
+            {
+                declaration.twin = text;
+                continue;
+            }
             let (opcode, words) = self.decoration(member, *decoration, params)?;
             declaration.notes.push((Part::Decorations, opcode, words));
         }

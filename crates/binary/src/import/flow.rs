@@ -73,12 +73,10 @@ impl<'a> Flow<'a> {
         }
         let Some(block) = self.blocks.last_mut() else { return Ok(()) };
         match opcode {
-            Opcode::Line | Opcode::NoLine if block.branch.is_some() => return Ok(()),
-            _ if block.branch.is_some() => {
+            Opcode::Branch | Opcode::BranchConditional | Opcode::Switch
+                if block.branch.replace(inst).is_some() =>
+            {
                 return Err(error(inst, "expected a label after the branch that ends a block"));
-            }
-            Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {
-                block.branch = Some(inst)
             }
             Opcode::SelectionMerge | Opcode::LoopMerge if block.header.replace(inst).is_some() => {
                 return Err(error(inst, "this block has a merge instruction already"));

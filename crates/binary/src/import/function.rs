@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use spirelet_dialect::{kind_of, op, types};
 use spirelet_grammar::{Instruction, Opcode, OperandKind};
-use spirelet_ir::{AttrData, Dict, Op, OpState, Result, Type};
+use spirelet_ir::{Attr, AttrData, Cursor, Dict, Op, OpState, Result, Traits, Type};
 use spirelet_words::Inst;
 
 use super::flow::Flow;
 use super::globals::is_read_on_demand;
 use super::{Importer, error};
 use crate::classes::{is_constant, is_non_semantic, takes_just};
-use crate::names::SYMBOL;
+use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, SYMBOL};
 
 impl<'a> Importer<'a> {
     pub(super) fn function(&mut self, inst: Inst<'a>, words: Range<usize>) -> Result<Op> {
@@ -26,7 +26,12 @@ impl<'a> Importer<'a> {
         );
         self.decorate(&mut state, id, None)?;
 
-        let (parameters, start) = self.parameters(inst.end()..words.end)?;
+        let head = self.module.insts_in(inst.end()..words.end);
+        let head =
+            head.take_while(|it| !matches!(it.opcode(), Opcode::Label | Opcode::FunctionEnd));
+        let start = head.clone().last().unwrap_or(inst).end();
+        let (parameters, strays): (Vec<_>, Vec<_>) =
+            head.partition(|it| it.opcode() == Opcode::FunctionParameter);
         let flow = Flow::read(self.module, self.module.insts_in(start..words.end))?;
         let has_body = !flow.blocks.is_empty();
         let attrs = parameters.iter().map(|it| self.parameter_attrs(it.word(2), has_body));
@@ -45,60 +50,76 @@ impl<'a> Importer<'a> {
                 let value = self.ir.add_argument(entry, ty);
                 self.define(parameter.word(2), value);
             }
+            self.line = None;
+            for stray in strays {
+                self.any_instruction(stray, Some(BEFORE_LABEL))?;
+            }
             self.body(&flow, region)?;
             self.leave_function(entry);
+        } else if let Some(&stray) =
+            strays.iter().find(|it| !matches!(it.opcode(), Opcode::Line | Opcode::NoLine))
+        {
+            return Err(error(stray, "expected a parameter, or the label of a first block"));
         }
         self.line = None;
         Ok(self.ir.create(&state))
     }
 
-    /// The parameters at the start of `words`, and the offset of what follows them.
-    fn parameters(&self, words: Range<usize>) -> Result<(Vec<Inst<'a>>, usize)> {
-        let mut parameters = Vec::new();
-        for inst in self.module.insts_in(words.clone()) {
-            match inst.opcode() {
-                Opcode::FunctionParameter => parameters.push(inst),
-                Opcode::Line | Opcode::NoLine | Opcode::Nop => {}
-                Opcode::Label | Opcode::FunctionEnd => return Ok((parameters, inst.offset())),
-                _ => {
-                    return Err(error(
-                        inst,
-                        "expected a parameter, or the label of the function's first block",
-                    ));
-                }
-            }
-        }
-        Ok((parameters, words.end))
-    }
-
     /// Converts the instructions of a block, other than its phis and its control flow.
     pub(super) fn instructions(&mut self, words: Range<usize>) -> Result<()> {
         self.line = None;
-        for inst in self.module.insts_in(words) {
-            match inst.opcode() {
-                Opcode::Line | Opcode::NoLine => self.follow_line(inst)?,
-                Opcode::Phi | Opcode::SelectionMerge | Opcode::LoopMerge => {}
-                Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {}
-                _ => match (inst.grammar(), self.instruction_of(inst)) {
-                    (Some(core), Some(instruction))
-                        if !is_constant(core) && !is_read_on_demand(inst) =>
-                    {
-                        self.instruction(inst, core, instruction)?
-                    }
-                    _ => {}
-                },
+        let mut insts = self.module.insts_in(words);
+        let mut terminator = None;
+        for inst in &mut insts {
+            if matches!(inst.opcode(), Opcode::Branch | Opcode::BranchConditional | Opcode::Switch)
+            {
+                break;
+            }
+            terminator = self
+                .any_instruction(inst, None)?
+                .filter(|&op| self.ir.has_trait(op, Traits::TERMINATOR));
+            if terminator.is_some() {
+                break;
             }
         }
+        let line = self.line;
+        for inst in insts {
+            self.any_instruction(inst, Some(AFTER_TERMINATOR))?;
+            terminator.inspect(|&op| self.ir.insert(op, Cursor::End(self.scopes.block)));
+        }
+        self.line = line;
         Ok(())
+    }
+
+    /// The op for `inst`, if it needs one of its own. `placement` names a unit attribute for it.
+    #[inline]
+    fn any_instruction(
+        &mut self,
+        inst: Inst<'a>,
+        placement: Option<&'static str>,
+    ) -> Result<Option<Op>> {
+        match (inst.opcode(), inst.grammar(), self.instruction_of(inst)) {
+            (Opcode::Line | Opcode::NoLine, ..) => self.follow_line(inst).map(|()| None),
+            (Opcode::Phi | Opcode::SelectionMerge | Opcode::LoopMerge, ..) => Ok(None),
+            (Opcode::Branch | Opcode::BranchConditional | Opcode::Switch, ..) => {
+                Err(error(inst, "expected a label before this branch"))
+            }
+            (_, Some(core), Some(instruction))
+                if !is_constant(core) && !is_read_on_demand(inst) =>
+            {
+                self.instruction(inst, [core, instruction], placement).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     #[inline]
     fn instruction(
         &mut self,
         inst: Inst<'a>,
-        core: Instruction,
-        instruction: Instruction,
-    ) -> Result<()> {
+        [core, instruction]: [Instruction; 2],
+        placement: Option<&'static str>,
+    ) -> Result<Op> {
         let mut state = self.state(kind_of(instruction), inst);
         let ty = if core.has_result_type() { self.ty(inst.word(1), inst)? } else { Type::NONE };
         let first = 1 + usize::from(core.has_result_type()) + usize::from(core.has_result());
@@ -106,9 +127,9 @@ impl<'a> Importer<'a> {
             state.operands.clear();
             self.operands(inst, instruction, Self::values_in_function(instruction), &mut state)?;
         }
+        placement.inspect(|name| state.set_attr(name, Attr::UNIT));
         if !core.has_result() {
-            self.add(&state);
-            return Ok(());
+            return Ok(self.add(&state));
         }
         let id = inst.word(first - 1);
         state.results.extend((ty != Type::NONE).then_some(ty));
@@ -118,7 +139,7 @@ impl<'a> Importer<'a> {
             Some(result) => self.define(id, result),
             None => self.define_void(id, op),
         }
-        Ok(())
+        Ok(op)
     }
 
     /// The quick way, for the many instructions whose operands from word `first` on are all values.

@@ -23,7 +23,6 @@ pub fn is_read_on_demand(inst: Inst<'_>) -> bool {
             Opcode::Name
                 | Opcode::MemberName
                 | Opcode::String
-                | Opcode::ExtInstImport
                 | Opcode::ConstantCompositeContinuedINTEL
                 | Opcode::SpecConstantCompositeContinuedINTEL
         )
@@ -103,6 +102,7 @@ impl<'a> Importer<'a> {
                         self.ir.spirv_enum_attr(OperandKind::MemoryModel, inst.word(2)),
                     );
                 }
+                Opcode::ExtInstImport => return self.note_revision(inst),
                 Opcode::SourceContinued if inst.offset() == source_end => source_end = inst.end(),
                 Opcode::Source if inst.get(4).is_some() => {
                     source_end = inst.end();
@@ -113,6 +113,15 @@ impl<'a> Importer<'a> {
             false
         });
         module.set_attr("vce_triple", vce.to_attr(self.ir));
+    }
+
+    /// Whether an import needs an op, to say which revision of its set the module's ops belong to.
+    fn note_revision(&mut self, import: Inst<'a>) -> bool {
+        let (set, name) =
+            (self.module.import(import.word(1)).and_then(|it| it.set()), import.string(2));
+        set.is_some_and(|set| {
+            name != set.import_name() && self.revisions.try_insert(set, name).is_ok()
+        })
     }
 
     /// Whether `inst` is a constant that gets an op only where something uses it.
@@ -130,7 +139,10 @@ impl<'a> Importer<'a> {
         let entry_names: HashMap<Id, Vec<u8>> =
             entry_points.map(|inst| (inst.word(2), inst.string(3).to_vec())).collect();
         for &inst in outside {
-            if let Some(id) = inst.result().filter(|_| !self.waits_for_a_use(inst)) {
+            if let Some(id) = inst
+                .result()
+                .filter(|_| inst.opcode() != Opcode::ExtInstImport && !self.waits_for_a_use(inst))
+            {
                 self.name_symbol(inst, entry_names.get(&id).map(Vec::as_slice));
             }
         }

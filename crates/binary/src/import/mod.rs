@@ -16,8 +16,10 @@ mod types;
 mod values;
 
 use hashbrown::{HashMap, HashSet};
-use spirelet_grammar::{Decoration, Opcode, limits};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpState, Origin, Place, Result, Type, Value};
+use spirelet_grammar::{Decoration, ExtSet, Opcode, limits};
+use spirelet_ir::{
+    Attr, Dict, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, Result, Type, Value,
+};
 use spirelet_words::{Id, Inst, Module, Str};
 
 use self::constants::Constant;
@@ -103,11 +105,17 @@ struct Importer<'a> {
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
     struct_handles: Handles,
-    /// The literal structs that stand for some id, so that a twin can be told apart.
-    literal_structs: HashSet<Type>,
+    /// The types that an `OpCopyLogical` converts between, and that must therefore stay distinct.
+    copied_types: HashSet<Id>,
+    /// The literal structs and copied arrays so far, so that a twin can be told apart.
+    distinct_types: HashSet<Type>,
     constants: HashMap<Id, Option<Constant>>,
     strings: HashMap<Id, Ident>,
+    /// The sets that are imported under another name than the grammar's, with that name.
+    revisions: HashMap<ExtSet, Str<'a>>,
     globals: Vec<Global>,
+    /// Equal constants have one index.
+    global_indices: HashMap<(OpKind, Dict, Type), u32>,
     /// The constants that have been given a symbol, but no op yet.
     hoisted: Vec<Inst<'a>>,
     decoration_names: HashMap<(Decoration, bool), Ident>,
@@ -149,10 +157,13 @@ impl<'a> Importer<'a> {
             symbols: HashMap::new(),
             symbol_handles: Handles::default(),
             struct_handles: Handles::default(),
-            literal_structs: HashSet::new(),
+            copied_types: types::copied_types(module),
+            distinct_types: HashSet::new(),
             constants: HashMap::new(),
             strings: HashMap::new(),
+            revisions: HashMap::new(),
             globals: Vec::new(),
+            global_indices: HashMap::new(),
             hoisted: Vec::new(),
             decoration_names: HashMap::new(),
             line: None,
@@ -203,7 +214,7 @@ impl<'a> Importer<'a> {
 
     /// An op that comes from `inst`, on the line in force.
     #[inline]
-    fn state(&self, kind: spirelet_ir::OpKind, inst: Inst<'_>) -> OpState {
+    fn state(&self, kind: OpKind, inst: Inst<'_>) -> OpState {
         let mut state = OpState::new(kind);
         state.origin = Origin { place: Place::Word(inst.offset() as u32), location: self.line };
         state

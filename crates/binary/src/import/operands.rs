@@ -1,13 +1,13 @@
 //! Turns the operands of any instruction into those of its op, as its signature says.
 
-use spirelet_dialect::signature::{self, Form, SIGNED_CONSTANTS, Slot};
+use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
 use spirelet_dialect::types;
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
 use spirelet_words::{Id, Inst, Operand};
 
 use super::Importer;
-use crate::classes::{is_constant, is_non_semantic};
+use crate::classes::{all_slots, is_constant, is_non_semantic};
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
 
 /// The enums of operands that MLIR has attributes for. It refuses a file with any other, so the
@@ -97,7 +97,7 @@ impl<'a> Importer<'a> {
             Reading { inst, state, values, result_type, are_constituents, signed: Vec::new() };
         let operands = self.module.operands(inst);
         let mut rest = &operands[skipped.min(operands.len())..];
-        for (slot, index) in signature::slots(instruction).zip(skipped..) {
+        for (slot, index) in all_slots(instruction).zip(skipped..) {
             let own;
             (own, rest) = rest.split_at(rest.iter().take_while(|it| it.slot == index).count());
             self.slot(&slot, own, &mut reading)?;
@@ -110,7 +110,10 @@ impl<'a> Importer<'a> {
 
     fn note_set(&mut self, inst: Inst<'a>, instruction: Instruction, state: &mut OpState) {
         let name = self.module.def(inst.word(3)).map(|import| import.string(2)).unwrap_or_default();
-        if instruction.set().is_none_or(|set| name != set.import_name()) {
+        let is_usual = |set: ExtSet| {
+            self.revisions.get(&set).map_or(name == set.import_name(), |&it| name == it)
+        };
+        if !instruction.set().is_some_and(is_usual) {
             state.set_attr(IMPORT_NAME, self.ir.string_attr(name.to_vec()));
         }
         if inst.opcode() == Opcode::ExtInstWithForwardRefsKHR {

@@ -1,23 +1,34 @@
 //! Converts types. They are not checked, so that a broken module can still be read.
 
+use hashbrown::HashSet;
 use spirelet_dialect::attrs::as_u32;
 use spirelet_dialect::types;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Decoration, Opcode, StorageClass};
+use spirelet_grammar::{Decoration, Opcode, StorageClass, Version};
 use spirelet_ir::{
     Attr, AttrData, Decorated, Ident, ImageType, Length, Member, Result, Signedness, SpirvType,
     StructBody, Type,
 };
-use spirelet_words::{Id, Inst};
+use spirelet_words::{Id, Inst, Module};
 
 use super::{Entry, Importer, error, too_deep};
 use crate::classes::FLOATS;
+use crate::names::{TWIN_MARK, TWIN_STEM};
 
 /// Whether an instruction declares a type.
 pub fn is_type(inst: Inst<'_>) -> bool {
     inst.grammar().is_some_and(|it| {
         it.has_result() && !it.has_result_type() && it.name().starts_with("OpType")
     })
+}
+
+/// The operand and result types of every `OpCopyLogical`.
+pub fn copied_types(module: &Module<'_>) -> HashSet<Id> {
+    if module.header().version < Version::V1_4 {
+        return HashSet::new();
+    }
+    let copies = module.insts().filter(|inst| inst.opcode() == Opcode::CopyLogical);
+    copies.flat_map(|copy| [copy.word(1), module.type_of(copy.word(3))]).collect()
 }
 
 impl<'a> Importer<'a> {
@@ -91,7 +102,28 @@ impl<'a> Importer<'a> {
                 }
             }
         };
-        Ok(self.ir.spirv_type(data))
+        Ok(if self.copied_types.contains(&id) {
+            self.distinct(data)
+        } else {
+            self.ir.spirv_type(data)
+        })
+    }
+
+    /// The type, with a mark that export drops if it is an array that has a twin.
+    fn distinct(&mut self, mut data: SpirvType) -> Type {
+        let ty = self.ir.spirv_type(data.clone());
+        let (SpirvType::Array { decorations, .. }, false) =
+            (&mut data, self.distinct_types.insert(ty))
+        else {
+            return ty;
+        };
+        let handle = self.struct_handles.invented(self.ir, TWIN_STEM);
+        let params = [self.ir.intern_attr(AttrData::String(handle))].into();
+        let mut all = decorations.to_vec();
+        all.push(Decorated { decoration: TWIN_MARK, params });
+        all.sort_by_key(|it| it.decoration);
+        *decorations = all.into();
+        self.ir.spirv_type(data)
     }
 
     /// A type that has a form of its own, unless its operands do not fit that form.
@@ -222,7 +254,7 @@ impl<'a> Importer<'a> {
             Entry::OpenStruct(Some(handle)) => handle,
             _ => {
                 let literal = self.ir.spirv_type(SpirvType::Struct(body.clone()));
-                if self.literal_structs.insert(literal) {
+                if self.distinct_types.insert(literal) {
                     return Ok(literal);
                 }
                 self.struct_handles.invented(self.ir, b"struct")

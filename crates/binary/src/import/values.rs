@@ -268,13 +268,11 @@ impl<'a> Importer<'a> {
         let state = self.global_state(id)?;
         // An op that is in no block is the simplest way to the dictionary of a state.
         let model = self.ir.create(&state);
-        self.globals.push(Global {
-            kind: state.kind,
-            attrs: self.ir.attrs(model),
-            ty,
-            latest: None,
+        let (kind, attrs) = (state.kind, self.ir.attrs(model));
+        let index = *self.global_indices.entry((kind, attrs, ty)).or_insert_with(|| {
+            self.globals.push(Global { kind, attrs, ty, latest: None });
+            self.globals.len() as u32 - 1
         });
-        let index = self.globals.len() as u32 - 1;
         if let Some(entry) = self.entries.get_mut(id as usize) {
             *entry = Entry::Global(index);
         }
