@@ -1,12 +1,13 @@
 //! Removing the branches, conditionals and loops whose course is known.
 
-use spirelet_ir::{Attr, Cursor, Ir, Op, OpState, Region, Value};
+use hashbrown::HashMap;
+use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpState, Region, Value};
 use spirelet_passes::{Pattern, Rewriter};
 
 use super::Table;
 use super::constants::splat;
 use crate::arith::constant_int;
-use crate::{cf, scf};
+use crate::{cf, func, gpu, scf};
 
 pub(super) const PATTERNS: Table<Pattern> = rows! {
     cf::Assert => |rewriter, op| {
@@ -27,6 +28,7 @@ pub(super) const PATTERNS: Table<Pattern> = rows! {
         if rewriter.attr(op, "no_inline").is_some() { None } else { take_region(rewriter, op, 0) }
     },
     scf::For => unroll_short_loop,
+    func::Func | gpu::Func | scf::ExecuteRegion => join_blocks,
 };
 
 fn chosen_by_condition(ir: &Ir, op: Op) -> Option<usize> {
@@ -42,6 +44,33 @@ fn take_edge(rewriter: &mut Rewriter<'_>, op: Op, number: usize) -> Option<()> {
     let edge = rewriter.edges(op).nth(number)?;
     rewriter.replace_with(op, OpState::new(cf::Br).edge(edge.target, edge.arguments));
     Some(())
+}
+
+/// A block that only one `cf.br` leads to continues the block of that branch.
+fn join_blocks(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let region = rewriter.regions(op)[0];
+    let blocks = rewriter.blocks(region).to_vec();
+    let mut entries: HashMap<Block, usize> = HashMap::new();
+    for end in blocks.iter().filter_map(|&block| rewriter.terminator(block)) {
+        rewriter.successors(end).for_each(|target| *entries.entry(target).or_default() += 1);
+    }
+    for &block in &blocks {
+        while let Some(branch) =
+            rewriter.terminator(block).filter(|&it| rewriter.kind(it) == cf::Br)
+            && let Some(next) = rewriter.successor(branch, 0)
+            && next != block
+            && entries[&next] == 1
+        {
+            let arguments = rewriter.operands(branch).to_vec();
+            rewriter.inline_block(next, Cursor::Before(branch), &arguments);
+            rewriter.erase(branch);
+        }
+    }
+    let kept: Vec<Block> =
+        blocks.iter().copied().filter(|&it| rewriter.first_op(it).is_some()).collect();
+    rewriter.ir.take_blocks(region);
+    rewriter.ir.insert_blocks(region, 0, &kept);
+    (kept.len() < blocks.len()).then_some(())
 }
 
 fn take_region(rewriter: &mut Rewriter<'_>, op: Op, number: usize) -> Option<()> {

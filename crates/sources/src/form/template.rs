@@ -62,3 +62,51 @@ fn closing_brace(text: &str) -> Option<usize> {
         open == 0
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use spirelet_ir::OpKind;
+
+    use super::{Piece, pieces};
+    use crate::form::{Form, Kind, Text};
+
+    fn names(template: &'static str) -> Vec<&'static str> {
+        let inner = |piece| match piece {
+            Piece::Item(name) | Piece::Types(name) => vec![name],
+            Piece::Optional(part) => names(part),
+            _ => Vec::new(),
+        };
+        pieces(template).flat_map(inner).collect()
+    }
+
+    fn templates() -> impl Iterator<Item = (&'static str, &'static Form, &'static str)> {
+        let rows = crate::DIALECTS.iter().flat_map(|dialect| {
+            dialect.ops.iter().zip(0..).map(|(def, at)| (def.name, OpKind::new(dialect.id, at)))
+        });
+        rows.filter_map(|(op, kind)| match crate::table::form(kind) {
+            form @ Form { text: Text::Template(text), .. } => Some((op, form, *text)),
+            _ => None,
+        })
+    }
+
+    #[test]
+    fn a_template_names_only_what_its_form_declares() {
+        for (op, form, template) in templates() {
+            for name in names(template) {
+                assert!(form.slot_number(name).is_some() || form.property(name).is_some(), "{op}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_template_shows_every_operand() {
+        for (op, form, template) in templates() {
+            let slot_of = |name| match form.property(name).map(|property| property.kind) {
+                Some(Kind::Mixed(slot)) => slot,
+                _ => name,
+            };
+            let shown: Vec<_> = names(template).into_iter().map(slot_of).collect();
+            assert!(form.operands.iter().all(|slot| shown.contains(&slot.name)), "{op}");
+        }
+    }
+}
