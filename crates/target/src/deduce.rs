@@ -67,15 +67,14 @@ impl Choice {
     fn meet(&mut self, requirement: Requirement) -> Result<(), Requirement> {
         match requirement {
             Requirement::Until(max) => self.allowed.version = self.allowed.version.min(max),
-            // With one answer, it is declared even where another capability implies it.
-            Requirement::Capability(&[only]) if self.chosen.meets(requirement) => {
-                Requirement::to_declare(only).map_or(Ok(()), |own| self.meet(own))?;
-            }
             _ if self.chosen.meets(requirement) => {}
             Requirement::Capability(any) => {
                 let capability = self.best_capability(any).ok_or(requirement)?;
-                Requirement::to_declare(capability).map_or(Ok(()), |own| self.meet(own))?;
-                self.chosen.capabilities.insert_with_implied(capability);
+                let all = CapabilitySet::from_iter([capability]).with_implied();
+                all.iter()
+                    .filter_map(Requirement::to_declare)
+                    .try_for_each(|own| self.meet(own))?;
+                self.chosen.capabilities.extend(all.iter());
             }
             Requirement::Since(min, any) => {
                 let core = min.filter(|&min| min <= self.allowed.version);
@@ -95,7 +94,8 @@ impl Choice {
         Ok(())
     }
 
-    /// Avoids turning a shader into a kernel or the reverse, and prefers standard to vendor.
+    /// Avoids turning a shader into a kernel or the reverse, then raising the version where an
+    /// extension is preferred, and then a vendor's capability.
     fn best_capability(&self, any: &[Capability]) -> Option<Capability> {
         let cost = |&capability: &Capability| {
             let implied = CapabilitySet::from_iter([capability]).with_implied();
@@ -107,6 +107,8 @@ impl Choice {
                 is_foreign(Capability::Shader, Capability::Kernel)
                     || is_foreign(Capability::Shader, Capability::Addresses)
                     || is_foreign(Capability::Kernel, Capability::Shader),
+                !self.prefers_core
+                    && matches!(own, Some(own @ Requirement::Since(_, [])) if !self.chosen.meets(own)),
                 vendor_rank(capability.name().unwrap_or_default(), str::ends_with),
             )
         };

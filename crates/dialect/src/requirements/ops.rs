@@ -1,8 +1,8 @@
 //! What an op needs: for its instruction, its enumerants, its decorations and its types.
 
 use spirelet_grammar::{
-    AddressingModel, BuiltIn, Capability, Class, Decoration, ImageFormat, Instruction, MemoryModel,
-    MemorySemantics, Opcode, OperandKind, Version,
+    AddressingModel, BuiltIn, Capability, Class, Decoration, ExtSet, ImageFormat, Instruction,
+    MemoryModel, MemorySemantics, Opcode, OperandKind, Version,
 };
 use spirelet_ir::{Attr, AttrData, Ir, Op, OpKind, SpirvType, Type};
 use spirelet_target::types::{self, AnyOf};
@@ -39,6 +39,9 @@ pub fn of_instruction(ir: &Ir, op: Op) -> Requirements {
             Requirements::of_instruction(instruction).into_iter().filter(|it| !is_vague(it)),
         );
         found.extend(exact.map(Requirement::Capability));
+        if instruction.set() == Some(ExtSet::OpenCl) {
+            found.push(Requirement::Capability(&[Capability::Kernel]));
+        }
     }
     if ir.kind(op) == op::Select && selects_composites(ir, op) {
         found.push(Requirement::version(Version::V1_4));
@@ -57,9 +60,7 @@ fn of_enum(ir: &Ir, attr: Attr) -> Requirements {
             Requirements::of_enumerant(kind, value & !counters)
         }
         AttrData::SpirvEnum { kind, value } => Requirements::of_enumerant(kind, value),
-        _ => Linkage::from_attr(ir, attr).map_or_else(Requirements::default, |linkage| {
-            Requirements::of_enumerant(OperandKind::LinkageType, linkage.kind.0)
-        }),
+        _ => Requirements::default(),
     }
 }
 
@@ -93,6 +94,9 @@ pub fn of_decorations(ir: &Ir, op: Op) -> Requirements {
     for &(name, value) in ir.entries(ir.attrs(op)) {
         let Some(decoration) = decoration_named(ir.kind(op), ir.bytes(name)) else { continue };
         found.extend(Requirements::of_enumerant(Decoration::KIND, decoration.0));
+        if let Some(linkage) = Linkage::from_attr(ir, value) {
+            found.extend(Requirements::of_enumerant(OperandKind::LinkageType, linkage.kind.0));
+        }
         let built_in = ir.as_string(value).and_then(|name| BuiltIn::from_name(&ir.text(name)));
         if let Some(built_in) = built_in.filter(|_| decoration == Decoration::BuiltIn) {
             found.extend(Requirements::of_enumerant(BuiltIn::KIND, built_in.0));

@@ -45,10 +45,11 @@ fn add_opcode(found: &mut Requirements, opcode: Opcode) {
     }
 }
 
+/// A type's class or opcode counts after its parts, which is the order that MLIR lists them in.
 enum Step {
     Type(Type, Option<StorageClass>),
-    /// A pointer's class counts after its pointee, which is the order that MLIR lists them in.
     Class(StorageClass),
+    Opcode(Opcode),
 }
 
 /// What `ty` needs in a storage class, or as a value when there is none.
@@ -58,6 +59,7 @@ pub fn of_type(ir: &Ir, ty: Type, class: Option<StorageClass>) -> Requirements {
     let mut structs = HashSet::new();
     while let Some(step) = steps.pop() {
         match step {
+            Step::Opcode(opcode) => add_opcode(&mut found, opcode),
             Step::Class(class) => {
                 found.extend(Requirements::of_enumerant(StorageClass::KIND, class.0))
             }
@@ -84,7 +86,6 @@ fn add_own(ir: &Ir, ty: Type, class: Option<StorageClass>, found: &mut Requireme
         Some(SpirvType::UntypedPointer { .. }) => add_opcode(found, Opcode::TypeUntypedPointerKHR),
         Some(SpirvType::Image(ty)) => add_image(ir, ty, found),
         Some(SpirvType::Other { opcode, params, .. }) => {
-            add_opcode(found, *opcode);
             let element = params.first().and_then(|&it| scalar(ir, ir.as_type(it)?));
             let for_matrix = element.filter(|_| *opcode == Opcode::TypeCooperativeMatrixKHR);
             found.extend(
@@ -140,7 +141,8 @@ fn push_parts(ir: &Ir, ty: Type, class: Option<StorageClass>, steps: &mut SmallV
             steps.extend([Step::Class(class), Step::Type(pointee, Some(class))]);
         }
         &TypeData::Spirv(SpirvType::UntypedPointer { class, .. }) => steps.push(Step::Class(class)),
-        TypeData::Spirv(SpirvType::Other { params, .. }) => {
+        TypeData::Spirv(SpirvType::Other { opcode, params, .. }) => {
+            steps.push(Step::Opcode(*opcode));
             steps.extend(params.iter().rev().filter_map(|&param| ir.as_type(param)).map(value));
         }
         TypeData::Function { inputs, results } => {

@@ -3,6 +3,7 @@
 //! A storage capability lets a shader load, store, copy and change the width of such a value.
 //! Anything more needs the type's own capability.
 
+use hashbrown::HashSet;
 use spirelet_grammar::{
     Capability as C, Class, Decoration, FPEncoding, Instruction, Opcode, StorageClass,
 };
@@ -35,6 +36,7 @@ pub(super) struct Narrow {
     in_type: Vec<Mask>,
     /// The scalars for which a use in arithmetic would still be news.
     watched: Mask,
+    forward_pointers: HashSet<Id>,
 }
 
 impl Narrow {
@@ -60,6 +62,7 @@ impl<'a> Scan<'_, 'a> {
                 self.narrow.set(id, bit);
                 self.narrow.watched |= bit;
             }
+            Opcode::TypeForwardPointer => _ = self.narrow.forward_pointers.insert(id),
             _ if self.narrow.in_type.is_empty() => {}
             Opcode::TypeVector
             | Opcode::TypeMatrix
@@ -68,6 +71,7 @@ impl<'a> Scan<'_, 'a> {
                 self.narrow.set(id, self.narrow.of(inst.word(2)));
             }
             Opcode::TypeStruct => {
+                inst.words_from(2).iter().for_each(|&member| self.pointer_member(member));
                 let mask = inst.words_from(2).iter().fold(0, |mask, &ty| mask | self.narrow.of(ty));
                 self.narrow.set(id, mask);
             }
@@ -85,6 +89,22 @@ impl<'a> Scan<'_, 'a> {
                 self.stored(StorageClass(inst.word(3)), module.pointee(id).unwrap_or(0))
             }
             _ => {}
+        }
+    }
+
+    /// Validators look through a member that is a pointer, unless it is declared forward, and
+    /// count what it points to as part of the struct.
+    fn pointer_member(&mut self, member: Id) {
+        let member = self.module.without_arrays(member);
+        if let Some(pointee) = self.module.pointee(member)
+            && self.is_shader
+            && !self.narrow.forward_pointers.contains(&member)
+        {
+            self.arithmetic(
+                Strength::Specified,
+                self.narrow.of(pointee),
+                "a member that points to memory",
+            );
         }
     }
 
@@ -182,8 +202,9 @@ impl<'a> Scan<'_, 'a> {
             let strength =
                 if self.has_vendor_arithmetic(scalar) { Strength::Possible } else { strength };
             self.capability(strength, any, format_args!("{subject} with {}", describe(scalar)));
-            let is_met = self.declared.capabilities.contains_any(any);
-            if strength == Strength::Checked || strength == Strength::Specified && is_met {
+            // A later use could only matter by making a shader invalid.
+            let is_settled = !self.is_shader || self.declared.capabilities.contains_any(any);
+            if strength == Strength::Checked || strength == Strength::Specified && is_settled {
                 self.narrow.watched &= !bit;
             }
         }
