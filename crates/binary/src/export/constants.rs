@@ -1,7 +1,7 @@
 //! Declares the constants that attributes spell, each once.
 
 use smallvec::smallvec;
-use spirelet_dialect::types::{member_count, member_type};
+use spirelet_dialect::types::{component, member_count, member_type};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Opcode};
 use spirelet_ir::{Attr, AttrData, Ident, Result, Signedness, Type};
@@ -29,7 +29,7 @@ impl Exporter<'_> {
             (&AttrData::Int { ty, value }, _) => self.scalar(ty, value as u128)?,
             (&AttrData::Float { ty, bits }, _) => self.scalar(ty, bits.into())?,
             (AttrData::Dense { ty, bits }, _) => {
-                self.dense(expected.unwrap_or(*ty), bits, self.ir.element_type(*ty))?
+                self.dense(expected.unwrap_or(*ty), bits, component(self.ir, *ty))?
             }
             (AttrData::Array(items), Some(ty)) => self.nested(|this| this.listed(ty, items))?,
             (AttrData::Unit, Some(ty)) => self.null(ty)?,
