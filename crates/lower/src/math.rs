@@ -187,13 +187,17 @@ fn is_below_infinity(cx: &mut Context) -> Lowered {
 fn integer(cx: &Context) -> Lowered<Value> {
     let [value] = cx.operands()?;
     match cx.ir.as_int_type(cx.ir.element_type(cx.ir.type_of(value))) {
-        Some((2.., _)) => Ok(value),
-        _ => Err(cx.refuse(cx.source_type(0), "is not an integer or a vector of integers")),
+        Some(_) => Ok(value),
+        None => Err(cx.refuse(cx.source_type(0), "is not an integer or a vector of integers")),
     }
 }
 
 fn magnitude(cx: &mut Context) -> Lowered {
-    let value = widen(cx, integer(cx)?, cx.source_type(0), Sign::Signed);
+    let (value, source) = (integer(cx)?, cx.source_type(0));
+    if cx.ir.element_type(source) == Type::I1 {
+        return one(value);
+    }
+    let value = widen(cx, value, source, Sign::Signed);
     one(cx.unary(cx.pick(gl::SAbs, cl::s_abs), value))
 }
 

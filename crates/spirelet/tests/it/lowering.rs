@@ -81,6 +81,36 @@ const CASES: &[Case] = &[
          }",
         |it| Some(it.signed[0] << (it.unsigned[1] & 3)),
     ),
+    (
+        "%x = index.casts %a : !t to index  %y = index.casts %b : !t to index
+         %z = index.floordivs %x, %y  %r = index.casts %z : index to !t",
+        |it| divide(it, f64::floor),
+    ),
+    (
+        "%x = index.casts %a : !t to index  %y = index.casts %b : !t to index
+         %z = index.ceildivs %x, %y  %r = index.casts %z : index to !t",
+        |it| divide(it, f64::ceil),
+    ),
+    (
+        "%x = index.casts %a : !t to index  %y = index.casts %b : !t to index
+         %z = index.rems %x, %y  %r = index.casts %z : index to !t",
+        |it| it.signed[0].checked_rem(it.signed[1]),
+    ),
+    ("%r = math.absi %a : !t", |it| Some(it.signed[0].abs())),
+    (
+        "%v = vector.from_elements %a, %b : vector<2x!t>
+         %w = vector.shuffle %v, %v [3, 0, 0] : vector<2x!t>, vector<2x!t>
+         %r = vector.reduction <minsi>, %w : vector<3x!t> into !t",
+        |it| it.signed.into_iter().min(),
+    ),
+    (
+        "%v = vector.broadcast %a : !t to vector<4x!t>  %at = index.castu %b : !t to index
+         %three = index.constant 3  %lane = index.and %at, %three
+         %w = vector.insert %b, %v[%lane] : !t into vector<4x!t>
+         %even, %odd = vector.deinterleave %w : vector<4x!t> -> vector<2x!t>
+         %r = vector.extract %odd[1] : !t from vector<2x!t>",
+        |it| choose(it, it.unsigned[1] & 3 != 3),
+    ),
 ];
 
 const EDGES: [i32; 16] =
