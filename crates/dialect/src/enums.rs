@@ -6,7 +6,7 @@ use spirelet_ir::{Attr, Error, Parser, Printer, Result};
 
 use crate::snake_case::snake_case;
 
-/// The grammar's name and MLIR's, for each enumerant that has two.
+/// The grammar's name and the printed one: MLIR's, or one that does not start with a digit.
 #[rustfmt::skip]
 const fn respellings(kind: OperandKind) -> &'static [(&'static str, &'static str)] {
     match kind {
@@ -30,6 +30,7 @@ const fn respellings(kind: OperandKind) -> &'static [(&'static str, &'static str
             ("MatrixResultSignedComponentsKHR", "ResultSigned"),
             ("SaturatingAccumulationKHR", "AccSat"),
         ],
+        OperandKind::CooperativeMatrixReduce => &[("2x2", "Reduce2x2")],
         OperandKind::CooperativeMatrixUse => &[
             ("MatrixAKHR", "MatrixA"), ("MatrixBKHR", "MatrixB"),
             ("MatrixAccumulatorKHR", "MatrixAcc"),

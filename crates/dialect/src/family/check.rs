@@ -5,11 +5,13 @@
 
 use std::fmt::Display;
 
-use spirelet_grammar::{Category, Opcode, OperandKind, Quantifier};
+use spirelet_grammar::{Capability, Category, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, Error, Ir, Op, Result, SpirvType, Traits, Type, Value};
 
+use super::class::lane;
 use super::property::Property;
 use super::{Family, Home, Slot, hints};
+use crate::ops::declares;
 use crate::signature::{self, Form};
 use crate::table::{family_of, instruction_of};
 
@@ -181,10 +183,13 @@ fn is_beyond_mlir(it: Subject<'_>, family: &Family) -> bool {
             None => slot.is_id() && is_property && count > fixed,
         }
     });
+    let mut types = ir.operand_types(op).chain(ir.result_types(op));
+    let has_any_lanes = || declares(ir, op, &[Capability::VectorAnyINTEL]);
+    let is_odd_vector = |ty| ir.as_vector_type(ty).is_some() && lane(ir, ty) == ty;
     omits_optional
         || moves_operand
         || ir.attr(op, "result_type").is_some()
-        || ir.operand_types(op).chain(ir.result_types(op)).any(|ty| stands_in(ir, ty))
+        || types.any(|ty| stands_in(ir, ty) || (is_odd_vector(ty) && has_any_lanes()))
 }
 
 /// Whether a mask has a bit that brings an id with it.

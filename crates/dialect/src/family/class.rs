@@ -84,11 +84,11 @@ classes! {
     TENSOR "an `!spirv.arm.tensor`" |ir, ty| types::as_other(ir, ty, Opcode::TypeTensorARM).is_some();
 }
 
-/// The element of a vector, and any other type itself.
+/// The element of a vector whose length SPIR-V allows, and any other type itself.
 #[inline]
 pub(crate) fn lane(ir: &Ir, ty: Type) -> Type {
     match ir.as_vector_type(ty) {
-        Some((2.., element)) => element,
+        Some((2..=4 | 8 | 16, element)) => element,
         _ => ty,
     }
 }

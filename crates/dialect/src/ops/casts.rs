@@ -60,6 +60,9 @@ fn check_width_changes(it: Subject<'_>) -> Result<()> {
 
 fn check_bitcast(it: Subject<'_>) -> Result<()> {
     let (ir, from, to) = (it.ir, it.ty(0), it.result());
+    // The specification forbids this, but `spirv-val` lets it pass, and so real modules have it.
+    let is_tolerated = || ir.enclosing(it.op, op::mlir::Module).is_some();
+    it.needs(from != to || is_tolerated(), "a result of another type than its operand", to)?;
     let bits = |ty| Some(u64::from(ir.bit_width(lane(ir, ty))?) * u64::from(lanes(ir, ty)));
     match (bits(from), bits(to)) {
         (Some(from), Some(bits)) => {

@@ -20,7 +20,7 @@ pub(super) const FAMILIES: &[Family] = &[
     ACCESS.of(&[op::ImageRead])
         .takes(&[PLAIN, one("coordinate", NUMBERS), TAIL])
         .gives(NUMBERS, Free),
-    DEPTH_ACCESS,
+    DEPTH_ACCESS.of(&[op::ImageDrefGather]),
     DEPTH_ACCESS.of(&[op::ImageSampleProjDrefImplicitLod]).gives(NUMBER, Free),
     family(&[op::ImageWrite])
         .takes(&[PLAIN, one("coordinate", NUMBERS), one("texel", NUMBERS), TAIL])
@@ -45,8 +45,7 @@ const ACCESS: Family = family(&[])
     .rule(|it| check_access(it, it.result(), 2));
 
 const DEPTH_ACCESS: Family = ACCESS
-    .of(&[op::ImageDrefGather])
-    .takes(&[SAMPLED, one("coordinate", NUMBERS), one("depth reference", FLOAT32), TAIL])
+    .takes(&[SAMPLED, one("coordinate", FLOATS), one("depth reference", FLOAT32), TAIL])
     .written(WITH_THIRD)
     .rule(|it| check_access(it, it.result(), 3));
 
@@ -88,16 +87,18 @@ fn check_access(it: Subject<'_>, texel: Type, first_image_operand: usize) -> Res
         it.needs_type("the components of its texel", image.sampled_type, component(it.ir, texel))?;
     }
     let mask = ImageOperands(it.word(&OPERANDS).unwrap_or_default());
-    check_level_of_detail(it, mask)?;
+    check_level_of_detail(it, image, mask)?;
     match it.ir.attr(it.op, "parameters") {
         Some(_) => Ok(()),
         None => check_image_operands(it, mask, first_image_operand),
     }
 }
 
-fn check_level_of_detail(it: Subject<'_>, mask: ImageOperands) -> Result<()> {
+fn check_level_of_detail(it: Subject<'_>, image: ImageType, mask: ImageOperands) -> Result<()> {
     let [bias, lod, grad] = [ImageOperands::Bias, ImageOperands::Lod, ImageOperands::Grad]
         .map(|bit| mask.contains(bit));
+    let has_levels = axes(image).is_some_and(|(_, has_levels)| has_levels);
+    it.needs(has_levels || !(bias || lod), "an image that can have levels of detail", it.ty(0))?;
     let (holds, rule) = match it.ir.kind(it.op) {
         op::ImageSampleExplicitLod => {
             (!bias && lod != grad, "one of `Lod` and `Grad`, and no `Bias`")
@@ -134,17 +135,23 @@ fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> R
     })
 }
 
+/// How many numbers give the size of one layer, and whether the `Dim` can have levels of detail.
+fn axes(image: ImageType) -> Option<(u32, bool)> {
+    match Dim(image.dim) {
+        Dim::Buffer => Some((1, false)),
+        Dim::Rect => Some((2, false)),
+        Dim::Dim1D => Some((1, true)),
+        Dim::Dim2D | Dim::Cube => Some((2, true)),
+        Dim::Dim3D => Some((3, true)),
+        _ => None,
+    }
+}
+
 fn check_query_size(it: Subject<'_>) -> Result<()> {
     let Some(image) = as_image(it.ir, it.ty(0)) else { return Ok(()) };
-    let (axes, may_have_levels) = match Dim(image.dim) {
-        Dim::Buffer => (1, false),
-        Dim::Rect => (2, false),
-        Dim::Dim1D => (1, true),
-        Dim::Dim2D | Dim::Cube => (2, true),
-        Dim::Dim3D => (3, true),
-        dim => return Err(it.error(format!("cannot measure an image of `{dim}`"))),
-    };
-    let has_levels = may_have_levels && image.multisampled == 0 && image.sampled == NEEDS_SAMPLER;
+    let (axes, can_have_levels) = axes(image)
+        .ok_or_else(|| it.error(format!("cannot measure a `{}` image", Dim(image.dim))))?;
+    let has_levels = can_have_levels && image.multisampled == 0 && image.sampled == NEEDS_SAMPLER;
     it.needs(!has_levels, "an image with no levels of detail", it.ty(0))
         .map_err(|error| error.with_help("did you mean `spirv.ImageQuerySizeLod`?"))?;
     let wanted = axes + u32::from(image.arrayed != 0);

@@ -20,6 +20,8 @@ mod modules;
 mod specialization;
 mod variables;
 
+pub(crate) use modules::declares;
+
 use crate::family::Family;
 
 pub(crate) const FAMILIES: &[&[Family]] = &[

@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 use spirelet_grammar::{
-    AddressingModel, ExecutionMode, ExecutionModel, LinkageType, MemoryModel, OperandKind, Version,
+    AddressingModel, Capability, ExecutionMode, ExecutionModel, LinkageType, MemoryModel,
+    OperandKind, Version,
 };
 use spirelet_ir::{Attr as Attribute, AttrData, DialectId, OpKind, SymbolTables};
 
@@ -54,8 +55,13 @@ pub(super) fn addressing_model(ir: &Ir, op: Op) -> Option<AddressingModel> {
 }
 
 /// The `requires` clause of the module around `op`.
-pub(super) fn requirements(ir: &Ir, op: Op) -> Option<VceTriple> {
+fn requirements(ir: &Ir, op: Op) -> Option<VceTriple> {
     VceTriple::from_attr(ir, ir.attr(ir.enclosing(op, op::mlir::Module)?, REQUIRES.name)?)
+}
+
+/// Whether the module around `op` declares any of these capabilities.
+pub(crate) fn declares(ir: &Ir, op: Op, wanted: &[Capability]) -> bool {
+    requirements(ir, op).is_some_and(|vce| vce.capabilities.iter().any(|it| wanted.contains(it)))
 }
 
 /// The version that `op` is written for: its module's, or its target's, or outside any module the

@@ -5,7 +5,7 @@ use spirelet_ir::{Attr as Attribute, Cursor, OpKind, SymbolTables};
 
 use super::composites::check_constituents;
 use super::constants::is_constant;
-use super::modules::{parse_symbol_name, requirements, resolve};
+use super::modules::{declares, parse_symbol_name, resolve};
 use super::vocabulary::*;
 use crate::instruction_of;
 use crate::types::{is_composite, is_scalar, member_type};
@@ -89,11 +89,9 @@ fn check_specialized(it: Subject<'_>) -> Result<()> {
     }
     let ty = DEFAULT.get(ir, op).and_then(|value| ir.attr_type(value)).unwrap_or(Type::NONE);
     it.needs(is_scalar(ir, ty), "a boolean, an integer or a float as its default", ty)?;
-    let frees_width = |it: &Capability| {
-        matches!(*it, Capability::ArbitraryPrecisionIntegersALTERA | Capability::Int4TypeINTEL)
-    };
-    let holds = matches!(ir.bit_width(ty), Some(1 | 8 | 16 | 32 | 64))
-        || requirements(ir, op).is_some_and(|vce| vce.capabilities.iter().any(frees_width));
+    let any_width = [Capability::ArbitraryPrecisionIntegersALTERA, Capability::Int4TypeINTEL];
+    let holds =
+        matches!(ir.bit_width(ty), Some(1 | 8 | 16 | 32 | 64)) || declares(ir, op, &any_width);
     it.needs(holds, "a default of 8, 16, 32 or 64 bits", ty)
 }
 
@@ -191,7 +189,7 @@ fn wrapped(ir: &Ir, op: Op) -> Option<Op> {
 fn print_operation(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
     let inner = wrapped(ir, op).filter(|&inner| instruction_of(ir.kind(inner)).is_some())?;
-    has_only(ir, op, &[])?;
+    has_only(ir, op, &[]).and(has_only(ir, ir.next_op(inner)?, &[]))?;
     p.text(" wraps \"").text(ir.name(inner)).text("\"").generic_form(inner);
     Some(())
 }

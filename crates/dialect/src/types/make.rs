@@ -78,11 +78,20 @@ pub fn cooperative_matrix(
     scope: Scope,
     usage: CooperativeMatrixUse,
 ) -> Result<Type> {
+    cooperative(ir, Opcode::TypeCooperativeMatrixKHR, element, &[scope.0, rows, columns, usage.0])
+}
+
+/// A KHR or NV cooperative matrix, given the operands after its element.
+pub(super) fn cooperative(
+    ir: &mut Ir,
+    opcode: Opcode,
+    element: Type,
+    rest: &[u32],
+) -> Result<Type> {
     require(ir, is_scalar(ir, element), element, "a scalar as a cooperative matrix's element")?;
-    let [scope, rows, columns, usage] =
-        [scope.0, rows, columns, usage.0].map(|it| ir.int_attr(Type::I32, it));
-    let element = ir.type_attr(element);
-    other(ir, Opcode::TypeCooperativeMatrixKHR, &[element, scope, rows, columns, usage])
+    let mut params = vec![ir.type_attr(element)];
+    params.extend(rest.iter().map(|&operand| ir.int_attr(Type::I32, operand)));
+    other(ir, opcode, &params)
 }
 
 /// The type that any other instruction declares, such as `OpTypeSampler`, given its operands.

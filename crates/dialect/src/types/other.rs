@@ -1,6 +1,6 @@
 //! The syntax that the grammar gives any `OpType…`: its name in snake case, then its operands.
 
-use spirelet_grammar::{Instruction, Opcode};
+use spirelet_grammar::{Instruction, Opcode, Operand, Quantifier};
 use spirelet_ir::{Attr, Decorated, Parser, Printer, Result, SpirvType};
 
 use super::decorations::{self, parse_operand, print_operand};
@@ -33,7 +33,7 @@ pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<Spir
         p.list("<", ">", |p| {
             let is_name = p.peek().is_ascii_uppercase();
             match instruction.operands().get(params.len()) {
-                Some(operand) if is_name && enums::is_enum(operand.kind) => {
+                Some(operand) if is_name && names_operand(p, operand) => {
                     let value = enums::parse_bare(p, operand.kind)?;
                     params.push(p.ir.spirv_enum_attr(operand.kind, value));
                 }
@@ -47,6 +47,12 @@ pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<Spir
     Ok(SpirvType::Other { opcode: instruction.opcode(), params, decorations })
 }
 
+/// Whether the next word is this operand's enumerant. An optional one may give way to a decoration.
+fn names_operand(p: &Parser<'_>, operand: &Operand) -> bool {
+    let is_known = p.peek_keyword().and_then(|name| enums::value(operand.kind, name)).is_some();
+    is_known || (enums::is_enum(operand.kind) && operand.quantifier == Quantifier::One)
+}
+
 pub(super) fn print(p: &mut Printer<'_>, opcode: Opcode, params: &[Attr], decorated: &[Decorated]) {
     let Some(instruction) = Instruction::core(opcode) else { return };
     p.text(&mnemonic(instruction));
@@ -56,9 +62,7 @@ pub(super) fn print(p: &mut Printer<'_>, opcode: Opcode, params: &[Attr], decora
     p.text("<").separated(params.iter().enumerate(), |p, (at, &param)| {
         let kind = instruction.operands().get(at).map(|operand| operand.kind);
         match kind.and_then(|kind| enums::name(kind, p.ir.as_spirv_enum(param, kind)?)) {
-            Some(name) if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
-                p.text(name)
-            }
+            Some(name) if name.starts_with(char::is_uppercase) => p.text(name),
             _ => print_operand(p, param),
         }
     });

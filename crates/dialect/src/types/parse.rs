@@ -14,7 +14,7 @@ use crate::enums;
 type Reader = fn(&mut Parser<'_>) -> Result<Type>;
 
 /// The types with a syntax of their own, each with the reader of what is between `<` and `>`.
-pub(super) const FORMS: [(&str, Reader); 10] = [
+pub(super) const FORMS: [(&str, Reader); 11] = [
     ("ptr", pointer),
     ("struct", structs::parse),
     ("array", array),
@@ -24,6 +24,7 @@ pub(super) const FORMS: [(&str, Reader); 10] = [
     ("sampled_image", sampled_image),
     ("untyped_ptr", untyped_pointer),
     ("coopmatrix", cooperative_matrix),
+    ("NV.coopmatrix", nv_cooperative_matrix),
     ("arm.tensor", tensor),
 ];
 
@@ -127,9 +128,19 @@ fn sampled_image(p: &mut Parser<'_>) -> Result<Type> {
     make::sampled_image(p.ir, image)
 }
 
+/// Reads `8x16xf32, Subgroup`.
+fn cooperative_parts(p: &mut Parser<'_>) -> Result<([u32; 2], Type, Scope)> {
+    let size = [count(p, "rows")?, count(p, "columns")?];
+    Ok((size, p.ty()?, Scope(enumerant_after_comma(p, Scope::KIND)?)))
+}
+
+fn nv_cooperative_matrix(p: &mut Parser<'_>) -> Result<Type> {
+    let ([rows, columns], element, scope) = cooperative_parts(p)?;
+    make::cooperative(p.ir, Opcode::TypeCooperativeMatrixNV, element, &[scope.0, rows, columns])
+}
+
 fn cooperative_matrix(p: &mut Parser<'_>) -> Result<Type> {
-    let (size, element) = ([count(p, "rows")?, count(p, "columns")?], p.ty()?);
-    let scope = Scope(enumerant_after_comma(p, Scope::KIND)?);
+    let (size, element, scope) = cooperative_parts(p)?;
     let usage = CooperativeMatrixUse(enumerant_after_comma(p, CooperativeMatrixUse::KIND)?);
     make::cooperative_matrix(p.ir, element, size, scope, usage)
 }

@@ -3,10 +3,10 @@
 use spirelet_grammar::{
     AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, Scope, StorageClass,
 };
-use spirelet_ir::{Decorated, ImageType, Length, Printer, SpirvType, Type};
+use spirelet_ir::{Attr, Decorated, ImageType, Length, Printer, SpirvType, Type};
 
 use super::decorations::print_trailing;
-use super::{as_cooperative_matrix, as_other, is_scalar, other, structs};
+use super::{as_other, is_scalar, other, structs};
 use crate::attrs::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, as_u32};
 use crate::enums::PrintEnum;
 
@@ -54,7 +54,7 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
         }
         SpirvType::Other { opcode, params, decorations } => {
             if !decorations.is_empty()
-                || cooperative_matrix(p, ty).or_else(|| tensor(p, ty)).is_none()
+                || cooperative_matrix(p, *opcode, params).or_else(|| tensor(p, ty)).is_none()
             {
                 return other::print(p, *opcode, params, decorations);
             }
@@ -84,12 +84,20 @@ fn image(p: &mut Printer<'_>, image: &ImageType) {
 }
 
 /// Prints MLIR's form, or nothing if that cannot say the type.
-fn cooperative_matrix(p: &mut Printer<'_>, ty: Type) -> Option<()> {
-    let it = as_cooperative_matrix(p.ir, ty).filter(|it| is_scalar(p.ir, it.element))?;
-    let [rows, columns] = [as_u32(p.ir, it.rows)?, as_u32(p.ir, it.columns)?];
-    let [scope, usage] = [as_u32(p.ir, it.scope)?, as_u32(p.ir, it.usage)?];
-    p.text("coopmatrix<").int(rows).text("x").int(columns).text("x").ty(it.element).text(", ");
-    p.enumerant(Scope::KIND, scope).text(", ").enumerant(CooperativeMatrixUse::KIND, usage);
+fn cooperative_matrix(p: &mut Printer<'_>, opcode: Opcode, params: &[Attr]) -> Option<()> {
+    let (ir, (&element, rest)) = (p.ir, params.split_first()?);
+    let numbers: Vec<u32> = rest.iter().map(|&it| as_u32(ir, it)).collect::<Option<_>>()?;
+    let name = match (opcode, numbers.len()) {
+        (Opcode::TypeCooperativeMatrixKHR, 4) => "coopmatrix<",
+        (Opcode::TypeCooperativeMatrixNV, 3) => "NV.coopmatrix<",
+        _ => return None,
+    };
+    let element = ir.as_type(element).filter(|&it| is_scalar(ir, it))?;
+    p.text(name).int(numbers[1]).text("x").int(numbers[2]).text("x").ty(element).text(", ");
+    p.enumerant(Scope::KIND, numbers[0]);
+    if let Some(&usage) = numbers.get(3) {
+        p.text(", ").enumerant(CooperativeMatrixUse::KIND, usage);
+    }
     Some(())
 }
 
