@@ -72,9 +72,11 @@ fn literals(ir: &Ir, list: Option<Attribute>) -> impl Iterator<Item = u32> + Clo
 #[inline]
 pub(super) fn select(ir: &Ir, composite: Type, index: u32) -> Result<Type, String> {
     match member_count(ir, composite) {
-        Some(count) if index >= count => {
-            Err(format!("{} is no index into `{}`", index as i32, ir.type_text(composite)))
-        }
+        Some(count) if index >= count => Err(format!(
+            "expected an index below {count} for `{}`, found {}",
+            ir.type_text(composite),
+            index as i32
+        )),
         _ => select_any(ir, composite, index),
     }
 }
@@ -199,7 +201,7 @@ fn check_shuffle(it: Subject<'_>) -> Result<()> {
     check_count(it, it.result(), lanes(ir, it.result()), components.clone().count())?;
     let total = lanes(ir, it.ty(0)).saturating_add(lanes(ir, it.ty(1)));
     match components.find(|&index| index >= total && index != UNDEFINED_COMPONENT) {
-        Some(index) => Err(it.error(format!("selects component {index}, but has only {total}"))),
+        Some(index) => Err(it.error(format!("needs components below {total}, found {index}"))),
         None => Ok(()),
     }
 }

@@ -117,8 +117,9 @@ fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> R
     let wanted: usize = bits().map(|bit| bit.parameters.len()).sum();
     let found = it.ir.operands(it.op).len() - first;
     if found != wanted {
-        let message =
-            format!("needs {wanted} values for its image operands `{mask}`, found {found}");
+        let message = format!(
+            "has the wrong number of values for `{mask}`: expected {wanted}, found {found}"
+        );
         return Err(it.error(message));
     }
     let owners = bits().flat_map(|bit| bit.parameters.iter().map(move |_| bit));

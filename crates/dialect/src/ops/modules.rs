@@ -49,6 +49,9 @@ const REQUIRES: Property = required(
 const MODELS: [(&str, OperandKind); 2] =
     [(ADDRESSING.name, AddressingModel::KIND), (MEMORY.name, MemoryModel::KIND)];
 
+/// How far into a module to look for a misspelled symbol, so that many errors take linear time.
+const MOST_CANDIDATES: usize = 1000;
+
 /// The addressing model of the module around `op`.
 pub(super) fn addressing_model(ir: &Ir, op: Op) -> Option<AddressingModel> {
     ADDRESSING.word(ir, ir.enclosing(op, op::mlir::Module)?).map(AddressingModel)
@@ -99,6 +102,7 @@ pub(super) fn resolve(
         None => {
             let siblings = ir.enclosing(user, op::mlir::Module).and_then(|module| ir.body(module));
             let known: Vec<String> = (siblings.into_iter().flat_map(|body| ir.ops(body)))
+                .take(MOST_CANDIDATES)
                 .filter(|&it| is_wanted(ir.kind(it)))
                 .filter_map(|it| Some(format!("@{}", ir.text(ir.symbol_name(it)?).escape_debug())))
                 .collect();

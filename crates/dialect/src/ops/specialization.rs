@@ -221,7 +221,7 @@ fn check_operation(ir: &Ir, op: Op) -> Result<()> {
         return Err(ir.error(op, format!("cannot evaluate `{}`", ir.name(inner))));
     }
     match ir.operands(inner).iter().position(|&operand| !is_constant(ir, operand)) {
-        Some(at) => Err(ir.error(op, format!("needs constants, but operand {at} is none"))),
+        Some(at) => Err(ir.error(op, format!("needs a constant as operand {at}"))),
         None => Ok(()),
     }
 }
