@@ -144,11 +144,10 @@ fn name(instruction: Instruction, index: usize, operand: &Operand) -> &'static s
 fn form(opcode: Opcode, operand: &Operand) -> Form {
     match operand.kind {
         OperandKind::IdRef => match (opcode, operand.name) {
-            (Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR, name)
-                if name == "memory_layout" =>
-            {
-                Form::Enumerant(OperandKind::CooperativeMatrixLayout)
-            }
+            (
+                Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR,
+                "memory_layout",
+            ) => Form::Enumerant(OperandKind::CooperativeMatrixLayout),
             (Opcode::ExtInst, _) => Form::Value,
             (_, "type" | "base_type" | "data_type" | "element_type" | "message_type")
             | (Opcode::UntypedArrayLengthKHR, "structure") => Form::Type,
