@@ -28,9 +28,12 @@ pub(super) fn right_if_it_is<const N: i8>(ir: &mut Ir, op: Op) -> Option<Folded>
 }
 
 /// Such as `x % 1`.
-pub(super) fn zero_if_right_is_one(ir: &mut Ir, op: Op) -> Option<Folded> {
-    with_right(ir, op, 1)?;
-    splat_result(ir, op, 0)
+pub(super) fn constant_if_right_is<const N: i8, const RESULT: u64>(
+    ir: &mut Ir,
+    op: Op,
+) -> Option<Folded> {
+    with_right(ir, op, N)?;
+    splat_result(ir, op, RESULT)
 }
 
 /// Such as `x & x`.

@@ -13,7 +13,7 @@ use spirelet_dialect::op;
 use spirelet_ir::{Attr, AttrData, DialectId, Ir, OpKind, OpState, Type};
 
 use self::integer::{
-    left_if_right_is, left_if_same, right_if_it_is, undo, zero_if_right_is_one, zero_if_same,
+    constant_if_right_is, left_if_right_is, left_if_same, right_if_it_is, undo, zero_if_same,
 };
 use self::lanes::{binary, compare, unary};
 use crate::{Fold, Rules};
@@ -46,13 +46,13 @@ const FOLDS: &[(OpKind, Fold)] = &[
     (op::IMul, |ir, op| binary(ir, op, |a, b| Some(a.s() * b.s()))),
     (op::SDiv, left_if_right_is::<1>),
     (op::SDiv, |ir, op| binary(ir, op, |a, b| Some(a.s() / a.signed_divisor(b)?))),
-    (op::SRem, zero_if_right_is_one),
+    (op::SRem, constant_if_right_is::<1, 0>),
     (op::SRem, |ir, op| binary(ir, op, |a, b| Some(a.s() % a.signed_divisor(b)?))),
-    (op::SMod, zero_if_right_is_one),
+    (op::SMod, constant_if_right_is::<1, 0>),
     (op::SMod, |ir, op| binary(ir, op, |a, b| Some((a.s() % a.signed_divisor(b)? + b.s()) % b.s()))),
     (op::UDiv, left_if_right_is::<1>),
     (op::UDiv, |ir, op| binary(ir, op, |a, b| a.u().checked_div(b.u()))),
-    (op::UMod, zero_if_right_is_one),
+    (op::UMod, constant_if_right_is::<1, 0>),
     (op::UMod, |ir, op| binary(ir, op, |a, b| a.u().checked_rem(b.u()))),
     (op::SNegate, undo),
     (op::SNegate, |ir, op| unary(ir, op, |a| -a.u())),
@@ -90,9 +90,9 @@ const FOLDS: &[(OpKind, Fold)] = &[
     (op::ULessThanEqual, |ir, op| compare(ir, op, |a, b| a.u() <= b.u())),
 
     (op::LogicalAnd, left_if_right_is::<1>),
-    (op::LogicalAnd, right_if_it_is::<0>),
+    (op::LogicalAnd, constant_if_right_is::<0, 0>),
     (op::LogicalOr, left_if_right_is::<0>),
-    (op::LogicalOr, right_if_it_is::<1>),
+    (op::LogicalOr, constant_if_right_is::<1, 1>),
     (op::LogicalEqual, |ir, op| compare(ir, op, |a, b| a.u() == b.u())),
     (op::LogicalNotEqual, left_if_right_is::<0>),
     (op::LogicalNotEqual, |ir, op| compare(ir, op, |a, b| a.u() != b.u())),

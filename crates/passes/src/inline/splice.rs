@@ -14,13 +14,14 @@ use crate::Rewriter;
 /// Inlines calls into one function. Taking them last to first keeps the split-off halves short.
 pub(super) struct Splicer<'a> {
     rewriter: Rewriter<'a>,
+    caller: Op,
     /// For each split block, the runs of blocks that are to follow it, last first.
     followers: HashMap<Block, Vec<Vec<Block>>>,
 }
 
 impl<'a> Splicer<'a> {
     pub fn new(ir: &'a mut Ir, caller: Op) -> Self {
-        Self { rewriter: Rewriter::indexed(ir, caller), followers: HashMap::new() }
+        Self { rewriter: Rewriter::indexed(ir, caller), caller, followers: HashMap::new() }
     }
 
     pub fn splice(&mut self, call: Op, body: Region, method: Method) -> Option<()> {
@@ -28,7 +29,12 @@ impl<'a> Splicer<'a> {
         let copy = self.rewriter.ir.clone_region(body, &mut ValueMap::default());
         let ops = (first..self.rewriter.op_count()).map(Op::from_index);
         let returns = Vec::from_iter(ops.clone().filter(|&op| is_return(&self.rewriter, op)));
-        self.drop_debug_info(ops);
+        self.drop_debug_info(ops.clone());
+        for op in ops.rev() {
+            if matches!(self.rewriter.kind(op), op::Variable | op::UntypedVariableKHR) {
+                self.hoist_variable(op);
+            }
+        }
         let (entry, arguments) =
             (self.rewriter.entry_block(copy)?, self.rewriter.operands(call).to_vec());
         let results = match method {
@@ -70,6 +76,19 @@ impl<'a> Splicer<'a> {
                 self.rewriter.erase(op);
             }
         }
+    }
+
+    /// Variables come first in a function. An initializer becomes a store, made on every call.
+    fn hoist_variable(&mut self, variable: Op) -> Option<()> {
+        let (pointer, entry) = (self.rewriter.result(variable)?, self.rewriter.body(self.caller)?);
+        if let Some([initial]) = self.rewriter.operands_exactly(variable) {
+            self.rewriter
+                .before(variable)
+                .add(OpState::new(op::Store).operands([pointer, initial]));
+            self.rewriter.modify(variable, |ir| ir.set_own_operands(variable, &[]));
+        }
+        self.rewriter.ir.insert(variable, Cursor::Start(entry));
+        Some(())
     }
 
     fn take_returned(&mut self, exit: Op) -> Vec<Value> {
