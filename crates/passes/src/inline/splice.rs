@@ -15,13 +15,19 @@ use crate::Rewriter;
 pub(super) struct Splicer<'a> {
     rewriter: Rewriter<'a>,
     caller: Op,
+    calls: Vec<Op>,
     /// For each split block, the runs of blocks that are to follow it, last first.
     followers: HashMap<Block, Vec<Vec<Block>>>,
 }
 
 impl<'a> Splicer<'a> {
     pub fn new(ir: &'a mut Ir, caller: Op) -> Self {
-        Self { rewriter: Rewriter::indexed(ir, caller), caller, followers: HashMap::new() }
+        Self {
+            rewriter: Rewriter::indexed(ir, caller),
+            caller,
+            calls: Vec::new(),
+            followers: HashMap::new(),
+        }
     }
 
     pub fn splice(&mut self, call: Op, body: Region, method: Method) -> Option<()> {
@@ -45,12 +51,19 @@ impl<'a> Splicer<'a> {
             Method::Split => self.split(call, copy, &returns)?,
             Method::Group | Method::OneTripLoop => self.wrap(call, copy, &returns, method)?,
         };
-        self.rewriter.replace(call, &results);
+        // The call holds its results until `finish`.
+        self.rewriter.modify(call, |ir| ir.set_own_operands(call, &results));
+        self.calls.push(call);
         Some(())
     }
 
-    /// Puts the blocks of split calls in their places.
+    /// Erases the calls, and puts the blocks of split ones in their places.
     pub fn finish(mut self) {
+        // First to last, each use moves once, even along a chain of calls that pass a value on.
+        while let Some(call) = self.calls.pop() {
+            let results = self.rewriter.operands(call).to_vec();
+            self.rewriter.replace(call, &results);
+        }
         let ir = self.rewriter.ir;
         let regions = self.followers.keys().filter_map(|&block| ir.block_region(block));
         for region in std::collections::BTreeSet::from_iter(regions) {

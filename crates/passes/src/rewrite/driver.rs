@@ -156,6 +156,7 @@ impl Driver {
     fn apply_fold(&self, rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
         let operands = SmallVec::<[Value; 8]>::from_slice(rewriter.operands(op));
         match self.fold_once(rewriter.ir, op)? {
+            Folded::Value(value) if rewriter.postpone(op, value) => {}
             Folded::Value(value) => rewriter.replace(op, &[value]),
             _ => rewriter.note_change(op, &operands),
         }

@@ -131,6 +131,19 @@ impl<'a> Rewriter<'a> {
         self.worklist.push(op);
     }
 
+    /// If `op` has many uses and the definition of its replacement is still queued, queues `op` right
+    /// after that definition. Otherwise a chain of folds would hand all its uses on at every link.
+    pub(super) fn postpone(&mut self, op: Op, replacement: Value) -> bool {
+        const MANY: usize = 16;
+        let listed = self.uses.as_ref().zip(self.ir.result(op)).map(|(uses, it)| uses.listed(it));
+        let first =
+            self.ir.defining_op(replacement).filter(|it| self.worklist.members.contains(it));
+        let Some(first) = first.filter(|_| listed > Some(MANY)) else { return false };
+        self.worklist.raise(op);
+        self.worklist.raise(first);
+        true
+    }
+
     /// Indexes and queues the ops made since the last call.
     pub(super) fn notice_new_ops(&mut self) {
         for op in (self.first_new..self.ir.op_count()).map(Op::from_index) {
@@ -192,7 +205,13 @@ impl Worklist {
     }
 
     pub fn pop(&mut self) -> Option<Op> {
-        self.members.take(&self.stack.pop()?)
+        std::iter::from_fn(|| self.stack.pop()).find(|op| self.members.remove(op))
+    }
+
+    /// Moves `op` to the top. Its old entry stays behind, and is skipped.
+    fn raise(&mut self, op: Op) {
+        self.members.insert(op);
+        self.stack.push(op);
     }
 
     pub fn reverse(&mut self) {

@@ -43,6 +43,11 @@ impl UseIndex {
         uses
     }
 
+    /// At least the number of uses.
+    pub fn listed(&self, value: Value) -> usize {
+        self.0.get(&value).map_or(0, SmallVec::len)
+    }
+
     /// The number of uses, counted no further than two, in constant amortized time.
     pub fn count_to_two(&mut self, ir: &Ir, value: Value) -> usize {
         let Some(uses) = self.0.get_mut(&value) else { return 0 };

@@ -17,6 +17,7 @@ mod files;
 
 mod frame;
 mod link;
+mod optimize;
 
 mod layout;
 
