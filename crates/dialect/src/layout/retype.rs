@@ -141,8 +141,8 @@ impl Retyper {
             }
             return;
         }
-        match (ir.kind(op), ir.operands_exactly(op)) {
-            (op::Store, Some([pointer, value])) => {
+        match (ir.kind(op), ir.operands(op)) {
+            (op::Store, &[pointer, value, ..]) => {
                 if let Some(ty) =
                     pointee(ir, pointer).filter(|&ty| is_twin(ir, ty, ir.type_of(value)))
                 {
@@ -150,9 +150,12 @@ impl Retyper {
                     ir.operands_mut(op)[1] = value;
                 }
             }
-            (op::CopyMemory, Some([target, source])) => {
-                copy_between_layouts(ir, op, target, source)
+            (op::CopyLogical, &[value]) if self.plain.contains_key(&value) => {
+                if ir.result_type(op) == Some(ir.type_of(value)) {
+                    ir.set_kind(op, op::CopyObject);
+                }
             }
+            (op::CopyMemory, &[target, source]) => copy_between_layouts(ir, op, target, source),
             _ if self.plain.is_empty() => {}
             _ => {
                 for index in 0..ir.operands(op).len() {

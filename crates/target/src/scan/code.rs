@@ -9,8 +9,8 @@ use spirelet_words::{Id, Inst, Module, Type};
 use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use super::declarations::{describe, image, scalar};
-use crate::Requirement;
 use crate::types::{self, Scalar};
+use crate::{Requirement, Requirements};
 
 /// The pointer that an atomic instruction works on, and the type of its value.
 pub(super) fn atomic_operands(module: &Module<'_>, inst: Inst<'_>) -> (Id, Id) {
@@ -90,6 +90,13 @@ impl<'a> Scan<'_, 'a> {
             Opcode::SpecConstantOp => self.spec_constant_op(inst),
             Opcode::CopyMemory | Opcode::CopyMemorySized => self.copy_memory(instruction, inst),
             Opcode::Bitcast => self.bitcast(inst),
+            Opcode::ExtInstWithForwardRefsKHR => {
+                // `instruction` is the extended one, and the opcode has a need of its own.
+                for requirement in inst.grammar().into_iter().flat_map(Requirements::of_instruction)
+                {
+                    self.need(Checked, requirement, inst.name());
+                }
+            }
             Opcode::Dot
                 if scalar(self.module, inst.word(1))
                     == Some(Scalar::Encoded(16, FPEncoding::BFloat16KHR)) =>
