@@ -11,6 +11,8 @@ mod api;
 
 mod builder;
 
+mod check;
+
 mod command;
 
 mod files;

@@ -37,9 +37,7 @@ pub(super) fn roots(module: &Module<'_>) -> Vec<Root> {
                 Rule::Base
             }
             StorageClass::Workgroup if is_block => Rule::Base,
-            StorageClass::PhysicalStorageBuffer if !is_block || !physical.insert(block) => {
-                return None;
-            }
+            StorageClass::PhysicalStorageBuffer if !physical.insert(block) => return None,
             _ => Rule::for_class(class)?,
         };
         let is_struct = module.opcode_of(block) == Opcode::TypeStruct;

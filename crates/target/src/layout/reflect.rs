@@ -93,7 +93,11 @@ pub fn blocks(module: &Module<'_>) -> Result<Vec<Block>, Error> {
             members,
         })
     };
-    roots(module).into_iter().map(block).collect()
+    // A pointer to a struct inside a block adds nothing to that block's listing.
+    let is_listed = |root: &Root| {
+        root.variable.is_some() || module.has_decoration(root.block, Decoration::Block)
+    };
+    roots(module).into_iter().filter(is_listed).map(block).collect()
 }
 
 fn text(name: Option<Str<'_>>) -> Option<String> {

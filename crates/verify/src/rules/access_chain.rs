@@ -15,7 +15,7 @@ const LENGTH: Pattern = UINT.bits(&[32, 64]);
 
 pub(super) const ROWS: &[Row] = &[
     checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2)),
-    checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3)).naming(2),
+    checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3)),
     checked(&[Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR], |site| {
         untyped(site, 3)
     })

@@ -130,7 +130,7 @@ fn construct(site: &Site<'_>) -> Verdict {
         result.count
     );
     ensure!(
-        site.has(2) || result.count < 2,
+        site.has(2) || site.opcode_of(site.type_at(RESULT)) != Op::TypeVector || result.count < 2,
         "a vector must be built from at least two constituents"
     );
     Ok(())

@@ -12,8 +12,9 @@ use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 
 const MATRIX: Pattern = NUMBERS.cooperative();
-const SOURCE: Pattern =
-    Pointer(&[Class::Workgroup, Class::StorageBuffer, Class::PhysicalStorageBuffer], &NUMBERS);
+const SOURCE: Pattern = Pointer(&[], &NUMBERS);
+const MEMORY: Pattern =
+    Pointer(&[Class::Workgroup, Class::StorageBuffer, Class::PhysicalStorageBuffer], &ANY);
 const TYPES: &[Op] = &[Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV];
 
 // The words of a cooperative matrix type.
@@ -50,6 +51,9 @@ fn matrix_type(site: &Site<'_>) -> Verdict {
 }
 
 fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
+    if site.is_vulkan() {
+        site.expect(1, &MEMORY)?;
+    }
     if site.has(slot) {
         memory::operands(site, slot, site.pointer_at(1)?.0, forbidden)?;
     }

@@ -26,7 +26,10 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: Usage, image: ImageType)
         usage & EXPLICIT_LOD == 0 || mask.contains(Bit::Lod) != mask.contains(Bit::Grad),
         "expected either Lod or Grad"
     );
-    ensure!(!mask.contains(Bit::SignExtend | Bit::ZeroExtend), "SignExtend contradicts ZeroExtend");
+    ensure!(
+        !site.is_strict || !mask.contains(Bit::SignExtend | Bit::ZeroExtend),
+        "SignExtend contradicts ZeroExtend"
+    );
     let mut next = slot + 1;
     for enumerant in Bit::KIND.selected(mask.0) {
         let bit = Bit(enumerant.value);

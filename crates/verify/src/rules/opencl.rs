@@ -1,7 +1,8 @@
 //! The OpenCL.std instructions.
 
 use spirelet_grammar::opencl::*;
-use spirelet_grammar::{AddressingModel, ExtSet, StorageClass as Class};
+use spirelet_grammar::{AddressingModel, ExtSet, Opcode, StorageClass as Class};
+use spirelet_words::Inst;
 
 use super::{Members, Row};
 use crate::pattern::Pattern::{Array, ComponentOf, Either, Pointer, Same};
@@ -162,9 +163,20 @@ pub(super) const ROWS: &[Row] = &[
     .and(|site| size(site, 2)),
     cl(&[shuffle], &[SHUFFLED, SHUFFLED, INTS.shape_of(RESULT)]).and(same_components),
     cl(&[shuffle2], &[SHUFFLED, SHUFFLED, Same(1), INTS.shape_of(RESULT)]).and(same_components),
-    cl(&[printf], &[I32, Pointer(READABLE, &Either(&[BYTE, Array(0, &BYTE)]))]),
+    cl(&[printf], &[I32, Pointer(READABLE, &Either(&[BYTE, Array(0, &BYTE)]))]).and(format_string),
     cl(&[prefetch], &[VOID, Pointer(&[Class::CrossWorkgroup], &NUMBERS)]).and(|site| size(site, 2)),
 ];
+
+fn format_string(site: &Site<'_>) -> Verdict {
+    // The grammar does not list this extension, so the declared set cannot hold it.
+    let mut preamble = site.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
+    let is_relaxed = |inst: Inst<'_>| {
+        inst.opcode() == Opcode::Extension
+            && inst.string(1) == "SPV_EXT_relaxed_printf_string_address_space"
+    };
+    let is_allowed = site.pointer_at(1)?.0 == Class::UniformConstant || preamble.any(is_relaxed);
+    site.require(1, is_allowed, "a pointer in UniformConstant")
+}
 
 fn upsample(site: &Site<'_>) -> Verdict {
     let width = |slot| site.numeric(site.type_at(slot)).width;

@@ -127,6 +127,17 @@ fn row(built_in: B) -> Option<&'static Row> {
 pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
     let (built_in, target) = (B(decorated.value()), decorated.target);
     ensure!(built_in != B::VertexId, "Vulkan has no VertexId; use VertexIndex");
+    if cx.is_variable(target) {
+        let has = |decoration| cx.has_decoration(target, decoration);
+        ensure!(
+            !has(Decoration::Location) && !has(Decoration::Component),
+            "a built-in cannot have a Location or a Component"
+        );
+        ensure!(
+            has(Decoration::Patch) || !matches!(built_in, B::TessLevelOuter | B::TessLevelInner),
+            "{built_in} needs the Patch decoration"
+        );
+    }
     let Some(row) = row(built_in) else { return Ok(()) };
     let ty = match (cx.ty(target), decorated.member) {
         (Type::Struct { members }, Some(member)) if (member as usize) < members.len() => {

@@ -105,12 +105,12 @@ impl Locations<'_> {
         let cx = self.cx;
         let own = |decoration| cx.decoration(variable, decoration);
         if cx.is_built_in(variable) {
-            ensure!(
-                own(D::Location).or(own(D::Component)).is_none(),
-                "a built-in cannot have a Location or a Component"
-            );
             return Ok(());
         }
+        ensure!(
+            own(D::Index).is_none() || self.entry.is_in(S::FRAGMENT),
+            "only a fragment output can have an Index"
+        );
         let mut ty = cx.held_type(variable);
         let is_patch =
             own(D::Patch).or(cx.member_decoration(cx.without_arrays(ty), 0, D::Patch)).is_some();

@@ -1,5 +1,7 @@
 //! Reads small binaries, whole and damaged.
 
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 use spirelet_grammar::{Decoration, MAGIC, Opcode, OperandKind};
 use spirelet_words::{Header, Module, Type, from_bytes, to_bytes};
 
