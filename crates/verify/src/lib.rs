@@ -89,7 +89,10 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         mentions.append(&mut findings.mentions);
     }
     entry::check(cx, &mentions, &mut report);
-    problems.extend(report.into_problems(module));
+    let own = report.into_problems(module);
+    // What an instruction needs is moot while the instruction itself is wrong.
+    problems.retain(|unmet| own.binary_search_by_key(&unmet.offset, |fault| fault.offset).is_err());
+    problems.extend(own);
     problems.sort_by_key(|problem| problem.offset);
     problems
 }

@@ -89,25 +89,22 @@ impl Report {
     pub(crate) fn into_problems(mut self, module: &Module<'_>) -> Vec<Problem> {
         self.faults.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
         self.faults.dedup_by(|a, b| a.0 == b.0 && a.1.message == b.1.message);
-        let mut broken = HashSet::<Id>::new();
+        let mut broken = Broken { module, ids: HashSet::new() };
+        let mut globals = module.globals().peekable();
         let mut problems = Vec::new();
-        for (offset, fault) in self.faults {
-            let inst = module.inst_at(offset);
-            let result_type = inst.and_then(Inst::result_type).unwrap_or(0);
-            let causes = [fault.suspect, module.type_of(fault.suspect), result_type];
-            let result = inst.and_then(Inst::result);
-            let follows =
-                |&cause: &Id| cause != 0 && Some(cause) != result && broken.contains(&cause);
-            if !causes.iter().any(follows) {
-                problems.push(Problem {
-                    offset,
-                    instruction: inst.map(Inst::name),
-                    message: fault.message,
-                });
+        for (offset, Fault { message, suspect }) in
+            self.faults.into_iter().map(|(at, fault)| (at, *fault))
+        {
+            while let Some(earlier) = globals.next_if(|inst| inst.offset() < offset) {
+                broken.spread_to(earlier);
             }
-            broken.extend(result);
+            let inst = module.inst_at(offset).filter(|_| offset > 0);
+            if !inst.is_some_and(|inst| broken.explains(inst, suspect)) {
+                problems.push(Problem { offset, instruction: inst.map(Inst::name), message });
+            }
+            broken.ids.extend(inst.and_then(Inst::result));
             // An undefined id is reported at its first use only.
-            broken.extend(module.def(fault.suspect).is_none().then_some(fault.suspect));
+            broken.ids.extend((suspect != 0 && module.def(suspect).is_none()).then_some(suspect));
         }
         if self.count > PROBLEMS {
             let message = format!(
@@ -117,5 +114,35 @@ impl Report {
             problems.push(Problem { offset: module.words().len(), instruction: None, message });
         }
         problems
+    }
+}
+
+/// The ids that have had a fault so far, and the types that are made from those.
+struct Broken<'m, 'a> {
+    module: &'m Module<'a>,
+    ids: HashSet<Id>,
+}
+
+impl<'a> Broken<'_, 'a> {
+    /// Whether `key` of any id operand is broken.
+    fn any_operand(&self, inst: Inst<'a>, key: impl Fn(Id) -> Id) -> bool {
+        let mut found = false;
+        self.module.for_each_operand(inst, |operand| {
+            found |= operand.is_id() && self.ids.contains(&key(operand.word()));
+        });
+        found
+    }
+
+    fn spread_to(&mut self, inst: Inst<'a>) {
+        if inst.result_type().is_none() && self.any_operand(inst, |id| id) {
+            self.ids.extend(inst.result());
+        }
+    }
+
+    /// Whether an earlier fault is the likely cause of one in `inst`.
+    fn explains(&self, inst: Inst<'a>, suspect: Id) -> bool {
+        let causes = [Some(suspect).filter(|&id| Some(id) != inst.result()), inst.result_type()];
+        causes.iter().flatten().any(|cause| self.ids.contains(cause))
+            || self.any_operand(inst, |id| self.module.type_of(id))
     }
 }

@@ -79,7 +79,8 @@ impl<'a> Site<'a> {
     /// Expects the value in a slot to have exactly the type `ty`, which is `role`.
     #[inline]
     pub(crate) fn expect_type(&self, slot: Slot, ty: Id, role: &str) -> Verdict {
-        if self.type_at(slot) == ty {
+        // An id that stands for a type and is none has been reported where it was put.
+        if self.type_at(slot) == ty || !self.traits.is_type(ty) {
             return Ok(());
         }
         Err(self.mismatch(slot, format!("{} ({role})", self.show_type(ty))))

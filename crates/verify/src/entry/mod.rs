@@ -7,7 +7,7 @@ mod stages;
 use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
-use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, Opcode as Op};
+use spirelet_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Opcode as Op};
 use spirelet_words::{Id, Inst, Str, Type};
 
 pub(crate) use self::modes::INTERLOCKS;
@@ -70,8 +70,9 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &[(u32, Mention)], report
         }
     }
     let functions: HashSet<Id> = declared.iter().map(|inst| inst.word(2)).collect();
-    if !cx.capabilities.contains(spirelet_grammar::Capability::SpecConditionalINTEL) {
-        for inst in modes.values().flatten().filter(|inst| !functions.contains(&inst.word(1))) {
+    if !cx.capabilities.contains(Capability::SpecConditionalINTEL) {
+        let is_stray = |id| !functions.contains(&id) && cx.def(id).is_some();
+        for inst in modes.values().flatten().filter(|inst| is_stray(inst.word(1))) {
             report.add(inst.offset(), format!("{} is not an entry point", cx.show(inst.word(1))));
         }
     }
@@ -112,7 +113,7 @@ fn signature(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
     if let Some(Type::Function { result, parameters }) =
         cx.def(function).map(|def| cx.ty(def.word(4)))
     {
-        ensure!(cx.ty(result) == Type::Void, "{entry} cannot return a value");
+        ensure!(matches!(cx.ty(result), Type::Void | Type::None), "{entry} cannot return a value");
         ensure!(
             parameters.is_empty() || entry.is_in(Stages::KERNEL),
             "{entry} cannot have parameters; use global variables"

@@ -114,6 +114,10 @@ pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Repor
             ),
         }
     }
+    if let Some(size) = entry.modes.iter().find(|inst| inst.word(2) == M::LocalSize.0) {
+        report
+            .note(*size, forms_derivative_groups(cx, entry, [3, 4, 5].map(|word| size.word(word))));
+    }
     let has_size = || {
         entry.has_mode(&[M::LocalSize, M::LocalSizeId, M::TileShadingRateQCOM])
             || cx.has_workgroup_size_constant()
@@ -124,6 +128,22 @@ pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Repor
             format!("{entry} needs a workgroup size, such as the LocalSize mode"),
         );
     }
+}
+
+fn forms_derivative_groups(
+    cx: &Context<'_>,
+    entry: &EntryPoint<'_>,
+    [x, y, z]: [u32; 3],
+) -> Verdict {
+    let splits_quads = entry.has_mode(&[M::DerivativeGroupQuadsKHR]) && (x % 2 != 0 || y % 2 != 0);
+    let splits_runs = entry.has_mode(&[M::DerivativeGroupLinearKHR])
+        && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0;
+    let is_ragged = (splits_quads || splits_runs) && !cx.has_workgroup_size_constant();
+    ensure!(
+        !is_ragged,
+        "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four"
+    );
+    Ok(())
 }
 
 fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {

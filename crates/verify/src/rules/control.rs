@@ -17,7 +17,11 @@ pub(super) const ROWS: &[Row] = &[
     checked(&[Op::FunctionCall], call).naming(1),
     checked(&[Op::Return], |site| {
         let ty = site.type_of(site.function);
-        ensure!(VOID.matches(site, ty), "the function must return {}", site.show_type(ty));
+        ensure!(
+            matches!(site.ty(ty), Type::Void | Type::None),
+            "the function must return {}",
+            site.show_type(ty)
+        );
         Ok(())
     }),
     checked(&[Op::ReturnValue], |site| {

@@ -137,6 +137,7 @@ fn line_range(site: &Site<'_>, slot: Slot) -> Verdict {
     site.expect(slot, &Constant(&U32))?;
     let position = |line, column| site.constant_at(line).zip(site.constant_at(column));
     if let (Some(start), Some(end)) = (position(slot - 1, slot + 1), position(slot, slot + 2)) {
+        ensure!(start.0 > 0, "lines count from 1");
         ensure!(start <= end, "the range ends before it starts");
     }
     Ok(())

@@ -51,6 +51,9 @@ fn errors_that_follow_from_another_are_dropped() {
     let wrong_type =
         library("", "%v = OpTypeVector %fn 2", "%a = OpCompositeConstruct %v %one %one");
     assert_eq!(report(&wrong_type, false).len(), 1);
+    let types =
+        "%s = OpTypeStruct %nothing\n%p = OpTypePointer Private %s\n%v = OpVariable %p Private";
+    assert_eq!(report(&library("", types, "OpStore %v %one"), false).len(), 1);
 }
 
 #[test]
