@@ -47,3 +47,6 @@ pub const INLINED_DEPTH: usize = 512;
 
 /// The most problems that the verifier reports for one module.
 pub const PROBLEMS: usize = 10_000;
+
+/// The stack of each thread that Spirelet starts: enough for the deepest nesting, in any build.
+pub const STACK_BYTES: usize = 64 << 20;

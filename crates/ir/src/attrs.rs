@@ -344,7 +344,11 @@ impl Ir {
             entries.sort_by(|a, b| self.bytes(a.0).cmp(self.bytes(b.0)));
             entries.dedup_by_key(|entry| entry.0);
         }
-        self.dicts.intern_ref(entries.as_slice())
+        self.sorted_dict(&entries)
+    }
+
+    pub(crate) fn sorted_dict(&mut self, entries: &[(Ident, Attr)]) -> Dict {
+        self.dicts.intern_ref(entries)
     }
 
     /// A dictionary's entries, sorted by name.

@@ -43,6 +43,7 @@ pub(crate) fn encode(name: &[u8], out: &mut String) -> bool {
 }
 
 /// The name that `spelling` stands for.
+#[inline]
 pub(crate) fn decode(spelling: &str) -> Option<Cow<'_, [u8]>> {
     if is_anonymous(spelling) {
         return None;

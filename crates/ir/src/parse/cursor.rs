@@ -30,6 +30,18 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
+/// Eight copies of a byte.
+pub(super) const fn repeated(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// The top bit of each of the eight bytes in `word` that equals `byte`.
+#[inline]
+pub(super) fn bytes_equal(word: u64, byte: u8) -> u64 {
+    let (difference, low) = (word ^ repeated(byte), repeated(0x7F));
+    !(((difference & low) + low) | difference | low)
+}
+
 /// Whether `text` can be written without quotes.
 pub(crate) fn is_keyword(text: &[u8]) -> bool {
     text.first().is_some_and(|&first| is(first, KEYWORD_START))
@@ -67,7 +79,12 @@ impl<'a> Parser<'a> {
         let (bytes, mut at) = (self.bytes(), self.position);
         while let Some(byte) = bytes.get(at) {
             match byte {
-                b' ' | b'\n' | b'\t' | b'\r' => at += 1,
+                b' ' | b'\n' | b'\t' | b'\r' => {
+                    // Indentation is skipped eight spaces at a time.
+                    let next =
+                        bytes[at + 1..].first_chunk().map_or(0, |&it| u64::from_le_bytes(it));
+                    at += 1 + (next ^ repeated(b' ')).trailing_zeros() as usize / 8;
+                }
                 b'/' if self.byte(at + 1) == b'/' => {
                     at += memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
                 }
@@ -149,13 +166,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the text goes on with `token`.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, token: &str) -> bool {
-        self.bytes().get(self.position..).is_some_and(|rest| rest.starts_with(token.as_bytes()))
+        // Tokens are too short for `memcmp` to repay its call.
+        token.bytes().enumerate().all(|(at, byte)| self.byte(self.position + at) == byte)
     }
 
     /// Reads `token` if the text goes on with it, whatever follows. For punctuation.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -165,7 +183,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads punctuation.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
     }
@@ -191,13 +209,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the next token is exactly `word`.
-    #[inline]
+    #[inline(always)]
     pub fn at_keyword(&self, word: &str) -> bool {
         self.at(word) && !is(self.byte(self.position + word.len()), KEYWORD)
     }
 
     /// Reads `word` if it is the next token.
-    #[inline]
+    #[inline(always)]
     pub fn eat_keyword(&mut self, word: &str) -> bool {
         self.at_keyword(word) && self.eat(word)
     }

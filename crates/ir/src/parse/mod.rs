@@ -11,6 +11,7 @@ mod functions;
 mod locations;
 mod numbers;
 mod ops;
+mod parallel;
 mod regions;
 mod scopes;
 mod types;
@@ -41,6 +42,8 @@ pub struct ParseOptions<'a> {
     pub locate_in: Option<&'a str>,
     /// Read only these bytes of the text. Places still count from its start.
     pub range: Option<Range<usize>>,
+    /// Use no other thread, however large the text.
+    pub one_thread: bool,
     /// Also accept ops as older MLIR wrote them.
     pub older_ops: Option<&'static OlderOps>,
 }
@@ -60,11 +63,12 @@ pub fn parse(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> Result<Op> 
         return Err(Error::new(format!("the text is over {} MiB", limits::INPUT_BYTES >> 20)));
     }
     let range = options.range.clone().unwrap_or(0..text.len());
-    // A line of text is seldom shorter than this, and untouched pages cost nothing.
-    ir.reserve(range.len() / 40);
+    ir.reserve_for_text(range.len());
     let mut parser = Parser::new(ir, text.get(..range.end).unwrap_or(text));
     parser.allow_unregistered = options.allow_unregistered;
     parser.older_ops = options.older_ops;
+    parser.may_use_threads =
+        !options.one_thread && options.older_ops.is_none() && options.locate_in.is_none();
     if let Some(file) = options.locate_in {
         parser.locator = Some(locations::Locator::new(parser.ir.ident(file), text));
     }
@@ -91,6 +95,7 @@ pub struct Parser<'a> {
     token_end: usize,
     allow_unregistered: bool,
     older_ops: Option<&'static OlderOps>,
+    may_use_threads: bool,
     /// The open types and attributes, the most there have been, and what aliases have added.
     depth: usize,
     deepest: usize,
@@ -122,6 +127,7 @@ impl<'a> Parser<'a> {
             token_end: 0,
             allow_unregistered: false,
             older_ops: None,
+            may_use_threads: false,
             depth: 0,
             deepest: 0,
             expanded_bytes: 0,

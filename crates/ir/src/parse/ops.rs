@@ -76,6 +76,11 @@ impl<'a> Parser<'a> {
 
     fn bind_results(&mut self, op: Op, names: &ResultNames<'a>) -> Result<()> {
         let mut results = self.ir.results(op);
+        if let (&[(name, 1)], Some(only)) = (&names[..], self.ir.result(op))
+            && name.name.as_bytes()[0].is_ascii_digit()
+        {
+            return self.define(name, only, 1);
+        }
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if named != results.len() {
             let message = format!("has {} results, but {named} are named", results.len());

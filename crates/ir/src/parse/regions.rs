@@ -39,6 +39,12 @@ pub(super) struct OpenRegion<'a> {
     pub undivided: Vec<Op>,
 }
 
+impl OpenRegion<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+}
+
 impl<'a> Parser<'a> {
     /// Reads `%name: type`, with any location after it.
     pub fn argument(&mut self) -> Result<Argument<'a>> {
@@ -109,11 +115,22 @@ impl<'a> Parser<'a> {
     }
 
     fn block_body(&mut self, block: Block) -> Result<()> {
-        while !matches!(self.peek(), b'^' | b'}') && !self.is_done() {
+        while !self.at_block_end() {
             let op = self.op()?;
             self.ir.insert(op, Cursor::End(block));
+            if self.may_use_threads
+                && self.values.is_empty()
+                && self.ir.has_trait(op, Traits::ISOLATED)
+            {
+                self.read_ahead(block, op)?;
+            }
         }
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn at_block_end(&self) -> bool {
+        matches!(self.peek(), b'^' | b'}') || self.is_done()
     }
 
     fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) -> Result<()> {

@@ -80,6 +80,12 @@ impl<'a> ValueScopes<'a> {
         self.numbered[number].replace(group)
     }
 
+    /// Whether no value is in scope or awaited.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.defined.is_empty() && self.awaited.is_empty()
+    }
+
     pub fn mark(&self) -> usize {
         self.defined.len()
     }

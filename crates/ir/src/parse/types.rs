@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Parser;
+use super::cursor::{bytes_equal, repeated};
 use crate::{
     Attr, AttrData, Error, Extent, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
 };
@@ -18,12 +19,12 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
         if self.depth == 0 {
-            if self.eat_keyword("f32") {
-                self.deepest = self.deepest.max(1);
-                return Ok(Type::F32);
-            }
-            if matches!(self.peek(), b'!' | b'v') {
-                return self.remembered_type();
+            self.deepest = self.deepest.max(1);
+            match self.peek() {
+                b'f' if self.eat_keyword("f32") => return Ok(Type::F32),
+                b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
+                b'!' | b'v' => return self.remembered_type(),
+                _ => {}
             }
         }
         self.nested(Self::any_type)
@@ -90,29 +91,25 @@ impl<'a> Parser<'a> {
     /// A guess at the next type's text: up to the `>` that closes its first `<`. A wrong guess
     /// is harmless, since a spelling is only remembered once it has parsed as one whole type.
     fn bracketed_spelling(&self) -> &'a [u8] {
-        const LONGEST: usize = 1 << 16;
-        let name_length = 1 + self.sigil_name_length();
+        const LONGEST: usize = 4096;
         let rest = &self.bytes()[self.position..];
-        if rest.get(name_length) != Some(&b'<') {
+        if !self.at("!spirv.") && !self.at("vector<") {
             return &[];
         }
         let mut open = 0;
-        for (at, &byte) in rest.iter().enumerate().take(LONGEST).skip(name_length) {
-            if byte == b'<' {
-                open += 1;
-            } else if byte == b'>' {
-                open -= 1;
+        for (number, &chunk) in rest.as_chunks().0.iter().enumerate().take(LONGEST / 8) {
+            // `<` and `>` differ in one bit, so one test finds both in eight bytes.
+            let mut angles = bytes_equal(u64::from_le_bytes(chunk) | repeated(2), b'>');
+            while angles != 0 {
+                let at = number * 8 + angles.trailing_zeros() as usize / 8;
+                open += if rest[at] == b'<' { 1 } else { -1 };
                 if open == 0 {
                     return &rest[..=at];
                 }
+                angles &= angles - 1;
             }
         }
         &[]
-    }
-
-    fn sigil_name_length(&self) -> usize {
-        let is_part = |byte: u8| byte.is_ascii_lowercase() || byte == b'.' || byte == b'_';
-        self.scan(self.position + 1, is_part) - self.position - 1
     }
 
     fn any_type(&mut self) -> Result<Type> {
@@ -123,7 +120,6 @@ impl<'a> Parser<'a> {
                 let (inputs, results) = self.functional_type()?;
                 return Ok(self.ir.function_type(&inputs, &results));
             }
-            b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
             _ => {}
         }
         let word = self.peek_keyword().filter(|word| names_type(word));

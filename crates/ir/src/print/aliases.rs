@@ -2,10 +2,10 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Printer;
+use super::{Printer, Text};
 use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Aliases {
     /// The definitions of maps and types so far.
     header: String,
@@ -25,6 +25,7 @@ pub(super) struct Aliases {
     spelled: HashSet<Type>,
 }
 
+#[derive(Clone)]
 struct LocationAlias {
     location: Attr,
     depth: usize,
@@ -71,6 +72,11 @@ impl Aliases {
         let depth = deepest.unwrap_or(0) + 1;
         self.locations[index] = LocationAlias { location, depth, comes_first };
         depth
+    }
+
+    /// Grows with each alias that is defined.
+    pub fn header_length(&self) -> usize {
+        self.header.len()
     }
 
     pub fn is_inside_struct(&self) -> bool {
@@ -186,7 +192,7 @@ impl Printer<'_> {
     }
 
     /// The whole text, with the aliases defined before and after it.
-    pub(super) fn finish(mut self) -> String {
+    pub(super) fn finish(mut self) -> Text {
         let mut header = String::new();
         for (number, alias) in std::mem::take(&mut self.aliases.locations).iter().enumerate() {
             let line = self.capture(|p| {
@@ -199,9 +205,9 @@ impl Printer<'_> {
         }
         header.extend([&*self.aliases.header, &self.aliases.set_header]);
         if !header.is_empty() {
-            self.out.insert_str(0, &header);
+            self.insertions.insert(0, (0, header));
         }
-        self.out
+        Text { main: self.out, insertions: self.insertions }
     }
 }
 

@@ -7,6 +7,7 @@ mod attrs;
 mod functions;
 mod names;
 mod ops;
+mod parallel;
 mod types;
 
 use std::fmt::{self, Write};
@@ -40,6 +41,8 @@ pub struct PrintOptions {
     pub locations: Locations,
     /// Show source names, give structs aliases, and keep strings and long constants legible.
     pub readable: bool,
+    /// Use no other thread, however large the module.
+    pub one_thread: bool,
 }
 
 impl PrintOptions {
@@ -51,12 +54,40 @@ impl PrintOptions {
 
 /// The text of `root` and all inside it, with its aliases and a final newline.
 pub fn print(ir: &Ir, root: Op, options: PrintOptions) -> String {
-    let names = names::Names::new(ir, root, options);
-    let mut printer = Printer::new(ir, options, &names);
-    printer.out.reserve(names.op_count * 80);
+    let text = print_in_pieces(ir, root, options);
+    if text.insertions.is_empty() { text.main } else { text.pieces().concat() }
+}
+
+/// The same, without the cost of joining its pieces.
+pub fn print_in_pieces(ir: &Ir, root: Op, options: PrintOptions) -> Text {
+    let mut printer = Printer::new(ir, options, names::Names::new(ir, options));
+    printer.names.name_root(root);
+    if ir.parent_op(root).is_none() {
+        printer.reserve(ir.op_count());
+    }
     printer.aliases.number_locations(ir, root, options);
     printer.op(root).text("\n");
     printer.finish()
+}
+
+/// Text that was written in several buffers.
+pub struct Text {
+    main: String,
+    /// The other buffers, each with its offset in the main one, in order.
+    insertions: Vec<(usize, String)>,
+}
+
+impl Text {
+    /// The text, in order.
+    pub fn pieces(&self) -> Vec<&str> {
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        for (offset, inserted) in &self.insertions {
+            pieces.extend([&self.main[start..*offset], inserted]);
+            start = *offset;
+        }
+        pieces.push(&self.main[start..]);
+        pieces
+    }
 }
 
 /// Writes the text of ops, types and attributes.
@@ -65,11 +96,12 @@ pub struct Printer<'a> {
     pub ir: &'a Ir,
     options: PrintOptions,
     out: String,
+    insertions: Vec<(usize, String)>,
     indent: usize,
     /// The op being printed, and the dialect whose prefix is dropped here.
     current_op: Option<Op>,
     default_dialect: Option<DialectId>,
-    names: &'a names::Names,
+    names: names::Names<'a>,
     aliases: aliases::Aliases,
     /// The text of each type that has been printed, as a range of `cached_text`.
     type_ranges: Vec<Range<u32>>,
@@ -77,11 +109,12 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(ir: &'a Ir, options: PrintOptions, names: &'a names::Names) -> Self {
+    fn new(ir: &'a Ir, options: PrintOptions, names: names::Names<'a>) -> Self {
         Self {
             ir,
             options,
             out: String::new(),
+            insertions: Vec::new(),
             indent: 0,
             current_op: None,
             default_dialect: Some(DialectId::Builtin),
@@ -90,6 +123,11 @@ impl<'a> Printer<'a> {
             type_ranges: Vec::new(),
             cached_text: String::new(),
         }
+    }
+
+    /// Makes room for a line of ample length for each op. Untouched pages cost nothing.
+    fn reserve(&mut self, ops: usize) {
+        self.out.reserve(ops * 80);
     }
 
     /// Whether this is a whole file, and not a type or attribute that must stay on one line.
@@ -191,7 +229,7 @@ impl<'a> Printer<'a> {
     /// Prints `%name`.
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        self.names.write_use(self.ir, value, &mut self.out);
+        self.names.write_use(value, &mut self.out);
         self
     }
 
@@ -209,10 +247,10 @@ impl<'a> Printer<'a> {
 
     /// Prints `[%i + 1, symbol(%n)]`, given a value for each dimension and symbol of the map.
     pub fn affine_subscripts(&mut self, map: &AffineMap, inputs: &[Value]) -> &mut Self {
-        let (ir, names) = (self.ir, self.names);
+        let names = &self.names;
         let name = |at: u32| {
             let mut text = String::new();
-            names.write_use(ir, inputs[at as usize], &mut text);
+            names.write_use(inputs[at as usize], &mut text);
             text
         };
         let input = |expr: &AffineExpr| match *expr {
@@ -220,7 +258,8 @@ impl<'a> Printer<'a> {
             AffineExpr::Symbol(at) => format!("symbol({})", name(map.dims + at)),
             _ => String::new(),
         };
-        self.text("[").separated(&map.results, |p, it| p.text(&it.spell(&input))).text("]")
+        let subscripts: Vec<_> = map.results.iter().map(|it| it.spell(&input)).collect();
+        self.text("[").text(&subscripts.join(", ")).text("]")
     }
 
     /// Prints `^bb1`.
@@ -233,9 +272,8 @@ impl<'a> Printer<'a> {
 /// Short texts for messages.
 impl Ir {
     fn fragment(&self, print: impl FnOnce(&mut Printer<'_>)) -> String {
-        let names = names::Names::default();
         let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
-        let mut printer = Printer::new(self, options, &names);
+        let mut printer = Printer::new(self, options, names::Names::none(self, options));
         print(&mut printer);
         printer.out
     }

@@ -8,12 +8,10 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
 
-use crate::{Block, Ident, Ir, Op, PrintOptions, Region, Value, ValueDef, source_name};
+use crate::{Block, Ident, Ir, Op, PrintOptions, Region, Traits, Value, ValueDef, source_name};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 enum Name {
-    #[default]
-    Unknown,
     Number(u32),
     Argument(u32),
     /// An index into `Names::spans`.
@@ -22,26 +20,46 @@ enum Name {
     Follower,
 }
 
-#[derive(Default)]
-pub(super) struct Names {
-    values: Vec<Name>,
-    blocks: Vec<u32>,
-    text: String,
-    spans: Vec<(u32, u32)>,
-    pub op_count: usize,
+impl Name {
+    /// In four bytes, with 0 for no name, so that a table of names starts as untouched pages.
+    fn pack(self) -> u32 {
+        match self {
+            Self::Number(number) => number << 2 | 1,
+            Self::Argument(number) => number << 2 | 2,
+            Self::Text(span) => span << 2 | 3,
+            Self::Follower => FOLLOWER,
+        }
+    }
+
+    #[inline]
+    fn unpack(packed: u32) -> Self {
+        match packed & 3 {
+            1 => Self::Number(packed >> 2),
+            2 => Self::Argument(packed >> 2),
+            3 => Self::Text(packed >> 2),
+            _ => Self::Follower,
+        }
+    }
 }
 
-#[derive(Clone, Copy, Default)]
+const FOLLOWER: u32 = 4;
+
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Counters {
     value: u32,
     argument: u32,
     conflict: u32,
 }
 
-struct Namer<'a> {
+pub(super) struct Names<'a> {
     ir: &'a Ir,
     options: PrintOptions,
-    names: Names,
+    values: Vec<u32>,
+    blocks: Vec<u32>,
+    text: String,
+    spans: Vec<(u32, u32)>,
+    /// The bodies of modules, whose ops are named as they are printed.
+    deferred: Vec<Block>,
     next: Counters,
     /// The spans whose text is in scope, as a set and in order of definition.
     taken: HashTable<u32>,
@@ -50,26 +68,49 @@ struct Namer<'a> {
     suffixes: HashMap<Ident, (u32, u32)>,
 }
 
-impl Names {
-    pub fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
-        let values = vec![Name::Unknown; ir.value_count()];
-        let mut namer = Namer {
+impl<'a> Names<'a> {
+    /// Room for the name of everything in `ir`.
+    pub fn new(ir: &'a Ir, options: PrintOptions) -> Self {
+        Self {
+            values: vec![0; ir.value_count()],
+            blocks: vec![0; ir.block_count()],
+            ..Self::none(ir, options)
+        }
+    }
+
+    /// For text that names no value.
+    pub fn none(ir: &'a Ir, options: PrintOptions) -> Self {
+        Self {
             ir,
             options,
-            names: Self { values, blocks: vec![0; ir.block_count()], ..Self::default() },
+            values: Vec::new(),
+            blocks: Vec::new(),
+            text: String::new(),
+            spans: Vec::new(),
+            deferred: Vec::new(),
             next: Counters::default(),
             taken: HashTable::new(),
             taken_order: Vec::new(),
             suffixes: HashMap::new(),
-        };
-        namer.results(root);
-        namer.regions_inside(&[root]);
-        namer.names
+        }
     }
 
-    fn span(&self, index: u32) -> &str {
-        let (start, end) = self.spans[index as usize];
-        &self.text[start as usize..end as usize]
+    pub fn name_root(&mut self, root: Op) {
+        self.results(root);
+        self.regions_inside(&[root]);
+    }
+
+    /// Whether each op of `block` still needs [`name_inside`](Self::name_inside).
+    pub fn is_deferred(&self, block: Block) -> bool {
+        self.deferred.binary_search(&block).is_ok()
+    }
+
+    /// Names what is in an op that sees no value from outside.
+    pub fn name_inside(&mut self, op: Op) {
+        if !self.ir.regions(op).is_empty() {
+            self.next = Counters::default();
+            self.regions_inside(&[op]);
+        }
     }
 
     pub fn block_number(&self, block: Block) -> u32 {
@@ -77,27 +118,30 @@ impl Names {
     }
 
     pub fn follows(&self, value: Value) -> bool {
-        matches!(self.values.get(value.index()), Some(Name::Follower))
+        self.values.get(value.index()) == Some(&FOLLOWER)
     }
 
     /// Writes the name of a value that follows no other.
     #[inline]
     pub fn write(&self, value: Value, out: &mut String) {
         out.push('%');
-        match self.values.get(value.index()).copied().unwrap_or_default() {
+        match Name::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
+            Name::Number(number @ 0..10) => out.push(digit(number)),
+            Name::Number(number @ 10..100) => out.extend([digit(number / 10), digit(number)]),
             Name::Number(number) => out.push_str(itoa::Buffer::new().format(number)),
             Name::Argument(number) => out.extend(["arg", itoa::Buffer::new().format(number)]),
-            Name::Text(span) => out.push_str(self.span(span)),
-            Name::Unknown | Name::Follower => out.push_str("undefined"),
+            Name::Text(span) => out.push_str(slice(&self.text, self.spans[span as usize])),
+            Name::Follower => out.push_str("undefined"),
         }
     }
 
     #[inline]
-    pub fn write_use(&self, ir: &Ir, value: Value, out: &mut String) {
+    pub fn write_use(&self, value: Value, out: &mut String) {
         let next = Value::from_index(value.index() + 1);
         if !self.follows(value) && !self.follows(next) {
             return self.write(value, out);
         }
+        let ir = self.ir;
         let ValueDef::Result(op, number) = ir.value_def(value) else { return };
         let leaders = ir.results(op).take(number + 1).rfind(|&result| !self.follows(result));
         let leader = leaders.unwrap_or(value);
@@ -106,7 +150,8 @@ impl Names {
     }
 }
 
-impl Namer<'_> {
+/// Choosing.
+impl Names<'_> {
     fn regions_inside(&mut self, owners: &[Op]) {
         let outer = self.next;
         for &region in owners.iter().flat_map(|&op| self.ir.regions(op)).rev() {
@@ -121,13 +166,13 @@ impl Namer<'_> {
         let (ir, mark) = (self.ir, self.taken_order.len());
         let mut owners = Vec::new();
         for (number, &block) in ir.blocks(region).iter().enumerate() {
-            self.names.blocks[block.index()] = number as u32;
+            self.blocks[block.index()] = number as u32;
             for &argument in ir.arguments(block) {
                 let name = self.source_name(argument).unwrap_or_else(|| match number {
                     0 => Name::Argument(take_next(&mut self.next.argument)),
                     _ => Name::Number(take_next(&mut self.next.value)),
                 });
-                self.names.values[argument.index()] = name;
+                self.values[argument.index()] = name.pack();
             }
             for op in ir.ops(block) {
                 self.results(op);
@@ -136,7 +181,15 @@ impl Namer<'_> {
                 }
             }
         }
-        self.regions_inside(&owners);
+        let is_table =
+            ir.region_op(region).is_some_and(|op| ir.has_trait(op, Traits::SYMBOL_TABLE));
+        let sees_nothing = self.next == Counters::default() && self.taken.is_empty();
+        match *ir.blocks(region) {
+            [body] if is_table && sees_nothing && !self.options.generic => {
+                self.deferred.insert(self.deferred.partition_point(|&it| it < body), body);
+            }
+            _ => self.regions_inside(&owners),
+        }
         for (span, hash) in self.taken_order.drain(mark..) {
             if let Ok(entry) = self.taken.find_entry(hash, |&it| it == span) {
                 entry.remove();
@@ -145,15 +198,14 @@ impl Namer<'_> {
     }
 
     fn results(&mut self, op: Op) {
-        self.names.op_count += 1;
         let namer = self.ir.def(op).name_result.filter(|_| !self.options.generic);
         let mut after_source_name = false;
         for (number, result) in self.ir.results(op).enumerate() {
             let source_name = self.source_name(result);
             let invented = || {
-                let start = self.names.text.len();
-                namer?(self.ir, op, number, &mut self.names.text);
-                (self.names.text.len() > start).then(|| self.claim_invented(start))
+                let start = self.text.len();
+                namer?(self.ir, op, number, &mut self.text);
+                (self.text.len() > start).then(|| self.claim_invented(start))
             };
             let name = match source_name.or_else(invented) {
                 Some(name) => name,
@@ -162,7 +214,7 @@ impl Namer<'_> {
                 }
                 None => Name::Follower,
             };
-            self.names.values[result.index()] = name;
+            self.values[result.index()] = name.pack();
             after_source_name = source_name.is_some();
         }
     }
@@ -170,15 +222,19 @@ impl Namer<'_> {
     #[inline]
     fn source_name(&mut self, value: Value) -> Option<Name> {
         let name = self.ir.value_name(value).filter(|_| self.options.readable)?;
-        let start = self.names.text.len();
-        let needs_suffix = source_name::encode(self.ir.bytes(name), &mut self.names.text);
+        self.claim_source_name(name)
+    }
+
+    fn claim_source_name(&mut self, name: Ident) -> Option<Name> {
+        let start = self.text.len();
+        let needs_suffix = source_name::encode(self.ir.bytes(name), &mut self.text);
         if !needs_suffix && let Some(span) = self.claim(start) {
             return Some(Name::Text(span));
         }
         // Counting on from the last suffix keeps many values of one name linear.
         let last = self.suffixes.get(&name).filter(|&&(_, span)| self.is_taken(span));
         let mut suffix = last.map_or(u32::from(!needs_suffix), |&(suffix, _)| suffix + 1);
-        let stem = self.names.text.len();
+        let stem = self.text.len();
         loop {
             if let Some(span) = self.claim_with_suffix(start, stem, ".", suffix) {
                 self.suffixes.insert(name, (suffix, span));
@@ -189,8 +245,8 @@ impl Namer<'_> {
     }
 
     fn claim_invented(&mut self, start: usize) -> Name {
-        sanitize(&mut self.names.text, start);
-        let (stem, mut span) = (self.names.text.len(), self.claim(start));
+        sanitize(&mut self.text, start);
+        let (stem, mut span) = (self.text.len(), self.claim(start));
         loop {
             if let Some(span) = span {
                 return Name::Text(span);
@@ -207,8 +263,8 @@ impl Namer<'_> {
         mark: &str,
         suffix: u32,
     ) -> Option<u32> {
-        self.names.text.truncate(stem);
-        self.names.text.extend([mark, itoa::Buffer::new().format(suffix)]);
+        self.text.truncate(stem);
+        self.text.extend([mark, itoa::Buffer::new().format(suffix)]);
         self.claim(start)
     }
 
@@ -218,18 +274,24 @@ impl Namer<'_> {
 
     /// Takes the name that stands from `start` on in the text, unless it is in scope already.
     fn claim(&mut self, start: usize) -> Option<u32> {
-        let names = &mut self.names;
-        let text = &names.text[start..];
-        let hash = hash_of(text);
-        if self.taken.find(hash, |&span| names.span(span) == text).is_some() {
+        let Self { text, spans, taken, .. } = self;
+        let (hash, span) = (hash_of(&text[start..]), spans.len() as u32);
+        if taken.find(hash, |&it| slice(text, spans[it as usize]) == &text[start..]).is_some() {
             return None;
         }
-        let span = names.spans.len() as u32;
-        names.spans.push((start as u32, names.text.len() as u32));
-        self.taken.insert_unique(hash, span, |&span| hash_of(names.span(span)));
+        spans.push((start as u32, text.len() as u32));
+        taken.insert_unique(hash, span, |&it| hash_of(slice(text, spans[it as usize])));
         self.taken_order.push((span, hash));
         Some(span)
     }
+}
+
+fn slice(text: &str, (start, end): (u32, u32)) -> &str {
+    &text[start as usize..end as usize]
+}
+
+fn digit(number: u32) -> char {
+    char::from(b'0' + (number % 10) as u8)
 }
 
 fn hash_of(text: &str) -> u64 {

@@ -16,6 +16,7 @@ impl Printer<'_> {
         let syntax = self.ir.def(op).syntax.filter(|_| !self.options.generic);
         if syntax.and_then(|syntax| self.custom_form(op, syntax)).is_none() {
             self.out.truncate(start);
+            self.insertions.retain(|&(offset, _)| offset <= start);
             let ir = self.ir;
             self.text("\"").text(ir.name(op)).text("\"").generic_form(op);
         }
@@ -31,14 +32,20 @@ impl Printer<'_> {
 
     #[inline]
     fn result_names(&mut self, op: Op) {
-        let (names, results) = (self.names, self.ir.results(op));
-        if results.len() == 0 {
-            return;
+        if let Some(only) = self.ir.result(op) {
+            self.names.write(only, &mut self.out);
+            self.text(" = ");
+        } else if self.ir.results(op).len() > 0 {
+            self.result_groups(op);
         }
-        self.separated(results.filter(|&result| !names.follows(result)), |p, leader| {
-            names.write(leader, &mut p.out);
+    }
+
+    fn result_groups(&mut self, op: Op) {
+        let leaders: Vec<_> = self.ir.results(op).filter(|&it| !self.names.follows(it)).collect();
+        self.separated(leaders, |p, leader| {
+            p.names.write(leader, &mut p.out);
             let later = (leader.index() + 1..).map(Value::from_index);
-            match later.take_while(|&next| names.follows(next)).count() {
+            match later.take_while(|&next| p.names.follows(next)).count() {
                 0 => p,
                 followers => p.text(":").int(followers + 1),
             }
@@ -185,8 +192,12 @@ impl Printer<'_> {
             }
             let hidden = ir.terminator(block).filter(|_| !terminators);
             self.indent += 2;
-            for op in ir.ops(block).filter(|&op| Some(op) != hidden) {
-                self.newline().op(op);
+            if self.names.is_deferred(block) {
+                self.independent_ops(block);
+            } else {
+                for op in ir.ops(block).filter(|&op| Some(op) != hidden) {
+                    self.newline().op(op);
+                }
             }
             self.indent -= 2;
         }

@@ -167,6 +167,7 @@ impl Ir {
     }
 
     /// Moves an op to `cursor`, from wherever it is. Next to a detached op, it is detached too.
+    #[inline]
     pub fn insert(&mut self, op: Op, cursor: Cursor) {
         if cursor == Cursor::Before(op) || cursor == Cursor::After(op) {
             return;

@@ -175,10 +175,30 @@ impl Ir {
         op
     }
 
+    #[inline]
     fn state_attrs(&mut self, state: &OpState) -> Dict {
-        if state.attrs.is_empty() {
-            return Dict::EMPTY;
+        match state.attrs[..] {
+            [] => Dict::EMPTY,
+            [(AttrName::Static(name), value)] => self.lone_entry(name, value),
+            _ => self.intern_attrs(state),
         }
+    }
+
+    /// Most ops with attributes have just one, and their dictionary is found without hashing.
+    fn lone_entry(&mut self, name: &'static str, value: Attr) -> Dict {
+        if let Some(&Some((known, dict))) = self.lone_entries.get(value.index())
+            && std::ptr::eq(known, name)
+        {
+            return dict;
+        }
+        let entry = (self.ident(name), value);
+        let dict = self.sorted_dict(&[entry]);
+        self.lone_entries.resize(self.attr_count(), None);
+        self.lone_entries[value.index()] = Some((name, dict));
+        dict
+    }
+
+    fn intern_attrs(&mut self, state: &OpState) -> Dict {
         let intern = |&(name, value): &(AttrName, Attr)| match name {
             AttrName::Static(name) => (self.ident(name), value),
             AttrName::Interned(name) => (name, value),

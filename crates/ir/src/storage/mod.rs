@@ -7,6 +7,7 @@
 mod blocks;
 mod build;
 mod clone;
+mod fork;
 mod ops;
 mod values;
 
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 pub use build::{Builder, Cursor, OpState, Origin};
 pub use clone::ValueMap;
+pub(crate) use fork::Fork;
 pub use ops::Edge;
 pub use values::ValueDef;
 
@@ -38,6 +40,8 @@ pub struct Ir {
     pub(crate) types: Interner<Type, TypeData>,
     pub(crate) attrs: Interner<Attr, AttrData>,
     pub(crate) dicts: Interner<Dict, Box<[(Ident, Attr)]>>,
+    /// For each attribute, the last dictionary that held it alone, and the name it had there.
+    lone_entries: Vec<Option<(&'static str, Dict)>>,
     pub(crate) struct_bodies: HashMap<Ident, StructBody>,
     ops: Vec<OpData>,
     operands: Vec<Value>,
@@ -135,6 +139,7 @@ impl Ir {
             types: Interner::default(),
             attrs: Interner::default(),
             dicts: Interner::default(),
+            lone_entries: Vec::new(),
             struct_bodies: HashMap::new(),
             ops: Vec::new(),
             operands: Vec::new(),
@@ -163,6 +168,11 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
+    }
+
+    pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
+        // A line of text is seldom shorter than this, and untouched pages cost nothing.
+        self.reserve(bytes / 40);
     }
 
     /// Changes the place of every op.

@@ -6,6 +6,7 @@ mod dominance;
 mod identity;
 mod limits;
 mod names;
+mod threads;
 
 use proptest::test_runner::{Config, RngSeed};
 use spirelet_ir::{Ir, Op, ParseOptions, Result};

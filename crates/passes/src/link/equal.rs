@@ -5,8 +5,8 @@ use spirelet_dialect::op;
 use spirelet_ir::{Block, Dict, Ir, Op, OpKind, SpirvType, Type, TypeData, Value};
 
 use super::Linker;
-use crate::symbols::parts::{self, Part};
 use crate::symbols::{References, Translator, children, users_last};
+use spirelet_ir::parts::{self, Part};
 
 impl Linker<'_> {
     /// Erases each op of a `chosen` kind that an earlier input has too, and redirects its uses.

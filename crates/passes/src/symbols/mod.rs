@@ -1,7 +1,6 @@
 //! Symbols: who refers to them, renaming them, and removing the unused ones.
 
 pub(crate) mod dce;
-pub(crate) mod parts;
 mod references;
 mod translate;
 

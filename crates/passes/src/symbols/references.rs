@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use spirelet_ir::{Attr, Dict, Ident, Ir, Op, SpirvType, Traits, Type};
 
-use super::parts::{self, Part};
+use spirelet_ir::parts::{self, Part};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {

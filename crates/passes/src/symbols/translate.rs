@@ -6,7 +6,7 @@ use spirelet_ir::{
 };
 
 use super::Suffixes;
-use super::parts::{self, Part};
+use spirelet_ir::parts::{self, Part};
 
 /// Carries types and attributes from `source` to `target`, and remembers the answers.
 pub(crate) struct Translator<'a> {

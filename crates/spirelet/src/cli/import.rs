@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spirelet_binary::ImportOptions;
+use spirelet_ir::{PrintOptions, print_in_pieces};
 
 use super::files::Files;
 use super::{Outcome, io};
@@ -28,6 +29,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = ImportOptions { strip_debug: arguments.strip_debug, ..ImportOptions::default() };
     arguments.files.convert(["spv", "mlir"], "imported", |source, output| {
         let module = Module::import(Arc::new(source), &options)?;
-        io::write_text(output, module.to_text().as_bytes())
+        let text = print_in_pieces(&module.ir, module.root, PrintOptions::readable());
+        io::write_pieces(output, &text.pieces())
     })
 }

@@ -52,10 +52,18 @@ pub fn write_binary(path: Option<&Path>, bytes: &[u8]) -> Outcome {
 
 /// Replaces a file whole or not at all, or writes to standard output given no path or `-`.
 pub fn write_text(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+    write_pieces(path, &[bytes])
+}
+
+/// The same for an output in several pieces.
+pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome {
+    let write = |to: &mut dyn Write| {
+        pieces.iter().try_for_each(|piece| to.write_all(piece.as_ref())).and_then(|()| to.flush())
+    };
     let path = as_file(path);
     let written = match path {
-        Some(path) => replace(path, bytes),
-        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Some(path) => replace(path, write),
+        None => write(&mut io::stdout().lock()),
     };
     written.map_err(|cause| match cause.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
@@ -66,17 +74,17 @@ pub fn write_text(path: Option<&Path>, bytes: &[u8]) -> Outcome {
     })
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe is written to, and a link keeps pointing at its file.
     let path = match &existing {
-        Some(metadata) if !metadata.is_file() => return fs::write(path, bytes),
+        Some(metadata) if !metadata.is_file() => return write(&mut File::create(path)?),
         Some(_) => fs::canonicalize(path)?,
         None => std::path::absolute(path)?,
     };
     let create = |temporary: &Path| File::create_new(temporary);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    file.as_file_mut().write_all(bytes)?;
+    write(file.as_file_mut())?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
     }

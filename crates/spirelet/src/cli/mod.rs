@@ -22,6 +22,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use spirelet_ir::limits::STACK_BYTES;
+
 use crate::Error;
 
 /// MLIR's SPIR-V dialect with no LLVM: SPIR-V to text and back, checks, layouts and kernels.
@@ -166,9 +168,6 @@ impl Failure {
         1
     }
 }
-
-/// Enough for the deepest nesting that the limits allow, even in a debug build.
-const STACK_BYTES: usize = 64 << 20;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

@@ -23,7 +23,6 @@ pub struct Flags {
     pub skip_verify_each: bool,
     pub print_after_all: bool,
     pub timing: bool,
-    pub one_thread: bool,
     pub print: PrintOptions,
     pub input_marker: Option<String>,
     pub output_marker: Option<String>,
@@ -49,7 +48,7 @@ const SWITCHES: &[Switch] = &[
     ("mlir-print-local-scope", "Print no aliases", |f, on| f.print.local_scope = on),
     ("mlir-print-ir-after-all", "Print the IR after each pass", |f, on| f.print_after_all = on),
     ("mlir-timing", "Print the time that each step takes", |f, on| f.timing = on),
-    ("mlir-disable-threading", "Use one thread", |f, on| f.one_thread = on),
+    ("mlir-disable-threading", "Use one thread", |f, on| f.print.one_thread = on),
     ("readable", "Keep source names and lines, as `import` prints them", |f, on| {
         f.print.readable = on
     }),

@@ -1,13 +1,16 @@
 //! The handles that one type or attribute holds, to read or to replace.
 
-use spirelet_ir::{
+use crate::{
     Attr, AttrData, Decorated, Dict, Ident, Length, Location, SpirvType, StructBody, Type, TypeData,
 };
 
 /// One handle inside a type or an attribute.
-pub(crate) enum Part<'a> {
+pub enum Part<'a> {
+    /// A type.
     Type(&'a mut Type),
+    /// An attribute.
     Attr(&'a mut Attr),
+    /// A dictionary.
     Dict(&'a mut Dict),
     /// A string, or the name of a member.
     Text(&'a mut Ident),
@@ -15,10 +18,11 @@ pub(crate) enum Part<'a> {
     Symbol(&'a mut Ident),
 }
 
-type Visit<'a> = &'a mut dyn FnMut(Part<'_>);
+/// Is given each part in turn.
+pub type Visit<'a> = &'a mut dyn FnMut(Part<'_>);
 
 /// Visits the parts of a type. A named struct has none: see [`of_struct`].
-pub(crate) fn of_type(data: &mut TypeData, visit: Visit<'_>) {
+pub fn of_type(data: &mut TypeData, visit: Visit<'_>) {
     match data {
         TypeData::Int { .. } | TypeData::Index | TypeData::Float(_) | TypeData::None => {}
         TypeData::Vector { element, .. } | TypeData::Complex(element) => visit(Part::Type(element)),
@@ -71,7 +75,7 @@ fn of_spirv_type(data: &mut SpirvType, visit: Visit<'_>) {
 }
 
 /// Visits the parts of a struct's body.
-pub(crate) fn of_struct(body: &mut StructBody, visit: Visit<'_>) {
+pub fn of_struct(body: &mut StructBody, visit: Visit<'_>) {
     for member in &mut body.members {
         visit(Part::Type(&mut member.ty));
         member.name.iter_mut().map(Part::Text).for_each(&mut *visit);
@@ -81,7 +85,7 @@ pub(crate) fn of_struct(body: &mut StructBody, visit: Visit<'_>) {
 }
 
 /// Visits the parts of an attribute.
-pub(crate) fn of_attr(data: &mut AttrData, visit: Visit<'_>) {
+pub fn of_attr(data: &mut AttrData, visit: Visit<'_>) {
     match data {
         AttrData::Unit
         | AttrData::AffineMap(_)
