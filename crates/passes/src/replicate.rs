@@ -1,24 +1,37 @@
 //! `--spirv-promote-to-replicated-constants`: a composite of equal members names that member once.
 
+use hashbrown::HashSet;
 use spirelet_dialect::attrs::VceTriple;
-use spirelet_dialect::op;
-use spirelet_grammar::{Capability, Extension};
-use spirelet_ir::{Attr, AttrData, Ir, Op};
+use spirelet_dialect::{op, types};
+use spirelet_grammar::{Capability, Dim, Extension};
+use spirelet_ir::{Attr, AttrData, Ir, Op, Result};
 
-use crate::Pass;
+use crate::{Context, Pass};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-promote-to-replicated-constants",
     "Shorten composite constants whose members are equal",
-    |ir, module, _| {
-        let ops = ir.collect_ops(module).into_iter();
-        if ops.filter_map(|op| promote(ir, op)).count() > 0 {
-            declare_extension(ir, module);
-        }
-        Ok(())
-    },
+    run,
 )
 .on("spirv.module");
+
+fn run(ir: &mut Ir, module: Op, _: &Context<'_>) -> Result<()> {
+    let kept: HashSet<Op> = ir.walk(module).filter_map(|op| subpass_coordinate(ir, op)).collect();
+    let ops = ir.collect_ops(module).into_iter().filter(|op| !kept.contains(op));
+    if ops.filter_map(|op| promote(ir, op)).count() > 0 {
+        declare_extension(ir, module);
+    }
+    Ok(())
+}
+
+/// The op that gives the coordinate of a read from a subpass input, which must be a plain constant.
+fn subpass_coordinate(ir: &Ir, read: Op) -> Option<Op> {
+    let (op::ImageRead, &[image, coordinate, ..]) = (ir.kind(read), ir.operands(read)) else {
+        return None;
+    };
+    let image = types::as_image(ir, ir.type_of(image))?;
+    ir.defining_op(coordinate).filter(|_| image.dim == Dim::SubpassData.0)
+}
 
 fn promote(ir: &mut Ir, op: Op) -> Option<()> {
     match ir.kind(op) {
@@ -43,7 +56,7 @@ fn promote(ir: &mut Ir, op: Op) -> Option<()> {
 fn repeated(ir: &mut Ir, constant: Attr) -> Option<(Attr, bool)> {
     match *ir.attr_data(constant) {
         AttrData::Dense { ty, ref bits } if bits.len() == 1 => {
-            let (scalar, bits) = (spirelet_dialect::types::component(ir, ty), bits[0]);
+            let (scalar, bits) = (types::component(ir, ty), bits[0]);
             Some((ir.scalar_attr(scalar, bits), ir.element_count(ty) != Some(1)))
         }
         AttrData::Array(ref members) => {

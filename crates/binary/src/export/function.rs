@@ -38,13 +38,14 @@ impl<'a> Exporter<'a> {
         let words = [result, id, control, self.type_id(ty)?];
         let blocks = ir.regions(op).first().map_or(&[][..], |&region| ir.blocks(region));
         let part = if blocks.is_empty() { Part::Declarations } else { Part::Definitions };
-        if let Some(line) = self.line()? {
+        let line = self.line()?;
+        if let Some(line) = line {
             self.emit(part, Opcode::Line, &line)?;
         }
         self.emit(part, Opcode::Function, &words)?;
         self.decorate(id, ir.attrs(op), None, &["function_type", "function_control"])?;
         self.function_parameters(part, inputs, blocks.first().map(|&entry| ir.arguments(entry)))?;
-        if ir.location(op).is_some() {
+        if line.is_some() {
             self.emit(part, Opcode::NoLine, &[])?;
         }
         if let [entry, rest @ ..] = blocks {

@@ -30,8 +30,10 @@ pub struct Pipeline<'a> {
 struct Step<'a> {
     name: String,
     anchor: Anchor,
-    run: Box<dyn FnMut(&mut Ir, Op) -> Result<()> + 'a>,
+    run: Box<Action<'a>>,
 }
+
+type Action<'a> = dyn FnMut(&mut Ir, Op) -> Result<()> + 'a;
 
 /// The ops that a step runs on.
 enum Anchor {
