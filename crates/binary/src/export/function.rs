@@ -338,7 +338,10 @@ impl<'a> Exporter<'a> {
     ) -> Result<()> {
         let is_variable = matches!(opcode, Opcode::Variable | Opcode::UntypedVariableKHR);
         if self.body.in_prologue() {
-            if !is_variable && !is_non_semantic(instruction) {
+            // Only the debug info sets that are not non-semantic may come between variables.
+            let is_remark = is_non_semantic(instruction)
+                && instruction.set().is_some_and(|set| !set.is_non_semantic());
+            if !is_variable && !is_remark {
                 self.body.end_prologue();
             }
         } else if is_variable {

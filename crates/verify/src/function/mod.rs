@@ -118,7 +118,7 @@ struct Walk<'w> {
     flow: Option<&'w Flow<'w>>,
     block: Option<Node>,
     block_start: usize,
-    /// Whether the block has had anything but phis, variables and remarks.
+    /// Whether the block has had anything but phis, variables and line information.
     has_code: bool,
     mentions: &'w mut Vec<(u32, Mention)>,
     memo: &'w mut Memo,
@@ -165,7 +165,9 @@ impl Walk<'_> {
             }
             _ => match section {
                 Section::Block | Section::GlobalsOrBlock => self.has_code = true,
-                Section::Remarks | Section::FunctionRemarks => {}
+                Section::Remarks | Section::FunctionRemarks => {
+                    self.has_code |= site.is_non_semantic(site.inst)
+                }
                 _ => fail!("this instruction cannot be inside a function"),
             },
         }
