@@ -121,7 +121,13 @@ pub(crate) fn parse_bare(p: &mut Parser<'_>, kind: OperandKind) -> Result<u32> {
         let place = p.place();
         word |= match p.peek_keyword() {
             Some(_) => named_value(kind, p.keyword("a name")?).map_err(|it| it.at(place))?,
-            None if p.at_number() => p.integer()?,
+            None if p.at_number() => {
+                let number = p.integer()?;
+                if let Some(name) = name(kind, number) {
+                    return Err(Error::new(format!("write this {kind} as `{name}`")).at(place));
+                }
+                number
+            }
             None => return Err(p.expected(&format!("the name of a {kind}"))),
         };
         if kind.category() != Category::BitEnum || !p.eat("|") {

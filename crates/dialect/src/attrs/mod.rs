@@ -13,7 +13,7 @@ pub use target::{ResourceLimits, TargetEnv, VceTriple};
 pub(crate) use words::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 
 use crate::enums::{self, PrintEnum};
-use crate::{op, types};
+use crate::op;
 
 /// The attribute, on any op, that holds the [`TargetEnv`] of the ops inside it.
 pub const TARGET_ENV: &str = "spirv.target_env";
@@ -132,7 +132,7 @@ pub(crate) fn verify_in_signature(
     }
     match (name, InterfaceVarAbi::from_attr(ir, attr)) {
         (DECORATION, _) if ir.as_spirv_enum(attr, OperandKind::Decoration).is_some() => Ok(()),
-        (INTERFACE_VAR_ABI, Some(abi)) => match argument.filter(|&ty| !types::is_scalar(ir, ty)) {
+        (INTERFACE_VAR_ABI, Some(abi)) => match argument.filter(|&ty| ir.bit_width(ty).is_none()) {
             Some(ty) if abi.storage_class.is_some() => {
                 let ty = ir.type_text(ty);
                 Err(ir.error(op, format!("gives a storage class to `{ty}`, which is no scalar")))

@@ -141,9 +141,13 @@ impl Record {
         let names: Vec<&str> = self.fields.iter().map(|field| field.0).collect();
         let mut values = vec![ABSENT; names.len()];
         p.list("<", ">", |p| {
-            let (place, at) = (p.place(), p.one_of(&names)?);
+            let (place, name) = (p.place(), p.keyword("the name of a field")?);
+            let at = names.iter().position(|&it| it == name).ok_or_else(|| {
+                let error = Error::new(format!("`#spirv.{}` has no `{name}`", self.mnemonic));
+                error.suggest(name, names.iter().copied()).at(place)
+            })?;
             if values[at] != ABSENT {
-                return Err(Error::new(format!("`{}` is given twice", names[at])).at(place));
+                return Err(Error::new(format!("`{name}` is given twice")).at(place));
             }
             p.expect("=")?;
             self.fields[at].1.parse(p).map(|value| values[at] = value)

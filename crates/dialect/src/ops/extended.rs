@@ -1,5 +1,8 @@
 //! The instructions of `GLSL.std.450` and `OpenCL.std` that MLIR has.
 
+use spirelet_grammar::Capability;
+
+use super::modules::declares;
 use super::vocabulary::*;
 use crate::op::{cl, gl};
 use crate::types::component;
@@ -100,7 +103,9 @@ fn check_frexp(it: Subject<'_>) -> Result<()> {
     };
     it.needs_type("the first member of its result", it.ty(0), significand.ty)?;
     // `SPV_AMD_gpu_shader_int16` allows 16 bits.
-    let holds = matches!(ir.as_int_type(component(ir, exponent.ty)), Some((16 | 32, _)))
+    let narrowest = if declares(ir, it.op, &[Capability::Int16]) { 16 } else { 32 };
+    let width = ir.as_int_type(component(ir, exponent.ty)).map(|(width, _)| width);
+    let holds = width.is_some_and(|it| it == 32 || it == narrowest)
         && same_shape(ir, it.ty(0), exponent.ty);
     it.needs(holds, "one 32-bit exponent for each component of its operand", exponent.ty)
 }

@@ -110,17 +110,30 @@ fn check_types(
     Err(it.error(format!("needs the {what} ({wanted}), found ({found})")))
 }
 
+/// Checks the attributes of `wanted` arguments or results.
+fn check_dicts(it: Subject<'_>, property: &Property, wanted: usize) -> Result<()> {
+    let (ir, list) = (it.ir, property.name);
+    let Some(dicts) = property.get(ir, it.op).and_then(|it| ir.as_array(it)) else { return Ok(()) };
+    if dicts.len() != wanted {
+        let found = dicts.len();
+        return Err(it.error(format!("needs {wanted} dictionaries in `{list}`, found {found}")));
+    }
+    let mut entries = dicts.iter().flat_map(|&it| ir.as_dict(it)).flat_map(|it| ir.entries(it));
+    match entries.find(|entry| !ir.bytes(entry.0).contains(&b'.')) {
+        Some(&(name, _)) => Err(it.error(format!(
+            "takes only attributes with a dialect prefix in its signature, found {:?}",
+            ir.text(name)
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Checks what functions and graphs share, and returns the inputs and results.
 fn check_signature(it: Subject<'_>) -> Result<(&[Type], &[Type])> {
     let Subject { ir, op } = it;
     let (inputs, results) = function_type(ir, op).unwrap_or_default();
-    for (property, types) in [(ARG_ATTRS, inputs), (RES_ATTRS, results)] {
-        let found = property.get(ir, op).and_then(|it| ir.as_array(it)).map(<[_]>::len);
-        if let Some(found) = found.filter(|&found| found != types.len()) {
-            let (name, wanted) = (property.name, types.len());
-            return Err(it.error(format!("needs {wanted} dictionaries in `{name}`, found {found}")));
-        }
-    }
+    check_dicts(it, &ARG_ATTRS, inputs.len())?;
+    check_dicts(it, &RES_ATTRS, results.len())?;
     if let Some(entry) = ir.body(op) {
         check_types(it, "arguments", inputs, ir.types_of(ir.arguments(entry)))?;
     }
