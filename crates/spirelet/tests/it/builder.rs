@@ -4,7 +4,9 @@ use spirelet::spirv::{
     BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, GroupOperation,
     ImageOperands, MemoryAccess, MemorySemantics, Scope, StorageClass,
 };
-use spirelet::{Builder, ExportOptions, Image, Member, Module, Result, Type, Value};
+use spirelet::{
+    Argument, Builder, Device, ExportOptions, Image, Kernel, Member, Module, Result, Type, Value,
+};
 
 /// Exports for Vulkan, and returns the text of what that gave.
 #[track_caller]
@@ -16,7 +18,7 @@ fn exported(module: &Module) -> String {
 }
 
 /// A kernel that stores to `out[0]` what `compute` makes of `out[1]`.
-pub fn kernel(compute: impl FnOnce(&mut Builder<'_>, Value) -> Result<Value>) -> Result<Module> {
+fn kernel(compute: impl FnOnce(&mut Builder<'_>, Value) -> Result<Value>) -> Result<Module> {
     let mut module = Module::new();
     let mut b = module.builder();
     let words = b.array_type(Type::I32, 2, None)?;
@@ -30,7 +32,7 @@ pub fn kernel(compute: impl FnOnce(&mut Builder<'_>, Value) -> Result<Value>) ->
 }
 
 /// The steps that take `n` to 1 in the Collatz sequence, plus a mix of every other construct.
-pub fn control_flow(b: &mut Builder<'_>, n: Value) -> Result<Value> {
+fn control_flow(b: &mut Builder<'_>, n: Value) -> Result<Value> {
     let step = b.function("step", &[Type::I32], Type::I32, |b, n| {
         let low = b.bitwise_and(n[0], 1)?;
         let is_even = b.i_equal(low, 0)?;
@@ -154,4 +156,17 @@ fn wrong_calls_say_why() {
     }
     let outside = Module::new().builder().i_add(1, 2).unwrap_err();
     assert!(outside.message().contains("must be built inside a function"), "{outside}");
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn control_flow_computes_the_right_value() -> Result<()> {
+    let mut words = [0u32, 27];
+    Device::new()?.run(
+        &Kernel::new(&kernel(control_flow)?)?,
+        [1, 1, 1],
+        [Argument::in_out(&mut words)],
+    )?;
+    assert_eq!(words[0], 111 + 10_000 + 1000 + 2000);
+    Ok(())
 }
