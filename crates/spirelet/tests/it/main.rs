@@ -26,3 +26,5 @@ mod layout;
 mod needs;
 
 mod lowering;
+
+mod kernels;

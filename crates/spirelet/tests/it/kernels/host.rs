@@ -1,0 +1,96 @@
+//! Host programs.
+
+use super::validated;
+use crate::command::spirelet;
+
+fn main_with(body: &str) -> String {
+    format!(
+        "func.func @main() {{
+           %c0 = arith.constant 0 : index
+           %c2 = arith.constant 2 : index
+           %m = memref.alloc(%c2) : memref<?x2xf32>
+           {body}
+           return
+         }}
+         func.func private @fillResource2DFloat(memref<?x2xf32>, f32)
+         func.func private @printMemrefF32(memref<*xf32>)
+         func.func private @mystery()"
+    )
+}
+
+#[test]
+fn a_program_with_no_launch_needs_no_device() {
+    let body = "
+        %third = arith.constant 0.33333333 : f32
+        call @fillResource2DFloat(%m, %third) : (memref<?x2xf32>, f32) -> ()
+        %pair = arith.constant dense<[1.0e6, -2.0]> : vector<2xf32>
+        vector.store %pair, %m[%c0, %c0] : memref<?x2xf32>, vector<2xf32>
+        %u = memref.cast %m : memref<?x2xf32> to memref<*xf32>
+        call @printMemrefF32(%u) : (memref<*xf32>) -> ()
+        vector.print %pair : vector<2xf32>";
+    let expected = "Unranked Memref base@ = 0x0 rank = 2 offset = 0 sizes = [2, 2] strides = [2, 1] \
+                    data = \n[[1e+06,   -2], \n [0.333333,   0.333333]]\n( 1e+06, -2 )\n";
+    assert_eq!(spirelet(["run"], main_with(body)).text(), expected);
+}
+
+#[test]
+fn faults_are_reported_at_their_op() {
+    let load = |row| format!("%v = memref.load %m[{row}, %c0] : memref<?x2xf32> vector.print %v : f32");
+    let cases = [
+        (load("%c2"), "element 4 is outside an allocation of 4"),
+        (format!("memref.dealloc %m : memref<?x2xf32> {}", load("%c0")), "already freed"),
+        ("%q = arith.divui %c2, %c0 : index".into(), "`arith.divui` has no defined result"),
+        ("call @mystery() : () -> ()".into(), "`@mystery` has no body"),
+        ("%f = arith.constant false cf.assert %f, \"oh\"".into(), "`cf.assert` failed: oh"),
+        ("%big = memref.alloc() : memref<100000x100000xf32>".into(), "cannot allocate 10000000000"),
+    ];
+    for (body, expected) in cases {
+        let error = spirelet(["run"], main_with(&body)).error();
+        assert!(error.starts_with("<stdin>:5:") && error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver and the validation layer"]
+fn the_example_passes_one_buffer_twice() {
+    let printed = validated(["-"], include_str!("../../../../../examples/host.mlir")).text();
+    let expected = "Unranked Memref base@ = 0x0 rank = 2 offset = 0 sizes = [2, 4] strides = [4, 1] \
+                    data = \n[[0,   1,   4,   9], \n [16,   25,   36,   49]]\n";
+    assert_eq!(printed, expected);
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver and the validation layer"]
+fn launches_in_a_loop_pass_views_scalars_and_block_sizes() {
+    let program = "
+        !row = memref<?xindex, strided<[1], offset: ?>>
+        module attributes {gpu.container_module} {
+          gpu.module @kernels {
+            gpu.func @mark(%row: !row, %by: index) kernel {
+              %t = gpu.thread_id x
+              %n = gpu.block_dim x
+              %v = arith.muli %n, %by : index
+              memref.store %v, %row[%t] : !row
+              gpu.return
+            }
+          }
+          func.func @main() {
+            %c0 = arith.constant 0 : index
+            %c1 = arith.constant 1 : index
+            %by = arith.constant -10 : index
+            %m = gpu.alloc () : memref<3x3xindex>
+            affine.for %i = 0 to 3 {
+              %n = arith.addi %i, %c1 : index
+              %row = memref.subview %m[%i, 0] [1, %n] [1, 1] : memref<3x3xindex> to !row
+              gpu.launch_func @kernels::@mark blocks in (%c1, %c1, %c1) threads in (%n, %c1, %c1)
+                  args(%row : !row, %by : index)
+            }
+            %all = vector.load %m[%c0, %c0] : memref<3x3xindex>, vector<3x3xindex>
+            %signed = arith.index_cast %all : vector<3x3xindex> to vector<3x3xi64>
+            vector.print %signed : vector<3x3xi64>
+            return
+          }
+        }";
+    let expected = "( ( -10, 0, 0 ), ( -20, -20, 0 ), ( -30, -30, -30 ) )\n";
+    assert_eq!(validated(["-"], program).text(), expected);
+}
