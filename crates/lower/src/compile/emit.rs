@@ -6,8 +6,9 @@
 use std::cell::{Cell, RefCell, RefMut};
 
 use hashbrown::HashMap;
+use spirelet_ir::limits::KERNEL_OPS;
 use spirelet_ir::{Attr, Block, Cursor, Dict, Ir, Op, OpKind, OpState, Origin, Region, Result};
-use spirelet_ir::{Type, Value};
+use spirelet_ir::{Error, Type, Value};
 use spirelet_sources::{arith, scf};
 
 use super::term::Term;
@@ -23,6 +24,8 @@ pub(super) struct Emitter {
     constants: RefCell<HashMap<Attr, Value>>,
     /// Given to each new op.
     pub origin: Cell<Origin>,
+    /// How much more work may be done, in ops and lanes.
+    budget: Cell<usize>,
 }
 
 impl Emitter {
@@ -30,7 +33,8 @@ impl Emitter {
         let mut ir = source.clone();
         let prologue = ir.new_block();
         let (block, origin) = (Cell::new(prologue), Cell::default());
-        Self { ir: RefCell::new(ir), block, prologue, constants: RefCell::default(), origin }
+        let (constants, budget) = (RefCell::default(), Cell::new(KERNEL_OPS));
+        Self { ir: RefCell::new(ir), block, prologue, constants, origin, budget }
     }
 
     /// The IR being written. Hold it for one statement at most.
@@ -42,12 +46,21 @@ impl Emitter {
         self.ir.into_inner()
     }
 
+    /// Fails once this work and the ops written so far are over the limit.
+    pub fn spend(&self, work: usize) -> Result<()> {
+        let left = self.budget.get().checked_sub(work).filter(|&left| left > 0);
+        let over = || Error::new(format!("the code grows past the limit of {KERNEL_OPS} ops"));
+        self.budget.set(left.ok_or_else(over)?);
+        Ok(())
+    }
+
     fn term(&self, value: Value) -> Term<'_> {
         Term { emitter: self, value, ty: self.ir().type_of(value) }
     }
 
     pub fn add(&self, mut state: OpState) -> Op {
         state.origin = self.origin.get();
+        self.budget.set(self.budget.get().saturating_sub(1));
         let mut ir = self.ir();
         let op = ir.create(&state);
         ir.insert(op, Cursor::End(self.block.get()));

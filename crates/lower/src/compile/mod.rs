@@ -39,11 +39,10 @@ pub struct Compiled {
 pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Result<Compiled> {
     let target = kernels::target(ir, signatures, target)?;
     let emit = Emitter::new(ir);
-    let mut functions = Vec::new();
-    for signature in signatures {
-        let root = ir.ancestors(signature.op).last().unwrap_or(signature.op);
-        functions.push(flatten::kernel(ir, &emit, &SymbolTables::new(ir, root), signature)?);
-    }
+    let root = signatures.first().and_then(|kernel| ir.ancestors(kernel.op).last());
+    let symbols = root.map(|root| SymbolTables::new(ir, root)).unwrap_or_default();
+    let functions = signatures.iter().map(|kernel| flatten::kernel(ir, &emit, &symbols, kernel));
+    let functions = functions.collect::<Result<Vec<Op>>>()?;
     let mut flat = emit.finish();
     functions.iter().for_each(|&function| cse(&mut flat, function));
 

@@ -3,7 +3,8 @@
 use std::ops;
 
 use spirelet_ir::{OpKind, Type, Value};
-use spirelet_sources::arith;
+use spirelet_sources::Reduction;
+use spirelet_sources::arith::{self, FloatPredicate as Float, IntPredicate as Int};
 
 use super::emit::{Emitter, state};
 
@@ -39,7 +40,7 @@ impl<'e> Operand<'e> for f64 {
 }
 
 /// A comparison: its predicates in `arith.cmpi` and `arith.cmpf`, and its meaning on constants.
-type Comparison = (i64, i64, fn(&i64, &i64) -> bool);
+type Comparison = (Int, Float, fn(&i64, &i64) -> bool);
 
 impl<'e> Term<'e> {
     pub fn is_float(self) -> bool {
@@ -69,6 +70,11 @@ impl<'e> Term<'e> {
         let other = other.like(self);
         self.simplified(kind, other)
             .unwrap_or_else(|| self.emitter.op(kind, &[self, other], self.ty))
+    }
+
+    /// One step of a reduction.
+    pub fn join(self, how: Reduction, other: Self) -> Self {
+        self.binary(how.op(self.is_float()), other)
     }
 
     /// Folds just enough to keep static offsets, strides and masks constant.
@@ -116,32 +122,32 @@ impl<'e> Term<'e> {
         let other = other.like(self);
         match (self.known(), other.known()) {
             (Some(a @ 0..), Some(b @ 0..)) => self.emitter.boolean(holds(&a, &b)),
-            _ => self.predicate(if self.is_float() { float } else { int }, other),
+            _ => self.predicate(if self.is_float() { float as i64 } else { int as i64 }, other),
         }
     }
 
     pub fn equals(self, other: impl Operand<'e>) -> Self {
-        self.compare((0, 1, i64::eq), other)
+        self.compare((Int::Eq, Float::Oeq, i64::eq), other)
     }
 
     /// True for a NaN.
     pub fn differs(self, other: impl Operand<'e>) -> Self {
-        self.compare((1, 13, i64::ne), other)
+        self.compare((Int::Ne, Float::Une, i64::ne), other)
     }
 
     /// Signed, or false for a NaN.
     pub fn less(self, other: impl Operand<'e>) -> Self {
-        self.compare((2, 4, i64::lt), other)
+        self.compare((Int::Slt, Float::Olt, i64::lt), other)
     }
 
     /// Signed, or false for a NaN.
     pub fn greater(self, other: impl Operand<'e>) -> Self {
-        self.compare((4, 2, i64::gt), other)
+        self.compare((Int::Sgt, Float::Ogt, i64::gt), other)
     }
 
     /// Unsigned.
     pub fn below(self, other: impl Operand<'e>) -> Self {
-        self.compare((6, 4, i64::lt), other)
+        self.compare((Int::Ult, Float::Olt, i64::lt), other)
     }
 
     /// `then` where this condition holds, and `otherwise` elsewhere.

@@ -1,4 +1,4 @@
-// Both kinds of switch, and two edges that take different values to one block.
+// Both kinds of switch, edges that take different values to one block, and a constant branch.
 // array: i1 [8] 0 1 -1 5 7 1 0 -3
 // array: i4 [8] 0
 // becomes: 10 50 20 30 40 40 30 40
@@ -14,7 +14,10 @@ gpu.module @kernels {
     cf.switch %v : i8, [default: ^join(%d : i32), 0: ^join(%a : i32), -1: ^join(%b : i32), 5: ^five]
   ^five:
     %both = arith.addi %a, %b : i32
-    cf.br ^join(%both : i32)
+    %always = arith.constant true
+    cf.cond_br %always, ^join(%both : i32), ^never(%d : i32)
+  ^never(%unused: i32):
+    cf.br ^join(%unused : i32)
   ^join(%first: i32):
     %second = scf.index_switch %t -> i32
     case 1 { scf.yield %a : i32 }

@@ -85,7 +85,7 @@ struct Structurer<'a, 'e> {
     exports: Vec<Vec<Value>>,
     kept: RefCell<HashMap<Value, Vec<Kept<'e>>>>,
     /// The variables for the arguments of each block, and under `None` for the region's results.
-    inboxes: RefCell<HashMap<Option<Block>, Vec<Kept<'e>>>>,
+    inboxes: RefCell<HashMap<Option<Block>, Terms<'e>>>,
 }
 
 impl<'e> Flattener<'e> {
@@ -136,7 +136,7 @@ impl<'e> Structurer<'_, 'e> {
     }
 
     fn is_next(&self, number: usize) -> Term<'e> {
-        self.fetch(Kept::Variable(self.next)).equals(number as i64)
+        self.get(self.next).equals(number as i64)
     }
 
     fn block(&self, number: usize) -> Result<()> {
@@ -166,14 +166,15 @@ impl<'e> Structurer<'_, 'e> {
             cf::Br => vec![always],
             cf::CondBr => vec![always, !own[0]],
             cf::Switch => {
-                let cases = ir.attr(terminator, "case_values").and_then(|it| ir.dense_bits(it));
-                let cases = cases.into_iter().flatten().map(|case| own[0].equals(case as i64));
+                let cases = cf::case_values(ir, terminator)
+                    .into_iter()
+                    .map(|case| own[0].equals(case as i64));
                 std::iter::once(always).chain(cases).collect()
             }
             ub::Unreachable => Vec::new(),
             _ if ir.successor(terminator, 0).is_some() => return Err(f.unsupported(terminator)),
             _ => {
-                self.send(None, &own);
+                self.send(always, None, &own)?;
                 self.put(self.next, f.emit.word(DONE));
                 return Ok(());
             }
@@ -185,29 +186,23 @@ impl<'e> Structurer<'_, 'e> {
             taken = taken.unless(condition, position);
         }
         for ((edge, _), position) in edges().filter(|((edge, _), _)| !edge.arguments.is_empty()) {
-            f.emit.when(taken.equals(position), || {
-                self.send(Some(edge.target), &f.all_parts(edge.arguments));
-                Ok(())
-            })?;
+            self.send(taken.equals(position), Some(edge.target), &f.all_parts(edge.arguments))?;
         }
         self.put(self.next, next);
         Ok(())
     }
 
-    fn send(&self, target: Option<Block>, parts: &[Term<'e>]) {
-        let variable = |part: &Term<'e>| Kept::Variable(self.f.variable(part.ty));
-        let mut inboxes = self.inboxes.borrow_mut();
-        let inbox = inboxes.entry(target).or_insert_with(|| parts.iter().map(variable).collect());
-        for (&kept, &part) in inbox.iter().zip(parts) {
-            if let Kept::Variable(variable) = kept {
-                self.put(variable, part);
-            }
-        }
+    fn send(&self, condition: Term<'e>, target: Option<Block>, parts: &[Term<'e>]) -> Result<()> {
+        let variables = || parts.iter().map(|part| self.f.variable(part.ty)).collect();
+        let inbox = self.inboxes.borrow_mut().entry(target).or_insert_with(variables).clone();
+        self.f.emit.when(condition, || {
+            inbox.iter().zip(parts).for_each(|(&variable, &part)| self.put(variable, part));
+            Ok(())
+        })
     }
 
     fn receive(&self, target: Option<Block>) -> Terms<'e> {
-        let inboxes = self.inboxes.borrow();
-        inboxes.get(&target).into_iter().flatten().map(|&kept| self.fetch(kept)).collect()
+        self.inboxes.borrow().get(&target).into_iter().flatten().map(|&it| self.get(it)).collect()
     }
 
     fn keep(&self, part: Term<'e>) -> Kept<'e> {
@@ -223,10 +218,14 @@ impl<'e> Structurer<'_, 'e> {
         self.f.store(value, variable, self.f.emit.index(0));
     }
 
+    fn get(&self, variable: Term<'e>) -> Term<'e> {
+        self.f.load(variable, self.f.emit.index(0))
+    }
+
     fn fetch(&self, kept: Kept<'e>) -> Term<'e> {
         match kept {
             Kept::Everywhere(term) => term,
-            Kept::Variable(variable) => self.f.load(variable, self.f.emit.index(0)),
+            Kept::Variable(variable) => self.get(variable),
         }
     }
 }

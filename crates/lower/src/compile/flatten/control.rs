@@ -72,7 +72,7 @@ impl<'e> Flattener<'e> {
         axes: &[[Term<'e>; 3]],
         point: &[Term<'e>],
         carried: &[Term<'e>],
-        body: &dyn Fn(&[Term<'e>], &[Term<'e>]) -> Result<Terms<'e>>,
+        body: &impl Fn(&[Term<'e>], &[Term<'e>]) -> Result<Terms<'e>>,
     ) -> Result<Terms<'e>> {
         let Some((&[start, end, step], inner)) = axes.split_first() else {
             return body(point, carried);

@@ -1,9 +1,9 @@
 //! The `gpu` ops: ids, workgroup reductions, and what the host does with a device.
 
 use spirelet_ir::{Dict, Op, Result, Type};
-use spirelet_sources::{gpu, operands, vector};
+use spirelet_sources::{Reduction, gpu, operands, vector};
 
-use super::scalars::{Combiner, per_lane};
+use super::scalars::per_lane;
 use super::{Flattener, Rule};
 use crate::compile::emit::{Terms, state};
 use crate::compile::number;
@@ -60,8 +60,8 @@ fn all_reduce<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         .borrow_mut()
         .entry(value.ty)
         .or_insert_with(|| emit.hoisted(|| f.base(value.ty, emit.index(threads), true)));
-    let join = |a, b| match number(f.ir, op, "op") {
-        Some(combiner) => Ok(Combiner(combiner).join(a, b)),
+    let join = |a: Term<'e>, b| match Reduction::of(f.ir, op) {
+        Some(how) => Ok(a.join(how, b)),
         None => f.region_of(op, 0, &[a, b]).map(|joined| joined[0]),
     };
     let barrier = || emit.op_with(gpu::Barrier, &[], &[], Dict::EMPTY);

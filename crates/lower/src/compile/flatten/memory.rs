@@ -1,8 +1,10 @@
 //! Allocations, kernel arguments, loads, stores and atomics.
 
 use spirelet_grammar::{OperandKind, StorageClass};
-use spirelet_ir::{Attr, AttrData, Error, Op, Result, Type, TypeData};
-use spirelet_sources::{gpu, memref};
+use spirelet_ir::limits::CONSTANT_ELEMENTS;
+use spirelet_ir::{Attr, Error, Op, Result, Type, TypeData};
+use spirelet_sources::gpu::{self, AddressSpace};
+use spirelet_sources::memref;
 
 use super::view::View;
 use super::{Flattener, Rule, scalars_of};
@@ -50,11 +52,13 @@ impl<'e> Flattener<'e> {
             return Space::Device;
         };
         let class = self.ir.as_spirv_enum(space, OperandKind::StorageClass).map(StorageClass);
-        match (self.ir.attr_data(space), class) {
-            (AttrData::Int { value: 3, .. } | AttrData::Enum { value: 2, .. }, _)
-            | (_, Some(StorageClass::Workgroup)) => Space::Workgroup,
-            (AttrData::Int { value: 5 | 6, .. } | AttrData::Enum { value: 3, .. }, _)
-            | (_, Some(StorageClass::Private | StorageClass::Function)) => Space::Private,
+        match (AddressSpace::from_attr(self.ir, space), class, self.ir.as_int(space)) {
+            (Some(AddressSpace::Workgroup), ..)
+            | (_, Some(StorageClass::Workgroup), _)
+            | (.., Some(3)) => Space::Workgroup,
+            (Some(AddressSpace::Private), ..)
+            | (_, Some(StorageClass::Private | StorageClass::Function), _)
+            | (.., Some(5 | 6)) => Space::Private,
             _ => Space::Device,
         }
     }
@@ -181,10 +185,13 @@ impl<'e> Flattener<'e> {
                 View::dense(first, self.emit.index(0), &sizes)
             });
         }
-        let shared = crate::compile::number(self.ir, kernel, "workgroup_attributions").unwrap_or(0);
-        for (&argument, position) in arguments.iter().skip(signature.parameters.len()).zip(0..) {
-            let space = if position < shared { Space::Workgroup } else { Space::Private };
-            parts.extend(self.allocation_in(self.ir.type_of(argument), Vec::new(), space)?);
+        let attributions = gpu::attributions(self.ir, kernel);
+        for (arguments, space) in
+            [(attributions.workgroup, Space::Workgroup), (attributions.private, Space::Private)]
+        {
+            for ty in self.ir.types_of(arguments) {
+                parts.extend(self.allocation_in(ty, Vec::new(), space)?);
+            }
         }
         Ok(parts)
     }
@@ -236,6 +243,11 @@ fn global<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         (None, Space::Device) if f.launch.is_some() => {
             let error = f.ir.error(op, "names device memory with no contents");
             return Err(error.with_help("pass a buffer as an argument instead"));
+        }
+        (Some(_), _) if f.ir.element_count(ty).is_none_or(|count| count > CONSTANT_ELEMENTS) => {
+            return Err(f
+                .ir
+                .error(global, format_args!("is over the limit of {CONSTANT_ELEMENTS} elements")));
         }
         (Some(_), Space::Workgroup) => {
             return Err(f.ir.error(global, "is workgroup memory, which has no initial value"));

@@ -25,7 +25,7 @@ mod view;
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
-use spirelet_ir::limits::{KERNEL_DEPTH, KERNEL_LANES, KERNEL_OPS};
+use spirelet_ir::limits::{KERNEL_DEPTH, KERNEL_LANES};
 use spirelet_ir::{AttrData, Block, Error, Ir, Op, OpKind, OpState, Result, SymbolTables, Traits};
 use spirelet_ir::{Type, TypeData, Value};
 use spirelet_sources::{func, operands};
@@ -35,7 +35,6 @@ use super::emit::{Emitter, Terms};
 use super::term::Term;
 
 pub(super) use memory::{INITIAL_VALUE, READ_ONLY, WORKGROUP};
-pub(super) use scalars::Combiner;
 
 /// Gives the parts of all of an op's results, one after another.
 type Rule = (OpKind, for<'e> fn(&Flattener<'e>, Op) -> Result<Terms<'e>>);
@@ -71,8 +70,6 @@ struct Flattener<'e> {
     /// The functions being inlined.
     callers: RefCell<Vec<Op>>,
     depth: Cell<usize>,
-    /// How many more ops may be read.
-    budget: Cell<usize>,
 }
 
 /// A kernel as a flat `func.func`, whose arguments are those of [`Signature::flat_types`].
@@ -111,7 +108,6 @@ impl<'e> Flattener<'e> {
             dynamic_shared: Cell::new(None),
             callers: RefCell::default(),
             depth: Cell::new(0),
-            budget: Cell::new(KERNEL_OPS),
         }
     }
 
@@ -147,7 +143,6 @@ impl<'e> Flattener<'e> {
     }
 
     fn op(&self, op: Op) -> Result<()> {
-        self.spend(1)?;
         let (kind, results) = (self.ir.kind(op), Vec::from_iter(self.ir.results(op)));
         for &result in &results {
             self.part_count(self.ir.type_of(result))?;
@@ -156,16 +151,8 @@ impl<'e> Flattener<'e> {
             Some(rule) => rule.1(self, op)?,
             None => scalars::elementwise(self, op)?,
         };
-        self.spend(parts.len())?;
+        self.emit.spend(parts.len().max(1))?;
         self.bind(&results, &parts)
-    }
-
-    fn spend(&self, ops: usize) -> Result<()> {
-        let left = self.budget.get().checked_sub(ops).ok_or_else(|| {
-            Error::new(format!("the function grows past the limit of {KERNEL_OPS} ops"))
-        })?;
-        self.budget.set(left);
-        Ok(())
     }
 
     /// Runs `work` one level further in.

@@ -6,7 +6,6 @@ use spirelet_sources::{arith, complex, index, math, ub, vector};
 use super::{Flattener, Rule, scalars_of};
 use crate::compile::emit::Terms;
 use crate::compile::number;
-use crate::compile::term::Term;
 
 pub(super) static RULES: &[Rule] = &[
     (arith::Constant, constant),
@@ -112,39 +111,5 @@ impl<'e> Flattener<'e> {
     pub(super) fn zeros(&self, ty: Type) -> Result<Terms<'e>> {
         let (scalar, count) = scalars_of(self.ir, ty)?;
         Ok(vec![self.emit.constant(scalar, 0); count])
-    }
-}
-
-/// How a reduction joins two values: a `#vector.kind` or a `#gpu<all_reduce_op>`, numbered alike.
-#[derive(Clone, Copy)]
-pub(in crate::compile) struct Combiner(pub i64);
-
-impl Combiner {
-    /// The op for integers or for floats.
-    pub fn kind(self, is_float: bool) -> OpKind {
-        const OTHERS: [OpKind; 11] = [
-            arith::MinUI,
-            arith::MinSI,
-            arith::MinNumF,
-            arith::MaxUI,
-            arith::MaxSI,
-            arith::MaxNumF,
-            arith::AndI,
-            arith::OrI,
-            arith::XOrI,
-            arith::MinimumF,
-            arith::MaximumF,
-        ];
-        match (self.0, is_float) {
-            (0, false) => arith::AddI,
-            (0, true) => arith::AddF,
-            (1, false) => arith::MulI,
-            (1, true) => arith::MulF,
-            (number, _) => OTHERS[(number as usize).clamp(2, 12) - 2],
-        }
-    }
-
-    pub fn join<'e>(self, a: Term<'e>, b: Term<'e>) -> Term<'e> {
-        a.binary(self.kind(a.is_float()), b)
     }
 }

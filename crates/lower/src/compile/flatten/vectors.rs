@@ -1,14 +1,12 @@
 //! The `vector` and `tensor` ops that rearrange, combine or count lanes.
 
 use spirelet_ir::{AffineExpr, AttrData, Op, Result, Signedness, Type};
-use spirelet_sources::{arith, math, tensor, vector};
+use spirelet_sources::{Reduction, arith, math, tensor, vector};
 
 use super::lanes::{lane, positions};
-use super::scalars::Combiner;
 use super::view::pick;
 use super::{Flattener, Rule, scalars_of};
 use crate::compile::emit::Terms;
-use crate::compile::number;
 use crate::compile::term::Term;
 
 pub(super) static RULES: &[Rule] = &[
@@ -50,7 +48,7 @@ pub(super) static RULES: &[Rule] = &[
     (vector::ConstantMask, |f, op| Ok(mask(f, op, &f.mixed(op, "mask_dim_sizes", Vec::new())))),
     (vector::Reduction, |f, op| {
         let lanes = f.operand(op, 1).into_iter().chain(f.operand(op, 0));
-        Ok(Vec::from_iter(lanes.reduce(|a, b| f.combiner(op).join(a, b))))
+        Ok(Vec::from_iter(lanes.reduce(|a, b| a.join(f.combiner(op), b))))
     }),
     (vector::MultiReduction, reduce_axes),
     (vector::OuterProduct, outer_product),
@@ -71,8 +69,8 @@ impl<'e> Flattener<'e> {
         self.mixed(op, "static_position", self.operands_from(op, first_dynamic))
     }
 
-    fn combiner(&self, op: Op) -> Combiner {
-        Combiner(number(self.ir, op, "kind").unwrap_or(0))
+    fn combiner(&self, op: Op) -> Reduction {
+        Reduction::of(self.ir, op).unwrap_or(Reduction::Add)
     }
 
     /// Which of the equal pieces of a vector a leading position names.
@@ -132,7 +130,7 @@ fn extract<'e>(f: &Flattener<'e>, op: Op, position: &[Term<'e>]) -> Result<Terms
     if let Some(known) = piece.known().and_then(|at| lanes.chunks(length).nth(at as usize)) {
         return Ok(known.to_vec());
     }
-    f.spend(lanes.len())?;
+    f.emit.spend(lanes.len())?;
     let choices = |lane| Vec::from_iter(lanes.iter().skip(lane).step_by(length).copied());
     (0..length).map(|lane| pick(&choices(lane), piece)).collect()
 }
@@ -186,7 +184,7 @@ fn reduce_axes<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     for (value, at) in lanes.into_iter().zip(positions(&shape)) {
         let at = at.into_iter().zip(0..).filter(|(_, axis)| !reduced.contains(axis));
         let sum = &mut sums[lane(&kept, at.map(|(at, _)| at))];
-        *sum = f.combiner(op).join(*sum, value);
+        *sum = sum.join(f.combiner(op), value);
     }
     Ok(sums)
 }
@@ -196,10 +194,10 @@ fn outer_product<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         (f.operand(op, 1), f.operand(op, 2).into_iter(), f.combiner(op));
     let pairs = f.operand(op, 0).into_iter().flat_map(|a| right.iter().map(move |&b| (a, b)));
     let lane = |(a, b): (Term<'e>, Term<'e>)| match sums.next() {
-        Some(sum) if combiner.kind(a.is_float()) == arith::AddF => {
+        Some(sum) if combiner.op(a.is_float()) == arith::AddF => {
             f.emit.op(math::Fma, &[a, b, sum], a.ty)
         }
-        Some(sum) => combiner.join(sum, a * b),
+        Some(sum) => sum.join(combiner, a * b),
         None => a * b,
     };
     Ok(pairs.map(lane).collect())
@@ -226,11 +224,11 @@ fn contract<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let widened =
         |it: Term<'e>| it.cast(if it.is_float() { arith::ExtF } else { arith::ExtSI }, ty);
     for at in positions(&space) {
-        f.spend(1)?;
+        f.emit.spend(1)?;
         let lane = |shape: &[i64], map: usize| lane(shape, axes[map].iter().map(|&axis| at[axis]));
         let product = widened(left[lane(&a, 0)]) * widened(right[lane(&b, 1)]);
         let sum = &mut sums[lane(&c, 2)];
-        *sum = f.combiner(op).join(*sum, product);
+        *sum = sum.join(f.combiner(op), product);
     }
     Ok(sums)
 }

@@ -24,14 +24,15 @@ pub(super) fn scalar(ir: &Ir, ty: Type, bits: u64) -> String {
 /// C's `%g`.
 fn six_digits(value: f64) -> String {
     let scientific = format!("{value:.5e}");
-    let parts = scientific.split_once('e').and_then(|(it, power)| Some((it, power.parse().ok()?)));
+    let parts =
+        scientific.split_once('e').and_then(|(it, power)| Some((it, power.parse::<i32>().ok()?)));
     let trimmed = |digits: &str| match digits.contains('.') {
         true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
         false => digits.to_owned(),
     };
     match parts {
         Some((_, power @ -4..6)) => trimmed(&format!("{value:.*}", (5 - power) as usize)),
-        Some((digits, power)) => format!("{}e{:+03}", trimmed(digits), power as i32),
+        Some((digits, power)) => format!("{}e{:+03}", trimmed(digits), power),
         None => scientific.to_lowercase(),
     }
 }

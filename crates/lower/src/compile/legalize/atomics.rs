@@ -49,8 +49,7 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
     if ir.kind(op) != memref::AtomicRMW {
         return ir.kind(op) == memref::GenericAtomicRMW;
     }
-    let (ty, has) =
-        (ir.result_type(op).unwrap_or(Type::NONE), |it| target.capabilities.contains(it));
+    let (ty, has) = (ir.result_type(op).unwrap_or(Type::NONE), |it| super::is_usable(target, it));
     match (row(ir, op).1, ty) {
         (Some(op::AtomicFAddEXT), Type::F32) => !has(Capability::AtomicFloat32AddEXT),
         (Some(op::AtomicFAddEXT), Type::F64) => !has(Capability::AtomicFloat64AddEXT),

@@ -5,13 +5,13 @@
 
 use spirelet_dialect::op::{self, gl};
 use spirelet_ir::{OpKind, Result, Type};
-use spirelet_sources::{arith, math};
+use spirelet_sources::arith::{self, FastMath};
+use spirelet_sources::math;
 
 use super::formats::{Number, to_odd};
 use super::integers::{bit_length, power};
 use super::{Legalizer, Scalar, series};
 use crate::compile::emit::Terms;
-use crate::compile::number;
 use crate::compile::term::Term;
 
 /// What an op does with widened operands.
@@ -85,10 +85,10 @@ const OPS: &[(OpKind, Method)] = &[
     (math::IsInf, Unary(|x| x.unary(gl::FAbs).equals(f64::INFINITY))),
     (math::IsFinite, Unary(|x| x.unary(gl::FAbs).less(f64::INFINITY))),
     (math::CopySign, Binary(series::with_sign_of)),
-    (math::Ceil, Instruction(gl::Ceil)),
-    (math::Floor, Instruction(gl::Floor)),
-    (math::Trunc, Instruction(gl::Trunc)),
-    (math::RoundEven, Instruction(gl::RoundEven)),
+    (math::Ceil, Unary(|x| series::whole(x, gl::Ceil))),
+    (math::Floor, Unary(|x| series::whole(x, gl::Floor))),
+    (math::Trunc, Unary(|x| series::whole(x, gl::Trunc))),
+    (math::RoundEven, Unary(|x| series::whole(x, gl::RoundEven))),
     (math::Round, Unary(series::round)),
     (math::Sqrt, Instruction(gl::Sqrt)),
     (math::Rsqrt, Instruction(gl::InverseSqrt)),
@@ -118,19 +118,17 @@ const OPS: &[(OpKind, Method)] = &[
     (math::Erfc, Unary(series::erfc)),
 ];
 
-/// The flag `contract` in `#arith.fastmath`.
-const CONTRACT: i64 = 1 << 5;
-
 impl<'e> Legalizer<'e> {
     /// `None` for an op that is not about floats.
     pub(super) fn on_floats(&self, scalar: &Scalar<'_, 'e>) -> Option<Result<Terms<'e>>> {
         let &(_, method) = OPS.iter().find(|row| row.0 == scalar.kind)?;
         let (first, ty) = (scalar.operands[0].term, scalar.results[0]);
         let wide = |at: usize| self.widened(scalar.operands[at]);
-        let flags = scalar.source.and_then(|op| number(self.ir, op, "fastmath")).unwrap_or(0);
+        let may_fuse =
+            scalar.source.is_some_and(|op| FastMath::of(self.ir, op).has(FastMath::CONTRACT));
         let result = match method {
             Special(method) => return Some(method(self, scalar)),
-            Fusable(kind) if first.is_float() && flags & CONTRACT != 0 => {
+            Fusable(kind) if first.is_float() && may_fuse => {
                 return Some(Ok(vec![first.binary(kind, scalar.operands[1].term)]));
             }
             Fusable(_) if first.is_float() => return Some(self.unchanged(scalar)),

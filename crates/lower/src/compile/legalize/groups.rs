@@ -3,11 +3,11 @@
 use spirelet_dialect::op;
 use spirelet_grammar::{BuiltIn, Capability, GroupOperation, MemorySemantics, Scope};
 use spirelet_ir::{Op, OpKind, OpState, Result, Type};
-use spirelet_sources::{arith, gpu};
+use spirelet_sources::gpu::{self, ShuffleMode};
+use spirelet_sources::{Reduction, arith};
 
 use super::{Legalizer, Number, Rule, series};
 use crate::compile::emit::{Terms, state};
-use crate::compile::flatten::Combiner;
 use crate::compile::number;
 use crate::compile::term::Term;
 
@@ -92,10 +92,10 @@ fn barrier<'e>(l: &Legalizer<'e>, _: Op) -> Result<Terms<'e>> {
 fn shuffle<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     let (value, offset, width, lane) =
         (l.number(op, 0), l.operand(op, 1), l.operand(op, 2), l.lane());
-    let (kind, source) = match number(l.ir, op, "mode") {
-        Some(0) => (op::GroupNonUniformShuffleXor, lane ^ offset),
-        Some(1) => (op::GroupNonUniformShuffleDown, lane + offset),
-        Some(2) => (op::GroupNonUniformShuffleUp, lane - offset),
+    let (kind, source) = match ShuffleMode::of(l.ir, op) {
+        Some(ShuffleMode::Xor) => (op::GroupNonUniformShuffleXor, lane ^ offset),
+        Some(ShuffleMode::Down) => (op::GroupNonUniformShuffleDown, lane + offset),
+        Some(ShuffleMode::Up) => (op::GroupNonUniformShuffleUp, lane - offset),
         _ => (op::GroupNonUniformShuffle, offset),
     };
     let is_valid = source.below(width) & source.below(l.built_in(BuiltIn::SubgroupSize, Type::I32));
@@ -128,7 +128,7 @@ fn broadcast<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
 fn reduce<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     let value = l.number(op, 0);
     let is_float = l.ir.as_float_type(value.ty).is_some();
-    let kind = Combiner(number(l.ir, op, "op").unwrap_or(0)).kind(is_float);
+    let kind = Reduction::of(l.ir, op).unwrap_or(Reduction::Add).op(is_float);
     let cluster = number(l.ir, op, "cluster_size");
     let stride = number(l.ir, op, "cluster_stride").unwrap_or(1);
     if let Some(size) =

@@ -2,11 +2,11 @@
 
 use spirelet_dialect::op::{self, gl};
 use spirelet_ir::{OpKind, Result, Type};
+use spirelet_sources::arith::IntPredicate::{self, Sge, Sgt, Sle, Slt};
 use spirelet_sources::{arith, math};
 
 use super::{Legalizer, Scalar};
 use crate::compile::emit::Terms;
-use crate::compile::number;
 use crate::compile::term::Term;
 
 /// How an op reads its operands.
@@ -99,7 +99,9 @@ impl<'e> Legalizer<'e> {
         if matches!(method, Same) && (is_logical || (first.width() == width && width > 1)) {
             return Some(self.unchanged(scalar));
         }
-        if let Some(2..=5) = scalar.source.and_then(|op| number(self.ir, op, "predicate")) {
+        if let Some(Slt | Sle | Sgt | Sge) =
+            scalar.source.and_then(|op| IntPredicate::of(self.ir, op))
+        {
             sign = Signed;
         }
         let extend = |&it| if sign == Signed { self.signed(it) } else { self.bits(it) };

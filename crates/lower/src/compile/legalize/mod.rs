@@ -18,12 +18,13 @@ use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, OperandKind};
 use spirelet_ir::{Attr, Dict, Error, Ir, Op, OpKind, Region, Result, Traits, Type, Value};
-use spirelet_sources::{arith, scf};
-use spirelet_target::{Target, Vce};
+use spirelet_sources::arith::{self, RoundingMode};
+use spirelet_sources::scf;
+use spirelet_target::{Requirement, Target, Vce};
 
+use super::Signature;
 use super::emit::{Emitter, Terms, state};
 use super::term::Term;
-use super::{Signature, number};
 use formats::Number;
 use interface::Globals;
 use memory::{Root, Usage};
@@ -103,7 +104,8 @@ impl<'e> Legalizer<'e> {
                 return Ok(self.operands(op));
             }
             self.emit.origin.set(self.ir.origin(op));
-            let results = self.op(op).map_err(|error| error.at(self.ir.place(op)))?;
+            let results = self.emit.spend(0).and_then(|()| self.op(op));
+            let results = results.map_err(|error| error.at(self.ir.place(op)))?;
             self.bind(self.ir.results(op), &results);
         }
         Ok(Vec::new())
@@ -125,7 +127,7 @@ impl<'e> Legalizer<'e> {
         let operands =
             Vec::from_iter((0..self.ir.operands(op).len()).map(|it| self.number(op, it)));
         let results = Vec::from_iter(self.ir.result_types(op));
-        if kind == arith::TruncF && number(self.ir, op, "roundingmode").is_some_and(|it| it != 0) {
+        if RoundingMode::of(self.ir, op).is_some_and(|mode| mode != RoundingMode::ToNearestEven) {
             return Err(self.ir.error(op, "can round only `to_nearest_even` on Vulkan"));
         }
         self.arithmetic(&Scalar { kind, operands: &operands, results: &results, source: Some(op) })
@@ -185,16 +187,22 @@ impl<'e> Legalizer<'e> {
     }
 
     fn has(&self, capability: Capability) -> bool {
-        self.baseline.capabilities.contains(capability)
+        is_usable(&self.baseline, capability)
     }
 
     fn may_use(&self, capability: Capability) -> bool {
-        self.allowed.capabilities.contains(capability)
+        is_usable(self.allowed, capability)
     }
 
     fn enumerant(&self, kind: OperandKind, value: u32) -> Attr {
         self.emit.ir().spirv_enum_attr(kind, value)
     }
+}
+
+/// Whether a target has a capability, along with the version or extension that it comes in.
+fn is_usable(target: &Vce, capability: Capability) -> bool {
+    target.capabilities.contains(capability)
+        && Requirement::to_declare(capability).is_none_or(|it| target.allows(it))
 }
 
 /// An `arith` or `math` op, with its operands as they are carried and its results' source types.

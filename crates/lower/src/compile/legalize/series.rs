@@ -7,7 +7,7 @@
 use std::f64::consts::{FRAC_2_PI, FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use spirelet_dialect::op::{self, gl};
-use spirelet_ir::Type;
+use spirelet_ir::{OpKind, Type};
 use spirelet_sources::arith;
 
 use crate::compile::term::Term;
@@ -61,6 +61,12 @@ fn is_negative(x: Float<'_>) -> Term<'_> {
 
 pub(super) fn with_sign_of<'e>(x: Float<'e>, sign: Float<'e>) -> Float<'e> {
     is_negative(sign).select(-abs(x), abs(x))
+}
+
+/// Rounds with an instruction. Drivers that emulate it for `f64` lose the sign of a zero.
+pub(super) fn whole(x: Float<'_>, instruction: OpKind) -> Float<'_> {
+    let whole = x.unary(instruction);
+    if x.ty == Type::F64 { with_sign_of(whole, x) } else { whole }
 }
 
 /// Ties go away from zero.
@@ -160,7 +166,10 @@ pub(super) fn pow<'e>(x: Float<'e>, y: Float<'e>) -> Float<'e> {
     let is_whole = |y: Float<'e>| y.unary(gl::Floor).equals(y);
     let size = exp2(y * log2(abs(x))).unless(y.equals(0.0) | abs(x).equals(1.0), 1.0);
     let is_undefined = x.less(0.0) & x.greater(-INFINITY) & !is_whole(y);
-    size.unless(is_negative(x) & is_whole(y) & !is_whole(y * 0.5), -size).unless(is_undefined, NAN)
+    size.unless(is_negative(x) & is_whole(y) & !is_whole(y * 0.5), -size)
+        .unless(is_undefined, NAN)
+        .unless(y.equals(1.0), x)
+        .unless(y.equals(2.0), x * x)
 }
 
 pub(super) fn cbrt(x: Float<'_>) -> Float<'_> {

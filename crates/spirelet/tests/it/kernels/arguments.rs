@@ -73,7 +73,8 @@ fn wrong_arguments_are_refused_before_any_driver_is_needed() {
 fn a_missing_driver_is_explained() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_spirelet"));
     let files = Files::new();
-    command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, files.path("none.json"))));
+    command
+        .envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, files.path("none.json"))));
     let error = run(command.arg("run"), kernel("", "").as_bytes()).error();
     assert!(error.contains("no Vulkan driver") && error.contains("mesa-vulkan-drivers"), "{error}");
 }
@@ -86,7 +87,10 @@ fn parameters_describe_the_abi() {
     assert_eq!((a.scalar(), a.binding(), a.push_offsets()), (Some(Scalar::F16), None, &[0][..]));
     assert_eq!((x.binding(), x.push_offsets()), (Some((0, 1)), &[4, 8, 12][..]));
     assert_eq!(x.shape(), Some(vec![None, Some(4), Some(2)]));
-    assert_eq!((b.name(), b.push_offsets(), kernel.block_size()), (Some("b"), &[16][..], [4, 1, 1]));
+    assert_eq!(
+        (b.name(), b.push_offsets(), kernel.block_size()),
+        (Some("b"), &[16][..], [4, 1, 1])
+    );
 }
 
 #[test]
@@ -97,8 +101,10 @@ fn the_api_multiplies_ragged_matrices() {
     let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|it| (it % 11) as f32)));
     let dot = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
     let (device, mut c) = (Device::new().unwrap(), vec![0.0_f32; m * n]);
-    let inputs = || [Argument::input(&a).with_shape(&[m, k]), Argument::input(&b).with_shape(&[k, n])];
-    let error = device.run(&matmul, [2, 2, 1], inputs().into_iter().chain([Argument::in_out(&mut c)]));
+    let inputs =
+        || [Argument::input(&a).with_shape(&[m, k]), Argument::input(&b).with_shape(&[k, n])];
+    let error =
+        device.run(&matmul, [2, 2, 1], inputs().into_iter().chain([Argument::in_out(&mut c)]));
     assert!(error.unwrap_err().message().contains("needs a shape"));
     let output = Argument::in_out(&mut c).with_shape(&[m, n]);
     device.run(&matmul, [2, 2, 1], inputs().into_iter().chain([output])).unwrap();
@@ -109,14 +115,18 @@ fn the_api_multiplies_ragged_matrices() {
 #[ignore = "needs a Vulkan driver and the validation layer"]
 fn byte_order_and_fortran_order_are_converted_both_ways() {
     let files = Files::new();
-    let file = |values: [f32; 6]| npy(">f4", true, "2,3", values.map(f32::to_be_bytes).as_flattened());
+    let file =
+        |values: [f32; 6]| npy(">f4", true, "2,3", values.map(f32::to_be_bytes).as_flattened());
     let flags = [
         files.arg("a", &npy("<f4", true, "2,2", &floats(&[1.0, 0.0, 10.0, 1.0]))),
         files.arg("b", &file([1.0, 4.0, 2.0, 5.0, 3.0, 6.0])),
         files.arg("c", &file([0.0; 6])),
     ];
     let printed = validated(&flags, MATMUL).text();
-    assert!(printed.ends_with("(c: memref<?x?xf32>) =\n[[41.0, 52.0, 63.0],\n [4.0, 5.0, 6.0]]\n"), "{printed}");
+    assert!(
+        printed.ends_with("(c: memref<?x?xf32>) =\n[[41.0, 52.0, 63.0],\n [4.0, 5.0, 6.0]]\n"),
+        "{printed}"
+    );
     let save = format!("--save=2={}", files.path("out"));
     assert_eq!(validated(flags.iter().chain([&save]), MATMUL).text(), "");
     assert_eq!(fs::read(files.path("out")).unwrap(), file([41.0, 4.0, 52.0, 5.0, 63.0, 6.0]));
@@ -127,10 +137,15 @@ fn byte_order_and_fortran_order_are_converted_both_ways() {
 fn binaries_and_their_text_take_buffers_then_push_constants() {
     let files = Files::new();
     let binary = spirelet(["compile"], SAXPY).bytes();
-    let [x, y] = ["x", "y"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
+    let [x, y] =
+        ["x", "y"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
     for input in [spirelet(["import"], &binary).bytes(), binary] {
         let run = validated([&x, &y, "--arg", "-3", "--arg=2", "--arg=2", "--time"], input);
-        assert!(run.stderr.starts_with("saxpy: ") && run.stderr.contains(" ms on "), "{}", run.stderr);
+        assert!(
+            run.stderr.starts_with("saxpy: ") && run.stderr.contains(" ms on "),
+            "{}",
+            run.stderr
+        );
         let expected = "argument 0 (x: buffer of f32) =\n[1.0, 2.0]\nargument 1 (y: buffer of f32) =\n[-2.0, -4.0]\n";
         assert_eq!(run.text(), expected);
     }
@@ -150,11 +165,20 @@ fn a_glsl_shader_gets_its_uniforms_across_sets() {
             values[i] = scale[i] * base + add[1][i];
         }";
     let mut glslang = std::process::Command::new("glslang");
-    run(glslang.args(["-V", "--stdin", "-S", "comp", "-o", &files.path("a.spv")]), shader.as_bytes()).bytes();
-    let [scale, out] = ["scale", "out"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
+    run(
+        glslang.args(["-V", "--stdin", "-S", "comp", "-o", &files.path("a.spv")]),
+        shader.as_bytes(),
+    )
+    .bytes();
+    let [scale, out] =
+        ["scale", "out"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
     let scalars = ["--arg=10", "--arg=0", "--arg=0", "--arg=0.5", "--arg=0.25"];
-    let printed = validated([&*files.path("a.spv"), &scale, &out].into_iter().chain(scalars), "").text();
-    assert_eq!(printed.lines().collect::<Vec<_>>()[1..], ["[1.0, 2.0]", "argument 1 (Out: buffer of f32) =", "[10.5, 20.25]"]);
+    let printed =
+        validated([&*files.path("a.spv"), &scale, &out].into_iter().chain(scalars), "").text();
+    assert_eq!(
+        printed.lines().collect::<Vec<_>>()[1..],
+        ["[1.0, 2.0]", "argument 1 (Out: buffer of f32) =", "[10.5, 20.25]"]
+    );
 }
 
 #[test]
@@ -174,5 +198,7 @@ fn limits_and_devices_are_checked() {
     assert!(validated(["--list-devices"], "").text().contains("Vulkan 1."));
     let files = Files::new();
     let empty = files.arg("empty", &npy("<f4", false, "0", &[]));
-    assert!(validated(["--arg=1", &empty, &empty, "--device=0"], SAXPY).text().ends_with("=\n[]\n"));
+    assert!(
+        validated(["--arg=1", &empty, &empty, "--device=0"], SAXPY).text().ends_with("=\n[]\n")
+    );
 }

@@ -7,7 +7,7 @@ use spirelet::{Argument, Device, Kernel, Module};
 
 use super::reference::{FLOAT_OPS, INTEGER_OPS, ORDERS, Second, Ty, Within};
 use super::reference::{angle, integer_power, maximum};
-use super::{ALL_TYPES, targeting};
+use super::{ALL_TYPES, random, targeting};
 
 const INTEGERS: [Ty; 9] =
     [Ty("i1"), Ty("i4"), Ty("i8"), Ty("i16"), Ty("i24"), Ty("i32"), Ty("i48"), Ty("i64"), INDEX];
@@ -31,7 +31,13 @@ struct Case {
 struct Cases(Vec<Case>);
 
 impl Cases {
-    fn add(&mut self, text: String, result: Ty, within: Within, expected: impl Fn(Row) -> Option<u64> + 'static) {
+    fn add(
+        &mut self,
+        text: String,
+        result: Ty,
+        within: Within,
+        expected: impl Fn(Row) -> Option<u64> + 'static,
+    ) {
         let text = if text.starts_with('%') { text } else { format!("%r = {text}") };
         self.0.push(Case { text, result, within, expected: Box::new(expected) });
     }
@@ -55,41 +61,72 @@ fn integer_cases(ty: Ty) -> Cases {
     }
     for (sign, is_signed) in [("s", true), ("u", false)] {
         for &(order, holds) in ORDERS {
-            let predicate = format!("{}{order}", if matches!(order, "eq" | "ne") { "" } else { sign });
-            let expected = move |x: Row| holds.contains(&read(is_signed, x[0]).cmp(&read(is_signed, x[1]))).into();
+            let predicate =
+                format!("{}{order}", if matches!(order, "eq" | "ne") { "" } else { sign });
+            let expected = move |x: Row| {
+                holds.contains(&read(is_signed, x[0]).cmp(&read(is_signed, x[1]))).into()
+            };
             cases.integer(format!("arith.cmpi {predicate}, %x0, %x1 : {name}"), BOOL, expected);
             if ty == INDEX {
                 cases.integer(format!("index.cmp {predicate}(%x0, %x1)"), BOOL, expected);
             }
         }
         let product = move |x: Row| read(is_signed, x[0]).wrapping_mul(read(is_signed, x[1]));
-        cases.integer(format!("%r, %r_high = arith.mul{sign}i_extended %x0, %x1 : {name}"), ty, product);
+        cases.integer(
+            format!("%r, %r_high = arith.mul{sign}i_extended %x0, %x1 : {name}"),
+            ty,
+            product,
+        );
         let high = move |x| product(x) >> width;
-        cases.integer(format!("%r_low, %r = arith.mul{sign}i_extended %x0, %x1 : {name}"), ty, high);
+        cases.integer(
+            format!("%r_low, %r = arith.mul{sign}i_extended %x0, %x1 : {name}"),
+            ty,
+            high,
+        );
         for to in INTEGERS.into_iter().filter(|&to| to != ty) {
             let casts = match (ty == INDEX || to == INDEX, to.width() > width) {
-                (true, _) => vec![format!("arith.index_cast{}", if is_signed { "" } else { "ui" }), format!("index.cast{sign}")],
+                (true, _) => vec![
+                    format!("arith.index_cast{}", if is_signed { "" } else { "ui" }),
+                    format!("index.cast{sign}"),
+                ],
                 (_, true) => vec![format!("arith.ext{sign}i")],
                 (_, false) => vec!["arith.trunci".to_owned()],
             };
             for cast in casts {
-                cases.integer(format!("{cast} %x0 : {name} to {}", to.0), to, move |x| read(is_signed, x[0]));
+                cases.integer(format!("{cast} %x0 : {name} to {}", to.0), to, move |x| {
+                    read(is_signed, x[0])
+                });
             }
         }
         for to in FLOATS.into_iter().filter(|_| ty != INDEX) {
             let expected = move |x: Row| Some(to.encode_integer(read(is_signed, x[0])));
-            cases.add(format!("arith.{sign}itofp %x0 : {name} to {}", to.0), to, Within::Exact, expected);
+            cases.add(
+                format!("arith.{sign}itofp %x0 : {name} to {}", to.0),
+                to,
+                Within::Exact,
+                expected,
+            );
         }
     }
     let sum = |x: Row| i128::from(x[0]) + i128::from(x[1]);
     cases.integer(format!("%r, %r_carry = arith.addui_extended %x0, %x1 : {name}, i1"), ty, sum);
-    cases.integer(format!("%r_sum, %r = arith.addui_extended %x0, %x1 : {name}, i1"), BOOL, move |x| sum(x) >> width);
-    let select = format!("%r_if = arith.cmpi ult, %x0, %x1 : {name}\n%r = arith.select %r_if, %x2, %x3 : {name}");
+    cases.integer(
+        format!("%r_sum, %r = arith.addui_extended %x0, %x1 : {name}, i1"),
+        BOOL,
+        move |x| sum(x) >> width,
+    );
+    let select = format!(
+        "%r_if = arith.cmpi ult, %x0, %x1 : {name}\n%r = arith.select %r_if, %x2, %x3 : {name}"
+    );
     cases.integer(select, ty, |x| x[if x[0] < x[1] { 2 } else { 3 }].into());
     cases.integer(format!("math.absi %x0 : {name}"), ty, move |x| ty.signed(x[0]).abs());
     cases.integer(format!("math.ctpop %x0 : {name}"), ty, |x| x[0].count_ones().into());
-    cases.integer(format!("math.ctlz %x0 : {name}"), ty, move |x| (x[0].leading_zeros() + width - 64).into());
-    cases.integer(format!("math.cttz %x0 : {name}"), ty, move |x| x[0].trailing_zeros().min(width).into());
+    cases.integer(format!("math.ctlz %x0 : {name}"), ty, move |x| {
+        (x[0].leading_zeros() + width - 64).into()
+    });
+    cases.integer(format!("math.cttz %x0 : {name}"), ty, move |x| {
+        x[0].trailing_zeros().min(width).into()
+    });
     let power = move |x: Row| Some(ty.wrap(integer_power(ty.signed(x[0]), ty.signed(x[1]))?));
     cases.add(format!("math.ipowi %x0, %x1 : {name}"), ty, Within::Exact, power);
     cases.integer("index.sizeof".into(), INDEX, |_| 32);
@@ -107,11 +144,17 @@ fn float_cases(ty: Ty) -> Cases {
     for &(op, arity, within, value) in FLOAT_OPS {
         float(format!("{op} {} : {name}", ["%x0", "%x1"][..arity].join(", ")), within, value);
     }
-    float(format!("%r, %r_cos = math.sincos %x0 : {name}"), Within::Near, |a, _, _| angle(a).map(f64::sin));
-    float(format!("%r_sin, %r = math.sincos %x0 : {name}"), Within::Near, |a, _, _| angle(a).map(f64::cos));
-    let clamped = |a: f64, low: f64, high: f64| (low <= high).then(|| maximum(-maximum(-a, -high), low));
+    float(format!("%r, %r_cos = math.sincos %x0 : {name}"), Within::Near, |a, _, _| {
+        angle(a).map(f64::sin)
+    });
+    float(format!("%r_sin, %r = math.sincos %x0 : {name}"), Within::Near, |a, _, _| {
+        angle(a).map(f64::cos)
+    });
+    let clamped =
+        |a: f64, low: f64, high: f64| (low <= high).then(|| maximum(-maximum(-a, -high), low));
     float(format!("math.clampf %x0 to [%x1, %x2] : {name}"), Within::Equal, clamped);
-    let power = |n| format!("%r_n = arith.constant {n} : i8\n%r = math.fpowi %x0, %r_n : {name}, i8");
+    let power =
+        |n| format!("%r_n = arith.constant {n} : i8\n%r = math.fpowi %x0, %r_n : {name}, i8");
     float(power(5), Within::Close, |a, _, _| Some(a.powi(5)));
     float(power(-3), Within::Close, |a, _, _| Some(a.powi(-3)));
     // Vulkan may round a wide product first, so those are tested where that changes little.
@@ -132,18 +175,25 @@ fn float_cases(ty: Ty) -> Cases {
             cases.integer(format!("arith.cmpf {prefix}{order}, %x0, %x1 : {name}"), BOOL, expected);
         }
     }
-    for (predicate, answers) in [("ord", [1, 0]), ("uno", [0, 1]), ("true", [1, 1]), ("false", [0, 0])] {
-        let expected = move |x: Row| answers[usize::from(ty.decode(x[0]).is_nan() || ty.decode(x[1]).is_nan())];
+    for (predicate, answers) in
+        [("ord", [1, 0]), ("uno", [0, 1]), ("true", [1, 1]), ("false", [0, 0])]
+    {
+        let expected = move |x: Row| {
+            answers[usize::from(ty.decode(x[0]).is_nan() || ty.decode(x[1]).is_nan())]
+        };
         cases.integer(format!("arith.cmpf {predicate}, %x0, %x1 : {name}"), BOOL, expected);
     }
-    let classes: [(_, fn(f64, Ty) -> bool); 4] = [
+    type Class = fn(f64, Ty) -> bool;
+    let classes: [(_, Class); 4] = [
         ("isnan", |a, _| a.is_nan()),
         ("isinf", |a, _| a.is_infinite()),
         ("isfinite", |a, _| a.is_finite()),
         ("isnormal", |a, ty| a.is_finite() && a.abs() >= ty.least_normal()),
     ];
     for (op, holds) in classes {
-        cases.integer(format!("math.{op} %x0 : {name}"), BOOL, move |x| holds(ty.decode(x[0]), ty).into());
+        cases.integer(format!("math.{op} %x0 : {name}"), BOOL, move |x| {
+            holds(ty.decode(x[0]), ty).into()
+        });
     }
     for to in FLOATS.into_iter().filter(|to| to.width() != ty.width()) {
         let op = if to.width() > ty.width() { "extf" } else { "truncf" };
@@ -152,24 +202,20 @@ fn float_cases(ty: Ty) -> Cases {
     }
     for to in INTEGERS.into_iter().filter(|&to| to != INDEX) {
         for (sign, least) in [("s", -(1_i128 << (to.width() - 1))), ("u", 0)] {
-            let whole = move |x: Row| Some(ty.decode(x[0])).filter(|it| it.is_finite()).map(|it| it as i128);
+            let whole = move |x: Row| {
+                Some(ty.decode(x[0])).filter(|it| it.is_finite()).map(|it| it as i128)
+            };
             let fits = move |it: &i128| (least..least + (1 << to.width())).contains(it);
             let expected = move |x| whole(x).filter(fits).map(|it| to.wrap(it));
-            cases.add(format!("arith.fpto{sign}i %x0 : {name} to {}", to.0), to, Within::Exact, expected);
+            cases.add(
+                format!("arith.fpto{sign}i %x0 : {name} to {}", to.0),
+                to,
+                Within::Exact,
+                expected,
+            );
         }
     }
     cases
-}
-
-/// SplitMix64, with a fixed seed.
-fn random() -> impl FnMut() -> u64 {
-    let mut state = 0x5eed_u64;
-    move || {
-        state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
 }
 
 fn edges(ty: Ty) -> Vec<u64> {
@@ -180,7 +226,8 @@ fn edges(ty: Ty) -> Vec<u64> {
         return values.into_iter().flat_map(|it| [ty.wrap(it), ty.wrap(-it)]).collect();
     }
     let ties = [1.0 + 2_f64.powi(-11), 1.0 + 2_f64.powi(-11) + 2_f64.powi(-40), 65520.0];
-    let values = [0.0, 1e-7, 1e-3, 0.5, 1.0, 1.5, 2.5, 3.0, 100.0, ty.least_normal(), f64::INFINITY];
+    let values =
+        [0.0, 1e-7, 1e-3, 0.5, 1.0, 1.5, 2.5, 3.0, 100.0, ty.least_normal(), f64::INFINITY];
     let mut all: Vec<u64> = values.into_iter().chain(ties).map(|it| ty.encode(it)).collect();
     all.extend([ty.encode(f64::INFINITY) - 1, ty.encode(0.5) - 1, ty.encode(f64::NAN)]);
     all.iter().flat_map(|&bits| [bits, bits ^ 1 << (ty.width() - 1)]).collect()
@@ -193,7 +240,8 @@ fn rows(ty: Ty) -> Vec<Row> {
         (false, bits) => ty.wrap((bits as i64 >> (random() % 64)).into()),
         (true, bits) => ty.encode(bits as i64 as f64 * 2_f64.powi((random() % 20) as i32 - 74)),
     };
-    let mut pairs: Vec<_> = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b))).collect();
+    let mut pairs: Vec<_> =
+        edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b))).collect();
     pairs.extend((0..RANDOM_ROWS).map(|_| (any(), any())));
     let row = |(a, b)| {
         if ty.is_float() {
@@ -218,7 +266,9 @@ fn convert(from: &str, to: &str, ty: Ty, is_back: bool) -> String {
     }
     let middle = format!("{to}_bits");
     let names = if steps.len() == 1 { vec![from, to] } else { vec![from, &middle, to] };
-    let line = |(([op, _], a, b), names): (([&str; 2], _, _), &[&str])| format!("%{} = arith.{op} %{} : {a} to {b}\n", names[1], names[0]);
+    let line = |(([op, _], a, b), names): (([&str; 2], _, _), &[&str])| {
+        format!("%{} = arith.{op} %{} : {a} to {b}\n", names[1], names[0])
+    };
     steps.into_iter().zip(names.windows(2)).map(line).collect()
 }
 
@@ -234,7 +284,8 @@ fn kernel(ty: Ty, cases: &[Case]) -> String {
         body += &convert(&format!("r{at}"), &format!("out{at}"), case.result, true);
         body += &format!("affine.store %out{at}, %out[symbol(%t), {at}] : {out}\n");
     }
-    super::kernel(&format!("%in: memref<?x4xi64>, %out: {out}"), &body).replace("thread_id", "global_id")
+    super::kernel(&format!("%in: memref<?x4xi64>, %out: {out}"), &body)
+        .replace("thread_id", "global_id")
 }
 
 fn agrees(case: &Case, found: u64, expected: u64) -> bool {
@@ -268,12 +319,18 @@ fn faults(device: &Device, capabilities: &str, ty: Ty) -> Vec<String> {
     let arguments = [Argument::input(rows.as_flattened()), Argument::in_out(&mut results)];
     device.run(&Kernel::new(&module).unwrap(), [rows.len() as u32 / 4, 1, 1], arguments).unwrap();
 
-    let show = |ty: Ty, bits| if ty.is_float() { format!("{:e}", ty.decode(bits)) } else { format!("{bits:#x}") };
+    let show = |ty: Ty, bits| {
+        if ty.is_float() { format!("{:e}", ty.decode(bits)) } else { format!("{bits:#x}") }
+    };
     let first_fault = |(at, case): (usize, &Case)| {
         rows.iter().zip(results.chunks(cases.len())).find_map(|(&row, results)| {
             let expected = (case.expected)(row).filter(|&it| !agrees(case, results[at], it))?;
             let [found, expected] = [results[at], expected].map(|bits| show(case.result, bits));
-            Some(format!("{} on {:?}: {found}, not {expected}", case.text, row.map(|it| show(ty, it))))
+            Some(format!(
+                "{} on {:?}: {found}, not {expected}",
+                case.text,
+                row.map(|it| show(ty, it))
+            ))
         })
     };
     cases.iter().enumerate().filter_map(first_fault).collect()

@@ -26,13 +26,18 @@ fn cases() -> Vec<(String, String)> {
     ];
     let extensions = "SPV_KHR_8bit_storage, SPV_EXT_shader_atomic_float_add";
     let mut cases = Vec::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kernels")).unwrap() {
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kernels")).unwrap()
+    {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
-        let is_sensitive = ["i1>", "i8", "i16", "f16", "addf %v, %y"].iter().any(|it| text.contains(it));
+        let is_sensitive =
+            ["i1>", "i8", "i16", "f16", "addf %v, %y"].iter().any(|it| text.contains(it));
         for (name, capabilities) in targets.iter().filter(|_| is_sensitive) {
             let capabilities = format!("{capabilities}, Int64Atomics, {groups}");
-            cases.push((format!("{} ({name})", path.display()), targeting(&capabilities, extensions, &text)));
+            cases.push((
+                format!("{} ({name})", path.display()),
+                targeting(&capabilities, extensions, &text),
+            ));
         }
         cases.push((path.display().to_string(), text));
     }
@@ -104,14 +109,16 @@ fn each_gives_numpys_answer_with_no_validation_message() {
     for (name, text) in cases() {
         let (mut flags, mut arrays, mut position) = (Vec::new(), Vec::<Array>::new(), 0);
         let joined = text.replace("\n//   ", " ");
-        for (key, value) in joined.lines().filter_map(|it| it.strip_prefix("// ")?.split_once(": ")) {
+        for (key, value) in joined.lines().filter_map(|it| it.strip_prefix("// ")?.split_once(": "))
+        {
             match key {
                 "grid" => flags.push(format!("--grid={value}")),
                 "scalar" => flags.push(format!("--arg={value}")),
                 "array" => {
                     let (dtype, rest) = value.split_once(" [").unwrap();
                     let (shape, values) = rest.split_once("] ").unwrap();
-                    let count: usize = shape.split(',').filter_map(|it| it.parse::<usize>().ok()).product();
+                    let count: usize =
+                        shape.split(',').filter_map(|it| it.parse::<usize>().ok()).product();
                     let expected = numbers(values, count * if dtype == "c8" { 2 } else { 1 });
                     let data: Vec<u8> = expected.iter().flat_map(|&it| encode(dtype, it)).collect();
                     let file = folder.path().join(format!("{position}.npy")).display().to_string();
@@ -135,7 +142,10 @@ fn each_gives_numpys_answer_with_no_validation_message() {
             let found: Vec<&[u8]> = saved[128..].chunks(scalar_bytes(&dtype)).collect();
             assert_eq!(found.len(), expected.len());
             for (at, (found, expected)) in found.into_iter().zip(expected).enumerate() {
-                assert!(matches(&dtype, found, expected), "{name}: {file}[{at}] is {found:?}, not {expected}");
+                assert!(
+                    matches(&dtype, found, expected),
+                    "{name}: {file}[{at}] is {found:?}, not {expected}"
+                );
             }
         }
     }

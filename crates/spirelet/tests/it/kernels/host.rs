@@ -35,7 +35,8 @@ fn a_program_with_no_launch_needs_no_device() {
 
 #[test]
 fn faults_are_reported_at_their_op() {
-    let load = |row| format!("%v = memref.load %m[{row}, %c0] : memref<?x2xf32> vector.print %v : f32");
+    let load =
+        |row| format!("%v = memref.load %m[{row}, %c0] : memref<?x2xf32> vector.print %v : f32");
     let cases = [
         (load("%c2"), "element 4 is outside an allocation of 4"),
         (format!("memref.dealloc %m : memref<?x2xf32> {}", load("%c0")), "already freed"),

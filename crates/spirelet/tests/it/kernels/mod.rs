@@ -1,6 +1,7 @@
 //! `compile`, `run` and the `Kernel` API.
 
 mod arguments;
+mod branches;
 mod differential;
 mod fixtures;
 mod host;
@@ -36,18 +37,33 @@ fn kernel(arguments: &str, body: &str) -> String {
 }
 
 /// `spirelet run` under Khronos's validation layer, which writes its messages to standard output.
-fn validated(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>, input: impl AsRef<[u8]>) -> Run {
+fn validated(
+    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    input: impl AsRef<[u8]>,
+) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_spirelet"));
     command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
     command.env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
     run(command.arg("run").args(arguments), input.as_ref())
 }
 
+/// SplitMix64, with a fixed seed.
+fn random() -> impl FnMut() -> u64 {
+    let mut state = 0x5eed_u64;
+    move || {
+        state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+}
+
 /// A `.npy` file. `shape` is the inside of a Python tuple.
 fn npy(dtype: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if is_fortran { "True" } else { "False" };
     let comma = if shape.is_empty() { "" } else { "," };
-    let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}{comma}), }}");
+    let header =
+        format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({shape}{comma}), }}");
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
 }
 

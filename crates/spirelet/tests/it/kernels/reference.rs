@@ -40,7 +40,10 @@ impl Ty {
         let (sign, infinity) = match self.0 {
             "f32" => return (value as f32).to_bits().into(),
             "f64" => return value.to_bits(),
-            name => (u64::from(value.is_sign_negative()) << 15, if name == "f16" { 0x7c00 } else { 0x7f80 }),
+            name => (
+                u64::from(value.is_sign_negative()) << 15,
+                if name == "f16" { 0x7c00 } else { 0x7f80 },
+            ),
         };
         if value.is_nan() {
             return 0x7fff;
@@ -218,13 +221,22 @@ fn integral(f: impl Fn(f64) -> f64) -> f64 {
 }
 
 fn erf(x: f64) -> f64 {
-    if x.abs() < 1.0 { FRAC_2_SQRT_PI * x * integral(|t| (-x * x * t * t).exp()) } else { 1.0 - erfc(x) }
+    if x.abs() < 1.0 {
+        FRAC_2_SQRT_PI * x * integral(|t| (-x * x * t * t).exp())
+    } else {
+        1.0 - erfc(x)
+    }
 }
 
 fn erfc(x: f64) -> f64 {
     match x {
         ..0.0 => 2.0 - erfc(-x),
         30.0.. => 0.0,
-        _ => FRAC_2_SQRT_PI * 7.0 * (-x * x).exp() * integral(|t| (-14.0 * x * t - 49.0 * t * t).exp()),
+        _ => {
+            FRAC_2_SQRT_PI
+                * 7.0
+                * (-x * x).exp()
+                * integral(|t| (-14.0 * x * t - 49.0 * t * t).exp())
+        }
     }
 }

@@ -10,20 +10,38 @@ fn each_refusal_has_a_place_and_a_cause() {
     let before = |text: String, symbol| text.replacen("gpu.func", &format!("{symbol} gpu.func"), 1);
     let store = |index| format!("{index}\nmemref.store %i, %m[%t] : memref<4xindex>");
     let calls = kernel("", "func.call @f() : () -> ()");
-    let table = kernel("", &store("%m = memref.get_global @g : memref<4xindex> %i = arith.addi %t, %t : index"));
+    let table = kernel(
+        "",
+        &store("%m = memref.get_global @g : memref<4xindex> %i = arith.addi %t, %t : index"),
+    );
     let cases = [
-        (targeting("Float64", "", &kernel("%x: memref<4xi64>", "")), "`i64` needs the capability Int64"),
+        (
+            targeting("Float64", "", &kernel("%x: memref<4xi64>", "")),
+            "`i64` needs the capability Int64",
+        ),
         (targeting("Int64", "", &kernel("%x: f64", "")), "`f64` needs the capability Float64"),
-        (targeting("Int64", "", &kernel("%m: memref<4xindex>", &store("%i = gpu.lane_id"))), "GroupNonUniform"),
-        (kernel("%m: memref<4xindex>", &store("%i = arith.constant 5000000000 : index")), "does not fit in 32 bits"),
+        (
+            targeting("Int64", "", &kernel("%m: memref<4xindex>", &store("%i = gpu.lane_id"))),
+            "GroupNonUniform",
+        ),
+        (
+            kernel("%m: memref<4xindex>", &store("%i = arith.constant 5000000000 : index")),
+            "does not fit in 32 bits",
+        ),
         (kernel("%x: memref<4xi4>", ""), "cannot be passed to a kernel"),
         (kernel("%x: memref<*xf32>", ""), "has no rank"),
         (kernel("%x: memref<4xf32, 3>", ""), "must be in device memory"),
         (kernel("", "%m = memref.alloca(%t) : memref<?xf32>"), "must be a constant"),
         (kernel("", "gpu.printf \"hello\""), "`gpu.printf` cannot be used in a kernel"),
-        (before(calls.clone(), "func.func @f() { func.call @f() : () -> () return }"), "`@f` calls itself"),
+        (
+            before(calls.clone(), "func.func @f() { func.call @f() : () -> () return }"),
+            "`@f` calls itself",
+        ),
         (before(calls, "func.func private @f()"), "has no body"),
-        (before(table, "memref.global @g : memref<4xindex> = dense<1>"), "cannot write to a `memref.global`"),
+        (
+            before(table, "memref.global @g : memref<4xindex> = dense<1>"),
+            "cannot write to a `memref.global`",
+        ),
         (kernel("", "").replace("known_block_size = array<i32: 4, 1, 1>", ""), "has no block size"),
         (kernel("%c: i1", &("scf.if %c {".repeat(200) + &"}".repeat(200))), "nest past the limit"),
     ];
@@ -36,7 +54,12 @@ fn each_refusal_has_a_place_and_a_cause() {
 
 #[test]
 fn calls_that_multiply_meet_a_limit() {
-    let helper = |n| format!("func.func @f{n}() {{ call @f{0}() : () -> () call @f{0}() : () -> () return }}\n", n + 1);
+    let helper = |n| {
+        format!(
+            "func.func @f{n}() {{ call @f{0}() : () -> () call @f{0}() : () -> () return }}\n",
+            n + 1
+        )
+    };
     let helpers = (0..40).map(helper).collect::<String>() + "func.func @f40() { return } gpu.func";
     let text = kernel("", "func.call @f0() : () -> ()").replacen("gpu.func", &helpers, 1);
     assert!(spirelet(["compile"], text).error().contains("grows past the limit"));
@@ -45,7 +68,8 @@ fn calls_that_multiply_meet_a_limit() {
 #[test]
 fn the_deepest_nesting_fits_on_a_threads_stack() {
     let store = "memref.store %t, %m[%t] : memref<4xindex>";
-    let loops = (0..126).map(|n| format!("scf.for %i{n} = %t to %t step %t {{")).collect::<String>();
+    let loops =
+        (0..126).map(|n| format!("scf.for %i{n} = %t to %t step %t {{")).collect::<String>();
     let text = kernel("%m: memref<4xindex>", &(loops + store + &"}".repeat(126)));
     assert_eq!(Kernel::new(&Module::from_text(&text).unwrap()).unwrap().name(), "k");
 }
@@ -65,7 +89,11 @@ fn several_kernels_share_a_binary_or_are_picked_by_name() {
 #[test]
 fn a_launch_gives_the_block_size_and_a_flag_the_target() {
     let text = include_str!("../../../../../examples/host.mlir");
-    let imported = spirelet(["import"], spirelet(["compile", "--target=vulkan1.0"], text).bytes()).text();
-    assert!(imported.contains("\"LocalSize\", 4, 1, 1") && imported.contains("vce<v1.0"), "{imported}");
+    let imported =
+        spirelet(["import"], spirelet(["compile", "--target=vulkan1.0"], text).bytes()).text();
+    assert!(
+        imported.contains("\"LocalSize\", 4, 1, 1") && imported.contains("vce<v1.0"),
+        "{imported}"
+    );
     assert!(spirelet(["compile", "--target=opencl2.0"], text).error().contains("lacks `Shader`"));
 }
