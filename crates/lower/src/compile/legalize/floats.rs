@@ -88,7 +88,7 @@ const OPS: &[(OpKind, Method)] = &[
     (math::Ceil, Unary(|x| series::whole(x, gl::Ceil))),
     (math::Floor, Unary(|x| series::whole(x, gl::Floor))),
     (math::Trunc, Unary(|x| series::whole(x, gl::Trunc))),
-    (math::RoundEven, Unary(|x| series::whole(x, gl::RoundEven))),
+    (math::RoundEven, Unary(series::round_even)),
     (math::Round, Unary(series::round)),
     (math::Sqrt, Instruction(gl::Sqrt)),
     (math::Rsqrt, Instruction(gl::InverseSqrt)),

@@ -69,6 +69,20 @@ pub(super) fn whole(x: Float<'_>, instruction: OpKind) -> Float<'_> {
     if x.ty == Type::F64 { with_sign_of(whole, x) } else { whole }
 }
 
+/// Some whole number within a half of `x`.
+fn nearest(x: Float<'_>) -> Float<'_> {
+    (x + 0.5).unary(gl::Floor)
+}
+
+/// Mesa 22's instruction takes the `f64` 1.5 to 1, so only an `f32` uses it.
+pub(super) fn round_even(x: Float<'_>) -> Float<'_> {
+    if x.ty == Type::F32 {
+        return x.unary(gl::RoundEven);
+    }
+    let is_tie = (x - x.unary(gl::Floor)).equals(0.5);
+    is_tie.select(round(x * 0.5) * 2.0, round(x))
+}
+
 /// Ties go away from zero.
 pub(super) fn round(x: Float<'_>) -> Float<'_> {
     let whole = abs(x).unary(gl::Floor);
@@ -100,7 +114,7 @@ pub(super) fn exp(x: Float<'_>) -> Float<'_> {
     const HIGH: f64 = 0.693_147_180_369_123_8;
     const LOW: f64 = 1.908_214_929_270_587_7e-10;
     let x = within(x, 1000.0);
-    let k = (x * LOG2_E).unary(gl::RoundEven);
+    let k = nearest(x * LOG2_E);
     scaled_exp(k, x - k * HIGH - k * LOW)
 }
 
@@ -109,7 +123,7 @@ pub(super) fn exp2(x: Float<'_>) -> Float<'_> {
         return x.unary(gl::Exp2).unless(is_nan(x), x);
     }
     let x = within(x, 1500.0);
-    let k = x.unary(gl::RoundEven);
+    let k = nearest(x);
     scaled_exp(k, (x - k) * LN_2)
 }
 
@@ -187,7 +201,7 @@ fn turned_sine(x: Float<'_>, quarters: f64) -> Float<'_> {
         5.390_302_529_957_765e-15,
         3.282_003_542_873_500_5e-22,
     ];
-    let k = (x * FRAC_2_PI).unary(gl::RoundEven);
+    let k = nearest(x * FRAC_2_PI);
     let r = PARTS.into_iter().fold(x, |r, part| r - k * part);
     let sine = r * series(-(r * r), [0, 9], |n| 1.0 / factorial(2 * n + 1));
     let cosine = series(-(r * r), [0, 10], |n| 1.0 / factorial(2 * n));

@@ -60,7 +60,8 @@ fn calls_that_multiply_meet_a_limit() {
             n + 1
         )
     };
-    let helpers = (0..40).map(helper).collect::<String>() + "func.func @f40() { return } gpu.func";
+    let helpers = (0..40).map(helper).collect::<String>()
+        + "func.func @f40() { %v = ub.poison : vector<4096xf32> return } gpu.func";
     let text = kernel("", "func.call @f0() : () -> ()").replacen("gpu.func", &helpers, 1);
     assert!(spirelet(["compile"], text).error().contains("grows past the limit"));
 }
