@@ -1,4 +1,36 @@
 //! MLIR's SPIR-V dialect as a Rust library, with no LLVM.
+//!
+//! A [`Module`] is read from MLIR text or a SPIR-V binary, or made with a [`Builder`]. It can be
+//! inspected, rewritten, and written as either again. A binary is only ever written if it is valid.
+//!
+//! ```
+//! use spirelet::Module;
+//!
+//! let mut module = Module::from_text(
+//!     r#"spirv.module Logical GLSL450 {
+//!       spirv.GlobalVariable @size : !spirv.ptr<f32, Private>
+//!       spirv.func @main() "None" {
+//!         spirv.Return
+//!       }
+//!       spirv.EntryPoint "Vertex" @main
+//!     }"#,
+//! )?;
+//! module.run_passes("canonicalize, cse")?;
+//! let binary = module.to_binary()?;
+//! assert!(Module::from_binary(&binary)?.to_text().contains("@size"));
+//! # Ok::<(), spirelet::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Build functions, kernels and shaders | [`Builder`] |
+//! | Make and inspect types | [`Type`], [`TypeKind`], [`Module::layout`] |
+//! | Learn what a module binds and needs | [`Module::bindings`], [`Module::needs`], [`Target`] |
+//! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Pipeline`] |
+//! | Compile and run kernels | [`Kernel`], and `Device` with the `vulkan` feature |
+//!
+//! The default `cli` feature builds the `spirelet` binary, and turns on `vulkan`. With neither,
+//! the crate has no command-line or Vulkan dependency.
 
 mod attribute;
 mod binary;
