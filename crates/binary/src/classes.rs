@@ -21,7 +21,6 @@ pub fn is_constant(instruction: Instruction) -> bool {
         || matches!(
             instruction.opcode(),
             Opcode::Undef
-                | Opcode::PoisonKHR
                 | Opcode::ConstantPipeStorage
                 | Opcode::ConstantFunctionPointerINTEL
                 | Opcode::GraphConstantARM

@@ -20,6 +20,8 @@ pub const FORWARD_REFS: &str = "forward_refs";
 pub const AFTER_TERMINATOR: &str = "after_terminator";
 /// Present on an op that precedes its function's first label, where compilers leave debug info.
 pub const BEFORE_LABEL: &str = "before_label";
+/// Present on debug info among a function's variables. Without it, later variables move up past it.
+pub const BEFORE_VARIABLE: &str = "before_variable";
 /// The initializer of a global variable, where MLIR's `initializer` cannot name it.
 pub const INITIAL_VALUE: &str = "initial_value";
 /// The name of a parameter of a function that has no body.

@@ -14,14 +14,15 @@ use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::MORE_OPERANDS;
 use crate::names::{
-    self, AFTER_TERMINATOR, BEFORE_LABEL, DECORATION_PREFIX, FORWARD_REFS, IMPORT_NAME,
-    RESULT_TYPE, SYMBOL,
+    self, AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, DECORATION_PREFIX, FORWARD_REFS,
+    IMPORT_NAME, RESULT_TYPE, SYMBOL,
 };
 
 /// The attributes of any op that are neither operands nor decorations.
 const GENERAL: &[&str] = &[
     AFTER_TERMINATOR,
     BEFORE_LABEL,
+    BEFORE_VARIABLE,
     MORE_OPERANDS.name,
     SYMBOL,
     RESULT_TYPE,
@@ -43,6 +44,11 @@ impl Exporter<'_> {
         let mut words = smallvec![id];
         self.string(name, &mut words)?;
         self.emit(Part::Names, Opcode::Name, &words)
+    }
+
+    /// Names a symbol or a struct. MLIR knows no suffixes, and takes the whole handle.
+    pub(super) fn name_handle(&mut self, id: Id, handle: &[u8]) -> Result<()> {
+        self.name(id, if self.like_mlir { Some(handle) } else { names::source_name(handle) })
     }
 
     #[inline]

@@ -6,15 +6,14 @@
 use smallvec::smallvec;
 use spirelet_dialect::op;
 use spirelet_grammar::limits::REGION_DEPTH;
-use spirelet_grammar::{Instruction, Opcode, OperandKind, Version};
-use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Traits, Type, Value};
+use spirelet_grammar::{Opcode, OperandKind, Version};
+use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Traits, Type, Value, ValueDef};
 use spirelet_words::Id;
 
 use super::blocks::{ENTRY, Target};
 use super::sections::Part;
 use super::{Exporter, Words};
-use crate::classes::is_non_semantic;
-use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, PARAMETER_NAME};
+use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, PARAMETER_NAME};
 
 /// The construct that a block's branch opens.
 #[derive(Clone, Copy)]
@@ -168,7 +167,15 @@ impl<'a> Exporter<'a> {
             )?;
         }
         self.body.merge_ops.pop();
-        ir.results(op).try_for_each(|result| self.value_id(result).map(|_| ()))
+        for (result, &yielded) in ir.results(op).zip(ir.operands(merge_op)) {
+            let id = self.value_id(result)?;
+            // A phi of the merge block shows its name where it is used, on the result.
+            if ir.value_def(yielded) == ValueDef::Argument(last) && ir.value_name(yielded).is_none()
+            {
+                self.name_value(id, result)?;
+            }
+        }
+        Ok(())
     }
 
     fn flat_header(&self) -> Result<Header> {
@@ -273,7 +280,7 @@ impl<'a> Exporter<'a> {
         let ir = self.ir;
         let result = ir.result(op);
         if let Some(result) = result
-            && let Some(id) = self.shared_value(op)?
+            && let Some(id) = self.known_shared_value(op, ir.type_of(result))?
         {
             self.value_ids[result.index()] = id;
             return Ok(());
@@ -307,11 +314,27 @@ impl<'a> Exporter<'a> {
                 return self.emit(Part::Definitions, opcode, &words);
             }
         }
-        self.place_instruction(instruction, opcode, &words)?;
+        self.place_instruction(opcode, &words)?;
         if ir.has_trait(op, Traits::TERMINATOR) {
             self.body.end_block();
         }
         Ok(())
+    }
+
+    /// [`Self::shared_value`], which is worked out once for all ops that are alike.
+    #[inline]
+    fn known_shared_value(&mut self, op: Op, ty: Type) -> Result<Option<Id>> {
+        let (kind, attrs) = (self.ir.kind(op), self.ir.attrs(op).index());
+        if !matches!(kind, op::Constant | op::mlir::AddressOf) {
+            return self.shared_value(op);
+        }
+        if attrs >= self.shared_values.len() {
+            self.shared_values.resize(attrs + 1, None);
+        }
+        if self.shared_values[attrs].is_none_or(|known| (known.0, known.1) != (kind, ty)) {
+            self.shared_values[attrs] = self.shared_value(op)?.map(|id| (kind, ty, id));
+        }
+        Ok(self.shared_values[attrs].map(|known| known.2))
     }
 
     /// MLIR prints a copy's only memory access mask for both sides, and SPIR-V before 1.4 takes one.
@@ -330,18 +353,10 @@ impl<'a> Exporter<'a> {
 
     /// Adds an instruction to the open block, or to the start of the function if it is a variable.
     #[inline]
-    fn place_instruction(
-        &mut self,
-        instruction: Instruction,
-        opcode: Opcode,
-        words: &[u32],
-    ) -> Result<()> {
+    fn place_instruction(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         let is_variable = matches!(opcode, Opcode::Variable | Opcode::UntypedVariableKHR);
         if self.body.in_prologue() {
-            // Only the debug info sets that are not non-semantic may come between variables.
-            let is_remark = is_non_semantic(instruction)
-                && instruction.set().is_some_and(|set| !set.is_non_semantic());
-            if !is_variable && !is_remark {
+            if !is_variable && self.ir.attr(self.op, BEFORE_VARIABLE).is_none() {
                 self.body.end_prologue();
             }
         } else if is_variable {

@@ -177,7 +177,7 @@ impl<'a> Exporter<'a> {
         }
         let user = std::mem::replace(&mut self.op, symbol.op);
         self.symbols.insert(name, Symbol { state: State::Open, ..symbol });
-        self.name(symbol.id, names::source_name(self.ir.bytes(name)))?;
+        self.name_handle(symbol.id, self.ir.bytes(name))?;
         self.nested(|this| this.global(symbol.id))?;
         self.symbols.insert(name, Symbol { state: State::Written, ..symbol });
         self.op = user;

@@ -22,7 +22,7 @@ use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
 use spirelet_grammar::{Decoration, ExtSet, Instruction, Opcode};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, limits};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpKind, Result, Type, builtin, limits};
 use spirelet_target::Target;
 use spirelet_words::{Id, Module};
 
@@ -158,6 +158,8 @@ struct Exporter<'a> {
     /// The shared types and constants, by their encoded form without the result id.
     declared: HashMap<Box<[u32]>, Id>,
     constants: HashMap<(Attr, Option<Type>), Id>,
+    /// By dictionary: the last constant or address op that had it, with its type and id.
+    shared_values: Vec<Option<(OpKind, Type, Id)>>,
     strings: HashMap<Ident, Id>,
     imports: HashMap<&'a [u8], Id>,
     /// The name that a `spirv.ExtInstImport` gives each set.
@@ -183,6 +185,7 @@ impl<'a> Exporter<'a> {
             symbols: HashMap::new(),
             declared: HashMap::new(),
             constants: HashMap::new(),
+            shared_values: Vec::new(),
             strings: HashMap::new(),
             imports: HashMap::new(),
             revisions: HashMap::new(),

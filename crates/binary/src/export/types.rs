@@ -122,7 +122,7 @@ impl Exporter<'_> {
         let (declaration, id) = (self.declaration(ty)?, self.out.fresh_id());
         self.recursion.open.pop();
         self.type_ids[ty.index()] = id;
-        self.name(id, names::source_name(handle))?;
+        self.name_handle(id, handle)?;
         self.write_type(id, declaration)?;
         while self.recursion.open.is_empty()
             && let Some(pointer) = self.recursion.forward.pop()

@@ -198,7 +198,11 @@ impl<'a> Importer<'a> {
     /// Adds the branch that ends block `at`, with the region or the marker that goes with it.
     fn depart(&mut self, body: &mut Body<'_, 'a>, at: usize) -> Result<()> {
         let (flow, block) = (body.flow, &body.flow.blocks[at]);
-        let Some(inst) = block.branch else { return Ok(self.mark_flat(body, at)) };
+        let Some(inst) = block.branch else {
+            self.mark_flat(body, at);
+            self.move_unreachable(body, at);
+            return Ok(());
+        };
         let mut branch = self.branch_state(inst)?;
         if let &[next] = flow.successors(at)
             && inst.opcode() == Opcode::Branch
@@ -226,6 +230,19 @@ impl<'a> Importer<'a> {
         }
         self.add(&branch);
         Ok(())
+    }
+
+    /// After a region that always returns, the merge block's `OpUnreachable` may land in the
+    /// function's first block, where MLIR refuses it. It then gets a block of its own.
+    fn move_unreachable(&mut self, body: &Body<'_, 'a>, at: usize) {
+        let is_first = at > 0 && self.ir.entry_block(body.function) == Some(self.scopes.block);
+        let last =
+            self.ir.last_op(self.scopes.block).filter(|&op| self.ir.kind(op) == op::Unreachable);
+        if let Some(last) = last.filter(|_| is_first) {
+            let own = self.ir.add_block(body.function, &[]);
+            self.add(&self.state(op::Branch, body.flow.blocks[at].label).edge(own, &[]));
+            self.ir.insert(last, Cursor::End(own));
+        }
     }
 
     /// Adds the marker for a construct that is no region. Its results are for `spirv.mlir.label`.

@@ -5,13 +5,13 @@ use std::ops::Range;
 use spirelet_dialect::{kind_of, op, types};
 use spirelet_grammar::{Instruction, Opcode, OperandKind};
 use spirelet_ir::{Attr, AttrData, Cursor, Dict, Op, OpState, Result, Traits, Type};
-use spirelet_words::Inst;
+use spirelet_words::{Inst, Insts};
 
 use super::flow::Flow;
 use super::globals::is_read_on_demand;
 use super::{Importer, error};
 use crate::classes::{is_constant, is_non_semantic, takes_just};
-use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, SYMBOL};
+use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, SYMBOL};
 
 impl<'a> Importer<'a> {
     pub(super) fn function(&mut self, inst: Inst<'a>, words: Range<usize>) -> Result<Op> {
@@ -69,14 +69,17 @@ impl<'a> Importer<'a> {
     pub(super) fn instructions(&mut self, words: Range<usize>) -> Result<()> {
         self.line = None;
         let mut insts = self.module.insts_in(words);
-        let mut terminator = None;
+        let (mut terminator, variables_end) = (None, variables_end(insts.clone()));
         for inst in &mut insts {
             if matches!(inst.opcode(), Opcode::Branch | Opcode::BranchConditional | Opcode::Switch)
             {
                 break;
             }
             terminator = self
-                .any_instruction(inst, None)?
+                .any_instruction(
+                    inst,
+                    (inst.offset() < variables_end && is_extended(inst)).then_some(BEFORE_VARIABLE),
+                )?
                 .filter(|&op| self.ir.has_trait(op, Traits::TERMINATOR));
             if terminator.is_some() {
                 break;
@@ -125,7 +128,12 @@ impl<'a> Importer<'a> {
         let first = 1 + usize::from(core.has_result_type()) + usize::from(core.has_result());
         if !self.plain_operands(inst, first, instruction, &mut state)? {
             state.operands.clear();
-            self.operands(inst, instruction, Self::values_in_function(instruction), &mut state)?;
+            self.operands(
+                inst,
+                instruction,
+                self.values_in_function(inst, instruction),
+                &mut state,
+            )?;
         }
         placement.inspect(|name| state.set_attr(name, Attr::UNIT));
         if !core.has_result() {
@@ -193,4 +201,17 @@ impl<'a> Importer<'a> {
         }
         Ok(true)
     }
+}
+
+fn is_extended(inst: Inst<'_>) -> bool {
+    matches!(inst.opcode(), Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR)
+}
+
+/// The offset of the last of the variables that open a block, with debug info among them, or 0.
+fn variables_end(block: Insts<'_>) -> usize {
+    let is_variable =
+        |inst: &Inst<'_>| matches!(inst.opcode(), Opcode::Variable | Opcode::UntypedVariableKHR);
+    let is_line = |inst: &Inst<'_>| matches!(inst.opcode(), Opcode::Line | Opcode::NoLine);
+    let opening = block.take_while(|inst| is_variable(inst) || is_line(inst) || is_extended(*inst));
+    opening.filter(is_variable).last().map_or(0, Inst::offset)
 }

@@ -66,13 +66,24 @@ impl<'a> Importer<'a> {
     }
 
     /// Which of an instruction's ids are SSA operands when it stands in a function.
-    pub(super) fn values_in_function(instruction: Instruction) -> Values {
+    pub(super) fn values_in_function(&self, inst: Inst<'a>, instruction: Instruction) -> Values {
         match instruction.set() {
             _ if is_constant(instruction) => Values::None,
+            // MLIR takes no other initializer than its own ops, so a decorated one goes by symbol.
+            None if inst.opcode() == Opcode::Variable
+                && self.is_decorated_constant(inst.word(4)) =>
+            {
+                Values::None
+            }
             Some(ExtSet::DebugPrintf) => Values::All,
             _ if is_non_semantic(instruction) => Values::Local,
             _ => Values::All,
         }
+    }
+
+    fn is_decorated_constant(&self, id: Id) -> bool {
+        self.notes(id).is_decorated
+            && self.module.opcode_of(id).name().is_some_and(|it| it.starts_with("OpConstant"))
     }
 
     /// Adds the operands of `inst`, which has the signature of `instruction`, to `state`.
