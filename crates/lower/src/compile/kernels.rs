@@ -15,7 +15,7 @@ const DEFAULT_TARGET: &str = "vulkan1.1";
 /// Every kernel in a module, with the name of its entry point.
 pub fn kernels(ir: &Ir, root: Op) -> Vec<(String, Op)> {
     let text = |op| ir.symbol_name(op).map(|name| ir.text(name)).unwrap_or_default();
-    let is_kernel = |&op: &Op| ir.attr(op, "gpu.kernel").is_some() && ir.body(op).is_some();
+    let is_kernel = |&op: &Op| gpu::is_kernel(ir, op) && ir.body(op).is_some();
     let found: Vec<Op> = ir.walk(root).filter(is_kernel).collect();
     let mut names: Vec<_> = found.iter().map(|&op| ir.symbol_name(op)).collect();
     names.sort_unstable();
