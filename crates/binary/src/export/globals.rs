@@ -89,8 +89,9 @@ impl<'a> Exporter<'a> {
             let name = self.text(self.required("name")?)?;
             let set = ExtSet::from_import_name(&String::from_utf8_lossy(name));
             // Of two revisions, as after linking, the later covers both.
-            let known = set.map(|set| self.revisions.entry(set).or_insert(name));
-            known.map(|known| *known = name.max(known));
+            if let Some(known) = set.map(|set| self.revisions.entry(set).or_insert(name)) {
+                *known = name.max(known);
+            }
         }
         Ok(())
     }

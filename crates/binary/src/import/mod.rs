@@ -144,7 +144,9 @@ impl<'a> Importer<'a> {
             }
         }
         for decorated in module.all_decorations().iter().filter(|it| it.member.is_none()) {
-            notes.get_mut(decorated.target as usize).map(|notes| notes.is_decorated = true);
+            if let Some(notes) = notes.get_mut(decorated.target as usize) {
+                notes.is_decorated = true;
+            }
         }
         Self {
             scopes: Scopes::new(ir),
