@@ -22,8 +22,11 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
         |p: &Parser<'_>, what| Error::new(format!("the struct {:?} {what}", p.ir.text(name)));
     if p.at(">") {
         let ty = p.ir.spirv_type(SpirvType::NamedStruct(name));
-        if p.is_inside_struct(name) || p.ir.struct_body(ty).is_some() {
+        if p.is_inside_struct(name) {
             return Ok(ty);
+        }
+        if p.ir.struct_body(ty).is_some() {
+            return p.refer_to_struct(name).map(|()| ty);
         }
         return Err(refuse(p, "has no body").with_help("list its members: `Name, (f32, i32)`"));
     }

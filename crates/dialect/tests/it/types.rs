@@ -84,6 +84,19 @@ fn invalid_types_are_refused_with_their_reason() {
 }
 
 #[test]
+fn a_chain_of_struct_names_counts_as_nesting() {
+    let link = |at: usize| {
+        format!("!spirv.struct<S{}, (!spirv.ptr<!spirv.struct<S{at}>, Generic>)>", at + 1)
+    };
+    let chain = |length| {
+        let links: Vec<String> = (0..length).map(link).collect();
+        format!("!spirv.struct<(!spirv.struct<S0, ()>, {})>", links.join(", "))
+    };
+    assert!(parse(&mut new_ir(), &chain(100)).is_ok());
+    assert!(parse(&mut new_ir(), &chain(1000)).unwrap_err().message().contains("nest over"));
+}
+
+#[test]
 fn member_names_are_comments_in_a_file() {
     let (ir, root) =
         read(r#""a.b"() : () -> !spirv.struct<Light, (at: f32 [0], i32 [4])>"#).unwrap();

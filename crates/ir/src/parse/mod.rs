@@ -106,6 +106,8 @@ pub struct Parser<'a> {
     known_types: HashMap<&'a [u8], Type>,
     known_ops: HashMap<&'a str, OpKind>,
     open_structs: Vec<Ident>,
+    /// How deeply types nest inside each struct that has been defined.
+    struct_depths: HashMap<Ident, usize>,
     /// Where the bytes of each resource stand, once a constant has named one.
     resources: Option<HashMap<&'a str, usize>>,
     /// The op whose regions are being read, and the dialect whose prefix is optional here.
@@ -136,6 +138,7 @@ impl<'a> Parser<'a> {
             known_types: HashMap::new(),
             known_ops: HashMap::new(),
             open_structs: Vec::new(),
+            struct_depths: HashMap::new(),
             resources: None,
             current_op: builtin::MODULE,
             default_dialect: DialectId::Builtin,

@@ -64,9 +64,18 @@ impl<'a> Parser<'a> {
     /// Runs `body`, inside which the struct called `name` counts as being defined.
     pub fn inside_struct<T>(&mut self, name: Ident, body: impl FnOnce(&mut Self) -> T) -> T {
         self.open_structs.push(name);
+        let earlier = std::mem::replace(&mut self.deepest, self.depth);
         let outcome = body(self);
+        self.struct_depths.entry(name).or_insert(self.deepest - self.depth);
+        self.deepest = self.deepest.max(earlier);
         self.open_structs.pop();
         outcome
+    }
+
+    /// Counts the body of a struct that is only named here towards the limit on nesting.
+    pub fn refer_to_struct(&mut self, name: Ident) -> Result<()> {
+        let inner = self.struct_depths.get(&name).copied().unwrap_or_default();
+        self.reach_depth(self.depth + inner, self.place())
     }
 
     /// Whether this is inside the definition of the struct called `name`.
