@@ -15,6 +15,7 @@ pub fn read(p: &mut Parser<'_>, state: &mut OpState, written: &str) -> Option<Re
         "func.func" if written == "func" => return function(p, state),
         "memref.subview" if !written.starts_with("memref.") => subview,
         "vector.broadcast" if written.ends_with("splat") => splat,
+        "vector.extract" | "vector.insert" if written.ends_with("element") => element,
         "spirv.AccessChain" | "spirv.PtrAccessChain" | "spirv.InBoundsPtrAccessChain" => {
             return access_chain(p, state, written.starts_with("spv.")).ok().map(Ok);
         }
@@ -164,6 +165,32 @@ fn splat(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let (scalar, ty) = (p.operand()?, p.colon_type()?);
     state.operands.push(p.resolve(scalar, p.ir.element_type(ty))?);
     state.results.push(ty);
+    Ok(())
+}
+
+/// `%vector[%position : type] : vector`, after `%scalar,` for an insertion. Today's positions are
+/// of type `index`, so a constant of another type becomes a number.
+fn element(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let first = p.operand()?;
+    let (scalar, vector) = if p.eat(",") { (Some(first), p.operand()?) } else { (None, first) };
+    let position = p.between("[", "]", |p| {
+        if p.at("]") {
+            return Ok(None);
+        }
+        let (position, ty) = (p.operand()?, p.colon_type()?);
+        p.resolve(position, ty).map(Some)
+    })?;
+    p.attr_dict(state)?;
+    let ty = p.colon_type()?;
+    let lane = p.ir.element_type(ty);
+    state.operands.extend(scalar.map(|scalar| p.resolve(scalar, lane)).transpose()?);
+    state.operands.push(p.resolve(vector, ty)?);
+    let known = position.filter(|&it| p.ir.type_of(it) != Type::INDEX);
+    let known = known.and_then(|it| p.ir.as_int(p.ir.constant_of(it)?));
+    state.operands.extend(position.filter(|_| known.is_none()));
+    let positions = Vec::from_iter(position.map(|_| known.unwrap_or(DYNAMIC)));
+    state.set_attr("static_position", p.ir.dense_array_attr(Type::I64, positions));
+    state.results.push(if scalar.is_some() { ty } else { lane });
     Ok(())
 }
 

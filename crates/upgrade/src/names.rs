@@ -35,6 +35,8 @@ const RENAMED: &[(&str, &str)] = &[
     ("extract_element", "tensor.extract"),
     ("splat", "vector.broadcast"),
     ("vector.splat", "vector.broadcast"),
+    ("vector.extractelement", "vector.extract"),
+    ("vector.insertelement", "vector.insert"),
 ];
 
 /// The ops of the old `std` dialect that kept their name, by the dialect that has them now.

@@ -34,6 +34,17 @@ fn a_program_with_no_launch_needs_no_device() {
 }
 
 #[test]
+fn older_spellings_of_vector_ops_run() {
+    let body = "
+        %one = arith.constant 1 : i32
+        %lanes = arith.constant dense<[4, 5, 6]> : vector<3xi32>
+        %five = vector.extractelement %lanes[%one : i32] : vector<3xi32>
+        %changed = vector.insertelement %five, %lanes[%c2 : index] : vector<3xi32>
+        vector.print %changed : vector<3xi32>";
+    assert_eq!(spirelet(["run"], main_with(body)).text(), "( 4, 5, 5 )\n");
+}
+
+#[test]
 fn faults_are_reported_at_their_op() {
     let load =
         |row| format!("%v = memref.load %m[{row}, %c0] : memref<?x2xf32> vector.print %v : f32");
