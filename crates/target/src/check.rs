@@ -66,7 +66,8 @@ fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Er
     // The full analysis finds the first use of each, which tells more than the declaration does.
     let entries = Needs::of(module).entries.into_iter();
     let faults = entries.filter(|it| {
-        is_fault(&it.item) && !matches!(it.item, Item::Feature(_) | Item::Undeclared(_))
+        is_fault(&it.item)
+            && !matches!(it.item, Item::Feature(_) | Item::RelaxedLayout | Item::Undeclared(_))
     });
     faults.map(|entry| error_at(module, entry.place(), entry.refusal(target))).collect()
 }

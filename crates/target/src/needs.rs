@@ -7,6 +7,7 @@ use spirelet_grammar::{Capability, CapabilitySet, Extension, Opcode, Version};
 use spirelet_words::{Inst, Module};
 
 use crate::check::unmet;
+use crate::layout::check::RELAXED_LAYOUT;
 use crate::requirement::either;
 use crate::scan::declarations::own_needs;
 use crate::scan::features::features;
@@ -53,6 +54,8 @@ pub enum Item {
     UnknownExtension(String),
     /// A Vulkan feature that the module cannot declare.
     Feature(&'static Enable),
+    /// Vectors in blocks that are aligned only to their components.
+    RelaxedLayout,
     /// A requirement that no declaration meets.
     Undeclared(Requirement),
     /// A device limit of at least this value.
@@ -94,6 +97,18 @@ impl Item {
         declared_extension(inst).map_or_else(unknown, Self::Extension)
     }
 
+    /// The declarations that meet `requirement`, each on its own.
+    pub fn answering(requirement: Requirement) -> Vec<Self> {
+        match requirement {
+            Requirement::Capability(any) => any.iter().copied().map(Self::Capability).collect(),
+            Requirement::Since(min, any) => {
+                let extensions = any.iter().copied().map(Self::Extension);
+                min.map(Self::Version).into_iter().chain(extensions).collect()
+            }
+            Requirement::Until(max) => vec![Self::Version(max)],
+        }
+    }
+
     /// The alternatives that enable it on a Vulkan device. With none, Vulkan does not allow it.
     pub fn vulkan(&self) -> &'static [Enable] {
         match *self {
@@ -104,6 +119,9 @@ impl Item {
             }
             Self::Extension(extension) => Enable::for_extension(extension),
             Self::Feature(feature) => std::slice::from_ref(feature),
+            Self::RelaxedLayout => {
+                &[Enable::Version(Version::V1_1), Enable::Extension(RELAXED_LAYOUT)]
+            }
             Self::UnknownExtension(_) | Self::Undeclared(_) | Self::Limit(..) => &[],
         }
     }
@@ -133,7 +151,9 @@ impl Item {
             Self::Capability(capability) => allowed.capabilities.contains(capability),
             Self::Extension(extension) => allowed.extensions.contains(extension),
             Self::UnknownExtension(_) => target.allows_unknown_extensions(),
-            Self::Feature(feature) => target.allows_feature(feature),
+            Self::Feature(_) | Self::RelaxedLayout => {
+                self.vulkan().iter().any(|enable| target.allows_feature(enable))
+            }
             Self::Undeclared(requirement) => allowed.allows(requirement),
             Self::Limit(limit, value) => target
                 .device()
@@ -165,10 +185,10 @@ impl Entry {
                 .and_then(|device| device.limits.get(limit))
                 .map(|most| format!("its limit is {most}")),
             _ if !target.is_vulkan() => None,
-            Item::Feature(feature) if feature.requires().is_empty() => None,
             _ => item.vulkan_text().map(|enables| format!("it takes {enables}")),
         };
-        detail.map_or(message.clone(), |detail| format!("{message}: {detail}"))
+        message.extend(detail.map(|detail| format!(": {detail}")));
+        message
     }
 }
 
@@ -179,8 +199,8 @@ impl fmt::Display for Item {
             Self::Capability(capability) => write!(f, "the capability {capability}"),
             Self::Extension(extension) => write!(f, "the extension {extension}"),
             Self::UnknownExtension(name) => write!(f, "the extension {name}"),
-            Self::Feature(Enable::Version(version)) => write!(f, "Vulkan {version}"),
             Self::Feature(feature) => write!(f, "the feature {feature}"),
+            Self::RelaxedLayout => f.write_str("the relaxed block layout"),
             Self::Undeclared(requirement) => requirement.fmt(f),
             Self::Limit(limit, value) => write!(f, "a {limit} of {value}"),
         }
@@ -219,7 +239,7 @@ impl Needs {
             }
         }
         if declared.capabilities.contains(Capability::Shader) {
-            entries.extend(features(module).into_iter().map(|(f, at)| used(Item::Feature(f), at)));
+            entries.extend(features(module).into_iter().map(|(item, at)| used(item, at)));
         }
         for need in unmet(live, &declared, Strength::Specified) {
             entries.push(used(Item::Undeclared(need.requirement), need.into()));

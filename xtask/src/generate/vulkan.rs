@@ -29,6 +29,8 @@ const OTHER_FEATURES: &[(&str, &str, &str)] = &[
         "shaderZeroInitializeWorkgroupMemory",
         "VK_VERSION_1_3,VK_KHR_zero_initialize_workgroup_memory",
     ),
+    ("MeshShaderFeaturesEXT", "taskShader", "VK_EXT_mesh_shader"),
+    ("MeshShaderFeaturesEXT", "meshShader", "VK_EXT_mesh_shader"),
     ("ShaderAtomicFloatFeaturesEXT", "shaderBufferFloat32Atomics", "VK_EXT_shader_atomic_float"),
     ("ShaderAtomicFloatFeaturesEXT", "shaderBufferFloat64Atomics", "VK_EXT_shader_atomic_float"),
     ("ShaderAtomicFloatFeaturesEXT", "shaderSharedFloat32Atomics", "VK_EXT_shader_atomic_float"),

@@ -5,9 +5,10 @@ use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
 use spirelet_dialect::op;
 use spirelet_dialect::signature::{self, SIGNED_CONSTANTS};
 use spirelet_grammar::{
-    Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier, Version,
+    Capability, Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier,
+    Version,
 };
-use spirelet_ir::{Attr, Dict, Ident, Result, Value};
+use spirelet_ir::{Attr, Dict, FloatKind, Ident, Result, SpirvType, Type, TypeData, Value};
 use spirelet_words::Id;
 
 use super::sections::Part;
@@ -54,9 +55,28 @@ impl Exporter<'_> {
     #[inline]
     pub(super) fn name_value(&mut self, id: Id, value: Value) -> Result<()> {
         match self.ir.value_name(value) {
-            Some(name) if !self.like_mlir => self.name(id, Some(self.ir.bytes(name))),
+            Some(name) if !self.like_mlir && !self.is_only_stored(self.ir.type_of(value)) => {
+                self.name(id, Some(self.ir.bytes(name)))
+            }
             _ => Ok(()),
         }
+    }
+
+    /// Whether `ty` is an 8- or 16-bit type that this shader may move but not compute with.
+    /// Validators allow no other mention of such a value, not even its name.
+    fn is_only_stored(&self, ty: Type) -> bool {
+        let column = match self.ir.as_spirv_type(ty) {
+            Some(&SpirvType::Matrix { column, .. }) => column,
+            _ => ty,
+        };
+        let scalar = self.ir.as_vector_type(column).map_or(column, |(_, component)| component);
+        let arithmetic = match self.ir.type_data(scalar) {
+            TypeData::Int { width: 8, .. } => Capability::Int8,
+            TypeData::Int { width: 16, .. } => Capability::Int16,
+            TypeData::Float(FloatKind::F16) => Capability::Float16,
+            _ => return false,
+        };
+        self.declares(Capability::Shader) && !self.declares(arithmetic)
     }
 
     /// Decorates `target` with each of `attrs` that is not an operand of `instruction` or among

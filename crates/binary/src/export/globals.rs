@@ -57,6 +57,7 @@ impl<'a> Exporter<'a> {
             self.out.version = vce.version;
             for capability in &vce.capabilities {
                 self.emit(Part::Capabilities, Opcode::Capability, &[capability.0])?;
+                self.capabilities.insert_with_implied(*capability);
             }
             for &extension in &vce.extensions {
                 let mut words = Words::new();
@@ -71,9 +72,9 @@ impl<'a> Exporter<'a> {
         self.emit(Part::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
     }
 
-    /// Whether the module's `requires` clause lists a capability.
+    /// Whether the module's `requires` clause lists or implies a capability.
     pub(super) fn declares(&self, capability: Capability) -> bool {
-        self.requires.as_ref().is_some_and(|vce| vce.capabilities.contains(&capability))
+        self.capabilities.contains(capability)
     }
 
     fn index(&mut self, op: Op) -> Result<()> {

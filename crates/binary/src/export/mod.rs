@@ -21,7 +21,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
-use spirelet_grammar::{Decoration, ExtSet, Instruction, Opcode};
+use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpKind, Result, Type, builtin, limits};
 use spirelet_target::Target;
 use spirelet_words::{Id, Module};
@@ -55,8 +55,18 @@ pub fn export(ir: &mut Ir, root: Op, options: &ExportOptions<'_>) -> Result<Vec<
 }
 
 /// The completed binary of `root`, valid or not, with the op that each instruction came from.
-pub fn export_unverified(ir: &mut Ir, root: Op) -> Result<(Vec<u32>, Origins)> {
-    let (words, encoded) = finish(ir, root, &ExportOptions::default(), false)?;
+/// It is completed for `target` if it can be, and otherwise as if there were none.
+pub fn export_unverified(
+    ir: &mut Ir,
+    root: Op,
+    target: Option<&Target>,
+) -> Result<(Vec<u32>, Origins)> {
+    let mut attempt =
+        |target| finish(ir, root, &ExportOptions { target, ..ExportOptions::default() }, false);
+    let (words, encoded) = match attempt(target) {
+        Err(_) if target.is_some() => attempt(None)?,
+        outcome => outcome?,
+    };
     Ok((words, encoded.origins()))
 }
 
@@ -168,6 +178,7 @@ struct Exporter<'a> {
     decorations: HashMap<Ident, Decoration>,
     instructions: HashMap<Ident, Instruction>,
     requires: Option<VceTriple>,
+    capabilities: CapabilitySet,
     recursion: Recursion,
     body: Body<'a>,
 }
@@ -192,6 +203,7 @@ impl<'a> Exporter<'a> {
             decorations: HashMap::new(),
             instructions: HashMap::new(),
             requires: None,
+            capabilities: CapabilitySet::default(),
             recursion: Recursion::default(),
             body: Body::new(ir),
         }

@@ -205,7 +205,7 @@ fn trip(
     let text = to_text(&before).map_err(|error| fail(&error))?;
     let fail = |what: &dyn std::fmt::Display| fail(&format!("{what}\n{text}"));
     let (mut ir, root) = read(&text).map_err(|error| fail(&error))?;
-    let (after, _) = export_unverified(&mut ir, root).map_err(|error| fail(&error))?;
+    let (after, _) = export_unverified(&mut ir, root, None).map_err(|error| fail(&error))?;
     let (before, after) = (facts(&before), facts(&after));
     let lost = Vec::from_iter(before.iter().filter(|fact| !after.contains(fact)));
     if before == after { Ok(()) } else { Err(fail(&format!("lost {lost:?} in {after:?}"))) }
@@ -298,6 +298,6 @@ fn trip_elsewhere(kind: OperandKind, value: u32) -> Result<(), String> {
     let text = to_text(&out.words()).unwrap();
     let fail = |what: &dyn std::fmt::Display| format!("{kind} {value}: {what}\n{text}");
     let (mut ir, root) = read(&text).map_err(|error| fail(&error))?;
-    let (after, _) = export_unverified(&mut ir, root).map_err(|error| fail(&error))?;
+    let (after, _) = export_unverified(&mut ir, root, None).map_err(|error| fail(&error))?;
     if facts(&out.words()) == facts(&after) { Ok(()) } else { Err(fail(&"differs")) }
 }

@@ -10,6 +10,7 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::{
     Attr, Builder, Error, Ident, Ir, Op, OpState, Result, SpirvType, Type, Value, ValueMap,
 };
+use spirelet_target::types::holds_descriptors;
 
 use super::Policy;
 use super::assign::{Assigner, lacks_block};
@@ -84,7 +85,7 @@ impl Retyper {
                 Ok(new) => {
                     self.variables.extend(ir.symbol_name(variable).map(|name| (name, new)));
                     if new != old {
-                        self.variable_types.insert(old, new);
+                        self.note_variable_type(ir, old, new);
                         let new = ir.type_attr(new);
                         ir.set_attr(variable, "type", new);
                     }
@@ -93,6 +94,15 @@ impl Retyper {
             }
         }
         Error::all(errors)
+    }
+
+    /// Remembers the new type of a variable, and of a pointer to each of its descriptors.
+    fn note_variable_type(&mut self, ir: &mut Ir, old: Type, new: Type) {
+        let mut next = Some((old, new));
+        while let Some((old, new)) = next {
+            self.variable_types.insert(old, new);
+            next = element_pointer(ir, old).zip(element_pointer(ir, new));
+        }
     }
 
     fn plain_type(&mut self, ir: &mut Ir, ty: Type) -> Result<Type> {
@@ -200,6 +210,17 @@ impl Retyper {
 
 fn pointee(ir: &Ir, pointer: Value) -> Option<Type> {
     types::pointee(ir, ir.type_of(pointer))
+}
+
+/// For a pointer to an array of descriptors, the pointer to one of them.
+fn element_pointer(ir: &mut Ir, pointer: Type) -> Option<Type> {
+    let (array, class) = ir.as_pointer_type(pointer)?;
+    match *ir.as_spirv_type(array).filter(|_| holds_descriptors(class))? {
+        SpirvType::Array { element, .. } | SpirvType::RuntimeArray { element, .. } => {
+            Some(ir.pointer_type(element, class))
+        }
+        _ => None,
+    }
 }
 
 fn is_logical_pointer(ir: &Ir, ty: Type) -> bool {

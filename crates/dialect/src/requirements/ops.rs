@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{
     AddressingModel, BuiltIn, Capability, Class, Decoration, ExtSet, ImageFormat, Instruction,
-    MemoryModel, MemorySemantics, Opcode, OperandKind, Version,
+    MemoryModel, MemorySemantics, Opcode, OperandKind, Scope, Version,
 };
 use spirelet_ir::{Attr, AttrData, Ir, Op, OpKind, SpirvType, Type};
 use spirelet_target::types::{self, AnyOf};
@@ -158,6 +158,11 @@ fn in_context(ir: &Ir, op: Op, module: Op) -> Option<AnyOf> {
             let any = image(ty).for_unknown_format(instruction_of(ir.kind(op))?.opcode());
             any.filter(|_| is_shader && ty.format == ImageFormat::Unknown.0)
         }
-        _ => None,
+        _ => {
+            let scope = ir.as_spirv_enum(ir.attr(op, "memory_scope")?, Scope::KIND)?;
+            let is_vulkan = model("memory_model", MemoryModel::KIND)? == MemoryModel::Vulkan.0;
+            (is_vulkan && scope == Scope::Device.0)
+                .then_some(&[Capability::VulkanMemoryModelDeviceScope])
+        }
     }
 }

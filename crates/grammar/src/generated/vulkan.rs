@@ -301,6 +301,8 @@ pub(crate) static OTHER_FEATURES: &[Enable] = &[
     feature("shaderSubgroupExtendedTypes", "VkPhysicalDeviceVulkan12Features", Some(51), 34, 47, &[Enable::Version(V::V1_2), Enable::Extension("VK_KHR_shader_subgroup_extended_types")]),
     feature("maintenance4", "VkPhysicalDeviceVulkan13Features", Some(53), 14, 15, &[Enable::Version(V::V1_3), Enable::Extension("VK_KHR_maintenance4")]),
     feature("shaderZeroInitializeWorkgroupMemory", "VkPhysicalDeviceVulkan13Features", Some(53), 11, 15, &[Enable::Version(V::V1_3), Enable::Extension("VK_KHR_zero_initialize_workgroup_memory")]),
+    feature("taskShader", "VkPhysicalDeviceMeshShaderFeaturesEXT", Some(1000328000), 0, 5, &[Enable::Extension("VK_EXT_mesh_shader")]),
+    feature("meshShader", "VkPhysicalDeviceMeshShaderFeaturesEXT", Some(1000328000), 1, 5, &[Enable::Extension("VK_EXT_mesh_shader")]),
     feature("shaderBufferFloat32Atomics", "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT", Some(1000260000), 0, 12, &[Enable::Extension("VK_EXT_shader_atomic_float")]),
     feature("shaderBufferFloat64Atomics", "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT", Some(1000260000), 2, 12, &[Enable::Extension("VK_EXT_shader_atomic_float")]),
     feature("shaderSharedFloat32Atomics", "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT", Some(1000260000), 4, 12, &[Enable::Extension("VK_EXT_shader_atomic_float")]),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spirelet_binary::Origins;
 use spirelet_ir::{ParseOptions, Place};
+use spirelet_target::Target;
 
 use crate::source::Source;
 use crate::{Error, Location, Module, Result};
@@ -17,15 +18,15 @@ pub struct Binary {
 }
 
 impl Binary {
-    /// Text is completed as export would complete it.
-    pub fn read(source: Source) -> Result<Self> {
+    /// Text is completed as export would complete it for `target`.
+    pub fn read(source: Source, target: Option<&Target>) -> Result<Self> {
         let source = Arc::new(source);
         if source.is_binary() {
             return Ok(Self { words: source.words()?, source, text: None });
         }
         let mut module = Module::parse(source.clone(), &ParseOptions::default())?;
         let exported = spirelet_ir::verify(&module.ir, module.root)
-            .and_then(|()| spirelet_binary::export_unverified(&mut module.ir, module.root));
+            .and_then(|()| spirelet_binary::export_unverified(&mut module.ir, module.root, target));
         let (words, origins) = exported.map_err(|error| module.locate(error))?;
         Ok(Self { source, words, text: Some((module, origins)) })
     }

@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let entries = batch::collect(&arguments.paths, &["spv", "mlir"])?;
     let (mut texts, mut objects) = (Vec::new(), Vec::new());
     let job = |entry: &batch::Entry| {
-        let binary = Binary::read(io::read(Some(&entry.path))?)?;
+        let binary = Binary::read(io::read(Some(&entry.path))?, target.as_ref())?;
         Ok(report(&binary, &binary.module()?, target.as_ref()))
     };
     let success = if target.is_some() { "supported" } else { "read" };
@@ -76,7 +76,7 @@ fn trim(arguments: &Arguments, target: Option<&Target>) -> Outcome {
     if batch::is_many(&arguments.paths) {
         return Err(Failure::Usage("`--trim` takes one file".into()));
     }
-    let binary = Binary::read(io::read(arguments.paths.first().map(PathBuf::as_path))?)?;
+    let binary = Binary::read(io::read(arguments.paths.first().map(PathBuf::as_path))?, target)?;
     let module = binary.module()?;
     let mut needs = Needs::of(&module);
     needs.entries.retain(|entry| entry.status != Status::Unused);
@@ -94,7 +94,12 @@ fn report(binary: &Binary, module: &spirelet_words::Module<'_>, target: Option<&
     let lacking = target.and_then(|target| refusal(binary, &needs, target));
     let mut text = text(binary, &needs);
     if let (Some(target), None) = (target, &lacking) {
-        text += &format!("The target {target} can run it.\n");
+        text += &match target.vulkan() {
+            Some(api) if target.device().is_none() => {
+                format!("A Vulkan {api} device can run it if it has what the last column names.\n")
+            }
+            _ => format!("The target {target} can run it.\n"),
+        };
     }
     Report { text, json: json(binary, &needs, target), lacking }
 }
@@ -168,13 +173,23 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
             Status::Unknown => "unknown",
             Status::Unused => "unused",
         };
-        json!({
+        let mut object = json!({
             "kind": kind,
             "name": name,
             "status": status,
             "first_use": entry.first_use.as_ref().map(|at| use_json(binary, at)),
             "vulkan": Vec::from_iter(entry.item.vulkan().iter().map(enable_json)),
-        })
+        });
+        if let Item::Undeclared(requirement) = entry.item {
+            object["any_of"] =
+                Value::from_iter(Item::answering(requirement).iter().map(answer_json));
+        }
+        object
+    };
+    let describe_lacking = |target, entry: &Entry| {
+        let mut object = describe(entry);
+        object["message"] = entry.refusal(target).into();
+        object
     };
     let of_kind = |kind| {
         Vec::from_iter(
@@ -195,7 +210,7 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
         "undeclared": of_kind("undeclared"),
         "limits": serde_json::Map::from_iter(limits),
         "target": target.map(Target::to_string),
-        "missing": target.map(|target| Vec::from_iter(needs.lacking(target).map(describe))),
+        "missing": target.map(|target| Vec::from_iter(needs.lacking(target).map(|it| describe_lacking(target, it)))),
     })
 }
 
@@ -206,9 +221,15 @@ fn kind_and_name(item: &Item) -> (&'static str, String) {
         Item::Extension(extension) => ("extension", extension.to_string()),
         Item::UnknownExtension(name) => ("extension", name.clone()),
         Item::Feature(feature) => ("feature", feature.to_string()),
+        Item::RelaxedLayout => ("feature", "relaxedBlockLayout".to_owned()),
         Item::Undeclared(_) => ("undeclared", label(item)),
         Item::Limit(limit, _) => ("limit", limit.to_string()),
     }
+}
+
+fn answer_json(item: &Item) -> Value {
+    let (kind, name) = kind_and_name(item);
+    json!({ "kind": kind, "name": name })
 }
 
 fn use_json(binary: &Binary, at: &Use) -> Value {

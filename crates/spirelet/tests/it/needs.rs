@@ -86,7 +86,17 @@ fn a_folder_gives_an_array_and_fails_if_any_file_does() {
     let missing =
         Vec::from_iter(report[0]["missing"].as_array().unwrap().iter().map(|it| &it["name"]));
     assert_eq!(missing, ["Float64", "maxComputeWorkGroupInvocations"]);
+    let message = report[0]["missing"][1]["message"].as_str().unwrap();
+    assert!(message.ends_with("its limit is 32"), "{message}");
     assert!(ran.error().ends_with("2 files: 0 supported, 2 failed\n"));
+}
+
+#[test]
+fn a_mesh_shader_asks_nothing_of_the_compute_limits() {
+    let mesh = include_str!("../files/targets/mesh.mlir");
+    let report: Value =
+        serde_json::from_slice(&spirelet(["needs", "--json"], mesh).bytes()).unwrap();
+    assert_eq!(report["limits"], json!({}));
 }
 
 #[test]

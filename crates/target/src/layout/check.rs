@@ -10,6 +10,9 @@ use super::{Rule, StructLayout, straddles};
 use crate::Target;
 use crate::check::error_at;
 
+/// The extension that gives Vulkan 1.0 [`Relaxations::vectors`].
+pub(crate) const RELAXED_LAYOUT: &str = "VK_KHR_relaxed_block_layout";
+
 /// The optional parts of Vulkan that loosen the layout rules.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Relaxations {
@@ -50,8 +53,7 @@ pub fn check_layout(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> 
 }
 
 fn relaxations_of(target: &Target, api: Version) -> Relaxations {
-    let is_extended =
-        target.device().is_some_and(|d| d.extensions.contains("VK_KHR_relaxed_block_layout"));
+    let is_extended = target.device().is_some_and(|d| d.extensions.contains(RELAXED_LAYOUT));
     Relaxations {
         vectors: api >= Version::V1_1 || is_extended,
         uniforms: target.has_feature("uniformBufferStandardLayout"),

@@ -1,26 +1,24 @@
 //! The Vulkan features that a module depends on where no capability says so, or says exactly.
 
 use spirelet_grammar::vulkan::Enable;
-use spirelet_grammar::{
-    Class, ExecutionMode, ExecutionModel, Instruction, Opcode, StorageClass, Version,
-};
+use spirelet_grammar::{Class, ExecutionMode, ExecutionModel, Instruction, Opcode, StorageClass};
 use spirelet_words::{Id, Inst, Module};
 
 use super::code::atomic_operands;
 use super::declarations::{describe, scalar};
-use crate::Use;
 use crate::layout::check::{Relaxations, violations};
 use crate::types::Scalar;
+use crate::{Item, Use};
 
 /// Each such feature, with the first place that needs it.
-pub(crate) fn features(module: &Module<'_>) -> Vec<(&'static Enable, Use)> {
-    let mut found: Vec<(&'static Enable, Use)> = layout(module).into_iter().collect();
+pub(crate) fn features(module: &Module<'_>) -> Vec<(Item, Use)> {
+    let mut found = Vec::from_iter(layout(module));
     let stores = store_feature(module);
     for inst in module.insts() {
         let store = stores.filter(|_| writes_a_resource(module, inst));
         let store = store.map(|name| (name.to_owned(), format!("{} outside compute", inst.name())));
         for (name, cause) in of_instruction(module, inst).into_iter().chain(store) {
-            if let Some(feature) = Enable::feature(&name)
+            if let Some(feature) = feature(&name)
                 && found.iter().all(|(old, _)| *old != feature)
             {
                 found.push((feature, Use { offset: inst.offset(), cause }));
@@ -30,14 +28,17 @@ pub(crate) fn features(module: &Module<'_>) -> Vec<(&'static Enable, Use)> {
     found
 }
 
+fn feature(name: &str) -> Option<Item> {
+    Enable::feature(name).map(Item::Feature)
+}
+
 /// The weakest relaxation of the layout rules under which every block is valid.
-fn layout(module: &Module<'_>) -> Option<(&'static Enable, Use)> {
+fn layout(module: &Module<'_>) -> Option<(Item, Use)> {
     const RELAXED: Relaxations = Relaxations { vectors: true, uniforms: false, scalar: false };
-    static VULKAN_1_1: Enable = Enable::Version(Version::V1_1);
     let steps = [
-        (Some(&VULKAN_1_1), RELAXED),
-        (Enable::feature("uniformBufferStandardLayout"), Relaxations { uniforms: true, ..RELAXED }),
-        (Enable::feature("scalarBlockLayout"), Relaxations { scalar: true, ..RELAXED }),
+        (Some(Item::RelaxedLayout), RELAXED),
+        (feature("uniformBufferStandardLayout"), Relaxations { uniforms: true, ..RELAXED }),
+        (feature("scalarBlockLayout"), Relaxations { scalar: true, ..RELAXED }),
     ];
     let mut last = violations(module, Relaxations::default()).into_iter().next()?;
     for (feature, relaxations) in steps {
@@ -96,6 +97,11 @@ fn of_instruction(module: &Module<'_>, inst: Inst<'_>) -> Option<(String, String
         (Opcode::ExecutionModeId, _) if inst.word(2) == ExecutionMode::LocalSizeId.0 => {
             plain("maintenance4", "ExecutionMode LocalSizeId")
         }
+        (Opcode::EntryPoint, _) => match ExecutionModel(inst.word(1)) {
+            ExecutionModel::TaskEXT => plain("taskShader", "ExecutionModel TaskEXT"),
+            ExecutionModel::MeshEXT => plain("meshShader", "ExecutionModel MeshEXT"),
+            _ => None,
+        },
         (Opcode::Variable, _)
             if inst.word(3) == StorageClass::Workgroup.0 && inst.get(4).is_some() =>
         {

@@ -1,7 +1,8 @@
 //! What a module asks of a Vulkan device's limits.
 
-use spirelet_grammar::{BuiltIn, Decoration, ExecutionMode, Opcode, StorageClass};
-use spirelet_words::{Inst, Module};
+use hashbrown::HashSet;
+use spirelet_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass};
+use spirelet_words::{Id, Inst, Module};
 
 use crate::layout::block_size;
 use crate::{Limit, Use};
@@ -39,9 +40,19 @@ pub(crate) fn demands(module: &Module<'_>) -> Vec<(Limit, u64, Use)> {
     found
 }
 
+/// The sizes of compute shaders: mesh and task shaders have limits of their own.
+///
 /// A constant with the `WorkgroupSize` built-in overrides every execution mode. A size that can
 /// be specialized is the application's choice, and counts as one.
 fn workgroup_sizes<'a>(module: &Module<'a>) -> Vec<(Inst<'a>, [u64; 3])> {
+    let is_compute = |inst: &Inst<'_>| {
+        inst.opcode() == Opcode::EntryPoint && inst.word(1) == ExecutionModel::GLCompute.0
+    };
+    let functions: HashSet<Id> =
+        module.globals().filter(is_compute).map(|inst| inst.word(2)).collect();
+    if functions.is_empty() {
+        return Vec::new();
+    }
     let of_ids =
         |inst: Inst<'_>| [3, 4, 5].map(|at| module.int_constant(inst.word(at)).unwrap_or(1));
     let mut built_ins = module.all_decorations().iter().filter(|found| {
@@ -57,5 +68,9 @@ fn workgroup_sizes<'a>(module: &Module<'a>) -> Vec<(Inst<'a>, [u64; 3])> {
         (Opcode::ExecutionModeId, ExecutionMode::LocalSizeId) => Some((inst, of_ids(inst))),
         _ => None,
     };
-    module.globals().filter_map(size).collect()
+    module
+        .globals()
+        .filter_map(size)
+        .filter(|(mode, _)| functions.contains(&mode.word(1)))
+        .collect()
 }

@@ -1,7 +1,7 @@
 //! Tells storing 8- and 16-bit scalars from computing with them.
 //!
 //! A storage capability lets a shader load, store, copy and change the width of such a value.
-//! Anything more needs the type's own capability.
+//! Anything more, `OpCopyMemory` included, needs the type's own capability.
 
 use hashbrown::HashSet;
 use spirelet_grammar::{
@@ -172,21 +172,30 @@ impl<'a> Scan<'_, 'a> {
             Opcode::FConvert | Opcode::SConvert | Opcode::UConvert => Some(inst.word(1)),
             _ => None,
         };
-        let is_inert = matches!(instruction.class(), Class::Debug | Class::Annotation)
-            || instruction.set().is_some_and(|set| set.is_non_semantic());
-        if is_inert {
+        if matches!(instruction.class(), Class::Debug | Class::Annotation) {
             return;
         }
         if let Some(ty) = moved.filter(|_| self.is_shader) {
+            // Validators count a name, and debug info, as a use beyond storage.
+            if produced != 0 && module.name(inst.word(2)).is_some() {
+                self.arithmetic(Strength::Possible, produced, "a named value");
+            }
             let mask = if is_aggregate(ty) { self.narrow.of(ty) } else { 0 };
             return self.arithmetic(Strength::Specified, mask, instruction);
         }
         let mut consumed = 0;
+        if inst.opcode() == Opcode::CopyMemory && self.is_shader {
+            consumed =
+                module.pointee(module.type_of(inst.word(1))).map_or(0, |ty| self.narrow.of(ty));
+        }
         module.for_each_operand(inst, |operand| {
             if operand.is_id() && module.opcode_of(operand.word()) != Opcode::Function {
                 consumed |= self.narrow.of(module.type_of(operand.word()));
             }
         });
+        if instruction.set().is_some_and(|set| set.is_non_semantic()) {
+            return self.arithmetic(Strength::Possible, consumed, instruction);
+        }
         let is_constant = instruction.class() == Class::ConstantCreation;
         let checked = if self.is_shader { Strength::Checked } else { Strength::Specified };
         self.arithmetic(checked, consumed | if is_constant { produced } else { 0 }, instruction);

@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let binary = Binary::read(io::read(arguments.input.as_deref())?)?;
+    let binary = Binary::read(io::read(arguments.input.as_deref())?, None)?;
     let blocks = layout::blocks(&binary.module()?);
     let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
     let report = if arguments.json {
