@@ -75,7 +75,7 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         sections::check(cx, &mut report);
         decorations::check(cx, &mut report);
         let mut problems = check_requirements(module, options.target);
-        problems.extend(check_layout(module, options.target));
+        problems.extend(check_layout(module, options.target, options.strict));
         let mut batches = queue.work(cx);
         for helper in helpers {
             batches.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

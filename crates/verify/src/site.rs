@@ -92,6 +92,11 @@ impl<'a> Site<'a> {
         if holds { Ok(()) } else { Err(self.mismatch(slot, wanted)) }
     }
 
+    /// Applies a rule that Khronos's validator lacks, if the strict rules are asked for.
+    pub(crate) fn strictly(&self, rule: impl FnOnce() -> Verdict) -> Verdict {
+        if self.is_strict { rule() } else { Ok(()) }
+    }
+
     /// Expects the id in a slot to be defined by one of `opcodes`.
     pub(crate) fn expect_defined_by(&self, slot: Slot, opcodes: &[Opcode]) -> Verdict {
         let found = self.opcode_of(self.at(slot));

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Opcode, Version};
+use spirelet_grammar::{Opcode, StorageClass, Version};
 use spirelet_words::{Error, Id, Module};
 
 use super::measure::{Field, Measure, fields, roots};
@@ -35,10 +35,11 @@ pub(crate) struct Violation {
 
 /// The members of `module`'s blocks that lie where a Vulkan `target` cannot read them. For any other
 /// target or none, only blocks in physical storage are checked, by the scalar rule.
-/// A missing offset or stride is not reported.
-pub fn check_layout(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
+/// A missing offset or stride is not reported. Unless `strict`, neither is what Khronos's validator
+/// lets pass: a member in the padding after a row-major matrix, and any fault in a shader record.
+pub fn check_layout(module: &Module<'_>, target: Option<&Target>, strict: bool) -> Vec<Error> {
     let found = match target.and_then(|target| Some((target, target.vulkan()?))) {
-        Some((target, api)) => violations(module, relaxations_of(target, api)),
+        Some((target, api)) => find_violations(module, relaxations_of(target, api), strict),
         None => {
             let mut checker = Checker::new(module, true);
             for root in roots(module).iter().filter(|root| root.variable.is_none()) {
@@ -62,9 +63,14 @@ fn relaxations_of(target: &Target, api: Version) -> Relaxations {
 }
 
 pub(crate) fn violations(module: &Module<'_>, relaxations: Relaxations) -> Vec<Violation> {
-    let mut checker = Checker::new(module, relaxations.vectors);
+    find_violations(module, relaxations, true)
+}
+
+fn find_violations(module: &Module<'_>, relaxations: Relaxations, strict: bool) -> Vec<Violation> {
+    let mut checker = Checker { strict, ..Checker::new(module, relaxations.vectors) };
     for root in roots(module) {
         let rule = match root.rule {
+            _ if !strict && root.class == StorageClass::ShaderRecordBufferKHR => continue,
             _ if relaxations.scalar => Rule::Scalar,
             Rule::Extended if relaxations.uniforms => Rule::Base,
             rule => rule,
@@ -84,6 +90,8 @@ pub(super) fn follows(module: &Module<'_>, block: Id, rule: Rule, relaxed_vector
 struct Checker<'m, 'a> {
     measure: Measure<'m, 'a>,
     relaxed_vectors: bool,
+    /// Whether the padding after a row-major matrix must stay empty. HLSL packs members there.
+    strict: bool,
     /// Only a type's position within 16 bytes matters, so each is visited at most 16 times.
     visited: HashSet<(Id, Rule, u64)>,
     reported: HashSet<Id>,
@@ -96,6 +104,7 @@ impl<'m, 'a> Checker<'m, 'a> {
         Self {
             measure: Measure::new(module),
             relaxed_vectors,
+            strict: true,
             visited,
             reported,
             found: Vec::new(),
@@ -122,7 +131,10 @@ impl<'m, 'a> Checker<'m, 'a> {
                     fault,
                 });
             }
-            layout.add(self.measure.extent(rule, field.ty, &field), offset);
+            let extent = self.measure.extent(rule, field.ty, &field);
+            let is_packed =
+                !self.strict && field.row_major && module.opcode_of(field.ty) == Opcode::TypeMatrix;
+            layout.add(if is_packed { extent.sharing_padding() } else { extent }, offset);
         }
     }
 

@@ -37,6 +37,11 @@ impl Extent {
         Self { size: bytes, alignment: bytes.max(1), owns_padding: false }
     }
 
+    /// The same, but the next member may lie in the padding after it.
+    pub(super) fn sharing_padding(self) -> Self {
+        Self { owns_padding: false, ..self }
+    }
+
     /// The first offset at which another member may lie, when this one is at `offset`.
     pub fn end(self, offset: u64) -> u64 {
         let end = offset.saturating_add(self.size);

@@ -20,7 +20,7 @@ pub(super) struct Block<'a> {
 
 /// The blocks of a function, and how control passes between them.
 pub(super) struct Flow<'a> {
-    cx: &'a Context<'a>,
+    pub(super) cx: &'a Context<'a>,
     pub(super) blocks: Vec<Block<'a>>,
     /// Each branch's targets in the order written, repeats included.
     pub(super) successors: Graph,

@@ -99,7 +99,7 @@ fn parameters<'a>(cx: &'a Context<'a>, head: Inst<'a>, end: usize, report: &mut 
         }
         count += 1;
     }
-    if count != parameters.len() {
+    if count > parameters.len() || cx.is_strict && count < parameters.len() {
         report.add(
             head.offset(),
             format!(

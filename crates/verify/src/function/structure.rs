@@ -59,7 +59,9 @@ pub(super) fn headers(flow: &Flow<'_>, report: &mut Report) -> Option<List<Heade
             let continue_target = (inst.opcode() == Op::LoopMerge)
                 .then(|| flow.labelled(inst.word(2)))
                 .transpose()?;
-            ensure!(merge as usize != node, "a header cannot be its own merge block");
+            let is_excused =
+                continue_target.is_none() && !flow.cx.is_shader() && !flow.cx.is_strict;
+            ensure!(merge as usize != node || is_excused, "a header cannot be its own merge block");
             ensure!(
                 Some(merge) != continue_target,
                 "the merge block cannot be the continue target too"
@@ -296,7 +298,10 @@ impl Structure<'_> {
             (from, to) if from == to || place.in_switch.is_some_and(merges_at_target) => {}
             (Construct::Selection(header), _) if merges_at_target(header) => {}
             (Construct::Case(header, from), to) if to == Construct::Case(header, target) => {
-                self.fallthroughs.push(switch::Fallthrough { header, from, to: target });
+                // Khronos's validator sees no fallthrough in dead code, such as after an endless loop.
+                if self.flow.cx.is_strict || self.flow.dominators.is_reachable(node) {
+                    self.fallthroughs.push(switch::Fallthrough { header, from, to: target });
+                }
             }
             _ => fail!(
                 "the branch to {} leaves or enters a construct other than by its header, its merge block, a break or a continue",

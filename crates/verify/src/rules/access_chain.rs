@@ -30,14 +30,12 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::UntypedArrayLengthKHR], &[LENGTH, ANY, POINTER])
         .naming(1)
         .and(|site| array_length(site, site.at(1), 2)),
-    row(
-        &[Op::BufferPointerEXT],
-        &[Pattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY), POINTER],
-    )
-    .and(from_resource_heap),
+    row(&[Op::BufferPointerEXT], &[POINTER, POINTER]).and(buffer_pointer),
 ];
 
-fn from_resource_heap(site: &Site<'_>) -> Verdict {
+fn buffer_pointer(site: &Site<'_>) -> Verdict {
+    const BUFFER: Pattern = Pattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY);
+    site.strictly(|| site.expect(RESULT, &BUFFER))?;
     let is_heap = site.decoration(root(site, site.at(1)), Decoration::BuiltIn)
         == Some(BuiltIn::ResourceHeapEXT.0);
     site.require(1, is_heap, "a pointer into the ResourceHeapEXT built-in")

@@ -15,10 +15,7 @@ pub(super) const ROWS: &[Row] = &[
     declaration(&[Op::MemberName, Op::MemberDecorate, Op::MemberDecorateIdEXT], |site| {
         member(site, 1)
     }),
-    declaration(
-        &[Op::MemberDecorateString],
-        |site| if site.is_strict { member(site, 1) } else { Ok(()) },
-    ),
+    declaration(&[Op::MemberDecorateString], |site| site.strictly(|| member(site, 1))),
     declaration(&[Op::Decorate, Op::DecorateId], decorate),
     row(&[Op::DecorateString], &[]).naming_from(1),
     declaration(&[Op::ExecutionMode, Op::ExecutionModeId], |site| {

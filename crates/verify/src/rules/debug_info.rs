@@ -14,6 +14,7 @@ const COMPILATION_UNIT: u32 = 1;
 const TYPE_COMPOSITE: u32 = 10;
 const TYPE_MEMBER: u32 = 11;
 const TYPE_INHERITANCE: u32 = 12;
+const GLOBAL_VARIABLE: u32 = 18;
 const FUNCTION_DECLARATION: u32 = 19;
 const FUNCTION: u32 = 20;
 const LEXICAL_BLOCK: u32 = 21;
@@ -70,9 +71,14 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         ))
     };
     match name {
-        "name" | "linkage_name" | "file" | "text" | "path" => {
-            site.expect_defined_by(slot, &[Op::String])
-        }
+        _ if !site.is_strict && is_strict_operand(site.inst.word(4), name) => Ok(()),
+        "name"
+        | "linkage_name"
+        | "file"
+        | "text"
+        | "path"
+        | "compiler_signature"
+        | "command_line_arguments" => site.expect_defined_by(slot, &[Op::String]),
         "definition" => site.expect_defined_by(slot, &[Op::Function]),
         "version" | "dwarf_version" | "language" | "encoding" | "flags" | "storage_class"
         | "type_qualifier" => site.expect(slot, &Constant(&U32)),
@@ -110,6 +116,9 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
                 || matches!(site.opcode_of(id), Op::FunctionParameter | Op::ExtInst);
             site.require(slot, is_storage, "a variable, a parameter or a constant")
         }
+        "compilation_unit" => {
+            expect("a DebugCompilationUnit", |found| found.number() == COMPILATION_UNIT)
+        }
         "source" => expect("a DebugSource", |found| found.number() == SOURCE),
         "local_variable" => {
             expect("a DebugLocalVariable", |found| found.number() == LOCAL_VARIABLE)
@@ -130,6 +139,11 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         }),
         _ => Ok(()),
     }
+}
+
+/// Whether Khronos's validator lets this operand of this instruction be of any type.
+fn is_strict_operand(number: u32, name: &str) -> bool {
+    matches!((number, name), (GLOBAL_VARIABLE, "flags") | (TYPE_COMPOSITE | TYPE_MEMBER, "size"))
 }
 
 /// `slot` is the last line, after the first line and before the first and last column.

@@ -1,6 +1,6 @@
 //! Operations across a workgroup or a subgroup.
 
-use spirelet_grammar::{GroupOperation, Opcode as Op, Version};
+use spirelet_grammar::{AddressingModel, GroupOperation, Opcode as Op, Version};
 
 use super::{Row, row, scope};
 use crate::pattern::Pattern::{Constant, Declared, Either, Pointer};
@@ -11,17 +11,10 @@ use crate::site::{Site, Slot};
 const BALLOT: Pattern = U32.times(&[4]);
 const EVENT: Pattern = Declared(Op::TypeEvent);
 
-const INTEGER_GROUP: &[Op] = &[
-    Op::GroupIAdd,
-    Op::GroupUMin,
-    Op::GroupSMin,
-    Op::GroupUMax,
-    Op::GroupSMax,
-    Op::GroupIMulKHR,
-    Op::GroupBitwiseAndKHR,
-    Op::GroupBitwiseOrKHR,
-    Op::GroupBitwiseXorKHR,
-];
+const INTEGER_GROUP: &[Op] =
+    &[Op::GroupIAdd, Op::GroupUMin, Op::GroupSMin, Op::GroupUMax, Op::GroupSMax];
+const INTEGER_GROUP_KHR: &[Op] =
+    &[Op::GroupIMulKHR, Op::GroupBitwiseAndKHR, Op::GroupBitwiseOrKHR, Op::GroupBitwiseXorKHR];
 const INTEGER_REDUCTIONS: &[Op] = &[
     Op::GroupNonUniformIAdd,
     Op::GroupNonUniformIMul,
@@ -47,32 +40,33 @@ const SHUFFLES: &[Op] = &[
 ];
 
 /// A row for instructions whose first operand is an execution scope.
-pub(super) const fn scoped(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+const fn scoped(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
     row(opcodes, patterns).and(|site| scope::execution(site, 1))
 }
 
+/// The same, where Khronos's validator lets any scope pass.
+pub(super) const fn loosely_scoped(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+    row(opcodes, patterns).and(strict_scope)
+}
+
 pub(super) const ROWS: &[Row] = &[
-    scoped(&[Op::GroupAsyncCopy], &[EVENT, ANY, POINTER, POINTER, INT, INT, EVENT]),
-    scoped(&[Op::GroupWaitEvents], &[ANY, ANY, I32, Pointer(&[], &EVENT)]),
-    scoped(
-        &[
-            Op::GroupAll,
-            Op::GroupAny,
-            Op::GroupNonUniformElect,
-            Op::GroupNonUniformAll,
-            Op::GroupNonUniformAny,
-        ],
-        &[BOOL, ANY, BOOL],
-    ),
-    scoped(&[Op::GroupBroadcast], &[PLAIN_VALUES, ANY, SAME, INTS.up_to(&[2, 3])]),
-    scoped(INTEGER_GROUP, &[INTS, ANY, ANY, SAME]),
-    scoped(
-        &[Op::GroupFAdd, Op::GroupFMin, Op::GroupFMax, Op::GroupFMulKHR],
-        &[FLOATS, ANY, ANY, SAME],
-    ),
+    row(&[Op::GroupAsyncCopy], &[EVENT, ANY, POINTER, POINTER, INT, INT, EVENT]).and(async_copy),
+    loosely_scoped(&[Op::GroupWaitEvents], &[ANY, ANY, I32, Pointer(&[], &EVENT)]),
+    loosely_scoped(&[Op::GroupAll, Op::GroupAny], &[BOOL, ANY, BOOL]),
+    row(&[Op::GroupBroadcast], &[PLAIN_VALUES, ANY, SAME])
+        .and(|site| strict_scope(site).and(site.strictly(|| site.expect(3, &INTS.up_to(&[2, 3]))))),
+    loosely_scoped(INTEGER_GROUP, &[INTS, ANY, ANY, SAME]),
+    loosely_scoped(&[Op::GroupFAdd, Op::GroupFMin, Op::GroupFMax], &[FLOATS, ANY, ANY, SAME]),
+    scoped(INTEGER_GROUP_KHR, &[INTS, ANY, ANY, SAME]).strict(),
+    scoped(&[Op::GroupFMulKHR], &[FLOATS, ANY, ANY, SAME]).strict(),
     scoped(
         &[Op::GroupLogicalAndKHR, Op::GroupLogicalOrKHR, Op::GroupLogicalXorKHR],
         &[BOOLS, ANY, ANY, SAME],
+    )
+    .strict(),
+    scoped(
+        &[Op::GroupNonUniformElect, Op::GroupNonUniformAll, Op::GroupNonUniformAny],
+        &[BOOL, ANY, BOOL],
     ),
     scoped(&[Op::GroupNonUniformAllEqual], &[BOOL, ANY, PLAIN_VALUES]),
     scoped(&[Op::GroupNonUniformBroadcastFirst], &[PLAIN_VALUES, ANY, SAME]),
@@ -108,16 +102,30 @@ pub(super) const ROWS: &[Row] = &[
             Op::SubgroupAnyKHR,
         ],
         &[BOOL, BOOL],
-    ),
-    row(&[Op::SubgroupAllEqualKHR], &[BOOL]),
-    row(&[Op::SubgroupBallotKHR], &[I32.times(&[4]), BOOL]),
+    )
+    .strict(),
+    row(&[Op::SubgroupAllEqualKHR], &[BOOL]).strict(),
+    row(&[Op::SubgroupBallotKHR], &[I32.times(&[4]), BOOL]).strict(),
     row(
         &[Op::SubgroupFirstInvocationKHR, Op::SubgroupReadInvocationKHR],
         &[PLAIN_VALUES, SAME, INT],
-    ),
+    )
+    .strict(),
     row(&[Op::ReadClockKHR], &[Either(&[UINT.bits(&[64]), U32.times(&[2])])])
         .and(|site| scope::any(site, 1).map(drop)),
 ];
+
+fn strict_scope(site: &Site<'_>) -> Verdict {
+    site.strictly(|| scope::execution(site, 1))
+}
+
+/// The count and the stride are as wide as an address.
+fn async_copy(site: &Site<'_>) -> Verdict {
+    let size = if site.addressing == AddressingModel::Physical64 { INT.bits(&[64]) } else { I32 };
+    site.expect(4, &size)?;
+    site.expect(5, &size)?;
+    strict_scope(site)
+}
 
 fn broadcast(site: &Site<'_>) -> Verdict {
     ensure!(

@@ -2,7 +2,7 @@
 
 use spirelet_grammar::Opcode as Op;
 
-use super::group::scoped;
+use super::group::loosely_scoped;
 use super::{Row, row};
 use crate::pattern::Pattern::{Declared, Same};
 use crate::pattern::*;
@@ -10,6 +10,7 @@ use crate::site::Slot;
 
 const PIPE: Pattern = Declared(Op::TypePipe);
 const RESERVATION: Pattern = Declared(Op::TypeReserveId);
+const STORAGE: Pattern = Declared(Op::TypePipeStorage);
 const EVENT: Pattern = Declared(Op::TypeDeviceEvent);
 const QUEUE: Pattern = Declared(Op::TypeQueue);
 
@@ -18,6 +19,7 @@ const fn invoking<const INVOKE: Slot>(opcodes: &'static [Op], patterns: &'static
     row(opcodes, patterns)
         .naming(INVOKE)
         .and(|site| site.expect_defined_by(INVOKE, &[Op::Function]))
+        .strict()
 }
 
 pub(super) const ROWS: &[Row] = &[
@@ -33,17 +35,18 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::CommitReadPipe, Op::CommitWritePipe], &[ANY, PIPE, RESERVATION, I32, I32]),
     row(&[Op::IsValidReserveId], &[BOOL, RESERVATION]),
     row(&[Op::GetNumPipePackets, Op::GetMaxPipePackets], &[I32, PIPE, I32, I32]),
-    scoped(
+    loosely_scoped(
         &[Op::GroupReserveReadPipePackets, Op::GroupReserveWritePipePackets],
         &[RESERVATION, ANY, PIPE, I32, I32, I32],
     ),
-    scoped(
+    loosely_scoped(
         &[Op::GroupCommitReadPipe, Op::GroupCommitWritePipe],
         &[ANY, ANY, PIPE, RESERVATION, I32, I32],
     ),
-    row(&[Op::ConstantPipeStorage], &[Declared(Op::TypePipeStorage)]),
-    row(&[Op::CreatePipeFromPipeStorage], &[PIPE, Declared(Op::TypePipeStorage)]),
-    row(&[Op::EnqueueMarker], &[I32, QUEUE, I32, POINTER, POINTER]),
+    row(&[Op::ConstantPipeStorage], &[STORAGE]),
+    row(&[Op::CreatePipeFromPipeStorage], &[PIPE])
+        .and(|site| site.strictly(|| site.expect(1, &STORAGE))),
+    row(&[Op::EnqueueMarker], &[I32, QUEUE, I32, POINTER, POINTER]).strict(),
     invoking::<7>(
         &[Op::EnqueueKernel],
         &[I32, QUEUE, INT, ANY, I32, POINTER, POINTER, ANY, POINTER, INT, INT],
@@ -61,10 +64,10 @@ pub(super) const ROWS: &[Row] = &[
         ],
         &[I32, ANY, POINTER, INT, INT],
     ),
-    row(&[Op::RetainEvent, Op::ReleaseEvent, Op::SetUserEventStatus], &[ANY, EVENT, I32]),
-    row(&[Op::CreateUserEvent], &[EVENT]),
-    row(&[Op::IsValidEvent], &[BOOL, EVENT]),
-    row(&[Op::CaptureEventProfilingInfo], &[ANY, EVENT, INT, POINTER]),
-    row(&[Op::GetDefaultQueue], &[QUEUE]),
-    row(&[Op::BuildNDRange], &[Declared(Op::TypeStruct), ANY, Same(1), Same(1)]),
+    row(&[Op::RetainEvent, Op::ReleaseEvent, Op::SetUserEventStatus], &[ANY, EVENT, I32]).strict(),
+    row(&[Op::CreateUserEvent], &[EVENT]).strict(),
+    row(&[Op::IsValidEvent], &[BOOL, EVENT]).strict(),
+    row(&[Op::CaptureEventProfilingInfo], &[ANY, EVENT, INT, POINTER]).strict(),
+    row(&[Op::GetDefaultQueue], &[QUEUE]).strict(),
+    row(&[Op::BuildNDRange], &[Declared(Op::TypeStruct), ANY, Same(1), Same(1)]).strict(),
 ];

@@ -21,8 +21,8 @@ pub(super) const ROWS: &[Row] = &[
     checked(&[Op::CopyMemory], copy).naming_from(4),
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
     row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]),
-    row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]),
-    row(&[Op::SizeOf], &[I32]),
+    row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]).strict(),
+    row(&[Op::SizeOf], &[I32]).strict(),
 ];
 
 /// The storage classes that other invocations can see.

@@ -84,6 +84,8 @@ pub(crate) struct Row {
     /// By slot. Absent operands pass, as do those after the last pattern.
     patterns: &'static [Pattern],
     check: Option<Check>,
+    /// Whether the patterns and the check are among the rules that Khronos's validator lacks.
+    is_strict: bool,
     /// The slots, as bits, that may hold a type, a label or a function. The top bit covers the rest.
     not_values: u32,
     /// The stages that may execute it.
@@ -108,6 +110,7 @@ impl Row {
             members,
             patterns,
             check: None,
+            is_strict: false,
             not_values: 0,
             stages: Stages::ALL,
             entry_check: None,
@@ -117,6 +120,11 @@ impl Row {
     /// Adds a function, which runs once the patterns have passed.
     const fn and(self, check: Check) -> Self {
         Self { check: Some(check), ..self }
+    }
+
+    /// Applies the patterns and the function only when the strict rules are asked for.
+    const fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
     }
 
     /// Lets a slot hold an id that is not a value.
@@ -162,6 +170,9 @@ impl Row {
 
     #[inline]
     fn apply(&self, site: &Site<'_>) -> Verdict {
+        if self.is_strict && !site.is_strict {
+            return Ok(());
+        }
         for (slot, pattern) in site.slots_from(0).zip(self.patterns) {
             site.expect(slot, pattern)?;
         }
