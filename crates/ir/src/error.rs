@@ -1,5 +1,6 @@
 //! Errors that carry their place in the input.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// The result of anything that bad input can make fail.
@@ -75,6 +76,15 @@ impl Error {
             first.0.further.extend(further);
         }
         Err(first)
+    }
+
+    /// These errors, then those of `other` that are at none of their places.
+    pub fn supplemented_by(mut self, mut other: Error) -> Self {
+        let taken: BTreeSet<Place> = self.iter().map(Error::place).collect();
+        let further = std::mem::take(&mut other.0.further);
+        let others = std::iter::once(other).chain(further);
+        self.0.further.extend(others.filter(|error| !taken.contains(&error.place())));
+        self
     }
 
     /// This error, then the further ones.

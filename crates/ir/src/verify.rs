@@ -24,13 +24,22 @@ struct Verifier<'a> {
     symbols: SymbolTables,
     /// The ops whose symbol rule waits for the end of their table.
     symbol_users: Vec<Op>,
+    /// Whether an op that defines a symbol is wrong, so that no rule may look a symbol up.
+    has_unsound_symbol: bool,
     errors: Vec<Error>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(ir: &'a Ir, root: Op, exhaustive: bool) -> Self {
         let symbols = SymbolTables::new(ir, root);
-        Self { ir, exhaustive, symbols, symbol_users: Vec::new(), errors: Vec::new() }
+        Self {
+            ir,
+            exhaustive,
+            symbols,
+            symbol_users: Vec::new(),
+            has_unsound_symbol: false,
+            errors: Vec::new(),
+        }
     }
 
     fn run(mut self, root: Op) -> Result<()> {
@@ -51,6 +60,7 @@ impl<'a> Verifier<'a> {
     fn op(&mut self, op: Op) -> bool {
         let (ir, def) = (self.ir, self.ir.def(op));
         if !self.record(op, own_rules(ir, op)) {
+            self.has_unsound_symbol |= ir.symbol_name(op).is_some();
             return false;
         }
         if def.verify_symbols.is_some() {
@@ -65,7 +75,8 @@ impl<'a> Verifier<'a> {
         if !def.traits.has(Traits::SYMBOL_TABLE) {
             return sound;
         }
-        let sound = sound && self.unique_symbols(op) && self.symbol_uses(first_user);
+        let goes_on = sound || self.exhaustive && !self.has_unsound_symbol;
+        let sound = goes_on && self.unique_symbols(op) && self.symbol_uses(first_user) && sound;
         self.symbol_users.truncate(first_user);
         sound
     }
