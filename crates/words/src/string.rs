@@ -1,6 +1,7 @@
 //! Literal strings, read in place from their words.
 
 use std::fmt;
+use std::str::Utf8Chunk;
 
 /// A literal string. Its bytes need not be UTF-8; `Display` escapes what a terminal should not see.
 #[derive(Clone, Copy)]
@@ -38,6 +39,13 @@ impl<'a> Str<'a> {
         let mut bytes = Vec::with_capacity(4 * self.0.len());
         bytes.extend(self.bytes());
         bytes
+    }
+
+    /// The string as it is, but for each byte that is not UTF-8, which is written like `\xff`.
+    pub fn to_text(self) -> String {
+        let piece =
+            |chunk: Utf8Chunk<'_>| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+        self.to_vec().utf8_chunks().map(piece).collect()
     }
 
     /// The string with invalid UTF-8 replaced, for looking names up.

@@ -1,6 +1,7 @@
 //! Running one job on many files: in parallel, reported in a fixed order.
 
 use std::collections::HashMap;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
@@ -9,6 +10,9 @@ use walkdir::WalkDir;
 
 use super::{Failure, Outcome, STACK_BYTES, io};
 use crate::Error;
+
+/// Each thread reserves a deep stack and a heap of its own, and all must fit under a 2 GB cap.
+const MOST_THREADS: usize = 12;
 
 /// One file to work on.
 pub struct Entry {
@@ -22,12 +26,16 @@ impl Entry {
     /// Where this file's result goes under `--out-dir`. The folders on the way are made.
     pub fn output(&self, folder: &Path, extension: &str) -> Outcome<PathBuf> {
         let path = folder.join(&self.relative).with_extension(extension);
-        let parent = path.parent().unwrap_or(folder);
-        std::fs::create_dir_all(parent).map_err(|cause| {
-            Error::new(format!("cannot make this folder: {cause}")).in_file(parent.display())
-        })?;
+        make_folder(path.parent().unwrap_or(folder))?;
         Ok(path)
     }
+}
+
+/// Makes a folder and those above it, unless they are there.
+pub fn make_folder(path: &Path) -> Outcome {
+    std::fs::create_dir_all(path).map_err(|cause| {
+        Error::new(format!("cannot make this folder: {cause}")).in_file(path.display()).into()
+    })
 }
 
 /// Whether `paths` may stand for more than one file.
@@ -98,7 +106,9 @@ pub fn run<T: Send>(
     if let [only] = entries {
         return show(only, job(only)?);
     }
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let threads = cores.min(entries.len()).min(MOST_THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
     let pool = pool.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
     let progress = ProgressBar::new(entries.len() as u64);
     let outcomes: Vec<_> =

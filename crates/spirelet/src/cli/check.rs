@@ -46,8 +46,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn check(path: &Path, options: &Options<'_>) -> Result<()> {
     let source = Arc::new(io::read(Some(path))?);
-    // A `.spv` file that is no binary gets the error that says what it is instead.
-    if !source.is_binary() && path.extension().is_none_or(|extension| extension != "spv") {
+    if !source.stands_for_binary() {
         let &Options { target, threads, strict, .. } = options;
         let options = ExportOptions { target, threads, strict, ..ExportOptions::default() };
         return source.words_of_either(&options).map(drop);

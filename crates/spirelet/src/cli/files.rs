@@ -47,6 +47,7 @@ impl Files {
         }
         let entries = batch::collect(&self.inputs, &[from])?;
         batch::check_outputs_differ(&entries)?;
+        batch::make_folder(folder)?;
         let job = |entry: &batch::Entry| {
             job(io::read(Some(&entry.path))?, Some(&entry.output(folder, to)?))
         };

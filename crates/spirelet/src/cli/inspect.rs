@@ -21,7 +21,7 @@ impl Binary {
     /// Text is completed as export would complete it for `target`.
     pub fn read(source: Source, target: Option<&Target>) -> Result<Self> {
         let source = Arc::new(source);
-        if source.is_binary() {
+        if source.stands_for_binary() {
             return Ok(Self { words: source.words()?, source, text: None });
         }
         let mut module = Module::parse(source.clone(), &ParseOptions::default())?;

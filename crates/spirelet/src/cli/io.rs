@@ -102,3 +102,16 @@ pub fn report(error: &Error) {
 pub fn note(text: &str) {
     _ = anstream::stderr().write_all(text.as_bytes());
 }
+
+/// A JSON document for a terminal too: JSON itself lets some control characters stand unescaped.
+pub fn json_text(value: &serde_json::Value) -> String {
+    let mut text = String::new();
+    for character in format!("{value:#}\n").chars() {
+        if character.is_control() && character != '\n' {
+            text += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            text.push(character);
+        }
+    }
+    text
+}

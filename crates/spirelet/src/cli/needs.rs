@@ -11,6 +11,7 @@ use super::inspect::Binary;
 use super::table::table;
 use super::target::TargetArg;
 use super::{Failure, Outcome, batch, io};
+use crate::error::Printable;
 use crate::{Error, Location};
 
 const EXAMPLES: &str = "\
@@ -65,8 +66,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let output = match objects.as_slice() {
         [] => return outcome,
         _ if !arguments.json => texts.join("\n"),
-        [only] if !batch::is_many(&arguments.paths) => format!("{only:#}\n"),
-        _ => format!("{:#}\n", Value::from(objects)),
+        [only] if !batch::is_many(&arguments.paths) => io::json_text(only),
+        _ => io::json_text(&objects.into()),
     };
     io::write_text(arguments.output.as_deref(), output.as_bytes()).and(outcome)
 }
@@ -154,7 +155,7 @@ fn text(binary: &Binary, needs: &Needs) -> String {
             );
         }
     }
-    format!("{}\n{}", binary.name(), table(&rows, 0))
+    format!("{}\n{}", Printable(binary.name()), table(&rows, 0))
 }
 
 fn place(location: Option<Location>) -> String {

@@ -55,3 +55,77 @@ fn one_bad_file_does_not_stop_a_folder() {
     assert!(second.contains("c.spv") && second.contains("cut short"), "{second}");
     assert_eq!(summary, "4 files: 2 valid, 2 failed");
 }
+
+/// The line numbers of the errors in a library that declares no wide types.
+fn lines_at_fault(functions: &str) -> Vec<usize> {
+    let text = format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {{{functions}}}"
+    );
+    let report = spirelet(["check"], text).error();
+    let line = |report: &str| report.strip_prefix("<stdin>:")?.split(':').next()?.parse().ok();
+    report.lines().filter_map(line).collect()
+}
+
+#[test]
+fn a_wrong_op_in_text_hides_no_other_error() {
+    let with_wide_type = r#"
+      spirv.func @f(%x: f32) "None" {
+        %0 = "spirv.IMul"(%x, %x) : (f32, f32) -> f32
+        spirv.Return
+      }
+      spirv.GlobalVariable @wide : !spirv.ptr<f64, Private>"#;
+    assert_eq!(lines_at_fault(with_wide_type), [3, 6]);
+    let with_unknown_callees = r#"
+      spirv.func @f(%x: f32) "None" {
+        %0 = "spirv.IMul"(%x, %x) : (f32, f32) -> f32
+        spirv.FunctionCall @first() : () -> ()
+        spirv.FunctionCall @second() : () -> ()
+        spirv.Return
+      }"#;
+    assert_eq!(lines_at_fault(with_unknown_callees), [3, 4, 5]);
+}
+
+#[test]
+fn a_file_named_as_a_binary_is_never_read_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shader.SPV");
+    fs::write(&path, "").unwrap();
+    for command in ["check", "needs", "layout"] {
+        let report = spirelet([command.as_ref(), path.as_os_str()], "").error();
+        assert!(report.contains("expected a SPIR-V binary, but the input is empty"), "{report}");
+    }
+}
+
+#[test]
+fn an_output_folder_that_cannot_be_made_is_reported_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let [a, b] = ["a.spv", "b.spv"].map(|name| folder.path().join(name));
+    [&a, &b].iter().for_each(|path| fs::write(path, binary()).unwrap());
+    let arguments =
+        ["import".as_ref(), folder.path().as_os_str(), "--out-dir".as_ref(), a.as_os_str()];
+    let report = spirelet(arguments, "").error();
+    assert_eq!(report.lines().count(), 1, "{report}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_report_escapes_the_name_of_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a\x1b[31m.spv");
+    fs::write(&path, binary()).unwrap();
+    for command in ["needs", "layout"] {
+        let report = spirelet([command.as_ref(), path.as_os_str()], "").text();
+        assert!(report.contains(r"a\u{1b}[31m.spv"), "{report}");
+    }
+}
+
+#[test]
+fn json_holds_a_name_itself_and_a_table_escapes_it() {
+    let text = r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
+      spirv.GlobalVariable @"a\"\\\n\C2\9B\FF" bind(0, 0) : !spirv.ptr<!spirv.struct<(f32)>, Uniform>
+    }"#;
+    let json = spirelet(["layout", "--json"], text).text();
+    assert!(json.contains(r#""name": "a\"\\\n\u009b\\xff""#), "{json}");
+    let table = spirelet(["layout"], text).text();
+    assert!(table.starts_with(r#"a"\\n\u{9b}\xff: Uniform"#), "{table}");
+}

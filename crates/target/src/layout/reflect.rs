@@ -101,7 +101,7 @@ pub fn blocks(module: &Module<'_>) -> Result<Vec<Block>, Error> {
 }
 
 fn text(name: Option<Str<'_>>) -> Option<String> {
-    name.filter(|name| !name.is_empty()).map(|name| name.to_string())
+    name.filter(|name| !name.is_empty()).map(Str::to_text)
 }
 
 fn descriptor_count(module: &Module<'_>, root: Root) -> Option<u64> {

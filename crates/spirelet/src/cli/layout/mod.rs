@@ -11,6 +11,7 @@ use spirelet_target::layout::{self, Block, Member, Rule};
 use super::inspect::Binary;
 use super::table::table;
 use super::{Outcome, io};
+use crate::error::Printable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,12 +36,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let blocks = layout::blocks(&binary.module()?);
     let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
     let report = if arguments.json {
-        format!(
-            "{:#}\n",
-            json!({ "file": binary.name(), "blocks": Vec::from_iter(blocks.iter().map(block_json)) })
-        )
+        let blocks = Vec::from_iter(blocks.iter().map(block_json));
+        io::json_text(&json!({ "file": binary.name(), "blocks": blocks }))
     } else if blocks.is_empty() {
-        format!("{} has no blocks.\n", binary.name())
+        format!("{} has no blocks.\n", Printable(binary.name()))
     } else {
         Vec::from_iter(blocks.iter().map(block_text)).join("\n")
     };
@@ -74,7 +73,8 @@ fn heading(block: &Block) -> String {
         block.size,
         if is_open { " and a runtime array" } else { "" }
     ));
-    let name = if names.is_empty() { "block".to_owned() } else { names.join(" ") };
+    let name =
+        if names.is_empty() { "block".to_owned() } else { Printable(&names.join(" ")).to_string() };
     format!("{name}{count}: {}; fits {rules}", facts.join(", "))
 }
 
@@ -95,8 +95,12 @@ fn add_rows(rows: &mut Vec<[String; 7]>, members: &[Member], depth: usize, leave
             Vec::from_iter(strides).join(","),
             if member.padding == 0 { String::new() } else { member.padding.to_string() },
             if is_leaf { map::key(*leaves).to_string() } else { String::new() },
-            format!("{}{name}", "  ".repeat(depth)),
-            format!("{}{}", member.type_name, if member.row_major { ", row major" } else { "" }),
+            format!("{}{}", "  ".repeat(depth), Printable(&name)),
+            format!(
+                "{}{}",
+                Printable(&member.type_name),
+                if member.row_major { ", row major" } else { "" }
+            ),
         ]);
         *leaves += usize::from(is_leaf);
         add_rows(rows, &member.members, depth + 1, leaves);
