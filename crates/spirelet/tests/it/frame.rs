@@ -100,6 +100,30 @@ fn expected_errors_are_matched_by_line() {
 }
 
 #[test]
+fn unexpected_errors_can_be_let_pass() {
+    let status = |flag, text| spirelet(["opt", flag], text).status;
+    assert_eq!(status("-verify-diagnostics=all", "nonsense"), Some(1));
+    assert_eq!(status("-verify-diagnostics=only-expected", "nonsense"), Some(0));
+    assert_eq!(status("-verify-diagnostics=only-expected", "// expected-error {{…}}"), Some(1));
+}
+
+#[test]
+fn empty_lines_stand_where_mlir_has_them() {
+    assert_eq!(spirelet(["opt", "-mlir-print-local-scope"], "").text(), "module {\n}\n");
+    let module =
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {\n}\n";
+    let flags = ["translate", "-no-implicit-module", "-test-spirv-roundtrip", "-split-input-file="];
+    let text = spirelet(flags, format!("{module}// -----\n{module}")).text();
+    assert_eq!(text, format!("{module}\n{module}"));
+}
+
+#[test]
+fn the_ir_can_be_seen_before_a_pass() {
+    let run = spirelet(["opt", "-cse", "-mlir-print-ir-before-all"], "");
+    assert!(run.stderr.starts_with("// -----// IR Dump Before cse //----- //\nmodule {"));
+}
+
+#[test]
 fn passes_can_be_watched() {
     let run = spirelet(
         ["opt", "-cse", "-canonicalize", "-mlir-print-ir-after-all", "-mlir-timing"],

@@ -11,8 +11,15 @@ use crate::{Error, Location};
 
 const MARK: &str = "expected-error";
 
-/// The errors that no comment in `part` expects, then the comments that no error met.
-pub fn unmet(source: &Source, text: &str, part: Range<usize>, found: Option<Error>) -> Vec<Error> {
+/// The errors that no comment in `part` expects, unless `only_expected` lets those pass, then the
+/// comments that no error met.
+pub fn unmet(
+    source: &Source,
+    text: &str,
+    part: Range<usize>,
+    found: Option<Error>,
+    only_expected: bool,
+) -> Vec<Error> {
     let first_line = text[..part.start].matches('\n').count() + 1;
     let lines: Vec<&str> = text[part.clone()].split('\n').collect();
     let (mut expected, mut offset) = (Vec::new(), part.start);
@@ -30,7 +37,9 @@ pub fn unmet(source: &Source, text: &str, part: Range<usize>, found: Option<Erro
         _ => None,
     };
     let errors: Vec<&Error> = found.iter().flat_map(Error::iter).collect();
-    let surprises = errors.iter().filter(|error| !expected.iter().any(|it| it.0 == line_of(error)));
+    let surprises = errors
+        .iter()
+        .filter(|error| !only_expected && !expected.iter().any(|it| it.0 == line_of(error)));
     let missing = expected.iter().filter(|it| !errors.iter().any(|error| it.0 == line_of(error)));
     let missing = missing.map(|&(_, offset)| {
         let error = spirelet_ir::Error::new("this error was expected, but there was none");

@@ -20,7 +20,10 @@ pub struct Flags {
     pub allow_unregistered: bool,
     pub no_implicit_module: bool,
     pub verify_diagnostics: bool,
+    /// Whether an error that no comment expects is let pass.
+    pub only_expected: bool,
     pub skip_verify_each: bool,
+    pub print_before_all: bool,
     pub print_after_all: bool,
     pub timing: bool,
     pub print: PrintOptions,
@@ -46,6 +49,7 @@ const SWITCHES: &[Switch] = &[
         f.print.locations = if on { Locations::All } else { Locations::Hidden };
     }),
     ("mlir-print-local-scope", "Print no aliases", |f, on| f.print.local_scope = on),
+    ("mlir-print-ir-before-all", "Print the IR before each pass", |f, on| f.print_before_all = on),
     ("mlir-print-ir-after-all", "Print the IR after each pass", |f, on| f.print_after_all = on),
     ("mlir-timing", "Print the time that each step takes", |f, on| f.timing = on),
     ("mlir-disable-threading", "Use one thread", |f, on| f.print.one_thread = on),
@@ -83,7 +87,11 @@ impl Flags {
                     flags.steps.push(("pass-pipeline".into(), Some(required_text()?)))
                 }
                 "split-input-file" => {
-                    flags.input_marker = Some(value.unwrap_or(SPLIT_MARKER).into())
+                    let marker = value.filter(|marker| !marker.is_empty());
+                    flags.input_marker = Some(marker.unwrap_or(SPLIT_MARKER).into())
+                }
+                "verify-diagnostics" if matches!(value, Some("all" | "only-expected")) => {
+                    (flags.verify_diagnostics, flags.only_expected) = (true, value != Some("all"))
                 }
                 "output-split-marker" => flags.output_marker = Some(required_text()?),
                 _ => flags.switch_or_step(name, value)?,
@@ -113,12 +121,9 @@ impl Flags {
     }
 
     /// What stands between the outputs of two parts of a split input.
-    pub fn separator(&self, default: bool) -> String {
-        let marker = self.output_marker.as_deref().or(default.then_some(SPLIT_MARKER));
-        marker
-            .filter(|marker| !marker.is_empty())
-            .map(|marker| format!("{marker}\n"))
-            .unwrap_or_default()
+    pub fn separator(&self, has_default: bool) -> String {
+        let default = if has_default { SPLIT_MARKER } else { "" };
+        format!("{}\n", self.output_marker.as_deref().unwrap_or(default))
     }
 }
 

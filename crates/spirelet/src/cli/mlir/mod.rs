@@ -65,7 +65,7 @@ fn for_each_part(
             outputs.push(Vec::new());
         }
         let errors = match flags.verify_diagnostics {
-            true => expectations::unmet(source, &text, part, error),
+            true => expectations::unmet(source, &text, part, error, flags.only_expected),
             false => Vec::from_iter(error),
         };
         errors.iter().for_each(io::report);

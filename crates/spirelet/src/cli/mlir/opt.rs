@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use spirelet_ir::{Ir, Op, PrintOptions};
+use spirelet_ir::{Ir, Op};
 use spirelet_passes::{Observer, Pipeline};
 
 use super::flags::{self, Flags};
@@ -26,7 +26,8 @@ pub fn opt(arguments: Arguments) -> Outcome {
         outcome.map_err(|error| module.locate(error))?;
         let text =
             watcher.time("print", || spirelet_ir::print(&module.ir, module.root, flags.print));
-        Ok((text + "\n").into_bytes())
+        // MLIR ends with an empty line, except in local scope.
+        Ok((text + if flags.print.local_scope { "" } else { "\n" }).into_bytes())
     });
     if flags.timing {
         io::note(&watcher.timings());
@@ -72,18 +73,23 @@ fn help() -> String {
             spirelet opt --pass-pipeline='builtin.module(spirv.module(spirv-update-vce))' shader.mlir\n"
 }
 
-/// Times each step, and prints the IR after each pass if asked to.
-struct Watcher {
-    dump: Option<PrintOptions>,
+/// Times each step, and prints the IR around each pass if asked to.
+struct Watcher<'a> {
+    flags: &'a Flags,
     created: Instant,
     pass_started: Instant,
     times: Vec<(String, Duration)>,
 }
 
-impl Watcher {
-    fn new(flags: &Flags) -> Self {
-        let (dump, now) = (flags.print_after_all.then_some(flags.print), Instant::now());
-        Self { dump, created: now, pass_started: now, times: Vec::new() }
+impl<'a> Watcher<'a> {
+    fn new(flags: &'a Flags) -> Self {
+        let now = Instant::now();
+        Self { flags, created: now, pass_started: now, times: Vec::new() }
+    }
+
+    fn dump(&self, when: &str, pass: &str, ir: &Ir, op: Op) {
+        let text = spirelet_ir::print(ir, op, self.flags.print);
+        io::note(&format!("// -----// IR Dump {when} {pass} //----- //\n{text}\n"));
     }
 
     fn time<T>(&mut self, step: &str, run: impl FnOnce() -> T) -> T {
@@ -110,16 +116,18 @@ impl Watcher {
     }
 }
 
-impl Observer for Watcher {
-    fn before(&mut self, _pass: &str, _ir: &Ir, _op: Op) {
+impl Observer for Watcher<'_> {
+    fn before(&mut self, pass: &str, ir: &Ir, op: Op) {
+        if self.flags.print_before_all {
+            self.dump("Before", pass, ir, op);
+        }
         self.pass_started = Instant::now();
     }
 
     fn after(&mut self, pass: &str, ir: &Ir, op: Op) {
         self.add_time(pass, self.pass_started.elapsed());
-        if let Some(options) = self.dump {
-            let text = spirelet_ir::print(ir, op, options);
-            io::note(&format!("// -----// IR Dump After {pass} //----- //\n{text}\n"));
+        if self.flags.print_after_all {
+            self.dump("After", pass, ir, op);
         }
     }
 }

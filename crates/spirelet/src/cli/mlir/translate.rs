@@ -51,7 +51,10 @@ pub fn translate(arguments: Arguments) -> Outcome {
         // This is what gives each op its line in the input.
         flags.print.locations = Locations::All;
     }
-    let output = for_each_part(&flags, &source, &flags.separator(false), |mut part| {
+    // A line break between binaries would put all but the first out of alignment.
+    let is_bare = last == Translation::Serialize && flags.output_marker.is_none();
+    let separator = if is_bare { String::new() } else { flags.separator(false) };
+    let output = for_each_part(&flags, &source, &separator, |mut part| {
         let mut input = source.clone();
         for &step in &steps {
             if step != Translation::Deserialize {
