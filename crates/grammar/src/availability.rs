@@ -68,6 +68,7 @@ pub struct Extension(pub(crate) u16);
 
 impl Extension {
     /// How many extensions there are.
+    #[doc(hidden)]
     pub const COUNT: usize = EXTENSIONS.len();
 
     /// Every extension.
@@ -86,6 +87,7 @@ impl Extension {
     }
 
     /// A dense index, below [`Self::COUNT`].
+    #[doc(hidden)]
     pub const fn index(self) -> usize {
         self.0 as usize
     }

@@ -1,7 +1,7 @@
 //! Walking, inspecting and rewriting ops.
 
 use spirelet_dialect::op;
-use spirelet_ir::{Cursor, Traits, ValueMap};
+use spirelet_ir::{Attr, Cursor, Ident, Ir, Traits, ValueMap};
 
 use crate::value::Operand;
 use crate::{Attribute, Error, Module, Result, Type, Value};
@@ -35,6 +35,12 @@ impl Module {
     pub fn symbol(&self, name: &str) -> Option<Op> {
         let name = self.ir.find_ident(name)?;
         self.ir.walk(self.root).find(|&op| self.ir.symbol_name(op) == Some(name)).map(Op)
+    }
+
+    /// The value that stands for a function, a global variable or a specialization constant, as
+    /// the [`Builder`](crate::Builder) and [`users`](Self::users) take it. Other ops have none.
+    pub fn symbol_value(&self, op: Op) -> Option<Value> {
+        self.ir.symbol_name(op.0).map(|_| Value(Operand::Global(op.0)))
     }
 
     /// The op's name, such as `spirv.IAdd`.
@@ -116,11 +122,25 @@ impl Module {
         }
     }
 
-    /// The ops that take a result or an argument as an operand. This searches its function.
+    /// The ops that take a result or an argument as an operand, or that name a symbol in an
+    /// attribute. This searches the value's function, or the symbol's module.
     pub fn users(&self, value: Value) -> Vec<Op> {
-        let Operand::Local(value) = value.0 else { return Vec::new() };
-        let ops = self.ir.walk(self.scope_of(value));
-        ops.filter(|&op| self.ir.operands(op).contains(&value)).map(Op).collect()
+        let ir = &self.ir;
+        match value.0 {
+            Operand::Local(value) => {
+                let ops = ir.walk(self.scope_of(value));
+                ops.filter(|&op| ir.operands(op).contains(&value)).map(Op).collect()
+            }
+            Operand::Global(symbol) => {
+                let Some(name) = ir.symbol_name(symbol) else { return Vec::new() };
+                let is_user = |&op: &_| {
+                    ir.entries(ir.attrs(op)).iter().any(|&(_, attr)| mentions(ir, attr, name))
+                };
+                let ops = ir.parent_op(symbol).into_iter().flat_map(|table| ir.walk(table));
+                ops.filter(is_user).map(Op).collect()
+            }
+            Operand::Constant { .. } => Vec::new(),
+        }
     }
 
     /// The source name of a result, an argument or a symbol.
@@ -144,6 +164,12 @@ impl Module {
         let mut around = owner.into_iter().flat_map(|op| self.ir.ancestors(op));
         around.find(|&op| self.ir.has_trait(op, Traits::ISOLATED)).unwrap_or(self.root)
     }
+}
+
+/// Whether an attribute is the symbol `name`, or a list with that symbol in it.
+fn mentions(ir: &Ir, attr: Attr, name: Ident) -> bool {
+    ir.as_symbol(attr) == Some(name)
+        || ir.as_array(attr).is_some_and(|items| items.iter().any(|&it| mentions(ir, it, name)))
 }
 
 /// Rewriting. New ops come from [`builder_before`](Self::builder_before), and nothing is
@@ -215,7 +241,8 @@ impl Module {
         Ok(())
     }
 
-    /// Removes an op and all inside it. Its results must have no uses left.
+    /// Removes an op and all inside it. Its results must have no uses left. A symbol may still
+    /// have [`users`](Self::users), so that another can be declared under its name.
     pub fn erase(&mut self, op: Op) -> Result<()> {
         if op.0 == self.root {
             return Err(self.error_at(op, "is the module itself, and cannot be erased"));

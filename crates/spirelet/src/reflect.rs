@@ -1,11 +1,15 @@
 //! What types and modules need from a device, and how their blocks are laid out.
 
+use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{layout, requirements};
 use spirelet_target::layout::Rule;
 use spirelet_target::{Item, Needs, Requirement as Condition, Status};
 
 use crate::spirv::{Capability, Extension, StorageClass, Version};
 use crate::{Module, Op, Result, Target, Type};
+
+/// The attribute of a `spirv.module` that holds its `requires` clause.
+const REQUIRES: &str = "vce_triple";
 
 /// One condition on a module. A list of them must all hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +29,9 @@ pub enum Requirement {
 pub struct ModuleNeeds {
     /// The version of SPIR-V that it is written in.
     pub version: Version,
-    /// The capabilities that it declares, less those that it provably does not use.
+    /// Its capabilities.
     pub capabilities: Vec<Capability>,
-    /// The same for extensions, by name.
+    /// Its extensions, by name.
     pub extensions: Vec<String>,
 }
 
@@ -136,7 +140,8 @@ impl Module {
         bindings
     }
 
-    /// What the module's binary needs. This fails if it cannot be exported.
+    /// What the module's binary declares, less what it provably does not use. This fails if the
+    /// module cannot be exported.
     pub fn needs(&self) -> Result<ModuleNeeds> {
         let mut needs = ModuleNeeds {
             version: Version::V1_0,
@@ -154,6 +159,38 @@ impl Module {
             }
         }
         Ok(needs)
+    }
+
+    /// The module's `requires` clause, which every imported module has.
+    pub fn declared_needs(&self) -> Option<ModuleNeeds> {
+        let clause = self.ir.attr(self.spirv_module().ok()?, REQUIRES)?;
+        let VceTriple { version, capabilities, extensions } =
+            VceTriple::from_attr(&self.ir, clause)?;
+        let extensions = extensions.into_iter().map(|name| self.ir.text(name).into()).collect();
+        Some(ModuleNeeds { version, capabilities, extensions })
+    }
+
+    /// Replaces the `requires` clause. Export refuses a module that uses more than its clause
+    /// says, and works one out if it has `None`.
+    ///
+    /// ```
+    /// use spirelet::spirv::Capability;
+    ///
+    /// let mut module = spirelet::Module::new();
+    /// let mut needs = module.needs()?;
+    /// needs.capabilities.push(Capability::Float64);
+    /// module.set_declared_needs(Some(&needs))?;
+    /// # Ok::<(), spirelet::Error>(())
+    /// ```
+    pub fn set_declared_needs(&mut self, needs: Option<&ModuleNeeds>) -> Result<()> {
+        let (module, ir) = (self.spirv_module()?, &mut self.ir);
+        let clause = needs.map(|ModuleNeeds { version, capabilities, extensions }| {
+            let extensions = extensions.iter().map(|name| ir.ident(name)).collect();
+            VceTriple { version: *version, capabilities: capabilities.clone(), extensions }
+                .to_attr(ir)
+        });
+        ir.set_attr(module, REQUIRES, clause);
+        Ok(())
     }
 
     /// Describes each thing that the module needs and `target` lacks. It runs there if none does.

@@ -1,5 +1,7 @@
 //! Structured control flow, with a closure for each part.
 
+use std::collections::HashSet;
+
 use spirelet_dialect::op;
 use spirelet_grammar::OperandKind;
 use spirelet_ir::{Block, Cursor, OpKind, OpState, Region, Type as IrType, Value as IrValue};
@@ -79,8 +81,12 @@ impl Builder<'_> {
         let ty = self.ir.type_of(selector);
         self.construct(op::mlir::Selection, |b, selection| {
             let (mut targets, mut literals, mut yielded) = (Vec::new(), Vec::new(), None);
+            let mut seen = HashSet::new();
             for &number in cases {
-                checked_int(&mut b.ir, ty, number)?;
+                let literal = checked_int(&mut b.ir, ty, number)?;
+                if !seen.insert(b.ir.scalar_bits(literal)) {
+                    return Err(Error::new(format!("the case {number} repeats an earlier one")));
+                }
                 let (target, values) = b.arm(selection, |b| case(b, Some(number)))?;
                 yielded = yielded.or(selection.is_reached.then_some(values));
                 targets.push(target);
@@ -160,8 +166,11 @@ impl Builder<'_> {
             |b, all| {
                 seen.as_mut().copy_from_slice(&all[1..]);
                 let mut next = body(b, all[0], seen)?;
-                let counter = if b.is_terminated() { start } else { b.i_add(all[0], one)? };
-                Ok([&[counter], &*next.as_mut()].concat())
+                if b.is_terminated() {
+                    return Ok(all);
+                }
+                b.expect_yield(&all[1..], next.as_mut())?;
+                Ok([&[b.i_add(all[0], one)?], &*next.as_mut()].concat())
             },
         )?;
         carried.as_mut().copy_from_slice(&all[1..]);
@@ -242,15 +251,21 @@ impl Builder<'_> {
     }
 
     fn branch(&mut self, target: Block, values: &[IrValue]) -> Result<()> {
-        let ir = &self.ir;
-        let wanted = ir.arguments(target);
-        if !ir.types_of(wanted).eq(ir.types_of(values)) {
-            let [wanted, found] = [wanted, values].map(|it| ir.types_text(ir.types_of(it)));
-            return Err(Error::new(format!(
-                "expected this closure to yield ({wanted}), found ({found})"
-            )));
-        }
+        let [wanted, found] = [self.ir.arguments(target), values]
+            .map(|it| Vec::from_iter(it.iter().copied().map(Value::local)));
+        self.expect_yield(&wanted, &found)?;
         self.add(OpState::new(op::Branch).edge(target, values)).map(drop)
+    }
+
+    /// Fails unless a closure yielded values of the same types as `wanted`.
+    fn expect_yield(&self, wanted: &[Value], found: &[Value]) -> Result<()> {
+        let types = |values: &[Value]| Vec::from_iter(values.iter().map(|&it| self.type_of(it).0));
+        let (wanted, found) = (types(wanted), types(found));
+        if wanted == found {
+            return Ok(());
+        }
+        let [wanted, found] = [wanted, found].map(|it| self.ir.types_text(it));
+        Err(Error::new(format!("expected this closure to yield ({wanted}), found ({found})")))
     }
 }
 

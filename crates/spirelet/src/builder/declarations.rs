@@ -2,7 +2,7 @@
 
 use spirelet_dialect::op;
 use spirelet_grammar::OperandKind;
-use spirelet_ir::{Attr, Cursor, Op, OpState, SymbolTable, Type as IrType};
+use spirelet_ir::{Attr, Cursor, Ident, Op, OpState, SymbolTable, Type as IrType};
 
 use super::Builder;
 use crate::attribute::checked_int;
@@ -43,7 +43,6 @@ impl Builder<'_> {
         });
         if built.is_err() {
             self.ir.erase(function);
-            self.symbols = None;
         }
         built.map(|()| Value(Operand::Global(function)))
     }
@@ -150,22 +149,24 @@ impl Builder<'_> {
         self.global_variable(name, block, StorageClass::PushConstant)
     }
 
-    /// A built-in input or output of type `ty`. It is declared at the first call.
+    /// A built-in input or output of type `ty`. It is declared unless the module has it already.
     pub fn built_in(&mut self, built_in: BuiltIn, ty: Type, class: StorageClass) -> Result<Value> {
         let (name, pointer) = (format!("gl_{built_in}_{class}"), self.pointer_type(ty, class)?);
         let symbol = self.ir.ident(&name);
-        if let Some(earlier) = self.symbols()?.get(symbol).map(|op| Value(Operand::Global(op))) {
-            let is_same = self.type_of(earlier) == pointer;
-            return is_same
-                .then_some(earlier)
-                .ok_or_else(|| Error::new(format!("`{built_in}` has another type")));
+        let earlier = self.symbol_op(symbol)?.or_else(|| self.find_built_in(built_in, class));
+        if let Some(earlier) = earlier.map(|op| Value(Operand::Global(op))) {
+            let declared = self.type_of(earlier);
+            return (declared == pointer).then_some(earlier).ok_or_else(|| {
+                Error::new(format!("`{built_in}` is already a `{}`", self.type_text(declared)))
+            });
         }
         let variable = self.global_variable(&name, ty, class)?;
         self.decorate(variable, Decoration::BuiltIn, &[built_in.into()])?;
         Ok(variable)
     }
 
-    /// Loads `x`, `y` and `z` of a built-in such as `GlobalInvocationId`.
+    /// Loads `x`, `y` and `z` of an input such as `GlobalInvocationId`. For a scalar such as
+    /// `LocalInvocationIndex`, load what [`built_in`](Self::built_in) returns.
     pub fn load_ids(&mut self, built_in: BuiltIn) -> Result<[Value; 3]> {
         let ty = self.vector_type(Type::I32, 3)?;
         let ids = self
@@ -258,9 +259,25 @@ impl Builder<'_> {
         Ok(self.symbols.get_or_insert_with(|| SymbolTable::new(&self.module.ir, table)))
     }
 
+    /// The op that declares `symbol`. The index is not told when one is erased.
+    fn symbol_op(&mut self, symbol: Ident) -> Result<Option<Op>> {
+        Ok(self.symbols()?.get(symbol).filter(|&op| self.ir.parent_block(op).is_some()))
+    }
+
+    /// The variable for a built-in under any name, as an imported shader has it.
+    fn find_built_in(&self, built_in: BuiltIn, class: StorageClass) -> Option<Op> {
+        let (ir, name) = (&self.ir, built_in.to_string());
+        let is_it = |op| {
+            let (_, found_class) = ir.as_pointer_type(ir.as_type(ir.attr(op, "type")?)?)?;
+            let found_name = ir.as_string(ir.attr(op, "built_in")?)?;
+            Some(found_class == class && ir.bytes(found_name) == name.as_bytes())
+        };
+        ir.ops(ir.body(self.spirv_module().ok()?)?).find(|&op| is_it(op) == Some(true))
+    }
+
     fn declare(&mut self, name: &str, state: OpState) -> Result<Op> {
         let symbol = self.ir.ident(name);
-        if name.is_empty() || self.symbols()?.get(symbol).is_some() {
+        if name.is_empty() || self.symbol_op(symbol)?.is_some() {
             return Err(Error::new(format!("the name {name:?} is empty or already taken")));
         }
         let name = self.ir.string_attr(name);

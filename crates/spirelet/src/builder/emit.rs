@@ -60,6 +60,8 @@ impl Builder<'_> {
         let instruction =
             Instruction::from_index(index).ok_or_else(|| Error::new("unknown instruction"))?;
         let mut state = OpState::new(kind_of(instruction));
+        // Before any operand becomes an op, so that the error names this instruction.
+        self.cursor_for(state.kind)?;
         let mut skipped = None;
         for (slot, &argument) in slots(instruction).zip(arguments) {
             match (argument, skipped) {
@@ -203,6 +205,11 @@ impl Builder<'_> {
         let Some(cursor) = self.cursor else {
             return Err(Error::new(format!("`{name}` must be built inside a function")));
         };
+        if let Cursor::Before(anchor) | Cursor::After(anchor) = cursor
+            && self.ir.parent_block(anchor).is_none()
+        {
+            return Err(Error::new(format!("`{name}` would stand next to an op that was erased")));
+        }
         if self.is_terminated() {
             return Err(Error::new(format!("`{name}` would follow the end of its block")));
         }

@@ -168,3 +168,63 @@ fn a_broken_pass_is_named() -> Result<()> {
     );
     Ok(())
 }
+
+const COUNTING: &str = r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.GlobalVariable @id built_in("GlobalInvocationId") : !spirv.ptr<vector<3xi32>, Input>
+  spirv.GlobalVariable @count : !spirv.ptr<i32, Private>
+  spirv.func @main() "None" {
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @main, @id
+  spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+}"#;
+
+#[test]
+fn a_pass_uses_what_the_module_declares() -> Result<()> {
+    let mut module = Module::from_text(COUNTING)?;
+    let [id, count] =
+        ["id", "count"].map(|it| module.symbol_value(module.symbol(it).unwrap()).unwrap());
+    let end = module.ops_named("spirv.Return")[0];
+    assert_eq!((module.symbol_value(end), module.users(count)), (None, vec![]));
+
+    let mut b = module.builder_before(end);
+    let [x, _, _] = b.load_ids(spirelet::spirv::BuiltIn::GlobalInvocationId)?;
+    b.store(count, x)?;
+    let users = |it| Vec::from_iter(module.users(it).into_iter().map(|op| module.op_name(op)));
+    assert_eq!(users(id), ["spirv.mlir.addressof", "spirv.EntryPoint"]);
+    assert_eq!(users(count), ["spirv.mlir.addressof"]);
+    assert_eq!(module.ops_named("spirv.GlobalVariable").len(), 2);
+    spirelet::check_binary(&module.to_binary()?, Some(&"vulkan1.1".parse()?))
+}
+
+#[test]
+fn a_pass_declares_what_it_comes_to_need() -> Result<()> {
+    let mut module = Module::from_text(COUNTING)?;
+    module.builder().global_variable("wide", Type::F64, StorageClass::Private)?;
+    assert!(module.to_words().unwrap_err().message().contains("Float64"));
+
+    let mut needs = module.declared_needs().unwrap();
+    needs.version = Version::V1_3;
+    needs.capabilities.push(Capability::Float64);
+    module.set_declared_needs(Some(&needs))?;
+    assert_eq!(Module::from_words(&module.to_words()?)?.declared_needs(), Some(needs));
+
+    module.set_declared_needs(None)?;
+    assert_eq!(module.declared_needs(), None);
+    assert!(module.needs()?.capabilities.contains(&Capability::Float64));
+    Ok(())
+}
+
+#[test]
+fn a_builder_notices_what_is_erased_through_it() -> Result<()> {
+    let mut module = Module::from_text(COUNTING)?;
+    let (count, end) = (module.symbol("count").unwrap(), module.ops_named("spirv.Return")[0]);
+    let mut b = module.builder_before(end);
+    assert!(b.global_variable("count", Type::F32, StorageClass::Private).is_err());
+    b.erase(count)?;
+    b.global_variable("count", Type::F32, StorageClass::Private)?;
+    b.erase(end)?;
+    let error = b.i_add(1, 2).unwrap_err();
+    assert_eq!(error.message(), "`spirv.IAdd` would stand next to an op that was erased");
+    Ok(())
+}

@@ -170,3 +170,17 @@ fn control_flow_computes_the_right_value() -> Result<()> {
     assert_eq!(words[0], 111 + 10_000 + 1000 + 2000);
     Ok(())
 }
+
+#[test]
+fn a_switch_has_each_case_once() {
+    for cases in [[1, 1], [-1, u32::MAX.into()]] {
+        let built = kernel(|b, x| Ok(b.switch(x, &cases, |_, _| Ok([x]))?[0]));
+        assert!(built.unwrap_err().message().ends_with("repeats an earlier one"), "{cases:?}");
+    }
+}
+
+#[test]
+fn a_counted_loop_leaves_its_counter_out_of_errors() {
+    let built = kernel(|b, x| Ok(b.for_range(0, x, [x], |_, _, _| Ok([1f32.into()]))?[0]));
+    assert_eq!(built.unwrap_err().message(), "expected this closure to yield (i32), found (f32)");
+}
