@@ -14,7 +14,15 @@ pub struct Op(pub(crate) spirelet_ir::Op);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(spirelet_ir::Block);
 
-/// Inspecting. These panic if given a handle from another module.
+impl Op {
+    /// Fails if the handle is past the ops of `ir`, so it is from another module.
+    pub(crate) fn check(self, ir: &Ir) -> Result<()> {
+        let is_known = self.0.index() < ir.op_count();
+        is_known.then_some(()).ok_or_else(|| Error::new("this op belongs to another module"))
+    }
+}
+
+/// Inspecting. Given a handle from another module, these panic or answer for something else.
 impl Module {
     /// Every op, in the order of the text.
     pub fn ops(&self) -> Vec<Op> {
@@ -177,6 +185,7 @@ fn mentions(ir: &Ir, attr: Attr, name: Ident) -> bool {
 impl Module {
     /// Sets the attribute called `name`.
     pub fn set_attribute(&mut self, op: Op, name: &str, value: impl Into<Attribute>) -> Result<()> {
+        op.check(&self.ir)?;
         if name.is_empty() {
             return Err(Error::new("an attribute name cannot be empty"));
         }
@@ -193,6 +202,7 @@ impl Module {
 
     /// Gives a result or an argument its source name, which is exported as `OpName`.
     pub fn set_value_name(&mut self, value: Value, name: &str) -> Result<()> {
+        value.check(&self.ir)?;
         let Operand::Local(value) = value.0 else {
             return Err(Error::new("only a result or an argument can be given a name"));
         };
@@ -203,6 +213,7 @@ impl Module {
 
     /// Replaces one operand.
     pub fn set_operand(&mut self, op: Op, index: usize, value: impl Into<Value>) -> Result<()> {
+        op.check(&self.ir)?;
         if index >= self.ir.operands(op.0).len() {
             return Err(self.error_at(op, format!("has no operand {index}")));
         }
@@ -214,6 +225,7 @@ impl Module {
     /// Makes every user of `old` take `new`, except the op that defines `new`.
     pub fn replace_uses(&mut self, old: Value, new: impl Into<Value>) -> Result<()> {
         let new = new.into();
+        old.check(&self.ir).and(new.check(&self.ir))?;
         let Operand::Local(replaced) = old.0 else {
             return Err(Error::new("only the uses of a result or an argument can be replaced"));
         };
@@ -232,6 +244,7 @@ impl Module {
 
     /// Moves an op to just before another.
     pub fn move_before(&mut self, op: Op, next: Op) -> Result<()> {
+        op.check(&self.ir).and(next.check(&self.ir))?;
         if self.ir.ancestors(next.0).any(|outer| outer == op.0)
             || self.ir.parent_block(next.0).is_none()
         {
@@ -244,6 +257,7 @@ impl Module {
     /// Removes an op and all inside it. Its results must have no uses left. A symbol may still
     /// have [`users`](Self::users), so that another can be declared under its name.
     pub fn erase(&mut self, op: Op) -> Result<()> {
+        op.check(&self.ir)?;
         if op.0 == self.root {
             return Err(self.error_at(op, "is the module itself, and cannot be erased"));
         }

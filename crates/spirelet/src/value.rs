@@ -1,6 +1,8 @@
 //! What an op can take as an operand.
 
-use spirelet_ir::{Op as IrOp, Type as IrType, Value as IrValue};
+use spirelet_ir::{Ir, Op as IrOp, Type as IrType, Value as IrValue};
+
+use crate::{Error, Result};
 
 /// An operand: the result of an op, an argument, something declared in the module, or a number.
 ///
@@ -24,6 +26,16 @@ pub(crate) enum Operand {
 impl Value {
     pub(crate) fn local(value: IrValue) -> Self {
         Self(Operand::Local(value))
+    }
+
+    /// Fails if the handle is past what `ir` holds, so it is from another module.
+    pub(crate) fn check(self, ir: &Ir) -> Result<()> {
+        let is_known = match self.0 {
+            Operand::Local(value) => value.index() < ir.value_count(),
+            Operand::Global(op) => op.index() < ir.op_count(),
+            Operand::Constant { ty, .. } => ty.index() < ir.type_count(),
+        };
+        is_known.then_some(()).ok_or_else(|| Error::new("this value belongs to another module"))
     }
 }
 

@@ -157,6 +157,7 @@ impl Builder<'_> {
         body: impl FnOnce(&mut Self, Value, V) -> Result<V>,
     ) -> Result<V> {
         let (start, end) = (start.into(), end.into());
+        start.check(&self.ir)?;
         let counter_type = self.type_of(start);
         let one = self.int_constant(counter_type, 1)?;
         let mut seen = carried.clone();
@@ -259,6 +260,7 @@ impl Builder<'_> {
 
     /// Fails unless a closure yielded values of the same types as `wanted`.
     fn expect_yield(&self, wanted: &[Value], found: &[Value]) -> Result<()> {
+        found.iter().try_for_each(|value| value.check(&self.ir))?;
         let types = |values: &[Value]| Vec::from_iter(values.iter().map(|&it| self.type_of(it).0));
         let (wanted, found) = (types(wanted), types(found));
         if wanted == found {

@@ -239,9 +239,13 @@ impl Builder<'_> {
         decoration: Decoration,
         parameters: &[Attribute],
     ) -> Result<()> {
+        value.check(&self.ir)?;
         let op = self
             .defining_op(value)
             .ok_or_else(|| Error::new("only the result of an op can be decorated"))?;
+        if decoration.name().is_none() {
+            return Err(Error::new(format!("SPIR-V has no decoration {}", decoration.0)));
+        }
         let attribute = match parameters {
             [] => Attribute::Unit,
             // MLIR has a built-in's name where other decorations have an enum.

@@ -140,9 +140,9 @@ impl Builder<'_> {
 
     /// The SSA value for an operand. A number or a symbol gets an op at the cursor.
     pub(crate) fn materialize(&mut self, value: Value) -> Result<IrValue> {
+        value.check(&self.ir)?;
         let state = match value.0 {
-            Operand::Local(local) if local.index() < self.ir.value_count() => return Ok(local),
-            Operand::Local(_) => return Err(Error::new("this value belongs to another module")),
+            Operand::Local(local) => return Ok(local),
             Operand::Constant { .. } => {
                 OpState::new(op::Constant).attr("value", self.constant_attr(value)?)
             }
@@ -164,6 +164,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn constant_attr(&mut self, value: Value) -> Result<Attr> {
+        value.check(&self.ir)?;
         match value.0 {
             Operand::Constant { ty: IrType::NONE, .. } => {
                 Err(Error::new("a void result cannot be used"))

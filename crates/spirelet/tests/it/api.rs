@@ -228,3 +228,24 @@ fn a_builder_notices_what_is_erased_through_it() -> Result<()> {
     assert_eq!(error.message(), "`spirv.IAdd` would stand next to an op that was erased");
     Ok(())
 }
+
+#[test]
+fn rewriting_refuses_the_handles_of_a_larger_module() -> Result<()> {
+    let other = Module::from_text(DOUBLING)?;
+    let op = other.ops_named("spirv.ReturnValue")[0];
+    let (value, mut module) = (other.operands(op)[0], Module::new());
+    let refused = [
+        module.set_attribute(op, "name", 1),
+        module.set_value_name(value, "name"),
+        module.set_operand(op, 0, 1),
+        module.replace_uses(value, 1),
+        module.move_before(op, op),
+        module.erase(op),
+        module.builder().decorate(value, spirelet::spirv::Decoration::NoContraction, &[]),
+        module.builder().for_range(value, 1, [], |_, _, []| Ok([])).map(drop),
+    ];
+    for (number, outcome) in refused.into_iter().enumerate() {
+        assert!(outcome.unwrap_err().message().ends_with("another module"), "case {number}");
+    }
+    Ok(())
+}

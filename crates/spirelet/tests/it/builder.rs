@@ -184,3 +184,9 @@ fn a_counted_loop_leaves_its_counter_out_of_errors() {
     let built = kernel(|b, x| Ok(b.for_range(0, x, [x], |_, _, _| Ok([1f32.into()]))?[0]));
     assert_eq!(built.unwrap_err().message(), "expected this closure to yield (i32), found (f32)");
 }
+
+#[test]
+fn an_unknown_decoration_is_named() {
+    let built = kernel(|b, x| b.decorate(x, Decoration(77777), &[]).map(|()| x));
+    assert_eq!(built.unwrap_err().message(), "SPIR-V has no decoration 77777");
+}
