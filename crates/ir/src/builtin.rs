@@ -1,8 +1,8 @@
 //! The builtin dialect's two ops.
 
 use crate::{
-    AttrData, Block, Dialect, DialectId, Ir, Op, OpDef, OpKind, OpState, Parser, Printer, Result,
-    Syntax, Traits,
+    Block, Dialect, DialectId, Ir, Op, OpDef, OpKind, OpState, Parser, Printer, Result, Syntax,
+    Traits,
 };
 
 /// `module`.
@@ -42,16 +42,9 @@ pub fn module_around(ir: &mut Ir, body: Block) -> Op {
 
 fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     if p.at("@") {
-        let name = p.symbol_name()?;
-        state.set_attr("sym_name", p.ir.intern_attr(AttrData::String(name)));
+        p.defined_symbol(state)?;
     }
-    p.attr_dict_after_keyword(state)?;
-    let region = p.region(&[])?;
-    if p.ir.blocks(region).is_empty() {
-        p.ir.add_block(region, &[]);
-    }
-    state.regions.push(region);
-    Ok(())
+    p.module_body(state)
 }
 
 fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {

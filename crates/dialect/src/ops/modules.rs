@@ -5,7 +5,7 @@ use spirelet_grammar::{
     AddressingModel, Capability, ExecutionMode, ExecutionModel, LinkageType, MemoryModel,
     OperandKind, Version,
 };
-use spirelet_ir::{Attr as Attribute, AttrData, DialectId, OpKind, SymbolTables};
+use spirelet_ir::{Attr as Attribute, DialectId, OpKind, SymbolTables};
 
 use super::functions::LINKAGE;
 use super::vocabulary::*;
@@ -75,13 +75,6 @@ pub(super) fn version(ir: &Ir, op: Op) -> Option<Version> {
     stated.map(|vce| vce.version).or(default)
 }
 
-/// Reads `@name` as the symbol that the op defines.
-pub(super) fn parse_symbol_name(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let name = p.symbol_name()?;
-    state.set_attr(SYM_NAME.name, p.ir.intern_attr(AttrData::String(name)));
-    Ok(())
-}
-
 /// The op that `symbol` names, which must be of the `wanted` kind.
 #[inline]
 pub(super) fn resolve(
@@ -117,7 +110,7 @@ pub(super) fn resolve(
 /// Reads `@name Logical GLSL450 requires #spirv.vce<…> attributes {…} { … }`.
 fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     if p.at("@") {
-        parse_symbol_name(p, state)?;
+        p.defined_symbol(state)?;
     }
     for (name, kind) in MODELS {
         let model = enums::parse_bare(p, kind)?;
@@ -126,13 +119,7 @@ fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     if p.eat_keyword("requires") {
         read_property(p, state, &REQUIRES)?;
     }
-    p.attr_dict_after_keyword(state)?;
-    let region = p.region(&[])?;
-    if p.ir.blocks(region).is_empty() {
-        p.ir.add_block(region, &[]);
-    }
-    state.regions.push(region);
-    Ok(())
+    p.module_body(state)
 }
 
 fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {

@@ -5,7 +5,7 @@ use spirelet_ir::{Attr as Attribute, Cursor, OpKind, SymbolTables};
 
 use super::composites::check_constituents;
 use super::constants::is_constant;
-use super::modules::{declares, parse_symbol_name, resolve};
+use super::modules::{declares, resolve};
 use super::vocabulary::*;
 use crate::instruction_of;
 use crate::types::{is_composite, is_scalar, member_type};
@@ -57,7 +57,7 @@ const SPECIALIZED_COMPOSITE: Family = family(&[op::SpecConstantComposite])
 
 /// Reads `@name spec_id(3) = 1 : i32`.
 fn parse_specialized(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    parse_symbol_name(p, state)?;
+    p.defined_symbol(state)?;
     if p.eat_keyword(SPEC_ID) {
         let id: i64 = p.between("(", ")", Parser::integer)?;
         state.set_attr(SPEC_ID, p.ir.int_attr(Type::I64, id));
@@ -111,7 +111,7 @@ fn constant_type(
 
 /// Reads `@name (@a, @b) : vector<2xf32>`.
 fn parse_composite(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    parse_symbol_name(p, state)?;
+    p.defined_symbol(state)?;
     if state.kind == op::SpecConstantComposite {
         let constituents = p.list("(", ")", Parser::symbol)?;
         state.set_attr(CONSTITUENTS.name, p.ir.array_attr(constituents));

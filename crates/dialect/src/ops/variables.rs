@@ -5,7 +5,7 @@ use spirelet_ir::SymbolTables;
 
 use super::constants::is_constant;
 use super::functions::LINKAGE;
-use super::modules::{parse_symbol_name, resolve};
+use super::modules::resolve;
 use super::vocabulary::*;
 use crate::attrs::as_u32;
 use crate::types::{pointee, storage_class};
@@ -126,7 +126,7 @@ fn check_local(it: Subject<'_>) -> Result<()> {
 }
 
 fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    parse_symbol_name(p, state)?;
+    p.defined_symbol(state)?;
     if p.eat_keyword("initializer") {
         p.between("(", ")", |p| read_property(p, state, &INITIALIZER))?;
     }

@@ -15,11 +15,17 @@ pub struct Signature<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Reads `@name` as the symbol that the op defines.
+    pub fn defined_symbol(&mut self, state: &mut OpState) -> Result<()> {
+        let name = self.symbol_name()?;
+        state.set_attr("sym_name", self.ir.intern_attr(AttrData::String(name)));
+        Ok(())
+    }
+
     /// Reads `@name(%a: i32 {attrs}) -> (f32 {attrs})` into the attributes `sym_name`,
     /// `function_type`, `arg_attrs` and `res_attrs`.
     pub fn function_signature(&mut self, state: &mut OpState) -> Result<Signature<'a>> {
-        let name = self.symbol_name()?;
-        state.set_attr("sym_name", self.ir.intern_attr(AttrData::String(name)));
+        self.defined_symbol(state)?;
         let (place, mut arguments) = (self.place(), Vec::new());
         let inputs = self.list("(", ")", |p| {
             if p.peek() != b'%' {

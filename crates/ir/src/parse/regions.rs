@@ -59,6 +59,17 @@ impl<'a> Parser<'a> {
         Ok(Argument { name, ty, attrs, location: self.trailing_location(name.place)? })
     }
 
+    /// Reads `attributes {…} { … }`, the end of any kind of module. Even an empty one has a block.
+    pub fn module_body(&mut self, state: &mut OpState) -> Result<()> {
+        self.attr_dict_after_keyword(state)?;
+        let region = self.region(&[])?;
+        if self.ir.blocks(region).is_empty() {
+            self.ir.add_block(region, &[]);
+        }
+        state.regions.push(region);
+        Ok(())
+    }
+
     /// Reads `{ … }`. With no op, no label and no `arguments`, the region has no block.
     pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<Region> {
         if self.regions.len() >= limits::REGION_DEPTH {

@@ -92,18 +92,11 @@ pub fn known_block_size(ir: &Ir, function: Op) -> Option<[i64; 3]> {
 }
 
 fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let name = p.symbol_name()?;
-    state.set_attr(SYMBOL_NAME.name, p.ir.intern_attr(AttrData::String(name)));
+    p.defined_symbol(state)?;
     if p.at("[") {
         state.set_attr("targets", p.attr()?);
     }
-    p.attr_dict_after_keyword(state)?;
-    let region = p.region(&[])?;
-    if p.ir.blocks(region).is_empty() {
-        p.ir.add_block(region, &[]);
-    }
-    state.regions.push(region);
-    Ok(())
+    p.module_body(state)
 }
 
 fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {

@@ -49,8 +49,8 @@ fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         state.set_attr(VISIBILITY.name, p.string().map(|text| p.ir.string_attr(text))?);
     }
     state.set_attr("constant", p.eat_keyword("constant").then_some(Attr::UNIT));
-    let (name, ty) = (p.symbol_name()?, p.colon_type()?);
-    state.set_attr(SYMBOL_NAME.name, p.ir.intern_attr(AttrData::String(name)));
+    p.defined_symbol(state)?;
+    let ty = p.colon_type()?;
     state.set_attr("type", p.ir.type_attr(ty));
     if p.eat("=") {
         let (shape, element) = (extents(p.ir, ty).map(Box::from), p.ir.element_type(ty));
