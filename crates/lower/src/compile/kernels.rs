@@ -57,8 +57,7 @@ pub fn select(ir: &Ir, root: Op, wanted: Option<&str>) -> Result<Vec<Signature>>
 pub(super) fn stated_block_size(ir: &Ir, kernel: Op) -> Result<Option<[u32; 3]>> {
     let abi = ir.attr(kernel, ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::from_attr(ir, abi));
     let abi = abi.and_then(|abi| Some(abi.workgroup_size?.into_iter().map(i64::from).collect()));
-    let known = ir.attr(kernel, "known_block_size").or(ir.attr(kernel, "gpu.known_block_size"));
-    let known = known.and_then(|size| ir.as_dense_array(size)).map(<[i64]>::to_vec);
+    let known = gpu::known_block_size(ir, kernel).map(Vec::from);
     let [abi, known] = [abi, known].map(|it: Option<Vec<i64>>| it.map(|it| block_size(&it)));
     let at_kernel = |error: Error| error.at(ir.place(kernel));
     match (abi.transpose().map_err(at_kernel)?, known.transpose().map_err(at_kernel)?) {

@@ -1,6 +1,7 @@
 //! Turns a launch into the buffers and push constants that its kernel takes.
 
 use spirelet_ir::{Error, Op, Result};
+use spirelet_sources::gpu;
 
 use super::{Interpreter, View};
 use crate::compile::kernels::{block_size, stated_block_size};
@@ -64,9 +65,12 @@ impl Interpreter<'_> {
         let kernel = ir.attr(op, "kernel").and_then(|it| self.symbols.resolve(ir, self.main, it));
         let found = self.kernels.iter().find(|it| Some(it.1) == kernel);
         let (name, kernel) = found.cloned().ok_or_else(|| ir.error(op, "names no kernel"))?;
-        let block_size = block_size(&[0, 1, 2].map(|axis| sizes[axis] as i64))?;
-        if let Some(stated) = stated_block_size(ir, kernel)?.filter(|&it| it != block_size) {
-            let message = format!("has blocks of {block_size:?}, but the kernel states {stated:?}");
+        let asked = block_size(&[0, 1, 2].map(|axis| sizes[axis] as i64))?;
+        let block_size = stated_block_size(ir, kernel)?.unwrap_or(asked);
+        // MLIR's Vulkan runner takes the size from the ABI, so its programs may launch with any.
+        // `known_block_size` is a promise about the launches.
+        if block_size != asked && gpu::known_block_size(ir, kernel).is_some() {
+            let message = format!("has blocks of {asked:?}, but the kernel states {block_size:?}");
             return Err(ir.error(op, message));
         }
         let shared_bytes = Some(sizes[3] as i64).filter(|&bytes| bytes > 0);

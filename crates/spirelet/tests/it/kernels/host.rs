@@ -106,3 +106,41 @@ fn launches_in_a_loop_pass_views_scalars_and_block_sizes() {
     let expected = "( ( -10, 0, 0 ), ( -20, -20, 0 ), ( -30, -30, -30 ) )\n";
     assert_eq!(validated(["-"], program).text(), expected);
 }
+
+/// A launch of one thread, of a kernel that counts its threads and has this attribute.
+fn launch_of_one_thread(attribute: &str) -> String {
+    format!(
+        "module attributes {{gpu.container_module}} {{
+           gpu.module @kernels {{
+             gpu.func @count(%n: memref<i32>) kernel attributes {{{attribute}}} {{
+               %one = arith.constant 1 : i32
+               %old = memref.atomic_rmw addi %one, %n[] : (i32, memref<i32>) -> i32
+               gpu.return
+             }}
+           }}
+           func.func @main() {{
+             %c1 = arith.constant 1 : index
+             %n = memref.alloc() : memref<i32>
+             gpu.launch_func @kernels::@count blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+                 args(%n : memref<i32>)
+             %count = memref.load %n[] : memref<i32>
+             vector.print %count : i32
+             return
+           }}
+         }}"
+    )
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver and the validation layer"]
+fn the_block_size_in_the_abi_overrides_that_of_the_launch() {
+    let abi = "spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 2, 1]>";
+    assert_eq!(validated(["-"], &launch_of_one_thread(abi)).text(), "8\n");
+}
+
+#[test]
+fn a_launch_must_keep_the_promise_of_a_known_block_size() {
+    let program = launch_of_one_thread("known_block_size = array<i32: 4, 2, 1>");
+    let error = spirelet(["run"], program).error();
+    assert!(error.contains("blocks of [1, 1, 1], but the kernel states [4, 2, 1]"), "{error}");
+}
