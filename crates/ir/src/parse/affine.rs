@@ -3,7 +3,7 @@
 use super::{Parser, Use};
 use crate::{AffineExpr, AffineMap, AffineOp, AffineSet, Error, Result};
 
-/// Reads one input of a map, and says which dimension or symbol it is.
+/// Reads one expression, such as a dimension or symbol of a map.
 type Input<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
 
 impl<'a> Parser<'a> {
@@ -51,6 +51,14 @@ impl<'a> Parser<'a> {
 
     /// Reads `[%i + 1, symbol(%n)]`. The operands are the map's dimensions, then its symbols.
     pub fn affine_subscripts(&mut self) -> Result<(AffineMap, Vec<Use<'a>>)> {
+        self.affine_over_values(|p, expression| p.list("[", "]", expression))
+    }
+
+    /// The same for any arrangement of expressions, which `read` collects with the given function.
+    pub fn affine_over_values(
+        &mut self,
+        read: impl FnOnce(&mut Self, Input<'_, 'a>) -> Result<Vec<AffineExpr>>,
+    ) -> Result<(AffineMap, Vec<Use<'a>>)> {
         let (mut dims, mut symbols) = (Vec::<Use>::new(), Vec::<Use>::new());
         let number = |uses: &mut Vec<Use<'a>>, new: Use<'a>| {
             let known = uses.iter().position(|old| old.names_same_value(&new));
@@ -66,7 +74,7 @@ impl<'a> Parser<'a> {
                 AffineExpr::Dim(number(&mut dims, p.operand()?))
             })
         };
-        let results = self.list("[", "]", |p| p.affine_sum(&mut input))?.into();
+        let results = read(self, &mut |p| p.affine_sum(&mut input))?.into();
         let map = AffineMap { dims: dims.len() as u32, symbols: symbols.len() as u32, results };
         Ok((map, [dims, symbols].concat()))
     }

@@ -247,6 +247,12 @@ impl<'a> Printer<'a> {
 
     /// Prints `[%i + 1, symbol(%n)]`, given a value for each dimension and symbol of the map.
     pub fn affine_subscripts(&mut self, map: &AffineMap, inputs: &[Value]) -> &mut Self {
+        let subscripts = self.affine_over_values(map, inputs);
+        self.text("[").text(&subscripts.join(", ")).text("]")
+    }
+
+    /// The text of each result of a map, in terms of the values that it is applied to.
+    pub fn affine_over_values(&self, map: &AffineMap, inputs: &[Value]) -> Vec<String> {
         let names = &self.names;
         let name = |at: u32| {
             let mut text = String::new();
@@ -258,8 +264,7 @@ impl<'a> Printer<'a> {
             AffineExpr::Symbol(at) => format!("symbol({})", name(map.dims + at)),
             _ => String::new(),
         };
-        let subscripts: Vec<_> = map.results.iter().map(|it| it.spell(&input)).collect();
-        self.text("[").text(&subscripts.join(", ")).text("]")
+        map.results.iter().map(|it| it.spell(&input)).collect()
     }
 
     /// Prints `^bb1`.

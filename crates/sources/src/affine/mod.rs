@@ -1,25 +1,36 @@
 //! The `affine` dialect: indices, loop bounds and accesses that are given by affine maps.
 
+mod basis;
+mod parallel;
 mod syntax;
 
 use spirelet_ir::{AffineMap, AttrData, Dialect, DialectId, Ir, Op, Result, Traits, Type, Value};
 
+use basis::{DELINEARIZE, LINEARIZE};
+use parallel::PARALLEL;
+pub use parallel::{Axis, axes, reductions};
+
 use crate::form::TypeRule::ElementOf;
-use crate::form::classes::{ANY, INDEX, MEMREF};
+use crate::form::classes::{ANY, INDEX, MEMREF, VECTOR};
 use crate::form::{Form, Kind, Property, Text, many, one};
 use crate::regions::{check_branches, check_loop, parent};
-use crate::shapes::check_rank;
+use crate::shapes::{check_rank, operand_type, rank};
 use crate::{operands, scf};
 
 ops! {
     Affine "affine":
     Apply "apply" APPLY,
+    DelinearizeIndex "delinearize_index" DELINEARIZE,
     For "for" FOR,
     If "if" IF,
+    LinearizeIndex "linearize_index" LINEARIZE,
     Load "load" LOAD + READS,
     Max "max" EXTREME,
     Min "min" EXTREME,
+    Parallel "parallel" PARALLEL,
     Store "store" STORE,
+    VectorLoad "vector_load" VECTOR_LOAD + READS,
+    VectorStore "vector_store" VECTOR_STORE,
     Yield "yield" YIELD,
 }
 
@@ -48,10 +59,7 @@ const STORE: Form = Form {
     operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
     properties: EXTREME.properties,
     text: Text::Custom(&syntax::ACCESS),
-    rule: Some(|ir, op| {
-        let count = check_inputs(ir, op, applied(ir, op))?;
-        check_rank(ir, op, ir.type_of(operands(ir, op, "memref")[0]), count)
-    }),
+    rule: Some(check_access),
     ..Form::EMPTY
 };
 
@@ -60,6 +68,15 @@ const LOAD: Form = Form {
     results: &[one("result", ElementOf("memref"))],
     ..STORE
 };
+
+const VECTOR_STORE: Form = Form {
+    operands: &[one("value", VECTOR), one("memref", MEMREF), many("indices", INDEX)],
+    rule: Some(check_vector_access),
+    ..STORE
+};
+
+const VECTOR_LOAD: Form =
+    Form { operands: LOAD.operands, results: &[one("result", VECTOR)], ..VECTOR_STORE };
 
 const FOR: Form = Form {
     operands: &[
@@ -93,7 +110,7 @@ const IF: Form = Form {
 };
 
 const YIELD: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[For, If]).map(drop)), ..Form::YIELD };
+    Form { rule: Some(|ir, op| parent(ir, op, &[For, If, Parallel]).map(drop)), ..Form::YIELD };
 
 /// An affine map with the values that it is applied to.
 #[derive(Clone, Copy, Debug)]
@@ -159,6 +176,24 @@ fn check_inputs(ir: &Ir, op: Op, applied: Option<Applied<'_>>) -> Result<usize> 
 fn check_choice(ir: &Ir, op: Op, applied: Option<Applied<'_>>) -> Result<()> {
     require!(check_inputs(ir, op, applied)? > 0, ir, op, "needs a map with at least one result");
     Ok(())
+}
+
+fn check_access(ir: &Ir, op: Op) -> Result<()> {
+    let count = check_inputs(ir, op, applied(ir, op))?;
+    check_rank(ir, op, ir.type_of(operands(ir, op, "memref")[0]), count)
+}
+
+fn check_vector_access(ir: &Ir, op: Op) -> Result<()> {
+    let (memref, vector) = (ir.type_of(operands(ir, op, "memref")[0]), moved_type(ir, op));
+    let fits = ir.element_type(memref) == ir.element_type(vector);
+    require!(fits, ir, op, "needs a vector of the memref's elements");
+    require!(rank(ir, vector) <= rank(ir, memref), ir, op, "has more axes than its memref");
+    check_access(ir, op)
+}
+
+/// The type of what is loaded or stored.
+fn moved_type(ir: &Ir, op: Op) -> Type {
+    ir.result_type(op).unwrap_or_else(|| operand_type(ir, op, 0))
 }
 
 fn check_for(ir: &Ir, op: Op) -> Result<()> {

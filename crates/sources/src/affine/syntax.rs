@@ -1,11 +1,13 @@
 //! The custom forms of the `affine` ops.
 
 use spirelet_ir::{
-    AffineExpr, AffineMap, Argument, Attr, AttrData, Error, Op, OpState, Parser, Printer, Result,
-    Syntax, Type,
+    AffineExpr, AffineMap, Argument, Attr, AttrData, Error, Op, OpKind, OpState, Parser, Printer,
+    Result, Syntax, Type,
 };
 
-use super::{Applied, Store, Yield, applied, condition, loop_bounds};
+use super::{
+    Applied, Store, VectorLoad, VectorStore, Yield, applied, condition, loop_bounds, moved_type,
+};
 use crate::form::{SEGMENT_SIZES, set_segments};
 use crate::operands;
 use crate::regions::{
@@ -17,6 +19,9 @@ pub(super) const APPLY: Syntax = Syntax { parse: parse_apply, print: print_apply
 pub(super) const ACCESS: Syntax = Syntax { parse: parse_access, print: print_access };
 pub(super) const IF: Syntax = Syntax { parse: parse_if, print: print_if };
 pub(super) const FOR: Syntax = Syntax { parse: parse_for, print: print_for };
+
+/// The accesses whose text ends with the type that they move.
+const VECTOR_ACCESSES: [OpKind; 2] = [VectorLoad, VectorStore];
 
 /// Reads `#map(%i, %j)[%n]`, adds the values to the op's operands, and returns the map.
 fn parse_applied(p: &mut Parser<'_>, state: &mut OpState) -> Result<Attr> {
@@ -77,7 +82,7 @@ fn print_if(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let mut stored = None;
-    if state.kind == Store {
+    if [Store, VectorStore].contains(&state.kind) {
         stored = Some(p.operand()?);
         p.expect(",")?;
     }
@@ -85,10 +90,13 @@ fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     state.set_attr("map", p.ir.intern_attr(AttrData::AffineMap(map)));
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
-    let element = p.ir.element_type(ty);
+    let moved = match VECTOR_ACCESSES.contains(&state.kind) {
+        true => p.expect(",").and_then(|()| p.ty())?,
+        false => p.ir.element_type(ty),
+    };
     match stored {
-        Some(value) => state.operands.push(p.resolve(value, element)?),
-        None => state.results.push(element),
+        Some(value) => state.operands.push(p.resolve(value, moved)?),
+        None => state.results.push(moved),
     }
     state.operands.push(p.resolve(memref, ty)?);
     state.operands.extend(p.resolve_all(&inputs, Type::INDEX)?);
@@ -101,6 +109,9 @@ fn print_access(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let leading = &ir.operands(op)[..ir.operands(op).len() - inputs.len()];
     p.text(" ").values(leading).affine_subscripts(map, inputs);
     p.attr_dict(op, &["map"]).text(" : ").ty(ir.type_of(*leading.last()?));
+    if VECTOR_ACCESSES.contains(&ir.kind(op)) {
+        p.text(", ").ty(moved_type(ir, op));
+    }
     Some(())
 }
 

@@ -10,7 +10,7 @@ mod verify;
 
 use spirelet_ir::{Ir, Op, OpDef, OpState, Parser, Result, SymbolTables, Syntax, Traits};
 
-pub(crate) use property::{Kind, Property};
+pub(crate) use property::{Kind, Property, parse_mixed, print_mixed};
 pub use property::{Mixed, mixed};
 pub use slots::operands;
 pub(crate) use slots::{Count, SEGMENT_SIZES, Slot, TypeRule, many, one, optional, set_segments};

@@ -65,6 +65,27 @@ pub fn mixed(ir: &Ir, op: Op, name: &str) -> Vec<Mixed> {
     entries.iter().filter_map(entry).collect()
 }
 
+/// Reads a list of numbers and operands between two brackets. The operands go to `uses`.
+pub(crate) fn parse_mixed<'a>(
+    p: &mut Parser<'a>,
+    [open, close]: [&str; 2],
+    uses: &mut Uses<'a>,
+) -> Result<Attr> {
+    let entries = p.list(open, close, |p| match p.peek() {
+        b'%' => p.operand().map(|operand| uses.push(operand)).map(|()| DYNAMIC),
+        _ => p.integer(),
+    })?;
+    Ok(p.ir.dense_array_attr(Type::I64, entries))
+}
+
+pub(crate) fn print_mixed(p: &mut Printer<'_>, [open, close]: [&str; 2], entries: Vec<Mixed>) {
+    p.text(open).separated(entries, |p, entry| match entry {
+        Mixed::Static(number) => p.int(number),
+        Mixed::Dynamic(value) => p.value(value),
+    });
+    p.text(close);
+}
+
 impl Kind {
     pub const TYPED: Self =
         Self::Other("a number or a dense constant", |ir, attr| ir.attr_type(attr).is_some());
@@ -125,13 +146,7 @@ impl Kind {
             Self::Ints(ty) => {
                 p.list("[", "]", Parser::integer).map(|list| p.ir.dense_array_attr(ty, list))?
             }
-            Self::Mixed(_) => {
-                let entries = p.list("[", "]", |p| match p.peek() {
-                    b'%' => p.operand().map(|operand| uses.push(operand)).map(|()| DYNAMIC),
-                    _ => p.integer(),
-                })?;
-                p.ir.dense_array_attr(Type::I64, entries)
-            }
+            Self::Mixed(_) => parse_mixed(p, ["[", "]"], uses)?,
             Self::Other(..) => p.attr()?,
         })
     }
@@ -207,13 +222,7 @@ impl Property {
             Kind::Ints(_) => {
                 p.text("[").separated(ir.as_dense_array(attr)?, |p, &it| p.int(it)).text("]");
             }
-            Kind::Mixed(_) => {
-                p.text("[").separated(mixed(ir, op, self.name), |p, entry| match entry {
-                    Mixed::Static(number) => p.int(number),
-                    Mixed::Dynamic(value) => p.value(value),
-                });
-                p.text("]");
-            }
+            Kind::Mixed(_) => print_mixed(p, ["[", "]"], mixed(ir, op, self.name)),
         }
         Some(())
     }

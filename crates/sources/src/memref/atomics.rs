@@ -1,10 +1,11 @@
 //! The ops that read, change and write one element as a single step.
 
-use spirelet_ir::{DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type};
+use spirelet_ir::{DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::{AtomicYield, GenericAtomicRMW};
+use crate::arith;
 use crate::form::TypeRule::ElementOf;
-use crate::form::classes::{INDEX, MEMREF, is_float, is_number};
+use crate::form::classes::{INDEX, MEMREF, is_float, is_number, lane};
 use crate::form::{Form, Kind, Property, Text, many, one};
 use crate::keywords::{Keywords, Style};
 use crate::regions::{check_body, parent};
@@ -29,6 +30,42 @@ keyword_enum! {
         MulI "muli" = 13,
         OrI "ori" = 14,
         XOrI "xori" = 15,
+    }
+}
+
+impl AtomicKind {
+    /// The op that combines the two. `assign` has none.
+    pub fn op(self) -> Option<OpKind> {
+        Some(match self {
+            Self::AddF => arith::AddF,
+            Self::AddI => arith::AddI,
+            Self::AndI => arith::AndI,
+            Self::MaximumF => arith::MaximumF,
+            Self::MaxNumF => arith::MaxNumF,
+            Self::MaxS => arith::MaxSI,
+            Self::MaxU => arith::MaxUI,
+            Self::MinimumF => arith::MinimumF,
+            Self::MinNumF => arith::MinNumF,
+            Self::MinS => arith::MinSI,
+            Self::MinU => arith::MinUI,
+            Self::MulF => arith::MulF,
+            Self::MulI => arith::MulI,
+            Self::OrI => arith::OrI,
+            Self::XOrI => arith::XOrI,
+            Self::Assign => return None,
+        })
+    }
+
+    /// Checks that `op` can combine values of type `ty` in this way.
+    pub(crate) fn check(self, ir: &Ir, op: Op, ty: Type) -> Result<()> {
+        let (word, lane) = (self.word(), lane(ir, ty));
+        let applies = match self {
+            Self::Assign => true,
+            _ if word.ends_with('f') => is_float(ir, lane),
+            _ => is_number(ir, lane) && !is_float(ir, lane),
+        };
+        require!(applies, ir, op, "cannot apply `{word}` to `{}`", ir.type_text(ty));
+        Ok(())
     }
 }
 
@@ -71,10 +108,7 @@ fn check_element(ir: &Ir, op: Op) -> Result<()> {
 
 fn check_kind(ir: &Ir, op: Op) -> Result<()> {
     check_element(ir, op)?;
-    let (word, ty) = (AtomicKind::of(ir, op).map_or("", AtomicKind::word), result_type(ir, op));
-    let applies = word == "assign" || word.ends_with('f') == is_float(ir, ty);
-    require!(applies, ir, op, "cannot apply `{word}` to `{}`", ir.type_text(ty));
-    Ok(())
+    AtomicKind::of(ir, op).map_or(Ok(()), |kind| kind.check(ir, op, result_type(ir, op)))
 }
 
 fn parse_generic(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

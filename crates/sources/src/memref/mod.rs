@@ -3,6 +3,7 @@
 mod atomics;
 mod globals;
 mod layout;
+mod scope;
 mod view_rules;
 mod views;
 
@@ -14,6 +15,7 @@ use globals::{GET_GLOBAL, GLOBAL};
 pub(crate) use layout::has_dense_rows;
 use layout::symbol_count;
 pub use layout::{memory_space, shape, strides_and_offset};
+use scope::{ALLOCA_SCOPE, ALLOCA_SCOPE_RETURN};
 pub use view_rules::{dropped_dimensions, reassociation};
 use views::*;
 pub(crate) use views::{BYTES, CAST};
@@ -28,6 +30,8 @@ ops! {
     MemRef "memref":
     Alloc "alloc" ALLOC,
     Alloca "alloca" ALLOC,
+    AllocaScope "alloca_scope" ALLOCA_SCOPE,
+    AllocaScopeReturn "alloca_scope.return" ALLOCA_SCOPE_RETURN,
     AssumeAlignment "assume_alignment" ASSUME_ALIGNMENT,
     AtomicRMW "atomic_rmw" ATOMIC_RMW,
     AtomicYield "atomic_yield" ATOMIC_YIELD,

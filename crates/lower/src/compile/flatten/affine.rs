@@ -1,9 +1,10 @@
 //! Affine maps as arithmetic, and the ops that carry them.
 
 use spirelet_ir::{AffineExpr, AffineMap, AffineOp, AttrData, Op, OpKind, Result};
+use spirelet_sources::memref::AtomicKind;
 use spirelet_sources::{affine, arith};
 
-use super::{Flattener, Rule};
+use super::{Flattener, Rule, scalars_of};
 use crate::compile::emit::Terms;
 use crate::compile::number;
 use crate::compile::term::Term;
@@ -20,7 +21,14 @@ pub(super) static RULES: &[Rule] = &[
         f.store_element(&f.operand(op, 0), &f.view(op, 1)?, &indices);
         Ok(Vec::new())
     }),
+    (affine::VectorLoad, |f, op| f.load_vector(op, &f.apply(op, "map", &f.operands_from(op, 1))?)),
+    (affine::VectorStore, |f, op| {
+        f.store_vector(op, &f.apply(op, "map", &f.operands_from(op, 2))?)
+    }),
+    (affine::DelinearizeIndex, delinearize),
+    (affine::LinearizeIndex, linearize),
     (affine::For, counted),
+    (affine::Parallel, parallel),
     (affine::If, conditional),
 ];
 
@@ -34,8 +42,16 @@ impl<'e> Flattener<'e> {
 
     /// The results of the map called `name`, given its dimensions and then its symbols.
     fn apply(&self, op: Op, name: &str, inputs: &[Term<'e>]) -> Result<Terms<'e>> {
-        let map = self.map(op, name)?;
-        Ok(map.results.iter().map(|it| self.evaluate(it, inputs, map.dims)).collect())
+        Ok(self.results(self.map(op, name)?, inputs))
+    }
+
+    fn results(&self, map: &AffineMap, inputs: &[Term<'e>]) -> Terms<'e> {
+        map.results.iter().map(|it| self.evaluate(it, inputs, map.dims)).collect()
+    }
+
+    /// The extents of an op's basis.
+    fn basis(&self, op: Op) -> Terms<'e> {
+        self.mixed(op, "static_basis", self.named(op, "dynamic_basis"))
     }
 
     /// The least or greatest result of a map.
@@ -58,11 +74,71 @@ impl<'e> Flattener<'e> {
         match op {
             AffineOp::Add => a + b,
             AffineOp::Mul => a * b,
-            AffineOp::Mod => a - a.binary(arith::FloorDivSI, b) * b,
+            AffineOp::Mod => floor_divide(a, b).1,
             AffineOp::FloorDiv => a.binary(arith::FloorDivSI, b),
             AffineOp::CeilDiv => a.binary(arith::CeilDivSI, b),
         }
     }
+}
+
+/// A quotient that is rounded down, and its remainder.
+fn floor_divide<'e>(a: Term<'e>, b: Term<'e>) -> (Term<'e>, Term<'e>) {
+    let quotient = a.binary(arith::FloorDivSI, b);
+    (quotient, a - quotient * b)
+}
+
+fn delinearize<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let mut coordinates = f.operand(op, 0);
+    for extent in f.basis(op).into_iter().rev().take(f.ir.results(op).len() - 1) {
+        let (outer, inner) = floor_divide(coordinates.remove(coordinates.len() - 1), extent);
+        coordinates.extend([inner, outer]);
+    }
+    coordinates.reverse();
+    Ok(coordinates)
+}
+
+fn linearize<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (coordinates, basis) = (f.named(op, "multi_index"), f.basis(op));
+    let inner = coordinates[1..].iter().zip(&basis[basis.len() + 1 - coordinates.len()..]);
+    Ok(vec![inner.fold(coordinates[0], |outer, (&at, &extent)| outer * extent + at)])
+}
+
+/// The value of `zero`'s type that a reduction leaves unchanged.
+fn identity(kind: AtomicKind, zero: Term<'_>) -> Term<'_> {
+    let least = i64::MIN >> (64 - zero.width());
+    match kind {
+        AtomicKind::MulF => zero.lit(1.0),
+        AtomicKind::MaximumF => zero.lit(f64::NEG_INFINITY),
+        AtomicKind::MinimumF => zero.lit(f64::INFINITY),
+        AtomicKind::MaxNumF | AtomicKind::MinNumF => zero.lit(f64::NAN),
+        AtomicKind::MulI => zero.lit(1),
+        AtomicKind::AndI | AtomicKind::MinU => zero.lit(-1),
+        AtomicKind::MaxS => zero.lit(least),
+        AtomicKind::MinS => zero.lit(!least),
+        _ => zero,
+    }
+}
+
+/// Each thread runs the whole loop, in order.
+fn parallel<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let parts = affine::axes(f.ir, op).zip(affine::reductions(f.ir, op));
+    let ((maps, axes), kinds) = parts.ok_or_else(|| f.unsupported(op))?;
+    let [lower, upper] = maps.map(|it| f.results(it.map, &f.all_parts(it.inputs)));
+    let pick = |all: &[Term<'e>], kind| all[1..].iter().fold(all[0], |a, &b| a.binary(kind, b));
+    let axes = Vec::from_iter(axes.into_iter().map(|axis| {
+        let start = pick(&lower[axis.lower], arith::MaxSI);
+        [start, pick(&upper[axis.upper], arith::MinSI), f.emit.index(axis.step)]
+    }));
+    let (mut initial, mut joins) = (Vec::new(), Vec::new());
+    for (kind, ty) in kinds.into_iter().zip(f.ir.result_types(op)) {
+        let (scalar, lanes) = scalars_of(f.ir, ty)?;
+        initial.extend(vec![identity(kind, f.emit.constant(scalar, 0)); lanes]);
+        joins.extend(vec![kind.op().ok_or_else(|| f.unsupported(op))?; lanes]);
+    }
+    f.for_each_point(&axes, &[], &initial, &|point, carried| {
+        let pairs = carried.iter().zip(f.region_of(op, 0, point)?);
+        Ok(pairs.zip(&joins).map(|((sum, value), &join)| sum.binary(join, value)).collect())
+    })
 }
 
 fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -75,8 +151,7 @@ fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 
 fn conditional<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let (set, equalities) = affine::condition(f.ir, op).ok_or_else(|| f.unsupported(op))?;
-    let inputs = f.all_parts(set.inputs);
-    let constraints = set.map.results.iter().map(|it| f.evaluate(it, &inputs, set.map.dims));
+    let constraints = f.results(set.map, &f.all_parts(set.inputs)).into_iter();
     let holds = |(value, &is_equality): (Term<'e>, _)| {
         if is_equality { value.equals(0) } else { value.greater(-1) }
     };

@@ -1,7 +1,7 @@
 //! Calls, and the `scf` ops.
 
 use spirelet_ir::{Error, Op, Region, Result};
-use spirelet_sources::{cf, func, scf};
+use spirelet_sources::{cf, func, memref, scf};
 
 use super::{Flattener, Rule};
 use crate::compile::emit::{Terms, state};
@@ -19,6 +19,7 @@ pub(super) static RULES: &[Rule] = &[
     (scf::IndexSwitch, switch),
     (scf::Parallel, parallel),
     (scf::ExecuteRegion, |f, op| f.region_of(op, 0, &[])),
+    (memref::AllocaScope, |f, op| f.region_of(op, 0, &[])),
 ];
 
 impl<'e> Flattener<'e> {

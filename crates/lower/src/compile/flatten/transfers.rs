@@ -10,14 +10,8 @@ use crate::compile::emit::Terms;
 use crate::compile::term::Term;
 
 pub(super) static RULES: &[Rule] = &[
-    (vector::Load, |f, op| {
-        let (view, shape) = (f.view(op, 0)?, f.shape(f.result_type(op)));
-        f.read(&view, block(&view, &f.operands_from(op, 1), &shape, &[]), &[])
-    }),
-    (vector::Store, |f, op| {
-        let (view, shape) = (f.view(op, 1)?, f.shape(f.operand_type(op, 0)));
-        f.write(&view, block(&view, &f.operands_from(op, 2), &shape, &[]), &f.operand(op, 0))
-    }),
+    (vector::Load, |f, op| f.load_vector(op, &f.operands_from(op, 1))),
+    (vector::Store, |f, op| f.store_vector(op, &f.operands_from(op, 2))),
     (vector::MaskedLoad, |f, op| {
         let (view, accesses, others) = masked(f, op)?;
         f.read(&view, accesses, &others)
@@ -51,6 +45,18 @@ struct Access<'e> {
 }
 
 impl<'e> Flattener<'e> {
+    /// An op whose first operand is a memref.
+    pub(super) fn load_vector(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
+        let (view, shape) = (self.view(op, 0)?, self.shape(self.result_type(op)));
+        self.read(&view, block(&view, start, &shape, &[]), &[])
+    }
+
+    /// An op whose first operands are a vector and a memref.
+    pub(super) fn store_vector(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
+        let (view, shape) = (self.view(op, 1)?, self.shape(self.operand_type(op, 0)));
+        self.write(&view, block(&view, start, &shape, &[]), &self.operand(op, 0))
+    }
+
     /// An element that is not touched is taken from `others`, which repeat.
     fn read(
         &self,

@@ -3,13 +3,12 @@
 use spirelet_dialect::op;
 use spirelet_grammar::{Capability, MemorySemantics, Scope, StorageClass};
 use spirelet_ir::{Ir, Op, OpKind, Result, Type};
-use spirelet_sources::{arith, memref};
+use spirelet_sources::memref::{self, AtomicKind};
 use spirelet_target::Vce;
 
 use super::memory::Slot;
 use super::{Legalizer, Number, Rule};
 use crate::compile::emit::{Terms, state};
-use crate::compile::number;
 use crate::compile::term::Term;
 
 pub(super) static RULES: &[Rule] = &[
@@ -19,29 +18,21 @@ pub(super) static RULES: &[Rule] = &[
     }),
 ];
 
-/// By the number of the `kind` attribute: the op that gives the new value, and the instruction
-/// that does it all.
-const KINDS: [(Option<OpKind>, Option<OpKind>); 16] = [
-    (Some(arith::AddF), Some(op::AtomicFAddEXT)),
-    (Some(arith::AddI), Some(op::AtomicIAdd)),
-    (Some(arith::AndI), Some(op::AtomicAnd)),
-    (None, Some(op::AtomicExchange)),
-    (Some(arith::MaximumF), None),
-    (Some(arith::MaxNumF), None),
-    (Some(arith::MaxSI), Some(op::AtomicSMax)),
-    (Some(arith::MaxUI), Some(op::AtomicUMax)),
-    (Some(arith::MinimumF), None),
-    (Some(arith::MinNumF), None),
-    (Some(arith::MinSI), Some(op::AtomicSMin)),
-    (Some(arith::MinUI), Some(op::AtomicUMin)),
-    (Some(arith::MulF), None),
-    (Some(arith::MulI), None),
-    (Some(arith::OrI), Some(op::AtomicOr)),
-    (Some(arith::XOrI), Some(op::AtomicXor)),
-];
-
-fn row(ir: &Ir, op: Op) -> (Option<OpKind>, Option<OpKind>) {
-    KINDS[number(ir, op, "kind").unwrap_or(0) as usize % KINDS.len()]
+/// The instruction that does all of an `atomic_rmw`.
+fn instruction(ir: &Ir, op: Op) -> Option<OpKind> {
+    Some(match AtomicKind::of(ir, op)? {
+        AtomicKind::AddF => op::AtomicFAddEXT,
+        AtomicKind::AddI => op::AtomicIAdd,
+        AtomicKind::AndI => op::AtomicAnd,
+        AtomicKind::Assign => op::AtomicExchange,
+        AtomicKind::MaxS => op::AtomicSMax,
+        AtomicKind::MaxU => op::AtomicUMax,
+        AtomicKind::MinS => op::AtomicSMin,
+        AtomicKind::MinU => op::AtomicUMin,
+        AtomicKind::OrI => op::AtomicOr,
+        AtomicKind::XOrI => op::AtomicXor,
+        _ => return None,
+    })
 }
 
 /// Whether an op is an atomic update for which the target has no instruction.
@@ -50,7 +41,7 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
         return ir.kind(op) == memref::GenericAtomicRMW;
     }
     let (ty, has) = (ir.result_type(op).unwrap_or(Type::NONE), |it| super::is_usable(target, it));
-    match (row(ir, op).1, ty) {
+    match (instruction(ir, op), ty) {
         (Some(op::AtomicFAddEXT), Type::F32) => !has(Capability::AtomicFloat32AddEXT),
         (Some(op::AtomicFAddEXT), Type::F64) => !has(Capability::AtomicFloat64AddEXT),
         (Some(_), Type::I32 | Type::I64 | Type::INDEX) => false,
@@ -59,14 +50,14 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
 }
 
 fn read_modify_write<'e>(l: &Legalizer<'e>, op: Op, slot: &Slot<'_, 'e>) -> Result<Terms<'e>> {
-    let (value, (combine, instruction)) = (l.number(op, 0), row(l.ir, op));
+    let (value, instruction) = (l.number(op, 0), instruction(l.ir, op));
     let is_direct =
         slot.root.cells.ty == value.term.ty && slot.root.class != StorageClass::Function;
     if let Some(kind) = instruction.filter(|_| is_direct && !needs_loop(l.ir, op, &l.baseline)) {
         l.will_write(slot)?;
         return Ok(vec![l.atomic(kind, slot, &[value.term])]);
     }
-    l.update(slot, |old| match combine {
+    l.update(slot, |old| match AtomicKind::of(l.ir, op).and_then(AtomicKind::op) {
         Some(kind) => l.combine(kind, Number { term: old, ..value }, value.term),
         None => Ok(value.term),
     })
