@@ -51,6 +51,7 @@ pub(super) fn needs_loop(ir: &Ir, op: Op, target: &Vce) -> bool {
 
 fn read_modify_write<'e>(l: &Legalizer<'e>, op: Op, slot: &Slot<'_, 'e>) -> Result<Terms<'e>> {
     let (value, instruction) = (l.number(op, 0), instruction(l.ir, op));
+    l.refuse_pairs(value.ty)?;
     let is_direct =
         slot.root.cells.ty == value.term.ty && slot.root.class != StorageClass::Function;
     if let Some(kind) = instruction.filter(|_| is_direct && !needs_loop(l.ir, op, &l.baseline)) {
@@ -95,6 +96,7 @@ impl<'e> Legalizer<'e> {
             let old = self.read(slot)?;
             return self.write(slot, change(old)?).map(|_| vec![old]);
         }
+        self.refuse_pairs(slot.root.element)?;
         self.will_write(slot)?;
         let attempt = |seen: Terms<'e>| {
             let mut cell = self.cell_for(slot, change(self.element_in(slot, seen[0])?)?);

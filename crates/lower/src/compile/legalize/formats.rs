@@ -5,7 +5,8 @@
 //! | An integer | The next of `i32` and `i64`, with zeros above its bits |
 //! | `f16`, `bf16` | An `i32` that holds its bits, as memory does |
 //! | `index`, a base | Always an `i32` |
-//! | `i64`, `f64` | None: the kernel is refused |
+//! | `i64`, as a source type or a carrier | A `vector<2xi32>`, with the low word first |
+//! | `f64` | None: the kernel is refused |
 //!
 //! Narrow floats are converted in integer arithmetic, even where the target has `f16`: Vulkan
 //! lets its own conversions truncate, and flush subnormal numbers.
@@ -16,6 +17,7 @@ use spirelet_ir::{Error, FloatKind, Op, Result, Type, TypeData};
 use spirelet_sources::arith;
 
 use super::Legalizer;
+use super::pair::Pair;
 use crate::compile::emit::state;
 use crate::compile::term::Term;
 
@@ -28,15 +30,6 @@ pub(super) struct Number<'e> {
 
 impl<'e> Legalizer<'e> {
     pub(super) fn carrier(&self, ty: Type) -> Result<Type> {
-        let wide = |capability, carrier| {
-            if self.may_use(capability) {
-                return Ok(carrier);
-            }
-            let name = self.ir.type_text(ty);
-            let message =
-                format!("`{name}` needs the capability {capability}, which the target lacks");
-            Err(Error::new(message).with_help("add it to the target, or use a 32-bit type"))
-        };
         match *self.ir.type_data(ty) {
             TypeData::Int { width: 1, .. } => Ok(Type::I1),
             TypeData::Int { width: 8, .. } if self.has(Capability::Int8) => Ok(Type::I8),
@@ -47,10 +40,30 @@ impl<'e> Legalizer<'e> {
             | TypeData::Index
             | TypeData::MemRef { .. } => Ok(Type::I32),
             TypeData::Float(FloatKind::F32) => Ok(Type::F32),
-            TypeData::Int { width: ..=64, .. } => wide(Capability::Int64, Type::I64),
-            TypeData::Float(FloatKind::F64) => wide(Capability::Float64, Type::F64),
+            TypeData::Int { width: ..=64, .. } if self.may_use(Capability::Int64) => Ok(Type::I64),
+            TypeData::Int { width: ..=64, .. } => Ok(self.pair),
+            TypeData::Float(FloatKind::F64) if self.may_use(Capability::Float64) => Ok(Type::F64),
+            TypeData::Float(FloatKind::F64) => Err(self.lacks(ty, Capability::Float64)),
             _ => Err(Error::new(format!("`{}` cannot be used in a kernel", self.ir.type_text(ty)))),
         }
+    }
+
+    /// Whether a source type is carried as two words.
+    pub(super) fn is_paired(&self, ty: Type) -> bool {
+        self.width(ty) > 32 && self.carrier(ty).is_ok_and(|carrier| carrier == self.pair)
+    }
+
+    /// Guards what cannot be done a word at a time.
+    pub(super) fn refuse_pairs(&self, ty: Type) -> Result<()> {
+        if self.is_paired(ty) { Err(self.lacks(ty, Capability::Int64)) } else { Ok(()) }
+    }
+
+    pub(super) fn lacks(&self, ty: Type, capability: Capability) -> Error {
+        let name = self.ir.type_text(ty);
+        Error::new(format!(
+            "`{name}` needs the capability {capability} here, and the target lacks it"
+        ))
+        .with_help("add it to the target, or use a 32-bit type")
     }
 
     /// The width of a source type on the device.
@@ -64,6 +77,14 @@ impl<'e> Legalizer<'e> {
         if ty == Type::INDEX && !(i32::MIN.into()..=u32::MAX.into()).contains(&(bits as i64)) {
             let message = format!("the index {} does not fit in 32 bits", bits as i64);
             return Err(Error::new(message).with_help("compute it as an `i64`"));
+        }
+        self.literal(ty, bits)
+    }
+
+    /// The number of type `ty` that has these bits.
+    pub(super) fn literal(&self, ty: Type, bits: u64) -> Result<Term<'e>> {
+        if self.is_paired(ty) {
+            return self.with_pair(Pair::of(self.emit.word(0)).lit(bits as i64), ty);
         }
         Ok(self.emit.constant(self.carrier(ty)?, bits))
     }

@@ -61,7 +61,7 @@ impl<'e> Legalizer<'e> {
 
     /// Moves a number between lanes. A narrow one travels as a word, which needs no feature.
     fn exchange(&self, kind: OpKind, value: Number<'e>, lane: &[Term<'e>]) -> Result<Term<'e>> {
-        let is_narrow = value.term.width() < 32;
+        let is_narrow = value.term.ty != self.pair && value.term.width() < 32;
         let sent = if is_narrow { self.bits(value) } else { value.term };
         let got = self.emit.value(self.in_subgroup(kind, &[&[sent], lane].concat()), sent.ty);
         if is_narrow { self.with_bits(got, value.ty) } else { Ok(got) }
@@ -101,7 +101,10 @@ fn shuffle<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     let is_valid = source.below(width) & source.below(l.built_in(BuiltIn::SubgroupSize, Type::I32));
     let got = match l.may_use(Capability::GroupNonUniformShuffle) {
         true => l.exchange(op::GroupNonUniformShuffle, value, &[is_valid.select(source, lane)])?,
-        false => is_valid.select(l.exchange(kind, value, &[offset])?, value.term),
+        false => {
+            l.refuse_pairs(value.ty)?;
+            is_valid.select(l.exchange(kind, value, &[offset])?, value.term)
+        }
     };
     Ok(vec![got, is_valid])
 }
@@ -136,6 +139,7 @@ fn reduce<'e>(l: &Legalizer<'e>, op: Op) -> Result<Terms<'e>> {
     {
         return Ok(vec![butterfly(l, kind, value, size, stride)?]);
     }
+    l.refuse_pairs(value.ty)?;
     let across = |instruction, term: Term<'e>| {
         let operation = cluster.map_or(GroupOperation::Reduce, |_| GroupOperation::ClusteredReduce);
         let operands = Vec::from_iter([term].into_iter().chain(cluster.map(|it| l.emit.word(it))));

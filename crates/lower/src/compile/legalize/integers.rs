@@ -11,7 +11,7 @@ use crate::compile::term::Term;
 
 /// How an op reads its operands.
 #[derive(Clone, Copy, PartialEq)]
-enum Sign {
+pub(super) enum Sign {
     Signed,
     Unsigned,
 }

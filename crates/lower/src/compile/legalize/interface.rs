@@ -164,7 +164,10 @@ impl<'e> Legalizer<'e> {
     fn buffer(&self, name: &str, parameter: &Parameter, buffer: &Buffer) -> Result<(Op, Term<'e>)> {
         let (element, class) = (parameter.ty, StorageClass::StorageBuffer);
         let cells = self.cells(element, class)?;
-        let stride = self.ir.bit_width(cells.ty).map(|width| width / 8);
+        let stride = match cells.ty == self.pair {
+            true => Some(8),
+            false => self.ir.bit_width(cells.ty).map(|width| width / 8),
+        };
         let array = match buffer.span().filter(|&span| span > 0) {
             Some(span) => self.array(cells, span, stride)?,
             None => {

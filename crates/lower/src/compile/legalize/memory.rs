@@ -132,6 +132,15 @@ impl<'e> Legalizer<'e> {
     /// The initial value of an allocation, as a constant array of cells.
     fn contents(&self, op: Op, cells: Cells, array: Type) -> Option<Term<'e>> {
         let bits: Vec<u64> = self.ir.dense_bits(self.ir.attr(op, INITIAL_VALUE)?)?.collect();
+        let constant =
+            |value| self.emit.value(state(op::Constant, &[]).attr("value", value), array);
+        if cells.ty == self.pair {
+            let words =
+                |&it: &u64| self.emit.ir().dense_attr(self.pair, &[it & 0xffff_ffff, it >> 32]);
+            let pairs = Vec::from_iter(bits.iter().map(words));
+            let value = self.emit.ir().array_attr(pairs);
+            return Some(constant(value));
+        }
         let pack =
             |cell: &[u64]| cell.iter().rfold(0, |word, bits| word << (32 / cells.elements) | bits);
         let bits: Vec<u64> = bits.chunks(cells.elements as usize).map(pack).collect();
@@ -139,7 +148,7 @@ impl<'e> Legalizer<'e> {
         let tensor = TypeData::Tensor { shape, element: cells.ty, encoding: None };
         let tensor = self.emit.ir().intern_type(tensor);
         let value = self.emit.ir().dense_attr(tensor, &bits);
-        Some(self.emit.value(state(op::Constant, &[]).attr("value", value), array))
+        Some(constant(value))
     }
 
     /// Runs `access` on the element named by the operands from `first`: a base and an index.
@@ -161,7 +170,7 @@ impl<'e> Legalizer<'e> {
         };
         let candidates: Vec<_> =
             self.roots.borrow().iter().cloned().zip(0..).filter(fits).collect();
-        let zero = |ty| Ok(self.emit.constant(self.carrier(ty)?, 0));
+        let zero = |ty| self.literal(ty, 0);
         let mut results = self.ir.result_types(op).map(zero).collect::<Result<Terms<'e>>>()?;
         for (root, position) in candidates {
             let attempt = || access(&self.slot(&root, index));

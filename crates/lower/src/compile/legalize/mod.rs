@@ -9,7 +9,9 @@ mod formats;
 mod groups;
 mod integers;
 mod interface;
+mod long_integers;
 mod memory;
+mod pair;
 mod series;
 
 use std::cell::{Cell, RefCell};
@@ -55,6 +57,8 @@ struct Legalizer<'e> {
     /// What some device of the target has. Anything with no fallback is judged by this.
     allowed: &'e Vce,
     usage: Usage,
+    /// `vector<2xi32>`.
+    pair: Type,
     values: RefCell<HashMap<Value, Term<'e>>>,
     /// All memory. A base is the position of its root here, so it can be chosen at run time.
     roots: RefCell<Vec<Root<'e>>>,
@@ -69,6 +73,7 @@ pub(super) fn module<'a>(
     kernels: impl Iterator<Item = (&'a Signature, Op)> + Clone,
 ) -> Result<Op> {
     let globals = Globals::new(emit, kernels.clone().map(|(signature, _)| &*signature.name));
+    let pair = emit.ir().vector_type(2, Type::I32);
     for (signature, function) in kernels {
         let legalizer = Legalizer {
             ir,
@@ -77,6 +82,7 @@ pub(super) fn module<'a>(
             baseline: target.baseline(),
             allowed: target.allowed(),
             usage: Usage::of(ir, function, &target.baseline()),
+            pair,
             values: RefCell::default(),
             roots: RefCell::default(),
             has_barrier: Cell::new(false),
@@ -136,6 +142,9 @@ impl<'e> Legalizer<'e> {
     fn arithmetic(&self, scalar: &Scalar<'_, 'e>) -> Result<Terms<'e>> {
         for &ty in scalar.results {
             self.carrier(ty)?;
+        }
+        if let Some(results) = self.on_pairs(scalar) {
+            return results;
         }
         if let (arith::Select, [condition, a, b]) = (scalar.kind, scalar.operands) {
             return Ok(vec![condition.term.select(a.term, b.term)]);

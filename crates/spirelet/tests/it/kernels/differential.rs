@@ -351,6 +351,12 @@ fn emulated_types() {
 
 #[test]
 #[ignore = "needs a Vulkan driver"]
+fn emulated_long_integers() {
+    check("Float64");
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
 fn native_types() {
     check(ALL_TYPES);
 }

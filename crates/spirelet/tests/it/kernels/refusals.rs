@@ -16,7 +16,14 @@ fn each_refusal_has_a_place_and_a_cause() {
     );
     let cases = [
         (
-            targeting("Float64", "", &kernel("%x: memref<4xi64>", "")),
+            targeting(
+                "Float64",
+                "",
+                &kernel(
+                    "%x: memref<i64>, %v: i64",
+                    "%r = memref.atomic_rmw addi %v, %x[] : (i64, memref<i64>) -> i64",
+                ),
+            ),
             "`i64` needs the capability Int64",
         ),
         (targeting("Int64", "", &kernel("%x: f64", "")), "`f64` needs the capability Float64"),
