@@ -1,5 +1,6 @@
 //! SPIR-V's types: checked constructors, queries and syntax.
 
+mod comment;
 mod decorations;
 mod make;
 mod other;

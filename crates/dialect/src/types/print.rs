@@ -3,10 +3,10 @@
 use spirelet_grammar::{
     AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, Scope, StorageClass,
 };
-use spirelet_ir::{Attr, Decorated, ImageType, Length, Printer, SpirvType, Type};
+use spirelet_ir::{Attr, AttrData, ImageType, Ir, Length, Printer, SpirvType, Type};
 
 use super::decorations::print_trailing;
-use super::{as_other, is_scalar, other, structs};
+use super::{as_other, comment, is_scalar, other, structs};
 use crate::attrs::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, as_u32};
 use crate::enums::PrintEnum;
 
@@ -14,28 +14,55 @@ use crate::enums::PrintEnum;
 const MOST_SPELLED_RANK: u32 = 64;
 
 pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
+    let is_beyond_mlir = match p.ir.as_spirv_type(ty) {
+        Some(SpirvType::Array { length, decorations, .. }) => {
+            !decorations.is_empty() || typed_count(p.ir, *length).is_some()
+        }
+        Some(
+            SpirvType::RuntimeArray { decorations, .. } | SpirvType::Pointer { decorations, .. },
+        ) => !decorations.is_empty(),
+        _ => false,
+    };
+    if is_beyond_mlir && comment::is_wanted(p) {
+        p.commented_type(ty, |p| spell(p, ty, true));
+    } else {
+        spell(p, ty, false);
+    }
+}
+
+/// A length that is a plain count but for its type, with that type.
+fn typed_count(ir: &Ir, length: Length) -> Option<(u32, Type)> {
+    let Length::Typed(attr) = length else { return None };
+    let &AttrData::Int { ty, .. } = ir.attr_data(attr) else { return None };
+    Some((u32::try_from(ir.as_int(attr)?).ok()?, ty))
+}
+
+fn spell(p: &mut Printer<'_>, ty: Type, with_comment: bool) {
     let ir = p.ir;
     let Some(data) = ir.as_spirv_type(ty) else { return };
     p.text("!spirv.");
     match data {
         SpirvType::Array { element, length, stride, decorations } => {
             p.text("array<");
-            match *length {
+            let (count, length_type) = typed_count(ir, *length).filter(|_| with_comment).unzip();
+            match count.map_or(*length, Length::Literal) {
                 Length::Literal(length) => p.int(length),
                 Length::Typed(length) => p.text("(").attr(length).text(")"),
                 Length::Symbol(name) => p.symbol(name),
             };
-            elements(p.text(" x "), *element, *stride, decorations);
+            elements(p.text(" x "), *element, *stride);
+            return comment::print_end(p, with_comment, length_type, decorations);
         }
         SpirvType::RuntimeArray { element, stride, decorations } => {
-            elements(p.text("rtarray<"), *element, *stride, decorations);
+            elements(p.text("rtarray<"), *element, *stride);
+            return comment::print_end(p, with_comment, None, decorations);
         }
         SpirvType::Matrix { column, columns } => {
             p.text("matrix<").int(*columns).text(" x ").ty(*column);
         }
         SpirvType::Pointer { pointee, class, decorations } => {
             p.text("ptr<").ty(*pointee).text(", ").enumerant(StorageClass::KIND, class.0);
-            print_trailing(p, decorations);
+            return comment::print_end(p, with_comment, None, decorations);
         }
         SpirvType::UntypedPointer { class, decorations } => {
             print_trailing(
@@ -45,11 +72,11 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
         }
         SpirvType::Image(operands) => image(p, operands),
         SpirvType::SampledImage(image) => _ = p.text("sampled_image<").ty(*image),
-        SpirvType::Struct(body) => structs::print_body(p.text("struct<"), body),
+        SpirvType::Struct(body) => return structs::print_body(p.text("struct<"), body),
         SpirvType::NamedStruct(name) => {
             p.text("struct<").keyword_or_string(*name);
             if let Some(body) = ir.struct_body(ty) {
-                structs::print_body(p.text(", "), body);
+                return structs::print_body(p.text(", "), body);
             }
         }
         SpirvType::Other { opcode, params, decorations } => {
@@ -63,12 +90,11 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
     p.text(">");
 }
 
-fn elements(p: &mut Printer<'_>, element: Type, stride: Option<u32>, decorations: &[Decorated]) {
+fn elements(p: &mut Printer<'_>, element: Type, stride: Option<u32>) {
     p.ty(element);
     if let Some(stride) = stride {
         p.text(", stride=").int(stride);
     }
-    print_trailing(p, decorations);
 }
 
 fn image(p: &mut Printer<'_>, image: &ImageType) {

@@ -7,7 +7,7 @@
 use spirelet_grammar::Decoration;
 use spirelet_ir::{Error, Ident, Member, Parser, Printer, Result, SpirvType, StructBody, Type};
 
-use super::{decorations, make};
+use super::{comment, decorations, make};
 use crate::attrs::as_u32;
 
 const NAME_COMMENT: &str = "// name:";
@@ -57,7 +57,7 @@ fn parse_body(p: &mut Parser<'_>) -> Result<StructBody> {
         return Err(Error::new("some members of this struct have an offset, and some have none")
             .with_help("give each one an offset, or write the offsets as `[Offset=4]`"));
     }
-    Ok(StructBody { members: members.into(), decorations: decorations::parse_trailing(p)? })
+    Ok(StructBody { members: members.into(), decorations: comment::parse(p)? })
 }
 
 /// Reads `name:` if it is next.
@@ -96,6 +96,7 @@ fn parse_details(p: &mut Parser<'_>, member: &mut Member) -> Result<bool> {
     Ok(has_offset)
 }
 
+/// Prints from the `(` to the final `>`.
 pub(super) fn print_body(p: &mut Printer<'_>, body: &StructBody) {
     let members = &body.members;
     let all_placed = members.iter().all(|member| member.offset.is_some());
@@ -115,7 +116,8 @@ pub(super) fn print_body(p: &mut Printer<'_>, body: &StructBody) {
             print_member(p, member, all_placed)
         });
     }
-    decorations::print_trailing(p.text(")"), &body.decorations);
+    let as_comment = members.is_empty() && !body.decorations.is_empty() && comment::is_wanted(p);
+    comment::print_end(p.text(")"), as_comment, None, &body.decorations);
 }
 
 fn print_member<'p, 'a>(

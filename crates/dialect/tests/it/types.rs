@@ -109,6 +109,44 @@ fn member_names_are_comments_in_a_file() {
 }
 
 #[test]
+fn what_mlir_cannot_read_is_a_comment_in_readable_text() {
+    let cycle = "!spirv.struct<N, (!spirv.ptr<!spirv.struct<N>, Generic, ArrayStride=8>, f32)>";
+    for (ty, wanted) in [
+        (
+            "!spirv.array<(4 : si32) x f32, stride=4, RelaxedPrecision>",
+            "!array_4_x_f32 = !spirv.array<4 x f32, stride=4>  // with: length=si32, RelaxedPrecision\n",
+        ),
+        (
+            "!spirv.ptr<f32, Generic, ArrayStride=4>",
+            "!ptr_f32 = !spirv.ptr<f32, Generic>  // with: ArrayStride=4\n",
+        ),
+        ("!spirv.rtarray<f32, RelaxedPrecision>", "<f32>  // with: RelaxedPrecision\n"),
+        ("!spirv.struct<E, (), Block>", "!E = !spirv.struct<E, ()>  // with: Block\n"),
+        (cycle, "Generic>  // with: ArrayStride=8\n  , f32)>\n"),
+    ] {
+        let (ir, root) = read(&format!(r#""a.b"() : () -> {ty}"#)).unwrap();
+        let text = print(&ir, root, PrintOptions::readable());
+        assert!(text.contains(wanted), "{text}");
+        let (ir, root) = read(&text).unwrap();
+        assert_eq!(ir.type_text(ir.result_type(root).unwrap()), ty);
+    }
+}
+
+#[test]
+fn a_faulty_comment_is_refused() {
+    for (text, reason) in [
+        ("!spirv.ptr<f32, Generic> // with: Strid=4", "not a known Decoration"),
+        ("!spirv.ptr<f32, Generic> // with: Restrict Aliased", "the end of the line"),
+        ("!spirv.ptr<f32, Generic> // with: length=si32", "only `!spirv.array`"),
+        ("!spirv.array<300 x f32> // with: length=i8", "an integer type for 300"),
+        ("!spirv.array<@n x f32> // with: length=i8", "has a type already"),
+    ] {
+        let error = parse(&mut new_ir(), text).unwrap_err();
+        assert!(error.message().contains(reason), "{text}: {error}");
+    }
+}
+
+#[test]
 fn constructors_make_what_the_parser_reads() {
     let mut ir = new_ir();
     let column = types::vector(&mut ir, 3, Type::F32).unwrap();

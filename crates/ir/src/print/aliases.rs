@@ -177,12 +177,29 @@ impl Printer<'_> {
         }
         if escaping.is_some() && (self.options.readable || self.out.len() - start > LONG_CYCLE) {
             self.aliases.spelled.insert(ty);
-        } else if escaping.is_none() && self.options.readable && !self.options.local_scope {
-            let alias =
-                self.aliases.type_name(&name.map(|name| self.ir.text(name)).unwrap_or_default());
+        } else if escaping.is_none() && self.has_type_aliases() {
+            let wanted = match name {
+                Some(name) => self.ir.text(name),
+                None if self.ir.struct_body(ty).is_some() => "".into(),
+                None => first_words(&self.out[start..]).into(),
+            };
+            let alias = self.aliases.type_name(&wanted);
             self.aliases.header.extend([&alias, " = ", &self.out.split_off(start), "\n"]);
             self.out.push_str(&alias);
             self.aliases.types.insert(ty, alias);
+        }
+    }
+
+    /// Whether types get aliases, whose definitions may end in a comment.
+    pub fn has_type_aliases(&self) -> bool {
+        self.options.readable && !self.options.local_scope
+    }
+
+    /// Prints a type whose text ends in a comment: by an alias, or in a cycle with a line break.
+    pub fn commented_type(&mut self, ty: Type, body: impl FnOnce(&mut Self)) {
+        self.struct_type(ty, body);
+        if !self.aliases.types.contains_key(&ty) {
+            self.text("\n  ");
         }
     }
 
@@ -209,6 +226,11 @@ impl Printer<'_> {
         }
         Text { main: self.out, insertions: self.insertions }
     }
+}
+
+/// `array<4 x f32` of `!spirv.array<4 x f32, stride=4>`.
+fn first_words(text: &str) -> &str {
+    text.trim_start_matches("!spirv.").split([',', '>']).next().unwrap_or_default()
 }
 
 /// MLIR repeats a struct's body on each path through a cycle, which can take factorial space.
