@@ -51,7 +51,7 @@ impl Module {
 
     pub(crate) fn parse(source: Arc<Source>, options: &ParseOptions<'_>) -> Result<Self> {
         let parsed = spirelet_upgrade::parse(new_ir, &source.text()?, options);
-        let (ir, root) = parsed.map_err(|error| source.locate(error))?;
+        let (ir, root) = parsed.map_err(|error| source.syntax_error(error))?;
         Ok(Self { ir, root, source })
     }
 

@@ -49,6 +49,18 @@ impl Source {
         Ok(text)
     }
 
+    /// The parser's error, unless its cause is that the text is in another language.
+    pub fn syntax_error(&self, error: spirelet_ir::Error) -> Error {
+        match spirelet_words::language_other_than_mlir(&self.bytes) {
+            Some((name, fix)) => self.locate(
+                spirelet_ir::Error::new(format!("expected MLIR text, found {name}"))
+                    .with_help(format!("{fix}; `spirelet import` turns the binary into text"))
+                    .at(error.place()),
+            ),
+            None => self.locate(error),
+        }
+    }
+
     /// An error about the input as a whole.
     pub fn error(&self, message: impl Into<String>) -> Error {
         self.named(Error::new(message))

@@ -44,11 +44,13 @@ pub fn to_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
 }
 
+const MLIR: &str = "MLIR text";
+
 /// Text that people mistake for a binary: its telltale strings, its name, and the fix.
 const MISTAKES: [(&[&str], &str, &str); 4] = [
     (
-        &["spirv.module", "spv.module", "gpu.module", "func.func"],
-        "MLIR text",
+        &["spirv.module", "spv.module", "gpu.module", "func.func", "spirv.func"],
+        MLIR,
         "`spirelet export` turns it into one",
     ),
     (
@@ -64,11 +66,22 @@ const MISTAKES: [(&[&str], &str, &str); 4] = [
     (&["SV_", "[numthreads", "cbuffer "], "HLSL source", "compile it with `dxc -spirv`"),
 ];
 
-fn what_it_is_instead(bytes: &[u8]) -> String {
+/// The name of the language that a text seems to be in, and how to get a binary from it.
+fn language(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]);
-    let mistake = MISTAKES.iter().find(|(signs, ..)| signs.iter().any(|sign| start.contains(sign)));
-    match (mistake, bytes.first_chunk::<4>()) {
-        (Some((_, name, fix)), _) => format!("expected a SPIR-V binary, found {name}; {fix}"),
+    let code = start.lines().filter_map(|line| line.split("//").next());
+    let shows = |sign: &&str| code.clone().any(|line| line.contains(sign));
+    MISTAKES.iter().find(|(signs, ..)| signs.iter().any(shows)).map(|&(_, name, fix)| (name, fix))
+}
+
+/// For assembly or a shader's source: the name of its language, and how to get a binary from it.
+pub fn language_other_than_mlir(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
+    language(bytes).filter(|&(name, _)| name != MLIR)
+}
+
+fn what_it_is_instead(bytes: &[u8]) -> String {
+    match (language(bytes), bytes.first_chunk::<4>()) {
+        (Some((name, fix)), _) => format!("expected a SPIR-V binary, found {name}; {fix}"),
         (None, Some(&first)) => format!(
             "expected a SPIR-V binary, which starts with {:#010x}, found {:#010x}",
             MAGIC,

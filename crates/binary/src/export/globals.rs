@@ -5,7 +5,7 @@
 
 use smallvec::smallvec;
 use spirelet_dialect::attrs::VceTriple;
-use spirelet_dialect::{instruction_of, op, signature, types};
+use spirelet_dialect::{DIALECT, instruction_of, op, signature, types};
 use spirelet_grammar::limits::{ID_BOUND, INSTRUCTION_WORDS};
 use spirelet_grammar::{Capability, Class, ExtSet, Instruction, Opcode, OperandKind};
 use spirelet_ir::{Attr, Error, Ident, Op, Result, Type};
@@ -239,11 +239,21 @@ impl<'a> Exporter<'a> {
         }
     }
 
+    #[cold]
+    fn unknown_op(&self) -> Error {
+        let name = self.ir.name(self.op);
+        let known = || DIALECT.ops.iter().map(|def| def.name);
+        match known().any(|it| it == name) {
+            true => self.error("stands for no instruction here"),
+            false => self.error("is not a known op").suggest(&name, known()),
+        }
+    }
+
     /// The instruction that the current op stands for, unless the text says it in another way.
     pub(super) fn writable_instruction(&self) -> Result<Instruction> {
         let instruction = instruction_of(self.ir.kind(self.op)).ok_or_else(|| {
             match self.ir.name(self.op).starts_with("spirv.") {
-                true => self.error("stands for no instruction here"),
+                true => self.unknown_op(),
                 false => self
                     .error("is not a SPIR-V op")
                     .with_help("`spirelet compile` lowers other dialects"),

@@ -103,7 +103,7 @@ impl<'a> Exporter<'a> {
             0 => Ok(()),
             extra => {
                 let (found, wanted) = (values.len(), values.len() - extra);
-                Err(self.error(format!("takes {wanted} operands here, but has {found}")))
+                Err(self.error(format!("has too many operands: expected {wanted}, found {found}")))
             }
         }
     }

@@ -41,6 +41,7 @@ pub struct ImportOptions {
 /// The binary as a `spirv.module` that is in no block.
 pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op> {
     let module = Module::parse(words).map_err(malformed)?;
+    require_whole(&module)?;
     if options.strip_debug {
         return import(
             ir,
@@ -55,6 +56,21 @@ pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op>
         mark_if_incomplete(ir, op, &module);
     }
     Ok(op)
+}
+
+/// Refuses a binary that was cut between two instructions, whose text would hide the loss.
+fn require_whole(module: &Module<'_>) -> Result<()> {
+    let end = module.words().len();
+    let has = |opcode| module.globals().any(|inst| inst.opcode() == opcode);
+    let last = module.functions().last().map(|it| module.insts_in(it.clone()));
+    let missing = match last.map(|mut insts| insts.any(|it| it.opcode() == Opcode::FunctionEnd)) {
+        Some(false) => "the `OpFunctionEnd` of its last function",
+        None if !has(Opcode::MemoryModel) => "its `OpMemoryModel`",
+        None if has(Opcode::EntryPoint) => "the function of its entry point",
+        _ => return Ok(()),
+    };
+    let message = format!("the binary is cut short: it ends before {missing}");
+    Err(Error::new(message).at(Place::Word(end as u32)))
 }
 
 fn malformed(problem: spirelet_words::Error) -> Error {

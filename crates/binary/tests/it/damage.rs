@@ -34,6 +34,18 @@ fn a_damaged_binary_is_read_or_refused_with_a_place() {
 }
 
 #[test]
+fn a_binary_that_is_cut_anywhere_is_refused() {
+    let words = example();
+    // What precedes the entry point is a whole module, though an empty one.
+    let module = spirelet_words::Module::parse(&words).unwrap();
+    let entry_point = module.insts().find(|it| it.name() == "OpEntryPoint").unwrap().offset();
+    for length in (1..words.len()).filter(|&length| length != entry_point) {
+        let error = to_text(&words[..length]).unwrap_err();
+        assert!(error.message().contains("cut short"), "{length}: {error}");
+    }
+}
+
+#[test]
 fn text_with_lines_moved_about_is_exported_only_if_valid() {
     let (text, mut random, mut refused) = (to_text(&example()).unwrap(), Random(11), 0);
     for _ in 0..200 {

@@ -161,6 +161,7 @@ fn a_broken_module_shows_its_fault() {
     out.op(Opcode::Label, &[]);
     let sum = out.op(Opcode::FAdd, &[out.bool, parameter, missing]);
     out.op(Opcode::ReturnValue, &[sum]);
+    out.op(Opcode::FunctionEnd, &[]);
     let text = to_text(&out.words()).unwrap();
     assert!(text.contains("\"spirv.FAdd\"(%arg0, %0) : (i32, none) -> i1"), "{text}");
     let error = to_words(&text).unwrap_err();

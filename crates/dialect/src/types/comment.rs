@@ -3,14 +3,13 @@
 //! MLIR refuses a whole file over one unknown token, so imported text defines such a type once:
 //! `!floats = !spirv.array<4 x f32>  // with: length=si32, RelaxedPrecision`.
 
-use spirelet_ir::{Decorated, Error, Parser, Printer, Result, Type};
+use spirelet_ir::{Decorated, Error, Parser, Place, Printer, Result, Type};
 
 use super::decorations;
 
 const START: &str = "// with:";
 
 /// What a type's comment adds to it.
-#[derive(Default)]
 pub(super) struct Comment {
     pub length_type: Option<Type>,
     pub decorations: Box<[Decorated]>,
@@ -25,14 +24,30 @@ pub(super) fn is_wanted(p: &Printer<'_>) -> bool {
 pub(super) fn parse_with_length(p: &mut Parser<'_>) -> Result<Comment> {
     let written = decorations::parse_trailing(p)?;
     let end = p.place();
-    let line = p.eat(">").then(|| p.skipped().lines().next()).flatten();
-    p.rewind(end);
-    let Some(text) = line.and_then(|line| line.trim_start().strip_prefix(START)) else {
-        return Ok(Comment { length_type: None, decorations: written });
+    let text = p.eat(">").then(|| after(p, START)).flatten();
+    let comment = match text {
+        Some(text) => {
+            let parsed = parse_text(&mut Parser::new(p.ir, text), written.into());
+            parsed.map_err(|cause| error(p, START, &cause))?
+        }
+        None => Comment { length_type: None, decorations: written },
     };
-    parse_text(&mut Parser::new(p.ir, text), written.into()).map_err(|error| {
-        Error::new(format!("in this type's `{START}` comment: {}", error.message())).at(end)
-    })
+    p.rewind(end);
+    Ok(comment)
+}
+
+/// What follows `start`, if a comment that opens so follows the last token on its line.
+pub(super) fn after<'a>(p: &Parser<'a>, start: &str) -> Option<&'a str> {
+    Some(p.skipped().lines().next()?.trim_start().strip_prefix(start)?.trim())
+}
+
+/// The error for a fault in the comment that follows the last token.
+pub(super) fn error(p: &Parser<'_>, start: &str, cause: &Error) -> Error {
+    let place = match p.place() {
+        Place::Text(next) => Place::Text(next - p.skipped().trim_start().len() as u32),
+        other => other,
+    };
+    Error::new(format!("in this `{start}` comment: {}", cause.message())).at(place)
 }
 
 /// As [`parse_with_length`], for a type that has no length.

@@ -34,7 +34,7 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
 fn typed_count(ir: &Ir, length: Length) -> Option<(u32, Type)> {
     let Length::Typed(attr) = length else { return None };
     let &AttrData::Int { ty, .. } = ir.attr_data(attr) else { return None };
-    Some((u32::try_from(ir.as_int(attr)?).ok()?, ty))
+    Some((u32::try_from(ir.scalar_bits(attr)?).ok()?, ty))
 }
 
 fn spell(p: &mut Printer<'_>, ty: Type, with_comment: bool) {

@@ -49,7 +49,7 @@ fn parse_body(p: &mut Parser<'_>) -> Result<StructBody> {
             bare_offsets += usize::from(p.between("[", "]", |p| parse_details(p, &mut member))?);
         }
         goes_on = p.eat(",");
-        member.name = name.or(name_in_comment(p));
+        member.name = name.or(name_in_comment(p)?);
         members.push(member);
     }
     p.expect(")")?;
@@ -71,9 +71,15 @@ fn parse_name(p: &mut Parser<'_>) -> Option<Ident> {
     name
 }
 
-fn name_in_comment(p: &mut Parser<'_>) -> Option<Ident> {
-    let name = p.skipped().lines().next()?.trim_start().strip_prefix(NAME_COMMENT)?;
-    Parser::new(p.ir, name).keyword_or_string("a name").ok()
+/// The name is the rest of the comment's line, or a string.
+fn name_in_comment(p: &mut Parser<'_>) -> Result<Option<Ident>> {
+    match comment::after(p, NAME_COMMENT).filter(|name| !name.is_empty()) {
+        Some(name) if name.starts_with('"') => {
+            let name = Parser::new(p.ir, name).keyword_or_string("a name");
+            name.map(Some).map_err(|error| comment::error(p, NAME_COMMENT, &error))
+        }
+        name => Ok(name.map(|name| p.ir.ident(name))),
+    }
 }
 
 /// Reads `0, NonWritable`, and tells whether it starts with an offset.

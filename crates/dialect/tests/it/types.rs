@@ -103,9 +103,13 @@ fn member_names_are_comments_in_a_file() {
     let text = print(&ir, root, PrintOptions::readable());
     let wanted = "!Light = !spirv.struct<Light, (\n  f32 [0],  // name: at\n  i32 [4]\n)>\n";
     assert!(text.starts_with(wanted), "{text}");
-    let (ir, root) = read(&text.replace("name: at", "name: position")).unwrap();
-    let ty = ir.type_text(ir.result_type(root).unwrap());
-    assert_eq!(ty, "!spirv.struct<Light, (position: f32 [0], i32 [4])>");
+    for (written, name) in
+        [("position", "position"), ("2nd café ", r#""2nd caf\C3\A9""#), (r#""a\22""#, r#""a\22""#)]
+    {
+        let (ir, root) = read(&text.replace("name: at", &format!("name: {written}"))).unwrap();
+        let ty = ir.type_text(ir.result_type(root).unwrap());
+        assert_eq!(ty, format!("!spirv.struct<Light, ({name}: f32 [0], i32 [4])>"));
+    }
 }
 
 #[test]
@@ -120,6 +124,7 @@ fn what_mlir_cannot_read_is_a_comment_in_readable_text() {
             "!spirv.ptr<f32, Generic, ArrayStride=4>",
             "!ptr_f32 = !spirv.ptr<f32, Generic>  // with: ArrayStride=4\n",
         ),
+        ("!spirv.array<(-1 : i16) x f32>", "<65535 x f32>  // with: length=i16\n"),
         ("!spirv.rtarray<f32, RelaxedPrecision>", "<f32>  // with: RelaxedPrecision\n"),
         ("!spirv.struct<E, (), Block>", "!E = !spirv.struct<E, ()>  // with: Block\n"),
         (cycle, "Generic>  // with: ArrayStride=8\n  , f32)>\n"),
@@ -133,6 +138,14 @@ fn what_mlir_cannot_read_is_a_comment_in_readable_text() {
 }
 
 #[test]
+fn a_comment_tells_two_equal_spellings_apart() {
+    let plain = "!spirv.ptr<f32, Generic>";
+    let text = format!("{plain}, {plain} // with: ArrayStride=4\n, {plain}, f32, f32, f32");
+    let types = Parser::new(&mut new_ir(), &text).types().unwrap();
+    assert!(types[0] == types[2] && types[0] != types[1]);
+}
+
+#[test]
 fn a_faulty_comment_is_refused() {
     for (text, reason) in [
         ("!spirv.ptr<f32, Generic> // with: Strid=4", "not a known Decoration"),
@@ -140,6 +153,7 @@ fn a_faulty_comment_is_refused() {
         ("!spirv.ptr<f32, Generic> // with: length=si32", "only `!spirv.array`"),
         ("!spirv.array<300 x f32> // with: length=i8", "an integer type for 300"),
         ("!spirv.array<@n x f32> // with: length=i8", "has a type already"),
+        ("!spirv.struct<(f32 // name: \"open\n)>", "`// name:` comment"),
     ] {
         let error = parse(&mut new_ir(), text).unwrap_err();
         assert!(error.message().contains(reason), "{text}: {error}");

@@ -86,6 +86,10 @@ impl<'a> Parser<'a> {
     fn remembered_type(&mut self) -> Result<Type> {
         let spelling = self.bracketed_spelling();
         let end = self.position + spelling.len();
+        // A comment on the same line may be part of the type.
+        if self.byte(self.scan(end, |byte| matches!(byte, b' ' | b'\t'))) == b'/' {
+            return self.nested(Self::any_type);
+        }
         if let Some(&ty) = self.known_types.get(spelling) {
             self.advance_to(end);
             return Ok(ty);

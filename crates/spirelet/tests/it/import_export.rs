@@ -87,13 +87,22 @@ fn a_mistake_is_named_and_leaves_the_output_alone() {
     fs::write(&output, "before").unwrap();
     let mut unknown = example();
     unknown[20..22].copy_from_slice(&[0xFE, 0xFF]);
-    let cases: [(&str, Vec<u8>, &str); 9] = [
+    let cases: [(&str, Vec<u8>, &str); 14] = [
         ("import", Vec::new(), "empty"),
         ("import", example()[..1002].into(), "cut short"),
         ("import", unknown, "unknown opcode 65534"),
         ("import", text.clone().into(), "found MLIR text"),
         ("import", b"OpCapability Shader\n".into(), "spirv-as"),
         ("export", example(), "found a SPIR-V binary"),
+        ("export", b"OpCapability Shader\n".into(), "found SPIR-V assembly"),
+        ("export", b"#version 450\nvoid main() {}".into(), "found GLSL source"),
+        ("export", b"float4 f() : SV_Target;".into(), "found HLSL source"),
+        ("export", b"// OpCapability\n%0 = ?".into(), "found `?`"),
+        (
+            "export",
+            text.replacen("spirv.Kill", "\"spirv.Kil\"() : () -> ()", 1).into(),
+            "`spirv.Kill`?",
+        ),
         ("export", Vec::new(), "expected a `spirv.module`"),
         ("export", text.replacen("addressof @uv", "addressof @vu", 1).into(), "@vu"),
         (
