@@ -135,7 +135,7 @@ fn launch_of_one_thread(attribute: &str) -> String {
 #[ignore = "needs a Vulkan driver and the validation layer"]
 fn the_block_size_in_the_abi_overrides_that_of_the_launch() {
     let abi = "spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 2, 1]>";
-    assert_eq!(validated(["-"], &launch_of_one_thread(abi)).text(), "8\n");
+    assert_eq!(validated(["-"], launch_of_one_thread(abi)).text(), "8\n");
 }
 
 #[test]
