@@ -245,7 +245,7 @@ impl<'a> Exporter<'a> {
         let known = || DIALECT.ops.iter().map(|def| def.name);
         match known().any(|it| it == name) {
             true => self.error("stands for no instruction here"),
-            false => self.error("is not a known op").suggest(&name, known()),
+            false => self.error("is not a known op").suggest(name, known()),
         }
     }
 
