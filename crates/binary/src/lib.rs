@@ -11,5 +11,5 @@ mod order;
 mod strip;
 
 pub use export::{ExportOptions, Origins, export, export_unverified};
-pub use import::{ImportOptions, import};
+pub use import::{ImportOptions, LARGE_WORDS, TextSink, import, import_as_text};
 pub use names::decoration_attribute;

@@ -8,7 +8,7 @@ use crate::limits;
 const MOST_THREADS: usize = 8;
 
 /// Into how many shares of at least `least` to cut `amount`.
-pub(crate) fn share_count(amount: usize, least: usize) -> usize {
+pub fn share_count(amount: usize, least: usize) -> usize {
     match amount / least {
         0 | 1 => 1,
         most => thread::available_parallelism().map_or(1, usize::from).min(most).min(MOST_THREADS),
@@ -16,9 +16,10 @@ pub(crate) fn share_count(amount: usize, least: usize) -> usize {
 }
 
 /// A share being worked on. Any share may be given up, and is then redone by the main thread.
-pub(crate) struct Share<'scope, T>(Option<ScopedJoinHandle<'scope, Option<T>>>);
+pub struct Share<'scope, T>(Option<ScopedJoinHandle<'scope, Option<T>>>);
 
 impl<'scope, T: Send + 'scope> Share<'scope, T> {
+    /// Starts `work` on a thread of its own.
     pub fn start(
         scope: &'scope Scope<'scope, '_>,
         work: impl FnOnce() -> Option<T> + Send + 'scope,
@@ -26,6 +27,7 @@ impl<'scope, T: Send + 'scope> Share<'scope, T> {
         Self(thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work).ok())
     }
 
+    /// Waits for the work, and returns its result unless it was given up.
     pub fn finish(self) -> Option<T> {
         self.0?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }

@@ -73,6 +73,21 @@ fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
     Ok(VceTriple { version: vce.version, capabilities, extensions }.to_attr(ir))
 }
 
+/// Whether every entry point lists every variable that it may, so that none can lack one.
+pub(crate) fn lists_every_variable(ir: &Ir, module: Op, version: Version) -> bool {
+    let globals = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let fits =
+        |&global: &Op| variable_class(ir, global).is_some_and(|class| is_listed(class, version));
+    let listable: Vec<_> =
+        globals().filter(fits).filter_map(|global| ir.symbol_name(global)).collect();
+    globals().filter(|&op| ir.kind(op) == op::EntryPoint).all(|entry_point| {
+        let written =
+            ir.attr(entry_point, "interface").and_then(|it| ir.as_array(it)).unwrap_or_default();
+        let listed: HashSet<Ident> = written.iter().filter_map(|&it| ir.as_symbol(it)).collect();
+        listable.iter().all(|name| listed.contains(name))
+    })
+}
+
 /// Each entry point whose list is wrong for `version`, with the right one: what it lists and may,
 /// then what else it uses.
 fn changed_interfaces(ir: &Ir, module: Op, version: Version) -> Vec<(Op, Vec<Ident>)> {

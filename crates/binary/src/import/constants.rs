@@ -56,16 +56,16 @@ impl<'a> Importer<'a> {
     /// The symbol of `id`. A constant gets one when it is first needed. So does an id that has no
     /// module-level definition, and then the text shows the fault.
     fn symbol(&mut self, id: Id) -> Ident {
-        if let Some(&symbol) = self.symbols.get(&id) {
+        if let Some(&symbol) = self.known.symbols.get(&id) {
             return symbol;
         }
         let constant = self.module.def(id).filter(|def| def.grammar().is_some_and(is_constant));
-        self.hoisted.extend(constant);
+        self.known.hoisted.extend(constant);
         match constant {
             Some(def) => self.name_symbol(def, None),
             None => {
-                let symbol = self.symbol_handles.invented(self.ir, b"undefined");
-                self.symbols.insert(id, symbol);
+                let symbol = self.known.symbol_handles.invented(self.ir, b"undefined");
+                self.known.symbols.insert(id, symbol);
                 symbol
             }
         }
@@ -76,7 +76,7 @@ impl<'a> Importer<'a> {
         let Some(inst) = self.module.def(id).filter(|_| !self.notes(id).is_decorated) else {
             return Ok(None);
         };
-        if let Some(&known) = self.constants.get(&id) {
+        if let Some(&known) = self.known.constants.get(&id) {
             return Ok(known);
         }
         let constant = match inst.opcode() {
@@ -95,7 +95,7 @@ impl<'a> Importer<'a> {
             }
             _ => return Ok(None),
         };
-        self.constants.insert(id, constant);
+        self.known.constants.insert(id, constant);
         Ok(constant)
     }
 

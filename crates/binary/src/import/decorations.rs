@@ -93,7 +93,7 @@ impl<'a> Importer<'a> {
     fn decoration_name(&mut self, decoration: Decoration, has_prefix: bool) -> Ident {
         let prefix = if has_prefix { DECORATION_PREFIX } else { "" };
         let name = || self.ir.ident(format!("{prefix}{}", decoration_attribute(decoration)));
-        *self.decoration_names.entry((decoration, has_prefix)).or_insert_with(name)
+        *self.known.decoration_names.entry((decoration, has_prefix)).or_insert_with(name)
     }
 
     /// One attribute for each kind of decoration on `id`.

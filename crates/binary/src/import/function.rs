@@ -17,7 +17,7 @@ impl<'a> Importer<'a> {
     pub(super) fn function(&mut self, inst: Inst<'a>, words: Range<usize>) -> Result<Op> {
         let (id, ty, region) = (inst.word(2), self.ty(inst.word(4), inst)?, self.ir.new_region());
         let mut state = self.state(op::mlir::Func, inst).region(region);
-        let symbol = self.symbols.get(&id).copied();
+        let symbol = self.known.symbols.get(&id).copied();
         state.set_attr(SYMBOL, symbol.map(|it| self.ir.intern_attr(AttrData::String(it))));
         state.set_attr("function_type", self.ir.type_attr(ty));
         state.set_attr(
@@ -165,7 +165,9 @@ impl<'a> Importer<'a> {
             Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR => {
                 return Ok(false);
             }
-            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.member_names.is_empty() => {
+            Opcode::AccessChain | Opcode::InBoundsAccessChain
+                if !self.known.member_names.is_empty() =>
+            {
                 return self.access_chain(inst, state);
             }
             _ => inst.words_from(first),

@@ -1,5 +1,7 @@
 //! Converts what stands outside functions.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{kind_of, op, types};
@@ -30,20 +32,37 @@ pub fn is_read_on_demand(inst: Inst<'_>) -> bool {
 
 impl<'a> Importer<'a> {
     pub(super) fn module(mut self) -> Result<Op> {
+        let (state, early, late) = self.outline();
+        let ops = self.module_ops(&early, self.module.functions())?;
+        self.finish(state, ops, &late)
+    }
+
+    /// The module's own op, and the instructions that give the ops inside it. As in MLIR, entry
+    /// points and modes come last, so they are listed apart.
+    pub(super) fn outline(&mut self) -> (OpState, Vec<Inst<'a>>, Vec<Inst<'a>>) {
         let mut module = OpState::new(op::mlir::Module);
         let mut outside = self.outside_functions();
         self.preamble(&mut outside, &mut module);
         self.name_symbols(&outside);
-        // Each op with the offset that places it. As in MLIR, entry points and modes come last.
-        let mut ops = Vec::new();
-        let (late, early): (Vec<_>, _) = outside.into_iter().partition(|inst| {
+        let is_late = |inst: &mut Inst<'_>| {
             matches!(
                 inst.opcode(),
                 Opcode::EntryPoint | Opcode::ExecutionMode | Opcode::ExecutionModeId
             )
-        });
-        let mut functions = self.module.functions().iter();
-        for inst in early {
+        };
+        let late = outside.extract_if(.., is_late).collect();
+        (module, outside, late)
+    }
+
+    /// The op for each instruction, with the offset that places it. `functions` has the words of
+    /// each function that starts among them.
+    pub(super) fn module_ops(
+        &mut self,
+        insts: &[Inst<'a>],
+        functions: &[Range<usize>],
+    ) -> Result<Vec<(usize, Op)>> {
+        let (mut ops, mut functions) = (Vec::new(), functions.iter());
+        for &inst in insts {
             match inst.opcode() {
                 Opcode::Line | Opcode::NoLine => self.follow_line(inst)?,
                 Opcode::Function => {
@@ -54,11 +73,21 @@ impl<'a> Importer<'a> {
                 _ => ops.push((inst.offset(), self.global(inst)?)),
             }
         }
+        Ok(ops)
+    }
+
+    /// Makes the module of `ops`, the `late` instructions and the constants that got a symbol.
+    pub(super) fn finish(
+        &mut self,
+        module: OpState,
+        mut ops: Vec<(usize, Op)>,
+        late: &[Inst<'a>],
+    ) -> Result<Op> {
         self.line = None;
-        for inst in late {
+        for &inst in late {
             ops.push((usize::MAX, self.global(inst)?));
         }
-        while let Some(inst) = self.hoisted.pop() {
+        while let Some(inst) = self.known.hoisted.pop() {
             ops.push((inst.offset(), self.global(inst)?));
         }
         ops.sort_by_key(|&(offset, _)| offset);
@@ -120,7 +149,7 @@ impl<'a> Importer<'a> {
         let (set, name) =
             (self.module.import(import.word(1)).and_then(|it| it.set()), import.string(2));
         set.is_some_and(|set| {
-            name != set.import_name() && self.revisions.try_insert(set, name).is_ok()
+            name != set.import_name() && self.known.revisions.try_insert(set, name).is_ok()
         })
     }
 
@@ -153,15 +182,16 @@ impl<'a> Importer<'a> {
         let id = inst.result().unwrap_or(0);
         let name = self.name(id).map(|name| name.to_vec());
         let exact = name.as_deref().or(entry_name).filter(|_| self.like_mlir);
-        let symbol = match (exact.and_then(|it| self.symbol_handles.claim(self.ir, it)), &name) {
-            (Some(symbol), _) => symbol,
-            (None, Some(name)) => self.symbol_handles.named(self.ir, name),
-            (None, None) => {
-                let stem = entry_name.unwrap_or_else(|| self.stem(inst, id).as_bytes());
-                self.symbol_handles.invented(self.ir, stem)
-            }
-        };
-        self.symbols.insert(id, symbol);
+        let symbol =
+            match (exact.and_then(|it| self.known.symbol_handles.claim(self.ir, it)), &name) {
+                (Some(symbol), _) => symbol,
+                (None, Some(name)) => self.known.symbol_handles.named(self.ir, name),
+                (None, None) => {
+                    let stem = entry_name.unwrap_or_else(|| self.stem(inst, id).as_bytes());
+                    self.known.symbol_handles.invented(self.ir, stem)
+                }
+            };
+        self.known.symbols.insert(id, symbol);
         symbol
     }
 
@@ -250,7 +280,7 @@ impl<'a> Importer<'a> {
         }
         self.join_continued(inst, ty, &mut state)?;
         if let Some(id) = inst.result() {
-            let symbol = self.symbols.get(&id).copied();
+            let symbol = self.known.symbols.get(&id).copied();
             state.set_attr(SYMBOL, symbol.map(|it| self.ir.intern_attr(AttrData::String(it))));
             self.decorate(&mut state, id, Some(instruction))?;
         }

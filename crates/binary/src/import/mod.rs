@@ -12,6 +12,7 @@ mod globals;
 mod handles;
 mod operands;
 mod regions;
+mod streaming;
 mod types;
 mod values;
 
@@ -24,6 +25,7 @@ use spirelet_words::{Id, Inst, Module, Str};
 
 use self::constants::Constant;
 use self::handles::Handles;
+pub use self::streaming::{LARGE_WORDS, TextSink, import_as_text};
 use self::values::{Global, Scopes};
 use crate::export::complete::mark_if_incomplete;
 use crate::strip::strip_debug;
@@ -114,6 +116,17 @@ struct Importer<'a> {
     ir: &'a mut Ir,
     module: &'a Module<'a>,
     like_mlir: bool,
+    known: Known<'a>,
+    scopes: Scopes,
+    /// The location that the `OpLine` in force gives.
+    line: Option<Attr>,
+    /// How many conversions are waiting for the current one.
+    depth: usize,
+}
+
+/// What has been found out about the module's ids so far.
+#[derive(Clone)]
+struct Known<'a> {
     /// By id.
     entries: Vec<Entry>,
     notes: Vec<Notes>,
@@ -135,11 +148,6 @@ struct Importer<'a> {
     /// The constants that have been given a symbol, but no op yet.
     hoisted: Vec<Inst<'a>>,
     decoration_names: HashMap<(Decoration, bool), Ident>,
-    scopes: Scopes,
-    /// The location that the `OpLine` in force gives.
-    line: Option<Attr>,
-    /// How many conversions are waiting for the current one.
-    depth: usize,
 }
 
 impl<'a> Importer<'a> {
@@ -164,11 +172,7 @@ impl<'a> Importer<'a> {
                 notes.is_decorated = true;
             }
         }
-        Self {
-            scopes: Scopes::new(ir),
-            ir,
-            module,
-            like_mlir,
+        let known = Known {
             entries: vec![Entry::Unmet; bound],
             notes,
             member_names,
@@ -184,19 +188,18 @@ impl<'a> Importer<'a> {
             global_indices: HashMap::new(),
             hoisted: Vec::new(),
             decoration_names: HashMap::new(),
-            line: None,
-            depth: 0,
-        }
+        };
+        Self { scopes: Scopes::new(ir), ir, module, like_mlir, known, line: None, depth: 0 }
     }
 
     #[inline]
     fn entry(&self, id: Id) -> Entry {
-        self.entries.get(id as usize).copied().unwrap_or(Entry::Unmet)
+        self.known.entries.get(id as usize).copied().unwrap_or(Entry::Unmet)
     }
 
     #[inline]
     fn notes(&self, id: Id) -> Notes {
-        self.notes.get(id as usize).copied().unwrap_or_default()
+        self.known.notes.get(id as usize).copied().unwrap_or_default()
     }
 
     #[inline]
@@ -212,7 +215,7 @@ impl<'a> Importer<'a> {
     /// The text of an `OpString`.
     fn string(&mut self, string: Inst<'a>) -> Ident {
         let (ir, text) = (&mut *self.ir, string.string(2));
-        *self.strings.entry(string.word(1)).or_insert_with(|| ir.ident(text.to_vec()))
+        *self.known.strings.entry(string.word(1)).or_insert_with(|| ir.ident(text.to_vec()))
     }
 
     /// Obeys an `OpLine` or an `OpNoLine`.

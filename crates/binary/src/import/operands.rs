@@ -122,7 +122,7 @@ impl<'a> Importer<'a> {
     fn note_set(&mut self, inst: Inst<'a>, instruction: Instruction, state: &mut OpState) {
         let name = self.module.def(inst.word(3)).map(|import| import.string(2)).unwrap_or_default();
         let is_usual = |set: ExtSet| {
-            self.revisions.get(&set).map_or(name == set.import_name(), |&it| name == it)
+            self.known.revisions.get(&set).map_or(name == set.import_name(), |&it| name == it)
         };
         if !instruction.set().is_some_and(is_usual) {
             state.set_attr(IMPORT_NAME, self.ir.string_attr(name.to_vec()));

@@ -45,8 +45,9 @@ impl<'a> Importer<'a> {
         let inst = self.module.def(id).filter(|&inst| is_type(inst));
         let inst = inst.ok_or_else(|| error(user, format!("expected a type, found %{id}")))?;
         if let Entry::OpenStruct(handle) = self.entry(id) {
-            let handle = handle.unwrap_or_else(|| self.struct_handles.invented(self.ir, b"struct"));
-            self.entries[id as usize] = Entry::OpenStruct(Some(handle));
+            let handle =
+                handle.unwrap_or_else(|| self.known.struct_handles.invented(self.ir, b"struct"));
+            self.known.entries[id as usize] = Entry::OpenStruct(Some(handle));
             return Ok(self.ir.spirv_type(SpirvType::NamedStruct(handle)));
         }
         let ty = self.nested(inst, |this| this.convert_type(inst))?;
@@ -58,7 +59,7 @@ impl<'a> Importer<'a> {
         if usize::from(depth) >= TYPE_DEPTH {
             return Err(too_deep(inst));
         }
-        self.entries[id as usize] = Entry::Type(ty, depth);
+        self.known.entries[id as usize] = Entry::Type(ty, depth);
         Ok(ty)
     }
 
@@ -102,7 +103,7 @@ impl<'a> Importer<'a> {
                 }
             }
         };
-        Ok(if self.copied_types.contains(&id) {
+        Ok(if self.known.copied_types.contains(&id) {
             self.distinct(data)
         } else {
             self.ir.spirv_type(data)
@@ -113,11 +114,11 @@ impl<'a> Importer<'a> {
     fn distinct(&mut self, mut data: SpirvType) -> Type {
         let ty = self.ir.spirv_type(data.clone());
         let (SpirvType::Array { decorations, .. }, false) =
-            (&mut data, self.distinct_types.insert(ty))
+            (&mut data, self.known.distinct_types.insert(ty))
         else {
             return ty;
         };
-        let handle = self.struct_handles.invented(self.ir, TWIN_STEM);
+        let handle = self.known.struct_handles.invented(self.ir, TWIN_STEM);
         let params = [self.ir.intern_attr(AttrData::String(handle))].into();
         let mut all = decorations.to_vec();
         all.push(Decorated { decoration: TWIN_MARK, params });
@@ -234,7 +235,7 @@ impl<'a> Importer<'a> {
     fn structure(&mut self, inst: Inst<'a>) -> Result<Type> {
         let id = inst.word(1);
         let handle = self.name(id).map(|name| self.struct_handle(&name.to_vec()));
-        self.entries[id as usize] = Entry::OpenStruct(handle);
+        self.known.entries[id as usize] = Entry::OpenStruct(handle);
         let mut members = Vec::new();
         for (member, index) in
             self.with_continued(inst, 2, Opcode::TypeStructContinuedINTEL).zip(0..)
@@ -243,7 +244,12 @@ impl<'a> Importer<'a> {
                 self.type_decorations(self.module.member_decorations(id, index))?;
             members.push(Member {
                 ty: self.ty(member, inst)?,
-                name: self.member_names.get(&(id, index)).copied().map(|name| self.ident(name)),
+                name: self
+                    .known
+                    .member_names
+                    .get(&(id, index))
+                    .copied()
+                    .map(|name| self.ident(name)),
                 offset: self.take(&mut decorations, Decoration::Offset, 0),
                 decorations: decorations.into(),
             });
@@ -254,18 +260,18 @@ impl<'a> Importer<'a> {
             Entry::OpenStruct(Some(handle)) => handle,
             _ => {
                 let literal = self.ir.spirv_type(SpirvType::Struct(body.clone()));
-                if self.distinct_types.insert(literal) {
+                if self.known.distinct_types.insert(literal) {
                     return Ok(literal);
                 }
-                self.struct_handles.invented(self.ir, b"struct")
+                self.known.struct_handles.invented(self.ir, b"struct")
             }
         };
         Ok(self.ir.set_struct_body(handle, body))
     }
 
     fn struct_handle(&mut self, name: &[u8]) -> Ident {
-        let exact = self.like_mlir.then(|| self.struct_handles.claim(self.ir, name));
-        exact.flatten().unwrap_or_else(|| self.struct_handles.named(self.ir, name))
+        let exact = self.like_mlir.then(|| self.known.struct_handles.claim(self.ir, name));
+        exact.flatten().unwrap_or_else(|| self.known.struct_handles.named(self.ir, name))
     }
 
     /// The words of `inst` from `start` on, then those of the instructions that continue it.

@@ -11,7 +11,7 @@ use spirelet_ir::{
 use spirelet_words::{Id, Inst};
 
 use super::operands::Values;
-use super::{Entry, Importer};
+use super::{Entry, Importer, Known};
 use crate::classes::is_constant;
 
 /// How a function gets the value of a module-level id.
@@ -83,8 +83,8 @@ impl Scopes {
         scope.yields.iter().map(|&(_, outside)| outside).collect()
     }
 
-    pub fn resolve(&self, ir: &mut Ir) {
-        ir.resolve_placeholders(&self.replacements);
+    pub fn resolve(&mut self, ir: &mut Ir) {
+        ir.resolve_placeholders(&std::mem::take(&mut self.replacements));
     }
 }
 
@@ -105,16 +105,16 @@ impl<'a> Importer<'a> {
     /// Adds an op to the current block.
     #[inline]
     pub(super) fn add(&mut self, state: &OpState) -> Op {
-        let op = self.ir.create(state);
-        self.ir.insert(op, Cursor::End(self.scopes.block));
-        op
+        self.ir.append(self.scopes.block, state)
     }
 
     /// Makes `id` stand for `value` from here on.
     #[inline]
     pub(super) fn define(&mut self, id: Id, value: Value) {
         let entry = Entry::Local(value, self.scopes.current);
-        if let Entry::Awaited(stand_in) = std::mem::replace(&mut self.entries[id as usize], entry) {
+        if let Entry::Awaited(stand_in) =
+            std::mem::replace(&mut self.known.entries[id as usize], entry)
+        {
             self.scopes.replacements.push((stand_in, value));
         }
         if let Some(name) = self.name(id) {
@@ -126,7 +126,7 @@ impl<'a> Importer<'a> {
     /// Makes `id` stand for the void result of `op`.
     pub(super) fn define_void(&mut self, id: Id, op: Op) {
         if self.name(id).is_none() && !matches!(self.entry(id), Entry::Awaited(_)) {
-            self.entries[id as usize] = Entry::Void(op, self.scopes.current);
+            self.known.entries[id as usize] = Entry::Void(op, self.scopes.current);
         } else {
             let op = with_results(self.ir, op, [Type::NONE]);
             self.ir.results(op).for_each(|result| self.define(id, result));
@@ -178,7 +178,7 @@ impl<'a> Importer<'a> {
             Entry::Awaited(stand_in) => return Ok(Some(stand_in)),
             _ => {
                 let stand_in = self.ir.placeholder(ty);
-                self.entries[id as usize] = Entry::Awaited(stand_in);
+                self.known.entries[id as usize] = Entry::Awaited(stand_in);
                 self.scopes.awaited.push(id);
                 return Ok(Some(stand_in));
             }
@@ -191,24 +191,29 @@ impl<'a> Importer<'a> {
             yields.push((value, outside));
             (value, scope) = (outside, *parent);
         }
-        self.entries[id as usize] = Entry::Local(value, scope);
+        self.known.entries[id as usize] = Entry::Local(value, scope);
         Ok(Some(value))
     }
 
     #[inline]
     fn global_value(&mut self, index: u32, user: Inst<'a>) -> Value {
-        match self.globals[index as usize].latest {
+        match self.known.globals[index as usize].latest {
             Some((block, value)) if block == self.scopes.block && !self.like_mlir => value,
             _ => {
                 let value = self.new_global_value(index, user);
-                self.globals[index as usize].latest = Some((self.scopes.block, value));
+                self.known.globals[index as usize].latest = Some((self.scopes.block, value));
                 value
             }
         }
     }
 
+    /// Forgets which blocks have which globals, before the handles of those blocks are reused.
+    pub(super) fn forget_global_values(&mut self) {
+        self.known.globals.iter_mut().for_each(|global| global.latest = None);
+    }
+
     fn new_global_value(&mut self, index: u32, user: Inst<'a>) -> Value {
-        let Global { kind, attrs, ty, .. } = self.globals[index as usize];
+        let Global { kind, attrs, ty, .. } = self.known.globals[index as usize];
         let mut state = OpState::new(kind);
         state.results.push(ty);
         state.origin = Origin { place: Place::Word(user.offset() as u32), location: None };
@@ -238,7 +243,7 @@ impl<'a> Importer<'a> {
 
     fn first_global_value(&mut self, id: Id, ty: Type, user: Inst<'a>) -> Result<Value> {
         if let Some(def) = self.module.def(id).filter(|def| def.opcode() == Opcode::SpecConstantOp)
-            && !self.symbols.contains_key(&id)
+            && !self.known.symbols.contains_key(&id)
             && let Some(value) = self.spec_operation(def, ty)?
         {
             return Ok(value);
@@ -269,11 +274,11 @@ impl<'a> Importer<'a> {
         // An op that is in no block is the simplest way to the dictionary of a state.
         let model = self.ir.create(&state);
         let (kind, attrs) = (state.kind, self.ir.attrs(model));
-        let index = *self.global_indices.entry((kind, attrs, ty)).or_insert_with(|| {
-            self.globals.push(Global { kind, attrs, ty, latest: None });
-            self.globals.len() as u32 - 1
+        let index = *self.known.global_indices.entry((kind, attrs, ty)).or_insert_with(|| {
+            self.known.globals.push(Global { kind, attrs, ty, latest: None });
+            self.known.globals.len() as u32 - 1
         });
-        if let Some(entry) = self.entries.get_mut(id as usize) {
+        if let Some(entry) = self.known.entries.get_mut(id as usize) {
             *entry = Entry::Global(index);
         }
         Ok(index)
@@ -311,7 +316,7 @@ impl<'a> Importer<'a> {
 
     /// Gives the function's regions their results, now that all uses are known.
     pub(super) fn leave_function(&mut self, entry: Block) {
-        let Self { ir, scopes, entries, .. } = self;
+        let Self { ir, scopes, known: Known { entries, .. }, .. } = self;
         // What is still awaited was defined in a block that nothing leads to.
         for id in scopes.awaited.drain(..) {
             if let Entry::Awaited(stand_in) = entries[id as usize] {

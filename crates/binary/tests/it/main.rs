@@ -13,4 +13,5 @@ mod damage;
 mod grammar;
 mod limits;
 mod shapes;
+mod streaming;
 mod trip;

@@ -71,6 +71,8 @@ impl<'a> Parts<'a> {
     fn read(&mut self, p: &mut Parser<'a>, state: &mut OpState, piece: &Piece) -> Result<()> {
         match *piece {
             Piece::Text(" ") => {}
+            Piece::Text(", ") => p.expect(",")?,
+            Piece::Text(" : ") => p.expect(":")?,
             Piece::Text(text) => p.expect(text.trim_ascii())?,
             Piece::Operand(at) => self.operands[at] = Some(p.operand()?),
             Piece::Rest(before, after) => {
@@ -193,6 +195,10 @@ fn print_pieces(p: &mut Printer<'_>, op: Op, family: &Family, pieces: &[Piece]) 
     let mut spelled = [false; MOST_OPERANDS + 1];
     for piece in pieces {
         match *piece {
+            // The commonest texts are spelled out, so that copying them needs no call.
+            Piece::Text(" ") => _ = p.text(" "),
+            Piece::Text(", ") => _ = p.text(", "),
+            Piece::Text(" : ") => _ = p.text(" : "),
             Piece::Text(text) => _ = p.text(text),
             Piece::Operand(at) => _ = p.value(operands[at]),
             Piece::Rest(..) | Piece::RestTypes(_) if rest.is_empty() => {}

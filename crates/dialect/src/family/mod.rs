@@ -145,13 +145,12 @@ impl Family {
     #[inline]
     fn miscount(&self, ir: &Ir, op: Op) -> Option<(&'static str, usize, (usize, usize))> {
         let bounds = |slots: &[Slot]| slots.last().map_or((0, 0), |it| it.bounds(slots.len() - 1));
-        [
-            ("operands", ir.own_operands(op).len(), bounds(self.operands)),
-            ("results", ir.results(op).len(), bounds(self.result.as_slice())),
-            ("regions", ir.regions(op).len(), (self.regions, self.regions)),
-            ("successors", ir.successors(op).len(), self.successors),
-        ]
-        .into_iter()
-        .find(|&(_, found, (fewest, most))| found < fewest || found > most)
+        let check = |what, found, (fewest, most)| {
+            (found < fewest || found > most).then_some((what, found, (fewest, most)))
+        };
+        check("operands", ir.own_operands(op).len(), bounds(self.operands))
+            .or_else(|| check("results", ir.results(op).len(), bounds(self.result.as_slice())))
+            .or_else(|| check("regions", ir.regions(op).len(), (self.regions, self.regions)))
+            .or_else(|| check("successors", ir.successors(op).len(), self.successors))
     }
 }

@@ -1,7 +1,5 @@
 //! Constants.
 
-use std::fmt::Write;
-
 use spirelet_grammar::Class as Section;
 use spirelet_ir::{Attr as Attribute, AttrData, SpirvType, TypeData, Value};
 
@@ -68,17 +66,19 @@ fn name_constant(ir: &Ir, op: Op, _: usize, name: &mut String) {
         AttrData::Int { ty: Type::I1, value } => {
             return name.push_str(if value == 0 { "false" } else { "true" });
         }
-        AttrData::Int { value, .. } => _ = write!(name, "cst{value}"),
+        AttrData::Int { value, .. } => name.extend(["cst", itoa::Buffer::new().format(value)]),
         _ => name.push_str("cst"),
     }
     match (ir.as_vector_type(ty), ir.type_data(ir.element_type(ty))) {
-        (Some((lanes, _)), _) => _ = write!(name, "_vec_{lanes}x"),
+        (Some((lanes, _)), _) => name.extend(["_vec_", itoa::Buffer::new().format(lanes), "x"]),
         (None, TypeData::Int { .. } | TypeData::Float(_)) => name.push('_'),
         _ => return,
     }
     match *ir.type_data(ir.element_type(ty)) {
         TypeData::Float(kind) => name.push_str(kind.name()),
-        TypeData::Int { width, signedness } => _ = write!(name, "{}{width}", signedness.prefix()),
+        TypeData::Int { width, signedness } => {
+            name.extend([signedness.prefix(), itoa::Buffer::new().format(width)])
+        }
         _ => {}
     }
 }

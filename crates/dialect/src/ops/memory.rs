@@ -80,8 +80,14 @@ fn resolve_pointer<'a>(
     (class, pointer): (StorageClass, Use<'a>),
     pointee: Type,
 ) -> Result<Value> {
-    let ty = p.ir.pointer_type(pointee, class);
-    p.resolve(pointer, ty)
+    // Comparing with the operand's own type is cheaper than interning the one that is spelled.
+    match p.resolve_earlier(pointer) {
+        Ok(value) if pointer_parts(p.ir, value) == Some((pointee, class)) => Ok(value),
+        _ => {
+            let ty = p.ir.pointer_type(pointee, class);
+            p.resolve(pointer, ty)
+        }
+    }
 }
 
 /// Prints ` "Function" %pointer`, if it points to `wanted`.

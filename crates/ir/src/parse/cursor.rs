@@ -234,7 +234,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `%name`, `^name`, `#name` or `!name`, and returns the name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
         let start = self.position + 1;
         let end = match self.byte(start) {
@@ -311,12 +311,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Calls `item` for one or more items with commas between them.
+    #[inline]
     pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        item(self)?;
-        while self.eat(",") {
+        loop {
             item(self)?;
+            if !self.eat(",") {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// Reads any number of items with commas between them, in brackets such as `"(", ")"`.

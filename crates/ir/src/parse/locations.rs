@@ -49,8 +49,15 @@ pub(super) struct LateLocation<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads the `loc(…)` that may follow what stands at `subject`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn trailing_location(&mut self, subject: Place) -> Result<Trailing<'a>> {
+        if self.peek() != b'l' && self.locator.is_none() {
+            return Ok(Trailing::Absent);
+        }
+        self.present_location(subject)
+    }
+
+    fn present_location(&mut self, subject: Place) -> Result<Trailing<'a>> {
         if !self.eat_keyword("loc") {
             let location =
                 self.locator.as_ref().and_then(|locator| locator.locate(self.ir, subject));

@@ -89,7 +89,9 @@ impl Parser<'_> {
             self.advance_to(end);
             return Ok(LiteralValue::Float(if negative { -value } else { value }));
         }
-        let magnitude = u128::from_str_radix(self.slice(start, end), radix)
+        let digits = self.slice(start, end);
+        let magnitude = (u64::from_str_radix(digits, radix).map(u128::from))
+            .or_else(|_| u128::from_str_radix(digits, radix))
             .map_err(|_| self.error("this integer has more than 128 bits"))?;
         self.advance_to(end);
         Ok(LiteralValue::Int { negative, hex, magnitude })

@@ -61,6 +61,7 @@ impl<'a> Parser<'a> {
         Some(kind)
     }
 
+    #[inline]
     fn result_names(&mut self, names: &mut ResultNames<'a>) -> Result<()> {
         self.separated(|p| {
             let (place, name) = (p.place(), p.sigil_name(b'%', "the name of a result")?);

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::Parser;
 use crate::storage::Fork;
 use crate::threads::{Share, share_count};
-use crate::{Block, Cursor, Op, Place, Result};
+use crate::{Block, Op, Place, Result};
 
 const LEAST_BYTES: usize = 256 << 10;
 
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
     fn ops_until(&mut self, block: Block, end: usize) -> Result<()> {
         while self.position < end && !self.at_block_end() {
             let op = self.op()?;
-            self.ir.insert(op, Cursor::End(block));
+            self.ir.link_last(op, block);
         }
         Ok(())
     }

@@ -5,8 +5,7 @@ use hashbrown::HashMap;
 use super::locations::{Located, Trailing};
 use super::{Parser, Use};
 use crate::{
-    Block, Cursor, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, limits,
-    source_name,
+    Block, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, limits, source_name,
 };
 
 /// An argument of a region's first block, named before the region itself.
@@ -128,7 +127,7 @@ impl<'a> Parser<'a> {
     fn block_body(&mut self, block: Block) -> Result<()> {
         while !self.at_block_end() {
             let op = self.op()?;
-            self.ir.insert(op, Cursor::End(block));
+            self.ir.link_last(op, block);
             if self.may_use_threads
                 && self.values.is_empty()
                 && self.ir.has_trait(op, Traits::ISOLATED)

@@ -102,7 +102,7 @@ impl<'a> ValueScopes<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads an operand.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self) -> Result<Use<'a>> {
         let (place, name) = (self.place(), self.sigil_name(b'%', "a value such as `%0`")?);
         let has_number = self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit();
@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The value that an operand names, which must have the type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Result<Value> {
         let value = match self.values.get(operand.name) {
             Some(group) => pick(group, operand)?,

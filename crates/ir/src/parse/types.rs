@@ -18,14 +18,16 @@ impl<'a> Parser<'a> {
     /// Reads a type.
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
-        if self.depth == 0 {
-            self.deepest = self.deepest.max(1);
-            match self.peek() {
-                b'f' if self.eat_keyword("f32") => return Ok(Type::F32),
-                b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
-                b'!' | b'v' => return self.remembered_type(),
-                _ => {}
+        self.deepest = self.deepest.max(self.depth + 1);
+        match self.peek() {
+            b'f' if self.eat_keyword("f32") => return Ok(Type::F32),
+            b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
+            // Deeper in, a remembered spelling would hide how far it nests and what it expands to.
+            b'!' if self.depth == 0 => return self.remembered_type(),
+            b'v' if self.depth == 0 || !self.bracketed_spelling().contains(&b'!') => {
+                return self.remembered_type();
             }
+            _ => {}
         }
         self.nested(Self::any_type)
     }

@@ -7,6 +7,7 @@ mod attrs;
 mod functions;
 mod names;
 mod ops;
+mod outline;
 mod parallel;
 mod types;
 
@@ -14,6 +15,7 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 pub(crate) use ops::OPAQUE_PROPERTIES;
+pub use outline::{OpWriter, Outline};
 
 use crate::parse::is_keyword;
 use crate::{AffineExpr, AffineMap, Attr, Block, DialectId, Ident, Ir, Op, Type, Value};
@@ -60,14 +62,7 @@ pub fn print(ir: &Ir, root: Op, options: PrintOptions) -> String {
 
 /// The same, without the cost of joining its pieces.
 pub fn print_in_pieces(ir: &Ir, root: Op, options: PrintOptions) -> Text {
-    let mut printer = Printer::new(ir, options, names::Names::new(ir, options));
-    printer.names.name_root(root);
-    if ir.parent_op(root).is_none() {
-        printer.reserve(ir.op_count());
-    }
-    printer.aliases.number_locations(ir, root, options);
-    printer.op(root).text("\n");
-    printer.finish()
+    Printer::after_printing(ir, root, options).finish()
 }
 
 /// Text that was written in several buffers.
@@ -123,6 +118,17 @@ impl<'a> Printer<'a> {
             type_ranges: Vec::new(),
             cached_text: String::new(),
         }
+    }
+
+    fn after_printing(ir: &'a Ir, root: Op, options: PrintOptions) -> Self {
+        let mut printer = Self::new(ir, options, names::Names::new(ir, options));
+        printer.names.name_root(root);
+        if ir.parent_op(root).is_none() {
+            printer.reserve(ir.op_count());
+        }
+        printer.aliases.number_locations(ir, root, options);
+        printer.op(root).text("\n");
+        printer
     }
 
     /// Makes room for a line of ample length for each op. Untouched pages cost nothing.

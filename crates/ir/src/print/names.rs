@@ -124,10 +124,16 @@ impl<'a> Names<'a> {
     /// Writes the name of a value that follows no other.
     #[inline]
     pub fn write(&self, value: Value, out: &mut String) {
-        out.push('%');
         match Name::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
-            Name::Number(number @ 0..10) => out.push(digit(number)),
-            Name::Number(number @ 10..100) => out.extend([digit(number / 10), digit(number)]),
+            Name::Number(number @ 0..10) => out.push_str(&SMALL[number as usize * 3..][..2]),
+            Name::Number(number @ 10..100) => out.push_str(&SMALL[number as usize * 3..][..3]),
+            name => self.write_long(name, out),
+        }
+    }
+
+    fn write_long(&self, name: Name, out: &mut String) {
+        out.push('%');
+        match name {
             Name::Number(number) => out.push_str(itoa::Buffer::new().format(number)),
             Name::Argument(number) => out.extend(["arg", itoa::Buffer::new().format(number)]),
             Name::Text(span) => out.push_str(slice(&self.text, self.spans[span as usize])),
@@ -197,7 +203,19 @@ impl Names<'_> {
         }
     }
 
+    #[inline]
     fn results(&mut self, op: Op) {
+        match self.ir.result(op) {
+            Some(only)
+                if self.ir.def(op).name_result.is_none() && self.ir.value_name(only).is_none() =>
+            {
+                self.values[only.index()] = Name::Number(take_next(&mut self.next.value)).pack();
+            }
+            _ => self.named_results(op),
+        }
+    }
+
+    fn named_results(&mut self, op: Op) {
         let namer = self.ir.def(op).name_result.filter(|_| !self.options.generic);
         let mut after_source_name = false;
         for (number, result) in self.ir.results(op).enumerate() {
@@ -290,9 +308,22 @@ fn slice(text: &str, (start, end): (u32, u32)) -> &str {
     &text[start as usize..end as usize]
 }
 
-fn digit(number: u32) -> char {
-    char::from(b'0' + (number % 10) as u8)
-}
+/// `%0` to `%99`, three bytes apart. Copying a known length needs no call.
+const SMALL: &str = {
+    const BYTES: [u8; 300] = {
+        let (mut bytes, mut number) = ([b'%'; 300], 0);
+        while number < 100 {
+            bytes[number * 3 + 1] = b'0' + (if number < 10 { number } else { number / 10 }) as u8;
+            bytes[number * 3 + 2] = b'0' + (number % 10) as u8;
+            number += 1;
+        }
+        bytes
+    };
+    match str::from_utf8(&BYTES) {
+        Ok(text) => text,
+        Err(_) => "",
+    }
+};
 
 fn hash_of(text: &str) -> u64 {
     FixedState::default().hash_one(text)

@@ -38,7 +38,7 @@ impl<'a> Printer<'a> {
         });
     }
 
-    fn each_named(&mut self, ops: &[Op]) {
+    pub(super) fn each_named(&mut self, ops: &[Op]) {
         for &op in ops {
             self.names.name_inside(op);
             self.newline().op(op);

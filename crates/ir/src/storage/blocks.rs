@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{BlockData, Owner, RegionData};
-use crate::{Block, Cursor, Ir, Op, OpKind, Region, Traits, Type, Value};
+use crate::{Block, Cursor, Ir, Op, OpKind, OpState, Region, Traits, Type, Value};
 
 /// Regions and blocks.
 impl Ir {
@@ -183,6 +183,26 @@ impl Ir {
             self.op_mut(op).parent = parent;
             self.join(block, prev, Some(op));
             self.join(block, Some(op), next);
+        }
+    }
+
+    /// Makes an op at the end of a block.
+    #[inline]
+    pub fn append(&mut self, block: Block, state: &OpState) -> Op {
+        let op = self.create(state);
+        self.link_last(op, block);
+        op
+    }
+
+    /// Puts an op that is in no block at the end of one.
+    #[inline]
+    pub(crate) fn link_last(&mut self, op: Op, block: Block) {
+        let prev = self.blocks[block.index()].last.replace(op);
+        let data = self.op_mut(op);
+        (data.parent, data.prev) = (Some(block), prev);
+        match prev {
+            Some(prev) => self.op_mut(prev).next = Some(op),
+            None => self.blocks[block.index()].first = Some(op),
         }
     }
 

@@ -143,14 +143,14 @@ impl OpState {
 impl Ir {
     /// Makes an op that is in no block yet.
     pub fn create(&mut self, state: &OpState) -> Op {
-        let op = Op::from_index(self.ops.len());
-        let attrs = self.state_attrs(state);
+        let (op, attrs) = (Op::from_index(self.ops.len()), self.state_attrs(state));
+        let (operands, results) = (state.operands.as_slice(), state.results.as_slice());
         self.ops.push(OpData {
             kind: state.kind,
             first_operand: self.operands.len() as u32,
-            operand_count: (state.operands.len() + state.edge_operands.len()) as u32,
+            operand_count: operands.len() as u32,
             first_result: self.values.len() as u32,
-            result_count: state.results.len() as u32,
+            result_count: results.len() as u32,
             attrs,
             links: 0,
             parent: None,
@@ -158,21 +158,35 @@ impl Ir {
             next: None,
             place: PackedPlace::new(state.origin.place),
         });
-        self.operands.extend(state.operands.iter().copied());
-        for &ty in &state.results {
+        match *operands {
+            [] => {}
+            [only] => self.operands.push(only),
+            [left, right] => self.operands.extend([left, right]),
+            _ => self.operands.extend_from_slice(operands),
+        }
+        for &ty in results {
             self.push_value(ty, Owner::Op(op));
         }
+        if !state.regions.is_empty()
+            || !state.successors.is_empty()
+            || state.origin.location.is_some()
+        {
+            self.add_rare_parts(op, state);
+        }
+        op
+    }
+
+    #[inline(never)]
+    fn add_rare_parts(&mut self, op: Op, state: &OpState) {
         for &region in &state.regions {
             self.add_region(op, region);
         }
         if !state.successors.is_empty() {
             self.operands.extend_from_slice(&state.edge_operands);
-            self.links_mut(op).successors = state.successors.clone();
+            self.op_mut(op).operand_count += state.edge_operands.len() as u32;
+            self.links_mut(op).successors = SmallVec::from_slice(&state.successors);
         }
-        if state.origin.location.is_some() {
-            self.set_location(op, state.origin.location);
-        }
-        op
+        self.set_location(op, state.origin.location);
     }
 
     #[inline]
@@ -185,6 +199,7 @@ impl Ir {
     }
 
     /// Most ops with attributes have just one, and their dictionary is found without hashing.
+    #[inline(never)]
     fn lone_entry(&mut self, name: &'static str, value: Attr) -> Dict {
         if let Some(&Some((known, dict))) = self.lone_entries.get(value.index())
             && std::ptr::eq(known, name)
@@ -198,6 +213,7 @@ impl Ir {
         dict
     }
 
+    #[inline(never)]
     fn intern_attrs(&mut self, state: &OpState) -> Dict {
         let intern = |&(name, value): &(AttrName, Attr)| match name {
             AttrName::Static(name) => (self.ident(name), value),

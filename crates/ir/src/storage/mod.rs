@@ -1,8 +1,8 @@
 //! The arenas behind every handle.
 //!
 //! An op is a fixed record, its operands are a run in one pool, and its results are consecutive
-//! values. There are no use lists: passes that need them build an index. Nothing is ever freed,
-//! so a handle stays valid, if stale, for as long as its [`Ir`] lives.
+//! values. There are no use lists: passes that need them build an index. Erasing frees nothing,
+//! so the handle of an erased op stays valid.
 
 mod blocks;
 mod build;
@@ -53,6 +53,10 @@ pub struct Ir {
     op_locations: Vec<Option<Attr>>,
     argument_locations: HashMap<Value, Attr>,
 }
+
+/// The length of each arena at some moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark([usize; 6]);
 
 #[derive(Clone)]
 struct OpData {
@@ -173,6 +177,25 @@ impl Ir {
     pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
         // A line of text is seldom shorter than this, and untouched pages cost nothing.
         self.reserve(bytes / 40);
+    }
+
+    /// Marks all that has been made so far, for [`forget_since`](Self::forget_since).
+    pub fn mark(&self) -> Mark {
+        let Self { ops, operands, links, blocks, regions, values, .. } = self;
+        Mark([ops.len(), operands.len(), links.len(), blocks.len(), regions.len(), values.len()])
+    }
+
+    /// Drops the ops, blocks, regions and values made since `mark`, whose handles will be used
+    /// again. Nothing older may refer to them.
+    pub fn forget_since(&mut self, Mark([ops, operands, links, blocks, regions, values]): Mark) {
+        self.ops.truncate(ops);
+        self.op_locations.truncate(ops);
+        self.operands.truncate(operands);
+        self.links.truncate(links);
+        self.blocks.truncate(blocks);
+        self.regions.truncate(regions);
+        self.values.truncate(values);
+        self.argument_locations.retain(|argument, _| argument.index() < values);
     }
 
     /// Changes the place of every op.

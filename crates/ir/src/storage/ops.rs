@@ -129,6 +129,9 @@ impl Ir {
     #[inline]
     pub fn own_operands(&self, op: Op) -> &[Value] {
         let operands = self.operands(op);
+        if self.op(op).links == 0 {
+            return operands;
+        }
         let passed: u32 = self.links(op).successors.iter().map(|&(_, count)| count).sum();
         &operands[..operands.len() - passed as usize]
     }

@@ -50,6 +50,10 @@ pub fn run(arguments: &Arguments) -> Outcome {
         if arguments.spirv_val {
             validate(&bytes, options.target).map_err(|error| module.source.named(error))?;
         }
+        if !arguments.files.is_many() {
+            // The process is about to end, which frees it all at once.
+            std::mem::forget(module);
+        }
         io::write_binary(output, &bytes)
     })
 }

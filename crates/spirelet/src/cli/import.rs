@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use spirelet_binary::ImportOptions;
+use spirelet_binary::{ImportOptions, LARGE_WORDS, TextSink, import_as_text};
 use spirelet_ir::{PrintOptions, print_in_pieces};
 
 use super::files::Files;
 use super::{Outcome, io};
 use crate::Module;
+use crate::module::new_ir;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let options = ImportOptions { strip_debug: arguments.strip_debug, ..ImportOptions::default() };
     arguments.files.convert(["spv", "mlir"], "imported", |source, output| {
+        if !options.strip_debug && source.bytes.len() > 4 * LARGE_WORDS {
+            let stream = |sink: TextSink<'_>| import_as_text(new_ir(), &source.words().ok()?, sink);
+            if let Some(outcome) = io::try_write_text(output, 4 * source.bytes.len(), stream) {
+                return outcome;
+            }
+        }
         let module = Module::import(Arc::new(source), &options)?;
         let text = print_in_pieces(&module.ir, module.root, PrintOptions::readable());
         io::write_pieces(output, &text.pieces())

@@ -1,10 +1,11 @@
 //! Reading inputs, replacing outputs whole, and reporting errors.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::path::Path;
 
 use clap::builder::styling::AnsiColor;
+use spirelet_binary::TextSink;
 use spirelet_ir::limits::INPUT_BYTES;
 
 use super::{Failure, Outcome};
@@ -62,7 +63,9 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
     };
     let path = as_file(path);
     let written = match path {
-        Some(path) => replace(path, write),
+        Some(path) => {
+            replace(path, pieces.iter().map(|it| it.as_ref().len()).sum(), |file| write(file))
+        }
         None => write(&mut io::stdout().lock()),
     };
     written.map_err(|cause| match cause.kind() {
@@ -74,7 +77,30 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
     })
 }
 
-fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// Writes the text that `produce` gives piece by piece, of about `size` bytes. If that fails for
+/// any reason, this has written nothing and gives `None`.
+pub fn try_write_text(
+    path: Option<&Path>,
+    size: usize,
+    produce: impl FnOnce(TextSink<'_>) -> Option<()>,
+) -> Option<Outcome> {
+    if let Some(path) = as_file(path).filter(|path| path.is_file() || !path.exists()) {
+        let write = |file: &mut File| {
+            let produced = produce(&mut |piece| file.write_all(piece.as_bytes()).ok());
+            produced.ok_or(io::ErrorKind::Other.into())
+        };
+        return replace(path, size, write).ok().map(Ok);
+    }
+    let mut text = Vec::with_capacity(size);
+    produce(&mut |piece| text.write_all(piece.as_bytes()).ok())?;
+    Some(write_text(path, &text))
+}
+
+fn replace(
+    path: &Path,
+    size: usize,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe is written to, and a link keeps pointing at its file.
     let path = match &existing {
@@ -84,7 +110,15 @@ fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io:
     };
     let create = |temporary: &Path| File::create_new(temporary);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    // Without its blocks allotted, ext4 makes the rename wait for the data. Failure is harmless.
+    #[cfg(target_os = "linux")]
+    let _ =
+        rustix::fs::fallocate(file.as_file(), rustix::fs::FallocateFlags::empty(), 0, size as u64);
     write(file.as_file_mut())?;
+    let length = file.stream_position()?;
+    if length < size as u64 {
+        file.as_file().set_len(length)?;
+    }
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
     }

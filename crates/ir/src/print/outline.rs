@@ -1,0 +1,62 @@
+//! Printing a module whose functions are never all in the IR at once.
+
+use super::Printer;
+use super::aliases::Aliases;
+use super::names::Names;
+use crate::{Ir, Op, PrintOptions};
+
+/// The text of a module without some of its ops.
+pub struct Outline {
+    text: String,
+    writer: OpWriter,
+}
+
+/// Prints ops as they would stand directly inside the module of an [`Outline`].
+#[derive(Clone)]
+pub struct OpWriter {
+    module: Op,
+    options: PrintOptions,
+    aliases: Aliases,
+}
+
+impl Outline {
+    /// Prints the module `root` as it is now.
+    pub fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
+        let printer = Printer::after_printing(ir, root, options);
+        let writer = OpWriter { module: root, options, aliases: printer.aliases.clone() };
+        Self { text: printer.finish().pieces().concat(), writer }
+    }
+
+    /// A writer for ops that are missing from the module.
+    pub fn writer(&self) -> OpWriter {
+        self.writer.clone()
+    }
+
+    /// The text before and after the missing ops, which precede the module's last `count` ops.
+    /// Those must have one line each.
+    pub fn around(&self, count: usize) -> (&str, &str) {
+        // The module's closing line has a line break on each side.
+        self.text.split_at(self.text.rmatch_indices('\n').nth(count + 1).map_or(0, |(at, _)| at))
+    }
+}
+
+impl OpWriter {
+    /// Prints ops of the outline's IR, or of a copy of it. Fails if one needs a new alias.
+    pub fn write(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Option<String> {
+        let defined = self.aliases.header_length();
+        let mut printer = Printer {
+            aliases: std::mem::take(&mut self.aliases),
+            indent: 2,
+            current_op: Some(self.module),
+            default_dialect: ir
+                .def(self.module)
+                .sets_default_dialect
+                .then(|| ir.kind(self.module).dialect),
+            ..Printer::new(ir, self.options, Names::new(ir, self.options))
+        };
+        printer.reserve(ir.op_count().min(1 << 16));
+        printer.each_named(&Vec::from_iter(ops));
+        self.aliases = printer.aliases;
+        (self.aliases.header_length() == defined).then_some(printer.out)
+    }
+}
