@@ -36,6 +36,11 @@ impl<H: Handle, T> Interner<H, T> {
         &self.items[handle.position()]
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
+        self.table.reserve(more, |&(_, hash)| widen(hash));
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }

@@ -1,10 +1,8 @@
 //! Between binaries and modules.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use spirelet_binary::{ExportOptions, ImportOptions};
-use spirelet_ir::ParseOptions;
 
 use crate::module::new_ir;
 use crate::source::Source;
@@ -29,24 +27,5 @@ impl Module {
                 Err(of_ops) => of_ops.supplemented_by(error),
             })
         })
-    }
-}
-
-impl Source {
-    /// Whether the input is a binary, or is named as one and so gets the error that says what else it is.
-    pub(crate) fn stands_for_binary(&self) -> bool {
-        let extension = self.name.as_ref().and_then(|name| Path::new(name).extension());
-        self.is_binary() || extension.is_some_and(|it| it.eq_ignore_ascii_case("spv"))
-    }
-
-    /// The words of a binary as they are, or those that exporting a text gives.
-    pub(crate) fn words_of_either(
-        self: &Arc<Self>,
-        options: &ExportOptions<'_>,
-    ) -> Result<Vec<u32>> {
-        if self.stands_for_binary() {
-            return self.words();
-        }
-        Module::parse(self.clone(), &ParseOptions::default())?.export(options)
     }
 }

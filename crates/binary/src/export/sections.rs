@@ -96,8 +96,13 @@ pub struct Encoded {
 }
 
 impl Encoded {
-    pub fn new(module: Op) -> Self {
-        Self { version: Version::V1_0, bound: 1, module, sections: Default::default() }
+    /// An empty module, with room for the code of about `ops` ops.
+    pub fn new(module: Op, ops: usize) -> Self {
+        let mut encoded =
+            Self { version: Version::V1_0, bound: 1, module, sections: Default::default() };
+        *encoded.section(Part::Definitions) =
+            Section { words: Vec::with_capacity(ops * 6), ops: Vec::with_capacity(ops) };
+        encoded
     }
 
     #[inline]

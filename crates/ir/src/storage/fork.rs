@@ -61,6 +61,8 @@ impl Fork {
         self.attrs.resize(self.ir.attrs.len(), None);
         self.dicts.resize(self.ir.dicts.len(), None);
 
+        to.attrs.reserve(self.attrs.len());
+        to.dicts.reserve(self.dicts.len());
         for data in std::mem::take(&mut self.ir.ops) {
             let data = OpData {
                 first_operand: data.first_operand + operands,

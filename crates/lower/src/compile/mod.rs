@@ -1,7 +1,7 @@
 //! Compiles `gpu` kernels to a `spirv.module` in one step, and runs the host code around them.
 //!
-//! 1. [`flatten`] inlines calls, structures branches, and splits vectors and memrefs into scalars.
-//! 2. [`legalize`] lays out memory and the ABI, and emulates the types that the target lacks.
+//! 1. `flatten` inlines calls, structures branches, and splits vectors and memrefs into scalars.
+//! 2. `legalize` lays out memory and the ABI, and emulates the types that the target lacks.
 //! 3. The patterns of the `--convert-*` passes lower the arithmetic and control flow that is left.
 
 mod abi;

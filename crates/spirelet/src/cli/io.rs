@@ -9,7 +9,7 @@ use spirelet_binary::TextSink;
 use spirelet_ir::limits::INPUT_BYTES;
 
 use super::{Failure, Outcome};
-use crate::source::Source;
+use crate::source::{Bytes, Source};
 use crate::{Error, Result};
 
 /// The path, unless it stands for standard input or output.
@@ -22,7 +22,7 @@ pub fn read(path: Option<&Path>) -> Result<Source> {
     let path = as_file(path);
     let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
     let bytes = match path {
-        Some(path) => File::open(path).and_then(|file| read_limited(file.metadata()?.len(), file)),
+        Some(path) => File::open(path).and_then(read_file),
         None => read_limited(0, io::stdin().lock()),
     };
     let bytes =
@@ -30,12 +30,25 @@ pub fn read(path: Option<&Path>) -> Result<Source> {
     Ok(Source { name: Some(name), bytes })
 }
 
-fn read_limited(expected: u64, reader: impl Read) -> io::Result<Vec<u8>> {
+/// Copying a large file would take a tenth of an export, so it is mapped.
+#[expect(unsafe_code, reason = "there is no safe way to map a file")]
+fn read_file(file: File) -> io::Result<Bytes> {
+    let length = file.metadata()?.len();
+    // SAFETY: the file must not change while it is read, as for any compiler's input. Spirelet's
+    // own outputs replace files by renaming, which leaves a mapping as it is.
+    let map = || unsafe { memmap2::Mmap::map(&file) }.ok();
+    match (1 << 20..=INPUT_BYTES as u64).contains(&length).then(map).flatten() {
+        Some(mapped) => Ok(Bytes::new(mapped)),
+        None => read_limited(length, file),
+    }
+}
+
+fn read_limited(expected: u64, reader: impl Read) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     if expected <= INPUT_BYTES as u64 {
         bytes.reserve_exact(expected as usize);
         if reader.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)? <= INPUT_BYTES {
-            return Ok(bytes);
+            return Ok(Bytes::new(bytes));
         }
     }
     Err(io::Error::other(format!("it is over the limit of {} MiB", INPUT_BYTES >> 20)))

@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod compile;
+mod either;
 mod export;
 mod files;
 mod import;
