@@ -166,7 +166,7 @@ struct Exporter<'a> {
     type_ids: Vec<Id>,
     symbols: HashMap<Ident, Symbol>,
     /// The shared types and constants, by their encoded form without the result id.
-    declared: HashMap<Box<[u32]>, Id>,
+    declared: HashMap<SmallVec<[u32; 6]>, Id>,
     constants: HashMap<(Attr, Option<Type>), Id>,
     /// By dictionary: the last constant or address op that had it, with its type and id.
     shared_values: Vec<Option<(OpKind, Type, Id)>>,

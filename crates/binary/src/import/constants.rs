@@ -1,5 +1,6 @@
 //! Spells module-level ids as attributes: constants by value where they can be, the rest by symbol.
 
+use smallvec::SmallVec;
 use spirelet_dialect::types;
 use spirelet_grammar::Opcode;
 use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
@@ -130,7 +131,7 @@ impl<'a> Importer<'a> {
 
     fn composite(&mut self, inst: Inst<'a>) -> Result<Option<Constant>> {
         let ty = self.ty(inst.word(1), inst)?;
-        let ids: Vec<Id> =
+        let ids: SmallVec<[Id; 4]> =
             self.with_continued(inst, 3, Opcode::ConstantCompositeContinuedINTEL).collect();
         let (mut scalars, mut is_plain) =
             (0, types::member_count(self.ir, ty) == Some(ids.len() as u32));
@@ -148,7 +149,8 @@ impl<'a> Importer<'a> {
         }
         let members = self.constituents(ty, ids.into_iter(), inst)?;
         let attr = if is_plain && self.ir.as_vector_type(ty).is_some() {
-            let bits: Vec<u64> = members.iter().filter_map(|&it| self.ir.scalar_bits(it)).collect();
+            let bits: SmallVec<[u64; 4]> =
+                members.iter().filter_map(|&it| self.ir.scalar_bits(it)).collect();
             self.ir.dense_attr(ty, &bits)
         } else {
             is_plain &= matches!(self.ir.as_spirv_type(ty), Some(SpirvType::Array { .. }));

@@ -16,6 +16,8 @@ mod streaming;
 mod types;
 mod values;
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{Decoration, ExtSet, Opcode, limits};
 use spirelet_ir::{
@@ -129,7 +131,7 @@ struct Importer<'a> {
 struct Known<'a> {
     /// By id.
     entries: Vec<Entry>,
-    notes: Vec<Notes>,
+    notes: Arc<Vec<Notes>>,
     member_names: HashMap<(Id, u32), Str<'a>>,
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
@@ -174,7 +176,7 @@ impl<'a> Importer<'a> {
         }
         let known = Known {
             entries: vec![Entry::Unmet; bound],
-            notes,
+            notes: Arc::new(notes),
             member_names,
             symbols: HashMap::new(),
             symbol_handles: Handles::default(),

@@ -55,6 +55,7 @@ struct Work<'w, 'a, 's> {
     batches: Vec<Code<'w, 'a>>,
     /// The `OpLine` in force at the first batch.
     line: Option<Attr>,
+    constants: usize,
     next: AtomicUsize,
     output: Mutex<Output<'s>>,
 }
@@ -107,6 +108,7 @@ pub fn import_as_text(mut ir: Ir, words: &[u32], sink: TextSink<'_>) -> Option<(
         outline: &outline,
         batches,
         line,
+        constants: declarations.len(),
         next: AtomicUsize::new(0),
         output,
     })?;
@@ -141,6 +143,9 @@ impl<'a> Importer<'a> {
 
     fn batches(&mut self, work: &Work<'_, 'a, '_>) -> Option<()> {
         let (named, is_complete) = (self.named_count(), layout::is_complete(self.ir, work.root));
+        // Most ids outside functions are constants, and growing these tables would rehash them.
+        self.known.constants.reserve(work.constants);
+        self.known.global_indices.reserve(work.constants / 2);
         let (mark, mut writer) = (self.ir.mark(), work.outline.writer());
         loop {
             let number = work.next.fetch_add(1, Ordering::Relaxed);

@@ -142,7 +142,7 @@ impl Family {
     }
 
     /// The first part of which the op has a wrong number: its name, that number, and the bounds.
-    #[inline]
+    #[inline(always)]
     fn miscount(&self, ir: &Ir, op: Op) -> Option<(&'static str, usize, (usize, usize))> {
         let bounds = |slots: &[Slot]| slots.last().map_or((0, 0), |it| it.bounds(slots.len() - 1));
         let check = |what, found, (fewest, most)| {

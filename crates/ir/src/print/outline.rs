@@ -1,6 +1,9 @@
 //! Printing a module whose functions are never all in the IR at once.
 
 use super::Printer;
+use std::mem::take;
+use std::ops::Range;
+
 use super::aliases::Aliases;
 use super::names::Names;
 use crate::{Ir, Op, PrintOptions};
@@ -17,13 +20,21 @@ pub struct OpWriter {
     module: Op,
     options: PrintOptions,
     aliases: Aliases,
+    type_ranges: Vec<Range<u32>>,
+    cached_text: String,
 }
 
 impl Outline {
     /// Prints the module `root` as it is now.
     pub fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
         let printer = Printer::after_printing(ir, root, options);
-        let writer = OpWriter { module: root, options, aliases: printer.aliases.clone() };
+        let writer = OpWriter {
+            module: root,
+            options,
+            aliases: printer.aliases.clone(),
+            type_ranges: Vec::new(),
+            cached_text: String::new(),
+        };
         Self { text: printer.finish().pieces().concat(), writer }
     }
 
@@ -45,7 +56,9 @@ impl OpWriter {
     pub fn write(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Option<String> {
         let defined = self.aliases.header_length();
         let mut printer = Printer {
-            aliases: std::mem::take(&mut self.aliases),
+            aliases: take(&mut self.aliases),
+            type_ranges: take(&mut self.type_ranges),
+            cached_text: take(&mut self.cached_text),
             indent: 2,
             current_op: Some(self.module),
             default_dialect: ir
@@ -56,7 +69,8 @@ impl OpWriter {
         };
         printer.reserve(ir.op_count().min(1 << 16));
         printer.each_named(&Vec::from_iter(ops));
-        self.aliases = printer.aliases;
+        (self.aliases, self.type_ranges, self.cached_text) =
+            (printer.aliases, printer.type_ranges, printer.cached_text);
         (self.aliases.header_length() == defined).then_some(printer.out)
     }
 }

@@ -36,10 +36,10 @@ static UNREGISTERED: OpDef = OpDef::new("");
 pub struct Ir {
     dialects: [Option<&'static Dialect>; DIALECT_SLOTS],
     unregistered_names: Vec<Box<str>>,
-    pub(crate) idents: Interner<Ident, Box<[u8]>>,
+    pub(crate) idents: Interner<Ident, SmallVec<[u8; 24]>>,
     pub(crate) types: Interner<Type, TypeData>,
     pub(crate) attrs: Interner<Attr, AttrData>,
-    pub(crate) dicts: Interner<Dict, Box<[(Ident, Attr)]>>,
+    pub(crate) dicts: Interner<Dict, SmallVec<[(Ident, Attr); 2]>>,
     /// For each attribute, the last dictionary that held it alone, and the name it had there.
     lone_entries: Vec<Option<(&'static str, Dict)>>,
     pub(crate) struct_bodies: HashMap<Ident, StructBody>,

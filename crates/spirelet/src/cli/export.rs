@@ -46,15 +46,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
         let mut module = Module::parse(Arc::new(source), &ParseOptions::default())?;
-        let bytes = spirelet_words::to_bytes(&module.export(&options)?);
+        let words: Vec<u32> = module.export(&options)?.into_iter().map(u32::to_le).collect();
+        let bytes = bytemuck::cast_slice(&words);
         if arguments.spirv_val {
-            validate(&bytes, options.target).map_err(|error| module.source.named(error))?;
+            validate(bytes, options.target).map_err(|error| module.source.named(error))?;
         }
         if !arguments.files.is_many() {
             // The process is about to end, which frees it all at once.
             std::mem::forget(module);
         }
-        io::write_binary(output, &bytes)
+        io::write_binary(output, bytes)
     })
 }
 

@@ -30,7 +30,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = ImportOptions { strip_debug: arguments.strip_debug, ..ImportOptions::default() };
     arguments.files.convert(["spv", "mlir"], "imported", |source, output| {
         if !options.strip_debug && source.bytes.len() > 4 * LARGE_WORDS {
-            let stream = |sink: TextSink<'_>| import_as_text(new_ir(), &source.words().ok()?, sink);
+            // Words of the other byte order have no magic number, and take the usual way.
+            let words = bytemuck::try_cast_slice(&source.bytes).unwrap_or_default();
+            let stream = |sink: TextSink<'_>| import_as_text(new_ir(), words, sink);
             if let Some(outcome) = io::try_write_text(output, 4 * source.bytes.len(), stream) {
                 return outcome;
             }
