@@ -20,8 +20,8 @@ const MLIR_COMPILE: &str = "mlir-opt-22 kernel.mlir --convert-gpu-to-spirv \
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How often to run each command. The largest module gets at most 3 runs
-    #[arg(long, default_value_t = 9)]
+    /// How often to run each command. The largest module gets one run
+    #[arg(long, default_value_t = 5)]
     runs: usize,
     /// Also draw the ratios as an SVG chart
     #[arg(long, value_name = "FILE")]
@@ -65,8 +65,9 @@ pub fn run(options: &Options) -> Result<()> {
     bench.kernel(&root)?;
     bench.module("100 ops", 100)?;
     bench.module("200k ops", 200_000)?;
-    bench.runs = bench.runs.min(3);
+    let runs = std::mem::replace(&mut bench.runs, 1);
     bench.module("2M ops", 2_000_000)?;
+    bench.runs = runs;
     bench.shaders(&root)?;
     if let Some(path) = &options.chart {
         fs::write(path, chart::draw(&bench.rows)?)?;
