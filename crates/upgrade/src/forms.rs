@@ -1,7 +1,8 @@
 //! Old custom forms that leave out what today's forms spell, mostly a type.
 
+use spirelet_dialect::types::indexed_type;
 use spirelet_grammar::{OperandKind, StorageClass};
-use spirelet_ir::{Attr, Error, Extent, Ir, OpState, Parser, Result, SpirvType, Type, Value};
+use spirelet_ir::{Attr, Error, Extent, Ir, OpState, Parser, Result, Type};
 
 /// MLIR's mark for an offset, size or stride that an operand gives.
 const DYNAMIC: i64 = i64::MIN;
@@ -60,22 +61,12 @@ fn access_chain(p: &mut Parser<'_>, state: &mut OpState, may_omit_types: bool) -
         p.ir.as_pointer_type(base_type).filter(|_| !p.at("->")).ok_or_else(not_old)?;
     let steps_over_base = p.ir.kind_name(state.kind).contains("PtrAccessChain");
     for &index in indices.iter().skip(usize::from(steps_over_base)) {
-        pointee = part(p.ir, pointee, index).ok_or_else(not_old)?;
+        pointee = indexed_type(p.ir, pointee, index).ok_or_else(not_old)?;
     }
     state.operands.push(p.resolve(base, base_type)?);
     state.operands.extend(indices);
     state.results.push(p.ir.pointer_type(pointee, class));
     Ok(())
-}
-
-fn part(ir: &Ir, composite: Type, index: Value) -> Option<Type> {
-    let known = ir.constant_of(index).and_then(|index| usize::try_from(ir.as_int(index)?).ok());
-    match ir.as_spirv_type(composite) {
-        Some(SpirvType::Struct(_) | SpirvType::NamedStruct(_)) => {
-            Some(ir.struct_body(composite)?.members.get(known?)?.ty)
-        }
-        _ => spirelet_dialect::types::member_type(ir, composite, 0),
-    }
 }
 
 /// `%a, %b : result`.

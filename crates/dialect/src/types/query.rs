@@ -1,7 +1,7 @@
 //! Questions about a type.
 
 use spirelet_grammar::{Opcode, StorageClass};
-use spirelet_ir::{Attr, ImageType, Ir, Length, SpirvType, Type, TypeData};
+use spirelet_ir::{Attr, ImageType, Ir, Length, SpirvType, Type, TypeData, Value};
 
 /// Whether `ty` is a boolean, an integer or a float of at most 64 bits.
 #[inline]
@@ -51,6 +51,12 @@ pub fn member_type(ir: &Ir, ty: Type, index: u32) -> Option<Type> {
         }
         Some(_) => Some(ir.struct_body(ty)?.members.get(index as usize)?.ty),
     }
+}
+
+/// What one index of an access chain selects in `ty`. In a struct, it must be a constant.
+pub fn indexed_type(ir: &Ir, ty: Type, index: Value) -> Option<Type> {
+    let constant = || ir.as_int(ir.constant_of(index)?)?.try_into().ok();
+    member_type(ir, ty, if ir.struct_body(ty).is_some() { constant()? } else { 0 })
 }
 
 /// The remaining composites, whose first operand is their element.

@@ -7,8 +7,9 @@ use spirelet_sources::memref::AtomicKind;
 
 use crate::conversion::{Context, Lowered, Values, one};
 
-pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
-    let kind = match cx.keyword(AtomicKind::of)? {
+/// The one instruction that does a kind of update, if SPIR-V has it.
+pub(crate) fn atomic_instruction(kind: AtomicKind) -> Option<OpKind> {
+    Some(match kind {
         AtomicKind::AddF => op::AtomicFAddEXT,
         AtomicKind::AddI => op::AtomicIAdd,
         AtomicKind::AndI => op::AtomicAnd,
@@ -19,8 +20,13 @@ pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
         AtomicKind::MinU => op::AtomicUMin,
         AtomicKind::OrI => op::AtomicOr,
         AtomicKind::XOrI => op::AtomicXor,
-        _ => return Err("it needs a compare-and-swap loop, which only `compile` writes".into()),
-    };
+        _ => return None,
+    })
+}
+
+pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
+    let kind = atomic_instruction(cx.keyword(AtomicKind::of)?)
+        .ok_or("it needs a compare-and-swap loop, which only `compile` writes")?;
     let [value, base] = cx.operands()?;
     let indices = Values::from_slice(&cx.inputs[2..]);
     let pointer = cx.element_pointer(cx.source_type(1), base, &indices)?;

@@ -97,13 +97,9 @@ impl Infer {
             }
             Self::Chain(skipped) => {
                 let (base, class) = ir.as_pointer_type(first?)?;
+                let mut indices = state.operands.get(skipped..)?.iter();
                 let pointee =
-                    state.operands.get(skipped..)?.iter().try_fold(base, |ty, &index| {
-                        let known = ir
-                            .constant_of(index)
-                            .and_then(|index| ir.as_int(index)?.try_into().ok());
-                        member_type(ir, ty, if ir.struct_body(ty).is_some() { known? } else { 0 })
-                    })?;
+                    indices.try_fold(base, |ty, &index| types::indexed_type(ir, ty, index))?;
                 Some(ir.pointer_type(pointee, class))
             }
             Self::Extracted => {

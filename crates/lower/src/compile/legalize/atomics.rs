@@ -10,6 +10,7 @@ use super::memory::Slot;
 use super::{Legalizer, Number, Rule};
 use crate::compile::emit::{Terms, state};
 use crate::compile::term::Term;
+use crate::memref::atomic_instruction;
 
 pub(super) static RULES: &[Rule] = &[
     (memref::AtomicRMW, |l, op| l.at_element(op, 1, |slot| read_modify_write(l, op, slot))),
@@ -20,19 +21,7 @@ pub(super) static RULES: &[Rule] = &[
 
 /// The instruction that does all of an `atomic_rmw`.
 fn instruction(ir: &Ir, op: Op) -> Option<OpKind> {
-    Some(match AtomicKind::of(ir, op)? {
-        AtomicKind::AddF => op::AtomicFAddEXT,
-        AtomicKind::AddI => op::AtomicIAdd,
-        AtomicKind::AndI => op::AtomicAnd,
-        AtomicKind::Assign => op::AtomicExchange,
-        AtomicKind::MaxS => op::AtomicSMax,
-        AtomicKind::MaxU => op::AtomicUMax,
-        AtomicKind::MinS => op::AtomicSMin,
-        AtomicKind::MinU => op::AtomicUMin,
-        AtomicKind::OrI => op::AtomicOr,
-        AtomicKind::XOrI => op::AtomicXor,
-        _ => return None,
-    })
+    AtomicKind::of(ir, op).and_then(atomic_instruction)
 }
 
 /// Whether an op is an atomic update for which the target has no instruction.
