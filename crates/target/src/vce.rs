@@ -72,7 +72,8 @@ impl Vce {
 
     /// What a module declares, less any extension that the tables do not know.
     pub fn declared(module: &Module<'_>) -> Self {
-        let mut declared = Self::new(module.header().version, [], []);
+        let (capabilities, extensions) = Default::default();
+        let mut declared = Self { version: module.header().version, capabilities, extensions };
         for inst in declarations(module) {
             match inst.opcode() {
                 Opcode::Capability => {

@@ -58,6 +58,16 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The word offset of the first function, or else of the end.
+    pub(crate) fn globals_end(&self) -> usize {
+        self.functions().first().map_or(self.words().len(), |first| first.start)
+    }
+
+    /// The index of the function that starts at a word offset.
+    pub(crate) fn function_at(&self, offset: usize) -> usize {
+        self.functions().partition_point(|range| range.start < offset)
+    }
+
     pub(crate) fn is_vulkan(&self) -> bool {
         self.is_vulkan
     }

@@ -1,7 +1,7 @@
 //! Checks each id that an instruction uses: that it is defined, in time, and of a fitting kind.
 
 use spirelet_grammar::{Class, ExtSet, Instruction, Opcode};
-use spirelet_words::Id;
+use spirelet_words::{Definition, Id};
 
 use crate::context::Context;
 use crate::report::{Fault, Verdict, ensure};
@@ -22,7 +22,7 @@ pub(crate) fn check(
         result_type(site)?;
     }
     let words = site.inst.words_from(site.base + 1);
-    if words.len() <= usize::from(rule.plain_words) {
+    if rule.has_leading_ids_only(site) {
         for (index, &id) in words[..words.len().min(rule.leading_ids.into())].iter().enumerate() {
             operand(site, rule, index + 1, id, &mut visit)?;
         }
@@ -45,13 +45,23 @@ fn operand(
     id: Id,
     visit: &mut impl FnMut(Id, usize, Opcode) -> Verdict,
 ) -> Verdict {
-    let Some(offset) = site.def_offset(id) else { return Err(undefined(site, id)) };
-    let opcode = site.opcode_of(id);
+    let Some(Definition { offset, opcode, ty }) = site.definition(id) else {
+        return Err(undefined(site, id));
+    };
+    let (is_earlier, may_name) = (offset < site.inst.offset(), || !rule.row.takes_value(slot));
     let is_usual = match opcode {
-        Opcode::Function => false,
-        Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR if site.has_non_semantic_sets => false,
-        Opcode::Label => !rule.row.takes_value(slot) && rule.section == Section::Block,
-        _ => offset < site.inst.offset() && site.type_of(id) != 0,
+        Opcode::Function => may_name() && (is_earlier || site.opcode == Opcode::FunctionCall),
+        Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => {
+            is_earlier && ty != 0 && !site.has_non_semantic_sets
+        }
+        Opcode::Label => may_name() && rule.section == Section::Block,
+        _ if is_earlier => ty != 0 || may_name(),
+        _ => {
+            matches!(
+                site.opcode,
+                Opcode::Name | Opcode::MemberName | Opcode::Decorate | Opcode::MemberDecorate
+            ) && may_name()
+        }
     };
     if !is_usual {
         unusual(site, rule, slot, offset)?;

@@ -15,6 +15,7 @@ mod describe;
 mod entry;
 mod function;
 mod ids;
+mod memo;
 mod numeric;
 mod pattern;
 mod report;
@@ -35,7 +36,7 @@ pub use spirelet_words::Error as Problem;
 use spirelet_words::Module;
 
 use crate::context::Context;
-use crate::function::Findings;
+use crate::function::{Checker, Findings, Mentions};
 use crate::report::Report;
 
 /// The fewest words that repay starting a thread.
@@ -83,10 +84,10 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         (batches, report, problems)
     });
     batches.sort_by_key(|&(index, _)| index);
-    let mut mentions = Vec::new();
-    for (_, mut findings) in batches {
+    let mut mentions = Mentions::default();
+    for (_, findings) in batches {
         report.append(findings.report);
-        mentions.append(&mut findings.mentions);
+        mentions.append(findings.mentions);
     }
     entry::check(cx, &mentions, &mut report);
     let own = report.into_problems(module);
@@ -120,13 +121,14 @@ impl<'a> Queue<'a> {
     }
 
     /// Checks batches until none is left, and gives each one's findings with its index.
-    fn work(&self, cx: &Context<'_>) -> Vec<(usize, Findings)> {
+    fn work<'m>(&self, cx: &'m Context<'m>) -> Vec<(usize, Findings)> {
         let batches = self
             .functions
             .chunks(self.functions.len().div_ceil(Self::BATCHES).max(Self::FUNCTIONS_PER_BATCH));
+        let mut checker = Checker::new(cx);
         let take = || {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
-            Some((index, function::check_all(cx, batches.clone().nth(index)?)))
+            Some((index, checker.check_all(batches.clone().nth(index)?)))
         };
         std::iter::from_fn(take).collect()
     }

@@ -59,7 +59,13 @@ impl Report {
     /// Records a failed verdict against `inst`, and says whether it passed.
     #[inline]
     pub(crate) fn note(&mut self, inst: Inst<'_>, verdict: Verdict) -> bool {
-        verdict.map_err(|fault| self.push(inst.offset(), fault)).is_ok()
+        self.note_at(inst.offset(), verdict)
+    }
+
+    /// As [`Self::note`], for the instruction at a word offset.
+    #[inline]
+    pub(crate) fn note_at(&mut self, offset: usize, verdict: Verdict) -> bool {
+        verdict.map_err(|fault| self.push(offset, fault)).is_ok()
     }
 
     #[cold]

@@ -2,11 +2,14 @@
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Capability, Class, ExtSet, Instruction, MemoryModel, Opcode as Op};
-use spirelet_words::{Header, Id, Inst};
+use spirelet_words::{Definition, Header, Id, Inst, Module};
 
 use crate::context::Context;
 use crate::ids;
+use crate::memo::{Keys, Memo, Signature};
 use crate::report::{Report, Verdict, ensure, fail};
+use crate::rules::Rule;
+use crate::site::Site;
 
 /// Where an instruction belongs. Sections come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,17 +132,38 @@ impl Section {
     }
 }
 
+/// Constants have few types, so their memo need not grow past the size for this many words.
+const CONSTANT_WORDS: usize = 1 << 10;
+
 struct Walk<'a> {
     cx: &'a Context<'a>,
     current: Section,
     has_memory_model: bool,
     /// The types that may be declared only once, by their first word and operands.
     types: HashMap<(u32, &'a [u32]), Id>,
+    constants: Memo,
+}
+
+/// The parts of the constant at a word offset.
+struct Constituents<'a>(&'a Module<'a>, usize);
+
+impl Keys for Constituents<'_> {
+    #[inline(always)]
+    fn key(&mut self, id: Id) -> Option<u32> {
+        let Definition { offset, opcode, ty } = self.0.definition(id)?;
+        let is_fixed = matches!(opcode, Op::Constant | Op::ConstantComposite);
+        (is_fixed && offset < self.1 && ty != 0).then_some(ty)
+    }
 }
 
 pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
-    let mut walk =
-        Walk { cx, current: Section::Capabilities, has_memory_model: false, types: HashMap::new() };
+    let mut walk = Walk {
+        cx,
+        current: Section::Capabilities,
+        has_memory_model: false,
+        types: HashMap::new(),
+        constants: Memo::for_words(cx.globals_end().min(CONSTANT_WORDS)),
+    };
     let mut start = Header::WORDS;
     for function in cx.functions() {
         walk.run(start..function.start, report);
@@ -162,12 +186,36 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
 impl<'a> Walk<'a> {
     fn run(&mut self, range: std::ops::Range<usize>, report: &mut Report) {
         for inst in self.cx.insts_in(range) {
-            report.note(inst, self.instruction(inst));
+            let signature = self.constant_signature(inst);
+            if signature.is_some_and(|signature| self.constants.has(signature)) {
+                continue;
+            }
+            let (site, rule) = self.cx.site(inst, 0);
+            if report.note(inst, self.instruction(site, rule))
+                && let Some(signature) = signature
+            {
+                self.constants.add(signature, &site, rule);
+            }
         }
     }
 
-    fn instruction(&mut self, inst: Inst<'a>) -> Verdict {
-        let (site, rule) = self.cx.site(inst, 0);
+    /// Constants are most of a large module's globals, and their types alone decide for most.
+    #[inline]
+    fn constant_signature(&self, inst: Inst<'a>) -> Option<Signature> {
+        let rule = || Rule::of(self.cx.kind(inst));
+        match inst.opcode() {
+            _ if self.current != Section::Globals => None,
+            Op::Constant => Some(Signature::with(inst, rule(), 0)),
+            Op::ConstantComposite => {
+                Signature::of(inst, rule(), &mut Constituents(self.cx, inst.offset()))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn instruction(&mut self, site: Site<'a>, rule: &Rule) -> Verdict {
+        let inst = site.inst;
         if inst.opcode() == Op::MemoryModel {
             self.memory_model()?;
         }

@@ -50,7 +50,7 @@ impl TypeTraits {
     /// Without `all_strides`, a runtime array and whatever is inside an array may do without one.
     pub(crate) fn new(module: &Module<'_>, all_strides: bool) -> Self {
         let mut table = Self(vec![[0; 2]; module.header().bound as usize]);
-        for inst in module.globals() {
+        for inst in module.declarations() {
             let id = inst.word(1);
             let (traits, depth) = match inst.opcode() {
                 Opcode::TypeForwardPointer => (IS_FORWARD_POINTER, 0),

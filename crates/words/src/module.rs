@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use spirelet_grammar::{ExtSet, Instruction, Opcode, Operand, OperandKind, Quantifier};
+use spirelet_grammar::Opcode;
 
 use crate::annotations::Annotations;
-use crate::operands::Shape;
+use crate::imports::Imports;
+use crate::shape::Shape;
 use crate::{Error, Header, Id, Inst, Insts};
 
 /// A well-formed binary: every instruction matches the grammar, and no id is defined twice.
@@ -14,39 +15,28 @@ use crate::{Error, Header, Id, Inst, Insts};
 pub struct Module<'a> {
     words: &'a [u32],
     header: Header,
-    definitions: Vec<Definition>,
-    imports: Vec<(Id, Import)>,
+    definitions: Vec<Entry>,
+    pub(crate) imports: Imports,
     functions: Vec<Range<usize>>,
+    /// The offsets of what [`Self::declarations`] gives.
+    declarations: Vec<u32>,
     instruction_count: usize,
     pub(crate) annotations: Annotations<'a>,
 }
 
 /// An id's defining offset and its type, each 0 for none. An array, so that the vector is
 /// allocated as untouched zero pages and a huge bound costs nothing.
-type Definition = [u32; 2];
+type Entry = [u32; 2];
 
-/// What an `OpExtInstImport` names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Import {
-    /// A set that the grammar describes.
-    Known(ExtSet),
-    /// Another `NonSemantic.*` set. All operands of its instructions are ids.
-    UnknownNonSemantic,
-}
-
-impl Import {
-    /// The set, if the grammar describes it.
-    pub fn set(self) -> Option<ExtSet> {
-        match self {
-            Self::Known(set) => Some(set),
-            Self::UnknownNonSemantic => None,
-        }
-    }
-
-    /// Whether the set's instructions can be dropped without changing the module's meaning.
-    pub fn is_non_semantic(self) -> bool {
-        self.set().is_none_or(ExtSet::is_non_semantic)
-    }
+/// Where an id is defined, and as what.
+#[derive(Clone, Copy, Debug)]
+pub struct Definition {
+    /// The word offset of the defining instruction.
+    pub offset: usize,
+    /// That instruction's opcode.
+    pub opcode: Opcode,
+    /// Its result type, or 0.
+    pub ty: Id,
 }
 
 impl<'a> Module<'a> {
@@ -57,21 +47,18 @@ impl<'a> Module<'a> {
             words,
             header,
             definitions: vec![[0; 2]; header.bound as usize],
-            imports: Vec::new(),
+            imports: Imports::default(),
             functions: Vec::new(),
+            declarations: Vec::new(),
             instruction_count: 0,
             annotations: Annotations::default(),
         };
-        let mut shapes = [None; Shape::CACHED_OPCODES];
-        let mut insts = module.insts();
+        let (mut insts, mut count) = (module.insts(), 0);
         for inst in &mut insts {
-            let shape = match shapes.get_mut(usize::from(inst.opcode().0)) {
-                Some(Some(shape)) => *shape,
-                Some(empty) => *empty.insert(Shape::of(inst)?),
-                None => Shape::of(inst)?,
-            };
-            module.add(inst, shape)?;
+            module.add(inst)?;
+            count += 1;
         }
+        module.instruction_count = count;
         if !insts.rest.is_empty() {
             return Err(bad_length(Inst { words: insts.rest, offset: insts.offset }));
         }
@@ -79,43 +66,54 @@ impl<'a> Module<'a> {
         Ok(module)
     }
 
-    #[inline]
-    fn add(&mut self, inst: Inst<'a>, shape: Shape) -> Result<(), Error> {
-        self.instruction_count += 1;
-        if !shape.surely_fits(inst) && !self.is_plain_call(inst) {
-            self.decode(inst, |_| ())?;
+    #[inline(always)]
+    fn add(&mut self, inst: Inst<'a>) -> Result<(), Error> {
+        let shape = Shape::of(self.kind(inst));
+        if !shape.is_plain(inst) && !shape.fits_sized(self, inst) {
+            self.check_operands(inst.words, inst.offset)?;
         }
-        if shape.result > 0 {
-            let ty = if shape.result == 2 { inst.word(1) } else { 0 };
-            match self.definitions.get_mut(inst.word(shape.result.into()) as usize) {
-                Some(free @ [0, _]) if inst.word(shape.result.into()) != 0 => {
-                    *free = [inst.offset as u32, ty]
-                }
-                _ => return Err(self.bad_result(inst)),
+        match (shape.result, inst.words) {
+            (2, &[_, ty, id, ..]) => self.define(id, ty, inst.offset)?,
+            (1, &[_, id, ..]) => self.define(id, 0, inst.offset)?,
+            _ => {}
+        }
+        if shape.is_indexed { self.record(inst.words, inst.offset) } else { Ok(()) }
+    }
+
+    // The calls out of the loop take an instruction in parts, which can stay in registers.
+    #[inline(never)]
+    fn check_operands(&self, words: &'a [u32], offset: usize) -> Result<(), Error> {
+        self.decode(Inst { words, offset }, |_| ())
+    }
+
+    #[inline(always)]
+    fn define(&mut self, id: Id, ty: Id, offset: usize) -> Result<(), Error> {
+        if let Some(entry) = self.definitions.get_mut(id as usize).filter(|_| id != 0) {
+            // Writing before reading makes a fresh page fault once, and not twice.
+            entry[1] = ty;
+            if entry[0] == 0 {
+                entry[0] = offset as u32;
+                return Ok(());
             }
         }
+        Err(self.bad_result(id, offset))
+    }
+
+    #[inline(never)]
+    fn record(&mut self, words: &'a [u32], offset: usize) -> Result<(), Error> {
+        let inst = Inst { words, offset };
         match inst.opcode() {
-            _ if !shape.is_indexed => {}
-            Opcode::ExtInstImport => self.add_import(inst)?,
+            Opcode::ExtInstImport => self.imports.add(inst)?,
             Opcode::Function => {
                 self.end_function(inst.offset);
                 self.functions.push(inst.offset..self.words.len());
             }
             Opcode::FunctionEnd => self.end_function(inst.end()),
-            _ => self.annotations.add(inst),
+            _ if !Shape::of(self.kind(inst)).is_declaration => self.annotations.add(inst),
+            _ if self.functions.is_empty() => self.declarations.push(offset as u32),
+            _ => {}
         }
         Ok(())
-    }
-
-    /// Whether `inst` calls an extended instruction with just the ids that it takes.
-    fn is_plain_call(&self, inst: Inst<'a>) -> bool {
-        let is_id = |operand: &Operand| {
-            operand.kind == OperandKind::IdRef && operand.quantifier == Quantifier::One
-        };
-        let operands = self.extended(inst).map(Instruction::operands);
-        operands.is_some_and(|operands| {
-            inst.words.len() == 5 + operands.len() && operands.iter().all(is_id)
-        })
     }
 
     fn end_function(&mut self, end: usize) {
@@ -124,20 +122,9 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn add_import(&mut self, inst: Inst<'a>) -> Result<(), Error> {
-        let name = inst.string(2);
-        let import = match ExtSet::from_import_name(&name.to_string_lossy()) {
-            Some(set) => Import::Known(set),
-            None if name.starts_with("NonSemantic.") => Import::UnknownNonSemantic,
-            None => return Err(inst.error(format!("unknown extended instruction set \"{name}\""))),
-        };
-        self.imports.push((inst.offset as u32, import));
-        Ok(())
-    }
-
     #[cold]
-    fn bad_result(&self, inst: Inst<'a>) -> Error {
-        let (id, bound) = (inst.result().unwrap_or(0), self.header.bound);
+    fn bad_result(&self, id: Id, offset: usize) -> Error {
+        let (inst, bound) = (Inst { words: &self.words[offset..], offset }, self.header.bound);
         inst.error(match self.def(id) {
             Some(first) => format!("%{id} is defined twice: first at word {}", first.offset),
             None => format!("expected a result id above 0 and below the bound {bound}, found {id}"),
@@ -175,6 +162,12 @@ impl<'a> Module<'a> {
         self.insts_in(
             Header::WORDS..self.functions.first().map_or(self.words.len(), |first| first.start),
         )
+    }
+
+    /// The entry points, modes, types and variables among [`Self::globals`]. Constants can
+    /// outnumber them many times over.
+    pub fn declarations(&self) -> impl Iterator<Item = Inst<'a>> {
+        self.declarations.iter().filter_map(|&offset| self.inst_at(offset as usize))
     }
 
     /// The word range of each function, from its `OpFunction` through its `OpFunctionEnd`.
@@ -218,28 +211,12 @@ impl<'a> Module<'a> {
         self.definitions.get(id as usize).map_or(0, |&[_, ty]| ty)
     }
 
-    /// The set that `id` imports, when it is an `OpExtInstImport`.
+    /// The offset, opcode and type of the instruction that defines `id`, in one lookup.
     #[inline]
-    pub fn import(&self, id: Id) -> Option<Import> {
-        let offset = self.def_offset(id)? as u32;
-        let index = self.imports.binary_search_by_key(&offset, |&(at, _)| at).ok()?;
-        Some(self.imports[index].1)
-    }
-
-    /// The grammar's entry for `inst`: the extended instruction where it calls a known one,
-    /// otherwise the core instruction.
-    #[inline]
-    pub fn instruction(&self, inst: Inst<'_>) -> Option<Instruction> {
-        self.extended(inst).or_else(|| inst.grammar())
-    }
-
-    /// The extended instruction that `inst` calls, if the grammar has it.
-    #[inline(always)]
-    pub fn extended(&self, inst: Inst<'_>) -> Option<Instruction> {
-        if !matches!(inst.opcode(), Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR) {
-            return None;
-        }
-        Instruction::extended(self.import(inst.word(3))?.set()?, inst.word(4))
+    pub fn definition(&self, id: Id) -> Option<Definition> {
+        let &[offset, ty] = self.definitions.get(id as usize).filter(|entry| entry[0] > 0)?;
+        let offset = offset as usize;
+        Some(Definition { offset, opcode: Opcode(*self.words.get(offset)? as u16), ty })
     }
 }
 

@@ -1,9 +1,7 @@
 //! Splits an instruction into operands, as the grammar describes them.
 
 use smallvec::SmallVec;
-use spirelet_grammar::{
-    self as grammar, Category, Class, Instruction, Opcode, OperandKind, Quantifier,
-};
+use spirelet_grammar::{self as grammar, Category, Instruction, Opcode, OperandKind, Quantifier};
 
 use crate::{Error, Import, Inst, Module, Str, Type};
 
@@ -69,7 +67,7 @@ impl<'a> Module<'a> {
         inst: Inst<'a>,
         visit: impl FnMut(Operand<'a>),
     ) -> Result<(), Error> {
-        let grammar = grammar_of(inst)?;
+        let grammar = inst.grammar().ok_or_else(|| unknown_opcode(inst))?;
         let at = 1 + usize::from(grammar.has_result_type()) + usize::from(grammar.has_result());
         if at > inst.words.len() {
             return Err(inst.error("the instruction ends before its result id"));
@@ -86,8 +84,9 @@ impl<'a> Module<'a> {
     }
 }
 
-fn grammar_of(inst: Inst<'_>) -> Result<Instruction, Error> {
-    inst.grammar().ok_or_else(|| inst.error(format!("unknown opcode {}", inst.opcode().0)))
+#[cold]
+fn unknown_opcode(inst: Inst<'_>) -> Error {
+    inst.error(format!("unknown opcode {}", inst.opcode().0))
 }
 
 /// The outcome of decoding a part of an instruction.
@@ -248,49 +247,4 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
 #[cold]
 fn missing(name: &str) -> Box<str> {
     format!("the instruction ends before its operand `{name}`").into()
-}
-
-/// What parsing needs to know about an opcode. Most instructions hold only ids and plain numbers,
-/// and their length alone shows that they are well formed.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    /// The word that holds the result id, or 0.
-    pub(crate) result: u8,
-    /// Whether the module keeps a record of such instructions, beyond their results.
-    pub(crate) is_indexed: bool,
-    shortest: u16,
-    longest: u16,
-}
-
-impl Shape {
-    /// Opcodes below this, which are all the common ones, have their shape worked out once.
-    pub(crate) const CACHED_OPCODES: usize = 512;
-
-    pub(crate) fn of(inst: Inst<'_>) -> Result<Self, Error> {
-        let grammar = grammar_of(inst)?;
-        let result = u8::from(grammar.has_result_type()) + u8::from(grammar.has_result());
-        let is_plain = |kind: OperandKind| {
-            kind.category() == Category::Id || kind == OperandKind::LiteralInteger
-        };
-        let required = grammar
-            .operands()
-            .iter()
-            .filter(|operand| operand.quantifier == Quantifier::One)
-            .count();
-        let plain = grammar.operands().iter().take_while(|operand| is_plain(operand.kind));
-        let longest =
-            plain.fold(1 + u16::from(result), |length, operand| match operand.quantifier {
-                Quantifier::Variadic => u16::MAX,
-                _ => length.saturating_add(1),
-            });
-        let is_indexed =
-            matches!(grammar.class(), Class::Annotation | Class::Debug | Class::Function)
-                || inst.opcode() == Opcode::ExtInstImport;
-        Ok(Self { result, is_indexed, shortest: 1 + u16::from(result) + required as u16, longest })
-    }
-
-    #[inline]
-    pub(crate) fn surely_fits(self, inst: Inst<'_>) -> bool {
-        (usize::from(self.shortest)..=usize::from(self.longest)).contains(&inst.words.len())
-    }
 }

@@ -128,9 +128,12 @@ impl<'a> Module<'a> {
     /// The storage class of a pointer type, typed or untyped.
     #[inline]
     pub fn storage_class(&self, pointer_type: Id) -> Option<StorageClass> {
-        let def = self.def(pointer_type)?;
-        matches!(def.opcode(), Opcode::TypePointer | Opcode::TypeUntypedPointerKHR)
-            .then(|| StorageClass(def.word(2)))
+        match self.opcode_of(pointer_type) {
+            Opcode::TypePointer | Opcode::TypeUntypedPointerKHR => {
+                Some(StorageClass(self.def(pointer_type)?.word(2)))
+            }
+            _ => None,
+        }
     }
 
     /// The width in bits of an integer or float type.

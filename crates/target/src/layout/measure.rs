@@ -43,7 +43,7 @@ pub(super) fn roots(module: &Module<'_>) -> Vec<Root> {
         let is_struct = module.opcode_of(block) == Opcode::TypeStruct;
         is_struct.then_some(Root { variable, pointee, block, class, rule })
     };
-    module.globals().filter_map(root).collect()
+    module.declarations().filter_map(root).collect()
 }
 
 /// The end of a struct's last member.

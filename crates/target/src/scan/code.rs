@@ -9,6 +9,7 @@ use spirelet_words::{Id, Inst, Module, Type};
 use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use super::declarations::{describe, image, scalar};
+use super::filter::Reads;
 use crate::types::{self, Scalar};
 use crate::{Requirement, Requirements};
 
@@ -39,12 +40,14 @@ fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
 }
 
 impl<'a> Scan<'_, 'a> {
+    /// Applies the rules for `inst`, and says what they look at in any instruction of its kind.
     #[inline]
-    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) {
+    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) -> Reads {
         match inst.opcode() {
-            Opcode::AccessChain | Opcode::InBoundsAccessChain if self.has_lazy_members => {
-                self.built_in_access(inst);
+            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.has_lazy_members => {
+                return Reads::Nothing;
             }
+            Opcode::AccessChain | Opcode::InBoundsAccessChain => self.built_in_access(inst),
             Opcode::Select => {
                 self.select(inst);
                 self.chosen_pointer(instruction, inst, inst.words_from(4).iter());
@@ -53,27 +56,21 @@ impl<'a> Scan<'_, 'a> {
                 self.chosen_pointer(instruction, inst, inst.words_from(3).iter().step_by(2))
             }
             Opcode::FunctionCall | Opcode::PtrAccessChain | Opcode::Load | Opcode::ConstantNull => {
-                self.variable_pointer(instruction, inst.word(1))
+                self.variable_pointer(instruction, inst.word(1));
+                return Reads::ResultType;
             }
             Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff => {
                 self.variable_pointer(instruction, self.module.type_of(inst.word(3)));
             }
-            Opcode::FunctionParameter
-                if self.module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer) =>
-            {
-                self.variable_pointer(instruction, inst.word(1));
+            Opcode::FunctionParameter => {
+                if self.module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer) {
+                    self.variable_pointer(instruction, inst.word(1));
+                }
+                return Reads::ResultType;
             }
             Opcode::ImageRead | Opcode::ImageSparseRead => self.texel_access(inst, 3, 5),
             Opcode::ImageWrite => self.texel_access(inst, 1, 4),
-            Opcode::ImageGather | Opcode::ImageSparseGather
-                if inst.word(6) & (ImageOperands::Bias | ImageOperands::Lod).0 != 0 =>
-            {
-                self.capability(
-                    Specified,
-                    &[C::ImageGatherBiasLodAMD],
-                    "a gather with a bias or level",
-                );
-            }
+            Opcode::ImageGather | Opcode::ImageSparseGather => self.gather(inst),
             Opcode::SDot
             | Opcode::UDot
             | Opcode::SUDot
@@ -97,14 +94,23 @@ impl<'a> Scan<'_, 'a> {
                     self.need(Checked, requirement, inst.name());
                 }
             }
-            Opcode::Dot
-                if scalar(self.module, inst.word(1))
-                    == Some(Scalar::Encoded(16, FPEncoding::BFloat16KHR)) =>
-            {
-                self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
-            }
+            Opcode::Dot => self.dot(inst),
             _ if instruction.class() == Class::Atomic => self.atomic(instruction, inst),
-            _ => {}
+            _ => return Reads::Nothing,
+        }
+        Reads::More
+    }
+
+    fn gather(&mut self, inst: Inst<'a>) {
+        if inst.word(6) & (ImageOperands::Bias | ImageOperands::Lod).0 != 0 {
+            let cause = "a gather with a bias or level";
+            self.capability(Specified, &[C::ImageGatherBiasLodAMD], cause);
+        }
+    }
+
+    fn dot(&mut self, inst: Inst<'a>) {
+        if scalar(self.module, inst.word(1)) == Some(Scalar::Encoded(16, FPEncoding::BFloat16KHR)) {
+            self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
         }
     }
 

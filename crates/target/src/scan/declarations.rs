@@ -68,6 +68,7 @@ pub(super) fn image(&ImageType { dim, arrayed, multisampled, sampled, .. }: &Ima
 }
 
 impl<'a> Scan<'_, 'a> {
+    #[inline(never)]
     pub(super) fn declaration(&mut self, inst: Inst<'a>) {
         match inst.opcode() {
             Opcode::MemoryModel => self.memory_model(inst),

@@ -7,17 +7,21 @@ mod built_ins;
 mod code;
 pub(crate) mod declarations;
 pub(crate) mod features;
+mod filter;
 pub(crate) mod limits;
 mod narrow;
+mod plan;
 
 use std::fmt;
 
 use spirelet_grammar::{
-    Capability as C, Category, Class, ExecutionModel, Extension, GroupOperation, Instruction,
+    Capability as C, Class, ExecutionModel, Extension, GroupOperation, Instruction,
     MemorySemantics, Opcode, OperandKind as K, Scope,
 };
-use spirelet_words::{Header, Inst, Module, Operand};
+use spirelet_words::{Header, Inst, Kind, Module, Operand};
 
+use self::filter::{Filter, Reads};
+use self::plan::{Plan, SeenEnumerants};
 use crate::types::AnyOf;
 use crate::{Requirement, Vce};
 
@@ -58,21 +62,14 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         stages: Vec::new(),
         has_lazy_members: false,
         narrow: narrow::Narrow::default(),
+        seen: SeenEnumerants::default(),
     };
-    let mut plans = [None; Instruction::COUNT];
-    for inst in module.insts() {
-        let Some(instruction) = module.instruction(inst) else { continue };
-        scan.at = inst.offset();
-        let plan = *plans[instruction.index()].get_or_insert_with(|| scan.first_of(instruction));
-        if inst.words().len() > usize::from(plan.plain_words) {
-            module.for_each_operand(inst, |operand| scan.operand(instruction, inst, operand));
-        }
-        if plan.is_declaration {
-            scan.declaration(inst);
-        } else {
-            scan.code(instruction, inst);
-        }
-        scan.narrow_values(instruction, inst);
+    let (mut insts, mut filter) = (module.insts(), Filter::default());
+    loop {
+        let is_any_of_note = scan.narrow.is_watching();
+        let next = if is_any_of_note { insts.next() } else { filter.next(module, &mut insts) };
+        let Some(inst) = next else { break };
+        scan.instruction(inst, &mut filter);
     }
     if scan.stages.is_empty() {
         scan.at = Header::WORDS;
@@ -80,14 +77,6 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         scan.capability(Strength::Checked, any, "a module with no entry point");
     }
     scan.needs
-}
-
-/// What to look at in every instruction of one kind.
-#[derive(Clone, Copy)]
-struct Plan {
-    /// How many words come before the first operand that can need something.
-    plain_words: u16,
-    is_declaration: bool,
 }
 
 struct Scan<'m, 'a> {
@@ -104,6 +93,7 @@ struct Scan<'m, 'a> {
     /// Whether a struct member is a built-in that needs something only when it is accessed.
     has_lazy_members: bool,
     narrow: narrow::Narrow,
+    seen: SeenEnumerants,
 }
 
 impl<'a> Scan<'_, 'a> {
@@ -124,7 +114,46 @@ impl<'a> Scan<'_, 'a> {
         self.declared.extensions.contains(Extension::SPV_AMD_shader_ballot)
     }
 
-    fn first_of(&mut self, instruction: Instruction) -> Plan {
+    /// Finds the needs of `inst`, and tells `filter` which others can then have no new ones.
+    #[inline]
+    fn instruction(&mut self, inst: Inst<'a>, filter: &mut Filter) {
+        let Some(instruction) = self.module.instruction(inst) else { return };
+        let settings = (self.is_logical, self.has_lazy_members);
+        let (kind, plan) = (Kind::of(instruction), Plan::of(instruction));
+        self.at = inst.offset();
+        if filter.is_new(kind) {
+            self.first_of(instruction);
+        }
+        match plan.enumerant(inst) {
+            Some(sole) if self.seen.contains(sole) => {}
+            Some(sole) if sole.is_whole() => {
+                self.enumerants(Strength::Checked, sole.kind, sole.word);
+                self.seen.insert(sole);
+            }
+            _ if plan.has_operands(inst) => self.operands(instruction, inst),
+            _ => {}
+        }
+        let reads = if plan.is_declaration {
+            self.declaration(inst);
+            Reads::More
+        } else {
+            self.code(instruction, inst)
+        };
+        self.narrow_values(instruction, inst);
+        filter.learn(kind, plan, inst, reads);
+        if settings != (self.is_logical, self.has_lazy_members) {
+            // The rules for code depend on these. Meeting a kind anew records nothing twice.
+            *filter = Filter::default();
+        }
+    }
+
+    #[inline(never)]
+    fn operands(&mut self, instruction: Instruction, inst: Inst<'a>) {
+        self.module.for_each_operand(inst, |operand| self.operand(instruction, inst, operand));
+    }
+
+    #[inline(never)]
+    fn first_of(&mut self, instruction: Instruction) {
         let availability = instruction.availability();
         // Validators take a capability as proof of the version or extension that goes with it.
         let checks_version = instruction.opcode() == Opcode::TerminateInvocation
@@ -139,21 +168,6 @@ impl<'a> Scan<'_, 'a> {
                 _ => Strength::Checked,
             };
             self.need(strength, requirement, instruction);
-        }
-        let can_need = |kind: K| {
-            matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
-                || matches!(kind, K::IdScope | K::IdMemorySemantics)
-        };
-        let first_need = instruction.operands().iter().position(|operand| can_need(operand.kind));
-        let results =
-            u16::from(instruction.has_result()) + u16::from(instruction.has_result_type());
-        let is_declaration = matches!(
-            instruction.class(),
-            Class::TypeDeclaration | Class::ModeSetting | Class::Extension | Class::Annotation
-        );
-        Plan {
-            plain_words: first_need.map_or(u16::MAX, |index| 1 + results + index as u16),
-            is_declaration: is_declaration || instruction.opcode() == Opcode::Variable,
         }
     }
 

@@ -40,6 +40,12 @@ pub(super) struct Narrow {
 }
 
 impl Narrow {
+    /// Whether any instruction might be a use that is still news.
+    #[inline]
+    pub(super) fn is_watching(&self) -> bool {
+        self.watched != 0
+    }
+
     fn of(&self, ty: Id) -> Mask {
         self.in_type.get(ty as usize).copied().unwrap_or(0)
     }
@@ -156,11 +162,12 @@ impl<'a> Scan<'_, 'a> {
 
     #[inline]
     pub(super) fn narrow_values(&mut self, instruction: Instruction, inst: Inst<'a>) {
-        if self.narrow.watched != 0 {
+        if self.narrow.is_watching() {
             self.watched_values(instruction, inst);
         }
     }
 
+    #[inline(never)]
     fn watched_values(&mut self, instruction: Instruction, inst: Inst<'a>) {
         let module = self.module;
         let produced = inst.result_type().map_or(0, |ty| self.narrow.of(ty));

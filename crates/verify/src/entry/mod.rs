@@ -1,5 +1,6 @@
 //! Checks each entry point against its function and all that the function can call.
 
+mod calls;
 mod interface;
 mod modes;
 mod stages;
@@ -10,10 +11,11 @@ use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Opcode as Op};
 use spirelet_words::{Id, Inst, Str, Type};
 
+use self::calls::CallGraph;
 pub(crate) use self::modes::INTERLOCKS;
 pub(crate) use self::stages::Stages;
 use crate::context::Context;
-use crate::function::Mention;
+use crate::function::{Mention, Mentions};
 use crate::report::{Report, Verdict, ensure};
 
 /// An `OpEntryPoint` with its execution modes.
@@ -58,9 +60,9 @@ impl fmt::Display for EntryPoint<'_> {
     }
 }
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &[(u32, Mention)], report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mut Report) {
     let (mut declared, mut modes) = (Vec::new(), HashMap::<Id, Vec<Inst<'a>>>::new());
-    for inst in cx.globals() {
+    for inst in cx.declarations() {
         match inst.opcode() {
             Op::EntryPoint => declared.push(inst),
             Op::ExecutionMode | Op::ExecutionModeId => {
@@ -76,12 +78,16 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &[(u32, Mention)], report
             report.add(inst.offset(), format!("{} is not an entry point", cx.show(inst.word(1))));
         }
     }
-    for &(offset, mention) in mentions {
-        if matches!(mention, Mention::Call(callee) if functions.contains(&callee)) {
+    let mut is_entry = vec![false; cx.functions().len()];
+    for &function in functions.iter().filter(|&&id| cx.opcode_of(id) == Op::Function) {
+        is_entry[cx.function_at(cx.def_offset(function).unwrap_or(0))] = true;
+    }
+    for &(offset, mention) in mentions.all() {
+        if matches!(mention, Mention::Call(callee) if is_entry[callee as usize]) {
             report.add(offset as usize, "an entry point's function cannot be called");
         }
     }
-    let mut names = HashSet::new();
+    let (mut names, mut calls) = (HashSet::new(), CallGraph::new(cx, mentions));
     for inst in declared {
         let (model, function, name) = (ExecutionModel(inst.word(1)), inst.word(2), inst.string(3));
         let interface = inst.words_from(3 + name.words().len());
@@ -93,7 +99,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &[(u32, Mention)], report
         }
         if cx.def(function).is_some() && report.note(inst, signature(cx, &entry)) {
             modes::check(cx, &entry, report);
-            let uses = reach(cx, &entry, mentions, report);
+            let uses = calls.reach(&entry, report);
             interface::check(cx, &entry, &uses, report);
         }
     }
@@ -120,62 +126,4 @@ fn signature(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
         );
     }
     Ok(())
-}
-
-/// Walks the call graph, checks what depends on the entry point, and gives the globals in use.
-fn reach<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
-    mentions: &[(u32, Mention)],
-    report: &mut Report,
-) -> Vec<Use<'a>> {
-    let inside = |function: Id| {
-        let index =
-            cx.functions().partition_point(|range| Some(range.start) < cx.def_offset(function));
-        let range = cx.functions().get(index).cloned().unwrap_or_default();
-        let position = |offset| mentions.partition_point(|&(at, _)| (at as usize) < offset);
-        (function, mentions[position(range.start)..position(range.end)].iter())
-    };
-    let (mut uses, mut used) = (Vec::new(), HashSet::new());
-    // For each function reached, whether it is still on the stack.
-    let mut is_active = HashMap::<Id, bool>::from([(entry.function, true)]);
-    let mut stack = vec![inside(entry.function)];
-    while let Some(&mut (function, ref mut rest)) = stack.last_mut() {
-        let Some(&(offset, mention)) = rest.next() else {
-            is_active.insert(function, false);
-            stack.pop();
-            continue;
-        };
-        let inst = || cx.inst_at(offset as usize);
-        match mention {
-            Mention::Global(variable) => {
-                uses.extend(used.insert(variable).then(inst).flatten().map(|inst| (variable, inst)))
-            }
-            Mention::Staged => inst()
-                .into_iter()
-                .for_each(|inst| _ = report.note(inst, staged(cx, entry, inst, function))),
-            Mention::Call(callee) => match is_active.get(&callee) {
-                Some(true) if cx.is_vulkan() => {
-                    report.add(offset as usize, "Vulkan does not allow recursion")
-                }
-                Some(_) => {}
-                None => {
-                    is_active.insert(callee, true);
-                    stack.push(inside(callee));
-                }
-            },
-        }
-    }
-    uses
-}
-
-fn staged<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
-    inst: Inst<'a>,
-    function: Id,
-) -> Verdict {
-    let (site, rule) = cx.site(inst, function);
-    entry.expect(rule.row.stages, "this instruction")?;
-    rule.row.entry_check.map_or(Ok(()), |check| check(&site, entry))
 }

@@ -4,23 +4,17 @@
 //! graph a block's immediate dominator tells which construct it is in, so one walk down the
 //! dominator tree places every block, and each edge can then be judged by its two ends.
 
-use smallvec::smallvec;
 use spirelet_grammar::Opcode as Op;
 
+use super::dominators::Dominators;
 use super::flow::Flow;
-use super::graph::{Dominators, Graph, List, Node};
+use super::graph::{Graph, Node, refill};
+use super::headers::Header;
 use super::switch;
 use crate::report::{Report, Verdict, ensure, fail};
 
 /// The specification's universal limit.
 const NESTING_DEPTH: u32 = 1023;
-
-/// What a block's merge instruction declares.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Header {
-    pub(super) merge: Option<Node>,
-    continue_target: Option<Node>,
-}
 
 /// A construct, by its header.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -47,91 +41,83 @@ struct Place {
     depth: u32,
 }
 
-/// Each block's merge block and continue target, unless one of those is unfit.
-pub(super) fn headers(flow: &Flow<'_>, report: &mut Report) -> Option<List<Header>> {
-    let mut headers: List<Header> = smallvec![Header::default(); flow.blocks.len()];
-    let mut is_merge: List<bool> = smallvec![false; flow.blocks.len()];
-    let mut is_whole = true;
-    for (node, block) in flow.blocks.iter().enumerate() {
-        let Some(inst) = block.merge else { continue };
-        let mut read = || {
-            let merge = flow.labelled(inst.word(1))?;
-            let continue_target = (inst.opcode() == Op::LoopMerge)
-                .then(|| flow.labelled(inst.word(2)))
-                .transpose()?;
-            let is_excused =
-                continue_target.is_none() && !flow.cx.is_shader() && !flow.cx.is_strict;
-            ensure!(merge as usize != node || is_excused, "a header cannot be its own merge block");
-            ensure!(
-                Some(merge) != continue_target,
-                "the merge block cannot be the continue target too"
-            );
-            ensure!(
-                !std::mem::replace(&mut is_merge[merge as usize], true),
-                "another header already has this merge block"
-            );
-            headers[node] = Header { merge: Some(merge), continue_target };
-            Ok(())
-        };
-        is_whole &= report.note(inst, read());
-    }
-    is_whole.then_some(headers)
+/// Many blocks share a place. Place 0 is outside every construct.
+type PlaceIndex = u32;
+
+/// What the check learns of one block.
+#[derive(Clone, Copy, Default)]
+struct Notes {
+    /// Where it starts: outside any construct that it heads.
+    start: PlaceIndex,
+    /// Where its terminator is: inside any such construct.
+    end: PlaceIndex,
+    /// Whether a switch leads to it.
+    is_case: bool,
+    /// Whether a merge instruction, a switch or a conditional branch has named it so far.
+    is_named: bool,
+    /// Whether a block branches back to it.
+    has_back_edge: bool,
+}
+
+/// Memory that serves function after function.
+#[derive(Default)]
+pub(super) struct Buffers {
+    graph: Graph,
+    dominators: Dominators,
+    notes: Vec<Notes>,
+    places: Vec<Place>,
 }
 
 struct Structure<'a> {
     flow: &'a Flow<'a>,
     headers: &'a [Header],
-    dominators: Dominators,
-    /// Where each block starts: outside any construct that it heads.
-    places: List<Place>,
-    /// For each loop header, the block that branches back to it.
-    latches: List<Option<Node>>,
-    /// The blocks that a merge instruction, a switch or a conditional branch has named so far.
-    is_named: List<bool>,
+    dominators: &'a Dominators,
+    notes: &'a mut [Notes],
+    places: &'a mut Vec<Place>,
     fallthroughs: Vec<switch::Fallthrough>,
 }
 
-pub(super) fn check(flow: &Flow<'_>, headers: &[Header], report: &mut Report) {
-    let mut graph = Graph::new();
+#[inline(never)]
+pub(super) fn check(
+    flow: &Flow<'_>,
+    headers: &[Header],
+    buffers: &mut Buffers,
+    report: &mut Report,
+) {
+    let Buffers { graph, dominators, notes, places } = buffers;
+    graph.clear();
     for (node, header) in (0..).zip(headers) {
-        let declared = header.merge.into_iter().chain(header.continue_target);
-        declared
-            .chain(flow.successors.edges(node).iter().copied())
-            .for_each(|target| graph.add_edge(target));
+        header.merge.into_iter().chain(header.continue_target).for_each(|it| graph.add_edge(it));
+        flow.successors.edges(node).iter().for_each(|&target| graph.add_edge(target));
         graph.end_node();
     }
-    let mut structure = Structure {
-        flow,
-        headers,
-        dominators: Dominators::new(&graph, &graph.reversed()),
-        places: smallvec![Place::default(); headers.len()],
-        latches: smallvec![None; headers.len()],
-        is_named: smallvec![false; headers.len()],
-        fallthroughs: Vec::new(),
-    };
-    structure.run(report);
+    dominators.compute(graph);
+    refill(notes, headers.len());
+    refill(places, 1);
+    Structure { flow, headers, dominators, notes, places, fallthroughs: Vec::new() }.run(report);
 }
 
 impl Structure<'_> {
     /// Each step relies on the one before, whose faults would only echo in it.
     fn run(&mut self, report: &mut Report) {
-        let (flow, known, order) = (self.flow, report.len(), self.dominators.reverse_postorder());
+        let (flow, dominators, known) = (self.flow, self.dominators, report.len());
         self.place_blocks();
-        let merges = || order.iter().filter_map(|&node| Some((node, flow.block(node).merge?)));
+        let order = || dominators.reverse_postorder();
+        let merges = || order().filter_map(|node| Some((node, flow.block(node).merge?)));
         for (node, merge) in merges() {
-            report.note(merge, self.header(node));
+            report.note_at(merge.offset(), self.header(node));
         }
         if report.len() > known {
             return;
         }
-        for &node in &order {
-            report.note(flow.block(node).terminator, self.terminator(node));
+        for node in order() {
+            report.note_at(flow.block(node).terminator.offset(), self.terminator(node));
         }
         if report.len() > known {
             return;
         }
         for (node, merge) in merges() {
-            if merge.opcode() == Op::LoopMerge && self.latches[node as usize].is_none() {
+            if merge.opcode == Op::LoopMerge && !self.notes[node as usize].has_back_edge {
                 report.add(merge.offset(), "no block branches back to this loop's header");
             }
         }
@@ -139,48 +125,60 @@ impl Structure<'_> {
     }
 
     fn is_switch(&self, node: Node) -> bool {
-        self.flow.block(node).terminator.opcode() == Op::Switch
+        self.flow.block(node).terminator.opcode == Op::Switch
+    }
+
+    fn place(&self, index: PlaceIndex) -> &Place {
+        &self.places[index as usize]
+    }
+
+    fn add_place(&mut self, place: Place) -> PlaceIndex {
+        self.places.push(place);
+        self.places.len() as PlaceIndex - 1
     }
 
     fn place_blocks(&mut self) {
-        let mut is_case: List<bool> = smallvec![false; self.headers.len()];
-        for switch in self
-            .flow
-            .successors
-            .nodes()
-            .filter(|&node| self.is_switch(node) && self.dominators.is_reachable(node))
-        {
-            self.flow
-                .successors
-                .edges(switch)
-                .iter()
-                .for_each(|&case| is_case[case as usize] = true);
-        }
-        for (node, dominator) in self.dominators.tree() {
-            let (header, inside) = (self.headers[dominator as usize], self.place_at_end(dominator));
-            self.places[node as usize] = if header.merge == Some(node) {
-                self.places[dominator as usize]
-            } else if header.continue_target == Some(node) {
-                Place {
-                    innermost: Construct::Continue(dominator),
-                    continuing: Some(dominator),
-                    ..inside
+        for (node, block) in (0..).zip(&self.flow.blocks) {
+            if block.terminator.opcode == Op::Switch && self.dominators.is_reachable(node) {
+                for &case in self.flow.successors.edges(node) {
+                    self.notes[case as usize].is_case = true;
                 }
-            } else if is_case[node as usize] && self.is_switch(dominator) {
-                Place { innermost: Construct::Case(dominator, node), ..inside }
+            }
+        }
+        self.place_end(0, 0);
+        for (node, dominator) in self.dominators.tree() {
+            let (header, above) =
+                (&self.headers[dominator as usize], self.notes[dominator as usize]);
+            let start = if header.merge == Some(node) {
+                above.start
+            } else if header.continue_target == Some(node) {
+                let (innermost, continuing) = (Construct::Continue(dominator), Some(dominator));
+                self.add_place(Place { innermost, continuing, ..*self.place(above.end) })
+            } else if self.notes[node as usize].is_case && self.is_switch(dominator) {
+                let innermost = Construct::Case(dominator, node);
+                self.add_place(Place { innermost, ..*self.place(above.end) })
             } else {
-                inside
+                above.end
             };
+            self.place_end(node, start);
         }
     }
 
-    /// Where a block's terminator is: inside any construct that the block heads.
-    fn place_at_end(&self, node: Node) -> Place {
-        let start = self.places[node as usize];
+    #[inline(always)]
+    fn place_end(&mut self, node: Node, start: PlaceIndex) {
+        let end = match self.headers[node as usize].merge {
+            Some(_) => self.add_place(self.inside(node, *self.place(start))),
+            None => start,
+        };
+        let notes = &mut self.notes[node as usize];
+        (notes.start, notes.end) = (start, end);
+    }
+
+    /// The place inside the construct of a header that is at `start`.
+    fn inside(&self, node: Node, start: Place) -> Place {
         let nested = Place { depth: start.depth + 1, ..start };
         let in_loop = Place { in_loop: Some(node), in_switch: None, ..nested };
         match self.headers[node as usize] {
-            Header { merge: None, .. } => start,
             Header { continue_target: Some(target), .. } if target == node => {
                 Place { innermost: Construct::Continue(node), continuing: Some(node), ..in_loop }
             }
@@ -201,17 +199,21 @@ impl Structure<'_> {
             ensure!(is_dominated, "control can reach the {role} without passing this header");
         }
         ensure!(
-            self.places[node as usize].depth != NESTING_DEPTH,
+            self.place(self.notes[node as usize].start).depth != NESTING_DEPTH,
             "control flow nests deeper than the limit of {NESTING_DEPTH}"
         );
         Ok(())
     }
 
     fn terminator(&mut self, node: Node) -> Verdict {
-        let (place, targets) = (self.place_at_end(node), self.flow.successors.edges(node));
-        self.has_merge_if_needed(node, targets)?;
+        let (place, targets) = (self.notes[node as usize].end, self.flow.successors.edges(node));
+        let is_plain = self.headers[node as usize].merge.is_none()
+            && self.flow.block(node).terminator.opcode == Op::Branch;
+        if !is_plain {
+            self.has_merge_if_needed(node, targets)?;
+        }
         ensure!(
-            !targets.is_empty() || place.continuing.is_none(),
+            !targets.is_empty() || self.place(place).continuing.is_none(),
             "control can leave a continue construct only from its back edge's block"
         );
         if let Some(&header) =
@@ -225,9 +227,10 @@ impl Structure<'_> {
     /// A branch that diverges needs a merge block, unless all its ways but one just leave.
     fn has_merge_if_needed(&mut self, node: Node, targets: &[Node]) -> Verdict {
         let Header { merge, continue_target } = self.headers[node as usize];
-        let mut name = |block: Node| !std::mem::replace(&mut self.is_named[block as usize], true);
+        let mut name =
+            |block: Node| !std::mem::replace(&mut self.notes[block as usize].is_named, true);
         merge.into_iter().chain(continue_target).for_each(|block| _ = name(block));
-        let opcode = self.flow.block(node).terminator.opcode();
+        let opcode = self.flow.block(node).terminator.opcode;
         let new_ways = if opcode == Op::Branch {
             0
         } else {
@@ -241,7 +244,7 @@ impl Structure<'_> {
         Ok(())
     }
 
-    fn back_edge(&mut self, node: Node, header: Node, place: Place) -> Verdict {
+    fn back_edge(&mut self, node: Node, header: Node, place: PlaceIndex) -> Verdict {
         let Header { merge, continue_target } = self.headers[header as usize];
         ensure!(
             continue_target.is_some(),
@@ -249,14 +252,14 @@ impl Structure<'_> {
             self.flow.show(header)
         );
         // A header that is its own continue target is the whole of that construct.
-        let is_last = place.innermost == Construct::Continue(header)
+        let is_last = self.place(place).innermost == Construct::Continue(header)
             && (continue_target != Some(header) || node == header);
         ensure!(
             is_last,
             "only the end of a loop's continue construct can branch back to its header"
         );
         ensure!(
-            self.latches[header as usize].replace(node).is_none(),
+            !std::mem::replace(&mut self.notes[header as usize].has_back_edge, true),
             "a loop can have only one back edge"
         );
         let stays = self
@@ -272,9 +275,10 @@ impl Structure<'_> {
         Ok(())
     }
 
-    fn forward_edge(&mut self, node: Node, target: Node, place: Place) -> Verdict {
+    fn forward_edge(&mut self, node: Node, target: Node, place: PlaceIndex) -> Verdict {
+        let arrival = self.notes[target as usize].start;
         let merges_at_target = |header: Node| self.headers[header as usize].merge == Some(target);
-        let arrival = self.places[target as usize].innermost;
+        let (place, arrival) = (self.place(place), self.place(arrival).innermost);
         if self.is_switch(node) {
             ensure!(
                 merges_at_target(node) || arrival == Construct::Case(node, target),

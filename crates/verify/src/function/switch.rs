@@ -19,8 +19,8 @@ pub(super) fn check(flow: &Flow<'_>, all: &mut Vec<Fallthrough>, report: &mut Re
     all.dedup();
     for of_switch in all.chunk_by(|a, b| a.header == b.header) {
         let header = of_switch[0].header;
-        report.note(
-            flow.block(header).terminator,
+        report.note_at(
+            flow.block(header).terminator.offset(),
             one_switch(flow.successors.edges(header), of_switch),
         );
     }

@@ -6,6 +6,7 @@ use spirelet_words::{Id, Type};
 use super::composite::Parts;
 use super::{Row, checked, row};
 use crate::buffers::is_explicit;
+use crate::memo::Reads;
 use crate::pattern::*;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
@@ -14,8 +15,10 @@ use crate::traits::is_block;
 const LENGTH: Pattern = UINT.bits(&[32, 64]);
 
 pub(super) const ROWS: &[Row] = &[
-    checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2)),
-    checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3)),
+    checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2))
+        .reading(Reads::Constants),
+    checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3))
+        .reading(Reads::Constants),
     checked(&[Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR], |site| {
         untyped(site, 3)
     })

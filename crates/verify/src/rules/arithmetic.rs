@@ -4,6 +4,7 @@ use spirelet_grammar::Opcode as Op;
 use spirelet_words::{Id, Type};
 
 use super::{Row, row};
+use crate::memo::Reads;
 use crate::pattern::Pattern::{ComponentOf, Either, Matrix, Same, Struct};
 use crate::pattern::*;
 use crate::report::{Verdict, ensure};
@@ -40,12 +41,19 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::UDotAccSat], &[UINT, DOT_INPUT, INTS.shape_of(1), SAME]).and(integer_dot),
     row(&[Op::VectorTimesScalar], &[FLOAT_VECTOR, SAME, ComponentOf(RESULT)]),
     row(&[Op::MatrixTimesScalar], &[Either(&[MATRIX, NUMBERS.cooperative()]), SAME])
-        .and(times_scalar),
-    row(&[Op::VectorTimesMatrix], &[FLOAT_VECTOR, FLOAT_VECTOR, MATRIX]).and(product),
-    row(&[Op::MatrixTimesVector], &[FLOAT_VECTOR, MATRIX, FLOAT_VECTOR]).and(product),
-    row(&[Op::MatrixTimesMatrix], &[MATRIX, MATRIX, MATRIX]).and(product),
-    row(&[Op::OuterProduct], &[MATRIX, FLOAT_VECTOR, FLOAT_VECTOR]).and(product),
-    row(&[Op::Transpose], &[MATRIX, MATRIX]).and(transpose),
+        .and(times_scalar)
+        .reading(Reads::Types),
+    row(&[Op::VectorTimesMatrix], &[FLOAT_VECTOR, FLOAT_VECTOR, MATRIX])
+        .and(product)
+        .reading(Reads::Types),
+    row(&[Op::MatrixTimesVector], &[FLOAT_VECTOR, MATRIX, FLOAT_VECTOR])
+        .and(product)
+        .reading(Reads::Types),
+    row(&[Op::MatrixTimesMatrix], &[MATRIX, MATRIX, MATRIX]).and(product).reading(Reads::Types),
+    row(&[Op::OuterProduct], &[MATRIX, FLOAT_VECTOR, FLOAT_VECTOR])
+        .and(product)
+        .reading(Reads::Types),
+    row(&[Op::Transpose], &[MATRIX, MATRIX]).and(transpose).reading(Reads::Types),
     row(&[Op::ArithmeticFenceEXT], &[FLOATS, SAME]),
 ];
 

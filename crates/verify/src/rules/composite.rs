@@ -5,6 +5,7 @@ use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
 use super::{Row, checked, row};
+use crate::memo::Reads;
 use crate::numeric::form;
 use crate::pattern::Pattern::ComponentOf;
 use crate::pattern::*;
@@ -16,15 +17,17 @@ pub(super) const ROWS: &[Row] = &[
         .and(|site| vector_at(site, 1).map(drop)),
     row(&[Op::VectorInsertDynamic], &[ANY, SAME, ComponentOf(RESULT), INT])
         .and(|site| vector_at(site, RESULT).map(drop)),
-    checked(&[Op::VectorShuffle], shuffle),
-    checked(&[Op::CompositeConstruct], construct),
+    checked(&[Op::VectorShuffle], shuffle).reading(Reads::Types),
+    checked(&[Op::CompositeConstruct], construct).reading(Reads::Types),
     checked(&[Op::CompositeConstructReplicateEXT], replicate),
     checked(&[Op::CompositeExtract], |site| {
         site.expect_type(RESULT, part(site, 1)?, "the part that is extracted")
-    }),
+    })
+    .reading(Reads::Types),
     row(&[Op::CompositeInsert], &[ANY, ANY, SAME])
-        .and(|site| site.expect_type(1, part(site, 2)?, "the part that is replaced")),
-    row(&[Op::CopyObject, Op::FreezeKHR], &[ANY, SAME]).and(not_void),
+        .and(|site| site.expect_type(1, part(site, 2)?, "the part that is replaced"))
+        .reading(Reads::Types),
+    row(&[Op::CopyObject, Op::FreezeKHR], &[ANY, SAME]).and(not_void).reading(Reads::Types),
     checked(&[Op::Undef, Op::PoisonKHR], not_void),
     checked(&[Op::CopyLogical], copy_logical),
 ];

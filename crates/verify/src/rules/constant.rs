@@ -1,9 +1,9 @@
 //! Constants and specialization constants.
 
 use spirelet_grammar::{Capability, Extension, Instruction, Opcode as Op, Version};
-use spirelet_words::Type;
+use spirelet_words::{Kind, Type};
 
-use super::{Row, checked, composite, row};
+use super::{Row, Rule, checked, composite, row};
 use crate::pattern::Pattern::Declared;
 use crate::pattern::*;
 use crate::report::{Fault, Verdict, ensure};
@@ -15,7 +15,7 @@ pub(super) const ROWS: &[Row] = &[
         &[Op::ConstantTrue, Op::ConstantFalse, Op::SpecConstantTrue, Op::SpecConstantFalse],
         &[BOOL],
     ),
-    checked(&[Op::Constant, Op::SpecConstant], unused_bits),
+    checked(&[Op::Constant, Op::SpecConstant], unused_bits).unless(has_unused_bits),
     checked(&[Op::ConstantComposite, Op::SpecConstantComposite], |site| {
         composite::constituents(site).and_then(|()| constant_operands(site))
     }),
@@ -109,6 +109,10 @@ const IN_KERNELS: &[Op] = &[
     Op::UntypedInBoundsPtrAccessChainKHR,
 ];
 
+fn has_unused_bits(site: &Site<'_>) -> bool {
+    !site.numeric(site.type_at(RESULT)).width.is_multiple_of(32)
+}
+
 fn unused_bits(site: &Site<'_>) -> Verdict {
     let (width, signed) = match site.ty(site.type_at(RESULT)) {
         Type::Int { width, signed } => (width, signed),
@@ -177,6 +181,6 @@ fn operation(site: &Site<'_>) -> Verdict {
         "{opcode} computes a specialization constant only in a shader"
     );
     let row = Instruction::core(opcode)
-        .map_or(&super::UNCHECKED, |inner| super::RULES[inner.index()].row);
+        .map_or(&super::rule::UNCHECKED, |inner| Rule::of(Kind::of(inner)).row);
     row.apply(&Site { base: site.base + 1, opcode, ..*site })
 }

@@ -4,6 +4,7 @@ use spirelet_grammar::{AddressingModel, Extension, Opcode as Op, StorageClass as
 use spirelet_words::Type;
 
 use super::{Row, row};
+use crate::memo::Reads;
 use crate::pattern::Pattern::{Either, Pointer};
 use crate::pattern::*;
 use crate::report::{Verdict, ensure};
@@ -22,7 +23,9 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::ConvertSToF, Op::ConvertUToF], &[FLOATS.or_cooperative(), FROM_INT]),
     row(&[Op::UConvert], &[UINTS.or_cooperative(), FROM_INT.not_width_of(RESULT)]),
     row(&[Op::SConvert], &[INTS.or_cooperative(), FROM_INT.not_width_of(RESULT)]),
-    row(&[Op::FConvert], &[FLOATS.or_cooperative(), FROM_FLOAT]).and(float_convert),
+    row(&[Op::FConvert], &[FLOATS.or_cooperative(), FROM_FLOAT])
+        .and(float_convert)
+        .reading(Reads::Types),
     row(&[Op::QuantizeToF16], &[FLOATS.bits(&[32]), SAME]),
     row(&[Op::SatConvertSToU, Op::SatConvertUToS], &[INTS, INTS.count_of(RESULT)]),
     row(&[Op::ConvertPtrToU], &[UINTS]).and(|site| address(site, 1, RESULT)),
@@ -30,7 +33,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::PtrCastToGeneric], &[GENERIC, SPECIFIC]).and(class_cast),
     row(&[Op::GenericCastToPtr, Op::GenericCastToPtrExplicit], &[SPECIFIC, GENERIC])
         .and(class_cast),
-    row(&[Op::Bitcast], &[CASTABLE, CASTABLE]).and(bitcast),
+    row(&[Op::Bitcast], &[CASTABLE, CASTABLE]).and(bitcast).reading(Reads::Types),
 ];
 
 fn float_convert(site: &Site<'_>) -> Verdict {

@@ -9,6 +9,7 @@ use spirelet_words::{Id, Type};
 use super::access_chain::root;
 use super::{Row, checked, row, scope};
 use crate::entry::EntryPoint;
+use crate::memo::Reads;
 use crate::pattern::Pattern::Pointer;
 use crate::pattern::*;
 use crate::report::{Verdict, ensure};
@@ -16,8 +17,8 @@ use crate::site::{RESULT, Site, Slot};
 use crate::traits::{HAS_OPAQUE, HAS_RUNTIME_ARRAY};
 
 pub(super) const ROWS: &[Row] = &[
-    checked(&[Op::Load], load).naming_from(3).per_entry(mesh_output),
-    checked(&[Op::Store], store).naming_from(4),
+    checked(&[Op::Load], load).reading(Reads::Types).naming_from(3).per_entry(mesh_output),
+    checked(&[Op::Store], store).reading(Reads::Types).unless(stores_to_uniform).naming_from(4),
     checked(&[Op::CopyMemory], copy).naming_from(4),
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
     row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]),
@@ -65,6 +66,11 @@ fn store(site: &Site<'_>) -> Verdict {
         "Vulkan cannot store images or samplers"
     );
     operands(site, 3, class, Access::MakePointerVisible).map(drop)
+}
+
+/// Whether that is allowed depends on the variable behind the pointer.
+fn stores_to_uniform(site: &Site<'_>) -> bool {
+    site.storage_class(site.type_at(1)) == Some(Class::Uniform)
 }
 
 #[inline]

@@ -70,3 +70,17 @@ fn a_flood_of_errors_ends_with_their_count() {
     assert_eq!(report.len(), PROBLEMS + 1);
     assert!(report[PROBLEMS].contains("10005 rules"));
 }
+
+#[test]
+fn a_sampled_image_stays_in_its_block_after_a_like_use_has_passed() {
+    let words = library(
+        "",
+        "%Image = OpTypeImage %float 2D 0 0 0 1 Unknown\n%Sampler = OpTypeSampler
+        %Both = OpTypeSampledImage %Image\n%image = OpUndef %Image\n%sampler = OpUndef %Sampler",
+        "%both = OpSampledImage %Both %image %sampler\n%near = OpCopyObject %Both %both
+        OpBranch %next\n%next = OpLabel\n%copy = OpCopyObject %Both %near
+        %far = OpCopyObject %Both %both",
+    );
+    let problems = report(&words, false);
+    assert!(matches!(&problems[..], [only] if only.contains("in the block of")), "{problems:?}");
+}

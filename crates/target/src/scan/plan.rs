@@ -1,0 +1,135 @@
+//! Which operands the scan must look at, and which it has seen before.
+
+use spirelet_grammar::{
+    Category, Class, Instruction, Opcode, Operand, OperandKind as K, Quantifier,
+};
+use spirelet_words::Inst;
+
+/// What to look at in every instruction of one kind.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// How many words come before the first operand that can need something.
+    pub(super) plain_words: u8,
+    /// That operand's kind, if it follows those words directly, is the only such operand, and its
+    /// own word decides what it needs.
+    sole_enum: Option<K>,
+    pub(super) is_declaration: bool,
+}
+
+static PLANS: [Plan; Instruction::COUNT] = {
+    let mut plans =
+        [Plan { plain_words: 0, sole_enum: None, is_declaration: false }; Instruction::COUNT];
+    let mut index = 0;
+    while let Some(instruction) = Instruction::from_index(index) {
+        plans[index] = Plan::new(instruction);
+        index += 1;
+    }
+    plans
+};
+
+const fn is_enum(kind: K) -> bool {
+    matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
+}
+
+/// The operands from the first that can need something.
+const fn from_first_need(mut operands: &[Operand]) -> &[Operand] {
+    while let [first, rest @ ..] = operands
+        && (!is_enum(first.kind) || matches!(first.kind, K::Capability))
+        && !matches!(first.kind, K::IdScope | K::IdMemorySemantics)
+    {
+        operands = rest;
+    }
+    operands
+}
+
+const fn are_one_word_each(mut operands: &[Operand]) -> bool {
+    while let [
+        Operand { kind: K::IdRef | K::LiteralInteger, quantifier: Quantifier::One, .. },
+        rest @ ..,
+    ] = operands
+    {
+        operands = rest;
+    }
+    operands.is_empty()
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn of(instruction: Instruction) -> Self {
+        PLANS[instruction.index()]
+    }
+
+    const fn new(instruction: Instruction) -> Self {
+        let is_declaration = matches!(
+            instruction.class(),
+            Class::TypeDeclaration | Class::ModeSetting | Class::Extension | Class::Annotation
+        ) || matches!(instruction.opcode(), Opcode::Variable);
+        let operands = instruction.operands();
+        let [first, after @ ..] = from_first_need(operands) else {
+            return Self { plain_words: NO_OPERAND, sole_enum: None, is_declaration };
+        };
+        let (before, _) = operands.split_at(operands.len() - after.len() - 1);
+        let is_sole_enum = instruction.set().is_none()
+            && is_enum(first.kind)
+            && !matches!(first.kind, K::BuiltIn | K::GroupOperation)
+            && !matches!(first.quantifier, Quantifier::Variadic)
+            && are_one_word_each(before)
+            && from_first_need(after).is_empty();
+        let results = instruction.has_result() as u8 + instruction.has_result_type() as u8;
+        Self {
+            plain_words: 1 + results + before.len() as u8,
+            sole_enum: if is_sole_enum { Some(first.kind) } else { None },
+            is_declaration,
+        }
+    }
+
+    /// Whether `inst` is long enough to have an operand that can need something.
+    #[inline]
+    pub(super) fn has_operands(self, inst: Inst<'_>) -> bool {
+        inst.words().len() > usize::from(self.plain_words) && self.plain_words != NO_OPERAND
+    }
+
+    /// The sole enum operand of `inst`, if it has one.
+    #[inline]
+    pub(super) fn enumerant(self, inst: Inst<'_>) -> Option<Selection> {
+        Some(Selection { kind: self.sole_enum?, word: inst.get(self.plain_words.into())? })
+    }
+}
+
+/// The `plain_words` of an instruction that has no operand that can need something.
+const NO_OPERAND: u8 = u8::MAX;
+
+const SEEN_ENTRIES: usize = 32;
+
+/// An enum operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Selection {
+    pub(super) kind: K,
+    pub(super) word: u32,
+}
+
+impl Selection {
+    /// Whether its parameters can need nothing.
+    pub(super) fn is_whole(self) -> bool {
+        self.kind.selected(self.word).all(|it| from_first_need(it.parameters).is_empty())
+    }
+
+    fn place(self) -> usize {
+        (self.kind as usize * 7).wrapping_add(self.word as usize) % SEEN_ENTRIES
+    }
+}
+
+/// A cache of the enum operands whose needs are all recorded.
+#[derive(Default)]
+pub(super) struct SeenEnumerants([Option<Selection>; SEEN_ENTRIES]);
+
+impl SeenEnumerants {
+    #[inline]
+    pub(super) fn contains(&self, selection: Selection) -> bool {
+        self.0[selection.place()] == Some(selection)
+    }
+
+    pub(super) fn insert(&mut self, selection: Selection) {
+        self.0[selection.place()] = Some(selection);
+    }
+}

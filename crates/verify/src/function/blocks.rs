@@ -1,0 +1,131 @@
+//! Splits a function into blocks.
+
+use std::ops::Range;
+
+use spirelet_grammar::Opcode as Op;
+use spirelet_words::{Inst, Insts};
+
+use crate::context::Context;
+use crate::report::{Report, Verdict, ensure};
+use crate::rules::Rule;
+use crate::sections::Section;
+
+/// An instruction that starts or ends a block.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    offset: u32,
+    pub(super) opcode: Op,
+}
+
+impl Mark {
+    fn of(inst: Inst<'_>) -> Self {
+        Self { offset: inst.offset() as u32, opcode: inst.opcode() }
+    }
+
+    pub(super) fn offset(self) -> usize {
+        self.offset as usize
+    }
+}
+
+/// A block's label, and the instructions that end it.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub(super) label: Mark,
+    pub(super) merge: Option<Mark>,
+    pub(super) terminator: Mark,
+}
+
+/// A quick test that passes most instructions that leave the blocks as they are.
+fn is_straight(opcode: Op) -> bool {
+    opcode < Op::LoopMerge && opcode != Op::FunctionEnd
+}
+
+fn is_terminator(opcode: Op) -> bool {
+    (Op::Branch..=Op::Unreachable).contains(&opcode)
+        || matches!(
+            opcode,
+            Op::TerminateInvocation
+                | Op::IgnoreIntersectionKHR
+                | Op::TerminateRayKHR
+                | Op::EmitMeshTasksEXT
+                | Op::AbortKHR
+        )
+}
+
+/// Replaces `blocks` with the function's, and says whether it divides into them cleanly.
+#[inline(never)]
+pub(super) fn split(
+    cx: &Context<'_>,
+    range: Range<usize>,
+    blocks: &mut Vec<Block>,
+    report: &mut Report,
+) -> bool {
+    blocks.clear();
+    let (start, known) = (range.start, report.len());
+    let mut insts = cx.insts_in(range);
+    let mut next = insts.nth(1);
+    loop {
+        let Some(inst) = next else {
+            report.add(start, "the function has no OpFunctionEnd");
+            return false;
+        };
+        next = match inst.opcode() {
+            Op::FunctionEnd => return report.len() == known,
+            Op::Label => read_block(Mark::of(inst), &mut insts, blocks, report),
+            Op::FunctionParameter => insts.next(),
+            opcode => {
+                if report.len() == known && !is_remark(cx, inst) {
+                    report.add(inst.offset(), "this instruction is outside any block");
+                }
+                if matches!(opcode, Op::SelectionMerge | Op::LoopMerge) {
+                    report.note(inst, merge_precedes(opcode, &insts));
+                }
+                insts.next()
+            }
+        };
+    }
+}
+
+/// Reads the block that `label` starts, and gives the instruction after it.
+#[inline(always)]
+fn read_block<'a>(
+    label: Mark,
+    insts: &mut Insts<'a>,
+    blocks: &mut Vec<Block>,
+    report: &mut Report,
+) -> Option<Inst<'a>> {
+    let mut merge = None;
+    loop {
+        let inst = insts.find(|inst| !is_straight(inst.opcode()))?;
+        match inst.opcode() {
+            opcode if is_terminator(opcode) => {
+                blocks.push(Block { label, merge, terminator: Mark::of(inst) });
+                return insts.next();
+            }
+            opcode @ (Op::SelectionMerge | Op::LoopMerge) => {
+                report.note(inst, merge_precedes(opcode, insts));
+                merge = Some(Mark::of(inst));
+            }
+            Op::Label | Op::FunctionEnd => {
+                report.add(label.offset(), "the block does not end with a branch or a return");
+                return Some(inst);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_remark(cx: &Context<'_>, inst: Inst<'_>) -> bool {
+    matches!(Rule::of(cx.kind(inst)).section, Section::Remarks | Section::FunctionRemarks)
+}
+
+#[inline(always)]
+fn merge_precedes(merge: Op, rest: &Insts<'_>) -> Verdict {
+    let Some(next) = rest.clone().next().map(Inst::opcode) else { return Ok(()) };
+    let other = if merge == Op::LoopMerge { Op::Branch } else { Op::Switch };
+    ensure!(
+        next == Op::BranchConditional || next == other,
+        "expected an OpBranchConditional or an {other} next, found an {next}"
+    );
+    Ok(())
+}

@@ -1,0 +1,205 @@
+//! Gathers the rows at compile time into one array, by instruction.
+
+use spirelet_grammar::{Category, Instruction, Opcode, Operand, OperandKind, Quantifier};
+use spirelet_words::{Id, Inst, Kind};
+
+use super::{Members, Row, TABLES, pointer, row};
+use crate::context::Context;
+use crate::memo::Reads;
+use crate::report::Verdict;
+use crate::sections::Section;
+use crate::site::Site;
+use crate::traits::IS_LOGICAL_POINTER;
+
+/// An instruction's row, with what the grammar says about where its ids are.
+#[derive(Clone, Copy)]
+pub(crate) struct Rule {
+    pub(crate) row: &'static Row,
+    /// The instruction's own dense index.
+    pub(crate) index: u16,
+    pub(crate) section: Section,
+    /// What decides its verdict, for code that can be anywhere in a block.
+    pub(crate) reads: Reads,
+    /// The index of the word before slot 1.
+    pub(crate) base: u8,
+    /// How many operand words at the start are ids.
+    pub(crate) leading_ids: u16,
+    /// Up to this many operand words, those are the only ids, and nothing needs decoding.
+    plain_words: u16,
+    /// The kind of the last of those words, if it is an enum and no other operand follows.
+    last_enum: Option<OperandKind>,
+}
+
+/// For instructions without a row, whose ids need only be defined.
+pub(super) const UNCHECKED: Row = row(&[], &[]).naming_from(0);
+
+static RULES: [Rule; Kind::COUNT] = {
+    let mut rules = [Rule {
+        row: &UNCHECKED,
+        index: 0,
+        reads: Reads::More,
+        section: Section::Block,
+        base: 0,
+        leading_ids: 0,
+        plain_words: 0,
+        last_enum: None,
+    }; Kind::COUNT];
+    let mut index = 0;
+    while let Some(instruction) = Instruction::from_index(index) {
+        rules[Kind::of(instruction).index()] = Rule::without_row(instruction);
+        index += 1;
+    }
+    let mut tables = TABLES;
+    while let [mut rows, ref later @ ..] = *tables {
+        while let [row, rest @ ..] = rows {
+            assign(&mut rules, row);
+            rows = rest;
+        }
+        tables = later;
+    }
+    rules
+};
+
+const fn assign(rules: &mut [Rule; Kind::COUNT], row: &'static Row) {
+    let mut index = 0;
+    loop {
+        let member = match row.members {
+            Members::Core(opcodes) if index < opcodes.len() => Instruction::core(opcodes[index]),
+            Members::Extended(set, numbers) if index < numbers.len() => {
+                Instruction::extended(set, numbers[index])
+            }
+
+            _ => return,
+        };
+        if let Some(instruction) = member {
+            let rule = &mut rules[Kind::of(instruction).index()];
+            rule.row = row;
+            if is_ordinary_code(instruction) {
+                rule.reads = row.reads();
+            }
+        }
+        index += 1;
+    }
+}
+
+/// Whether an instruction can be anywhere in a block, and computes or stores a value.
+const fn is_ordinary_code(instruction: Instruction) -> bool {
+    matches!(Section::of(instruction), Section::Block)
+        && match instruction.opcode() {
+            Opcode::Function | Opcode::FunctionParameter | Opcode::Phi | Opcode::SampledImage => {
+                false
+            }
+            Opcode::Store => true,
+            _ => instruction.has_result_type(),
+        }
+}
+
+fn takes_only_literals(kind: OperandKind, word: u32) -> bool {
+    let is_literal = |parameter: &Operand| parameter.kind.category() == Category::Literal;
+    kind.selected(word).all(|enumerant| enumerant.parameters.iter().all(is_literal))
+}
+
+impl Rule {
+    #[inline(always)]
+    pub(crate) fn of(kind: Kind) -> &'static Self {
+        &RULES[kind.index()]
+    }
+
+    /// Whether it is plain, without decoding, that no id follows the leading ones.
+    #[inline]
+    pub(crate) fn has_leading_ids_only(&self, site: &Site<'_>) -> bool {
+        let last = usize::from(self.plain_words);
+        !site.has(last + 1)
+            || self.last_enum.is_some_and(|kind| takes_only_literals(kind, site.at(last)))
+    }
+
+    /// Checks an instruction whose ids have passed.
+    #[inline]
+    pub(crate) fn apply(&self, site: &Site<'_>) -> Verdict {
+        self.row.apply(site)?;
+        let gives_pointer =
+            self.base >= 2 && site.traits.any(site.inst.word(1), IS_LOGICAL_POINTER);
+        if gives_pointer && site.has_logical_pointers() { pointer::origin(site) } else { Ok(()) }
+    }
+
+    const fn without_row(instruction: Instruction) -> Self {
+        let results = instruction.has_result() as u8 + instruction.has_result_type() as u8;
+        let base = if instruction.set().is_some() { 4 } else { results };
+        let (mut leading_ids, mut plain_words, mut last_enum) = (0, 0, None);
+        let mut operands = instruction.operands();
+        while let [operand, rest @ ..] = operands {
+            let is_id = matches!(operand.kind.category(), Category::Id)
+                || matches!(operand.kind, OperandKind::PairIdRefIdRef);
+            let words = if matches!(operand.quantifier, Quantifier::Variadic) {
+                u16::MAX
+            } else {
+                plain_words + 1
+            };
+            if is_id && leading_ids == plain_words {
+                leading_ids = words;
+            } else if matches!(operand.kind.category(), Category::ValueEnum | Category::BitEnum) {
+                // An enumerant in the last word has no room for parameters.
+                plain_words += 1;
+                if rest.is_empty() && words == plain_words {
+                    last_enum = Some(operand.kind);
+                }
+                break;
+            } else if matches!(operand.kind, OperandKind::LiteralString) && rest.is_empty() {
+                plain_words = u16::MAX;
+                break;
+            } else if !matches!(
+                operand.kind,
+                OperandKind::LiteralInteger | OperandKind::LiteralContextDependentNumber
+            ) {
+                break;
+            }
+            plain_words = words;
+            operands = rest;
+        }
+        Self {
+            row: &UNCHECKED,
+            index: instruction.index() as u16,
+            reads: Reads::More,
+            section: Section::of(instruction),
+            base,
+            leading_ids,
+            plain_words,
+            last_enum,
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    /// An instruction as its rule sees it, and that rule.
+    #[inline(always)]
+    pub(crate) fn site(&'a self, inst: Inst<'a>, function: Id) -> (Site<'a>, &'static Rule) {
+        let rule = Rule::of(self.kind(inst));
+        (Site { cx: self, inst, opcode: inst.opcode(), base: rule.base.into(), function }, rule)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spirelet_grammar::ExtSet;
+
+    use super::*;
+
+    /// The sets and the range of opcodes that the specification itself defines.
+    #[test]
+    fn every_core_glsl_and_opencl_instruction_has_a_row() {
+        let is_covered = |instruction: &Instruction| match instruction.set() {
+            None => instruction.number() < 4096,
+            Some(set) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
+        };
+        let has_no_row = |instruction: &Instruction| {
+            matches!(RULES[Kind::of(*instruction).index()].row.members, Members::Core([]))
+        };
+        let takes_ids = |instruction: &Instruction| {
+            instruction.has_result_type()
+                || instruction.operands().iter().any(|o| o.kind.category() == Category::Id)
+        };
+        let missing: Vec<_> =
+            Instruction::all().filter(is_covered).filter(takes_ids).filter(has_no_row).collect();
+        assert_eq!(missing, []);
+    }
+}
