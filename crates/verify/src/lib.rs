@@ -3,7 +3,8 @@
 //! [`verify`] makes these passes, each linear in the size of the module:
 //!
 //! 1. `sections` walks the instructions outside functions, and `function` those inside. Both check
-//!    each one's ids (`ids`) and then its row in the `rules` tables.
+//!    each one's ids (`ids`) and then its row in the `rules` tables, unless `memo` shows that one
+//!    just like it has passed.
 //! 2. `decorations` checks each decoration against its target.
 //! 3. `entry` checks each entry point against the functions that it reaches, with `vulkan`'s help.
 //! 4. `spirelet_target` checks capabilities, extensions, versions and block layout.

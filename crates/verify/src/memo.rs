@@ -30,27 +30,27 @@ pub(crate) struct Signature {
 impl Signature {
     /// The signature of `inst`, if it has at most four operands and `key` gives a word for each id.
     #[inline(always)]
-    pub(crate) fn of(inst: Inst<'_>, rule: &Rule, key: &mut impl Keys) -> Option<Self> {
-        let ids = usize::from(rule.leading_ids);
-        let operands = match *inst.words().get(usize::from(rule.base) + 1..)? {
-            [a] => [key.at(0 < ids, a)?, 0],
-            [a, b] => [key.at(0 < ids, a)? | key.at(1 < ids, b)? << 32, 0],
-            [a, b, c] => [key.at(0 < ids, a)? | key.at(1 < ids, b)? << 32, key.at(2 < ids, c)?],
-            [a, b, c, d] => [
-                key.at(0 < ids, a)? | key.at(1 < ids, b)? << 32,
-                key.at(2 < ids, c)? | key.at(3 < ids, d)? << 32,
-            ],
-            _ => return None,
-        };
-        Some(Self { operands, ..Self::with(inst, rule, 0) })
+    pub(crate) fn of(
+        inst: Inst<'_>,
+        rule: &Rule,
+        mut key: impl FnMut(Id) -> Option<u32>,
+    ) -> Option<Self> {
+        let words = Some(rule.operands(inst)).filter(|words| words.len() <= 4)?;
+        let mut all = 0;
+        for (index, &word) in words.iter().enumerate() {
+            let is_id = index < usize::from(rule.leading_ids);
+            all = all << 32 | u128::from(if is_id { key(word)? } else { word });
+        }
+        Some(Self { operands: [all as u64, (all >> 64) as u64], ..Self::with(inst, rule, [0; 2]) })
     }
 
-    /// The signature of an instruction in which one `word` stands for all the operands.
+    /// The signature of an instruction in which two words stand for all the operands.
     #[inline(always)]
-    pub(crate) fn with(inst: Inst<'_>, rule: &Rule, word: u32) -> Self {
+    pub(crate) fn with(inst: Inst<'_>, rule: &Rule, [first, last]: [u32; 2]) -> Self {
+        let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
         let ty = if rule.base >= 2 { inst.word(1) } else { 0 };
-        let length_and_rule = inst.word(0) & 0xffff_0000 | u32::from(rule.index);
-        Self { head: u64::from(ty) << 32 | u64::from(length_and_rule), operands: [word.into(), 0] }
+        let head = join(ty, u32::from(rule.index) << 16 | inst.words().len() as u32);
+        Self { head, operands: [join(first, last), 0] }
     }
 
     #[inline(always)]
@@ -58,17 +58,6 @@ impl Signature {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         let Self { head, operands: [low, high] } = self;
         ((head.wrapping_mul(ODD) ^ low ^ high << 12).wrapping_mul(ODD) >> 52) as usize
-    }
-}
-
-/// Says what stands for each id in a signature.
-pub(crate) trait Keys {
-    /// `None` for an id that must be checked in full.
-    fn key(&mut self, id: Id) -> Option<u32>;
-
-    #[inline(always)]
-    fn at(&mut self, is_id: bool, word: u32) -> Option<u64> {
-        Some(u64::from(if is_id { self.key(word)? } else { word }))
     }
 }
 

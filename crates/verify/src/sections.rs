@@ -2,11 +2,11 @@
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Capability, Class, ExtSet, Instruction, MemoryModel, Opcode as Op};
-use spirelet_words::{Definition, Header, Id, Inst, Module};
+use spirelet_words::{Definition, Header, Id, Inst};
 
 use crate::context::Context;
 use crate::ids;
-use crate::memo::{Keys, Memo, Signature};
+use crate::memo::{Memo, Signature};
 use crate::report::{Report, Verdict, ensure, fail};
 use crate::rules::Rule;
 use crate::site::Site;
@@ -144,18 +144,6 @@ struct Walk<'a> {
     constants: Memo,
 }
 
-/// The parts of the constant at a word offset.
-struct Constituents<'a>(&'a Module<'a>, usize);
-
-impl Keys for Constituents<'_> {
-    #[inline(always)]
-    fn key(&mut self, id: Id) -> Option<u32> {
-        let Definition { offset, opcode, ty } = self.0.definition(id)?;
-        let is_fixed = matches!(opcode, Op::Constant | Op::ConstantComposite);
-        (is_fixed && offset < self.1 && ty != 0).then_some(ty)
-    }
-}
-
 pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
     let mut walk = Walk {
         cx,
@@ -186,6 +174,9 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
 impl<'a> Walk<'a> {
     fn run(&mut self, range: std::ops::Range<usize>, report: &mut Report) {
         for inst in self.cx.insts_in(range) {
+            if self.is_sound_name(inst) {
+                continue;
+            }
             let signature = self.constant_signature(inst);
             if signature.is_some_and(|signature| self.constants.has(signature)) {
                 continue;
@@ -199,16 +190,25 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// A name can be on any id, so it is enough that the id is defined.
+    fn is_sound_name(&self, inst: Inst<'_>) -> bool {
+        inst.opcode() == Op::Name
+            && self.current == Section::Names
+            && self.cx.def_offset(inst.word(1)).is_some()
+    }
+
     /// Constants are most of a large module's globals, and their types alone decide for most.
     #[inline]
     fn constant_signature(&self, inst: Inst<'a>) -> Option<Signature> {
         let rule = || Rule::of(self.cx.kind(inst));
         match inst.opcode() {
             _ if self.current != Section::Globals => None,
-            Op::Constant => Some(Signature::with(inst, rule(), 0)),
-            Op::ConstantComposite => {
-                Signature::of(inst, rule(), &mut Constituents(self.cx, inst.offset()))
-            }
+            Op::Constant => Some(Signature::with(inst, rule(), [0; 2])),
+            Op::ConstantComposite => Signature::of(inst, rule(), |id| {
+                let Definition { offset, opcode, ty } = self.cx.definition(id)?;
+                let is_fixed = matches!(opcode, Op::Constant | Op::ConstantComposite);
+                (is_fixed && offset < inst.offset() && ty != 0).then_some(ty)
+            }),
             _ => None,
         }
     }

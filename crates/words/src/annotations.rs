@@ -1,5 +1,7 @@
 //! Names and decorations by target, with decoration groups expanded.
 
+use std::sync::OnceLock;
+
 use spirelet_grammar::limits::EXPANDED_DECORATIONS;
 use spirelet_grammar::{Decoration, Opcode};
 
@@ -30,10 +32,13 @@ impl Decorated<'_> {
 /// An id, or one of its members.
 type Key = (Id, Option<u32>);
 
-/// Both lists are sorted by key, and by position within a key.
 #[derive(Debug, Default)]
 pub(crate) struct Annotations<'a> {
-    names: Vec<(Key, Str<'a>)>,
+    /// In the order written.
+    names: Vec<Inst<'a>>,
+    /// Each name's key and index, sorted. Most valid modules are never asked for a name.
+    names_by_key: OnceLock<Vec<(Key, u32)>>,
+    /// Sorted by key, and by position within a key.
     decorations: Vec<Decorated<'a>>,
     group_uses: Vec<Inst<'a>>,
 }
@@ -42,8 +47,7 @@ impl<'a> Annotations<'a> {
     #[inline]
     pub(crate) fn add(&mut self, inst: Inst<'a>) {
         match inst.opcode() {
-            Opcode::Name => self.names.push(((inst.word(1), None), inst.string(2))),
-            Opcode::MemberName => self.names.push(((inst.word(1), inst.get(2)), inst.string(3))),
+            Opcode::Name | Opcode::MemberName => self.names.push(inst),
             Opcode::Decorate | Opcode::DecorateId | Opcode::DecorateString => {
                 self.decorate(inst, None)
             }
@@ -68,7 +72,6 @@ impl<'a> Annotations<'a> {
     }
 
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
-        self.names.sort_by_key(|&(key, _)| key);
         self.decorations.sort_by_key(key_of);
         let mut expanded = Vec::new();
         for &inst in &self.group_uses {
@@ -106,9 +109,16 @@ impl<'a> Annotations<'a> {
     }
 
     fn name(&self, key: Key) -> Option<Str<'a>> {
-        let (found, name) =
-            *self.names.get(self.names.partition_point(|&(other, _)| other < key))?;
-        (found == key).then_some(name)
+        let sorted = self.names_by_key.get_or_init(|| {
+            let member =
+                |inst: &Inst<'_>| inst.get(2).filter(|_| inst.opcode() == Opcode::MemberName);
+            let keys = self.names.iter().map(|inst| (inst.word(1), member(inst)));
+            let mut sorted = Vec::from_iter(keys.zip(0..));
+            sorted.sort_unstable();
+            sorted
+        });
+        let (found, index) = *sorted.get(sorted.partition_point(|&(other, _)| other < key))?;
+        (found == key).then(|| self.names[index as usize].string(2 + usize::from(key.1.is_some())))
     }
 }
 

@@ -31,7 +31,7 @@ impl<'a> Flow<'a> {
         Self { cx, blocks, starts, successors, predecessors, dominators }
     }
 
-    /// Joins `blocks`, of which there must be one, and says whether every branch leads to one of them.
+    /// Joins `blocks`, which cannot be empty, and says whether every branch leads to one of them.
     #[inline(never)]
     pub(super) fn connect(&mut self, report: &mut Report) -> bool {
         self.starts.clear();
@@ -62,11 +62,12 @@ impl<'a> Flow<'a> {
     /// The words of a branch from its first target on, and the distance between targets.
     #[inline]
     fn targets(&self, branch: Mark) -> (&'a [Id], usize) {
-        let cx = self.cx;
-        match (branch.opcode, self.words(branch)) {
-            (Op::Branch, [_, target @ ..]) => (target, 1),
-            (Op::BranchConditional, words) => (words.get(2..4).unwrap_or_default(), 1),
-            (Op::Switch, [_, selector, cases @ ..]) => {
+        let (cx, at) = (self.cx, branch.offset());
+        match branch.opcode {
+            Op::Branch => (cx.words().get(at + 1..at + 2).unwrap_or_default(), 1),
+            Op::BranchConditional => (cx.words().get(at + 2..at + 4).unwrap_or_default(), 1),
+            Op::Switch => {
+                let [_, selector, cases @ ..] = self.words(branch) else { return (&[], 1) };
                 (cases, 1 + cx.numeric(cx.type_of(*selector)).width.div_ceil(32) as usize)
             }
             _ => (&[], 1),
@@ -75,7 +76,7 @@ impl<'a> Flow<'a> {
 
     /// The words of a marked instruction.
     #[inline]
-    pub(super) fn words(&self, mark: Mark) -> &'a [u32] {
+    fn words(&self, mark: Mark) -> &'a [u32] {
         self.cx.inst_at(mark.offset()).map_or(&[], |inst| inst.words())
     }
 

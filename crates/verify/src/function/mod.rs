@@ -51,8 +51,9 @@ impl<'a> Checker<'a> {
         let mut findings = Findings::default();
         for range in functions {
             let has_flow = self.outline(range.clone(), &mut findings.report);
+            let has_headers = has_flow && self.constructs(&mut findings.report);
             let flow = has_flow.then_some(&self.flow);
-            walk::check(self.cx, range.clone(), flow, &mut self.memo, &mut findings);
+            walk::check(self.cx, range.clone(), flow, has_headers, &mut self.memo, &mut findings);
             findings.mentions.end_function();
         }
         findings
@@ -61,7 +62,7 @@ impl<'a> Checker<'a> {
     /// Checks a function's parameters and blocks, and says whether `flow` now holds its graph.
     #[inline(never)]
     fn outline(&mut self, range: Range<usize>, report: &mut Report) -> bool {
-        let Self { cx, flow, headers, structure, .. } = self;
+        let Self { cx, flow, .. } = self;
         let Some(head) = cx.inst_at(range.start) else { return false };
         let is_split = blocks::split(cx, range.clone(), &mut flow.blocks, report);
         let has_body = !flow.blocks.is_empty();
@@ -69,11 +70,17 @@ impl<'a> Checker<'a> {
             report.note(head, linkage(cx, head.word(2), has_body));
         }
         parameters(cx, head, range.end, report);
-        let has_flow = is_split && has_body && flow.connect(report);
-        if has_flow && headers.read(flow, report) && cx.is_shader() {
-            structure::check(flow, &headers.by_block, structure, report);
+        is_split && has_body && flow.connect(report)
+    }
+
+    /// Checks the constructs in `flow`, and says whether their headers are all fit.
+    #[inline(never)]
+    fn constructs(&mut self, report: &mut Report) -> bool {
+        let has_headers = self.headers.read(&self.flow, report);
+        if has_headers && self.cx.is_shader() {
+            structure::check(&self.flow, &self.headers.by_block, &mut self.structure, report);
         }
-        has_flow
+        has_headers
     }
 }
 

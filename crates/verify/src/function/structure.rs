@@ -102,15 +102,18 @@ impl Structure<'_> {
     fn run(&mut self, report: &mut Report) {
         let (flow, dominators, known) = (self.flow, self.dominators, report.len());
         self.place_blocks();
-        let order = || dominators.reverse_postorder();
-        let merges = || order().filter_map(|node| Some((node, flow.block(node).merge?)));
+        let merges = || {
+            let all =
+                (0..).zip(&flow.blocks).filter_map(|(node, block)| Some((node, block.merge?)));
+            all.filter(|&(node, _)| dominators.is_reachable(node))
+        };
         for (node, merge) in merges() {
             report.note_at(merge.offset(), self.header(node));
         }
         if report.len() > known {
             return;
         }
-        for node in order() {
+        for node in dominators.reverse_postorder() {
             report.note_at(flow.block(node).terminator.offset(), self.terminator(node));
         }
         if report.len() > known {

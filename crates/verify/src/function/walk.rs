@@ -22,6 +22,7 @@ pub(super) fn check<'a>(
     cx: &'a Context<'a>,
     range: Range<usize>,
     flow: Option<&Flow<'a>>,
+    has_headers: bool,
     memo: &mut Memo,
     Findings { report, mentions }: &mut Findings,
 ) {
@@ -31,6 +32,7 @@ pub(super) fn check<'a>(
         range: range.clone(),
         globals_end: cx.globals_end(),
         flow,
+        has_headers,
         block: None,
         block_start: 0,
         plain_start: range.start,
@@ -57,6 +59,8 @@ pub(super) struct Walk<'w> {
     pub(super) globals_end: usize,
     /// Absent when the blocks are too broken to say what dominates what.
     pub(super) flow: Option<&'w Flow<'w>>,
+    /// Whether each merge instruction is known to name blocks of this function.
+    pub(super) has_headers: bool,
     pub(super) block: Option<Node>,
     block_start: usize,
     /// From this offset on, the block has defined only values that are [`Self::is_plain`].

@@ -20,6 +20,8 @@ pub(crate) struct Rule {
     pub(crate) section: Section,
     /// What decides its verdict, for code that can be anywhere in a block.
     pub(crate) reads: Reads,
+    /// The greatest length at which it has [`Self::simple_operands`], or 0.
+    simple_length: u8,
     /// The index of the word before slot 1.
     pub(crate) base: u8,
     /// How many operand words at the start are ids.
@@ -38,6 +40,7 @@ static RULES: [Rule; Kind::COUNT] = {
         row: &UNCHECKED,
         index: 0,
         reads: Reads::More,
+        simple_length: 0,
         section: Section::Block,
         base: 0,
         leading_ids: 0,
@@ -76,6 +79,10 @@ const fn assign(rules: &mut [Rule; Kind::COUNT], row: &'static Row) {
             rule.row = row;
             if is_ordinary_code(instruction) {
                 rule.reads = row.reads();
+                if matches!(rule.reads, Reads::Types) {
+                    let ids = if rule.leading_ids < 2 { rule.leading_ids as u8 } else { 2 };
+                    rule.simple_length = 1 + rule.base + ids;
+                }
             }
         }
         index += 1;
@@ -103,6 +110,23 @@ impl Rule {
     #[inline(always)]
     pub(crate) fn of(kind: Kind) -> &'static Self {
         &RULES[kind.index()]
+    }
+
+    /// The words of `inst` from slot 1 on.
+    #[inline(always)]
+    pub(crate) fn operands<'a>(&self, inst: Inst<'a>) -> &'a [u32] {
+        inst.words_from(usize::from(self.base) + 1)
+    }
+
+    /// The first and the last operand of `inst`, if it has one or two, both are ids, and the rule
+    /// reads only their types.
+    #[inline(always)]
+    pub(crate) fn simple_operands(&self, inst: Inst<'_>) -> Option<[Id; 2]> {
+        let (words, first) = (inst.words(), usize::from(self.base) + 1);
+        if words.len() > usize::from(self.simple_length) {
+            return None;
+        }
+        Some([*words.get(first)?, *words.last()?])
     }
 
     /// Whether it is plain, without decoding, that no id follows the leading ones.
@@ -160,6 +184,7 @@ impl Rule {
             row: &UNCHECKED,
             index: instruction.index() as u16,
             reads: Reads::More,
+            simple_length: 0,
             section: Section::of(instruction),
             base,
             leading_ids,
