@@ -42,12 +42,52 @@ pub fn is_non_semantic(instruction: Instruction) -> bool {
 
 /// Whether `count` plain ids, and nothing else, are a whole list of operands.
 #[inline]
-pub fn takes_just(instruction: Instruction, count: usize) -> bool {
-    let operands = instruction.operands();
-    let ids = operands.iter().take_while(|operand| operand.kind == OperandKind::IdRef).count();
-    let is_variadic = ids > 0 && operands[ids - 1].quantifier == Quantifier::Variadic;
+pub const fn takes_just(instruction: Instruction, count: usize) -> bool {
+    let (operands, mut ids) = (instruction.operands(), 0);
+    while ids < operands.len() && matches!(operands[ids].kind, OperandKind::IdRef) {
+        ids += 1;
+    }
+    let is_variadic = ids > 0 && matches!(operands[ids - 1].quantifier, Quantifier::Variadic);
     (count <= ids || is_variadic)
-        && operands.get(count).is_none_or(|next| next.quantifier != Quantifier::One)
+        && (count >= operands.len() || !matches!(operands[count].quantifier, Quantifier::One))
+}
+
+/// The most operands that [`is_ordinary`] allows.
+pub const MOST_ORDINARY_OPERANDS: usize = u8::BITS as usize - 1;
+
+/// Whether an instruction with `count` operands is an op in the middle of a block that has just
+/// those, as values, and any result with a type. Most code is made of these.
+#[inline(always)]
+pub fn is_ordinary(instruction: Instruction, count: usize) -> bool {
+    /// For each instruction, a bit for each count.
+    static COUNTS: [u8; Instruction::COUNT] = {
+        let (mut counts, mut index) = ([0; Instruction::COUNT], 0);
+        while let Some(instruction) = Instruction::from_index(index) {
+            let mut count = 0;
+            while count <= MOST_ORDINARY_OPERANDS && computes(instruction) {
+                counts[index] |= (takes_just(instruction, count) as u8) << count;
+                count += 1;
+            }
+            index += 1;
+        }
+        counts
+    };
+    count <= MOST_ORDINARY_OPERANDS && COUNTS[instruction.index()] >> count & 1 != 0
+}
+
+const fn computes(instruction: Instruction) -> bool {
+    use Class::{Arithmetic, Bit, Composite, Conversion, Derivative, Image, RelationalAndLogical};
+    use Opcode as Op;
+    match (instruction.set(), instruction.class(), instruction.opcode()) {
+        (Some(set), ..) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
+        (_, Arithmetic | Bit | Composite | Conversion | Derivative | Image, _)
+        | (_, RelationalAndLogical, _)
+        | (_, _, Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain)
+        | (_, _, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) => {
+            instruction.has_result() == instruction.has_result_type()
+        }
+        _ => false,
+    }
 }
 
 /// What a later revision of a non-semantic set has added to an instruction.

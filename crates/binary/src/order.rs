@@ -10,7 +10,7 @@ where
     I: DoubleEndedIterator<Item = usize>,
 {
     let (mut order, mut seen) = (Vec::with_capacity(count), vec![false; count]);
-    let mut path = Vec::new();
+    let mut path = Vec::with_capacity(count.min(16));
     if let Some(entry) = seen.first_mut() {
         *entry = true;
         path.push((0, successors(0)));

@@ -107,11 +107,6 @@ impl Instruction {
         if low as u32 <= guess && guess < high as u32 && Self(guess as u16).number() == number {
             return Some(Self(guess as u16));
         }
-        // Most sets number their instructions from 0 or 1 with no gap.
-        let guess = low as u64 + number as u64 - Self(low).number() as u64;
-        if guess >= low as u64 && guess < high as u64 && Self(guess as u16).number() == number {
-            return Some(Self(guess as u16));
-        }
         while low < high {
             let middle = Self(low.midpoint(high));
             if middle.number() == number {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use spirelet_grammar::OperandKind;
 
 use crate::{AffineMap, AffineSet, Attr, DialectId, Dict, Extent, Ident, Ir, Signedness, Type};
@@ -198,11 +198,10 @@ impl Ir {
     pub fn dense_attr(&mut self, ty: Type, bits: &[u64]) -> Attr {
         let (scalar, parts) = self.dense_scalar(ty);
         let mask = u64::MAX >> (64 - self.bit_width(scalar).unwrap_or(64).clamp(1, 64));
-        let mut bits: Vec<u64> = bits.iter().map(|bits| bits & mask).collect();
-        if bits.chunks(parts).all(|element| bits.starts_with(element)) {
-            bits.truncate(parts);
-        }
-        self.intern_attr(AttrData::Dense { ty, bits: bits.into() })
+        let is_splat = bits.iter().zip(bits.iter().skip(parts)).all(|(a, b)| (a ^ b) & mask == 0);
+        let kept = if is_splat { parts.min(bits.len()) } else { bits.len() };
+        let bits = bits[..kept].iter().map(|bits| bits & mask).collect();
+        self.intern_attr(AttrData::Dense { ty, bits })
     }
 
     /// The scalar type in a dense constant of type `ty`, and how many make one element.
@@ -348,7 +347,11 @@ impl Ir {
     }
 
     pub(crate) fn sorted_dict(&mut self, entries: &[(Ident, Attr)]) -> Dict {
-        self.dicts.intern_ref(entries)
+        let &[entry @ (_, value)] = entries else { return self.dicts.intern_ref(entries) };
+        self.lone_dicts.resize(self.attrs.len(), None);
+        let first = &mut self.lone_dicts[value.index()];
+        let first = *first.get_or_insert_with(|| self.dicts.push_unlisted(smallvec![entry]));
+        if self.entries(first) == [entry] { first } else { self.dicts.intern_ref(entries) }
     }
 
     /// A dictionary's entries, sorted by name.

@@ -116,6 +116,7 @@ pub struct OpDef {
     /// Checked once the enclosing symbol table is known to be sound.
     pub verify_symbols: Option<SymbolRule>,
     /// Writes a name for the result with the given number, or nothing to have it numbered.
+    /// It may depend only on the op's kind, attributes and result types.
     pub name_result: Option<ResultNamer>,
     /// Whether ops of this op's dialect drop their prefix directly inside it.
     pub sets_default_dialect: bool,
@@ -162,6 +163,9 @@ pub struct Dialect {
     pub verify_attr: Option<AttrRule>,
     /// The same for an attribute on a function's result, or on an argument of the given type.
     pub verify_signature_attr: Option<SignatureRule>,
+    /// Whether the syntax of its ops looks at nothing but their attributes and types, and always
+    /// has the dialect's prefix. Repeated ops are then read and printed much faster.
+    pub ops_stand_alone: bool,
 }
 
 impl Dialect {
@@ -177,6 +181,7 @@ impl Dialect {
             print_attr: None,
             verify_attr: None,
             verify_signature_attr: None,
+            ops_stand_alone: false,
         }
     }
 

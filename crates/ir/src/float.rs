@@ -93,20 +93,20 @@ impl FloatKind {
     }
 
     /// Appends the spelling of `bits`, and says whether it is decimal.
-    pub(crate) fn spell(self, bits: u64, out: &mut String) -> bool {
+    pub(crate) fn spell(self, bits: u64, out: &mut impl Write) -> bool {
         if self.spell_exact(bits, out).is_some() {
             return true;
         }
         let decimal = with_format!(self, F => spell_rounded::<F>(bits)).flatten();
         match &decimal {
-            Some(text) => out.push_str(text),
+            Some(text) => _ = out.write_str(text),
             None => _ = write!(out, "0x{bits:X}"),
         }
         decimal.is_some()
     }
 
     /// The fast path, for values with a short exact decimal form: nothing needs rounding.
-    fn spell_exact(self, bits: u64, out: &mut String) -> Option<()> {
+    fn spell_exact(self, bits: u64, out: &mut impl Write) -> Option<()> {
         let value = self.decode(bits).filter(|value| value.is_finite())?;
         let (significand, exponent) = exact_decimal(value.abs())?;
         let mut buffer = itoa::Buffer::new();
@@ -116,8 +116,17 @@ impl FloatKind {
         if digits.len() <= 6 {
             let (first, rest) = digits.split_at(1);
             let power = whole_digits - 1;
-            let power_sign = if power < 0 { '-' } else { '+' };
-            return write!(out, "{sign}{first}.{rest:0<6}e{power_sign}{:02}", power.abs()).ok();
+            let mark = match power {
+                ..=-10 => "e-",
+                -9..0 => "e-0",
+                0..10 => "e+0",
+                10.. => "e+",
+            };
+            let (zeros, mut buffer) = (&"000000"[rest.len()..], itoa::Buffer::new());
+            return write_all(
+                out,
+                [sign, first, ".", rest, zeros, mark, buffer.format(power.abs())],
+            );
         }
         let most_digits = match self {
             Self::F32 => 9,
@@ -134,8 +143,13 @@ impl FloatKind {
             return None;
         }
         let (whole, fraction) = digits.split_at(whole_digits as usize);
-        write!(out, "{sign}{whole:0>1}.{fraction}").ok()
+        write_all(out, [sign, if whole.is_empty() { "0" } else { whole }, ".", fraction])
     }
+}
+
+/// Formatting would take longer than finding the digits.
+fn write_all<const N: usize>(out: &mut impl Write, parts: [&str; N]) -> Option<()> {
+    parts.into_iter().try_for_each(|part| out.write_str(part)).ok()
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {

@@ -9,6 +9,17 @@ pub(crate) trait Handle: Copy {
     fn position(self) -> usize;
 }
 
+impl Handle for u32 {
+    fn at(index: usize) -> Self {
+        index as Self
+    }
+
+    #[inline]
+    fn position(self) -> usize {
+        self as usize
+    }
+}
+
 macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*

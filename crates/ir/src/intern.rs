@@ -26,7 +26,7 @@ fn short_hash(key: &(impl Hash + ?Sized)) -> u32 {
 }
 
 /// The table takes its bucket from the low bits and its tag from the high ones.
-fn widen(hash: u32) -> u64 {
+pub(crate) fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
@@ -34,11 +34,6 @@ impl<H: Handle, T> Interner<H, T> {
     #[inline]
     pub fn get(&self, handle: H) -> &T {
         &self.items[handle.position()]
-    }
-
-    pub fn reserve(&mut self, more: usize) {
-        self.items.reserve(more);
-        self.table.reserve(more, |&(_, hash)| widen(hash));
     }
 
     pub fn len(&self) -> usize {
@@ -78,9 +73,14 @@ impl<H: Handle, T> Interner<H, T> {
         self.table.find(widen(hash), matches).map(|&(handle, _)| handle)
     }
 
-    fn push(&mut self, hash: u32, item: T) -> H {
-        let handle = H::at(self.items.len());
+    /// Adds an item that only the caller will be able to find.
+    pub fn push_unlisted(&mut self, item: T) -> H {
         self.items.push(item);
+        H::at(self.items.len() - 1)
+    }
+
+    fn push(&mut self, hash: u32, item: T) -> H {
+        let handle = self.push_unlisted(item);
         self.table.insert_unique(widen(hash), (handle, hash), |&(_, hash)| widen(hash));
         handle
     }

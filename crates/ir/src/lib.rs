@@ -30,14 +30,19 @@ pub use dominance::DominatorTree;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
-pub use parse::{Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
+pub use parse::{
+    Argument, FunctionReader, OlderOps, ParseOptions, Parser, Signature, SkippedFunction,
+    TextOutline, Types, Use, Uses, parse,
+};
 pub use print::{
     Locations, OpWriter, Outline, PrintOptions, Printer, Text, print, print_in_pieces,
 };
 pub use spirelet_grammar::limits;
 pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};
-pub use storage::{Builder, Cursor, Edge, Ir, Mark, OpState, Origin, ValueDef, ValueMap};
+pub use storage::{
+    Builder, Cursor, Edge, Ir, Mark, OpState, Origin, PlainOp, PlainOpMap, ValueDef, ValueMap,
+};
 pub use symbols::{SymbolTable, SymbolTables};
-pub use threads::{Share, share_count};
+pub use threads::{Relay, Turn, share_count};
 pub use types::{Extent, Signedness, TypeData};
 pub use verify::{verify, verify_exhaustively};

@@ -65,6 +65,9 @@ pub enum TypeData {
 }
 
 /// The types that every [`Ir`] starts with, in the order of the constants on [`Type`].
+/// The size of each dimension of a type.
+pub(crate) type Shape = smallvec::SmallVec<[i64; 4]>;
+
 pub(crate) const COMMON_TYPES: [TypeData; 10] = [
     signless(1),
     signless(8),
@@ -194,9 +197,9 @@ impl Ir {
     }
 
     /// The dimensions of a vector, or of a tensor or memref whose extents are all known.
-    pub fn static_shape(&self, ty: Type) -> Option<Vec<i64>> {
+    pub fn static_shape(&self, ty: Type) -> Option<Shape> {
         match self.type_data(ty) {
-            TypeData::Vector { shape, .. } => Some(shape.to_vec()),
+            TypeData::Vector { shape, .. } => Some(Shape::from_slice(shape)),
             TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => {
                 shape.as_ref()?.iter().copied().collect()
             }

@@ -222,7 +222,11 @@ fn implied_slice(ir: &Ir, from: Type, to: Type) -> Option<[Option<Vec<i64>>; 3]>
         left = rest.checked_rem((*stride)?);
         rest.checked_div((*stride)?)
     };
-    Some([old_strides.iter().map(offset).collect(), ir.static_shape(to), steps])
+    Some([
+        old_strides.iter().map(offset).collect(),
+        ir.static_shape(to).map(|it| it.into_vec()),
+        steps,
+    ])
 }
 
 fn layout(ir: &Ir, memref: Type) -> Option<(Vec<Extent>, Extent)> {

@@ -16,11 +16,11 @@ use spirelet_target::{Target, Vce};
 use spirelet_words::{Id, Module, Type};
 
 use super::sections::{Encoded, Part};
-use super::{ExportOptions, Exporter, trace};
+use super::{ExportOptions, encode_whole, trace};
 
 /// The attribute on a `spirv.module` that turns completion off.
-const VERBATIM: &str = "verbatim";
-const REQUIRES: &str = "vce_triple";
+pub(super) const VERBATIM: &str = "verbatim";
+pub(super) const REQUIRES: &str = "vce_triple";
 
 /// Marks an imported `module` if exporting it would otherwise add to `binary`, or refuse it.
 pub(crate) fn mark_if_incomplete(ir: &mut Ir, module: Op, binary: &Module<'_>) {
@@ -50,21 +50,25 @@ pub(super) fn encode(ir: &mut Ir, module: Op, options: &ExportOptions<'_>) -> Re
         _ => given,
     };
     if is_written && let Some(requires) = requires.and_then(|it| VceTriple::from_attr(ir, it)) {
-        for (entry_point, names) in changed_interfaces(ir, module, requires.version) {
-            let symbols = Vec::from_iter(names.into_iter().map(|name| ir.symbol_attr(name)));
-            let interface = ir.array_attr(symbols);
-            ir.set_attr(entry_point, "interface", interface);
-        }
+        complete_interfaces(ir, module, requires.version);
     }
     ir.set_attr(module, REQUIRES, requires);
-    let encoded = Exporter::new(ir, module, options.like_mlir).module();
+    let encoded = encode_whole(ir, module, options.like_mlir);
     ir.set_attr(module, REQUIRES, given);
     encoded
 }
 
+pub(super) fn complete_interfaces(ir: &mut Ir, module: Op, version: Version) {
+    for (entry_point, names) in changed_interfaces(ir, module, version) {
+        let symbols = Vec::from_iter(names.into_iter().map(|name| ir.symbol_attr(name)));
+        let interface = ir.array_attr(symbols);
+        ir.set_attr(entry_point, "interface", interface);
+    }
+}
+
 /// The needs of a module show in its binary, so it is first encoded without a clause.
 fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
-    let draft = Exporter::new(ir, module, false).module()?;
+    let draft = encode_whole(ir, module, false)?;
     let words = draft.words();
     let parsed = Module::parse(&words).map_err(|problem| trace(ir, &draft, vec![problem]))?;
     let vce = spirelet_target::deduce(&parsed, target).map_err(|all| trace(ir, &draft, all))?;

@@ -1,6 +1,5 @@
 //! Declares the constants that attributes spell, each once.
 
-use smallvec::smallvec;
 use spirelet_dialect::types::{component, member_count, member_type};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Opcode};
@@ -17,7 +16,21 @@ impl Exporter<'_> {
     /// The id that an attribute stands for. An array is a composite of the `expected` type.
     #[inline]
     pub(super) fn reference(&mut self, attr: Attr, expected: Option<Type>) -> Result<Id> {
-        if let Some(&id) = self.constants.get(&(attr, expected)) {
+        match *self.ir.attr_data(attr) {
+            AttrData::Int { ty, value } => self.scalar(ty, value as u128),
+            AttrData::Float { ty, bits } => self.scalar(ty, bits.into()),
+            AttrData::Dense { ty, ref bits }
+                if self.ir.as_vector_type(expected.unwrap_or(ty)).is_some_and(|it| it.0 <= 4) =>
+            {
+                self.dense(expected.unwrap_or(ty), bits, component(self.ir, ty))
+            }
+            _ => self.other_reference(attr, expected),
+        }
+    }
+
+    /// The same for what is worth remembering.
+    fn other_reference(&mut self, attr: Attr, expected: Option<Type>) -> Result<Id> {
+        if let Some(&id) = self.known.constants.get(&(attr, expected)) {
             return Ok(id);
         }
         let id = match (self.ir.attr_data(attr), expected) {
@@ -26,8 +39,6 @@ impl Exporter<'_> {
             (AttrData::Type(ty), _) => return self.type_id(*ty),
             (AttrData::String(text), _) => return self.string_id(*text),
             (AttrData::SpirvEnum { value, .. }, _) => self.word_constant(*value, false)?,
-            (&AttrData::Int { ty, value }, _) => self.scalar(ty, value as u128)?,
-            (&AttrData::Float { ty, bits }, _) => self.scalar(ty, bits.into())?,
             (AttrData::Dense { ty, bits }, _) => {
                 self.dense(expected.unwrap_or(*ty), bits, component(self.ir, *ty))?
             }
@@ -35,32 +46,26 @@ impl Exporter<'_> {
             (AttrData::Unit, Some(ty)) => self.null(ty)?,
             _ => return Err(self.unexpected(attr, "a constant, a symbol, a type or a string")),
         };
-        self.constants.insert((attr, expected), id);
+        self.known.constants.insert((attr, expected), id);
         Ok(id)
     }
 
     pub(super) fn string_id(&mut self, text: Ident) -> Result<Id> {
-        if let Some(&id) = self.strings.get(&text) {
+        if let Some(&id) = self.known.strings.get(&text) {
             return Ok(id);
         }
-        let id = self.out.fresh_id();
-        let mut words = smallvec![id];
-        self.string(self.ir.bytes(text), &mut words)?;
-        self.strings.insert(text, id);
-        self.emit(Part::Sources, Opcode::String, &words).map(|()| id)
+        let id = self.shared_text(Part::Sources, Opcode::String, self.ir.bytes(text))?;
+        self.known.strings.insert(text, id);
+        Ok(id)
     }
 
     /// The constant with this opcode, type and operands.
     pub(super) fn shared_constant(&mut self, opcode: Opcode, ty: Id, rest: &[u32]) -> Result<Id> {
-        let mut words: Words = smallvec![opcode.0.into(), ty];
-        words.extend_from_slice(rest);
-        if let Some(&id) = self.declared.get(&words[..]) {
-            return Ok(id);
-        }
-        let id = self.out.fresh_id();
-        self.declared.insert(words[..].into(), id);
+        let mut words = Words::new();
+        [opcode.0.into(), ty].iter().chain(rest).for_each(|&word| words.push(word));
+        let (id, is_new) = self.declaration_id(&words);
         words[..2].copy_from_slice(&[ty, id]);
-        self.emit_global(opcode, &words).map(|()| id)
+        if is_new { self.emit_global(opcode, &words).map(|()| id) } else { Ok(id) }
     }
 
     /// Writes a module-level instruction, in several parts if it is a composite that needs them.
@@ -125,7 +130,7 @@ impl Exporter<'_> {
             Some((_, Signedness::Signed)) => ((bits << spare) as i128 >> spare) as u128,
             _ => bits << spare >> spare,
         };
-        words.extend((0..width.div_ceil(32)).map(|word| (bits >> (32 * word)) as u32));
+        (0..width.div_ceil(32)).for_each(|word| words.push((bits >> (32 * word)) as u32));
         Ok(())
     }
 
@@ -164,9 +169,13 @@ impl Exporter<'_> {
             return Err(self.mismatch(ty));
         }
         self.check_length(count)?;
-        let parts = bits.chunks(bits.len() / count);
-        let ids = parts.map(|part| self.nested(|this| this.dense(first, part, scalar)));
-        let ids = ids.collect::<Result<Words>>()?;
+        let mut ids = Words::new();
+        for part in bits.chunks(bits.len() / count) {
+            ids.push(match *part {
+                [bits] if first == scalar => self.scalar(first, bits.into())?,
+                _ => self.nested(|this| this.dense(first, part, scalar))?,
+            });
+        }
         self.composite(ty, &ids)
     }
 

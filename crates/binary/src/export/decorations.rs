@@ -52,7 +52,7 @@ impl Exporter<'_> {
         self.name(id, if self.like_mlir { Some(handle) } else { names::source_name(handle) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn name_value(&mut self, id: Id, value: Value) -> Result<()> {
         match self.ir.value_name(value) {
             Some(name) if !self.like_mlir && !self.is_only_stored(self.ir.type_of(value)) => {
@@ -125,7 +125,7 @@ impl Exporter<'_> {
     }
 
     fn decoration_named(&mut self, name: Ident) -> Result<Decoration> {
-        if let Some(&decoration) = self.decorations.get(&name) {
+        if let Some(&decoration) = self.known.decorations.get(&name) {
             return Ok(decoration);
         }
         let text = self.ir.text(name);
@@ -137,7 +137,7 @@ impl Exporter<'_> {
             self.error(format!("has the attribute {text:?}, which is no operand and no decoration"))
                 .suggest(text, known.iter().map(String::as_str))
         })?;
-        self.decorations.insert(name, decoration);
+        self.known.decorations.insert(name, decoration);
         Ok(decoration)
     }
 
@@ -214,7 +214,8 @@ impl Exporter<'_> {
             Extension::from_name(&self.ir.text(*name))
                 .is_some_and(|it| providers.unwrap_or_default().contains(&it))
         };
-        self.requires
+        self.declared
+            .requires
             .as_ref()
             .is_none_or(|vce| vce.version >= Version::V1_4 || vce.extensions.iter().any(provides))
     }

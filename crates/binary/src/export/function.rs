@@ -4,15 +4,18 @@
 //! it go on in the region's merge block. So a region adds no block that a binary would not have.
 
 use smallvec::smallvec;
-use spirelet_dialect::op;
+use spirelet_dialect::{instruction_of, op};
 use spirelet_grammar::limits::REGION_DEPTH;
-use spirelet_grammar::{Opcode, OperandKind, Version};
-use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Traits, Type, Value, ValueDef};
+use spirelet_grammar::{Instruction, Opcode, OperandKind, Version};
+use spirelet_ir::{
+    AttrData, Block, Dict, Location, Op, PlainOp, Result, Traits, Type, Value, ValueDef,
+};
 use spirelet_words::Id;
 
 use super::blocks::{ENTRY, Target};
 use super::sections::Part;
 use super::{Exporter, Words};
+use crate::classes::{MOST_ORDINARY_OPERANDS, is_ordinary};
 use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, PARAMETER_NAME};
 
 /// The construct that a block's branch opens.
@@ -118,6 +121,7 @@ impl<'a> Exporter<'a> {
                 return Err(self.error("follows the op that ends its block"));
             }
             match ir.kind(op) {
+                _ if self.ordinary_op(op)? => {}
                 op::mlir::Selection | op::mlir::Loop => self.construct(op)?,
                 op::Branch | op::BranchConditional | op::Switch => self.branch(header, first)?,
                 op::SelectionMerge | op::LoopMerge => header = Some(self.flat_header()?),
@@ -127,7 +131,7 @@ impl<'a> Exporter<'a> {
                 op::mlir::Merge => {
                     return Err(self.error("must end the last block of a selection or a loop"));
                 }
-                _ => self.plain_op(op)?,
+                _ => self.general_op(op)?,
             }
         }
         if self.body.open.is_some() {
@@ -275,13 +279,53 @@ impl<'a> Exporter<'a> {
         self.declare_construct(holder.unwrap_or(first), [Some(merge), continued], opcode, &words)
     }
 
-    #[inline]
-    pub(super) fn plain_op(&mut self, op: Op) -> Result<()> {
+    /// The short way for most ops: known constants, and those whose operands are all values. Says
+    /// whether `op` is one.
+    #[inline(always)]
+    fn ordinary_op(&mut self, op: Op) -> Result<bool> {
+        let (ir, operands) = (self.ir, self.ir.operands(op));
+        let Some(plain @ PlainOp { kind, attrs, result }) = ir.as_plain(op) else {
+            return Ok(false);
+        };
+        let (result, value) = (result.zip(ir.result(op)), ir.result(op));
+        if attrs != Dict::EMPTY {
+            let known = self.known.shared_values.get(plain).zip(value);
+            return Ok(known.map(|(id, value)| self.value_ids[value.index()] = id).is_some());
+        }
+        let fits = |&it: &Instruction| {
+            is_ordinary(it, operands.len()) && it.has_result() == value.is_some()
+        };
+        let Some(instruction) = instruction_of(kind).filter(fits) else { return Ok(false) };
+        let (mut words, mut length) = ([0; 4 + MOST_ORDINARY_OPERANDS], 0);
+        if let Some((ty, value)) = result {
+            if self.value_ids[value.index()] == 0 {
+                self.value_ids[value.index()] = self.out.fresh_id();
+            }
+            (words[0], words[1], length) = (self.type_id(ty)?, self.value_ids[value.index()], 2);
+        }
+        if let Some(set) = instruction.set() {
+            (words[2], words[3], length) = (self.set_id(set)?, instruction.number(), 4);
+        }
+        for (word, &operand) in words[length..].iter_mut().zip(operands) {
+            *word = self.value_id(operand)?;
+        }
+        if let Some(value) = value {
+            self.name_value(words[1], value)?;
+        }
+        self.place_instruction(instruction.opcode(), &words[..length + operands.len()])?;
+        Ok(true)
+    }
+
+    #[inline(never)]
+    pub(super) fn general_op(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
         let result = ir.result(op);
-        if let Some(result) = result
-            && let Some(id) = self.known_shared_value(op, ir.type_of(result))?
-        {
+        if let (Some(result), Some(id)) = (result, self.shared_value(op)?) {
+            if let Some(plain) = ir.as_plain(op)
+                && matches!(plain.kind, op::Constant | op::mlir::AddressOf)
+            {
+                self.known.shared_values.insert(plain, id);
+            }
             self.value_ids[result.index()] = id;
             return Ok(());
         }
@@ -321,22 +365,6 @@ impl<'a> Exporter<'a> {
         Ok(())
     }
 
-    /// [`Self::shared_value`], which is worked out once for all ops that are alike.
-    #[inline]
-    fn known_shared_value(&mut self, op: Op, ty: Type) -> Result<Option<Id>> {
-        let (kind, attrs) = (self.ir.kind(op), self.ir.attrs(op).index());
-        if !matches!(kind, op::Constant | op::mlir::AddressOf) {
-            return self.shared_value(op);
-        }
-        if attrs >= self.shared_values.len() {
-            self.shared_values.resize(attrs + 1, None);
-        }
-        if self.shared_values[attrs].is_none_or(|known| (known.0, known.1) != (kind, ty)) {
-            self.shared_values[attrs] = self.shared_value(op)?.map(|id| (kind, ty, id));
-        }
-        Ok(self.shared_values[attrs].map(|known| known.2))
-    }
-
     /// MLIR prints a copy's only memory access mask for both sides, and SPIR-V before 1.4 takes one.
     #[inline]
     fn drop_repeated_mask(&self, opcode: Opcode, words: &mut Words) {
@@ -352,7 +380,7 @@ impl<'a> Exporter<'a> {
     }
 
     /// Adds an instruction to the open block, or to the start of the function if it is a variable.
-    #[inline]
+    #[inline(always)]
     fn place_instruction(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         let is_variable = matches!(opcode, Opcode::Variable | Opcode::UntypedVariableKHR);
         if self.body.in_prologue() {
@@ -360,26 +388,34 @@ impl<'a> Exporter<'a> {
                 self.body.end_prologue();
             }
         } else if is_variable {
-            // An initializer takes effect each time that the op is reached, as in a loop.
-            let is_reached_once = self.like_mlir || self.body.open == Some(ENTRY);
-            return match *words {
-                [ty, id, class, value] if opcode == Opcode::Variable && !is_reached_once => {
-                    self.hoist(opcode, &[ty, id, class])?;
-                    self.push_code(Opcode::Store, &[id, value])
-                }
-                _ => self.hoist(opcode, words),
-            };
+            return self.late_variable(opcode, words);
         }
         self.follow_line()?;
         self.push_code(opcode, words)
     }
 
+    fn late_variable(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
+        // An initializer takes effect each time that the op is reached, as in a loop.
+        let is_reached_once = self.like_mlir || self.body.open == Some(ENTRY);
+        match *words {
+            [ty, id, class, value] if opcode == Opcode::Variable && !is_reached_once => {
+                self.hoist(opcode, &[ty, id, class])?;
+                self.push_code(Opcode::Store, &[id, value])
+            }
+            _ => self.hoist(opcode, words),
+        }
+    }
+
     /// Writes an `OpLine` or an `OpNoLine` if the current op's line is not the one in force.
-    #[inline]
+    #[inline(always)]
     fn follow_line(&mut self) -> Result<()> {
         if self.body.line.is_none() && self.ir.location(self.op).is_none() {
             return Ok(());
         }
+        self.change_line()
+    }
+
+    fn change_line(&mut self) -> Result<()> {
         let line = self.line()?;
         match (std::mem::replace(&mut self.body.line, line) != line, line) {
             (false, _) => Ok(()),

@@ -6,12 +6,12 @@
 use smallvec::smallvec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{DIALECT, instruction_of, op, signature, types};
-use spirelet_grammar::limits::{ID_BOUND, INSTRUCTION_WORDS};
+use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Class, ExtSet, Instruction, Opcode, OperandKind};
 use spirelet_ir::{Attr, Error, Ident, Op, Result, Type};
 use spirelet_words::Id;
 
-use super::sections::{Encoded, Part};
+use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::{is_constant, is_debug_info};
 use crate::names::{self, INITIAL_VALUE, RESULT_TYPE};
@@ -32,22 +32,20 @@ enum State {
 }
 
 impl<'a> Exporter<'a> {
-    pub(super) fn module(mut self) -> Result<Encoded> {
+    /// Writes what the module's own op says, and gives each symbol in it an id.
+    pub(super) fn begin(&mut self) -> Result<()> {
         let (ir, module) = (self.ir, self.op);
         self.preamble()?;
-        let ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
-        ops.clone().try_for_each(|op| self.index(op))?;
-        for op in ops {
-            self.op = op;
-            match ir.symbol_name(op) {
-                Some(name) => self.define(name)?,
-                None => self.global(0)?,
-            }
+        ir.body(module).into_iter().flat_map(|body| ir.ops(body)).try_for_each(|op| self.index(op))
+    }
+
+    /// Writes an op of the module, unless an earlier one has needed it.
+    pub(super) fn module_op(&mut self, op: Op) -> Result<()> {
+        self.op = op;
+        match self.ir.symbol_name(op) {
+            Some(name) => self.define(name, op),
+            None => self.global(0),
         }
-        if self.out.bound > ID_BOUND {
-            return Err(ir.error(module, format!("needs more than the limit of {ID_BOUND} ids")));
-        }
-        Ok(self.out)
     }
 
     fn preamble(&mut self) -> Result<()> {
@@ -57,14 +55,14 @@ impl<'a> Exporter<'a> {
             self.out.version = vce.version;
             for capability in &vce.capabilities {
                 self.emit(Part::Capabilities, Opcode::Capability, &[capability.0])?;
-                self.capabilities.insert_with_implied(*capability);
+                self.declared.capabilities.insert_with_implied(*capability);
             }
             for &extension in &vce.extensions {
                 let mut words = Words::new();
                 self.string(self.ir.bytes(extension), &mut words)?;
                 self.emit(Part::Extensions, Opcode::Extension, &words)?;
             }
-            self.requires = Some(vce);
+            self.declared.requires = Some(vce);
         }
         let addressing =
             self.enumerant(OperandKind::AddressingModel, self.required("addressing_model")?)?;
@@ -74,24 +72,25 @@ impl<'a> Exporter<'a> {
 
     /// Whether the module's `requires` clause lists or implies a capability.
     pub(super) fn declares(&self, capability: Capability) -> bool {
-        self.capabilities.contains(capability)
+        self.declared.capabilities.contains(capability)
     }
 
     fn index(&mut self, op: Op) -> Result<()> {
         self.op = op;
         if let Some(name) = self.ir.symbol_name(op) {
             let symbol = Symbol { op, id: self.out.fresh_id(), state: State::Waiting };
-            if self.symbols.insert(name, symbol).is_some() {
+            if self.declared.symbols.insert(name, symbol).is_some() {
                 let error =
                     self.error(format!("defines {} a second time", self.ir.symbol_text(name)));
                 return Err(error.with_help("give one of the two another name"));
             }
         } else if self.ir.kind(op) == op::ExtInstImport {
-            let name = self.text(self.required("name")?)?;
-            let set = ExtSet::from_import_name(&String::from_utf8_lossy(name));
+            let (ir, attr) = (self.ir, self.required("name")?);
+            let name = ir.as_string(attr).ok_or_else(|| self.unexpected(attr, "a string"))?;
             // Of two revisions, as after linking, the later covers both.
-            if let Some(known) = set.map(|set| self.revisions.entry(set).or_insert(name)) {
-                *known = name.max(known);
+            if let Some(set) = ExtSet::from_import_name(&ir.text(name)) {
+                let known = self.declared.revisions.entry(set).or_insert(name);
+                *known = std::cmp::max_by_key(*known, name, |&it| ir.bytes(it));
             }
         }
         Ok(())
@@ -103,13 +102,13 @@ impl<'a> Exporter<'a> {
     }
 
     fn symbol(&self, name: Ident) -> Result<Symbol> {
-        self.symbols.get(&name).copied().ok_or_else(|| self.undefined(name))
+        self.declared.symbols.get(&name).copied().ok_or_else(|| self.undefined(name))
     }
 
     #[cold]
     fn undefined(&self, name: Ident) -> Error {
         let mut known: Vec<_> =
-            self.symbols.keys().map(|&it| self.ir.symbol_text(it).to_string()).collect();
+            self.declared.symbols.keys().map(|&it| self.ir.symbol_text(it).to_string()).collect();
         known.sort_unstable();
         let name = self.ir.symbol_text(name).to_string();
         self.error(format!("refers to {name}, which the module does not define"))
@@ -123,7 +122,7 @@ impl<'a> Exporter<'a> {
         let is_constant = kind == op::mlir::GlobalConstant
             || instruction_of(kind).is_some_and(|it| it.class() == Class::ConstantCreation);
         if symbol.state == State::Waiting && is_constant {
-            self.define(name)?;
+            self.define(name, symbol.op)?;
         }
         Ok(symbol.id)
     }
@@ -138,7 +137,7 @@ impl<'a> Exporter<'a> {
             );
         }
         if self.ir.regions(symbol.op).is_empty() {
-            self.define(name)?;
+            self.define(name, symbol.op)?;
         }
         Ok(symbol.id)
     }
@@ -172,16 +171,16 @@ impl<'a> Exporter<'a> {
         ty.unwrap_or(Type::NONE)
     }
 
-    fn define(&mut self, name: Ident) -> Result<()> {
+    fn define(&mut self, name: Ident, op: Op) -> Result<()> {
         let symbol = self.symbol(name)?;
         if symbol.state != State::Waiting {
             return Ok(());
         }
-        let user = std::mem::replace(&mut self.op, symbol.op);
-        self.symbols.insert(name, Symbol { state: State::Open, ..symbol });
+        let user = std::mem::replace(&mut self.op, op);
+        self.declared.symbols.insert(name, Symbol { state: State::Open, ..symbol });
         self.name_handle(symbol.id, self.ir.bytes(name))?;
         self.nested(|this| this.global(symbol.id))?;
-        self.symbols.insert(name, Symbol { state: State::Written, ..symbol });
+        self.declared.symbols.insert(name, Symbol { state: State::Written, ..symbol });
         self.op = user;
         Ok(())
     }
@@ -277,13 +276,13 @@ impl<'a> Exporter<'a> {
     fn named_instruction(&mut self) -> Result<Instruction> {
         let attr = self.required("instruction")?;
         let name = self.ir.as_string(attr).ok_or_else(|| self.unexpected(attr, "a string"))?;
-        if let Some(&instruction) = self.instructions.get(&name) {
+        if let Some(&instruction) = self.known.instructions.get(&name) {
             return Ok(instruction);
         }
         let instruction = Instruction::from_name(&format!("Op{}", self.ir.text(name)));
         let instruction =
             instruction.ok_or_else(|| self.unexpected(attr, "the name of an instruction"))?;
-        self.instructions.insert(name, instruction);
+        self.known.instructions.insert(name, instruction);
         Ok(instruction)
     }
 

@@ -27,7 +27,7 @@ impl Exporter<'_> {
         for op in ir.ops(body) {
             self.op = op;
             if ir.kind(op) != op::mlir::GraphOutputs {
-                self.plain_op(op)?;
+                self.general_op(op)?;
                 continue;
             }
             for (&output, index) in ir.operands(op).iter().zip(0..) {

@@ -13,6 +13,7 @@ mod globals;
 mod graph;
 mod operands;
 mod sections;
+mod streaming;
 mod types;
 
 use std::fmt::Display;
@@ -22,7 +23,7 @@ use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
 use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpKind, Result, Type, builtin, limits};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, PlainOpMap, Result, Type, builtin, limits};
 use spirelet_target::Target;
 use spirelet_words::{Id, Module};
 
@@ -30,6 +31,7 @@ use self::blocks::Body;
 use self::globals::Symbol;
 pub use self::sections::Origins;
 use self::sections::{Encoded, Part};
+pub use self::streaming::{LARGE_BYTES, export_text};
 use self::types::Recursion;
 use crate::strip::strip_debug;
 
@@ -80,18 +82,29 @@ fn finish(
     let written = complete::written_target(ir, module);
     let options = &ExportOptions { target: options.target.or(written.as_ref()), ..*options };
     let mut encoded = complete::encode(ir, module, options)?;
+    conclude(ir, module, &mut encoded, options, verifies).map(|words| (words, encoded))
+}
+
+/// Joins the sections, adds the decorations that only the whole binary shows, and verifies it.
+fn conclude(
+    ir: &Ir,
+    module: Op,
+    encoded: &mut Encoded,
+    options: &ExportOptions<'_>,
+    verifies: bool,
+) -> Result<Vec<u32>> {
     // The second round finds nothing left to decorate.
     loop {
         let words = encoded.words();
-        let parsed = Module::parse(&words).map_err(|problem| trace(ir, &encoded, vec![problem]))?;
-        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir) {
+        let parsed = Module::parse(&words).map_err(|problem| trace(ir, encoded, vec![problem]))?;
+        if complete::decorate(ir, module, &parsed, encoded, options.like_mlir) {
             continue;
         }
         if verifies {
-            verify(ir, &encoded, &parsed, options)?;
+            verify(ir, encoded, &parsed, options)?;
         }
         let stripped = options.strip_debug.then(|| strip_debug(&parsed));
-        return Ok((stripped.unwrap_or(words), encoded));
+        return Ok(stripped.unwrap_or(words));
     }
 }
 
@@ -153,60 +166,112 @@ fn trace(ir: &Ir, encoded: &Encoded, problems: Vec<spirelet_words::Error>) -> Er
 /// The words of one instruction, after the first.
 type Words = SmallVec<[u32; 16]>;
 
+/// A module as far as it is encoded. Functions from copies of its IR can be added to it.
+struct Draft {
+    encoded: Encoded,
+    declared: Declared,
+}
+
+/// What a module has declared so far.
+#[derive(Default)]
+struct Declared {
+    symbols: HashMap<Ident, Symbol>,
+    /// The shared types, constants, strings and imports, by their encoded form without the result id.
+    by_words: HashMap<SmallVec<[u32; 4]>, Id>,
+    /// The types that their words do not identify: named structs, and pointers inside those.
+    distinct_types: HashMap<Type, Id>,
+    /// The name that a `spirv.ExtInstImport` gives each set.
+    revisions: HashMap<ExtSet, Ident>,
+    requires: Option<VceTriple>,
+    capabilities: CapabilitySet,
+}
+
+/// What the handles of one IR have been found to stand for, so that each is worked out once.
+#[derive(Default)]
+struct Known {
+    /// By type and by set, or 0.
+    type_ids: Vec<Id>,
+    import_ids: Vec<Id>,
+    constants: HashMap<(Attr, Option<Type>), Id>,
+    /// The constants and addresses that functions have had.
+    shared_values: PlainOpMap<Id>,
+    strings: HashMap<Ident, Id>,
+    /// What each attribute name, and each `instruction` string, means.
+    decorations: HashMap<Ident, Decoration>,
+    instructions: HashMap<Ident, Instruction>,
+}
+
+impl Draft {
+    /// An empty module, with room for the code of about `ops` ops.
+    fn new(module: Op, ops: usize) -> Self {
+        Self { encoded: Encoded::new(module, ops), declared: Declared::default() }
+    }
+
+    fn finish(self, ir: &Ir, module: Op) -> Result<Encoded> {
+        if self.encoded.bound > limits::ID_BOUND {
+            let limit = limits::ID_BOUND;
+            return Err(ir.error(module, format!("needs more than the limit of {limit} ids")));
+        }
+        Ok(self.encoded)
+    }
+}
+
+/// Encodes a module as it stands.
+fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
+    let (mut draft, mut known) = (Draft::new(module, ir.op_count()), Known::default());
+    let mut exporter = Exporter::new(ir, module, like_mlir, &mut draft, &mut known);
+    exporter.begin()?;
+    let mut ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    ops.try_for_each(|op| exporter.module_op(op))?;
+    draft.finish(ir, module)
+}
+
 struct Exporter<'a> {
     ir: &'a Ir,
     like_mlir: bool,
-    out: Encoded,
+    out: &'a mut Encoded,
+    declared: &'a mut Declared,
+    known: &'a mut Known,
     /// The op being encoded, which is blamed for whatever is written meanwhile.
     op: Op,
     /// How many declarations are waiting for the one being written.
     depth: usize,
-    /// By value and by type, or 0.
+    /// By value, or 0.
     value_ids: Vec<Id>,
-    type_ids: Vec<Id>,
-    symbols: HashMap<Ident, Symbol>,
-    /// The shared types and constants, by their encoded form without the result id.
-    declared: HashMap<SmallVec<[u32; 6]>, Id>,
-    constants: HashMap<(Attr, Option<Type>), Id>,
-    /// By dictionary: the last constant or address op that had it, with its type and id.
-    shared_values: Vec<Option<(OpKind, Type, Id)>>,
-    strings: HashMap<Ident, Id>,
-    imports: HashMap<&'a [u8], Id>,
-    /// The name that a `spirv.ExtInstImport` gives each set.
-    revisions: HashMap<ExtSet, &'a [u8]>,
-    /// What each attribute name, and each `instruction` string, has been found to mean.
-    decorations: HashMap<Ident, Decoration>,
-    instructions: HashMap<Ident, Instruction>,
-    requires: Option<VceTriple>,
-    capabilities: CapabilitySet,
     recursion: Recursion,
     body: Body<'a>,
 }
 
 impl<'a> Exporter<'a> {
-    fn new(ir: &'a Ir, module: Op, like_mlir: bool) -> Self {
+    fn new(
+        ir: &'a Ir,
+        module: Op,
+        like_mlir: bool,
+        draft: &'a mut Draft,
+        known: &'a mut Known,
+    ) -> Self {
+        known.type_ids.resize(ir.type_count(), 0);
         Self {
             ir,
             like_mlir,
-            out: Encoded::new(module, ir.op_count()),
+            out: &mut draft.encoded,
+            declared: &mut draft.declared,
+            known,
             op: module,
             depth: 0,
             value_ids: vec![0; ir.value_count()],
-            type_ids: vec![0; ir.type_count()],
-            symbols: HashMap::new(),
-            declared: HashMap::with_capacity(ir.attr_count()),
-            constants: HashMap::with_capacity(ir.attr_count()),
-            shared_values: Vec::new(),
-            strings: HashMap::new(),
-            imports: HashMap::new(),
-            revisions: HashMap::new(),
-            decorations: HashMap::new(),
-            instructions: HashMap::new(),
-            requires: None,
-            capabilities: CapabilitySet::default(),
             recursion: Recursion::default(),
             body: Body::new(ir),
         }
+    }
+
+    /// The id of the declaration whose encoded form is `key`, and whether that id is new.
+    #[inline]
+    fn declaration_id(&mut self, key: &[u32]) -> (Id, bool) {
+        let bound = self.out.bound;
+        let id = *self.declared.by_words.entry(SmallVec::from_slice(key)).or_insert(bound);
+        self.out.bound += u32::from(id == bound);
+        (id, id == bound)
     }
 
     /// An error at the current op. The message continues a sentence that starts with its name.

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
 use spirelet_dialect::{enums, op, types};
 use spirelet_grammar::{
-    Category, Class, Instruction, MemoryAccess, Opcode, OperandKind, Quantifier,
+    Category, Class, ExtSet, Instruction, MemoryAccess, Opcode, OperandKind, Quantifier,
 };
 use spirelet_ir::{Attr, AttrData, Dict, Op, Result, Type, Value, ValueDef};
 use spirelet_words::Id;
@@ -53,24 +53,35 @@ impl<'a> Exporter<'a> {
     }
 
     fn import_id(&mut self, instruction: Instruction) -> Result<Id> {
-        let name = match (self.ir.attr(self.op, IMPORT_NAME), instruction.set()) {
-            (None, Some(set)) => {
-                self.revisions.get(&set).copied().unwrap_or(set.import_name().as_bytes())
-            }
-            _ => self.text(self.required(IMPORT_NAME)?)?,
-        };
-        self.import_named(name)
+        match (self.ir.attr(self.op, IMPORT_NAME), instruction.set()) {
+            (None, Some(set)) => self.set_id(set),
+            _ => self.import_named(self.text(self.required(IMPORT_NAME)?)?),
+        }
     }
 
-    pub(super) fn import_named(&mut self, name: &'a [u8]) -> Result<Id> {
-        if let Some(&id) = self.imports.get(name) {
+    #[inline]
+    pub(super) fn set_id(&mut self, set: ExtSet) -> Result<Id> {
+        if let Some(&id @ 1..) = self.known.import_ids.get(set as usize) {
             return Ok(id);
         }
-        let id = self.out.fresh_id();
-        let mut words = smallvec![id];
-        self.string(name, &mut words)?;
-        self.imports.insert(name, id);
-        self.emit(Part::Imports, Opcode::ExtInstImport, &words).map(|()| id)
+        let revision = self.declared.revisions.get(&set).map(|&name| self.ir.bytes(name));
+        let id = self.import_named(revision.unwrap_or(set.import_name().as_bytes()))?;
+        self.known.import_ids.resize(ExtSet::all().count(), 0);
+        self.known.import_ids[set as usize] = id;
+        Ok(id)
+    }
+
+    pub(super) fn import_named(&mut self, name: &[u8]) -> Result<Id> {
+        self.shared_text(Part::Imports, Opcode::ExtInstImport, name)
+    }
+
+    /// The instruction with this opcode whose only operand is `text`.
+    pub(super) fn shared_text(&mut self, part: Part, opcode: Opcode, text: &[u8]) -> Result<Id> {
+        let mut words = smallvec![opcode.0.into()];
+        self.string(text, &mut words)?;
+        let (id, is_new) = self.declaration_id(&words);
+        words[0] = id;
+        if is_new { self.emit(part, opcode, &words).map(|()| id) } else { Ok(id) }
     }
 
     /// Appends the operands that follow the result id, or an extended instruction's number.

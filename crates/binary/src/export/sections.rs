@@ -101,7 +101,7 @@ impl Encoded {
         let mut encoded =
             Self { version: Version::V1_0, bound: 1, module, sections: Default::default() };
         *encoded.section(Part::Definitions) =
-            Section { words: Vec::with_capacity(ops * 6), ops: Vec::with_capacity(ops) };
+            Section { words: Vec::with_capacity(ops * 6), ops: Vec::new() };
         encoded
     }
 
@@ -114,6 +114,11 @@ impl Encoded {
     #[inline]
     pub fn section(&mut self, part: Part) -> &mut Section {
         &mut self.sections[part as usize]
+    }
+
+    /// Blames the module for all that is written so far, before the handles of its ops are reused.
+    pub fn forget_origins(&mut self) {
+        self.sections.iter_mut().for_each(|section| section.ops.clear());
     }
 
     /// The binary.
@@ -132,7 +137,7 @@ impl Encoded {
                 starts.push((base + at, op));
                 at += section.words[at] as usize >> 16;
             }
-            base += at;
+            base += section.words.len();
         }
         Origins(starts)
     }

@@ -8,11 +8,12 @@ use smallvec::smallvec;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier};
 use spirelet_ir::{
-    Decorated, Ident, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
+    Decorated, Ident, ImageType, Ir, Length, Result, Signedness, SpirvType, StructBody, Type,
+    TypeData,
 };
 use spirelet_words::Id;
 
-use super::sections::Part;
+use super::sections::{Part, push_string};
 use super::{Exporter, Words};
 use crate::classes::FLOATS;
 use crate::names;
@@ -40,14 +41,14 @@ impl Declaration {
         Self { opcode, operands: operands.into(), notes: Vec::new(), twin: None }
     }
 
-    fn key(&self) -> Words {
+    fn key(&self, ir: &Ir) -> Words {
         let mut key: Words = smallvec![self.opcode.0.into(), self.operands.len() as u32];
         key.extend_from_slice(&self.operands);
         for (_, opcode, words) in &self.notes {
             key.extend([opcode.0.into(), words.len() as u32]);
             key.extend_from_slice(words);
         }
-        key.extend(self.twin.map(|it| it.index() as u32));
+        self.twin.inspect(|&twin| push_string(&mut key, ir.bytes(twin)));
         key
     }
 }
@@ -55,13 +56,17 @@ impl Declaration {
 impl Exporter<'_> {
     #[inline]
     pub(super) fn type_id(&mut self, ty: Type) -> Result<Id> {
-        match self.type_ids[ty.index()] {
+        match self.known.type_ids[ty.index()] {
             0 => self.nested(|this| this.declare_type(ty)),
             id => Ok(id),
         }
     }
 
     fn declare_type(&mut self, ty: Type) -> Result<Id> {
+        if let Some(&id) = self.declared.distinct_types.get(&ty) {
+            self.known.type_ids[ty.index()] = id;
+            return Ok(id);
+        }
         match self.ir.as_spirv_type(ty) {
             Some(&SpirvType::NamedStruct(name)) => {
                 return self.named_struct(ty, self.ir.bytes(name));
@@ -70,17 +75,22 @@ impl Exporter<'_> {
                 let id = self.out.fresh_id();
                 self.emit(Part::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
                 self.recursion.forward.push(ty);
-                self.type_ids[ty.index()] = id;
+                self.note_distinct(ty, id);
                 return Ok(id);
             }
             _ => {}
         }
         let declaration = self.declaration(ty)?;
         // A type on a cycle may have been declared on the way round.
-        if self.type_ids[ty.index()] == 0 {
-            self.type_ids[ty.index()] = self.shared_type(declaration)?;
+        if self.known.type_ids[ty.index()] == 0 {
+            self.known.type_ids[ty.index()] = self.shared_type(declaration)?;
         }
-        Ok(self.type_ids[ty.index()])
+        Ok(self.known.type_ids[ty.index()])
+    }
+
+    fn note_distinct(&mut self, ty: Type, id: Id) {
+        self.known.type_ids[ty.index()] = id;
+        self.declared.distinct_types.insert(ty, id);
     }
 
     /// The type that has these words and no decoration.
@@ -89,13 +99,8 @@ impl Exporter<'_> {
     }
 
     fn shared_type(&mut self, declaration: Declaration) -> Result<Id> {
-        let key = declaration.key();
-        if let Some(&id) = self.declared.get(&key[..]) {
-            return Ok(id);
-        }
-        let id = self.out.fresh_id();
-        self.declared.insert(key[..].into(), id);
-        self.write_type(id, declaration).map(|()| id)
+        let (id, is_new) = self.declaration_id(&declaration.key(self.ir));
+        if is_new { self.write_type(id, declaration).map(|()| id) } else { Ok(id) }
     }
 
     fn write_type(&mut self, id: Id, declaration: Declaration) -> Result<()> {
@@ -121,14 +126,15 @@ impl Exporter<'_> {
         self.recursion.open.push(ty);
         let (declaration, id) = (self.declaration(ty)?, self.out.fresh_id());
         self.recursion.open.pop();
-        self.type_ids[ty.index()] = id;
+        self.note_distinct(ty, id);
         self.name_handle(id, handle)?;
         self.write_type(id, declaration)?;
         while self.recursion.open.is_empty()
             && let Some(pointer) = self.recursion.forward.pop()
         {
-            let (declaration, id) = (self.declaration(pointer)?, self.type_ids[pointer.index()]);
-            self.declared.entry(declaration.key()[..].into()).or_insert(id);
+            let (declaration, id) =
+                (self.declaration(pointer)?, self.known.type_ids[pointer.index()]);
+            self.declared.by_words.entry(declaration.key(self.ir)[..].into()).or_insert(id);
             self.write_type(id, declaration)?;
         }
         Ok(id)
@@ -144,7 +150,7 @@ impl Exporter<'_> {
             if self.recursion.open.contains(&ty) {
                 return true;
             }
-            if self.type_ids[ty.index()] != 0 || !seen.insert(ty) {
+            if self.known.type_ids[ty.index()] != 0 || !seen.insert(ty) {
                 continue;
             }
             match (self.ir.as_spirv_type(ty), self.ir.struct_body(ty)) {

@@ -125,7 +125,7 @@ impl<'a> Importer<'a> {
         }
         for (&phi, value) in flow.phis(at).iter().zip(values) {
             self.define(phi.word(2), value);
-            if self.notes(phi.word(2)).is_decorated {
+            if self.notes(phi.word(2)).is_decorated() {
                 let mut marker = self.state(op::mlir::Decorate, phi).operands([value]);
                 self.decorate(&mut marker, phi.word(2), None)?;
                 self.add(&marker);
@@ -189,7 +189,7 @@ impl<'a> Importer<'a> {
             None => {
                 let undef = self.state(op::Undef, user).result(self.ty(phi.word(1), phi)?);
                 self.add(&undef);
-                Ok(Value::from_index(self.ir.value_count() - 1))
+                Ok(self.ir.latest_value())
             }
         };
         flow.phis(target).iter().map(value).collect()

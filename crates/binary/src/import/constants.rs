@@ -6,13 +6,13 @@ use spirelet_grammar::Opcode;
 use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
 use spirelet_words::{Id, Inst};
 
-use super::Importer;
 use super::types::is_type;
+use super::{Entry, Importer};
 use crate::classes::is_constant;
 
 /// A constant with more scalars than this is written once, under a symbol. That also keeps the text
 /// linear in the binary, where composites share their parts.
-const MOST_INLINE_SCALARS: usize = 4096;
+const MOST_INLINE_SCALARS: u32 = 4096;
 
 /// A constant that an attribute spells in full, given its type.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Constant {
     pub attr: Attr,
     /// Whether MLIR's `spirv.Constant` takes it.
     pub is_plain: bool,
-    scalars: usize,
+    scalars: u32,
 }
 
 impl<'a> Importer<'a> {
@@ -74,14 +74,11 @@ impl<'a> Importer<'a> {
 
     /// The value of `id`, if it is a constant that needs no symbol.
     pub(super) fn constant(&mut self, id: Id) -> Result<Option<Constant>> {
-        let Some(inst) = self.module.def(id).filter(|_| !self.notes(id).is_decorated) else {
+        let Some(inst) = self.module.def(id).filter(|_| !self.notes(id).is_decorated()) else {
             return Ok(None);
         };
-        if let Some(&known) = self.known.constants.get(&id) {
-            return Ok(known);
-        }
-        let constant = match inst.opcode() {
-            Opcode::ConstantComposite => self.nested(inst, |this| this.composite(inst))?,
+        Ok(match inst.opcode() {
+            Opcode::ConstantComposite => self.composite(inst)?,
             Opcode::Constant
             | Opcode::ConstantTrue
             | Opcode::ConstantFalse
@@ -94,10 +91,8 @@ impl<'a> Importer<'a> {
                 };
                 attr.map(|attr| Constant { ty, attr, is_plain: attr != Attr::UNIT, scalars: 1 })
             }
-            _ => return Ok(None),
-        };
-        self.known.constants.insert(id, constant);
-        Ok(constant)
+            _ => None,
+        })
     }
 
     /// The value of a scalar constant or specialization constant, if it suits the type.
@@ -131,6 +126,19 @@ impl<'a> Importer<'a> {
 
     fn composite(&mut self, inst: Inst<'a>) -> Result<Option<Constant>> {
         let ty = self.ty(inst.word(1), inst)?;
+        if let Some(bits) = self.vector_bits(ty, inst) {
+            let (attr, scalars) = (self.ir.dense_attr(ty, &bits), bits.len() as u32);
+            return Ok(Some(Constant { ty, attr, is_plain: true, scalars }));
+        }
+        if let Some(&known) = self.known.composites.get(&inst.word(2)) {
+            return Ok(known);
+        }
+        let constant = self.nested(inst, |this| this.new_composite(ty, inst))?;
+        self.known.composites.insert(inst.word(2), constant);
+        Ok(constant)
+    }
+
+    fn new_composite(&mut self, ty: Type, inst: Inst<'a>) -> Result<Option<Constant>> {
         let ids: SmallVec<[Id; 4]> =
             self.with_continued(inst, 3, Opcode::ConstantCompositeContinuedINTEL).collect();
         let (mut scalars, mut is_plain) =
@@ -139,10 +147,10 @@ impl<'a> Importer<'a> {
             let member = self
                 .constant(id)?
                 .filter(|it| Some(it.ty) == types::member_type(self.ir, ty, index));
-            scalars += member.map_or(1, |it| it.scalars);
+            scalars = member.map_or(1, |it| it.scalars).saturating_add(scalars);
             is_plain &= member.is_some_and(|it| it.is_plain);
         }
-        if scalars > MOST_INLINE_SCALARS && !(self.like_mlir && scalars == ids.len())
+        if scalars > MOST_INLINE_SCALARS && !(self.like_mlir && scalars as usize == ids.len())
             || types::member_type(self.ir, ty, 0).is_none()
         {
             return Ok(None);
@@ -157,6 +165,19 @@ impl<'a> Importer<'a> {
             self.ir.array_attr(members)
         };
         Ok(Some(Constant { ty, attr, is_plain, scalars }))
+    }
+
+    /// The bits of the usual vector, whose 32-bit components then need no attribute each.
+    fn vector_bits(&self, ty: Type, inst: Inst<'a>) -> Option<SmallVec<[u64; 4]>> {
+        let (ids, (lanes, element)) = (inst.words_from(3), self.ir.as_vector_type(ty)?);
+        let bits = |&id: &Id| {
+            let def = self.module.def(id).filter(|def| def.opcode() == Opcode::Constant)?;
+            let is_element = matches!(self.entry(def.word(1)), Entry::Type(it, _) if it == element);
+            (is_element && !self.notes(id).is_decorated()).then(|| def.word(3).into())
+        };
+        let is_usual = lanes <= 4 && ids.len() == lanes as usize;
+        (is_usual && self.ir.bit_width(element) == Some(32))
+            .then(|| ids.iter().map(bits).collect())?
     }
 
     /// The members of a composite of type `ty`.

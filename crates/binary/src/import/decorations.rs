@@ -57,7 +57,7 @@ impl<'a> Importer<'a> {
         id: Id,
         instruction: Option<Instruction>,
     ) -> Result<()> {
-        if !self.notes(id).is_decorated {
+        if !self.notes(id).is_decorated() {
             return Ok(());
         }
         for (decoration, value) in self.decoration_values(id)? {
@@ -73,7 +73,7 @@ impl<'a> Importer<'a> {
     /// The attributes of a function's parameter. One with no value to carry its name has it here.
     pub(super) fn parameter_attrs(&mut self, id: Id, has_value: bool) -> Result<Dict> {
         let name = self.name(id).filter(|_| !has_value && !self.like_mlir);
-        if name.is_none() && !self.notes(id).is_decorated {
+        if name.is_none() && !self.notes(id).is_decorated() {
             return Ok(Dict::EMPTY);
         }
         let (mut values, mut entries) = (self.decoration_values(id)?, Vec::new());

@@ -48,7 +48,10 @@ impl<'a> FlowBlock<'a> {
 impl<'a> Flow<'a> {
     /// `body` starts at a function's first label.
     pub fn read(module: &Module<'a>, body: Insts<'a>) -> Result<Self> {
+        const USUAL_BLOCKS: usize = 16;
         let mut flow = Self::default();
+        flow.blocks.reserve(USUAL_BLOCKS);
+        flow.successors.reserve(2 * USUAL_BLOCKS);
         for inst in body.take_while(|inst| inst.opcode() != Opcode::FunctionEnd) {
             flow.add(inst)?;
         }
@@ -94,12 +97,15 @@ impl<'a> Flow<'a> {
     }
 
     fn link(&mut self, module: &Module<'a>) -> Result<()> {
-        let mut labels = Vec::new();
+        let mut labels = smallvec::SmallVec::<[_; 4]>::new();
         for index in 0..self.blocks.len() {
             let FlowBlock { header, branch, .. } = self.blocks[index];
             labels.clear();
             match branch.map(|inst| (inst, inst.opcode())) {
                 Some((inst, Opcode::Branch)) => labels.push((inst, inst.word(1))),
+                Some((inst, Opcode::BranchConditional)) => {
+                    labels.extend([(inst, inst.word(2)), (inst, inst.word(3))])
+                }
                 Some((inst, _)) => module.for_each_operand(inst, |operand| {
                     labels.extend(
                         (operand.is_id() && operand.index > 1).then_some((inst, operand.word())),
@@ -128,6 +134,9 @@ impl<'a> Flow<'a> {
     fn sort(&mut self) {
         let order =
             structured_order(self.blocks.len(), |block| self.successors(block).iter().copied());
+        if order.iter().copied().eq(0..self.blocks.len()) {
+            return;
+        }
         let mut positions = vec![0; self.blocks.len()];
         order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
         self.blocks = order.iter().map(|&block| self.blocks[block].clone()).collect();

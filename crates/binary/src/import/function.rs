@@ -4,13 +4,17 @@ use std::ops::Range;
 
 use spirelet_dialect::{kind_of, op, types};
 use spirelet_grammar::{Instruction, Opcode, OperandKind};
-use spirelet_ir::{Attr, AttrData, Cursor, Dict, Op, OpState, Result, Traits, Type};
-use spirelet_words::{Inst, Insts};
+use spirelet_ir::{
+    Attr, AttrData, Cursor, Dict, Op, OpState, PlainOp, Result, Traits, Type, Value,
+};
+use spirelet_words::{Id, Inst, Insts};
 
 use super::flow::Flow;
 use super::globals::is_read_on_demand;
-use super::{Importer, error};
-use crate::classes::{is_constant, is_non_semantic, takes_just};
+use super::{Entry, Importer, error};
+use crate::classes::{
+    MOST_ORDINARY_OPERANDS, is_constant, is_non_semantic, is_ordinary, takes_just,
+};
 use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, SYMBOL};
 
 impl<'a> Importer<'a> {
@@ -71,6 +75,9 @@ impl<'a> Importer<'a> {
         let mut insts = self.module.insts_in(words);
         let (mut terminator, variables_end) = (None, variables_end(insts.clone()));
         for inst in &mut insts {
+            if inst.offset() > variables_end && self.ordinary_instruction(inst)?.is_some() {
+                continue;
+            }
             if matches!(inst.opcode(), Opcode::Branch | Opcode::BranchConditional | Opcode::Switch)
             {
                 break;
@@ -94,8 +101,50 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
+    /// The short way for most instructions, whose operands are all values.
+    #[inline(always)]
+    fn ordinary_instruction(&mut self, inst: Inst<'a>) -> Result<Option<Op>> {
+        let Some((instruction, result, ids)) = self.ordinary_parts(inst) else { return Ok(None) };
+        let mut operands = [Value::from_index(0); MOST_ORDINARY_OPERANDS];
+        for (operand, &id) in operands.iter_mut().zip(ids) {
+            let Some(value) = self.value(id, inst)? else { return Ok(None) };
+            *operand = value;
+        }
+        let plain = PlainOp { kind: kind_of(instruction), attrs: Dict::EMPTY, result };
+        let op = self.add_plain(plain, &operands[..ids.len()], inst);
+        if self.line.is_some() {
+            self.ir.set_location(op, self.line);
+        }
+        if result.is_some() {
+            self.define(inst.word(2), self.ir.latest_value());
+        }
+        Ok(Some(op))
+    }
+
+    /// What an ordinary instruction is, the type of its result, and its operands.
+    #[inline(always)]
+    fn ordinary_parts(&self, inst: Inst<'a>) -> Option<(Instruction, Option<Type>, &'a [Id])> {
+        let (instruction, first) = match inst.opcode() {
+            Opcode::ExtInst => (self.module.extended(inst)?, 5),
+            Opcode::AccessChain | Opcode::InBoundsAccessChain
+                if !self.known.member_names.is_empty() =>
+            {
+                return None;
+            }
+            _ => inst.grammar().map(|it| (it, if it.has_result() { 3 } else { 1 }))?,
+        };
+        let ids = Some(inst.words_from(first)).filter(|ids| is_ordinary(instruction, ids.len()))?;
+        match self.entry(inst.word(1)) {
+            _ if first == 1 => Some((instruction, None, ids)),
+            Entry::Type(ty, _) if ty != Type::NONE && !self.notes(inst.word(2)).is_decorated() => {
+                Some((instruction, Some(ty), ids))
+            }
+            _ => None,
+        }
+    }
+
     /// The op for `inst`, if it needs one of its own. `placement` names a unit attribute for it.
-    #[inline]
+    #[inline(never)]
     fn any_instruction(
         &mut self,
         inst: Inst<'a>,

@@ -69,7 +69,6 @@ impl<'a> Importer<'a> {
                     let range = functions.next().cloned().unwrap_or_default();
                     ops.push((inst.offset(), self.function(inst, range)?));
                 }
-                _ if self.waits_for_a_use(inst) => {}
                 _ => ops.push((inst.offset(), self.global(inst)?)),
             }
         }
@@ -105,7 +104,9 @@ impl<'a> Importer<'a> {
         let end = module.words().len();
         for function in module.functions().iter().chain([&(end..end)]) {
             outside.extend(
-                module.insts_in(start..function.start).filter(|&it| !is_read_on_demand(it)),
+                module
+                    .insts_in(start..function.start)
+                    .filter(|&it| !self.waits_for_a_use(it) && !is_read_on_demand(it)),
             );
             outside.extend(module.inst_at(function.start));
             start = function.end;
@@ -157,10 +158,11 @@ impl<'a> Importer<'a> {
     pub(super) fn waits_for_a_use(&self, inst: Inst<'a>) -> bool {
         let id = inst.result().unwrap_or(0);
         let is_plain = match inst.opcode() {
+            Opcode::Constant | Opcode::ConstantComposite => true,
             Opcode::SpecConstantOp => self.like_mlir && self.name(id).is_none(),
             _ => inst.grammar().is_some_and(is_constant) && !inst.name().starts_with("OpSpec"),
         };
-        is_plain && !self.notes(id).is_decorated
+        is_plain && !self.notes(id).is_decorated()
     }
 
     fn name_symbols(&mut self, outside: &[Inst<'a>]) {
@@ -168,10 +170,7 @@ impl<'a> Importer<'a> {
         let entry_names: HashMap<Id, Vec<u8>> =
             entry_points.map(|inst| (inst.word(2), inst.string(3).to_vec())).collect();
         for &inst in outside {
-            if let Some(id) = inst
-                .result()
-                .filter(|_| inst.opcode() != Opcode::ExtInstImport && !self.waits_for_a_use(inst))
-            {
+            if let Some(id) = inst.result().filter(|_| inst.opcode() != Opcode::ExtInstImport) {
                 self.name_symbol(inst, entry_names.get(&id).map(Vec::as_slice));
             }
         }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{Decoration, ExtSet, Opcode, limits};
 use spirelet_ir::{
-    Attr, Dict, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, Result, Type, Value,
+    Attr, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, PlainOpMap, Result, Type, Value,
 };
 use spirelet_words::{Id, Inst, Module, Str};
 
@@ -106,12 +106,23 @@ enum Entry {
     Awaited(Value),
 }
 
-/// Where an id's name and decorations are.
-#[derive(Clone, Copy, Default)]
-struct Notes {
-    /// The offset of its `OpName`, or 0.
-    name: u32,
-    is_decorated: bool,
+/// Where an id's name is, and whether it has decorations. It is one word, so that a table of them
+/// starts as untouched pages.
+#[derive(Clone, Copy)]
+struct Notes(u32);
+
+impl Notes {
+    /// No offset is this large.
+    const DECORATED: u32 = 1 << 31;
+
+    /// The offset of its `OpName`.
+    fn name(self) -> Option<usize> {
+        Some((self.0 & !Self::DECORATED) as usize).filter(|&offset| offset > 0)
+    }
+
+    fn is_decorated(self) -> bool {
+        self.0 & Self::DECORATED != 0
+    }
 }
 
 struct Importer<'a> {
@@ -131,7 +142,7 @@ struct Importer<'a> {
 struct Known<'a> {
     /// By id.
     entries: Vec<Entry>,
-    notes: Arc<Vec<Notes>>,
+    notes: Arc<Vec<u32>>,
     member_names: HashMap<(Id, u32), Str<'a>>,
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
@@ -140,13 +151,13 @@ struct Known<'a> {
     copied_types: HashSet<Id>,
     /// The literal structs and copied arrays so far, so that a twin can be told apart.
     distinct_types: HashSet<Type>,
-    constants: HashMap<Id, Option<Constant>>,
+    composites: HashMap<Id, Option<Constant>>,
     strings: HashMap<Id, Ident>,
     /// The sets that are imported under another name than the grammar's, with that name.
     revisions: HashMap<ExtSet, Str<'a>>,
     globals: Vec<Global>,
     /// Equal constants have one index.
-    global_indices: HashMap<(OpKind, Dict, Type), u32>,
+    global_indices: PlainOpMap<u32>,
     /// The constants that have been given a symbol, but no op yet.
     hoisted: Vec<Inst<'a>>,
     decoration_names: HashMap<(Decoration, bool), Ident>,
@@ -155,13 +166,13 @@ struct Known<'a> {
 impl<'a> Importer<'a> {
     fn new(ir: &'a mut Ir, module: &'a Module<'a>, like_mlir: bool) -> Self {
         let bound = module.header().bound as usize;
-        let mut notes = vec![Notes::default(); bound];
+        let mut notes = vec![0; bound];
         let mut member_names = HashMap::new();
         // Of several names the last counts, as in Khronos's tools.
         for inst in module.globals() {
             match (inst.opcode(), notes.get_mut(inst.word(1) as usize)) {
                 (Opcode::Name, Some(notes)) if !inst.string(2).is_empty() => {
-                    notes.name = inst.offset() as u32
+                    *notes = inst.offset() as u32
                 }
                 (Opcode::MemberName, _) if !like_mlir && !inst.string(3).is_empty() => {
                     member_names.insert((inst.word(1), inst.word(2)), inst.string(3));
@@ -171,7 +182,7 @@ impl<'a> Importer<'a> {
         }
         for decorated in module.all_decorations().iter().filter(|it| it.member.is_none()) {
             if let Some(notes) = notes.get_mut(decorated.target as usize) {
-                notes.is_decorated = true;
+                *notes |= Notes::DECORATED;
             }
         }
         let known = Known {
@@ -183,11 +194,11 @@ impl<'a> Importer<'a> {
             struct_handles: Handles::default(),
             copied_types: types::copied_types(module),
             distinct_types: HashSet::new(),
-            constants: HashMap::new(),
+            composites: HashMap::new(),
             strings: HashMap::new(),
             revisions: HashMap::new(),
             globals: Vec::new(),
-            global_indices: HashMap::new(),
+            global_indices: PlainOpMap::default(),
             hoisted: Vec::new(),
             decoration_names: HashMap::new(),
         };
@@ -201,13 +212,12 @@ impl<'a> Importer<'a> {
 
     #[inline]
     fn notes(&self, id: Id) -> Notes {
-        self.known.notes.get(id as usize).copied().unwrap_or_default()
+        Notes(self.known.notes.get(id as usize).copied().unwrap_or_default())
     }
 
     #[inline]
     fn name(&self, id: Id) -> Option<Str<'a>> {
-        let offset = Some(self.notes(id).name).filter(|&offset| offset > 0)?;
-        Some(self.module.inst_at(offset as usize)?.string(2))
+        Some(self.module.inst_at(self.notes(id).name()?)?.string(2))
     }
 
     fn ident(&mut self, text: Str<'_>) -> Ident {

@@ -82,7 +82,7 @@ impl<'a> Importer<'a> {
     }
 
     fn is_decorated_constant(&self, id: Id) -> bool {
-        self.notes(id).is_decorated
+        self.notes(id).is_decorated()
             && self.module.opcode_of(id).name().is_some_and(|it| it.starts_with("OpConstant"))
     }
 

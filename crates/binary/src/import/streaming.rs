@@ -4,14 +4,11 @@
 //! That gives the usual text only while functions add nothing to the module around them: no struct,
 //! symbol or alias of their own, and no gap for export to fill. Otherwise this gives up.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use spirelet_dialect::layout;
 use spirelet_grammar::Opcode;
-use spirelet_ir::{Attr, Ir, Op, Outline, PrintOptions, Share, share_count};
+use spirelet_ir::{Attr, Ir, Outline, PrintOptions, Relay, share_count};
 use spirelet_words::{Inst, Module};
 
 use super::Importer;
@@ -23,13 +20,15 @@ pub const LARGE_WORDS: usize = 32 << 10;
 const BATCH_WORDS: usize = 8 << 10;
 
 /// Takes the next piece of text, or fails.
-pub type TextSink<'s> = &'s mut (dyn FnMut(&str) -> Option<()> + Send);
+pub type TextSink<'s> = &'s mut (dyn FnMut(&[u8]) -> Option<()> + Send);
 
 /// Functions with the `OpLine`s before them, and the words of each.
 #[derive(Clone, Copy)]
 struct Code<'s, 'a> {
     heads: &'s [Inst<'a>],
     functions: &'s [Range<usize>],
+    /// The `OpLine` in force before them.
+    line: Option<Attr>,
 }
 
 impl Code<'_, '_> {
@@ -42,38 +41,10 @@ impl Code<'_, '_> {
             let end = functions.last()?.end;
             let (heads, rest) =
                 self.heads.split_at(self.heads.partition_point(|it| it.offset() < end));
-            self = Self { heads: rest, functions: later };
-            Some(Self { heads, functions })
+            let run = Self { heads, functions, ..self };
+            self = Self { heads: rest, functions: later, line: None };
+            Some(run)
         })
-    }
-}
-
-/// What the threads share: the batches to take, and the text that waits for its turn.
-struct Work<'w, 'a, 's> {
-    root: Op,
-    outline: &'w Outline,
-    batches: Vec<Code<'w, 'a>>,
-    /// The `OpLine` in force at the first batch.
-    line: Option<Attr>,
-    constants: usize,
-    next: AtomicUsize,
-    output: Mutex<Output<'s>>,
-}
-
-struct Output<'s> {
-    sink: TextSink<'s>,
-    written: usize,
-    waiting: BTreeMap<usize, String>,
-}
-
-impl Output<'_> {
-    fn add(&mut self, batch: usize, text: String) -> Option<()> {
-        self.waiting.insert(batch, text);
-        while let Some(text) = self.waiting.remove(&self.written) {
-            (self.sink)(&text)?;
-            self.written += 1;
-        }
-        Some(())
     }
 }
 
@@ -101,65 +72,41 @@ pub fn import_as_text(mut ir: Ir, words: &[u32], sink: TextSink<'_>) -> Option<(
     let outline = Outline::new(importer.ir, root, PrintOptions::readable());
     let (start, end) = outline.around(late.len());
     sink(start)?;
-    let batches = Code { heads, functions: module.functions() }.runs(BATCH_WORDS).collect();
-    let output = Mutex::new(Output { sink: &mut *sink, written: 0, waiting: BTreeMap::new() });
-    importer.share(&Work {
-        root,
-        outline: &outline,
-        batches,
-        line,
-        constants: declarations.len(),
-        next: AtomicUsize::new(0),
-        output,
+    let batches =
+        Vec::from_iter(Code { heads, functions: module.functions(), line }.runs(BATCH_WORDS));
+    let Importer { ir, known, .. } = importer;
+    let copy = |_| (ir.clone(), known.clone());
+    let copies = Vec::from_iter((1..share_count(words.len(), LARGE_WORDS)).map(copy));
+    let workers = std::iter::once((std::mem::replace(ir, Ir::new(&[])), known)).chain(copies);
+    let sink = Relay::run(batches, sink, workers, |(mut ir, known), relay| {
+        let (is_complete, scopes) = (layout::is_complete(&mut ir, root), Scopes::new(&mut ir));
+        let (module, like_mlir) = (&module, false);
+        Importer { ir: &mut ir, module, like_mlir, known, scopes, line: None, depth: 0 }
+            .print_batches(&outline, relay)?;
+        (layout::is_complete(&mut ir, root) == is_complete).then_some(())
     })?;
     sink(end)
 }
 
 impl<'a> Importer<'a> {
-    fn share(&mut self, work: &Work<'_, 'a, '_>) -> Option<()> {
-        std::thread::scope(|scope| {
-            let start = |_| {
-                let (mut ir, module, known) = (self.ir.clone(), self.module, self.known.clone());
-                Share::start(scope, move || {
-                    let (scopes, ir) = (Scopes::new(&mut ir), &mut ir);
-                    Importer { ir, module, like_mlir: false, known, scopes, line: None, depth: 0 }
-                        .work(work)
-                })
-            };
-            let shares: Vec<_> =
-                (1..share_count(self.module.words().len(), LARGE_WORDS)).map(start).collect();
-            let own = self.work(work);
-            shares.into_iter().map(Share::finish).fold(own, Option::and)
-        })
-    }
-
-    /// Takes batches until none is left. Giving up leaves none for the other threads.
-    fn work(&mut self, work: &Work<'_, 'a, '_>) -> Option<()> {
-        self.batches(work).or_else(|| {
-            work.next.store(work.batches.len(), Ordering::Relaxed);
-            None
-        })
-    }
-
-    fn batches(&mut self, work: &Work<'_, 'a, '_>) -> Option<()> {
-        let (named, is_complete) = (self.named_count(), layout::is_complete(self.ir, work.root));
-        // Most ids outside functions are constants, and growing these tables would rehash them.
-        self.known.constants.reserve(work.constants);
-        self.known.global_indices.reserve(work.constants / 2);
-        let (mark, mut writer) = (self.ir.mark(), work.outline.writer());
-        loop {
-            let number = work.next.fetch_add(1, Ordering::Relaxed);
-            let Some(batch) = work.batches.get(number) else { break };
-            self.line = work.line.filter(|_| number == 0);
+    /// Takes batches until none is left.
+    fn print_batches(
+        &mut self,
+        outline: &Outline,
+        relay: &Relay<Code<'_, 'a>, TextSink<'_>>,
+    ) -> Option<()> {
+        let (named, mark, mut writer) = (self.named_count(), self.ir.mark(), outline.writer());
+        while let Some((batch, turn)) = relay.take() {
+            self.line = batch.line;
             let functions = self.module_ops(batch.heads, batch.functions).ok()?;
             self.scopes.resolve(self.ir);
             let text = writer.write(self.ir, functions.iter().map(|&(_, op)| op));
             let text = text.filter(|_| self.named_count() == named)?;
-            work.output.lock().ok()?.add(number, text)?;
+            relay.add(turn, |sink| sink(text))?;
             self.ir.forget_since(mark);
             self.forget_global_values();
         }
-        (layout::is_complete(self.ir, work.root) == is_complete).then_some(())
+        Some(())
     }
 
     /// Grows whenever something gets a name that depends on the order of first uses.

@@ -5,9 +5,7 @@
 
 use spirelet_dialect::{kind_of, op};
 use spirelet_grammar::Opcode;
-use spirelet_ir::{
-    Attr, Block, Cursor, Dict, Ir, Op, OpKind, OpState, Origin, Place, Result, Type, Value,
-};
+use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpState, Place, PlainOp, Result, Type, Value};
 use spirelet_words::{Id, Inst};
 
 use super::operands::Values;
@@ -17,9 +15,7 @@ use crate::classes::is_constant;
 /// How a function gets the value of a module-level id.
 #[derive(Clone, Copy)]
 pub struct Global {
-    kind: OpKind,
-    attrs: Dict,
-    ty: Type,
+    op: PlainOp,
     /// The block that got it last, and the value there.
     latest: Option<(Block, Value)>,
 }
@@ -111,8 +107,16 @@ impl<'a> Importer<'a> {
         self.ir.append(self.scopes.block, state)
     }
 
+    /// The same for a plain op that comes from `inst`.
+    #[inline(always)]
+    pub(super) fn add_plain(&mut self, plain: PlainOp, operands: &[Value], inst: Inst<'_>) -> Op {
+        let op = self.ir.create_plain(plain, operands, Place::Word(inst.offset() as u32));
+        self.ir.link_last(op, self.scopes.block);
+        op
+    }
+
     /// Makes `id` stand for `value` from here on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, id: Id, value: Value) {
         let entry = Entry::Local(value, self.scopes.current);
         if let Entry::Awaited(stand_in) =
@@ -146,7 +150,7 @@ impl<'a> Importer<'a> {
     }
 
     /// The value of `id` in the current block. A type, a string or a function has none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, id: Id, user: Inst<'a>) -> Result<Option<Value>> {
         match self.entry(id) {
             Entry::Local(value, scope) if self.scopes.all[scope as usize].end.is_none() => {
@@ -176,7 +180,7 @@ impl<'a> Importer<'a> {
             Entry::Local(value, scope) => (value, scope),
             Entry::Void(op, scope) => {
                 with_results(self.ir, op, [Type::NONE]);
-                (Value::from_index(self.ir.value_count() - 1), scope)
+                (self.ir.latest_value(), scope)
             }
             Entry::Awaited(stand_in) => return Ok(Some(stand_in)),
             _ => {
@@ -221,13 +225,8 @@ impl<'a> Importer<'a> {
     }
 
     fn new_global_value(&mut self, index: u32, user: Inst<'a>) -> Value {
-        let Global { kind, attrs, ty, .. } = self.known.globals[index as usize];
-        let mut state = OpState::new(kind);
-        state.results.push(ty);
-        state.origin = Origin { place: Place::Word(user.offset() as u32), location: None };
-        let op = self.add(&state);
-        self.ir.set_attrs(op, attrs);
-        Value::from_index(self.ir.value_count() - 1)
+        self.add_plain(self.known.globals[index as usize].op, &[], user);
+        self.ir.latest_value()
     }
 
     /// A constant for a struct index, which shows the member's name.
@@ -279,12 +278,12 @@ impl<'a> Importer<'a> {
 
     fn register_global(&mut self, id: Id, ty: Type) -> Result<u32> {
         let state = self.global_state(id)?;
-        // An op that is in no block is the simplest way to the dictionary of a state.
-        let model = self.ir.create(&state);
-        let (kind, attrs) = (state.kind, self.ir.attrs(model));
-        let index = *self.known.global_indices.entry((kind, attrs, ty)).or_insert_with(|| {
-            self.known.globals.push(Global { kind, attrs, ty, latest: None });
-            self.known.globals.len() as u32 - 1
+        let op = PlainOp { kind: state.kind, attrs: self.ir.state_attrs(&state), result: Some(ty) };
+        let Known { globals, global_indices, .. } = &mut self.known;
+        let index = global_indices.get(op).unwrap_or_else(|| {
+            global_indices.insert(op, globals.len() as u32);
+            globals.push(Global { op, latest: None });
+            globals.len() as u32 - 1
         });
         if let Some(entry) = self.known.entries.get_mut(id as usize) {
             *entry = Entry::Global(index);

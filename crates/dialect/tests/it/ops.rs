@@ -13,7 +13,7 @@ use spirelet_ir::{
 use crate::read;
 
 /// As `mlir-opt` prints it.
-const EVERY_OP: &str = include_str!("every_op.mlir");
+pub const EVERY_OP: &str = include_str!("every_op.mlir");
 
 fn generic(ir: &Ir, root: Op) -> String {
     print(ir, root, PrintOptions { generic: true, ..PrintOptions::default() })

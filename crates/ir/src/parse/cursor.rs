@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Parser;
+use super::scopes::{Name, SMALL_DIGITS};
 use crate::{Error, Ident, Place, Result};
 
 const KEYWORD_START: u8 = 1;
@@ -42,6 +43,25 @@ pub(super) fn bytes_equal(word: u64, byte: u8) -> u64 {
     !(((difference & low) + low) | difference | low)
 }
 
+/// Takes the name that follows a sigil from the start of `rest`. It may be empty.
+#[inline(always)]
+pub(super) fn split_name<'a>(rest: &mut &'a [u8]) -> Name<'a> {
+    let (whole, mut number) = (*rest, 0u32);
+    while let [digit @ b'0'..=b'9', later @ ..] = *rest {
+        (*rest, number) = (later, number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')));
+    }
+    let number = match whole.len() - rest.len() {
+        0 => {
+            *rest = &whole[whole.iter().take_while(|&&byte| is(byte, NAME)).count()..];
+            None
+        }
+        1 => Some(number),
+        2..=SMALL_DIGITS if whole[0] != b'0' => Some(number),
+        _ => None,
+    };
+    Name { text: &whole[..whole.len() - rest.len()], number }
+}
+
 /// Whether `text` can be written without quotes.
 pub(crate) fn is_keyword(text: &[u8]) -> bool {
     text.first().is_some_and(|&first| is(first, KEYWORD_START))
@@ -75,7 +95,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_space(&mut self) {
+    #[inline]
+    pub(super) fn skip_space(&mut self) {
         let (bytes, mut at) = (self.bytes(), self.position);
         while let Some(byte) = bytes.get(at) {
             match byte {
@@ -233,14 +254,16 @@ impl<'a> Parser<'a> {
             .ok_or_else(|| self.expected(&format!("one of `{}`", words.join("`, `"))))
     }
 
+    /// Where the name ends that starts at an offset, just after its sigil.
+    #[inline(always)]
+    pub(super) fn name_end(&self, start: usize) -> usize {
+        start + split_name(&mut self.bytes().get(start..).unwrap_or_default()).text.len()
+    }
+
     /// Reads `%name`, `^name`, `#name` or `!name`, and returns the name.
     #[inline(always)]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
-        let start = self.position + 1;
-        let end = match self.byte(start) {
-            b'0'..=b'9' => self.scan(start, |byte| byte.is_ascii_digit()),
-            _ => self.scan(start, |byte| is(byte, NAME)),
-        };
+        let (start, end) = (self.position + 1, self.name_end(self.position + 1));
         if self.peek() != sigil || end == start {
             return Err(self.expected(what));
         }

@@ -1,17 +1,19 @@
 //! `dense<…>`, `dense_resource<…>` and `array<…>` constants.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::Parser;
 use super::numbers::Literal;
+use crate::types::Shape;
 use crate::{Attr, AttrData, Error, Place, Result, Type, limits};
 
 /// What stands between the angle brackets of `dense`, before its type is known.
 #[derive(Default)]
 struct Elements {
-    literals: Vec<Literal>,
+    literals: SmallVec<[Literal; 4]>,
     /// The length of the lists at each depth. A lone element has none.
-    shape: Vec<Option<i64>>,
+    shape: SmallVec<[Option<i64>; 2]>,
     /// How deep the elements lie.
     rank: Option<usize>,
     raw_bytes: Option<Vec<u8>>,
@@ -87,7 +89,7 @@ impl Parser<'_> {
         })
     }
 
-    fn dense_bits(&self, elements: &Elements, ty: Type) -> Result<Vec<u64>> {
+    fn dense_bits(&self, elements: &Elements, ty: Type) -> Result<SmallVec<[u64; 4]>> {
         let ir = &*self.ir;
         let refuse = |why: &str| Error::new(format!("a constant of `{}` {why}", ir.type_text(ty)));
         let shape =
@@ -99,22 +101,22 @@ impl Parser<'_> {
         let count = ir.element_count(ty).filter(|&count| count <= limits::CONSTANT_ELEMENTS);
         let count = count
             .ok_or_else(|| refuse(&format!("has over {} elements", limits::CONSTANT_ELEMENTS)))?;
-        let bits: Vec<u64> = match &elements.raw_bytes {
-            Some(bytes) => unpack(bytes, width, count),
-            None => {
-                let convert =
-                    |literal: &Literal| literal.convert(ir, scalar).map(|value| value as u64);
-                elements.literals.iter().map(convert).collect::<Result<_>>()?
-            }
-        };
-        let written: Vec<i64> = elements.shape.iter().flatten().copied().collect();
+        let unpacked = elements.raw_bytes.as_ref().map(|bytes| unpack(bytes, width, count));
+        let mut bits = unpacked.map_or_else(SmallVec::new, SmallVec::from_vec);
+        for literal in &elements.literals {
+            bits.push(literal.convert(ir, scalar)? as u64);
+        }
+        let written: Shape = elements.shape.iter().flatten().copied().collect();
         let is_splat = written.is_empty() && bits.len() == parts;
         if !is_splat && (bits.len() != count * parts || !(written.is_empty() || written == shape)) {
-            let found =
-                if written.is_empty() { vec![(bits.len() / parts) as i64] } else { written };
+            let found = if written.is_empty() {
+                vec![(bits.len() / parts) as i64]
+            } else {
+                written.to_vec()
+            };
             return Err(refuse(&format!("needs the shape {shape:?}, found {found:?}")));
         }
-        Ok(if count == 0 { Vec::new() } else { bits })
+        Ok(if count == 0 { SmallVec::new() } else { bits })
     }
 
     /// Reads the inside of `array<i32: 1, 2>`.

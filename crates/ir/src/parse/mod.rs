@@ -8,11 +8,13 @@ mod attrs;
 mod cursor;
 mod dense;
 mod functions;
+mod line;
 mod locations;
 mod numbers;
 mod ops;
-mod parallel;
+mod outline;
 mod regions;
+mod repeats;
 mod scopes;
 mod types;
 
@@ -22,6 +24,7 @@ use hashbrown::HashMap;
 
 pub(crate) use cursor::is_keyword;
 pub use functions::Signature;
+pub use outline::{FunctionReader, SkippedFunction, TextOutline};
 pub use regions::Argument;
 pub use scopes::{Use, Uses};
 pub use types::Types;
@@ -42,8 +45,6 @@ pub struct ParseOptions<'a> {
     pub locate_in: Option<&'a str>,
     /// Read only these bytes of the text. Places still count from its start.
     pub range: Option<Range<usize>>,
-    /// Use no other thread, however large the text.
-    pub one_thread: bool,
     /// Also accept ops as older MLIR wrote them.
     pub older_ops: Option<&'static OlderOps>,
 }
@@ -63,12 +64,10 @@ pub fn parse(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> Result<Op> 
         return Err(Error::new(format!("the text is over {} MiB", limits::INPUT_BYTES >> 20)));
     }
     let range = options.range.clone().unwrap_or(0..text.len());
-    ir.reserve_for_text(range.len());
+    ir.reserve(range.len() / Ir::LEAST_BYTES_PER_OP);
     let mut parser = Parser::new(ir, text.get(..range.end).unwrap_or(text));
     parser.allow_unregistered = options.allow_unregistered;
     parser.older_ops = options.older_ops;
-    parser.may_use_threads =
-        !options.one_thread && options.older_ops.is_none() && options.locate_in.is_none();
     if let Some(file) = options.locate_in {
         parser.locator = Some(locations::Locator::new(parser.ir.ident(file), text));
     }
@@ -95,7 +94,8 @@ pub struct Parser<'a> {
     token_end: usize,
     allow_unregistered: bool,
     older_ops: Option<&'static OlderOps>,
-    may_use_threads: bool,
+    /// Present while only an outline is being read.
+    skim: Option<Box<outline::Skim>>,
     /// The open types and attributes, the most there have been, and what aliases have added.
     depth: usize,
     deepest: usize,
@@ -105,6 +105,7 @@ pub struct Parser<'a> {
     /// Long types are spelled over and over, so each spelling is parsed once.
     known_types: HashMap<&'a [u8], Type>,
     known_ops: HashMap<&'a str, OpKind>,
+    repeats: repeats::Repeats,
     open_structs: Vec<Ident>,
     /// How deeply types nest inside each struct that has been defined.
     struct_depths: HashMap<Ident, usize>,
@@ -129,7 +130,7 @@ impl<'a> Parser<'a> {
             token_end: 0,
             allow_unregistered: false,
             older_ops: None,
-            may_use_threads: false,
+            skim: None,
             depth: 0,
             deepest: 0,
             expanded_bytes: 0,
@@ -137,6 +138,7 @@ impl<'a> Parser<'a> {
             attr_aliases: HashMap::new(),
             known_types: HashMap::new(),
             known_ops: HashMap::new(),
+            repeats: repeats::Repeats::new(),
             open_structs: Vec::new(),
             struct_depths: HashMap::new(),
             resources: None,

@@ -79,6 +79,10 @@ impl Parser<'_> {
         if !self.peek().is_ascii_digit() {
             return Err(self.expected("a number"));
         }
+        if let Some((value, length)) = short_decimal(self.rest().as_bytes(), negative) {
+            self.advance_to(self.position + length);
+            return Ok(value);
+        }
         let hex = self.at("0x") && self.byte(self.position + 2).is_ascii_hexdigit();
         let (start, radix) = if hex { (self.position + 2, 16) } else { (self.position, 10) };
         let end = self.scan(start, |byte| char::from(byte).is_digit(radix));
@@ -105,6 +109,43 @@ impl Parser<'_> {
         }
         end
     }
+}
+
+/// The usual number, with its length: few digits, and so a float that one exact operation gives.
+#[inline]
+fn short_decimal(text: &[u8], negative: bool) -> Option<(LiteralValue, usize)> {
+    /// An `f64` holds any number of this many digits exactly.
+    const MOST_DIGITS: usize = 15;
+    static POWERS: [f64; MOST_DIGITS + 1] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let (mut rest, mut digits) = (text, 0u64);
+    let mut read_digits = |rest: &mut &[u8]| {
+        let before = rest.len();
+        while let [digit @ b'0'..=b'9', later @ ..] = *rest {
+            (*rest, digits) = (later, digits.wrapping_mul(10).wrapping_add((digit - b'0').into()));
+        }
+        before - rest.len()
+    };
+    let whole = Some(read_digits(&mut rest)).filter(|&count| count <= MOST_DIGITS)?;
+    rest = match rest {
+        [b'x', ..] => return None,
+        [b'.', fraction @ ..] => fraction,
+        _ => {
+            return Some((
+                LiteralValue::Int { negative, hex: false, magnitude: digits.into() },
+                whole,
+            ));
+        }
+    };
+    let mut power = -(Some(read_digits(&mut rest)).filter(|it| whole + it <= MOST_DIGITS)? as i32);
+    if let [b'e', sign @ (b'+' | b'-'), b'0', digit @ b'0'..=b'9', later @ ..] = rest {
+        power += i32::from(digit - b'0') * if *sign == b'-' { -1 } else { 1 };
+        rest = later;
+    }
+    let scale = POWERS.get(power.unsigned_abs() as usize);
+    let scale = scale.filter(|_| !rest.first().is_some_and(u8::is_ascii_alphanumeric))?;
+    let value = if power < 0 { digits as f64 / scale } else { digits as f64 * scale };
+    Some((LiteralValue::Float(if negative { -value } else { value }), text.len() - rest.len()))
 }
 
 impl Literal {

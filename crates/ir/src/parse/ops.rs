@@ -10,12 +10,18 @@ use crate::{DialectId, Error, Op, OpKind, OpState, Place, Result, Traits, source
 type ResultNames<'a> = SmallVec<[(Use<'a>, u32); 2]>;
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     pub(super) fn op(&mut self) -> Result<Op> {
+        self.repeated_op()?.map_or_else(|| self.new_op(), Ok)
+    }
+
+    #[inline(never)]
+    fn new_op(&mut self) -> Result<Op> {
         let mut names = ResultNames::new();
         if self.peek() == b'%' {
             self.result_names(&mut names)?;
         }
-        let (place, is_generic) = (self.place(), self.peek() == b'"');
+        let (start, place, is_generic) = (self.position, self.place(), self.peek() == b'"');
         let kind = if is_generic { self.quoted_kind()? } else { self.bare_kind()? };
         let mut state = OpState::new(kind);
         state.origin.place = place;
@@ -31,6 +37,8 @@ impl<'a> Parser<'a> {
         let op = self.ir.create(&state);
         if is_generic && self.ir.successor(op, 0).is_some() {
             self.note_generic_branch(op);
+        } else {
+            self.remember(op, start);
         }
         let location = self.trailing_location(place)?;
         self.attach_location(Located::Op(op), location);
@@ -75,9 +83,9 @@ impl<'a> Parser<'a> {
         self.expect("=")
     }
 
-    fn bind_results(&mut self, op: Op, names: &ResultNames<'a>) -> Result<()> {
+    pub(super) fn bind_results(&mut self, op: Op, names: &[(Use<'a>, u32)]) -> Result<()> {
         let mut results = self.ir.results(op);
-        if let (&[(name, 1)], Some(only)) = (&names[..], self.ir.result(op))
+        if let (&[(name, 1)], Some(only)) = (names, self.ir.result(op))
             && name.name.as_bytes()[0].is_ascii_digit()
         {
             return self.define(name, only, 1);

@@ -26,6 +26,9 @@ impl<'a> Argument<'a> {
     }
 }
 
+/// Room for these spares most regions' tables from growing.
+const USUAL_LABELS: usize = 7;
+
 struct Label {
     block: Block,
     first_use: Place,
@@ -36,12 +39,6 @@ pub(super) struct OpenRegion<'a> {
     labels: HashMap<&'a str, Label>,
     /// Branches in generic form, which do not say which operands go to which block.
     pub undivided: Vec<Op>,
-}
-
-impl OpenRegion<'_> {
-    pub fn is_empty(&self) -> bool {
-        self.labels.is_empty()
-    }
 }
 
 impl<'a> Parser<'a> {
@@ -128,18 +125,12 @@ impl<'a> Parser<'a> {
         while !self.at_block_end() {
             let op = self.op()?;
             self.ir.link_last(op, block);
-            if self.may_use_threads
-                && self.values.is_empty()
-                && self.ir.has_trait(op, Traits::ISOLATED)
-            {
-                self.read_ahead(block, op)?;
-            }
         }
         Ok(())
     }
 
     #[inline]
-    pub(super) fn at_block_end(&self) -> bool {
+    fn at_block_end(&self) -> bool {
         matches!(self.peek(), b'^' | b'}') || self.is_done()
     }
 
@@ -182,9 +173,27 @@ impl<'a> Parser<'a> {
     /// Reads `^label`.
     pub fn successor(&mut self) -> Result<Block> {
         let (first_use, name) = (self.place(), self.sigil_name(b'^', "a block such as `^bb1`")?);
+        self.label(name, first_use)
+    }
+
+    /// The block that the `^label` at an offset stands for.
+    pub(super) fn label_at(&mut self, at: usize) -> Result<Block> {
+        self.label(self.slice(at + 1, self.name_end(at + 1)), Place::Text(at as u32))
+    }
+
+    /// The same for a label that has been read before.
+    pub(super) fn known_label_at(&self, at: usize) -> Option<Block> {
+        let name = self.slice(at + 1, self.name_end(at + 1));
+        Some(self.regions.last()?.labels.get(name)?.block)
+    }
+
+    fn label(&mut self, name: &'a str, first_use: Place) -> Result<Block> {
         let Some(region) = self.regions.last_mut() else {
             return Err(Error::new("a branch must be inside a region").at(first_use));
         };
+        if region.labels.is_empty() {
+            region.labels.reserve(USUAL_LABELS);
+        }
         let label = region.labels.entry(name);
         Ok(label.or_insert_with(|| Label { block: self.ir.new_block(), first_use }).block)
     }

@@ -37,24 +37,35 @@ struct ForwardUse {
     place: Place,
 }
 
+/// The longest number that is an index into a table.
+pub(super) const SMALL_DIGITS: usize = 6;
+
+/// A name in the text, and its [`small_number`].
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub text: &'a [u8],
+    pub number: Option<u32>,
+}
+
 #[derive(Default)]
 pub(super) struct ValueScopes<'a> {
     /// Most names are small numbers, which need no hashing.
     numbered: Vec<Option<Group>>,
-    named: HashMap<&'a str, Group>,
-    /// The names in scope, in order of definition.
-    defined: Vec<&'a str>,
+    named: HashMap<&'a [u8], Group>,
+    /// The numbers and the other names in scope, in order of definition.
+    numbers: Vec<u32>,
+    names: Vec<&'a str>,
     awaited: HashMap<&'a str, SmallVec<[ForwardUse; 1]>>,
     resolved: Vec<(Value, Value)>,
 }
 
 /// The number that `name` spells in the one usual way, if it is small enough to index by.
 #[inline]
-fn small_number(name: &str) -> Option<usize> {
+fn small_number(name: &str) -> Option<u32> {
     match name.as_bytes() {
         [b'0'] => Some(0),
-        digits @ [b'1'..=b'9', ..] if digits.len() <= 6 => {
-            Some(digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
+        digits @ [b'1'..=b'9', ..] if digits.len() <= SMALL_DIGITS => {
+            Some(digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
         }
         _ => None,
     }
@@ -63,39 +74,62 @@ fn small_number(name: &str) -> Option<usize> {
 impl<'a> ValueScopes<'a> {
     #[inline]
     fn get(&self, name: &str) -> Option<Group> {
-        match small_number(name) {
-            Some(number) => self.numbered.get(number).copied().flatten(),
-            None => self.named.get(name).copied(),
+        self.group(small_number(name), name.as_bytes())
+    }
+
+    /// The first value that a name stands for.
+    #[inline(always)]
+    pub fn find(&self, name: Name<'_>) -> Option<Value> {
+        self.group(name.number, name.text).map(|group| group.first)
+    }
+
+    #[inline(always)]
+    fn group(&self, number: Option<u32>, text: &[u8]) -> Option<Group> {
+        match number {
+            Some(number) => *self.numbered.get(number as usize)?,
+            None => self.named.get(text).copied(),
         }
+    }
+
+    /// Defines a small number that is free, where nothing is awaited. Says whether it did.
+    #[inline(always)]
+    pub fn define_fresh(&mut self, name: Name<'_>, first: Value) -> bool {
+        let Some(number) = name.number.filter(|_| self.awaited.is_empty()) else { return false };
+        let Some(free @ None) = self.numbered.get_mut(number as usize) else { return false };
+        *free = Some(Group { first, count: 1 });
+        self.numbers.push(number);
+        true
     }
 
     /// Returns what the name stood for before.
     #[inline]
     fn insert(&mut self, name: &'a str, group: Group) -> Option<Group> {
-        self.defined.push(name);
-        let Some(number) = small_number(name) else { return self.named.insert(name, group) };
-        if self.numbered.len() <= number {
-            self.numbered.resize(number + 1, None);
+        let Some(number) = small_number(name) else {
+            self.names.push(name);
+            return self.named.insert(name.as_bytes(), group);
+        };
+        self.numbers.push(number);
+        if self.numbered.len() <= number as usize {
+            self.numbered.resize((number as usize + 1).next_power_of_two(), None);
         }
-        self.numbered[number].replace(group)
+        self.numbered[number as usize].replace(group)
     }
 
     /// Whether no value is in scope or awaited.
-    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.defined.is_empty() && self.awaited.is_empty()
+        self.mark() == (0, 0) && self.awaited.is_empty()
     }
 
-    pub fn mark(&self) -> usize {
-        self.defined.len()
+    pub fn mark(&self) -> (usize, usize) {
+        (self.numbers.len(), self.names.len())
     }
 
-    pub fn leave(&mut self, mark: usize) {
-        for name in self.defined.drain(mark..) {
-            match small_number(name) {
-                Some(number) => self.numbered[number] = None,
-                None => _ = self.named.remove(name),
-            }
+    pub fn leave(&mut self, (numbers, names): (usize, usize)) {
+        for number in self.numbers.drain(numbers..) {
+            self.numbered[number as usize] = None;
+        }
+        for name in self.names.drain(names..) {
+            self.named.remove(name.as_bytes());
         }
     }
 }
@@ -243,14 +277,14 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let error = undefined(name, place);
-        let candidates = self.values.defined.iter().copied();
+        let candidates = self.values.names.iter().copied();
         Err(error
             .suggest(name, candidates.filter(|_| name.len() > 2 && small_number(name).is_none())))
     }
 
     pub(super) fn finish_values(&mut self) -> Result<()> {
         self.check_defined(Place::Unknown)?;
-        self.ir.resolve_placeholders(&self.values.resolved);
+        self.ir.resolve_placeholders(&std::mem::take(&mut self.values.resolved));
         Ok(())
     }
 }

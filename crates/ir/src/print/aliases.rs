@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Printer, Text};
+use super::{Buffer, Printer, Text};
 use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type};
 
 #[derive(Clone, Default)]
@@ -107,7 +107,7 @@ impl Printer<'_> {
     /// Runs `print`, and returns its text in place of printing it.
     fn capture(&mut self, print: impl FnOnce(&mut Self) -> &mut Self) -> String {
         let start = self.out.len();
-        print(self).out.split_off(start)
+        print(self).out.take_from(start)
     }
 
     /// Prints the alias of an affine map or set, which `body` spells out.
@@ -178,13 +178,14 @@ impl Printer<'_> {
         if escaping.is_some() && (self.options.readable || self.out.len() - start > LONG_CYCLE) {
             self.aliases.spelled.insert(ty);
         } else if escaping.is_none() && self.has_type_aliases() {
+            let body = self.out.take_from(start);
             let wanted = match name {
                 Some(name) => self.ir.text(name),
                 None if self.ir.struct_body(ty).is_some() => "".into(),
-                None => first_words(&self.out[start..]).into(),
+                None => first_words(&body).into(),
             };
             let alias = self.aliases.type_name(&wanted);
-            self.aliases.header.extend([&alias, " = ", &self.out.split_off(start), "\n"]);
+            self.aliases.header.extend([&alias, " = ", &body, "\n"]);
             self.out.push_str(&alias);
             self.aliases.types.insert(ty, alias);
         }
@@ -210,7 +211,7 @@ impl Printer<'_> {
 
     /// The whole text, with the aliases defined before and after it.
     pub(super) fn finish(mut self) -> Text {
-        let mut header = String::new();
+        let mut header = Buffer::default();
         for (number, alias) in std::mem::take(&mut self.aliases.locations).iter().enumerate() {
             let line = self.capture(|p| {
                 p.numbered_alias("#loc", number)
@@ -220,7 +221,8 @@ impl Printer<'_> {
             });
             if alias.comes_first { &mut header } else { &mut self.out }.push_str(&line);
         }
-        header.extend([&*self.aliases.header, &self.aliases.set_header]);
+        header.push_str(&self.aliases.header);
+        header.push_str(&self.aliases.set_header);
         if !header.is_empty() {
             self.insertions.insert(0, (0, header));
         }

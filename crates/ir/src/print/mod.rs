@@ -4,11 +4,14 @@
 
 mod aliases;
 mod attrs;
+mod buffer;
 mod functions;
 mod names;
 mod ops;
 mod outline;
 mod parallel;
+mod repeats;
+mod spellings;
 mod types;
 
 use std::fmt::{self, Write};
@@ -17,6 +20,7 @@ use std::ops::Range;
 pub(crate) use ops::OPAQUE_PROPERTIES;
 pub use outline::{OpWriter, Outline};
 
+use self::buffer::Buffer;
 use crate::parse::is_keyword;
 use crate::{AffineExpr, AffineMap, Attr, Block, DialectId, Ident, Ir, Op, Type, Value};
 
@@ -57,7 +61,7 @@ impl PrintOptions {
 /// The text of `root` and all inside it, with its aliases and a final newline.
 pub fn print(ir: &Ir, root: Op, options: PrintOptions) -> String {
     let text = print_in_pieces(ir, root, options);
-    if text.insertions.is_empty() { text.main } else { text.pieces().concat() }
+    if text.insertions.is_empty() { text.main } else { text.pieces().concat().into() }.into_string()
 }
 
 /// The same, without the cost of joining its pieces.
@@ -67,17 +71,17 @@ pub fn print_in_pieces(ir: &Ir, root: Op, options: PrintOptions) -> Text {
 
 /// Text that was written in several buffers.
 pub struct Text {
-    main: String,
+    main: Buffer,
     /// The other buffers, each with its offset in the main one, in order.
-    insertions: Vec<(usize, String)>,
+    insertions: Vec<(usize, Buffer)>,
 }
 
 impl Text {
     /// The text, in order.
-    pub fn pieces(&self) -> Vec<&str> {
+    pub fn pieces(&self) -> Vec<&[u8]> {
         let (mut pieces, mut start) = (Vec::new(), 0);
         for (offset, inserted) in &self.insertions {
-            pieces.extend([&self.main[start..*offset], inserted]);
+            pieces.extend([&self.main[start..*offset], &inserted[..]]);
             start = *offset;
         }
         pieces.push(&self.main[start..]);
@@ -90,17 +94,18 @@ pub struct Printer<'a> {
     /// The IR being printed.
     pub ir: &'a Ir,
     options: PrintOptions,
-    out: String,
-    insertions: Vec<(usize, String)>,
+    out: Buffer,
+    insertions: Vec<(usize, Buffer)>,
     indent: usize,
     /// The op being printed, and the dialect whose prefix is dropped here.
     current_op: Option<Op>,
     default_dialect: Option<DialectId>,
     names: names::Names<'a>,
     aliases: aliases::Aliases,
+    repeats: repeats::Repeats,
     /// The text of each type that has been printed, as a range of `cached_text`.
     type_ranges: Vec<Range<u32>>,
-    cached_text: String,
+    cached_text: Vec<u8>,
 }
 
 impl<'a> Printer<'a> {
@@ -108,15 +113,16 @@ impl<'a> Printer<'a> {
         Self {
             ir,
             options,
-            out: String::new(),
+            out: Buffer::default(),
             insertions: Vec::new(),
             indent: 0,
             current_op: None,
             default_dialect: Some(DialectId::Builtin),
             names,
             aliases: aliases::Aliases::default(),
+            repeats: repeats::Repeats::default(),
             type_ranges: Vec::new(),
-            cached_text: String::new(),
+            cached_text: Vec::new(),
         }
     }
 
@@ -166,12 +172,12 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a line at the current op's indentation.
-    #[inline]
+    #[inline(always)]
     pub fn newline(&mut self) -> &mut Self {
-        const SPACES: &str = "\n                                ";
-        match SPACES.get(..1 + self.indent) {
-            Some(spaces) => self.out.push_str(spaces),
-            None => _ = write!(self.out, "\n{:1$}", "", self.indent),
+        const SPACES: &[u8; 32] = b"\n                               ";
+        match self.indent {
+            0..32 => self.out.push_first(SPACES, 1 + self.indent),
+            _ => _ = write!(self.out, "\n{:1$}", "", self.indent),
         }
         self
     }
@@ -194,7 +200,7 @@ impl<'a> Printer<'a> {
 
     /// Prints a quoted string, in which no byte can disturb a terminal.
     pub fn string(&mut self, bytes: &[u8]) -> &mut Self {
-        self.out.push('"');
+        self.out.push(b'"');
         for chunk in bytes.utf8_chunks() {
             for c in chunk.valid().chars() {
                 match (c, self.options.readable) {
@@ -202,8 +208,8 @@ impl<'a> Printer<'a> {
                     ('"', true) => self.out.push_str("\\\""),
                     ('\n', true) => self.out.push_str("\\n"),
                     ('\t', true) => self.out.push_str("\\t"),
-                    (' '..='~', _) if c != '"' => self.out.push(c),
-                    (_, true) if c.is_alphanumeric() => self.out.push(c),
+                    (' '..='~', _) if c != '"' => self.out.push_char(c),
+                    (_, true) if c.is_alphanumeric() => self.out.push_char(c),
                     _ => self.hex_escapes(c.encode_utf8(&mut [0; 4]).as_bytes()),
                 }
             }
@@ -233,9 +239,10 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints `%name`.
-    #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
+        let start = self.out.len();
         self.names.write_use(value, &mut self.out);
+        self.repeats.holes.push((repeats::Hole::Value(value), start..self.out.len()));
         self
     }
 
@@ -261,9 +268,9 @@ impl<'a> Printer<'a> {
     pub fn affine_over_values(&self, map: &AffineMap, inputs: &[Value]) -> Vec<String> {
         let names = &self.names;
         let name = |at: u32| {
-            let mut text = String::new();
+            let mut text = Buffer::default();
             names.write_use(inputs[at as usize], &mut text);
-            text
+            text.into_string()
         };
         let input = |expr: &AffineExpr| match *expr {
             AffineExpr::Dim(at) => name(at),
@@ -275,8 +282,10 @@ impl<'a> Printer<'a> {
 
     /// Prints `^bb1`.
     pub fn successor(&mut self, block: Block) -> &mut Self {
-        let number = self.names.block_number(block);
-        self.text("^bb").int(number)
+        let start = self.out.len();
+        self.names.write_label(block, &mut self.out);
+        self.repeats.holes.push((repeats::Hole::Block(block), start..self.out.len()));
+        self
     }
 }
 
@@ -286,7 +295,7 @@ impl Ir {
         let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
         let mut printer = Printer::new(self, options, names::Names::none(self, options));
         print(&mut printer);
-        printer.out
+        printer.out.into_string()
     }
 
     /// The text of a type.

@@ -3,19 +3,15 @@
 //! As in MLIR, a region numbers its own values first, and each region inside it carries on from
 //! there. The generic form never reuses a number, and visits sibling regions last to first.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashTable};
-
-use crate::{Block, Ident, Ir, Op, PrintOptions, Region, Traits, Value, ValueDef, source_name};
+use super::Buffer;
+use super::spellings::{Spelling, Spellings};
+use crate::{Block, Ir, Op, PrintOptions, Region, Traits, Value, ValueDef};
 
 #[derive(Clone, Copy)]
 enum Name {
     Number(u32),
     Argument(u32),
-    /// An index into `Names::spans`.
-    Text(u32),
+    Text(Spelling),
     /// A later result of an op, which shares the name of an earlier one.
     Follower,
 }
@@ -26,7 +22,7 @@ impl Name {
         match self {
             Self::Number(number) => number << 2 | 1,
             Self::Argument(number) => number << 2 | 2,
-            Self::Text(span) => span << 2 | 3,
+            Self::Text(spelling) => spelling << 2 | 3,
             Self::Follower => FOLLOWER,
         }
     }
@@ -56,16 +52,12 @@ pub(super) struct Names<'a> {
     options: PrintOptions,
     values: Vec<u32>,
     blocks: Vec<u32>,
-    text: String,
-    spans: Vec<(u32, u32)>,
+    pub spellings: Spellings,
+    /// Whether any value follows another.
+    has_followers: bool,
     /// The bodies of modules, whose ops are named as they are printed.
     deferred: Vec<Block>,
     next: Counters,
-    /// The spans whose text is in scope, as a set and in order of definition.
-    taken: HashTable<u32>,
-    taken_order: Vec<(u32, u64)>,
-    /// The last suffix given to each source name, and the span that got it.
-    suffixes: HashMap<Ident, (u32, u32)>,
 }
 
 impl<'a> Names<'a> {
@@ -85,13 +77,10 @@ impl<'a> Names<'a> {
             options,
             values: Vec::new(),
             blocks: Vec::new(),
-            text: String::new(),
-            spans: Vec::new(),
+            spellings: Spellings::default(),
+            has_followers: false,
             deferred: Vec::new(),
             next: Counters::default(),
-            taken: HashTable::new(),
-            taken_order: Vec::new(),
-            suffixes: HashMap::new(),
         }
     }
 
@@ -122,27 +111,31 @@ impl<'a> Names<'a> {
     }
 
     /// Writes the name of a value that follows no other.
-    #[inline]
-    pub fn write(&self, value: Value, out: &mut String) {
+    #[inline(always)]
+    pub fn write(&self, value: Value, out: &mut Buffer) {
         match Name::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
-            Name::Number(number @ 0..10) => out.push_str(&SMALL[number as usize * 3..][..2]),
-            Name::Number(number @ 10..100) => out.push_str(&SMALL[number as usize * 3..][..3]),
-            name => self.write_long(name, out),
-        }
-    }
-
-    fn write_long(&self, name: Name, out: &mut String) {
-        out.push('%');
-        match name {
-            Name::Number(number) => out.push_str(itoa::Buffer::new().format(number)),
-            Name::Argument(number) => out.extend(["arg", itoa::Buffer::new().format(number)]),
-            Name::Text(span) => out.push_str(slice(&self.text, self.spans[span as usize])),
-            Name::Follower => out.push_str("undefined"),
+            Name::Number(number) => write_number("%", number, out),
+            Name::Argument(number) => write_number("%arg", number, out),
+            Name::Text(spelling) => out.push_str(self.spellings.text(spelling)),
+            Name::Follower => out.push_str("%undefined"),
         }
     }
 
     #[inline]
-    pub fn write_use(&self, value: Value, out: &mut String) {
+    pub fn write_label(&self, block: Block, out: &mut Buffer) {
+        write_number("^bb", self.block_number(block), out);
+    }
+
+    #[inline(always)]
+    pub fn write_use(&self, value: Value, out: &mut Buffer) {
+        if self.has_followers {
+            self.write_use_in_group(value, out)
+        } else {
+            self.write(value, out)
+        }
+    }
+
+    fn write_use_in_group(&self, value: Value, out: &mut Buffer) {
         let next = Value::from_index(value.index() + 1);
         if !self.follows(value) && !self.follows(next) {
             return self.write(value, out);
@@ -152,7 +145,7 @@ impl<'a> Names<'a> {
         let leaders = ir.results(op).take(number + 1).rfind(|&result| !self.follows(result));
         let leader = leaders.unwrap_or(value);
         self.write(leader, out);
-        out.extend(["#", itoa::Buffer::new().format(value.index() - leader.index())]);
+        write_number("#", (value.index() - leader.index()) as u32, out);
     }
 }
 
@@ -169,8 +162,8 @@ impl Names<'_> {
     }
 
     fn region(&mut self, region: Region) {
-        let (ir, mark) = (self.ir, self.taken_order.len());
-        let mut owners = Vec::new();
+        let (ir, mark) = (self.ir, self.spellings.taken_count());
+        let mut owners = smallvec::SmallVec::<[Op; 8]>::new();
         for (number, &block) in ir.blocks(region).iter().enumerate() {
             self.blocks[block.index()] = number as u32;
             for &argument in ir.arguments(block) {
@@ -189,167 +182,85 @@ impl Names<'_> {
         }
         let is_table =
             ir.region_op(region).is_some_and(|op| ir.has_trait(op, Traits::SYMBOL_TABLE));
-        let sees_nothing = self.next == Counters::default() && self.taken.is_empty();
+        let sees_nothing = self.next == Counters::default() && self.spellings.taken_count() == 0;
         match *ir.blocks(region) {
             [body] if is_table && sees_nothing && !self.options.generic => {
                 self.deferred.insert(self.deferred.partition_point(|&it| it < body), body);
             }
             _ => self.regions_inside(&owners),
         }
-        for (span, hash) in self.taken_order.drain(mark..) {
-            if let Ok(entry) = self.taken.find_entry(hash, |&it| it == span) {
-                entry.remove();
-            }
-        }
+        self.spellings.release(mark);
     }
 
-    #[inline]
+    #[inline(always)]
     fn results(&mut self, op: Op) {
-        match self.ir.result(op) {
-            Some(only)
-                if self.ir.def(op).name_result.is_none() && self.ir.value_name(only).is_none() =>
-            {
-                self.values[only.index()] = Name::Number(take_next(&mut self.next.value)).pack();
-            }
-            _ => self.named_results(op),
+        if let Some(only) = self.ir.result(op) {
+            let name = self.source_name(only).or_else(|| self.invented_name(op, 0));
+            let name = name.unwrap_or_else(|| Name::Number(take_next(&mut self.next.value)));
+            self.values[only.index()] = name.pack();
+        } else if self.ir.results(op).len() > 1 {
+            self.several_results(op);
         }
     }
 
-    fn named_results(&mut self, op: Op) {
-        let namer = self.ir.def(op).name_result.filter(|_| !self.options.generic);
+    fn several_results(&mut self, op: Op) {
         let mut after_source_name = false;
         for (number, result) in self.ir.results(op).enumerate() {
             let source_name = self.source_name(result);
-            let invented = || {
-                let start = self.text.len();
-                namer?(self.ir, op, number, &mut self.text);
-                (self.text.len() > start).then(|| self.claim_invented(start))
-            };
-            let name = match source_name.or_else(invented) {
+            let name = match source_name.or_else(|| self.invented_name(op, number)) {
                 Some(name) => name,
                 None if number == 0 || after_source_name => {
                     Name::Number(take_next(&mut self.next.value))
                 }
                 None => Name::Follower,
             };
+            self.has_followers |= matches!(name, Name::Follower);
             self.values[result.index()] = name.pack();
             after_source_name = source_name.is_some();
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn source_name(&mut self, value: Value) -> Option<Name> {
         let name = self.ir.value_name(value).filter(|_| self.options.readable)?;
-        self.claim_source_name(name)
+        Some(Name::Text(self.spellings.claim_source_name(self.ir, name)))
     }
 
-    fn claim_source_name(&mut self, name: Ident) -> Option<Name> {
-        let start = self.text.len();
-        let needs_suffix = source_name::encode(self.ir.bytes(name), &mut self.text);
-        if !needs_suffix && let Some(span) = self.claim(start) {
-            return Some(Name::Text(span));
-        }
-        // Counting on from the last suffix keeps many values of one name linear.
-        let last = self.suffixes.get(&name).filter(|&&(_, span)| self.is_taken(span));
-        let mut suffix = last.map_or(u32::from(!needs_suffix), |&(suffix, _)| suffix + 1);
-        let stem = self.text.len();
-        loop {
-            if let Some(span) = self.claim_with_suffix(start, stem, ".", suffix) {
-                self.suffixes.insert(name, (suffix, span));
-                return Some(Name::Text(span));
-            }
-            suffix += 1;
-        }
-    }
-
-    fn claim_invented(&mut self, start: usize) -> Name {
-        sanitize(&mut self.text, start);
-        let (stem, mut span) = (self.text.len(), self.claim(start));
-        loop {
-            if let Some(span) = span {
-                return Name::Text(span);
-            }
-            let suffix = take_next(&mut self.next.conflict);
-            span = self.claim_with_suffix(start, stem, "_", suffix);
-        }
-    }
-
-    fn claim_with_suffix(
-        &mut self,
-        start: usize,
-        stem: usize,
-        mark: &str,
-        suffix: u32,
-    ) -> Option<u32> {
-        self.text.truncate(stem);
-        self.text.extend([mark, itoa::Buffer::new().format(suffix)]);
-        self.claim(start)
-    }
-
-    fn is_taken(&self, span: u32) -> bool {
-        self.taken_order.binary_search_by_key(&span, |&(span, _)| span).is_ok()
-    }
-
-    /// Takes the name that stands from `start` on in the text, unless it is in scope already.
-    fn claim(&mut self, start: usize) -> Option<u32> {
-        let Self { text, spans, taken, .. } = self;
-        let (hash, span) = (hash_of(&text[start..]), spans.len() as u32);
-        if taken.find(hash, |&it| slice(text, spans[it as usize]) == &text[start..]).is_some() {
-            return None;
-        }
-        spans.push((start as u32, text.len() as u32));
-        taken.insert_unique(hash, span, |&it| hash_of(slice(text, spans[it as usize])));
-        self.taken_order.push((span, hash));
-        Some(span)
+    #[inline(always)]
+    fn invented_name(&mut self, op: Op, result: usize) -> Option<Name> {
+        self.ir.def(op).name_result.filter(|_| !self.options.generic)?;
+        self.spellings.claim_invented(self.ir, op, result, &mut self.next.conflict).map(Name::Text)
     }
 }
 
-fn slice(text: &str, (start, end): (u32, u32)) -> &str {
-    &text[start as usize..end as usize]
-}
-
-/// `%0` to `%99`, three bytes apart. Copying a known length needs no call.
-const SMALL: &str = {
-    const BYTES: [u8; 300] = {
-        let (mut bytes, mut number) = ([b'%'; 300], 0);
-        while number < 100 {
-            bytes[number * 3 + 1] = b'0' + (if number < 10 { number } else { number / 10 }) as u8;
-            bytes[number * 3 + 2] = b'0' + (number % 10) as u8;
+#[inline(always)]
+fn write_number(prefix: &str, number: u32, out: &mut Buffer) {
+    /// The digits of each small number, and last how many they are.
+    static DIGITS: [[u8; 4]; 1000] = {
+        let (mut table, mut number) = ([[0; 4]; 1000], 0);
+        while number < table.len() {
+            let digits = [(number / 100) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
+            table[number] = match digits {
+                [0, 0, c] => [b'0' + c, 0, 0, 1],
+                [0, b, c] => [b'0' + b, b'0' + c, 0, 2],
+                [a, b, c] => [b'0' + a, b'0' + b, b'0' + c, 3],
+            };
             number += 1;
         }
-        bytes
+        table
     };
-    match str::from_utf8(&BYTES) {
-        Ok(text) => text,
-        Err(_) => "",
+    out.push_str(prefix);
+    match DIGITS.get(number as usize) {
+        Some(digits) => out.push_first(digits, digits[3].into()),
+        None => write_large(number, out),
     }
-};
+}
 
-fn hash_of(text: &str) -> u64 {
-    FixedState::default().hash_one(text)
+#[inline(never)]
+fn write_large(number: u32, out: &mut Buffer) {
+    out.push_str(itoa::Buffer::new().format(number));
 }
 
 fn take_next(counter: &mut u32) -> u32 {
     std::mem::replace(counter, *counter + 1)
-}
-
-/// Makes an invented name fit after `%`, in the way that MLIR does.
-fn sanitize(text: &mut String, start: usize) {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_$.-".contains(&byte);
-    let name = &text.as_bytes()[start..];
-    if !name[0].is_ascii_digit() && name.iter().copied().all(is_plain) {
-        return;
-    }
-    let name = text.split_off(start);
-    // MLIR leaves this out before an escape, and then cannot read the name.
-    if !name.starts_with(|first: char| first.is_ascii_alphabetic() || "_$.- ".contains(first)) {
-        text.push('_');
-    }
-    for byte in name.bytes() {
-        match byte {
-            b' ' => text.push('_'),
-            _ if is_plain(byte) => text.push(byte.into()),
-            _ => text.push_str(&format!("{byte:X}")),
-        }
-    }
 }

@@ -9,28 +9,41 @@ use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Val
 pub(crate) const OPAQUE_PROPERTIES: &str = "";
 
 impl Printer<'_> {
+    #[inline(never)]
     pub(super) fn op(&mut self, op: Op) -> &mut Self {
-        let outer = self.current_op.replace(op);
         self.result_names(op);
-        let start = self.out.len();
+        if self.repeated_form(op).is_none() {
+            self.new_form(op);
+        }
+        match (self.options.locations, self.ir.location(op)) {
+            (Locations::Hidden, _) | (Locations::Present, None) => self,
+            (_, location) => self.op_location(location.unwrap_or(Attr::UNKNOWN_LOCATION)),
+        }
+    }
+
+    #[inline(never)]
+    fn op_location(&mut self, location: Attr) -> &mut Self {
+        self.text(" loc(").location_or_alias(location).text(")")
+    }
+
+    /// Prints an op from its name on, in its custom form if it has one that fits.
+    #[inline(never)]
+    fn new_form(&mut self, op: Op) {
+        let (outer, start) = (self.current_op.replace(op), self.out.len());
         let syntax = self.ir.def(op).syntax.filter(|_| !self.options.generic);
+        self.repeats.holes.clear();
         if syntax.and_then(|syntax| self.custom_form(op, syntax)).is_none() {
             self.out.truncate(start);
             self.insertions.retain(|&(offset, _)| offset <= start);
+            self.repeats.holes.clear();
             let ir = self.ir;
             self.text("\"").text(ir.name(op)).text("\"").generic_form(op);
         }
         self.current_op = outer;
-        match (self.options.locations, self.ir.location(op)) {
-            (Locations::Hidden, _) | (Locations::Present, None) => self,
-            (_, location) => {
-                let location = location.unwrap_or(Attr::UNKNOWN_LOCATION);
-                self.text(" loc(").location_or_alias(location).text(")")
-            }
-        }
+        self.remember_form(op, start);
     }
 
-    #[inline]
+    #[inline(always)]
     fn result_names(&mut self, op: Op) {
         if let Some(only) = self.ir.result(op) {
             self.names.write(only, &mut self.out);
@@ -40,6 +53,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn result_groups(&mut self, op: Op) {
         let leaders: Vec<_> = self.ir.results(op).filter(|&it| !self.names.follows(it)).collect();
         self.separated(leaders, |p, leader| {
@@ -181,16 +195,16 @@ impl Printer<'_> {
         let (ir, outer_dialect) = (self.ir, self.default_dialect);
         let owner = self.current_op.filter(|&op| ir.def(op).sets_default_dialect);
         self.default_dialect = owner.map(|op| ir.kind(op).dialect);
-        let branches = self.branches(region);
+        let mut branches = &self.branches(region)[..];
         self.text("{");
         for (number, &block) in ir.blocks(region).iter().enumerate() {
             if number > 0 || entry_label {
-                let first = branches.partition_point(|&(target, _)| target < number as u32);
-                let count =
-                    branches[first..].partition_point(|&(target, _)| target == number as u32);
-                self.block_label(block, number == 0, &branches[first..first + count]);
+                let count = branches.iter().take_while(|it| it.0 <= number as u32).count();
+                let incoming = branches.split_off(..count).unwrap_or_default();
+                let own = incoming.iter().position(|it| it.0 == number as u32).unwrap_or(count);
+                self.block_label(block, number == 0, &incoming[own..]);
             }
-            let hidden = ir.terminator(block).filter(|_| !terminators);
+            let hidden = if terminators { None } else { ir.terminator(block) };
             self.indent += 2;
             if self.names.is_deferred(block) {
                 self.independent_ops(block);
@@ -218,7 +232,8 @@ impl Printer<'_> {
 
     fn block_label(&mut self, block: Block, is_entry: bool, incoming: &[(u32, u32)]) {
         let arguments = self.ir.arguments(block);
-        self.newline().successor(block);
+        self.newline();
+        self.names.write_label(block, &mut self.out);
         if !arguments.is_empty() {
             self.text("(").separated(arguments, |p, &argument| p.argument(argument)).text(")");
         }

@@ -3,8 +3,8 @@
 //! Aliases are defined in the order of the text, so a thread stops at the first op that needs a
 //! new one, and the main thread carries on from there. The text is the same either way.
 
-use super::Printer;
 use super::names::Names;
+use super::{Buffer, Printer};
 use crate::threads::{Share, share_count};
 use crate::{Block, Op};
 
@@ -50,7 +50,7 @@ impl<'a> Printer<'a> {
         &self,
         ops: &'o [Op],
         count: usize,
-    ) -> impl FnOnce() -> Option<(String, usize)> + Send + use<'a, 'o> {
+    ) -> impl FnOnce() -> Option<(Buffer, usize)> + Send + use<'a, 'o> {
         let mut p = Printer {
             indent: self.indent,
             current_op: self.current_op,

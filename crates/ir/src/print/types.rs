@@ -9,7 +9,8 @@ impl Printer<'_> {
     pub fn ty(&mut self, ty: Type) -> &mut Self {
         match self.type_ranges.get(ty.index()) {
             Some(range) if !range.is_empty() && !self.aliases.is_inside_struct() => {
-                self.out.push_str(&self.cached_text[range.start as usize..range.end as usize]);
+                self.out
+                    .extend_from_slice(&self.cached_text[range.start as usize..range.end as usize]);
             }
             _ => self.new_type(ty),
         }
@@ -57,7 +58,7 @@ impl Printer<'_> {
         }
         let first = self.cached_text.len();
         if let Ok(end) = u32::try_from(first + self.out.len() - start) {
-            self.cached_text.push_str(&self.out[start..]);
+            self.cached_text.extend_from_slice(&self.out[start..]);
             self.type_ranges.resize(self.ir.type_count(), 0..0);
             self.type_ranges[ty.index()] = first as u32..end;
         }

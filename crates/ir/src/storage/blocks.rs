@@ -47,7 +47,8 @@ impl Ir {
 
     /// Puts a block that is in no region at the end of `region`.
     pub fn append_block(&mut self, region: Region, block: Block) {
-        self.insert_blocks(region, self.blocks(region).len(), &[block]);
+        self.regions[region.index()].blocks.push(block);
+        self.blocks[block.index()].parent = Some(region);
     }
 
     /// Puts blocks that are in no region at position `at` of `region`.
@@ -195,8 +196,8 @@ impl Ir {
     }
 
     /// Puts an op that is in no block at the end of one.
-    #[inline]
-    pub(crate) fn link_last(&mut self, op: Op, block: Block) {
+    #[inline(always)]
+    pub fn link_last(&mut self, op: Op, block: Block) {
         let prev = self.blocks[block.index()].last.replace(op);
         let data = self.op_mut(op);
         (data.parent, data.prev) = (Some(block), prev);

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use super::{OpData, Owner, PackedPlace};
+use super::{Owner, PlainOp};
 use crate::{Attr, Block, Dict, Ident, Ir, Op, OpKind, Place, Region, Type, Value};
 
 /// A position between ops.
@@ -136,38 +136,18 @@ impl OpState {
     /// Adds an edge.
     pub fn add_edge(&mut self, target: Block, arguments: &[Value]) {
         self.successors.push((target, arguments.len() as u32));
-        self.edge_operands.extend_from_slice(arguments);
+        self.edge_operands.extend(arguments.iter().copied());
     }
 }
 
 impl Ir {
     /// Makes an op that is in no block yet.
     pub fn create(&mut self, state: &OpState) -> Op {
-        let (op, attrs) = (Op::from_index(self.ops.len()), self.state_attrs(state));
-        let (operands, results) = (state.operands.as_slice(), state.results.as_slice());
-        self.ops.push(OpData {
-            kind: state.kind,
-            first_operand: self.operands.len() as u32,
-            operand_count: operands.len() as u32,
-            first_result: self.values.len() as u32,
-            result_count: results.len() as u32,
-            attrs,
-            links: 0,
-            parent: None,
-            prev: None,
-            next: None,
-            place: PackedPlace::new(state.origin.place),
-        });
-        match *operands {
-            [] => {}
-            [only] => self.operands.push(only),
-            [left, right] => self.operands.extend([left, right]),
-            _ => self.operands.extend_from_slice(operands),
-        }
-        for &ty in results {
-            self.push_value(ty, Owner::Op(op));
-        }
-        if !state.regions.is_empty()
+        let (attrs, results) = (self.state_attrs(state), state.results.as_slice());
+        let plain = PlainOp { kind: state.kind, attrs, result: results.first().copied() };
+        let op = self.create_plain(plain, &state.operands, state.origin.place);
+        if results.len() > 1
+            || !state.regions.is_empty()
             || !state.successors.is_empty()
             || state.origin.location.is_some()
         {
@@ -178,6 +158,10 @@ impl Ir {
 
     #[inline(never)]
     fn add_rare_parts(&mut self, op: Op, state: &OpState) {
+        for &ty in state.results.iter().skip(1) {
+            self.push_value(ty, Owner::Op(op));
+            self.op_mut(op).result_count += 1;
+        }
         for &region in &state.regions {
             self.add_region(op, region);
         }
@@ -189,8 +173,9 @@ impl Ir {
         self.set_location(op, state.origin.location);
     }
 
+    /// The attributes of a state, as a dictionary.
     #[inline]
-    fn state_attrs(&mut self, state: &OpState) -> Dict {
+    pub fn state_attrs(&mut self, state: &OpState) -> Dict {
         match state.attrs[..] {
             [] => Dict::EMPTY,
             [(AttrName::Static(name), value)] => self.lone_entry(name, value),
@@ -201,16 +186,10 @@ impl Ir {
     /// Most ops with attributes have just one, and their dictionary is found without hashing.
     #[inline(never)]
     fn lone_entry(&mut self, name: &'static str, value: Attr) -> Dict {
-        if let Some(&Some((known, dict))) = self.lone_entries.get(value.index())
-            && std::ptr::eq(known, name)
-        {
-            return dict;
-        }
-        let entry = (self.ident(name), value);
-        let dict = self.sorted_dict(&[entry]);
-        self.lone_entries.resize(self.attr_count(), None);
-        self.lone_entries[value.index()] = Some((name, dict));
-        dict
+        let ident = self.lone_name.filter(|known| std::ptr::eq(known.0, name));
+        let ident = ident.map_or_else(|| self.ident(name), |known| known.1);
+        self.lone_name = Some((name, ident));
+        self.sorted_dict(&[(ident, value)])
     }
 
     #[inline(never)]
@@ -266,7 +245,7 @@ impl<'a> Builder<'a> {
     /// Adds an op with a result of type `ty`, and returns that result.
     pub fn value(&mut self, state: OpState, ty: Type) -> Value {
         self.add(state.result(ty));
-        Value::from_index(self.ir.value_count() - 1)
+        self.ir.latest_value()
     }
 
     /// Adds an op with operands, one result and nothing else.

@@ -7,8 +7,8 @@
 mod blocks;
 mod build;
 mod clone;
-mod fork;
 mod ops;
+mod plain;
 mod values;
 
 use hashbrown::HashMap;
@@ -16,8 +16,8 @@ use smallvec::SmallVec;
 
 pub use build::{Builder, Cursor, OpState, Origin};
 pub use clone::ValueMap;
-pub(crate) use fork::Fork;
 pub use ops::Edge;
+pub use plain::{PlainOp, PlainOpMap};
 pub use values::ValueDef;
 
 use crate::attrs::COMMON_ATTRS;
@@ -40,8 +40,10 @@ pub struct Ir {
     pub(crate) types: Interner<Type, TypeData>,
     pub(crate) attrs: Interner<Attr, AttrData>,
     pub(crate) dicts: Interner<Dict, SmallVec<[(Ident, Attr); 2]>>,
-    /// For each attribute, the last dictionary that held it alone, and the name it had there.
-    lone_entries: Vec<Option<(&'static str, Dict)>>,
+    /// For each attribute, the first dictionary that held it alone. These are not hashed.
+    pub(crate) lone_dicts: Vec<Option<Dict>>,
+    /// The name of the latest attribute that an op had alone.
+    lone_name: Option<(&'static str, Ident)>,
     pub(crate) struct_bodies: HashMap<Ident, StructBody>,
     ops: Vec<OpData>,
     operands: Vec<Value>,
@@ -134,6 +136,9 @@ impl PackedPlace {
 }
 
 impl Ir {
+    /// A line of text is seldom shorter than this. Room for too many ops costs nothing untouched.
+    pub const LEAST_BYTES_PER_OP: usize = 40;
+
     /// An empty IR that knows the builtin dialect and `dialects`.
     pub fn new(dialects: &[&'static Dialect]) -> Self {
         let mut ir = Self {
@@ -143,7 +148,8 @@ impl Ir {
             types: Interner::default(),
             attrs: Interner::default(),
             dicts: Interner::default(),
-            lone_entries: Vec::new(),
+            lone_dicts: Vec::new(),
+            lone_name: None,
             struct_bodies: HashMap::new(),
             ops: Vec::new(),
             operands: Vec::new(),
@@ -172,11 +178,6 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
-    }
-
-    pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
-        // A line of text is seldom shorter than this, and untouched pages cost nothing.
-        self.reserve(bytes / 40);
     }
 
     /// Marks all that has been made so far, for [`forget_since`](Self::forget_since).
@@ -256,6 +257,11 @@ impl Ir {
         }
         Ok(OpKind::new(DialectId::Unregistered, index as u16))
     }
+}
+
+/// Whether a short list holds nothing twice.
+pub(crate) fn all_differ<T: PartialEq>(items: &[T]) -> bool {
+    items.iter().enumerate().all(|(at, item)| !items[..at].contains(item))
 }
 
 #[test]

@@ -222,7 +222,7 @@ impl Ir {
     /// The regions.
     #[inline]
     pub fn regions(&self, op: Op) -> &[Region] {
-        &self.links(op).regions
+        if self.op(op).links == 0 { &[] } else { &self.links(op).regions }
     }
 
     /// The first block of the first region.
@@ -279,6 +279,11 @@ impl Ir {
         self.store_operands(op, &operands);
         let successors = edges.iter().map(|(target, arguments)| (*target, arguments.len() as u32));
         self.links_mut(op).successors = successors.collect();
+    }
+
+    /// Adds an edge that carries no value.
+    pub fn add_bare_edge(&mut self, op: Op, target: Block) {
+        self.links_mut(op).successors.push((target, 0));
     }
 
     /// Hands the last operands to the edges, `counts` of them to each.

@@ -13,6 +13,7 @@ pub enum ValueDef {
 }
 
 impl Ir {
+    #[inline(always)]
     pub(super) fn push_value(&mut self, ty: Type, owner: Owner) -> Value {
         self.values.push(ValueData { ty, owner, name: None });
         Value::from_index(self.values.len() - 1)
@@ -21,6 +22,12 @@ impl Ir {
     /// How many values were ever made, for dense side tables.
     pub fn value_count(&self) -> usize {
         self.values.len()
+    }
+
+    /// The value that was made last.
+    #[inline]
+    pub fn latest_value(&self) -> Value {
+        Value::from_index(self.values.len() - 1)
     }
 
     /// The value's type.

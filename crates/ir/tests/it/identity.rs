@@ -134,6 +134,20 @@ proptest! {
 }
 
 #[test]
+fn short_decimals_are_rounded_once() {
+    let mut ir = Ir::new(&[]);
+    for digits in ["0", "7", "123456", "99999999999999", "900719925474099", "9007199254740993"] {
+        for point in 1..=digits.len() {
+            for exponent in ["", "e+00", "e+09", "e-01", "e-09", "e-10", "E5", "e+001"] {
+                let text = format!("{}.{}{exponent}", &digits[..point], &digits[point..]);
+                let read = Parser::new(&mut ir, &text).attr().unwrap();
+                assert_eq!(ir.as_float(read), text.parse().ok(), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
 fn every_narrow_float() {
     let mut ir = Ir::new(&[]);
     for kind in FLOATS.into_iter().filter(|kind| kind.width() <= 16) {

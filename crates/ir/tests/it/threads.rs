@@ -1,8 +1,8 @@
-//! A large module gives the same result on several threads as on one.
+//! A large module prints the same on several threads as on one.
 
 use std::fmt::Write;
 
-use spirelet_ir::{Ir, ParseOptions, Place, PrintOptions, parse, print, verify};
+use spirelet_ir::{Ir, ParseOptions, PrintOptions, parse, print, verify};
 
 const UNITS: usize = 2400;
 
@@ -32,13 +32,12 @@ fn module(extra: impl Fn(usize) -> String) -> String {
     text + "\n}\n"
 }
 
-fn outcome(text: &str, one_thread: bool) -> Result<String, (Place, String)> {
-    let (mut ir, options) =
-        (Ir::new(&[]), ParseOptions { allow_unregistered: true, one_thread, ..Default::default() });
-    let root =
-        parse(&mut ir, text, &options).map_err(|error| (error.place(), error.to_string()))?;
+fn printed(text: &str, one_thread: bool) -> String {
+    let mut ir = Ir::new(&[]);
+    let options = ParseOptions { allow_unregistered: true, ..Default::default() };
+    let root = parse(&mut ir, text, &options).unwrap();
     verify(&ir, root).unwrap();
-    Ok(print(&ir, root, PrintOptions { one_thread, ..PrintOptions::readable() }))
+    print(&ir, root, PrintOptions { one_thread, ..PrintOptions::readable() })
 }
 
 #[test]
@@ -48,13 +47,9 @@ fn threads_change_nothing() {
     };
     let sound = [
         module(|_| String::new()),
-        // Lines that look like the start of a unit, but lie inside one.
-        module(|_| "module {\n  module {}\n  module {}\n  module {}}".into()),
         late(r#""demo.new"() {a = affine_map<(i) -> (i + 1)>} : () -> ()"#),
     ];
     for text in sound {
-        assert!(outcome(&text, false).unwrap() == outcome(&text, true).unwrap());
+        assert!(printed(&text, false) == printed(&text, true));
     }
-    let broken = late("nonsense");
-    assert_eq!(outcome(&broken, false).unwrap_err(), outcome(&broken, true).unwrap_err());
 }

@@ -200,7 +200,11 @@ impl Signature {
             TypeData::MemRef { shape, element, .. } => {
                 let (scalar, lanes) = super::flatten::scalars_of(ir, *element)?;
                 let halves = (scalar != *element).then(|| vec![lanes as i64]);
-                let element_shape = ir.static_shape(*element).or(halves).unwrap_or_default();
+                let element_shape = ir
+                    .static_shape(*element)
+                    .map(|it| it.into_vec())
+                    .or(halves)
+                    .unwrap_or_default();
                 let ((set, binding), layout) = (self.binding(ir, position)?, Layout::of(ir, ty)?);
                 let shape = shape.as_deref().unwrap_or_default().to_vec();
                 (scalar, Some(Buffer { set, binding, shape, element_shape, layout }))

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirelet_binary::ExportOptions;
+use spirelet_binary::{ExportOptions, LARGE_BYTES, export_text};
 use spirelet_ir::ParseOptions;
 
+use crate::module::new_ir;
 use crate::source::Source;
 use crate::{Module, Result};
 
@@ -23,6 +24,16 @@ impl Source {
     ) -> Result<Vec<u32>> {
         if self.stands_for_binary() {
             return self.words();
+        }
+        self.exported(options)
+    }
+
+    /// The verified binary of a text.
+    pub(super) fn exported(self: &Arc<Self>, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
+        if self.bytes.len() > LARGE_BYTES
+            && let Some(words) = export_text(new_ir(), &self.text()?, options)
+        {
+            return Ok(words);
         }
         Module::parse(self.clone(), &ParseOptions::default())?.export(options)
     }

@@ -5,13 +5,12 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use spirelet_binary::ExportOptions;
-use spirelet_ir::ParseOptions;
 use spirelet_target::Target;
 
 use super::files::Files;
 use super::target::TargetArg;
 use super::{Outcome, io};
-use crate::{Error, Module, Result};
+use crate::{Error, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -45,15 +44,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         ..ExportOptions::default()
     };
     arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
-        let mut module = Module::parse(Arc::new(source), &ParseOptions::default())?;
-        let words: Vec<u32> = module.export(&options)?.into_iter().map(u32::to_le).collect();
+        let source = Arc::new(source);
+        let words: Vec<u32> = source.exported(&options)?.into_iter().map(u32::to_le).collect();
         let bytes = bytemuck::cast_slice(&words);
         if arguments.spirv_val {
-            validate(bytes, options.target).map_err(|error| module.source.named(error))?;
-        }
-        if !arguments.files.is_many() {
-            // The process is about to end, which frees it all at once.
-            std::mem::forget(module);
+            validate(bytes, options.target).map_err(|error| source.named(error))?;
         }
         io::write_binary(output, bytes)
     })

@@ -99,13 +99,13 @@ pub fn try_write_text(
 ) -> Option<Outcome> {
     if let Some(path) = as_file(path).filter(|path| path.is_file() || !path.exists()) {
         let write = |file: &mut File| {
-            let produced = produce(&mut |piece| file.write_all(piece.as_bytes()).ok());
+            let produced = produce(&mut |piece| file.write_all(piece).ok());
             produced.ok_or(io::ErrorKind::Other.into())
         };
         return replace(path, size, write).ok().map(Ok);
     }
     let mut text = Vec::with_capacity(size);
-    produce(&mut |piece| text.write_all(piece.as_bytes()).ok())?;
+    produce(&mut |piece| text.write_all(piece).ok())?;
     Some(write_text(path, &text))
 }
 

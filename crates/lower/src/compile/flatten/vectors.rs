@@ -58,7 +58,7 @@ pub(super) static RULES: &[Rule] = &[
 impl<'e> Flattener<'e> {
     /// The dimensions of a vector or tensor. A scalar has none.
     pub(super) fn shape(&self, ty: Type) -> Vec<i64> {
-        self.ir.static_shape(ty).unwrap_or_default()
+        self.ir.static_shape(ty).unwrap_or_default().into_vec()
     }
 
     fn shaped(&self, op: Op, operand: usize) -> (Terms<'e>, Vec<i64>) {

@@ -40,7 +40,6 @@ fn read(flags: &Flags, source: &Arc<Source>, part: Option<Range<usize>>) -> Resu
         no_implicit_module: flags.no_implicit_module,
         locate_in: source.name.as_deref().filter(|_| flags.print.locations == Locations::All),
         range: part,
-        one_thread: flags.print.one_thread,
         older_ops: None,
     };
     let module = Module::parse(source.clone(), &options)?;

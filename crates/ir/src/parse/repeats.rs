@@ -1,0 +1,174 @@
+//! Reads a line that repeats an earlier one, without parsing it again.
+//!
+//! Code says the same few things over and over, about different values. In a dialect that
+//! [stands alone](crate::Dialect::ops_stand_alone), [lines](super::line) of one pattern give the
+//! same op if their operands have the same types. So the first of them is parsed, and each later
+//! one costs one scan and one lookup.
+
+use hashbrown::HashTable;
+
+use super::cursor::split_name;
+use super::line::{Chunk, Line};
+use super::locations::Located;
+use super::scopes::Name;
+use super::{Parser, Use};
+use crate::intern::widen;
+use crate::storage::all_differ;
+use crate::{Ir, Op, Place, PlainOp, Result, Type};
+
+/// Past this many the table starts afresh, so that it stays in the cache.
+const MOST_CHUNKS: usize = 1 << 16;
+
+/// What the lines of one pattern give.
+#[derive(Clone, Copy)]
+struct Known {
+    hash: u32,
+    /// Where the pattern stands in `Repeats::patterns`.
+    start: u32,
+    chunks: u8,
+    /// What kind of token comes next, since an op may go on past its line.
+    mark: u8,
+    /// Where the types of its operands stand in `Repeats::types`.
+    types: u32,
+    /// How many bytes of space and comment follow the op on its line.
+    trailing: u16,
+    op: PlainOp,
+}
+
+/// A line that has been scanned, and whose pattern is new.
+#[derive(Clone, Copy)]
+struct Unknown {
+    /// Where its op starts, and the first token after it.
+    start: usize,
+    next: usize,
+    mark: u8,
+}
+
+pub(super) struct Repeats {
+    line: Line,
+    unknown: Option<Unknown>,
+    known: HashTable<Known>,
+    patterns: Vec<Chunk>,
+    types: Vec<Type>,
+}
+
+impl Repeats {
+    pub fn new() -> Self {
+        Self {
+            line: Line::new(),
+            unknown: None,
+            known: HashTable::new(),
+            patterns: Vec::new(),
+            types: Vec::new(),
+        }
+    }
+
+    /// Looks up the latest line.
+    #[inline(always)]
+    fn find(&self, ir: &Ir, mark: u8) -> Option<Known> {
+        let (hash, pattern) = (self.hash(mark), self.line.pattern());
+        let known = *self.known.find(widen(hash), |it| it.hash == hash)?;
+        let chunks = self.patterns.get(known.start as usize..)?.get(..pattern.len())?;
+        let difference = chunks.iter().zip(pattern).fold(0, |all, (a, b)| all | a ^ b);
+        let mut types = self.types.get(known.types as usize..)?.iter().zip(self.line.operands());
+        let is_same =
+            (usize::from(known.chunks), known.mark, difference) == (pattern.len(), mark, 0);
+        (is_same && types.all(|(&ty, &it)| ir.type_of(it) == ty)).then_some(known)
+    }
+
+    #[inline(always)]
+    fn hash(&self, mark: u8) -> u32 {
+        (self.line.hash >> 32) as u32 ^ u32::from(mark)
+    }
+
+    /// Notes what the latest line gave, unless another has its hash. So no lookup is ever long.
+    fn insert(&mut self, ir: &Ir, mark: u8, op: PlainOp, trailing: usize) {
+        let (hash, pattern) = (self.hash(mark), self.line.pattern());
+        if self.known.find(widen(hash), |it| it.hash == hash).is_some() {
+            return;
+        }
+        if self.patterns.len() > MOST_CHUNKS {
+            self.known.clear();
+            self.patterns.clear();
+            self.types.clear();
+        }
+        let (start, types) = (self.patterns.len() as u32, self.types.len() as u32);
+        self.patterns.extend_from_slice(pattern);
+        self.types.extend(ir.types_of(self.line.operands()));
+        let (chunks, trailing) = (pattern.len() as u8, trailing as u16);
+        let known = Known { hash, start, chunks, mark, types, trailing, op };
+        self.known.insert_unique(widen(hash), known, |it| widen(it.hash));
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Reads the next op if its line repeats an earlier one. Otherwise it reads nothing.
+    #[inline(always)]
+    pub(super) fn repeated_op(&mut self) -> Result<Option<Op>> {
+        let before = (self.position, self.token_end);
+        let Some((name, start, known)) = self.known_line() else {
+            (self.position, self.token_end) = before;
+            return Ok(None);
+        };
+        let (line, place) = (&self.repeats.line, Place::Text(start as u32));
+        let op = self.ir.create_plain(known.op, line.operands(), place);
+        self.token_end = line.end - usize::from(known.trailing);
+        for index in 0..line.labels().len() {
+            let target = self.label_at(self.repeats.line.labels()[index])?;
+            self.ir.add_bare_edge(op, target);
+        }
+        let location = self.trailing_location(place)?;
+        self.attach_location(Located::Op(op), location);
+        if let Some(name) = name
+            && !self.values.define_fresh(name, self.ir.latest_value())
+        {
+            let (place, start) = (Place::Text(before.0 as u32), before.0 + 1);
+            let name = self.slice(start, start + name.text.len());
+            self.bind_results(op, &[(Use { name, result: 0, place }, 1)])?;
+        }
+        Ok(Some(op))
+    }
+
+    /// The name of the result, where the op starts, and what it is. Moves to the next token.
+    #[inline(always)]
+    fn known_line(&mut self) -> Option<(Option<Name<'a>>, usize, Known)> {
+        let (text, mut start, mut name) = (self.bytes(), self.position, None);
+        self.repeats.unknown = None;
+        if let [b'%', rest @ ..] = text.get(start..)? {
+            let mut rest = rest;
+            name = Some(Some(split_name(&mut rest)).filter(|it| !it.text.is_empty())?);
+            start = text.len() - rest.strip_prefix(b" = ")?.len();
+        }
+        self.repeats.line.scan(text, start, &self.values)?;
+        self.position = self.repeats.line.end;
+        self.skip_space();
+        let mark = match *text.get(self.position..)? {
+            [sign @ (b'%' | b'^' | b'}' | b'"'), ..] => sign,
+            [b's', b'p', b'i', b'r', b'v', b'.', ..] => b's',
+            _ => Some(b'l').filter(|_| self.repeats.line.has_location)?,
+        };
+        let Some(known) = self.repeats.find(self.ir, mark) else {
+            self.repeats.unknown = Some(Unknown { start, next: self.position, mark });
+            return None;
+        };
+        (name.is_none() || known.op.result.is_some()).then_some((name, start, known))
+    }
+
+    /// Notes the op that has just been parsed from `start` on, if its pattern says all about it.
+    pub(super) fn remember(&mut self, op: Op, start: usize) -> Option<()> {
+        let (ir, line) = (&*self.ir, &self.repeats.line);
+        let Unknown { next, mark, .. } = self.repeats.unknown.filter(|it| it.start == start)?;
+        let (plain, successors) = ir.as_plain_or_jump(op)?;
+        let stands_alone = ir.dialect(plain.kind.dialect)?.ops_stand_alone;
+        let fills_line = self.token_end <= line.end && self.position == next;
+        // With no name used twice, the op shows the order that they go in.
+        let has_operands = ir.operands(op) == line.operands() && all_differ(line.operands());
+        let targets = line.labels().iter().map(|&at| self.known_label_at(at));
+        let has_targets = targets.eq(ir.successors(op).map(Some))
+            && (successors < 2 || ir.successor(op, 0) != ir.successor(op, 1));
+        if stands_alone && fills_line && has_operands && has_targets && self.older_ops.is_none() {
+            self.repeats.insert(ir, mark, plain, line.end - self.token_end);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Prints an op that repeats an earlier one, by copying the text between its operands.
+//!
+//! In a dialect that [stands alone](crate::Dialect::ops_stand_alone), an op's text follows from its
+//! kind, its attributes and its types. So the first such op is printed, and each later one costs
+//! one lookup and a few copies.
+
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::Printer;
+use crate::intern::widen;
+use crate::storage::all_differ;
+use crate::{Block, Ir, Op, PlainOp, PlainOpMap, Type, Value};
+
+const MOST_OPERANDS: usize = 5;
+/// Past this many the tables start afresh.
+const MOST_PIECES: usize = 1 << 17;
+const PIECE_BYTES: usize = 30;
+
+/// All that the text of an op with operands or successors depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Key {
+    op: PlainOp,
+    successors: u32,
+    operands: [Option<Type>; MOST_OPERANDS],
+}
+
+impl Key {
+    /// The key of an op, with its hash.
+    #[inline(always)]
+    fn new(ir: &Ir, op: PlainOp, operands: &[Value], successors: usize) -> Option<(Self, u64)> {
+        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mix = |hash: u64, word: usize| {
+            (hash.rotate_left(26) ^ word as u64).wrapping_mul(GOLDEN_RATIO)
+        };
+        let mut key = Self { op, successors: successors as u32, operands: [None; MOST_OPERANDS] };
+        let mut hash = mix(op.kind.index.into(), op.attrs.index());
+        hash = mix(hash, op.result.map_or(0, Type::index));
+        for (slot, ty) in
+            key.operands.get_mut(..operands.len())?.iter_mut().zip(ir.types_of(operands))
+        {
+            (*slot, hash) = (Some(ty), mix(hash, ty.index()));
+        }
+        Some((key, widen((hash >> 32) as u32)))
+    }
+}
+
+/// A name in the text of an op.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hole {
+    Value(Value),
+    Block(Block),
+}
+
+/// Some text of an op, and what follows it.
+#[derive(Clone, Copy)]
+struct Piece {
+    text: [u8; PIECE_BYTES],
+    length: u8,
+    next: Next,
+}
+
+#[derive(Clone, Copy)]
+enum Next {
+    Text,
+    Operand,
+    Successor,
+    End,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Repeats {
+    /// Each key with its first piece and its hash.
+    known: HashTable<(Key, u32, u64)>,
+    /// The same for the ops that print no name but their result's, such as constants.
+    closed: PlainOpMap<u32>,
+    pieces: Vec<Piece>,
+    /// The names that the latest op has printed, and where.
+    pub holes: Vec<(Hole, Range<usize>)>,
+}
+
+impl Repeats {
+    fn add_pieces(&mut self, mut text: &[u8], last: Next) {
+        loop {
+            let part = text.split_off(..text.len().min(PIECE_BYTES)).unwrap_or_default();
+            let next = if text.is_empty() { last } else { Next::Text };
+            let mut piece = Piece { text: [0; PIECE_BYTES], length: part.len() as u8, next };
+            piece.text[..part.len()].copy_from_slice(part);
+            self.pieces.push(piece);
+            if text.is_empty() {
+                return;
+            }
+        }
+    }
+}
+
+impl Printer<'_> {
+    /// Prints `op` from its name on, if one just like it has been printed.
+    #[inline(always)]
+    pub(super) fn repeated_form(&mut self, op: Op) -> Option<()> {
+        let Self { ir, out, names, repeats, .. } = self;
+        let ((plain, successors), operands) = (ir.as_plain_or_jump(op)?, ir.operands(op));
+        let first = match operands.len() + successors {
+            0 => repeats.closed.get(plain)?,
+            _ => {
+                let (key, hash) = Key::new(ir, plain, operands, successors)?;
+                repeats.known.find(hash, |it| it.0 == key)?.1
+            }
+        };
+        let (mut operands, mut successors) = (operands.iter(), 0..);
+        for piece in &repeats.pieces[first as usize..] {
+            out.push_first(&piece.text, piece.length.into());
+            match piece.next {
+                Next::Text => {}
+                Next::Operand => names.write_use(*operands.next()?, out),
+                Next::Successor => names.write_label(ir.successor(op, successors.next()?)?, out),
+                Next::End => break,
+            }
+        }
+        Some(())
+    }
+
+    /// Notes the text of `op`, which has just been printed from `start` on.
+    #[inline(never)]
+    pub(super) fn remember_form(&mut self, op: Op, start: usize) -> Option<()> {
+        let Self { ir, out, repeats, .. } = self;
+        let (plain, successors) = ir.as_plain_or_jump(op)?;
+        let (key, hash) = Key::new(ir, plain, ir.operands(op), successors)?;
+        let names: SmallVec<[Hole; 8]> = repeats.holes.iter().map(|it| it.0).collect();
+        let values = ir.operands(op).iter().map(|&it| Hole::Value(it));
+        // With no name used twice, the holes show the order that they go in.
+        let is_shown = values.chain(ir.successors(op).map(Hole::Block)).eq(names.iter().copied());
+        let stands_alone = ir.dialect(ir.kind(op).dialect).is_some_and(|it| it.ops_stand_alone);
+        // A second line would depend on the indentation.
+        let is_one_line = memchr::memchr(b'\n', &out[start..]).is_none();
+        (stands_alone && is_one_line && is_shown && all_differ(&names)).then_some(())?;
+        if repeats.pieces.len() > MOST_PIECES {
+            *repeats = Repeats { holes: std::mem::take(&mut repeats.holes), ..Repeats::default() };
+        }
+        let first = repeats.pieces.len() as u32;
+        if names.is_empty() {
+            repeats.closed.insert(plain, first);
+        } else {
+            repeats.known.insert_unique(hash, (key, first, hash), |it| it.2);
+        }
+        let mut from = start;
+        for index in 0..names.len() {
+            let (hole, Range { start, end }) = repeats.holes[index].clone();
+            let next = if matches!(hole, Hole::Value(_)) { Next::Operand } else { Next::Successor };
+            repeats.add_pieces(&out[std::mem::replace(&mut from, end)..start], next);
+        }
+        repeats.add_pieces(&out[from..], Next::End);
+        Some(())
+    }
+}
