@@ -174,14 +174,7 @@ impl Failure {
 pub fn main() -> ExitCode {
     let command = CommandLine::parse_from(arguments()).command;
     let run = move || command.run().map_or_else(Failure::report, |()| 0);
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
-    match worker.map(|worker| worker.join()) {
-        Ok(Ok(status)) => status.into(),
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => {
-            Failure::from(Error::new(format!("cannot start a thread: {error}"))).report().into()
-        }
-    }
+    stacker::grow(STACK_BYTES, run).into()
 }
 
 /// Linked under the name of an MLIR tool, the binary acts as that tool.
