@@ -246,6 +246,9 @@ impl<'a> Exporter<'a> {
             (_, OperandKind::LiteralContextDependentNumber, &AttrData::Float { ty, bits }) => {
                 self.number(expected.unwrap_or(ty), bits.into(), words)?
             }
+            (_, OperandKind::LiteralContextDependentNumber, AttrData::Array(items)) => {
+                items.iter().try_for_each(|&item| self.word(item).map(|word| words.push(word)))?
+            }
             (_, OperandKind::LiteralFloat, &AttrData::Float { ty: Type::F32, bits }) => {
                 words.push(bits as u32)
             }

@@ -1,5 +1,6 @@
 //! Turns the operands of any instruction into those of its op, as its signature says.
 
+use spirelet_dialect::attrs::u32_array;
 use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
 use spirelet_dialect::types;
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
@@ -200,10 +201,9 @@ impl<'a> Importer<'a> {
         reading: &mut Reading<'_, 'a>,
     ) -> Result<Option<Attr>> {
         if operand.kind == OperandKind::LiteralContextDependentNumber {
+            // The words of a type that is too wide for a number stand as they are.
             let number = self.number(reading.result_type, operand.words);
-            return number.map(Some).ok_or_else(|| {
-                super::error(reading.inst, "this constant's type is no plain number")
-            });
+            return Ok(Some(number.unwrap_or_else(|| u32_array(self.ir, operand.words))));
         }
         if !operand.is_id() {
             return Ok(Some(self.literal(operand)));

@@ -132,7 +132,7 @@ impl<'a> Importer<'a> {
         Ok(match (inst.opcode(), inst.words_from(2)) {
             (Opcode::TypeVoid, _) => Some(Type::NONE),
             (Opcode::TypeBool, _) => Some(Type::I1),
-            (Opcode::TypeInt, &[width @ 2..=128, sign @ 0..=1]) => {
+            (Opcode::TypeInt, &[width @ 2..=64, sign @ 0..=1]) => {
                 let signedness = if sign == 1 { Signedness::Signed } else { Signedness::Signless };
                 Some(self.ir.int_type(width, signedness))
             }

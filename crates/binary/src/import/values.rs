@@ -303,7 +303,10 @@ impl<'a> Importer<'a> {
         }
         let def = self.module.def(id);
         let is_small = |def: &Inst<'_>| {
-            !matches!(def.opcode(), Opcode::ConstantComposite | Opcode::SpecConstantOp)
+            !matches!(
+                def.opcode(),
+                Opcode::Constant | Opcode::ConstantComposite | Opcode::SpecConstantOp
+            )
         };
         if let Some(def) = def.filter(|def| self.waits_for_a_use(*def) && is_small(def))
             && let Some(instruction) = def.grammar()
