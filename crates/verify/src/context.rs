@@ -25,7 +25,8 @@ pub(crate) struct Context<'a> {
     pub(crate) from_text: bool,
     pub(crate) is_strict: bool,
     pub(crate) has_non_semantic_sets: bool,
-    is_vulkan: bool,
+    /// The version of Vulkan, if that is the target.
+    pub(crate) vulkan: Option<Version>,
 }
 
 impl<'a> Deref for Context<'a> {
@@ -54,7 +55,7 @@ impl<'a> Context<'a> {
             is_strict: options.strict,
             has_non_semantic_sets: preamble
                 .any(|inst| module.import(inst.word(1)).is_some_and(Import::is_non_semantic)),
-            is_vulkan,
+            vulkan: options.target.and_then(Target::vulkan),
         }
     }
 
@@ -69,7 +70,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn is_vulkan(&self) -> bool {
-        self.is_vulkan
+        self.vulkan.is_some()
     }
 
     pub(crate) fn is_shader(&self) -> bool {

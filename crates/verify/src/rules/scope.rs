@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{
     Capability, Class, Instruction, MemoryModel, MemorySemantics as Semantics, Opcode as Op,
-    OperandKind, Scope,
+    OperandKind, Scope, Version,
 };
 
 use crate::entry::{EntryPoint, Stages};
@@ -74,6 +74,13 @@ pub(crate) fn execution(site: &Site<'_>, slot: Slot) -> Verdict {
 pub(super) fn memory(site: &Site<'_>, slot: Slot) -> Verdict {
     let Some(scope) = any(site, slot)? else { return Ok(()) };
     ensure!(!site.is_vulkan() || scope != Scope::CrossDevice, "Vulkan has no {scope} memory scope");
+    let subgroups = [Capability::SubgroupBallotKHR, Capability::SubgroupVoteKHR];
+    ensure!(
+        scope != Scope::Subgroup
+            || site.vulkan != Some(Version::V1_0)
+            || site.capabilities.contains_any(&subgroups),
+        "Vulkan 1.0 has the Subgroup memory scope only with SubgroupBallotKHR or SubgroupVoteKHR"
+    );
     Ok(())
 }
 
