@@ -78,13 +78,16 @@ impl Error {
         Err(first)
     }
 
-    /// These errors, then those of `other` that are at none of their places.
+    /// These errors and those of `other` that are at none of their places, in the order of the input.
     pub fn supplemented_by(mut self, mut other: Error) -> Self {
         let taken: BTreeSet<Place> = self.iter().map(Error::place).collect();
-        let further = std::mem::take(&mut other.0.further);
-        let others = std::iter::once(other).chain(further);
-        self.0.further.extend(others.filter(|error| !taken.contains(&error.place())));
-        self
+        let mut all = std::mem::take(&mut other.0.further);
+        all.insert(0, other);
+        all.retain(|error| !taken.contains(&error.place()));
+        all.append(&mut self.0.further);
+        all.insert(0, self.clone());
+        all.sort_by_key(Error::place);
+        Self::all(all).err().unwrap_or(self)
     }
 
     /// This error, then the further ones.

@@ -19,13 +19,14 @@ pub struct Entry {
     /// Where it is, or `-` for standard input.
     pub path: PathBuf,
     /// Its path below the folder that was named, or its own name if it was named itself.
-    relative: PathBuf,
+    /// A folder with nothing to work on has the error that says so.
+    relative: crate::Result<PathBuf>,
 }
 
 impl Entry {
     /// Where this file's result goes under `--out-dir`. The folders on the way are made.
     pub fn output(&self, folder: &Path, extension: &str) -> Outcome<PathBuf> {
-        let path = folder.join(&self.relative).with_extension(extension);
+        let path = folder.join(self.relative.clone()?).with_extension(extension);
         make_folder(path.parent().unwrap_or(folder))?;
         Ok(path)
     }
@@ -44,14 +45,14 @@ pub fn is_many(paths: &[PathBuf]) -> bool {
 }
 
 /// The files that `paths` name, and those with one of `extensions` in the folders that they name.
-pub fn collect(paths: &[PathBuf], extensions: &[&str]) -> Outcome<Vec<Entry>> {
+pub fn collect(paths: &[PathBuf], extensions: &[&str]) -> Vec<Entry> {
     let standard_input = [PathBuf::from("-")];
     let mut entries = Vec::new();
     for root in if paths.is_empty() { &standard_input } else { paths } {
         if !root.is_dir() {
             entries.push(Entry {
                 path: root.clone(),
-                relative: root.file_name().unwrap_or_default().into(),
+                relative: Ok(root.file_name().unwrap_or_default().into()),
             });
             continue;
         }
@@ -68,24 +69,27 @@ pub fn collect(paths: &[PathBuf], extensions: &[&str]) -> Outcome<Vec<Entry>> {
             };
             if wanted {
                 entries.push(Entry {
-                    relative: path.strip_prefix(root).unwrap_or(&path).into(),
+                    relative: Ok(path.strip_prefix(root).unwrap_or(&path).into()),
                     path,
                 });
             }
         }
         if entries.len() == before {
             let message = format!("this folder holds no .{} file", extensions.join(" or ."));
-            return Err(Error::new(message).in_file(root.display()).into());
+            let error = Error::new(message).in_file(root.display());
+            entries.push(Entry { path: root.clone(), relative: Err(error) });
         }
     }
-    Ok(entries)
+    entries
 }
 
 /// Fails if two entries would write the same file under `--out-dir`.
 pub fn check_outputs_differ(entries: &[Entry]) -> Outcome {
     let mut writers = HashMap::new();
     for entry in entries {
-        if let Some(other) = writers.insert(entry.relative.with_extension(""), &entry.path) {
+        if let Ok(relative) = &entry.relative
+            && let Some(other) = writers.insert(relative.with_extension(""), &entry.path)
+        {
             let (first, second) = (other.display(), entry.path.display());
             return Err(Failure::Usage(format!(
                 "{first} and {second} would be written to the same file"
@@ -103,6 +107,8 @@ pub fn run<T: Send>(
     job: impl Fn(&Entry) -> Outcome<T> + Sync + Send,
     mut show: impl FnMut(&Entry, T) -> Outcome,
 ) -> Outcome {
+    let job =
+        |entry: &Entry| entry.relative.clone().map_err(Failure::from).and_then(|_| job(entry));
     if let [only] = entries {
         return show(only, job(only)?);
     }

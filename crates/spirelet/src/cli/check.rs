@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
-    let entries = batch::collect(&arguments.paths, &["spv", "mlir"])?;
+    let entries = batch::collect(&arguments.paths, &["spv", "mlir"]);
     let options = Options {
         target: target.as_ref(),
         // Many files already keep every core busy.

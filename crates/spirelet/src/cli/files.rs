@@ -45,7 +45,7 @@ impl Files {
         if self.inputs.is_empty() || self.inputs.iter().any(|it| io::as_file(Some(it)).is_none()) {
             return Err(Failure::Usage("`--out-dir` needs inputs that have names".into()));
         }
-        let entries = batch::collect(&self.inputs, &[from])?;
+        let entries = batch::collect(&self.inputs, &[from]);
         batch::check_outputs_differ(&entries)?;
         batch::make_folder(folder)?;
         let job = |entry: &batch::Entry| {

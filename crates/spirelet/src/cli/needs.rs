@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.trim {
         return trim(arguments, target.as_ref());
     }
-    let entries = batch::collect(&arguments.paths, &["spv", "mlir"])?;
+    let entries = batch::collect(&arguments.paths, &["spv", "mlir"]);
     let (mut texts, mut objects) = (Vec::new(), Vec::new());
     let job = |entry: &batch::Entry| {
         let binary = Binary::read(io::read(Some(&entry.path))?, target.as_ref())?;

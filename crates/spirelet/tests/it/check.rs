@@ -56,6 +56,16 @@ fn one_bad_file_does_not_stop_a_folder() {
     assert_eq!(summary, "4 files: 2 valid, 2 failed");
 }
 
+#[test]
+fn an_empty_folder_does_not_stop_the_rest() {
+    let (empty, full) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    fs::write(full.path().join("a.spv"), binary()).unwrap();
+    let arguments = ["check".as_ref(), empty.path().as_os_str(), full.path().as_os_str()];
+    let report = spirelet(arguments, "").error();
+    assert!(report.contains("this folder holds no .spv or .mlir file"), "{report}");
+    assert!(report.ends_with("2 files: 1 valid, 1 failed\n"), "{report}");
+}
+
 /// The line numbers of the errors in a library that declares no wide types.
 fn lines_at_fault(functions: &str) -> Vec<usize> {
     let text = format!(
@@ -75,6 +85,8 @@ fn a_wrong_op_in_text_hides_no_other_error() {
       }
       spirv.GlobalVariable @wide : !spirv.ptr<f64, Private>"#;
     assert_eq!(lines_at_fault(with_wide_type), [3, 6]);
+    let (function, variable) = with_wide_type.rsplit_once('\n').unwrap();
+    assert_eq!(lines_at_fault(&format!("{variable}{function}")), [1, 3]);
     let with_unknown_callees = r#"
       spirv.func @f(%x: f32) "None" {
         %0 = "spirv.IMul"(%x, %x) : (f32, f32) -> f32
