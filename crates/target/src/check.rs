@@ -50,12 +50,22 @@ pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<E
     beyond.chain(undeclared).collect()
 }
 
+/// Whether `item` is an extension, or a capability that comes with a declared one.
+fn is_from_extension(item: &Item, declared: &Vce) -> bool {
+    match item {
+        Item::Extension(_) | Item::UnknownExtension(_) => true,
+        Item::Capability(capability) => capability.enumerant().is_some_and(|it| {
+            it.availability.extensions.iter().any(|&own| declared.extensions.contains(own))
+        }),
+        _ => false,
+    }
+}
+
 fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Error> {
-    // The registry lags behind drivers, so an extension that it lacks is no proof of a fault.
+    // The registry lags behind drivers, so that it lacks part of an extension is no proof of a fault.
     let is_fault = |item: &Item| {
-        let is_unlisted = matches!(item, Item::Extension(_) | Item::UnknownExtension(_))
-            && target.is_vulkan()
-            && item.vulkan().is_empty();
+        let is_unlisted =
+            target.is_vulkan() && item.vulkan().is_empty() && is_from_extension(item, declared);
         !item.is_allowed_by(target) && !is_unlisted
     };
     let mut items =

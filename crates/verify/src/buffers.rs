@@ -1,6 +1,6 @@
 //! Finds the offset or stride that a buffer lacks. `spirelet_target` judges those that it has.
 
-use spirelet_grammar::{Capability, StorageClass as Class};
+use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
 use crate::report::{Verdict, fail};
@@ -25,6 +25,10 @@ pub(crate) fn is_explicit(site: &Site<'_>, class: Class) -> bool {
 pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
     let mut ty = site.without_arrays(ty);
     if !is_explicit(site, class) || !site.traits.any(ty, LACKS_LAYOUT) || !is_block(site, ty) {
+        return Ok(());
+    }
+    // BufferBlock means something only in Uniform storage.
+    if class != Class::Uniform && !site.is_strict && !site.has_decoration(ty, Decoration::Block) {
         return Ok(());
     }
     // A type has the trait from a part defined before it, so this descent ends.

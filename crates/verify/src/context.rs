@@ -97,11 +97,18 @@ impl<'a> Context<'a> {
             || Instruction::core(opcode).map(Instruction::class) == Some(Class::ConstantCreation)
     }
 
-    /// Whether `id` is a signed integer constant below zero, or has such a default.
+    /// Whether rules judge the value of `id`. The default of a specialization constant is often a
+    /// mere placeholder, so only the strict rules judge that.
+    pub(crate) fn has_judged_value(&self, id: Id) -> bool {
+        self.is_strict || self.opcode_of(id) != Opcode::SpecConstant
+    }
+
+    /// Whether `id` is a signed integer constant below zero.
     pub(crate) fn is_negative(&self, id: Id) -> bool {
         // A narrow signed value is extended to fill its word.
         let is_constant = matches!(self.opcode_of(id), Opcode::Constant | Opcode::SpecConstant);
         is_constant
+            && self.has_judged_value(id)
             && self
                 .def(id)
                 .and_then(|def| def.words().last())

@@ -22,10 +22,10 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: Usage, image: ImageType)
         "a multisampled image needs the Sample operand"
     );
     ensure!((mask.0 & OFFSETS.0).count_ones() <= 1, "expected at most one of {OFFSETS}");
-    ensure!(
-        usage & EXPLICIT_LOD == 0 || mask.contains(Bit::Lod) != mask.contains(Bit::Grad),
-        "expected either Lod or Grad"
-    );
+    if usage & EXPLICIT_LOD != 0 {
+        let (has_lod, has_grad) = (mask.contains(Bit::Lod), mask.contains(Bit::Grad));
+        ensure!(has_lod != has_grad || !has_lod && !site.is_strict, "expected either Lod or Grad");
+    }
     ensure!(
         !site.is_strict || !mask.contains(Bit::SignExtend | Bit::ZeroExtend),
         "SignExtend contradicts ZeroExtend"

@@ -65,9 +65,14 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 fn select(site: &Site<'_>) -> Verdict {
-    let is_pointer = matches!(site.ty(site.type_at(RESULT)), Type::Pointer { .. });
     if site.version < Version::V1_4 {
-        let is_plain = is_pointer || PLAIN_VALUES.accepts(site, RESULT);
+        let is_plain = match site.ty(site.type_at(RESULT)) {
+            Type::Pointer { .. } => true,
+            Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => {
+                site.has_bindless_handles()
+            }
+            _ => PLAIN_VALUES.accepts(site, RESULT),
+        };
         site.require(RESULT, is_plain, "a scalar, a vector or a pointer before SPIR-V 1.4")?;
     }
     site.require(RESULT, !VOID.accepts(site, RESULT), "a value")?;

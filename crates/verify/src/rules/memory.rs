@@ -23,7 +23,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
     row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]),
     row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]).strict(),
-    row(&[Op::SizeOf], &[I32]).strict(),
+    row(&[Op::SizeOf], &[I32]).strict().naming(1),
 ];
 
 /// The storage classes that other invocations can see.

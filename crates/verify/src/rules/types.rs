@@ -110,12 +110,12 @@ fn array(site: &Site<'_>) -> Verdict {
 
 fn positive_length(site: &Site<'_>) -> Verdict {
     site.expect(2, &Constant(&INT))?;
-
+    let length = site.at(2);
     ensure!(
-        site.int_constant_or_default(site.at(2)) != Some(0),
+        site.int_constant_or_default(length) != Some(0) || !site.has_judged_value(length),
         "expected a length of at least 1, found 0"
     );
-    ensure!(!site.is_negative(site.at(2)), "expected a length of at least 1, found a negative one");
+    ensure!(!site.is_negative(length), "expected a length of at least 1, found a negative one");
     Ok(())
 }
 

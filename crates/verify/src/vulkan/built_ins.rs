@@ -17,6 +17,14 @@ struct Row {
     outputs: S,
 }
 
+impl Row {
+    /// Whether the type matters only once an entry point uses the variable. Compilers leave unused
+    /// per-vertex and per-primitive outputs with whatever type the source gave them.
+    fn is_judged_in_use(&self, cx: &Context<'_>) -> bool {
+        !cx.is_strict && self.outputs.overlaps(S::MESH)
+    }
+}
+
 const fn varying(built_ins: &'static [B], ty: Pattern, inputs: S, outputs: S) -> Row {
     Row { built_ins, ty, inputs, outputs }
 }
@@ -123,7 +131,7 @@ fn row(built_in: B) -> Option<&'static Row> {
     ROWS.iter().find(|row| row.built_ins.contains(&built_in))
 }
 
-/// Checks the type that a `BuiltIn` decoration is on.
+/// Checks what a `BuiltIn` decoration is on.
 pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
     let (built_in, target) = (B(decorated.value()), decorated.target);
     ensure!(built_in != B::VertexId, "Vulkan has no VertexId; use VertexIndex");
@@ -138,6 +146,14 @@ pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) ->
             "{built_in} needs the Patch decoration"
         );
     }
+    if row(built_in).is_some_and(|row| row.is_judged_in_use(cx)) {
+        return Ok(());
+    }
+    has_its_type(cx, decorated)
+}
+
+fn has_its_type<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
+    let (built_in, target) = (B(decorated.value()), decorated.target);
     let Some(row) = row(built_in) else { return Ok(()) };
     let ty = match (cx.ty(target), decorated.member) {
         (Type::Struct { members }, Some(member)) if (member as usize) < members.len() => {
@@ -161,14 +177,17 @@ pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) ->
     Ok(())
 }
 
-/// The built-ins that a variable is or holds.
-fn held<'a>(cx: &'a Context<'a>, variable: Id) -> impl Iterator<Item = B> {
+/// The decoration of each built-in that a variable is or holds.
+fn marks<'a>(cx: &'a Context<'a>, variable: Id) -> impl Iterator<Item = &'a Decorated<'a>> {
     let all = cx
         .decorations(variable)
         .iter()
         .chain(cx.all_member_decorations(cx.without_arrays(cx.held_type(variable))));
     all.filter(|decorated| decorated.decoration == Decoration::BuiltIn)
-        .map(|decorated| B(decorated.value()))
+}
+
+fn held<'a>(cx: &'a Context<'a>, variable: Id) -> impl Iterator<Item = B> {
+    marks(cx, variable).map(|decorated| B(decorated.value()))
 }
 
 pub(super) fn in_use<'a>(
@@ -179,6 +198,11 @@ pub(super) fn in_use<'a>(
     report: &mut Report,
 ) {
     for &(variable, inst) in uses {
+        for mark in marks(cx, variable) {
+            if row(B(mark.value())).is_some_and(|row| row.is_judged_in_use(cx)) {
+                report.note(mark.inst, has_its_type(cx, mark));
+            }
+        }
         report.note(
             inst,
             held(cx, variable)

@@ -79,7 +79,10 @@ fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: 
         }
     } else if entry.is_in(S::FRAGMENT) {
         let ty = cx.held_type(variable);
-        let must_be_flat = cx.numeric(ty).kind != 0 && cx.traits.any(ty, HAS_UNINTERPOLATED);
+        let numeric = cx.numeric(ty);
+        let is_excused = !cx.is_strict && numeric.is(kind::FLOAT) && numeric.count > 1;
+        let must_be_flat =
+            numeric.kind != 0 && cx.traits.any(ty, HAS_UNINTERPOLATED) && !is_excused;
         ensure!(
             !must_be_flat || has(D::Flat),
             "a fragment input of type {} must be Flat",

@@ -1,6 +1,6 @@
 //! What a variable can hold in each storage class, and how resources are bound.
 
-use spirelet_grammar::{Decoration as D, Opcode as Op, StorageClass as Class, Version};
+use spirelet_grammar::{Capability, Decoration as D, Opcode as Op, StorageClass as Class, Version};
 use spirelet_words::{Id, Type};
 
 use crate::buffers::is_explicit;
@@ -91,14 +91,19 @@ pub(super) fn in_use(
                 inst.offset(),
                 format!("{entry} can use only one variable in {class} storage"),
             );
-        } else if matches!(
-            class,
-            Class::PushConstant
-                | Class::IncomingRayPayloadKHR
-                | Class::HitAttributeKHR
-                | Class::IncomingCallableDataKHR
-        ) {
+        } else if is_single(cx, class) {
             single.push(class);
         }
+    }
+}
+
+/// Whether an entry point can have only one variable in a storage class.
+fn is_single(cx: &Context<'_>, class: Class) -> bool {
+    match class {
+        Class::PushConstant => !cx.capabilities.contains(Capability::PushConstantBanksNV),
+        Class::IncomingRayPayloadKHR | Class::HitAttributeKHR | Class::IncomingCallableDataKHR => {
+            true
+        }
+        _ => false,
     }
 }
