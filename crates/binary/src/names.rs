@@ -20,6 +20,8 @@ pub const FORWARD_REFS: &str = "forward_refs";
 pub const AFTER_TERMINATOR: &str = "after_terminator";
 /// Present on an op that precedes its function's first label, where compilers leave debug info.
 pub const BEFORE_LABEL: &str = "before_label";
+/// On debug info among a function's parameters, the index of the one that follows it.
+pub const BEFORE_PARAMETER: &str = "before_parameter";
 /// Present on debug info among a function's variables. Without it, later variables move up past it.
 pub const BEFORE_VARIABLE: &str = "before_variable";
 /// The initializer of a global variable, where MLIR's `initializer` cannot name it.

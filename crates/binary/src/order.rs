@@ -31,6 +31,20 @@ where
     order
 }
 
+/// `order`, and then each of `others` that it lacks. There are `count` blocks in all.
+pub fn completed(
+    mut order: Vec<usize>,
+    others: impl IntoIterator<Item = usize>,
+    count: usize,
+) -> Vec<usize> {
+    if order.len() < count {
+        let mut is_listed = vec![false; count];
+        order.iter().for_each(|&block| is_listed[block] = true);
+        order.extend(others.into_iter().filter(|&block| !is_listed[block]));
+    }
+    order
+}
+
 #[test]
 fn a_loop_is_one_run_of_blocks() {
     // Block 1 heads a loop with body 4, continue target 3 and merge block 2. Nothing leads to 5.

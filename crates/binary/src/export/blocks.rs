@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use smallvec::smallvec;
-use spirelet_grammar::Opcode;
+use spirelet_grammar::{Capability, Opcode};
 use spirelet_ir::{Block, Ir, Op, Result, Value};
 use spirelet_words::Id;
 
 use super::sections::{Mark, Part, Section};
 use super::{Exporter, Words};
-use crate::order::structured_order;
+use crate::order::{completed, structured_order};
 
 /// The index of a function's first block.
 pub const ENTRY: usize = 0;
@@ -140,12 +140,17 @@ impl Body<'_> {
         })
     }
 
+    /// The targets of a block's branch.
+    fn targets(&self, index: usize) -> impl DoubleEndedIterator<Item = usize> {
+        self.edges[self.blocks[index].edges.clone()].iter().map(|edge| edge.target)
+    }
+
     /// The targets of a block's branch, then its continue target and its merge block.
     fn successors(&self, index: usize) -> impl DoubleEndedIterator<Item = usize> {
         let block = &self.blocks[index];
         let declared = block.construct.map_or([None; 2], |it| it.targets).into_iter().rev();
         let declared = declared.filter_map(move |target| self.resolve(index, target?));
-        self.edges[block.edges.clone()].iter().map(|edge| edge.target).chain(declared)
+        self.targets(index).chain(declared)
     }
 }
 
@@ -320,16 +325,23 @@ impl<'a> Exporter<'a> {
         self.out.section(part).copy(&self.body.code, Mark::default()..self.body.code.end());
     }
 
-    /// Writes the blocks: in structured order, and then those that nothing leads to.
-    pub(super) fn write_body(&mut self) -> Result<()> {
-        let (function, count) = (self.op, self.body.blocks.len());
-        self.fill_in_labels()?;
-        let mut order = structured_order(count, |block| self.body.successors(block));
-        if order.len() < count {
-            let mut is_listed = vec![false; count];
-            order.iter().for_each(|&block| is_listed[block] = true);
-            order.extend((0..count).filter(|&block| !is_listed[block]));
+    /// The blocks in structured order, and then those that nothing leads to.
+    fn block_order(&self) -> Vec<usize> {
+        let (body, count) = (&self.body, self.body.blocks.len());
+        let mut order = structured_order(count, |block| body.successors(block));
+        // Outside a shader, a merge instruction may name any block, and so put it before its
+        // dominator. There the branches alone decide.
+        if self.declares(Capability::Kernel) && !self.declares(Capability::Shader) {
+            let reached = structured_order(count, |block| body.targets(block));
+            order = completed(reached, order, count);
         }
+        completed(order, 0..count, count)
+    }
+
+    /// Writes the blocks, each with its label and its phis.
+    pub(super) fn write_body(&mut self) -> Result<()> {
+        self.fill_in_labels()?;
+        let (function, order) = (self.op, self.block_order());
         let incoming = self.incoming(&order);
         let mut incoming = &incoming[..];
         for (position, &index) in order.iter().enumerate() {

@@ -15,14 +15,15 @@ use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::MORE_OPERANDS;
 use crate::names::{
-    self, AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, DECORATION_PREFIX, FORWARD_REFS,
-    IMPORT_NAME, RESULT_TYPE, SYMBOL,
+    self, AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER, BEFORE_VARIABLE, DECORATION_PREFIX,
+    FORWARD_REFS, IMPORT_NAME, RESULT_TYPE, SYMBOL,
 };
 
 /// The attributes of any op that are neither operands nor decorations.
 const GENERAL: &[&str] = &[
     AFTER_TERMINATOR,
     BEFORE_LABEL,
+    BEFORE_PARAMETER,
     BEFORE_VARIABLE,
     MORE_OPERANDS.name,
     SYMBOL,

@@ -16,7 +16,9 @@ use super::blocks::{ENTRY, Target};
 use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::{MOST_ORDINARY_OPERANDS, is_ordinary};
-use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, PARAMETER_NAME};
+use crate::names::{
+    AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER, BEFORE_VARIABLE, PARAMETER_NAME,
+};
 
 /// The construct that a block's branch opens.
 #[derive(Clone, Copy)]
@@ -46,16 +48,16 @@ impl<'a> Exporter<'a> {
         }
         self.emit(part, Opcode::Function, &words)?;
         self.decorate(id, ir.attrs(op), None, &["function_type", "function_control"])?;
-        self.function_parameters(part, inputs, blocks.first().map(|&entry| ir.arguments(entry)))?;
+        let written = self.function_parameters(part, inputs, blocks.first().copied())?;
         if line.is_some() {
             self.emit(part, Opcode::NoLine, &[])?;
         }
         if let [entry, rest @ ..] = blocks {
             self.start_body();
-            self.block(*entry, None)?;
+            self.block(*entry, written, None)?;
             for &block in rest {
                 self.start_block(block);
-                self.block(block, None)?;
+                self.block(block, 0, None)?;
             }
             self.op = op;
             self.write_body()?;
@@ -63,18 +65,30 @@ impl<'a> Exporter<'a> {
         self.emit(part, Opcode::FunctionEnd, &[])
     }
 
+    /// Writes the parameters, and returns how many ops of `entry` were debug info among them.
     fn function_parameters(
         &mut self,
         part: Part,
         types: &[Type],
-        values: Option<&[Value]>,
-    ) -> Result<()> {
-        let ir = self.ir;
+        entry: Option<Block>,
+    ) -> Result<usize> {
+        let (ir, function) = (self.ir, self.op);
+        let values = entry.map(|entry| ir.arguments(entry));
         if values.is_some_and(|values| !ir.types_of(values).eq(types.iter().copied())) {
             return Err(self.error("has arguments that differ from those of its type"));
         }
         let attrs = ir.attr(self.op, "arg_attrs").map(|it| self.items(it)).transpose()?;
+        let (mut ops, mut written) = (entry.into_iter().flat_map(|it| ir.ops(it)).peekable(), 0);
         for (index, &ty) in types.iter().enumerate() {
+            let comes_first = |&op: &Op| {
+                ir.attr(op, BEFORE_PARAMETER).and_then(|it| ir.as_int(it)) == Some(index as i64)
+            };
+            while let Some(op) = ops.next_if(comes_first) {
+                self.op = op;
+                self.general_op(op)?;
+                written += 1;
+            }
+            self.op = function;
             let value = values.map(|values| values[index]);
             let id = match value {
                 Some(value) => self.value_id(value)?,
@@ -92,7 +106,7 @@ impl<'a> Exporter<'a> {
                 )?,
             }
         }
-        Ok(())
+        Ok(written)
     }
 
     /// The operands of the current op's `OpLine`, if its location names a file.
@@ -112,10 +126,11 @@ impl<'a> Exporter<'a> {
         Ok(None)
     }
 
-    /// Adds the ops of `block` to the open binary block. `header` is the construct that it opens.
-    fn block(&mut self, block: Block, mut header: Option<Header>) -> Result<()> {
+    /// Adds the ops of `block` to the open binary block, but for the first `skipped`. `header` is
+    /// the construct that it opens.
+    fn block(&mut self, block: Block, skipped: usize, mut header: Option<Header>) -> Result<()> {
         let (ir, first) = (self.ir, self.body.open);
-        for op in ir.ops(block) {
+        for op in ir.ops(block).skip(skipped) {
             self.op = op;
             if self.body.open.is_none() {
                 return Err(self.error("follows the op that ends its block"));
@@ -167,6 +182,7 @@ impl<'a> Exporter<'a> {
             }
             self.block(
                 block,
+                0,
                 Some(header).filter(|_| index == usize::from(is_loop) && block != last),
             )?;
         }
@@ -353,8 +369,11 @@ impl<'a> Exporter<'a> {
             if ir.attr(op, AFTER_TERMINATOR).is_some() {
                 return self.defer(opcode, &words);
             }
-            // The blocks are written last, so this comes before them.
-            if ir.attr(op, BEFORE_LABEL).is_some() && self.body.in_prologue() {
+            // The blocks are written last, so this comes before them. Among the parameters, none
+            // is open yet.
+            if self.body.open.is_none()
+                || ir.attr(op, BEFORE_LABEL).is_some() && self.body.in_prologue()
+            {
                 return self.emit(Part::Definitions, opcode, &words);
             }
         }

@@ -288,7 +288,9 @@ impl<'a> Exporter<'a> {
 
     /// The section for a module-level instruction, or `None` if it belongs in a function.
     fn part_for(&mut self, instruction: Instruction) -> Option<Part> {
-        let follows_functions = !self.out.section(Part::Definitions).words.is_empty();
+        let latest_functions = [Part::Definitions, Part::Declarations]
+            .into_iter()
+            .find(|&part| !self.out.section(part).words.is_empty());
         Some(match instruction.opcode() {
             Opcode::Capability | Opcode::ConditionalCapabilityINTEL => Part::Capabilities,
             Opcode::Extension | Opcode::ConditionalExtensionINTEL => Part::Extensions,
@@ -301,9 +303,9 @@ impl<'a> Exporter<'a> {
             | Opcode::AliasScopeDeclINTEL
             | Opcode::AliasScopeListDeclINTEL => Part::Aliases,
             Opcode::ExtInst
-                if follows_functions && !instruction.set().is_some_and(is_debug_info) =>
+                if latest_functions.is_some() && !instruction.set().is_some_and(is_debug_info) =>
             {
-                Part::Definitions
+                latest_functions?
             }
             _ if is_constant(instruction) => Part::Globals,
             _ if instruction.class() == Class::Graph => Part::Graphs,

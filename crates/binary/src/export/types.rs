@@ -6,7 +6,7 @@
 use hashbrown::HashSet;
 use smallvec::smallvec;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier};
+use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier, StorageClass};
 use spirelet_ir::{
     Decorated, Ident, ImageType, Ir, Length, Result, Signedness, SpirvType, StructBody, Type,
     TypeData,
@@ -34,11 +34,19 @@ struct Declaration {
     notes: Vec<(Part, Opcode, Words)>,
     /// What keeps it apart from an identical type.
     twin: Option<Ident>,
+    /// Whether an `OpTypeForwardPointer` comes first, though nothing uses the pointer that early.
+    is_announced: bool,
 }
 
 impl Declaration {
     fn new(opcode: Opcode, operands: &[u32]) -> Self {
-        Self { opcode, operands: operands.into(), notes: Vec::new(), twin: None }
+        Self {
+            opcode,
+            operands: operands.into(),
+            notes: Vec::new(),
+            twin: None,
+            is_announced: false,
+        }
     }
 
     fn key(&self, ir: &Ir) -> Words {
@@ -80,12 +88,26 @@ impl Exporter<'_> {
             }
             _ => {}
         }
-        let declaration = self.declaration(ty)?;
+        let is_announced = self.may_point_to_narrow_members(ty);
+        let declaration = Declaration { is_announced, ..self.declaration(ty)? };
         // A type on a cycle may have been declared on the way round.
         if self.known.type_ids[ty.index()] == 0 {
             self.known.type_ids[ty.index()] = self.shared_type(declaration)?;
         }
         Ok(self.known.type_ids[ty.index()])
+    }
+
+    /// Whether `ty` is the address of a struct that may hold 8- or 16-bit data. Unless it is a
+    /// forward pointer, Khronos's validator takes that data to lie wherever the address is stored.
+    fn may_point_to_narrow_members(&self, ty: Type) -> bool {
+        let Some(&SpirvType::Pointer { pointee, class, .. }) = self.ir.as_spirv_type(ty) else {
+            return false;
+        };
+        class == StorageClass::PhysicalStorageBuffer
+            && self.ir.struct_body(pointee).is_some()
+            && (self.declares(Capability::StorageBuffer8BitAccess)
+                || self.declares(Capability::StorageBuffer16BitAccess))
+            && !self.like_mlir
     }
 
     fn note_distinct(&mut self, ty: Type, id: Id) {
@@ -104,7 +126,10 @@ impl Exporter<'_> {
     }
 
     fn write_type(&mut self, id: Id, declaration: Declaration) -> Result<()> {
-        let Declaration { opcode, mut operands, notes, .. } = declaration;
+        let Declaration { opcode, mut operands, notes, is_announced, .. } = declaration;
+        if is_announced {
+            self.emit(Part::Globals, Opcode::TypeForwardPointer, &[id, operands[0]])?;
+        }
         operands.insert(0, id);
         let is_long = opcode == Opcode::TypeStruct && operands.len() >= INSTRUCTION_WORDS;
         if is_long && self.declares(Capability::LongCompositesINTEL) {
@@ -140,7 +165,8 @@ impl Exporter<'_> {
         Ok(id)
     }
 
-    /// Whether declaring `ty` would need a struct that is still waiting for its members.
+    /// Whether declaring `ty` would need a struct that is still waiting for its members. Only a
+    /// pointer to a struct can be declared ahead, so any other needs what it points to.
     fn holds_open_struct(&self, ty: Type) -> bool {
         if self.recursion.open.is_empty() {
             return false;
@@ -161,6 +187,11 @@ impl Exporter<'_> {
                     ),
                     _,
                 ) => pending.push(*element),
+                (Some(&SpirvType::Pointer { pointee, .. }), _)
+                    if self.ir.struct_body(pointee).is_none() =>
+                {
+                    pending.push(pointee)
+                }
                 _ => {}
             }
         }

@@ -15,7 +15,7 @@ use super::{Entry, Importer, error};
 use crate::classes::{
     MOST_ORDINARY_OPERANDS, is_constant, is_non_semantic, is_ordinary, takes_just,
 };
-use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_VARIABLE, SYMBOL};
+use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER, BEFORE_VARIABLE, SYMBOL};
 
 impl<'a> Importer<'a> {
     pub(super) fn function(&mut self, inst: Inst<'a>, words: Range<usize>) -> Result<Op> {
@@ -49,14 +49,14 @@ impl<'a> Importer<'a> {
             let entry = self.ir.add_block(region, &[]);
             self.scopes.enter_function(words);
             self.scopes.block = entry;
-            for parameter in parameters {
+            for &parameter in &parameters {
                 let ty = self.ty(parameter.word(1), parameter)?;
                 let value = self.ir.add_argument(entry, ty);
                 self.define(parameter.word(2), value);
             }
             self.line = None;
             for stray in strays {
-                self.any_instruction(stray, Some(BEFORE_LABEL))?;
+                self.head_instruction(stray, &parameters)?;
             }
             self.body(&flow, region)?;
             self.leave_function(entry);
@@ -67,6 +67,18 @@ impl<'a> Importer<'a> {
         }
         self.line = None;
         Ok(self.ir.create(&state))
+    }
+
+    /// Converts debug info that precedes the first label, and notes where it stands.
+    fn head_instruction(&mut self, inst: Inst<'a>, parameters: &[Inst<'a>]) -> Result<()> {
+        let next = parameters.partition_point(|it| it.offset() < inst.offset());
+        if next == parameters.len() {
+            self.any_instruction(inst, Some(BEFORE_LABEL))?;
+        } else if let Some(op) = self.any_instruction(inst, None)? {
+            let index = self.ir.int_attr(Type::I32, next as u32);
+            self.ir.set_attr(op, BEFORE_PARAMETER, index);
+        }
+        Ok(())
     }
 
     /// Converts the instructions of a block, other than its phis and its control flow.

@@ -86,8 +86,10 @@ impl<'a> Importer<'a> {
         for &inst in late {
             ops.push((usize::MAX, self.global(inst)?));
         }
+        // An `OpUndef` may come from inside a function, but export declares it before them all.
+        let globals_end = self.module.functions().first().map_or(usize::MAX, |it| it.start - 1);
         while let Some(inst) = self.known.hoisted.pop() {
-            ops.push((inst.offset(), self.global(inst)?));
+            ops.push((inst.offset().min(globals_end), self.global(inst)?));
         }
         ops.sort_by_key(|&(offset, _)| offset);
         let region = self.ir.new_region();

@@ -1,10 +1,14 @@
 //! What only a binary can say: odd names, twins, groups, and debug info in odd places.
 
-use spirelet_grammar::{Capability, Decoration, Opcode};
-use spirelet_words::Module;
+use spirelet_grammar::{
+    AddressingModel, Capability, Decoration, LinkageType, MemoryModel, Opcode, StorageClass,
+};
+use spirelet_words::{Id, Inst, Module};
 
 use crate::assemble::{Assembler, push, with_string};
 use crate::trip::{count, round_trip, to_text, to_words};
+
+const PHYSICAL: u32 = StorageClass::PhysicalStorageBuffer.0;
 
 fn names(words: &[u32]) -> Vec<(Opcode, Vec<u8>)> {
     let module = Module::parse(words).unwrap();
@@ -98,13 +102,8 @@ fn groups_are_expanded() {
 
 #[test]
 fn structs_may_point_to_each_other() {
-    let mut out = Assembler::new(
-        &[Capability::PhysicalStorageBufferAddresses],
-        &["SPV_KHR_physical_storage_buffer"],
-    );
-    let (class, first) = (spirelet_grammar::StorageClass::PhysicalStorageBuffer.0, out.id());
-    *out.head.iter_mut().nth_back(1).unwrap() =
-        spirelet_grammar::AddressingModel::PhysicalStorageBuffer64.0;
+    let mut out = with_addresses(&[]);
+    let (class, first) = (PHYSICAL, out.id());
     out.global(Opcode::TypeForwardPointer, &[first, class]);
     let inner = out.global(Opcode::TypeStruct, &[first]);
     let second = out.global(Opcode::TypePointer, &[class, inner]);
@@ -117,11 +116,7 @@ fn structs_may_point_to_each_other() {
             &[ty, member, Decoration::Offset.0, 8 * member],
         );
     }
-    out.function(second);
-    out.op(Opcode::Label, &[]);
-    let result = out.op(Opcode::Undef, &[second]);
-    out.op(Opcode::ReturnValue, &[result]);
-    out.op(Opcode::FunctionEnd, &[]);
+    use_type(&mut out, second);
     let after = round_trip(&out.words()).1;
     assert_eq!([Opcode::TypeStruct, Opcode::TypePointer].map(|it| count(&after, it)), [2, 2]);
 }
@@ -166,4 +161,110 @@ fn a_broken_module_shows_its_fault() {
     assert!(text.contains("\"spirv.FAdd\"(%arg0, %0) : (i32, none) -> i1"), "{text}");
     let error = to_words(&text).unwrap_err();
     assert!(error.message().contains("which the module does not define"), "{error}");
+}
+
+/// A library with physical pointers.
+fn with_addresses(more: &[Capability]) -> Assembler {
+    let capabilities = [&[Capability::PhysicalStorageBufferAddresses], more].concat();
+    let mut out = Assembler::new(&capabilities, &["SPV_KHR_physical_storage_buffer"]);
+    *out.head.iter_mut().nth_back(1).unwrap() = AddressingModel::PhysicalStorageBuffer64.0;
+    out
+}
+
+/// Adds a function that returns an undefined `ty`, and so keeps that type in use.
+fn use_type(out: &mut Assembler, ty: Id) {
+    out.function(ty);
+    out.op(Opcode::Label, &[]);
+    let result = out.op(Opcode::Undef, &[ty]);
+    out.op(Opcode::ReturnValue, &[result]);
+    out.op(Opcode::FunctionEnd, &[]);
+}
+
+#[test]
+fn a_cycle_is_broken_at_a_pointer_to_a_struct() {
+    let mut out = with_addresses(&[]);
+    let (to_table, length) = (out.id(), out.constant(2));
+    out.global(Opcode::TypeForwardPointer, &[to_table, PHYSICAL]);
+    let row = out.global(Opcode::TypeStruct, &[to_table]);
+    let rows = out.global(Opcode::TypeArray, &[row, length]);
+    let to_rows = out.global(Opcode::TypePointer, &[PHYSICAL, rows]);
+    let table = out.global(Opcode::TypeStruct, &[to_rows]);
+    push(&mut out.globals, Opcode::TypePointer, &[to_table, PHYSICAL, table]);
+    use_type(&mut out, row);
+    assert_eq!(count(&round_trip(&out.words()).1, Opcode::TypeForwardPointer), 1);
+}
+
+#[test]
+fn the_address_of_narrow_data_is_a_forward_pointer() {
+    let mut out = with_addresses(&[Capability::StorageBuffer16BitAccess]);
+    let (address, short) = (out.id(), out.global(Opcode::TypeInt, &[16, 0]));
+    out.global(Opcode::TypeForwardPointer, &[address, PHYSICAL]);
+    let data = out.global(Opcode::TypeStruct, &[short]);
+    push(&mut out.globals, Opcode::TypePointer, &[address, PHYSICAL, data]);
+    use_type(&mut out, address);
+    assert_eq!(count(&round_trip(&out.words()).1, Opcode::TypeForwardPointer), 1);
+}
+
+#[test]
+fn remarks_stay_among_parameters_and_after_a_declaration() {
+    let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
+    let (set, model) = (out.id(), out.head.split_off(out.head.len() - 3));
+    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], b"NonSemantic.Notes"));
+    out.head.extend(model);
+    let ty = out.global(Opcode::TypeFunction, &[out.void, out.uint, out.uint]);
+    let declared = out.op(Opcode::Function, &[out.void, 0, ty]);
+    let mut linkage = with_string(&[declared, Decoration::LinkageAttributes.0], b"outside");
+    linkage.push(LinkageType::Import.0);
+    push(&mut out.head, Opcode::Decorate, &linkage);
+    out.op(Opcode::FunctionParameter, &[out.uint]);
+    out.op(Opcode::FunctionParameter, &[out.uint]);
+    out.op(Opcode::FunctionEnd, &[]);
+    out.op(Opcode::ExtInst, &[out.void, set, 1, declared]);
+    let mut subject = out.op(Opcode::Function, &[out.void, 0, ty]);
+    for _ in 0..2 {
+        out.op(Opcode::ExtInst, &[out.void, set, 2, subject]);
+        subject = out.op(Opcode::FunctionParameter, &[out.uint]);
+    }
+    out.op(Opcode::ExtInst, &[out.void, set, 3, subject]);
+    out.op(Opcode::Label, &[]);
+    out.op(Opcode::Return, &[]);
+    out.op(Opcode::FunctionEnd, &[]);
+    let code = |words: &[u32]| {
+        let module = Module::parse(words).unwrap();
+        Vec::from_iter(module.insts().map(Inst::opcode).skip_while(|&it| it != Opcode::Function))
+    };
+    assert_eq!(code(&round_trip(&out.words()).1), code(&out.words()));
+}
+
+#[test]
+fn a_decorated_undef_in_a_function_gives_the_same_text_twice() {
+    let mut out = Assembler::new(&[], &[]);
+    out.function(out.uint);
+    out.op(Opcode::Label, &[]);
+    let undef = out.op(Opcode::Undef, &[out.uint]);
+    push(&mut out.head, Opcode::Decorate, &[undef, Decoration::RelaxedPrecision.0]);
+    out.op(Opcode::ReturnValue, &[undef]);
+    out.op(Opcode::FunctionEnd, &[]);
+    assert_eq!(count(&round_trip(&out.words()).1, Opcode::Decorate), 1);
+}
+
+#[test]
+fn a_kernel_block_follows_its_dominator_whatever_names_it_as_a_merge() {
+    let mut out = Assembler::new(&[], &[]);
+    out.head[1] = Capability::Kernel.0;
+    *out.head.last_mut().unwrap() = MemoryModel::OpenCL.0;
+    let condition = out.global(Opcode::ConstantTrue, &[out.bool]);
+    let [first, second, exit] = [(); 3].map(|()| out.id());
+    out.function(out.void);
+    out.op(Opcode::Label, &[]);
+    out.op(Opcode::SelectionMerge, &[second, 0]);
+    out.op(Opcode::BranchConditional, &[condition, first, first]);
+    out.label(first);
+    out.op(Opcode::Branch, &[second]);
+    out.label(second);
+    out.op(Opcode::BranchConditional, &[condition, first, exit]);
+    out.label(exit);
+    out.op(Opcode::Return, &[]);
+    out.op(Opcode::FunctionEnd, &[]);
+    round_trip(&out.words());
 }
