@@ -20,6 +20,8 @@ pub(super) struct Spellings {
     suffixed: HashMap<(Spelling, u8, u32), Spelling>,
     invented: PlainOpMap<Option<Spelling>>,
     sources: HashMap<Ident, SourceName>,
+    /// For each suffix in scope: its place in `taken`, its name, and the `next_suffix` before it.
+    suffixes: Vec<(usize, Ident, u32)>,
     buffer: String,
 }
 
@@ -27,8 +29,8 @@ pub(super) struct Spellings {
 struct SourceName {
     stem: Spelling,
     needs_suffix: bool,
-    /// The last suffix that it was given, and the whole of that name.
-    last: Option<(u32, Spelling)>,
+    /// Every suffix below this is in scope.
+    next_suffix: u32,
 }
 
 impl Spellings {
@@ -46,6 +48,9 @@ impl Spellings {
     pub fn release(&mut self, count: usize) {
         for spelling in self.taken.drain(count..) {
             self.is_taken[spelling as usize] = false;
+        }
+        while let Some((_, name, earlier)) = self.suffixes.pop_if(|it| it.0 >= count) {
+            self.sources.entry(name).and_modify(|source| source.next_suffix = earlier);
         }
     }
 
@@ -89,7 +94,8 @@ impl Spellings {
         let source = self.sources.get(&name).copied().unwrap_or_else(|| {
             self.buffer.replace_range(.., "%");
             let needs_suffix = source_name::encode(ir.bytes(name), &mut self.buffer);
-            let source = SourceName { stem: self.intern_buffer(), needs_suffix, last: None };
+            let next_suffix = u32::from(!needs_suffix);
+            let source = SourceName { stem: self.intern_buffer(), needs_suffix, next_suffix };
             self.sources.insert(name, source);
             source
         });
@@ -97,12 +103,12 @@ impl Spellings {
             return source.stem;
         }
         // Counting on from the last suffix keeps many values of one name linear.
-        let last = source.last.filter(|&(_, whole)| self.is_taken[whole as usize]);
-        let mut suffix = last.map_or(u32::from(!source.needs_suffix), |(suffix, _)| suffix + 1);
+        let mut suffix = source.next_suffix;
         loop {
             let whole = self.with_suffix(source.stem, b'.', suffix);
             if self.claim(whole) {
-                self.sources.insert(name, SourceName { last: Some((suffix, whole)), ..source });
+                self.suffixes.push((self.taken.len() - 1, name, source.next_suffix));
+                self.sources.insert(name, SourceName { next_suffix: suffix + 1, ..source });
                 return whole;
             }
             suffix += 1;

@@ -34,3 +34,15 @@ fn names_read_back() {
     assert_eq!(names(&again, again_root), names(&ir, root));
     assert_eq!(print(&again, again_root, PrintOptions::readable()), printed);
 }
+
+#[test]
+fn a_suffix_is_free_again_after_its_region() {
+    let value = |name: &str| format!("%{name} = \"demo.op\"() : () -> i1\n");
+    let region = |inside: String| format!("\"demo.region\"() ({{\n{inside}}}) : () -> ()\n");
+    let inner = region(value("x.7") + &value("x.8"));
+    let (ir, root) = crate::read(&(value("x") + &value("x.5") + &inner + &inner)).unwrap();
+    let printed = print(&ir, root, PrintOptions::readable());
+    let defined = printed.lines().filter_map(|line| line.trim().split_once(" = "));
+    let expected = ["%x", "%x.1", "%x.2", "%x.3", "%x.2", "%x.3"];
+    assert_eq!(Vec::from_iter(defined.map(|(name, _)| name)), expected);
+}
