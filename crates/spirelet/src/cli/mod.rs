@@ -174,7 +174,19 @@ impl Failure {
 pub fn main() -> ExitCode {
     let command = CommandLine::parse_from(arguments()).command;
     let run = move || command.run().map_or_else(Failure::report, |()| 0);
+    if let Err(cause) = room_for_stack() {
+        return Failure::from(Error::new(format!("cannot make a stack: {cause}"))).report().into();
+    }
     stacker::grow(STACK_BYTES, run).into()
+}
+
+/// Under a tight cap on memory, the switch to a deep stack would panic.
+fn room_for_stack() -> Result<(), std::collections::TryReserveError> {
+    const GUARD_BYTES: usize = 1 << 20;
+    let mut room = Vec::<u8>::new();
+    std::hint::black_box(&mut room).try_reserve_exact(STACK_BYTES + GUARD_BYTES)?;
+    drop(std::hint::black_box(room));
+    Ok(())
 }
 
 /// Linked under the name of an MLIR tool, the binary acts as that tool.
