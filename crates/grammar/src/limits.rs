@@ -48,5 +48,5 @@ pub const INLINED_DEPTH: usize = 512;
 /// The most problems that the verifier reports for one module.
 pub const PROBLEMS: usize = 10_000;
 
-/// The stack that the command line and each thread run on: enough for the deepest nesting, in any build.
+/// The stack that all work runs on: enough for the deepest nesting, in any build.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -31,11 +31,11 @@ pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
 pub use parse::{
-    Argument, FunctionReader, OlderOps, ParseOptions, Parser, Signature, SkippedFunction,
-    TextOutline, Types, Use, Uses, parse,
+    Argument, FunctionReader, OlderOps, ParseOptions, ParsedOutline, Parser, Signature,
+    SkippedFunction, Types, Use, Uses, parse,
 };
 pub use print::{
-    Locations, OpWriter, Outline, PrintOptions, Printer, Text, print, print_in_pieces,
+    Locations, OpWriter, PrintOptions, PrintedOutline, Printer, Text, print, print_in_pieces,
 };
 pub use spirelet_grammar::limits;
 pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};

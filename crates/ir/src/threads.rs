@@ -6,7 +6,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use crate::limits;
 
-/// Past this many, joining the shares costs more than another thread saves.
+/// Past this many, another thread costs more than it saves.
 const MOST_THREADS: usize = 8;
 
 /// Into how many shares of at least `least` to cut `amount`.
@@ -17,7 +17,7 @@ pub fn share_count(amount: usize, least: usize) -> usize {
     }
 }
 
-/// A share being worked on. Any share may be given up, and is then redone by the main thread.
+/// Work on another thread, which may be given up.
 pub(crate) struct Share<'scope, T>(Option<ScopedJoinHandle<'scope, Option<T>>>);
 
 impl<'scope, T: Send + 'scope> Share<'scope, T> {

@@ -179,6 +179,7 @@ struct Declared {
     /// The shared types, constants, strings and imports, by their encoded form without the result id.
     by_words: HashMap<SmallVec<[u32; 4]>, Id>,
     /// The types that their words do not identify: named structs, and pointers inside those.
+    /// Every copy of the IR has the same handles for them, since no copy may define a struct.
     distinct_types: HashMap<Type, Id>,
     /// The name that a `spirv.ExtInstImport` gives each set.
     revisions: HashMap<ExtSet, Ident>,
@@ -188,7 +189,7 @@ struct Declared {
 
 /// What the handles of one IR have been found to stand for, so that each is worked out once.
 #[derive(Default)]
-struct Known {
+struct KnownHandles {
     /// By type and by set, or 0.
     type_ids: Vec<Id>,
     import_ids: Vec<Id>,
@@ -218,7 +219,7 @@ impl Draft {
 
 /// Encodes a module as it stands.
 fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
-    let (mut draft, mut known) = (Draft::new(module, ir.op_count()), Known::default());
+    let (mut draft, mut known) = (Draft::new(module, ir.op_count()), KnownHandles::default());
     let mut exporter = Exporter::new(ir, module, like_mlir, &mut draft, &mut known);
     exporter.begin()?;
     let mut ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
@@ -231,7 +232,7 @@ struct Exporter<'a> {
     like_mlir: bool,
     out: &'a mut Encoded,
     declared: &'a mut Declared,
-    known: &'a mut Known,
+    known: &'a mut KnownHandles,
     /// The op being encoded, which is blamed for whatever is written meanwhile.
     op: Op,
     /// How many declarations are waiting for the one being written.
@@ -248,7 +249,7 @@ impl<'a> Exporter<'a> {
         module: Op,
         like_mlir: bool,
         draft: &'a mut Draft,
-        known: &'a mut Known,
+        known: &'a mut KnownHandles,
     ) -> Self {
         known.type_ids.resize(ir.type_count(), 0);
         Self {

@@ -7,43 +7,43 @@
 
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::layout;
-use spirelet_ir::{Ir, Op, Relay, SkippedFunction, TextOutline, share_count};
+use spirelet_ir::{Ir, Op, ParsedOutline, Relay, SkippedFunction, share_count};
 
 use super::complete::{self, REQUIRES, VERBATIM};
-use super::{Draft, ExportOptions, Exporter, Known, conclude, find_module};
+use super::{Draft, ExportOptions, Exporter, KnownHandles, conclude, find_module};
 
 /// The size of text below which [`export_text`] gains nothing.
 pub const LARGE_BYTES: usize = 256 << 10;
 const BATCH_BYTES: usize = 128 << 10;
 /// A third of the work is done in turns, so more threads than this would only wait.
-const MOST_THREADS: usize = 3;
+const USEFUL_THREADS: usize = 3;
 
 /// Consecutive ops of the module, with the text of those that only declare a function so far.
 type Batch = Vec<(Op, Option<SkippedFunction>)>;
 
 /// The valid binary that parsing `text` and exporting it gives, or `None` if this way cannot tell.
 pub fn export_text(mut ir: Ir, text: &str, options: &ExportOptions<'_>) -> Option<Vec<u32>> {
-    let (ir, outline) = TextOutline::parse(&mut ir, text)?;
+    let (ir, outline) = ParsedOutline::parse(&mut ir, text)?;
     let module = find_module(ir, outline.root).ok().filter(|_| !options.like_mlir)?;
     let version = VceTriple::from_attr(ir, ir.attr(module, REQUIRES)?)?.version;
     let is_verbatim = ir.attr(module, VERBATIM).is_some();
-    let needs_no_layout = |ir: &mut Ir| is_verbatim || layout::is_complete(ir, module);
     if !is_verbatim {
-        (needs_no_layout(ir) && complete::lists_every_variable(ir, module, version))
+        (layout::is_complete(ir, module) && complete::lists_every_variable(ir, module, version))
             .then_some(())?;
         complete::complete_interfaces(ir, module, version);
     }
     let batches = batches(ir, module, &outline.functions)?;
     let mut draft = Draft::new(module, text.len() / Ir::LEAST_BYTES_PER_OP);
-    Exporter::new(ir, module, false, &mut draft, &mut Known::default()).begin().ok()?;
+    Exporter::new(ir, module, false, &mut draft, &mut KnownHandles::default()).begin().ok()?;
 
-    let most = if options.threads == 0 { MOST_THREADS } else { options.threads };
+    let most = if options.threads == 0 { USEFUL_THREADS } else { options.threads };
     let threads = share_count(text.len(), LARGE_BYTES).min(most);
     let mut copies = Vec::from_iter((1..threads).map(|_| ir.clone()));
     let workers = std::iter::once(&mut *ir).chain(&mut copies);
     let draft = Relay::run(batches, draft, workers, |ir, relay| {
         encode_batches(ir, module, &outline, relay)?;
-        needs_no_layout(ir).then_some(())
+        // A function may have brought a type that lacks its layout.
+        (is_verbatim || layout::is_complete(ir, module)).then_some(())
     })?;
     let written = complete::written_target(ir, module);
     let options = ExportOptions { target: options.target.or(written.as_ref()), ..*options };
@@ -70,10 +70,10 @@ fn batches(ir: &Ir, module: Op, functions: &[SkippedFunction]) -> Option<Vec<Bat
 fn encode_batches(
     ir: &mut Ir,
     module: Op,
-    outline: &TextOutline<'_>,
+    outline: &ParsedOutline<'_>,
     relay: &Relay<Batch, Draft>,
 ) -> Option<()> {
-    let (mark, mut reader, mut known) = (ir.mark(), outline.reader(ir), Known::default());
+    let (mark, mut reader, mut known) = (ir.mark(), outline.reader(ir), KnownHandles::default());
     while let Some((batch, turn)) = relay.take() {
         let whole = |&(op, function): &(Op, Option<SkippedFunction>)| {
             function.map_or(Some(op), |function| reader.read(function, op))

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use spirelet_dialect::layout;
 use spirelet_grammar::Opcode;
-use spirelet_ir::{Attr, Ir, Outline, PrintOptions, Relay, share_count};
+use spirelet_ir::{Attr, Ir, PrintOptions, PrintedOutline, Relay, share_count};
 use spirelet_words::{Inst, Module};
 
 use super::Importer;
@@ -69,7 +69,7 @@ pub fn import_as_text(mut ir: Ir, words: &[u32], sink: TextSink<'_>) -> Option<(
         return None;
     }
     mark_if_incomplete(importer.ir, root, &module);
-    let outline = Outline::new(importer.ir, root, PrintOptions::readable());
+    let outline = PrintedOutline::new(importer.ir, root, PrintOptions::readable());
     let (start, end) = outline.around(late.len());
     sink(start)?;
     let batches =
@@ -92,7 +92,7 @@ impl<'a> Importer<'a> {
     /// Takes batches until none is left.
     fn print_batches(
         &mut self,
-        outline: &Outline,
+        outline: &PrintedOutline,
         relay: &Relay<Code<'_, 'a>, TextSink<'_>>,
     ) -> Option<()> {
         let (named, mark, mut writer) = (self.named_count(), self.ir.mark(), outline.writer());

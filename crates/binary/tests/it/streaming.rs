@@ -100,6 +100,9 @@ fn what_needs_the_whole_text_is_exported_the_usual_way() {
     let valid = [
         module("%local = spirv.Variable : !spirv.ptr<!spirv.struct<Local, (f32)>, Function>"),
         module(indented_like_the_function),
+        module("%v = spirv.Constant dense_resource<r> : vector<2xi8> // {-# r: \"0x040000000708\"")
+            .replace("[Shader]", "[Shader, Int8]")
+            + "\n{-# dialect_resources: {builtin: {r: \"0x040000000102\"}} #-}",
         module("").replace("requires #spirv.vce<v1.3, [Shader], []>", ""),
         module("").replace("v1.3", "v1.4").replace(r#"@main() "None" {"#, USES_COUNTS),
         module("").replace(

@@ -24,7 +24,7 @@ use hashbrown::HashMap;
 
 pub(crate) use cursor::is_keyword;
 pub use functions::Signature;
-pub use outline::{FunctionReader, SkippedFunction, TextOutline};
+pub use outline::{FunctionReader, ParsedOutline, SkippedFunction};
 pub use regions::Argument;
 pub use scopes::{Use, Uses};
 pub use types::Types;

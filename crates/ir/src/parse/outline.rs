@@ -11,7 +11,7 @@ use super::{Alias, ParseOptions, Parser};
 use crate::{Attr, DialectId, Ident, Ir, Op, Place, Type, limits};
 
 /// A text whose functions stand in the IR as declarations.
-pub struct TextOutline<'a> {
+pub struct ParsedOutline<'a> {
     /// The top op.
     pub root: Op,
     /// In the order of the text.
@@ -58,7 +58,7 @@ pub(super) struct Skim {
     first: Option<(Scope, Finder<'static>)>,
 }
 
-impl<'a> TextOutline<'a> {
+impl<'a> ParsedOutline<'a> {
     /// Reads all of `text` but the bodies of its functions.
     pub fn parse(ir: &'a mut Ir, text: &'a str) -> Option<(&'a mut Ir, Self)> {
         let mut p = Parser::new(ir, Some(text).filter(|it| it.len() <= limits::INPUT_BYTES)?);
@@ -84,10 +84,10 @@ impl<'a> TextOutline<'a> {
     }
 }
 
-/// Reads the functions of a [`TextOutline`].
+/// Reads the functions of a [`ParsedOutline`].
 pub struct FunctionReader<'a> {
     parser: Parser<'a>,
-    outline: &'a TextOutline<'a>,
+    outline: &'a ParsedOutline<'a>,
 }
 
 impl FunctionReader<'_> {
@@ -107,11 +107,12 @@ impl FunctionReader<'_> {
         Some(op)
     }
 
-    /// Completes the functions that have been read. Fails if one has defined a named struct.
+    /// Completes the functions that have been read. Fails if one has defined a named struct, or has
+    /// looked for a resource, which it could only do within its own text.
     pub fn finish(&mut self) -> Option<()> {
         let p = &mut self.parser;
         p.finish_values().and_then(|()| p.finish_locations()).ok()?;
-        (p.definitions() == self.outline.scope.definitions).then_some(())
+        (p.definitions() == self.outline.scope.definitions && p.resources.is_none()).then_some(())
     }
 }
 
@@ -121,8 +122,14 @@ impl Parser<'_> {
         self.type_aliases.len() + self.attr_aliases.len() + self.ir.struct_bodies.len()
     }
 
-    /// Passes over the body of the function at `place`, if only an outline is being read.
-    pub(super) fn skip_body(&mut self, place: Place) -> Option<()> {
+    /// Passes over the body of the function at `place`, if only an outline is being read. Says
+    /// whether it did.
+    pub(super) fn skip_body(&mut self, place: Place) -> bool {
+        self.note_skipped(place).inspect(|&end| self.advance_to(end)).is_some()
+    }
+
+    /// Adds the function at `place` to the outline, and returns where its body seems to end.
+    fn note_skipped(&mut self, place: Place) -> Option<usize> {
         let (Some(_), Place::Text(start)) = (&self.skim, place) else { return None };
         let (bytes, start) = (self.bytes(), start as usize);
         let (depth, default_dialect) = (self.regions.len(), self.default_dialect);
@@ -141,7 +148,6 @@ impl Parser<'_> {
         };
         let end = self.position + length + line.len() + 1;
         skim.functions.push(SkippedFunction { start, end });
-        self.advance_to(end);
-        Some(())
+        Some(end)
     }
 }

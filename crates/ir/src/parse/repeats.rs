@@ -17,17 +17,28 @@ use crate::storage::all_differ;
 use crate::{Ir, Op, Place, PlainOp, Result, Type};
 
 /// Past this many the table starts afresh, so that it stays in the cache.
-const MOST_CHUNKS: usize = 1 << 16;
+const MOST_REMEMBERED_CHUNKS: usize = 1 << 16;
+
+/// The kind of token after a line. An op may go on past its line, so this is part of its pattern.
+#[derive(Clone, Copy, PartialEq)]
+enum Follower {
+    Value,
+    Label,
+    RegionEnd,
+    String,
+    /// A word that can only be the name of an op. A bare one could be any keyword.
+    SpirvOp,
+    Location,
+}
 
 /// What the lines of one pattern give.
 #[derive(Clone, Copy)]
-struct Known {
+struct KnownLine {
     hash: u32,
     /// Where the pattern stands in `Repeats::patterns`.
     start: u32,
     chunks: u8,
-    /// What kind of token comes next, since an op may go on past its line.
-    mark: u8,
+    follower: Follower,
     /// Where the types of its operands stand in `Repeats::types`.
     types: u32,
     /// How many bytes of space and comment follow the op on its line.
@@ -37,17 +48,17 @@ struct Known {
 
 /// A line that has been scanned, and whose pattern is new.
 #[derive(Clone, Copy)]
-struct Unknown {
+struct NewLine {
     /// Where its op starts, and the first token after it.
     start: usize,
     next: usize,
-    mark: u8,
+    follower: Follower,
 }
 
 pub(super) struct Repeats {
     line: Line,
-    unknown: Option<Unknown>,
-    known: HashTable<Known>,
+    new_line: Option<NewLine>,
+    known: HashTable<KnownLine>,
     patterns: Vec<Chunk>,
     types: Vec<Type>,
 }
@@ -56,7 +67,7 @@ impl Repeats {
     pub fn new() -> Self {
         Self {
             line: Line::new(),
-            unknown: None,
+            new_line: None,
             known: HashTable::new(),
             patterns: Vec::new(),
             types: Vec::new(),
@@ -65,29 +76,29 @@ impl Repeats {
 
     /// Looks up the latest line.
     #[inline(always)]
-    fn find(&self, ir: &Ir, mark: u8) -> Option<Known> {
-        let (hash, pattern) = (self.hash(mark), self.line.pattern());
+    fn find(&self, ir: &Ir, follower: Follower) -> Option<KnownLine> {
+        let (hash, pattern) = (self.hash(follower), self.line.pattern());
         let known = *self.known.find(widen(hash), |it| it.hash == hash)?;
         let chunks = self.patterns.get(known.start as usize..)?.get(..pattern.len())?;
         let difference = chunks.iter().zip(pattern).fold(0, |all, (a, b)| all | a ^ b);
         let mut types = self.types.get(known.types as usize..)?.iter().zip(self.line.operands());
         let is_same =
-            (usize::from(known.chunks), known.mark, difference) == (pattern.len(), mark, 0);
+            (usize::from(known.chunks), known.follower, difference) == (pattern.len(), follower, 0);
         (is_same && types.all(|(&ty, &it)| ir.type_of(it) == ty)).then_some(known)
     }
 
     #[inline(always)]
-    fn hash(&self, mark: u8) -> u32 {
-        (self.line.hash >> 32) as u32 ^ u32::from(mark)
+    fn hash(&self, follower: Follower) -> u32 {
+        (self.line.hash >> 32) as u32 ^ follower as u32
     }
 
     /// Notes what the latest line gave, unless another has its hash. So no lookup is ever long.
-    fn insert(&mut self, ir: &Ir, mark: u8, op: PlainOp, trailing: usize) {
-        let (hash, pattern) = (self.hash(mark), self.line.pattern());
+    fn insert(&mut self, ir: &Ir, follower: Follower, op: PlainOp, trailing: usize) {
+        let (hash, pattern) = (self.hash(follower), self.line.pattern());
         if self.known.find(widen(hash), |it| it.hash == hash).is_some() {
             return;
         }
-        if self.patterns.len() > MOST_CHUNKS {
+        if self.patterns.len() > MOST_REMEMBERED_CHUNKS {
             self.known.clear();
             self.patterns.clear();
             self.types.clear();
@@ -96,7 +107,7 @@ impl Repeats {
         self.patterns.extend_from_slice(pattern);
         self.types.extend(ir.types_of(self.line.operands()));
         let (chunks, trailing) = (pattern.len() as u8, trailing as u16);
-        let known = Known { hash, start, chunks, mark, types, trailing, op };
+        let known = KnownLine { hash, start, chunks, follower, types, trailing, op };
         self.known.insert_unique(widen(hash), known, |it| widen(it.hash));
     }
 }
@@ -131,9 +142,9 @@ impl<'a> Parser<'a> {
 
     /// The name of the result, where the op starts, and what it is. Moves to the next token.
     #[inline(always)]
-    fn known_line(&mut self) -> Option<(Option<Name<'a>>, usize, Known)> {
+    fn known_line(&mut self) -> Option<(Option<Name<'a>>, usize, KnownLine)> {
         let (text, mut start, mut name) = (self.bytes(), self.position, None);
-        self.repeats.unknown = None;
+        self.repeats.new_line = None;
         if let [b'%', rest @ ..] = text.get(start..)? {
             let mut rest = rest;
             name = Some(Some(split_name(&mut rest)).filter(|it| !it.text.is_empty())?);
@@ -142,33 +153,37 @@ impl<'a> Parser<'a> {
         self.repeats.line.scan(text, start, &self.values)?;
         self.position = self.repeats.line.end;
         self.skip_space();
-        let mark = match *text.get(self.position..)? {
-            [sign @ (b'%' | b'^' | b'}' | b'"'), ..] => sign,
-            [b's', b'p', b'i', b'r', b'v', b'.', ..] => b's',
-            _ => Some(b'l').filter(|_| self.repeats.line.has_location)?,
+        let follower = match *text.get(self.position..)? {
+            [b'%', ..] => Follower::Value,
+            [b'^', ..] => Follower::Label,
+            [b'}', ..] => Follower::RegionEnd,
+            [b'"', ..] => Follower::String,
+            ref next if next.starts_with(b"spirv.") => Follower::SpirvOp,
+            _ => self.repeats.line.has_location.then_some(Follower::Location)?,
         };
-        let Some(known) = self.repeats.find(self.ir, mark) else {
-            self.repeats.unknown = Some(Unknown { start, next: self.position, mark });
+        let Some(known) = self.repeats.find(self.ir, follower) else {
+            self.repeats.new_line = Some(NewLine { start, next: self.position, follower });
             return None;
         };
         (name.is_none() || known.op.result.is_some()).then_some((name, start, known))
     }
 
     /// Notes the op that has just been parsed from `start` on, if its pattern says all about it.
-    pub(super) fn remember(&mut self, op: Op, start: usize) -> Option<()> {
+    pub(super) fn remember(&mut self, op: Op, start: usize) {
         let (ir, line) = (&*self.ir, &self.repeats.line);
-        let Unknown { next, mark, .. } = self.repeats.unknown.filter(|it| it.start == start)?;
-        let (plain, successors) = ir.as_plain_or_jump(op)?;
-        let stands_alone = ir.dialect(plain.kind.dialect)?.ops_stand_alone;
-        let fills_line = self.token_end <= line.end && self.position == next;
+        let new_line = self.repeats.new_line.filter(|it| it.start == start);
+        let Some((new_line, (plain, successors))) = new_line.zip(ir.as_plain_or_jump(op)) else {
+            return;
+        };
+        let stands_alone = ir.dialect(plain.kind.dialect).is_some_and(|it| it.ops_stand_alone);
+        let fills_line = self.token_end <= line.end && self.position == new_line.next;
         // With no name used twice, the op shows the order that they go in.
         let has_operands = ir.operands(op) == line.operands() && all_differ(line.operands());
         let targets = line.labels().iter().map(|&at| self.known_label_at(at));
         let has_targets = targets.eq(ir.successors(op).map(Some))
             && (successors < 2 || ir.successor(op, 0) != ir.successor(op, 1));
         if stands_alone && fills_line && has_operands && has_targets && self.older_ops.is_none() {
-            self.repeats.insert(ir, mark, plain, line.end - self.token_end);
+            self.repeats.insert(ir, new_line.follower, plain, line.end - self.token_end);
         }
-        Some(())
     }
 }

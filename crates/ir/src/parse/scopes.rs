@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Parser;
+use super::cursor::split_name;
 use crate::{Error, Place, Result, Type, Value};
 
 /// An operand as written, `%name` or `%name#1`, before its type is known.
@@ -40,10 +41,11 @@ struct ForwardUse {
 /// The longest number that is an index into a table.
 pub(super) const SMALL_DIGITS: usize = 6;
 
-/// A name in the text, and its [`small_number`].
+/// A name in the text.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a> {
     pub text: &'a [u8],
+    /// The number that it spells in the one usual way, if that is small enough to index by.
     pub number: Option<u32>,
 }
 
@@ -59,16 +61,11 @@ pub(super) struct ValueScopes<'a> {
     resolved: Vec<(Value, Value)>,
 }
 
-/// The number that `name` spells in the one usual way, if it is small enough to index by.
+/// The [`Name::number`] of a name that has been read.
 #[inline]
 fn small_number(name: &str) -> Option<u32> {
-    match name.as_bytes() {
-        [b'0'] => Some(0),
-        digits @ [b'1'..=b'9', ..] if digits.len() <= SMALL_DIGITS => {
-            Some(digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')))
-        }
-        _ => None,
-    }
+    let mut rest = name.as_bytes();
+    rest.first().is_some_and(u8::is_ascii_digit).then(|| split_name(&mut rest).number)?
 }
 
 impl<'a> ValueScopes<'a> {

@@ -32,7 +32,7 @@ impl Buffer {
     }
 
     pub fn into_string(self) -> String {
-        String::from_utf8(self.0).unwrap_or_default()
+        String::from_utf8(self.0).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
     }
 }
 

@@ -18,7 +18,7 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 pub(crate) use ops::OPAQUE_PROPERTIES;
-pub use outline::{OpWriter, Outline};
+pub use outline::{OpWriter, PrintedOutline};
 
 use self::buffer::Buffer;
 use crate::parse::is_keyword;

@@ -12,7 +12,7 @@ impl Printer<'_> {
     #[inline(never)]
     pub(super) fn op(&mut self, op: Op) -> &mut Self {
         self.result_names(op);
-        if self.repeated_form(op).is_none() {
+        if !self.repeat_form(op) {
             self.new_form(op);
         }
         match (self.options.locations, self.ir.location(op)) {

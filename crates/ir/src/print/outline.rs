@@ -11,12 +11,12 @@ use super::{Buffer, Printer};
 use crate::{Ir, Op, PrintOptions};
 
 /// The text of a module without some of its ops.
-pub struct Outline {
+pub struct PrintedOutline {
     text: Vec<u8>,
     writer: OpWriter,
 }
 
-/// Prints ops as they would stand directly inside the module of an [`Outline`].
+/// Prints ops as they would stand directly inside the module of an [`PrintedOutline`].
 #[derive(Clone)]
 pub struct OpWriter {
     module: Op,
@@ -29,7 +29,7 @@ pub struct OpWriter {
     out: Buffer,
 }
 
-impl Outline {
+impl PrintedOutline {
     /// Prints the module `root` as it is now.
     pub fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
         let printer = Printer::after_printing(ir, root, options);

@@ -82,6 +82,37 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
+    #[inline(always)]
+    fn first_piece(&self, ir: &Ir, op: Op) -> Option<u32> {
+        let ((plain, successors), operands) = (ir.as_plain_or_jump(op)?, ir.operands(op));
+        if operands.len() + successors == 0 {
+            return self.closed.get(plain);
+        }
+        let (key, hash) = Key::new(ir, plain, operands, successors)?;
+        Some(self.known.find(hash, |it| it.0 == key)?.1)
+    }
+
+    /// Adds the latest op, which stands in `text` from `start` on.
+    fn insert(&mut self, key: Key, hash: u64, text: &[u8], mut start: usize) {
+        let holes = std::mem::take(&mut self.holes);
+        if self.pieces.len() > MOST_PIECES {
+            *self = Self::default();
+        }
+        let first = self.pieces.len() as u32;
+        if holes.is_empty() {
+            self.closed.insert(key.op, first);
+        } else {
+            self.known.insert_unique(hash, (key, first, hash), |it| it.2);
+        }
+        for (hole, name) in &holes {
+            let next = if matches!(hole, Hole::Value(_)) { Next::Operand } else { Next::Successor };
+            self.add_pieces(&text[start..name.start], next);
+            start = name.end;
+        }
+        self.add_pieces(&text[start..], Next::End);
+        self.holes = holes;
+    }
+
     fn add_pieces(&mut self, mut text: &[u8], last: Next) {
         loop {
             let part = text.split_off(..text.len().min(PIECE_BYTES)).unwrap_or_default();
@@ -97,37 +128,33 @@ impl Repeats {
 }
 
 impl Printer<'_> {
-    /// Prints `op` from its name on, if one just like it has been printed.
+    /// Prints `op` from its name on, if one just like it has been printed. Says whether it did.
     #[inline(always)]
-    pub(super) fn repeated_form(&mut self, op: Op) -> Option<()> {
+    pub(super) fn repeat_form(&mut self, op: Op) -> bool {
         let Self { ir, out, names, repeats, .. } = self;
-        let ((plain, successors), operands) = (ir.as_plain_or_jump(op)?, ir.operands(op));
-        let first = match operands.len() + successors {
-            0 => repeats.closed.get(plain)?,
-            _ => {
-                let (key, hash) = Key::new(ir, plain, operands, successors)?;
-                repeats.known.find(hash, |it| it.0 == key)?.1
-            }
-        };
-        let (mut operands, mut successors) = (operands.iter(), 0..);
+        let Some(first) = repeats.first_piece(ir, op) else { return false };
+        let (mut operands, mut successors) = (ir.operands(op).iter(), 0..);
         for piece in &repeats.pieces[first as usize..] {
             out.push_first(&piece.text, piece.length.into());
             match piece.next {
                 Next::Text => {}
-                Next::Operand => names.write_use(*operands.next()?, out),
-                Next::Successor => names.write_label(ir.successor(op, successors.next()?)?, out),
+                Next::Operand => _ = operands.next().map(|&it| names.write_use(it, out)),
+                Next::Successor => {
+                    let target = successors.next().and_then(|at| ir.successor(op, at));
+                    target.inspect(|&it| names.write_label(it, out));
+                }
                 Next::End => break,
             }
         }
-        Some(())
+        true
     }
 
     /// Notes the text of `op`, which has just been printed from `start` on.
     #[inline(never)]
-    pub(super) fn remember_form(&mut self, op: Op, start: usize) -> Option<()> {
+    pub(super) fn remember_form(&mut self, op: Op, start: usize) {
         let Self { ir, out, repeats, .. } = self;
-        let (plain, successors) = ir.as_plain_or_jump(op)?;
-        let (key, hash) = Key::new(ir, plain, ir.operands(op), successors)?;
+        let Some((plain, successors)) = ir.as_plain_or_jump(op) else { return };
+        let Some((key, hash)) = Key::new(ir, plain, ir.operands(op), successors) else { return };
         let names: SmallVec<[Hole; 8]> = repeats.holes.iter().map(|it| it.0).collect();
         let values = ir.operands(op).iter().map(|&it| Hole::Value(it));
         // With no name used twice, the holes show the order that they go in.
@@ -135,23 +162,8 @@ impl Printer<'_> {
         let stands_alone = ir.dialect(ir.kind(op).dialect).is_some_and(|it| it.ops_stand_alone);
         // A second line would depend on the indentation.
         let is_one_line = memchr::memchr(b'\n', &out[start..]).is_none();
-        (stands_alone && is_one_line && is_shown && all_differ(&names)).then_some(())?;
-        if repeats.pieces.len() > MOST_PIECES {
-            *repeats = Repeats { holes: std::mem::take(&mut repeats.holes), ..Repeats::default() };
+        if stands_alone && is_one_line && is_shown && all_differ(&names) {
+            repeats.insert(key, hash, out, start);
         }
-        let first = repeats.pieces.len() as u32;
-        if names.is_empty() {
-            repeats.closed.insert(plain, first);
-        } else {
-            repeats.known.insert_unique(hash, (key, first, hash), |it| it.2);
-        }
-        let mut from = start;
-        for index in 0..names.len() {
-            let (hole, Range { start, end }) = repeats.holes[index].clone();
-            let next = if matches!(hole, Hole::Value(_)) { Next::Operand } else { Next::Successor };
-            repeats.add_pieces(&out[std::mem::replace(&mut from, end)..start], next);
-        }
-        repeats.add_pieces(&out[from..], Next::End);
-        Some(())
     }
 }
