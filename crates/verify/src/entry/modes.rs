@@ -122,7 +122,7 @@ pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Repor
         entry.has_mode(&[M::LocalSize, M::LocalSizeId, M::TileShadingRateQCOM])
             || cx.has_workgroup_size_constant()
     };
-    if cx.is_vulkan() && entry.is_in(S::COMPUTE) && !has_size() {
+    if cx.is_vulkan() && entry.is_in(S::WORKGROUPS) && !has_size() {
         report.add(
             entry.inst.offset(),
             format!("{entry} needs a workgroup size, such as the LocalSize mode"),

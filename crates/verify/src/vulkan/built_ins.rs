@@ -198,6 +198,7 @@ pub(super) fn in_use<'a>(
     report: &mut Report,
 ) {
     for &(variable, inst) in uses {
+        report.note(entry.inst, mesh_indices(cx, entry, variable));
         for mark in marks(cx, variable) {
             if row(B(mark.value())).is_some_and(|row| row.is_judged_in_use(cx)) {
                 report.note(mark.inst, has_its_type(cx, mark));
@@ -217,6 +218,27 @@ pub(super) fn in_use<'a>(
             report.add(entry.inst.offset(), format!("{entry} has {built_in} twice"));
         }
     }
+}
+
+/// A mesh shader's list of indices must suit the kind and the number of its primitives.
+fn mesh_indices(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id) -> Verdict {
+    let (built_in, mode) = match cx.decoration(variable, Decoration::BuiltIn).map(B) {
+        Some(it @ B::PrimitivePointIndicesEXT) => (it, ExecutionMode::OutputPoints),
+        Some(it @ B::PrimitiveLineIndicesEXT) => (it, ExecutionMode::OutputLinesEXT),
+        Some(it @ B::PrimitiveTriangleIndicesEXT) => (it, ExecutionMode::OutputTrianglesEXT),
+        _ => return Ok(()),
+    };
+    ensure!(entry.has_mode(&[mode]), "{entry} has {built_in}, so it needs the {mode} mode");
+    if let Type::Array { length, .. } = cx.ty(cx.held_type(variable))
+        && let Some(length) = cx.int_constant(length)
+        && let Some(primitives) = entry.mode_value(ExecutionMode::OutputPrimitivesEXT)
+    {
+        ensure!(
+            length == u64::from(primitives),
+            "{built_in} has {length} elements, but {entry} has {primitives} primitives"
+        );
+    }
+    Ok(())
 }
 
 fn access(entry: &EntryPoint<'_>, built_in: B, class: Class) -> Verdict {

@@ -16,8 +16,7 @@ const PARTS: usize = 4096;
 /// The 32-bit components that a scalar or a vector takes.
 fn components(cx: &Context<'_>, ty: Id) -> u32 {
     let numeric = cx.numeric(ty);
-    let is_wide = numeric.width == 64 || cx.storage_class(ty).is_some();
-    numeric.count.min(16) << u32::from(is_wide)
+    numeric.count.min(16) << u32::from(numeric.width == 64)
 }
 
 /// Checks a `Component` decoration.
@@ -71,6 +70,11 @@ pub(super) fn check<'a>(
 
 fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: Class) -> Verdict {
     let has = |decoration| cx.has_decoration(variable, decoration);
+    if has(D::PerVertexKHR) {
+        entry.expect(S::FRAGMENT, D::PerVertexKHR)?;
+        let is_array = cx.without_arrays(cx.held_type(variable)) != cx.held_type(variable);
+        ensure!(is_array, "a PerVertexKHR input must be an array");
+    }
     if entry.is_in(if class == Class::Input { S::VERTEX } else { S::FRAGMENT }) {
         if let Some(decoration) =
             [D::Flat, D::NoPerspective, D::Centroid, D::Sample].into_iter().find(|&d| has(d))
@@ -122,6 +126,12 @@ impl Locations<'_> {
         {
             ty = element;
         }
+        let has_located_member =
+            cx.all_member_decorations(ty).iter().any(|it| it.decoration == D::Location);
+        ensure!(
+            own(D::Location).is_none() || !has_located_member,
+            "a variable and its members cannot both have a Location"
+        );
         let space = (class, is_patch, own(D::Index).unwrap_or(0));
         match (own(D::Location), cx.ty(ty)) {
             (Some(location), _) => self.occupy(variable, space, ty, location, own(D::Component)),
@@ -166,6 +176,9 @@ impl Locations<'_> {
                 Type::Matrix { column, count } => pending.push((column, count.into())),
                 Type::Struct { members } => {
                     pending.extend(members.iter().take(PARTS).rev().map(|&member| (member, 1)))
+                }
+                Type::Pointer { .. } => {
+                    fail!("a pointer cannot pass between stages; convert it to an integer")
                 }
                 _ => {
                     let first = location * 4 + u64::from(component.unwrap_or(0));

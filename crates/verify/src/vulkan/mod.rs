@@ -5,7 +5,7 @@ mod built_ins;
 mod locations;
 mod resources;
 
-use spirelet_grammar::{Decoration as D, StorageClass as Class};
+use spirelet_grammar::{Decoration as D, FPRoundingMode, StorageClass as Class};
 use spirelet_words::{Decorated, Id};
 
 pub(crate) use self::resources::variable;
@@ -34,6 +34,7 @@ pub(crate) fn decoration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> 
     let &Decorated { target, decoration, .. } = decorated;
     let classes = match decoration {
         D::GLSLShared | D::GLSLPacked => fail!("Vulkan has no {decoration} layout"),
+        D::FPRoundingMode => return rounding(FPRoundingMode(decorated.value())),
         D::BuiltIn => return built_ins::declaration(cx, decorated),
         D::Component => locations::component(cx, decorated).map(|()| VARYING)?,
         D::Location => LOCATED,
@@ -52,6 +53,14 @@ pub(crate) fn decoration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> 
             cx.show(target)
         );
     }
+    Ok(())
+}
+
+fn rounding(mode: FPRoundingMode) -> Verdict {
+    ensure!(
+        matches!(mode, FPRoundingMode::RTE | FPRoundingMode::RTZ),
+        "Vulkan rounds by RTE or RTZ, not {mode}"
+    );
     Ok(())
 }
 

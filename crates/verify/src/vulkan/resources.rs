@@ -59,6 +59,14 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
             "types without offsets, strides or Block",
         )?;
     }
+    if DESCRIPTORS.contains(&class) && !site.is_built_in(site.at(RESULT)) {
+        for needed in [D::DescriptorSet, D::Binding] {
+            ensure!(
+                site.has_decoration(site.at(RESULT), needed),
+                "in Vulkan, a variable in {class} storage needs a {needed}"
+            );
+        }
+    }
     match class {
         _ if !site.has(initializer) => Ok(()),
         Class::Function | Class::Private | Class::Output => Ok(()),
@@ -76,17 +84,7 @@ pub(super) fn in_use(
     let mut single = Vec::new();
     for &(variable, inst) in uses {
         let class = cx.class_of(variable);
-        if DESCRIPTORS.contains(&class) && !cx.is_built_in(variable) {
-            for needed in [D::DescriptorSet, D::Binding]
-                .into_iter()
-                .filter(|&needed| !cx.has_decoration(variable, needed))
-            {
-                report.add(
-                    cx.def_offset(variable).unwrap_or(0),
-                    format!("in Vulkan, a variable in {class} storage needs a {needed}"),
-                );
-            }
-        } else if single.contains(&class) {
+        if single.contains(&class) {
             report.add(
                 inst.offset(),
                 format!("{entry} can use only one variable in {class} storage"),
