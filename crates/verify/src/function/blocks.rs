@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{ExtSet, Opcode as Op};
 use spirelet_words::{Inst, Insts};
 
 use crate::context::Context;
@@ -74,7 +74,7 @@ pub(super) fn split(
             Op::Label => read_block(Mark::of(inst), &mut insts, blocks, report),
             Op::FunctionParameter => insts.next(),
             opcode => {
-                if report.len() == known && !is_remark(cx, inst) {
+                if report.len() == known && !may_stand_between_blocks(cx, inst) {
                     report.add(inst.offset(), "this instruction is outside any block");
                 }
                 if matches!(opcode, Op::SelectionMerge | Op::LoopMerge) {
@@ -115,8 +115,16 @@ fn read_block<'a>(
     }
 }
 
-fn is_remark(cx: &Context<'_>, inst: Inst<'_>) -> bool {
-    matches!(Rule::of(cx.kind(inst)).section, Section::Remarks | Section::FunctionRemarks)
+/// Lines and debug info may, but other non-semantic instructions may not.
+fn may_stand_between_blocks(cx: &Context<'_>, inst: Inst<'_>) -> bool {
+    match Rule::of(cx.kind(inst)).section {
+        Section::Remarks if cx.is_non_semantic(inst) => {
+            // A later revision of debug info may have instructions that the grammar lacks.
+            let set = cx.import(inst.word(3)).and_then(|import| import.set());
+            matches!(set, Some(ExtSet::ShaderDebugInfo100 | ExtSet::ShaderDebugInfo))
+        }
+        section => matches!(section, Section::Remarks | Section::FunctionRemarks),
+    }
 }
 
 #[inline(always)]
