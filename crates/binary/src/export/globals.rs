@@ -191,7 +191,7 @@ impl<'a> Exporter<'a> {
         let (ty, attrs) = (self.symbol_type(op), ir.attrs(op));
         let mut words = Words::new();
         let (instruction, others): (_, &[&str]) = match ir.kind(op) {
-            op::ExtInstImport => {
+            op::ExtInstImport if id == 0 => {
                 return self.import_named(self.text(self.required("name")?)?).map(|_| ());
             }
             op::Source => return self.source(),
@@ -294,6 +294,7 @@ impl<'a> Exporter<'a> {
         Some(match instruction.opcode() {
             Opcode::Capability | Opcode::ConditionalCapabilityINTEL => Part::Capabilities,
             Opcode::Extension | Opcode::ConditionalExtensionINTEL => Part::Extensions,
+            Opcode::ExtInstImport => Part::Imports,
             Opcode::SamplerImageAddressingModeNV | Opcode::MemoryModel => Part::MemoryModel,
             Opcode::ConditionalEntryPointINTEL => Part::EntryPoints,
             Opcode::ExecutionMode | Opcode::ExecutionModeId => Part::ExecutionModes,

@@ -54,15 +54,18 @@ impl<'a> Importer<'a> {
         self.ir.symbol_attr(symbol)
     }
 
-    /// The symbol of `id`. A constant gets one when it is first needed. So does an id that has no
+    /// The symbol of `id`. A constant or an import gets one when it is first needed. So does an id that has no
     /// module-level definition, and then the text shows the fault.
     fn symbol(&mut self, id: Id) -> Ident {
         if let Some(&symbol) = self.known.symbols.get(&id) {
             return symbol;
         }
-        let constant = self.module.def(id).filter(|def| def.grammar().is_some_and(is_constant));
-        self.known.hoisted.extend(constant);
-        match constant {
+        let has_no_op = |def: &Inst<'_>| {
+            def.opcode() == Opcode::ExtInstImport || def.grammar().is_some_and(is_constant)
+        };
+        let def = self.module.def(id).filter(has_no_op);
+        self.known.hoisted.extend(def);
+        match def {
             Some(def) => self.name_symbol(def, None),
             None => {
                 let symbol = self.known.symbol_handles.invented(self.ir, b"undefined");
