@@ -209,7 +209,9 @@ fn the_address_of_narrow_data_is_a_forward_pointer() {
 fn remarks_stay_among_parameters_and_after_a_declaration() {
     let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
     let (set, model) = (out.id(), out.head.split_off(out.head.len() - 3));
-    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], b"NonSemantic.Notes"));
+    // Only debug info may stand there, and a later revision of it may take any operands.
+    let name = b"NonSemantic.Shader.DebugInfo.999";
+    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], name));
     out.head.extend(model);
     let ty = out.global(Opcode::TypeFunction, &[out.void, out.uint, out.uint]);
     let declared = out.op(Opcode::Function, &[out.void, 0, ty]);
@@ -219,13 +221,13 @@ fn remarks_stay_among_parameters_and_after_a_declaration() {
     out.op(Opcode::FunctionParameter, &[out.uint]);
     out.op(Opcode::FunctionParameter, &[out.uint]);
     out.op(Opcode::FunctionEnd, &[]);
-    out.op(Opcode::ExtInst, &[out.void, set, 1, declared]);
+    out.op(Opcode::ExtInst, &[out.void, set, 901, declared]);
     let mut subject = out.op(Opcode::Function, &[out.void, 0, ty]);
     for _ in 0..2 {
-        out.op(Opcode::ExtInst, &[out.void, set, 2, subject]);
+        out.op(Opcode::ExtInst, &[out.void, set, 902, subject]);
         subject = out.op(Opcode::FunctionParameter, &[out.uint]);
     }
-    out.op(Opcode::ExtInst, &[out.void, set, 3, subject]);
+    out.op(Opcode::ExtInst, &[out.void, set, 903, subject]);
     out.op(Opcode::Label, &[]);
     out.op(Opcode::Return, &[]);
     out.op(Opcode::FunctionEnd, &[]);
@@ -234,6 +236,21 @@ fn remarks_stay_among_parameters_and_after_a_declaration() {
         Vec::from_iter(module.insts().map(Inst::opcode).skip_while(|&it| it != Opcode::Function))
     };
     assert_eq!(code(&round_trip(&out.words()).1), code(&out.words()));
+}
+
+#[test]
+fn a_remark_about_a_label_is_refused_and_not_dropped() {
+    let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
+    let (set, model) = (out.id(), out.head.split_off(out.head.len() - 3));
+    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], b"NonSemantic.Notes"));
+    out.head.extend(model);
+    out.function(out.void);
+    let label = out.op(Opcode::Label, &[]);
+    out.op(Opcode::ExtInst, &[out.void, set, 1, label]);
+    out.op(Opcode::Return, &[]);
+    out.op(Opcode::FunctionEnd, &[]);
+    let error = to_words(&to_text(&out.words()).unwrap()).unwrap_err();
+    assert!(error.message().contains("refers to `@undefined$0`"), "{error}");
 }
 
 #[test]
