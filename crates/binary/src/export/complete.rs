@@ -68,10 +68,11 @@ pub(super) fn complete_interfaces(ir: &mut Ir, module: Op, version: Version) {
 
 /// The needs of a module show in its binary, so it is first encoded without a clause.
 fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
-    let draft = encode_whole(ir, module, false)?;
-    let words = draft.words();
-    let parsed = Module::parse(&words).map_err(|problem| trace(ir, &draft, vec![problem]))?;
-    let vce = spirelet_target::deduce(&parsed, target).map_err(|all| trace(ir, &draft, all))?;
+    let mut draft = encode_whole(ir, module, false)?;
+    let (words, _) = draft.take_words();
+    let traced = |problems| trace(ir, &draft.origins(&words), problems);
+    let parsed = Module::parse(&words).map_err(|problem| traced(vec![problem]))?;
+    let vce = spirelet_target::deduce(&parsed, target).map_err(traced)?;
     let extensions = vce.extensions.iter().map(|extension| ir.ident(extension.name())).collect();
     let capabilities = vce.capabilities.iter().collect();
     Ok(VceTriple { version: vce.version, capabilities, extensions }.to_attr(ir))

@@ -69,7 +69,8 @@ pub fn export_unverified(
         Err(_) if target.is_some() => attempt(None)?,
         outcome => outcome?,
     };
-    Ok((words, encoded.origins()))
+    let origins = encoded.origins(&words);
+    Ok((words, origins))
 }
 
 fn finish(
@@ -95,9 +96,11 @@ fn conclude(
 ) -> Result<Vec<u32>> {
     // The second round finds nothing left to decorate.
     loop {
-        let words = encoded.words();
-        let parsed = Module::parse(&words).map_err(|problem| trace(ir, encoded, vec![problem]))?;
+        let (words, functions) = encoded.take_words();
+        let parsed = Module::parse(&words)
+            .map_err(|problem| trace(ir, &encoded.origins(&words), vec![problem]))?;
         if complete::decorate(ir, module, &parsed, encoded, options.like_mlir) {
+            encoded.put_back(&words[functions]);
             continue;
         }
         if verifies {
@@ -144,12 +147,15 @@ fn verify(
         strict: options.strict,
     };
     let problems = spirelet_verify::verify_module(binary, &options);
-    if problems.is_empty() { Ok(()) } else { Err(trace(ir, encoded, problems)) }
+    if problems.is_empty() {
+        Ok(())
+    } else {
+        Err(trace(ir, &encoded.origins(binary.words()), problems))
+    }
 }
 
 /// Puts each problem in the binary at the op that it came from.
-fn trace(ir: &Ir, encoded: &Encoded, problems: Vec<spirelet_words::Error>) -> Error {
-    let origins = encoded.origins();
+fn trace(ir: &Ir, origins: &Origins, problems: Vec<spirelet_words::Error>) -> Error {
     let errors = problems.into_iter().map(|problem| {
         let op = origins.op_at(problem.offset);
         let own = spirelet_dialect::instruction_of(ir.kind(op)).map(|it| it.opcode().name());

@@ -121,23 +121,29 @@ impl Encoded {
         self.sections.iter_mut().for_each(|section| section.ops.clear());
     }
 
-    /// The binary.
-    pub fn words(&self) -> Vec<u32> {
-        let header = [MAGIC, self.version.word(), 0, self.bound, 0];
-        let sections = self.sections.iter().map(|section| &section.words[..]);
-        std::iter::once(&header[..]).chain(sections).collect::<Vec<_>>().concat()
+    /// The binary, and where the functions stand in it. It is built around their words, which are
+    /// most of it, so they are missing here until [`put_back`](Self::put_back).
+    pub fn take_words(&mut self) -> (Vec<u32>, Range<usize>) {
+        let mut words = std::mem::take(&mut self.section(Part::Definitions).words);
+        let (before, after) = self.sections.split_at(Part::Definitions as usize);
+        let mut head = vec![MAGIC, self.version.word(), 0, self.bound, 0];
+        before.iter().for_each(|section| head.extend_from_slice(&section.words));
+        let functions = head.len()..head.len() + words.len();
+        words.splice(..0, head);
+        after.iter().for_each(|section| words.extend_from_slice(&section.words));
+        (words, functions)
     }
 
-    /// Indexes the ops by their offsets in [`Self::words`].
-    pub fn origins(&self) -> Origins {
-        let (mut starts, mut base) = (vec![(0, self.module)], Header::WORDS);
-        for section in &self.sections {
-            let mut at = 0;
-            for &op in &section.ops {
-                starts.push((base + at, op));
-                at += section.words[at] as usize >> 16;
-            }
-            base += section.words.len();
+    pub fn put_back(&mut self, functions: &[u32]) {
+        self.section(Part::Definitions).words = functions.to_vec();
+    }
+
+    /// Indexes the ops by their offsets in `words`, which are this module's.
+    pub fn origins(&self, words: &[u32]) -> Origins {
+        let (mut starts, mut at) = (vec![(0, self.module)], Header::WORDS);
+        for &op in self.sections.iter().flat_map(|section| &section.ops) {
+            starts.push((at, op));
+            at += words[at] as usize >> 16;
         }
         Origins(starts)
     }

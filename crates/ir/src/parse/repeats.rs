@@ -16,8 +16,8 @@ use crate::intern::widen;
 use crate::storage::all_differ;
 use crate::{Ir, Op, Place, PlainOp, Result, Type};
 
-/// Past this many the table starts afresh, so that it stays in the cache.
-const MOST_REMEMBERED_CHUNKS: usize = 1 << 16;
+/// Past this many the table starts afresh.
+const MOST_REMEMBERED_CHUNKS: usize = 1 << 18;
 
 /// The kind of token after a line. An op may go on past its line, so this is part of its pattern.
 #[derive(Clone, Copy, PartialEq)]

@@ -36,7 +36,7 @@ fn read_file(file: File) -> io::Result<Bytes> {
     let length = file.metadata()?.len();
     // SAFETY: the file must not change while it is read, as for any compiler's input. Spirelet's
     // own outputs replace files by renaming, which leaves a mapping as it is.
-    let map = || unsafe { memmap2::Mmap::map(&file) }.ok();
+    let map = || unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok();
     match (1 << 20..=INPUT_BYTES as u64).contains(&length).then(map).flatten() {
         Some(mapped) => Ok(Bytes::new(mapped)),
         None => read_limited(length, file),
