@@ -303,17 +303,20 @@ impl<'a> Exporter<'a> {
         let Some(plain @ PlainOp { kind, attrs, result }) = ir.as_plain(op) else {
             return Ok(false);
         };
-        let (result, value) = (result.zip(ir.result(op)), ir.result(op));
+        let value = ir.result(op);
         if attrs != Dict::EMPTY {
-            let known = self.known.shared_values.get(plain).zip(value);
-            return Ok(known.map(|(id, value)| self.value_ids[value.index()] = id).is_some());
+            let Some((id, value)) = self.known.shared_values.get(plain).zip(value) else {
+                return Ok(false);
+            };
+            self.value_ids[value.index()] = id;
+            return Ok(true);
         }
         let fits = |&it: &Instruction| {
             is_ordinary(it, operands.len()) && it.has_result() == value.is_some()
         };
         let Some(instruction) = instruction_of(kind).filter(fits) else { return Ok(false) };
         let (mut words, mut length) = ([0; 4 + MOST_ORDINARY_OPERANDS], 0);
-        if let Some((ty, value)) = result {
+        if let Some((ty, value)) = result.zip(value) {
             if self.value_ids[value.index()] == 0 {
                 self.value_ids[value.index()] = self.out.fresh_id();
             }

@@ -75,15 +75,14 @@ pub fn import_as_text(mut ir: Ir, words: &[u32], sink: TextSink<'_>) -> Option<(
     let batches =
         Vec::from_iter(Code { heads, functions: module.functions(), line }.runs(BATCH_WORDS));
     let Importer { ir, known, .. } = importer;
-    let copy = |_| (ir.clone(), known.clone());
-    let copies = Vec::from_iter((1..share_count(words.len(), LARGE_WORDS)).map(copy));
-    let workers = std::iter::once((std::mem::replace(ir, Ir::new(&[])), known)).chain(copies);
-    let sink = Relay::run(batches, sink, workers, |(mut ir, known), relay| {
-        let (is_complete, scopes) = (layout::is_complete(&mut ir, root), Scopes::new(&mut ir));
-        let (module, like_mlir) = (&module, false);
-        Importer { ir: &mut ir, module, like_mlir, known, scopes, line: None, depth: 0 }
+    let threads = share_count(words.len(), LARGE_WORDS);
+    let mut copies = Vec::from_iter((1..threads).map(|_| ir.clone()));
+    let workers = std::iter::once(ir).chain(&mut copies).zip(std::iter::repeat_n(known, threads));
+    let sink = Relay::run(batches, sink, workers, |(ir, known), relay| {
+        let (is_complete, scopes) = (layout::is_complete(ir, root), Scopes::new(ir));
+        Importer { ir, module: &module, like_mlir: false, known, scopes, line: None, depth: 0 }
             .print_batches(&outline, relay)?;
-        (layout::is_complete(&mut ir, root) == is_complete).then_some(())
+        (layout::is_complete(ir, root) == is_complete).then_some(())
     })?;
     sink(end)
 }

@@ -86,6 +86,14 @@ impl Assembler {
         id
     }
 
+    /// Imports an extended set. Nothing may have been added to the head yet.
+    pub fn import(&mut self, name: &[u8]) -> Id {
+        let (set, model) = (self.id(), self.head.split_off(self.head.len() - 3));
+        push(&mut self.head, Opcode::ExtInstImport, &with_string(&[set], name));
+        self.head.extend(model);
+        set
+    }
+
     pub fn constant(&mut self, value: u32) -> Id {
         self.global(Opcode::Constant, &[self.uint, value])
     }

@@ -125,9 +125,7 @@ fn structs_may_point_to_each_other() {
 fn an_unknown_non_semantic_set_keeps_its_places_and_references() {
     let mut out =
         Assembler::new(&[], &["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"]);
-    let (set, later, model) = (out.id(), out.id(), out.head.split_off(out.head.len() - 3));
-    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], b"NonSemantic.Notes"));
-    out.head.extend(model);
+    let (set, later) = (out.import(b"NonSemantic.Notes"), out.id());
     let early = out.global(Opcode::ExtInstWithForwardRefsKHR, &[out.void, set, 1, later]);
     push(&mut out.globals, Opcode::ExtInst, &[out.void, later, set, 2, early, out.uint]);
     let parameter = out.function(out.void);
@@ -208,11 +206,9 @@ fn the_address_of_narrow_data_is_a_forward_pointer() {
 #[test]
 fn remarks_stay_among_parameters_and_after_a_declaration() {
     let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
-    let (set, model) = (out.id(), out.head.split_off(out.head.len() - 3));
     // Only debug info may stand there, and a later revision of it may take any operands.
     let name = b"NonSemantic.Shader.DebugInfo.999";
-    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], name));
-    out.head.extend(model);
+    let set = out.import(name);
     let ty = out.global(Opcode::TypeFunction, &[out.void, out.uint, out.uint]);
     let declared = out.op(Opcode::Function, &[out.void, 0, ty]);
     let mut linkage = with_string(&[declared, Decoration::LinkageAttributes.0], b"outside");
@@ -241,9 +237,7 @@ fn remarks_stay_among_parameters_and_after_a_declaration() {
 #[test]
 fn a_remark_about_a_label_is_refused_and_not_dropped() {
     let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
-    let (set, model) = (out.id(), out.head.split_off(out.head.len() - 3));
-    push(&mut out.head, Opcode::ExtInstImport, &with_string(&[set], b"NonSemantic.Notes"));
-    out.head.extend(model);
+    let set = out.import(b"NonSemantic.Notes");
     out.function(out.void);
     let label = out.op(Opcode::Label, &[]);
     out.op(Opcode::ExtInst, &[out.void, set, 1, label]);

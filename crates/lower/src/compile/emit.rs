@@ -75,7 +75,7 @@ impl Emitter {
     /// Adds an op with one result.
     pub fn value(&self, state: OpState, ty: Type) -> Term<'_> {
         self.add(state.result(ty));
-        Term { emitter: self, value: Value::from_index(self.ir().value_count() - 1), ty }
+        Term { emitter: self, value: self.ir().latest_value(), ty }
     }
 
     pub fn op(&self, kind: OpKind, operands: &[Term<'_>], ty: Type) -> Term<'_> {

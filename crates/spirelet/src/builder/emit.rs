@@ -186,7 +186,7 @@ impl Builder<'_> {
 
     pub(super) fn add_value(&mut self, state: OpState, ty: IrType) -> Result<IrValue> {
         self.add(state.result(ty))?;
-        Ok(IrValue::from_index(self.ir.value_count() - 1))
+        Ok(self.ir.latest_value())
     }
 
     /// Adds an op at the cursor, unless it breaks a rule.
