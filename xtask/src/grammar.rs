@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use heck::ToSnakeCase;
 use serde_json::Value;
 
@@ -30,6 +30,8 @@ const SETS: &[(&str, &str, &str)] = &[
     ("spv-amd-shader-trinary-minmax", "AmdTrinaryMinMax", "SPV_AMD_shader_trinary_minmax"),
     ("tosa.001000.1", "Tosa", "TOSA.001000.1"),
     ("arm.motion-engine.100", "ArmMotionEngine", "Arm.MotionEngine.100"),
+    ("arm.experimental-ml-operations", "ArmExperimentalMl", "Arm.ExperimentalMLOperations.1"),
+    ("nonsemantic.graph.debuginfo", "GraphDebugInfo", "NonSemantic.Graph.DebugInfo."),
 ];
 
 /// The core grammar and every extended instruction set.
@@ -96,7 +98,7 @@ pub struct Availability {
 
 impl Grammar {
     pub fn read(folder: &Path) -> Result<Self> {
-        reject_unknown_sets(folder)?;
+        note_unknown_sets(folder)?;
         let core = read_json(&folder.join("spirv.core.grammar.json"))?;
         let file = File { json: &core, prefix: "" };
         let mut grammar = Self { core: file.instructions()?, sets: vec![], kinds: file.kinds()? };
@@ -115,6 +117,24 @@ impl Grammar {
         Ok(grammar)
     }
 
+    /// Undoes Khronos's renamings. When an extension moves from one vendor to all, its instructions
+    /// and enumerants get new names and keep the old ones as aliases. Ours are in stored text and in
+    /// the builder's methods, so the name that `tables` (the last generated code) has stays first.
+    pub fn keep_names_in(&mut self, tables: &str) {
+        let keep = |name: &mut String, aliases: &mut [String], row: &dyn Fn(&str) -> String| {
+            if let Some(older) = aliases.iter_mut().find(|alias| tables.contains(&row(alias))) {
+                std::mem::swap(name, older);
+            }
+        };
+        for Instruction { name, aliases, .. } in &mut self.core {
+            keep(name, aliases, &|name| format!("row({name:?}, "));
+        }
+        for enumerant in self.kinds.iter_mut().flat_map(|kind| &mut kind.enumerants) {
+            let Enumerant { name, aliases, value, .. } = enumerant;
+            keep(name, aliases, &|name| format!("enumerant({name:?}, {value}, "));
+        }
+    }
+
     /// Core instructions, then each set's: the order of `Instruction::index`.
     pub fn instructions(&self) -> impl Iterator<Item = (Option<&Set>, &Instruction)> {
         let extended =
@@ -123,13 +143,15 @@ impl Grammar {
     }
 }
 
-fn reject_unknown_sets(folder: &Path) -> Result<()> {
+/// A set without a row is left out of the tables, so that the rest of a new revision still comes in.
+fn note_unknown_sets(folder: &Path) -> Result<()> {
     let entries = fs::read_dir(folder).with_context(|| format!("reading {}", folder.display()))?;
     for entry in entries {
         let name = entry?.file_name().to_string_lossy().into_owned();
         let stem = name.strip_prefix("extinst.").and_then(|s| s.strip_suffix(".grammar.json"));
-        let known = stem.is_none_or(|stem| SETS.iter().any(|set| set.0 == stem));
-        ensure!(known, "{name} is a new instruction set: add it to SETS in {}", file!());
+        if stem.is_some_and(|stem| SETS.iter().all(|set| set.0 != stem)) {
+            eprintln!("note: {name} is left out until SETS in {} has its import name", file!());
+        }
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ pub use availability::{Availability, Extension, Version};
 pub use generated::enums::*;
 pub use generated::instructions::{Class, ExtSet};
 pub use generated::kinds::OperandKind;
-pub use generated::opcodes::{glsl, opencl};
+pub use generated::opcodes::{debug, glsl, opencl};
 pub use instruction::{Instruction, Opcode};
 pub use operand::{Category, Enumerant, Operand, Quantifier};
 pub use set::{CapabilitySet, ExtensionSet};

@@ -61,7 +61,8 @@ impl Section {
                     ExtSet::DebugPrintf
                     | ExtSet::DebugBreak
                     | ExtSet::ClspvReflection
-                    | ExtSet::VkspReflection,
+                    | ExtSet::VkspReflection
+                    | ExtSet::GraphDebugInfo,
                 ),
                 _,
             ) => Self::Remarks,

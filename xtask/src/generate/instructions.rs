@@ -74,9 +74,16 @@ pub fn opcodes(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()
         }
     }
     writeln!(out, "}}")?;
-    for set in grammar.sets.iter().filter(|set| matches!(set.ident, "Glsl" | "OpenCl")) {
+    for set in &grammar.sets {
+        let module = match set.ident {
+            "Glsl" => "glsl",
+            "OpenCl" => "opencl",
+            // The sets of debug information agree on their numbers, and this one has the most.
+            "ShaderDebugInfo" => "debug",
+            _ => continue,
+        };
         writeln!(out, "\n/// The instruction numbers of `{}`.", set.import_name)?;
-        writeln!(out, "pub mod {} {{", set.ident.to_lowercase())?;
+        writeln!(out, "pub mod {module} {{")?;
         for Instruction { name, number, .. } in &set.instructions {
             writeln!(out, "    pub const {name}: u32 = {number};")?;
         }

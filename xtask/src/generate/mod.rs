@@ -17,14 +17,17 @@ use crate::grammar::{Availability, Grammar, Operand};
 /// Appends the text of one file.
 type Generator = fn(&Sources, &mut String) -> Result<()>;
 
+const INSTRUCTIONS: &str = "crates/grammar/src/generated/instructions.rs";
+const KINDS: &str = "crates/grammar/src/generated/kinds.rs";
+
 /// Each generated file, relative to the workspace, and what writes it.
 const OUTPUTS: &[(&str, Generator)] = &[
     ("crates/dialect/src/generated/kinds.rs", ops::kinds),
     ("crates/dialect/src/generated/names.rs", ops::names),
     ("crates/grammar/src/generated/enums.rs", operands::enums),
     ("crates/grammar/src/generated/extensions.rs", operands::extensions),
-    ("crates/grammar/src/generated/instructions.rs", instructions::table),
-    ("crates/grammar/src/generated/kinds.rs", operands::kinds),
+    (INSTRUCTIONS, instructions::table),
+    (KINDS, operands::kinds),
     ("crates/grammar/src/generated/opcodes.rs", instructions::opcodes),
     ("crates/grammar/src/generated/vulkan.rs", vulkan::tables),
     ("crates/spirelet/src/generated/enums.rs", builder::enums),
@@ -56,11 +59,16 @@ pub fn run(options: &Options) -> Result<()> {
     let xml = fs::read_to_string(&options.registry)
         .with_context(|| format!("reading {}", options.registry.display()))?;
     let registry = roxmltree::Document::parse(&xml)?;
-    let sources = Sources { grammar: Grammar::read(&options.grammar)?, registry };
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut grammar = Grammar::read(&options.grammar)?;
+    for table in [INSTRUCTIONS, KINDS] {
+        grammar.keep_names_in(&fs::read_to_string(workspace.join(table))?);
+    }
+    let sources = Sources { grammar, registry };
     for (name, generate) in OUTPUTS {
         let mut text = HEADER.to_owned();
         generate(&sources, &mut text)?;
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name);
+        let path = workspace.join(name);
         if fs::read_to_string(&path).is_ok_and(|old| old == text) {
             continue;
         }

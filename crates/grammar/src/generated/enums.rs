@@ -81,6 +81,7 @@ impl LoopControl {
     /** `LoopCountINTEL`. */ pub const LoopCountINTEL: Self = Self(16777216);
     /** `MaxReinvocationDelayALTERA`. */ pub const MaxReinvocationDelayALTERA: Self = Self(33554432);
     /** `MaxReinvocationDelayINTEL`. */ pub const MaxReinvocationDelayINTEL: Self = Self(33554432);
+    /** `MultipleWaitQueuesQCOM`. */ pub const MultipleWaitQueuesQCOM: Self = Self(268435456);
 }
 
 bit_enum!(FunctionControl);
@@ -96,8 +97,8 @@ impl FunctionControl {
 
 bit_enum!(MemorySemantics);
 impl MemorySemantics {
-    /** `Relaxed`. */ pub const Relaxed: Self = Self(0);
     /** `None`. */ pub const None: Self = Self(0);
+    /** `Relaxed`. */ pub const Relaxed: Self = Self(0);
     /** `Acquire`. */ pub const Acquire: Self = Self(2);
     /** `Release`. */ pub const Release: Self = Self(4);
     /** `AcquireRelease`. */ pub const AcquireRelease: Self = Self(8);
@@ -154,6 +155,7 @@ impl RayFlags {
     /** `SkipBuiltinPrimitivesNV`. */ pub const SkipBuiltinPrimitivesNV: Self = Self(256);
     /** `SkipAABBsKHR`. */ pub const SkipAABBsKHR: Self = Self(512);
     /** `ForceOpacityMicromap2StateEXT`. */ pub const ForceOpacityMicromap2StateEXT: Self = Self(1024);
+    /** `ForceOpacityMicromap2StateKHR`. */ pub const ForceOpacityMicromap2StateKHR: Self = Self(1024);
 }
 
 bit_enum!(FragmentShadingRate);
@@ -187,6 +189,8 @@ impl SourceLanguage {
     /** `Slang`. */ pub const Slang: Self = Self(11);
     /** `Zig`. */ pub const Zig: Self = Self(12);
     /** `Rust`. */ pub const Rust: Self = Self(13);
+    /** `Pred`. */ pub const Pred: Self = Self(14);
+    /** `ApilaJai`. */ pub const ApilaJai: Self = Self(15);
 }
 
 value_enum!(ExecutionModel);
@@ -286,6 +290,8 @@ impl ExecutionMode {
     /** `RoundingModeRTZ`. */ pub const RoundingModeRTZ: Self = Self(4463);
     /** `NonCoherentTileAttachmentReadQCOM`. */ pub const NonCoherentTileAttachmentReadQCOM: Self = Self(4489);
     /** `TileShadingRateQCOM`. */ pub const TileShadingRateQCOM: Self = Self(4490);
+    /** `SubgroupSizeHalfQCOM`. */ pub const SubgroupSizeHalfQCOM: Self = Self(4507);
+    /** `SubgroupSizeFullQCOM`. */ pub const SubgroupSizeFullQCOM: Self = Self(4508);
     /** `EarlyAndLateFragmentTestsAMD`. */ pub const EarlyAndLateFragmentTestsAMD: Self = Self(5017);
     /** `StencilRefReplacingEXT`. */ pub const StencilRefReplacingEXT: Self = Self(5027);
     /** `CoalescingAMDX`. */ pub const CoalescingAMDX: Self = Self(5069);
@@ -333,6 +339,7 @@ impl ExecutionMode {
     /** `SchedulerTargetFmaxMhzINTEL`. */ pub const SchedulerTargetFmaxMhzINTEL: Self = Self(5903);
     /** `MaximallyReconvergesKHR`. */ pub const MaximallyReconvergesKHR: Self = Self(6023);
     /** `FPFastMathDefault`. */ pub const FPFastMathDefault: Self = Self(6028);
+    /** `OpacityMicromapIdKHR`. */ pub const OpacityMicromapIdKHR: Self = Self(6031);
     /** `StreamingInterfaceINTEL`. */ pub const StreamingInterfaceINTEL: Self = Self(6154);
     /** `RegisterMapInterfaceINTEL`. */ pub const RegisterMapInterfaceINTEL: Self = Self(6160);
     /** `NamedBarrierCountINTEL`. */ pub const NamedBarrierCountINTEL: Self = Self(6417);
@@ -555,6 +562,7 @@ impl LinkageType {
     /** `Export`. */ pub const Export: Self = Self(0);
     /** `Import`. */ pub const Import: Self = Self(1);
     /** `LinkOnceODR`. */ pub const LinkOnceODR: Self = Self(2);
+    /** `WeakAMD`. */ pub const WeakAMD: Self = Self(3);
 }
 
 value_enum!(AccessQualifier);
@@ -677,6 +685,7 @@ impl Decoration {
     /** `BindlessImageNV`. */ pub const BindlessImageNV: Self = Self(5399);
     /** `BoundSamplerNV`. */ pub const BoundSamplerNV: Self = Self(5400);
     /** `BoundImageNV`. */ pub const BoundImageNV: Self = Self(5401);
+    /** `CooperativeMatrixTransposeEXT`. */ pub const CooperativeMatrixTransposeEXT: Self = Self(5440);
     /** `SIMTCallINTEL`. */ pub const SIMTCallINTEL: Self = Self(5599);
     /** `ReferencedIndirectlyINTEL`. */ pub const ReferencedIndirectlyINTEL: Self = Self(5602);
     /** `ClobberINTEL`. */ pub const ClobberINTEL: Self = Self(5607);
@@ -786,6 +795,7 @@ impl Decoration {
     /** `ConditionalINTEL`. */ pub const ConditionalINTEL: Self = Self(6247);
     /** `CacheControlLoadINTEL`. */ pub const CacheControlLoadINTEL: Self = Self(6442);
     /** `CacheControlStoreINTEL`. */ pub const CacheControlStoreINTEL: Self = Self(6443);
+    /** `IntrinsicSAMSUNG`. */ pub const IntrinsicSAMSUNG: Self = Self(7040);
 }
 
 value_enum!(BuiltIn);
@@ -1058,6 +1068,11 @@ impl Capability {
     /** `CooperativeMatrixLayoutsARM`. */ pub const CooperativeMatrixLayoutsARM: Self = Self(4201);
     /** `Float8EXT`. */ pub const Float8EXT: Self = Self(4212);
     /** `Float8CooperativeMatrixEXT`. */ pub const Float8CooperativeMatrixEXT: Self = Self(4213);
+    /** `Float6EXT`. */ pub const Float6EXT: Self = Self(4228);
+    /** `Float4EXT`. */ pub const Float4EXT: Self = Self(4229);
+    /** `Float8UnsignedE8M0EXT`. */ pub const Float8UnsignedE8M0EXT: Self = Self(4230);
+    /** `MXInt8EXT`. */ pub const MXInt8EXT: Self = Self(4231);
+    /** `BitcastExtractEXT`. */ pub const BitcastExtractEXT: Self = Self(4232);
     /** `FragmentShadingRateKHR`. */ pub const FragmentShadingRateKHR: Self = Self(4422);
     /** `SubgroupBallotKHR`. */ pub const SubgroupBallotKHR: Self = Self(4423);
     /** `DrawParameters`. */ pub const DrawParameters: Self = Self(4427);
@@ -1096,6 +1111,11 @@ impl Capability {
     /** `TileShadingQCOM`. */ pub const TileShadingQCOM: Self = Self(4495);
     /** `CooperativeMatrixConversionQCOM`. */ pub const CooperativeMatrixConversionQCOM: Self = Self(4496);
     /** `TextureBlockMatch2QCOM`. */ pub const TextureBlockMatch2QCOM: Self = Self(4498);
+    /** `BFloat16MulAddQCOM`. */ pub const BFloat16MulAddQCOM: Self = Self(4504);
+    /** `SubgroupSizeQCOM`. */ pub const SubgroupSizeQCOM: Self = Self(4506);
+    /** `MultipleWaitQueuesQCOM`. */ pub const MultipleWaitQueuesQCOM: Self = Self(4539);
+    /** `ImageGatherLinearQCOM`. */ pub const ImageGatherLinearQCOM: Self = Self(4543);
+    /** `ImageGatherExtendedModesQCOM`. */ pub const ImageGatherExtendedModesQCOM: Self = Self(4544);
     /** `Float16ImageAMD`. */ pub const Float16ImageAMD: Self = Self(5008);
     /** `ImageGatherBiasLodAMD`. */ pub const ImageGatherBiasLodAMD: Self = Self(5009);
     /** `FragmentMaskAMD`. */ pub const FragmentMaskAMD: Self = Self(5010);
@@ -1114,6 +1134,7 @@ impl Capability {
     /** `DescriptorHeapEXT`. */ pub const DescriptorHeapEXT: Self = Self(5128);
     /** `ConstantDataKHR`. */ pub const ConstantDataKHR: Self = Self(5146);
     /** `PoisonFreezeKHR`. */ pub const PoisonFreezeKHR: Self = Self(5156);
+    /** `WeakLinkageAMD`. */ pub const WeakLinkageAMD: Self = Self(5181);
     /** `SampleMaskOverrideCoverageNV`. */ pub const SampleMaskOverrideCoverageNV: Self = Self(5249);
     /** `GeometryShaderPassthroughNV`. */ pub const GeometryShaderPassthroughNV: Self = Self(5251);
     /** `ShaderViewportIndexLayerEXT`. */ pub const ShaderViewportIndexLayerEXT: Self = Self(5254);
@@ -1178,6 +1199,7 @@ impl Capability {
     /** `DemoteToHelperInvocationEXT`. */ pub const DemoteToHelperInvocationEXT: Self = Self(5379);
     /** `DisplacementMicromapNV`. */ pub const DisplacementMicromapNV: Self = Self(5380);
     /** `RayTracingOpacityMicromapEXT`. */ pub const RayTracingOpacityMicromapEXT: Self = Self(5381);
+    /** `RayTracingOpacityMicromapKHR`. */ pub const RayTracingOpacityMicromapKHR: Self = Self(5381);
     /** `ShaderInvocationReorderNV`. */ pub const ShaderInvocationReorderNV: Self = Self(5383);
     /** `ShaderInvocationReorderEXT`. */ pub const ShaderInvocationReorderEXT: Self = Self(5388);
     /** `BindlessTextureNV`. */ pub const BindlessTextureNV: Self = Self(5390);
@@ -1191,14 +1213,19 @@ impl Capability {
     /** `PushConstantBanksNV`. */ pub const PushConstantBanksNV: Self = Self(5423);
     /** `LongVectorEXT`. */ pub const LongVectorEXT: Self = Self(5425);
     /** `Shader64BitIndexingEXT`. */ pub const Shader64BitIndexingEXT: Self = Self(5426);
+    /** `CooperativeMatrixConversionsEXT`. */ pub const CooperativeMatrixConversionsEXT: Self = Self(5429);
     /** `CooperativeMatrixReductionsNV`. */ pub const CooperativeMatrixReductionsNV: Self = Self(5430);
+    /** `CooperativeMatrixReductionsEXT`. */ pub const CooperativeMatrixReductionsEXT: Self = Self(5430);
     /** `CooperativeMatrixConversionsNV`. */ pub const CooperativeMatrixConversionsNV: Self = Self(5431);
     /** `CooperativeMatrixPerElementOperationsNV`. */ pub const CooperativeMatrixPerElementOperationsNV: Self = Self(5432);
+    /** `CooperativeMatrixPerElementOperationsEXT`. */ pub const CooperativeMatrixPerElementOperationsEXT: Self = Self(5432);
     /** `CooperativeMatrixTensorAddressingNV`. */ pub const CooperativeMatrixTensorAddressingNV: Self = Self(5433);
     /** `CooperativeMatrixBlockLoadsNV`. */ pub const CooperativeMatrixBlockLoadsNV: Self = Self(5434);
     /** `CooperativeVectorTrainingNV`. */ pub const CooperativeVectorTrainingNV: Self = Self(5435);
     /** `RayTracingClusterAccelerationStructureNV`. */ pub const RayTracingClusterAccelerationStructureNV: Self = Self(5437);
+    /** `CooperativeMatrixGetCoordinateEXT`. */ pub const CooperativeMatrixGetCoordinateEXT: Self = Self(5438);
     /** `TensorAddressingNV`. */ pub const TensorAddressingNV: Self = Self(5439);
+    /** `CooperativeMatrixDecodeVectorNV`. */ pub const CooperativeMatrixDecodeVectorNV: Self = Self(5447);
     /** `SubgroupShuffleINTEL`. */ pub const SubgroupShuffleINTEL: Self = Self(5568);
     /** `SubgroupBufferBlockIOINTEL`. */ pub const SubgroupBufferBlockIOINTEL: Self = Self(5569);
     /** `SubgroupImageBlockIOINTEL`. */ pub const SubgroupImageBlockIOINTEL: Self = Self(5570);
@@ -1272,6 +1299,7 @@ impl Capability {
     /** `GroupNonUniformRotateKHR`. */ pub const GroupNonUniformRotateKHR: Self = Self(6026);
     /** `FloatControls2`. */ pub const FloatControls2: Self = Self(6029);
     /** `FMAKHR`. */ pub const FMAKHR: Self = Self(6030);
+    /** `RayTracingOpacityMicromapExecutionModeKHR`. */ pub const RayTracingOpacityMicromapExecutionModeKHR: Self = Self(6032);
     /** `AtomicFloat32AddEXT`. */ pub const AtomicFloat32AddEXT: Self = Self(6033);
     /** `AtomicFloat64AddEXT`. */ pub const AtomicFloat64AddEXT: Self = Self(6034);
     /** `LongCompositesINTEL`. */ pub const LongCompositesINTEL: Self = Self(6089);
@@ -1281,6 +1309,7 @@ impl Capability {
     /** `DebugInfoModuleINTEL`. */ pub const DebugInfoModuleINTEL: Self = Self(6114);
     /** `BFloat16ConversionINTEL`. */ pub const BFloat16ConversionINTEL: Self = Self(6115);
     /** `SplitBarrierINTEL`. */ pub const SplitBarrierINTEL: Self = Self(6141);
+    /** `SplitBarrierEXT`. */ pub const SplitBarrierEXT: Self = Self(6141);
     /** `ArithmeticFenceEXT`. */ pub const ArithmeticFenceEXT: Self = Self(6144);
     /** `FPGAClusterAttributesV2ALTERA`. */ pub const FPGAClusterAttributesV2ALTERA: Self = Self(6150);
     /** `FPGAClusterAttributesV2INTEL`. */ pub const FPGAClusterAttributesV2INTEL: Self = Self(6150);
@@ -1304,6 +1333,8 @@ impl Capability {
     /** `UntypedVariableLengthArrayINTEL`. */ pub const UntypedVariableLengthArrayINTEL: Self = Self(6243);
     /** `SpecConditionalINTEL`. */ pub const SpecConditionalINTEL: Self = Self(6245);
     /** `FunctionVariantsINTEL`. */ pub const FunctionVariantsINTEL: Self = Self(6246);
+    /** `PredicatedIOINTEL`. */ pub const PredicatedIOINTEL: Self = Self(6257);
+    /** `RoundedDivideSqrtINTEL`. */ pub const RoundedDivideSqrtINTEL: Self = Self(6265);
     /** `GroupUniformArithmeticKHR`. */ pub const GroupUniformArithmeticKHR: Self = Self(6400);
     /** `TensorFloat32RoundingINTEL`. */ pub const TensorFloat32RoundingINTEL: Self = Self(6425);
     /** `MaskedGatherScatterINTEL`. */ pub const MaskedGatherScatterINTEL: Self = Self(6427);
@@ -1314,6 +1345,7 @@ impl Capability {
     /** `DotProductFloat16AccFloat16VALVE`. */ pub const DotProductFloat16AccFloat16VALVE: Self = Self(6913);
     /** `DotProductBFloat16AccVALVE`. */ pub const DotProductBFloat16AccVALVE: Self = Self(6914);
     /** `DotProductFloat8AccFloat32VALVE`. */ pub const DotProductFloat8AccFloat32VALVE: Self = Self(6915);
+    /** `IntrinsicSAMSUNG`. */ pub const IntrinsicSAMSUNG: Self = Self(7041);
 }
 
 value_enum!(RayQueryIntersection);
@@ -1387,6 +1419,7 @@ impl TensorAddressingOperands {
     /** `None`. */ pub const None: Self = Self(0);
     /** `TensorView`. */ pub const TensorView: Self = Self(1);
     /** `DecodeFunc`. */ pub const DecodeFunc: Self = Self(2);
+    /** `DecodeVectorFunc`. */ pub const DecodeVectorFunc: Self = Self(4);
 }
 
 value_enum!(InitializationModeQualifier);
@@ -1443,6 +1476,11 @@ impl FPEncoding {
     /** `BFloat16KHR`. */ pub const BFloat16KHR: Self = Self(0);
     /** `Float8E4M3EXT`. */ pub const Float8E4M3EXT: Self = Self(4214);
     /** `Float8E5M2EXT`. */ pub const Float8E5M2EXT: Self = Self(4215);
+    /** `Float6E2M3EXT`. */ pub const Float6E2M3EXT: Self = Self(4223);
+    /** `Float6E3M2EXT`. */ pub const Float6E3M2EXT: Self = Self(4224);
+    /** `Float4E2M1EXT`. */ pub const Float4E2M1EXT: Self = Self(4225);
+    /** `Float8UnsignedE8M0EXT`. */ pub const Float8UnsignedE8M0EXT: Self = Self(4226);
+    /** `MXInt8EXT`. */ pub const MXInt8EXT: Self = Self(4227);
 }
 
 value_enum!(CooperativeVectorMatrixLayout);
@@ -1470,6 +1508,14 @@ impl ComponentType {
     /** `UnsignedInt8PackedNV`. */ pub const UnsignedInt8PackedNV: Self = Self(1000491001);
     /** `FloatE4M3NV`. */ pub const FloatE4M3NV: Self = Self(1000491002);
     /** `FloatE5M2NV`. */ pub const FloatE5M2NV: Self = Self(1000491003);
+}
+
+value_enum!(GatherModes);
+impl GatherModes {
+    /** `Gather4x1QCOM`. */ pub const Gather4x1QCOM: Self = Self(0);
+    /** `GatherDQCOM`. */ pub const GatherDQCOM: Self = Self(1);
+    /** `GatherH2QCOM`. */ pub const GatherH2QCOM: Self = Self(2);
+    /** `GatherV2QCOM`. */ pub const GatherV2QCOM: Self = Self(3);
 }
 
 bit_enum!(TensorOperands);

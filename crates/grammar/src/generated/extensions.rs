@@ -35,168 +35,181 @@ impl Extension {
     /** `SPV_AMD_shader_image_load_store_lod`. */ pub const SPV_AMD_shader_image_load_store_lod: Self = Self(29);
     /** `SPV_AMD_shader_trinary_minmax`. */ pub const SPV_AMD_shader_trinary_minmax: Self = Self(30);
     /** `SPV_AMD_texture_gather_bias_lod`. */ pub const SPV_AMD_texture_gather_bias_lod: Self = Self(31);
-    /** `SPV_ARM_cooperative_matrix_layouts`. */ pub const SPV_ARM_cooperative_matrix_layouts: Self = Self(32);
-    /** `SPV_ARM_core_builtins`. */ pub const SPV_ARM_core_builtins: Self = Self(33);
-    /** `SPV_ARM_graph`. */ pub const SPV_ARM_graph: Self = Self(34);
-    /** `SPV_ARM_tensors`. */ pub const SPV_ARM_tensors: Self = Self(35);
-    /** `SPV_EXT_arithmetic_fence`. */ pub const SPV_EXT_arithmetic_fence: Self = Self(36);
-    /** `SPV_EXT_demote_to_helper_invocation`. */ pub const SPV_EXT_demote_to_helper_invocation: Self = Self(37);
-    /** `SPV_EXT_descriptor_heap`. */ pub const SPV_EXT_descriptor_heap: Self = Self(38);
-    /** `SPV_EXT_descriptor_indexing`. */ pub const SPV_EXT_descriptor_indexing: Self = Self(39);
-    /** `SPV_EXT_float8`. */ pub const SPV_EXT_float8: Self = Self(40);
-    /** `SPV_EXT_fragment_fully_covered`. */ pub const SPV_EXT_fragment_fully_covered: Self = Self(41);
-    /** `SPV_EXT_fragment_invocation_density`. */ pub const SPV_EXT_fragment_invocation_density: Self = Self(42);
-    /** `SPV_EXT_fragment_shader_interlock`. */ pub const SPV_EXT_fragment_shader_interlock: Self = Self(43);
-    /** `SPV_EXT_long_vector`. */ pub const SPV_EXT_long_vector: Self = Self(44);
-    /** `SPV_EXT_mesh_shader`. */ pub const SPV_EXT_mesh_shader: Self = Self(45);
-    /** `SPV_EXT_opacity_micromap`. */ pub const SPV_EXT_opacity_micromap: Self = Self(46);
-    /** `SPV_EXT_optnone`. */ pub const SPV_EXT_optnone: Self = Self(47);
-    /** `SPV_EXT_physical_storage_buffer`. */ pub const SPV_EXT_physical_storage_buffer: Self = Self(48);
-    /** `SPV_EXT_replicated_composites`. */ pub const SPV_EXT_replicated_composites: Self = Self(49);
-    /** `SPV_EXT_shader_64bit_indexing`. */ pub const SPV_EXT_shader_64bit_indexing: Self = Self(50);
-    /** `SPV_EXT_shader_atomic_float16_add`. */ pub const SPV_EXT_shader_atomic_float16_add: Self = Self(51);
-    /** `SPV_EXT_shader_atomic_float_add`. */ pub const SPV_EXT_shader_atomic_float_add: Self = Self(52);
-    /** `SPV_EXT_shader_atomic_float_min_max`. */ pub const SPV_EXT_shader_atomic_float_min_max: Self = Self(53);
-    /** `SPV_EXT_shader_image_int64`. */ pub const SPV_EXT_shader_image_int64: Self = Self(54);
-    /** `SPV_EXT_shader_invocation_reorder`. */ pub const SPV_EXT_shader_invocation_reorder: Self = Self(55);
-    /** `SPV_EXT_shader_stencil_export`. */ pub const SPV_EXT_shader_stencil_export: Self = Self(56);
-    /** `SPV_EXT_shader_subgroup_partitioned`. */ pub const SPV_EXT_shader_subgroup_partitioned: Self = Self(57);
-    /** `SPV_EXT_shader_tile_image`. */ pub const SPV_EXT_shader_tile_image: Self = Self(58);
-    /** `SPV_EXT_shader_viewport_index_layer`. */ pub const SPV_EXT_shader_viewport_index_layer: Self = Self(59);
-    /** `SPV_GOOGLE_decorate_string`. */ pub const SPV_GOOGLE_decorate_string: Self = Self(60);
-    /** `SPV_GOOGLE_hlsl_functionality1`. */ pub const SPV_GOOGLE_hlsl_functionality1: Self = Self(61);
-    /** `SPV_GOOGLE_user_type`. */ pub const SPV_GOOGLE_user_type: Self = Self(62);
-    /** `SPV_HUAWEI_cluster_culling_shader`. */ pub const SPV_HUAWEI_cluster_culling_shader: Self = Self(63);
-    /** `SPV_HUAWEI_subpass_shading`. */ pub const SPV_HUAWEI_subpass_shading: Self = Self(64);
-    /** `SPV_INTEL_2d_block_io`. */ pub const SPV_INTEL_2d_block_io: Self = Self(65);
-    /** `SPV_INTEL_arbitrary_precision_fixed_point`. */ pub const SPV_INTEL_arbitrary_precision_fixed_point: Self = Self(66);
-    /** `SPV_INTEL_arbitrary_precision_floating_point`. */ pub const SPV_INTEL_arbitrary_precision_floating_point: Self = Self(67);
-    /** `SPV_INTEL_arbitrary_precision_integers`. */ pub const SPV_INTEL_arbitrary_precision_integers: Self = Self(68);
-    /** `SPV_INTEL_bfloat16_conversion`. */ pub const SPV_INTEL_bfloat16_conversion: Self = Self(69);
-    /** `SPV_INTEL_bindless_images`. */ pub const SPV_INTEL_bindless_images: Self = Self(70);
-    /** `SPV_INTEL_blocking_pipes`. */ pub const SPV_INTEL_blocking_pipes: Self = Self(71);
-    /** `SPV_INTEL_cache_controls`. */ pub const SPV_INTEL_cache_controls: Self = Self(72);
-    /** `SPV_INTEL_debug_module`. */ pub const SPV_INTEL_debug_module: Self = Self(73);
-    /** `SPV_INTEL_device_side_avc_motion_estimation`. */ pub const SPV_INTEL_device_side_avc_motion_estimation: Self = Self(74);
-    /** `SPV_INTEL_float_controls2`. */ pub const SPV_INTEL_float_controls2: Self = Self(75);
-    /** `SPV_INTEL_fp_fast_math_mode`. */ pub const SPV_INTEL_fp_fast_math_mode: Self = Self(76);
-    /** `SPV_INTEL_fp_max_error`. */ pub const SPV_INTEL_fp_max_error: Self = Self(77);
-    /** `SPV_INTEL_fpga_argument_interfaces`. */ pub const SPV_INTEL_fpga_argument_interfaces: Self = Self(78);
-    /** `SPV_INTEL_fpga_buffer_location`. */ pub const SPV_INTEL_fpga_buffer_location: Self = Self(79);
-    /** `SPV_INTEL_fpga_cluster_attributes`. */ pub const SPV_INTEL_fpga_cluster_attributes: Self = Self(80);
-    /** `SPV_INTEL_fpga_dsp_control`. */ pub const SPV_INTEL_fpga_dsp_control: Self = Self(81);
-    /** `SPV_INTEL_fpga_invocation_pipelining_attributes`. */ pub const SPV_INTEL_fpga_invocation_pipelining_attributes: Self = Self(82);
-    /** `SPV_INTEL_fpga_latency_control`. */ pub const SPV_INTEL_fpga_latency_control: Self = Self(83);
-    /** `SPV_INTEL_fpga_loop_controls`. */ pub const SPV_INTEL_fpga_loop_controls: Self = Self(84);
-    /** `SPV_INTEL_fpga_memory_accesses`. */ pub const SPV_INTEL_fpga_memory_accesses: Self = Self(85);
-    /** `SPV_INTEL_fpga_memory_attributes`. */ pub const SPV_INTEL_fpga_memory_attributes: Self = Self(86);
-    /** `SPV_INTEL_fpga_reg`. */ pub const SPV_INTEL_fpga_reg: Self = Self(87);
-    /** `SPV_INTEL_function_pointers`. */ pub const SPV_INTEL_function_pointers: Self = Self(88);
-    /** `SPV_INTEL_function_variants`. */ pub const SPV_INTEL_function_variants: Self = Self(89);
-    /** `SPV_INTEL_global_variable_fpga_decorations`. */ pub const SPV_INTEL_global_variable_fpga_decorations: Self = Self(90);
-    /** `SPV_INTEL_global_variable_host_access`. */ pub const SPV_INTEL_global_variable_host_access: Self = Self(91);
-    /** `SPV_INTEL_inline_assembly`. */ pub const SPV_INTEL_inline_assembly: Self = Self(92);
-    /** `SPV_INTEL_int4`. */ pub const SPV_INTEL_int4: Self = Self(93);
-    /** `SPV_INTEL_io_pipes`. */ pub const SPV_INTEL_io_pipes: Self = Self(94);
-    /** `SPV_INTEL_kernel_attributes`. */ pub const SPV_INTEL_kernel_attributes: Self = Self(95);
-    /** `SPV_INTEL_long_composites`. */ pub const SPV_INTEL_long_composites: Self = Self(96);
-    /** `SPV_INTEL_loop_fuse`. */ pub const SPV_INTEL_loop_fuse: Self = Self(97);
-    /** `SPV_INTEL_masked_gather_scatter`. */ pub const SPV_INTEL_masked_gather_scatter: Self = Self(98);
-    /** `SPV_INTEL_maximum_registers`. */ pub const SPV_INTEL_maximum_registers: Self = Self(99);
-    /** `SPV_INTEL_media_block_io`. */ pub const SPV_INTEL_media_block_io: Self = Self(100);
-    /** `SPV_INTEL_memory_access_aliasing`. */ pub const SPV_INTEL_memory_access_aliasing: Self = Self(101);
-    /** `SPV_INTEL_optnone`. */ pub const SPV_INTEL_optnone: Self = Self(102);
-    /** `SPV_INTEL_runtime_aligned`. */ pub const SPV_INTEL_runtime_aligned: Self = Self(103);
-    /** `SPV_INTEL_shader_integer_functions2`. */ pub const SPV_INTEL_shader_integer_functions2: Self = Self(104);
-    /** `SPV_INTEL_split_barrier`. */ pub const SPV_INTEL_split_barrier: Self = Self(105);
-    /** `SPV_INTEL_subgroup_buffer_prefetch`. */ pub const SPV_INTEL_subgroup_buffer_prefetch: Self = Self(106);
-    /** `SPV_INTEL_subgroup_matrix_multiply_accumulate`. */ pub const SPV_INTEL_subgroup_matrix_multiply_accumulate: Self = Self(107);
-    /** `SPV_INTEL_subgroups`. */ pub const SPV_INTEL_subgroups: Self = Self(108);
-    /** `SPV_INTEL_task_sequence`. */ pub const SPV_INTEL_task_sequence: Self = Self(109);
-    /** `SPV_INTEL_tensor_float32_conversion`. */ pub const SPV_INTEL_tensor_float32_conversion: Self = Self(110);
-    /** `SPV_INTEL_ternary_bitwise_function`. */ pub const SPV_INTEL_ternary_bitwise_function: Self = Self(111);
-    /** `SPV_INTEL_unstructured_loop_controls`. */ pub const SPV_INTEL_unstructured_loop_controls: Self = Self(112);
-    /** `SPV_INTEL_usm_storage_classes`. */ pub const SPV_INTEL_usm_storage_classes: Self = Self(113);
-    /** `SPV_INTEL_variable_length_array`. */ pub const SPV_INTEL_variable_length_array: Self = Self(114);
-    /** `SPV_INTEL_vector_compute`. */ pub const SPV_INTEL_vector_compute: Self = Self(115);
-    /** `SPV_KHR_16bit_storage`. */ pub const SPV_KHR_16bit_storage: Self = Self(116);
-    /** `SPV_KHR_8bit_storage`. */ pub const SPV_KHR_8bit_storage: Self = Self(117);
-    /** `SPV_KHR_abort`. */ pub const SPV_KHR_abort: Self = Self(118);
-    /** `SPV_KHR_bfloat16`. */ pub const SPV_KHR_bfloat16: Self = Self(119);
-    /** `SPV_KHR_bit_instructions`. */ pub const SPV_KHR_bit_instructions: Self = Self(120);
-    /** `SPV_KHR_compute_shader_derivatives`. */ pub const SPV_KHR_compute_shader_derivatives: Self = Self(121);
-    /** `SPV_KHR_constant_data`. */ pub const SPV_KHR_constant_data: Self = Self(122);
-    /** `SPV_KHR_cooperative_matrix`. */ pub const SPV_KHR_cooperative_matrix: Self = Self(123);
-    /** `SPV_KHR_device_group`. */ pub const SPV_KHR_device_group: Self = Self(124);
-    /** `SPV_KHR_expect_assume`. */ pub const SPV_KHR_expect_assume: Self = Self(125);
-    /** `SPV_KHR_float_controls`. */ pub const SPV_KHR_float_controls: Self = Self(126);
-    /** `SPV_KHR_float_controls2`. */ pub const SPV_KHR_float_controls2: Self = Self(127);
-    /** `SPV_KHR_fma`. */ pub const SPV_KHR_fma: Self = Self(128);
-    /** `SPV_KHR_fragment_shader_barycentric`. */ pub const SPV_KHR_fragment_shader_barycentric: Self = Self(129);
-    /** `SPV_KHR_fragment_shading_rate`. */ pub const SPV_KHR_fragment_shading_rate: Self = Self(130);
-    /** `SPV_KHR_integer_dot_product`. */ pub const SPV_KHR_integer_dot_product: Self = Self(131);
-    /** `SPV_KHR_linkonce_odr`. */ pub const SPV_KHR_linkonce_odr: Self = Self(132);
-    /** `SPV_KHR_maximal_reconvergence`. */ pub const SPV_KHR_maximal_reconvergence: Self = Self(133);
-    /** `SPV_KHR_multiview`. */ pub const SPV_KHR_multiview: Self = Self(134);
-    /** `SPV_KHR_no_integer_wrap_decoration`. */ pub const SPV_KHR_no_integer_wrap_decoration: Self = Self(135);
-    /** `SPV_KHR_non_semantic_info`. */ pub const SPV_KHR_non_semantic_info: Self = Self(136);
-    /** `SPV_KHR_physical_storage_buffer`. */ pub const SPV_KHR_physical_storage_buffer: Self = Self(137);
-    /** `SPV_KHR_poison_freeze`. */ pub const SPV_KHR_poison_freeze: Self = Self(138);
-    /** `SPV_KHR_post_depth_coverage`. */ pub const SPV_KHR_post_depth_coverage: Self = Self(139);
-    /** `SPV_KHR_quad_control`. */ pub const SPV_KHR_quad_control: Self = Self(140);
-    /** `SPV_KHR_ray_cull_mask`. */ pub const SPV_KHR_ray_cull_mask: Self = Self(141);
-    /** `SPV_KHR_ray_query`. */ pub const SPV_KHR_ray_query: Self = Self(142);
-    /** `SPV_KHR_ray_tracing`. */ pub const SPV_KHR_ray_tracing: Self = Self(143);
-    /** `SPV_KHR_ray_tracing_position_fetch`. */ pub const SPV_KHR_ray_tracing_position_fetch: Self = Self(144);
-    /** `SPV_KHR_relaxed_extended_instruction`. */ pub const SPV_KHR_relaxed_extended_instruction: Self = Self(145);
-    /** `SPV_KHR_shader_atomic_counter_ops`. */ pub const SPV_KHR_shader_atomic_counter_ops: Self = Self(146);
-    /** `SPV_KHR_shader_ballot`. */ pub const SPV_KHR_shader_ballot: Self = Self(147);
-    /** `SPV_KHR_shader_clock`. */ pub const SPV_KHR_shader_clock: Self = Self(148);
-    /** `SPV_KHR_shader_draw_parameters`. */ pub const SPV_KHR_shader_draw_parameters: Self = Self(149);
-    /** `SPV_KHR_storage_buffer_storage_class`. */ pub const SPV_KHR_storage_buffer_storage_class: Self = Self(150);
-    /** `SPV_KHR_subgroup_rotate`. */ pub const SPV_KHR_subgroup_rotate: Self = Self(151);
-    /** `SPV_KHR_subgroup_uniform_control_flow`. */ pub const SPV_KHR_subgroup_uniform_control_flow: Self = Self(152);
-    /** `SPV_KHR_subgroup_vote`. */ pub const SPV_KHR_subgroup_vote: Self = Self(153);
-    /** `SPV_KHR_terminate_invocation`. */ pub const SPV_KHR_terminate_invocation: Self = Self(154);
-    /** `SPV_KHR_uniform_group_instructions`. */ pub const SPV_KHR_uniform_group_instructions: Self = Self(155);
-    /** `SPV_KHR_untyped_pointers`. */ pub const SPV_KHR_untyped_pointers: Self = Self(156);
-    /** `SPV_KHR_variable_pointers`. */ pub const SPV_KHR_variable_pointers: Self = Self(157);
-    /** `SPV_KHR_vulkan_memory_model`. */ pub const SPV_KHR_vulkan_memory_model: Self = Self(158);
-    /** `SPV_KHR_workgroup_memory_explicit_layout`. */ pub const SPV_KHR_workgroup_memory_explicit_layout: Self = Self(159);
-    /** `SPV_NVX_multiview_per_view_attributes`. */ pub const SPV_NVX_multiview_per_view_attributes: Self = Self(160);
-    /** `SPV_NV_bindless_texture`. */ pub const SPV_NV_bindless_texture: Self = Self(161);
-    /** `SPV_NV_cluster_acceleration_structure`. */ pub const SPV_NV_cluster_acceleration_structure: Self = Self(162);
-    /** `SPV_NV_compute_shader_derivatives`. */ pub const SPV_NV_compute_shader_derivatives: Self = Self(163);
-    /** `SPV_NV_cooperative_matrix`. */ pub const SPV_NV_cooperative_matrix: Self = Self(164);
-    /** `SPV_NV_cooperative_matrix2`. */ pub const SPV_NV_cooperative_matrix2: Self = Self(165);
-    /** `SPV_NV_cooperative_vector`. */ pub const SPV_NV_cooperative_vector: Self = Self(166);
-    /** `SPV_NV_displacement_micromap`. */ pub const SPV_NV_displacement_micromap: Self = Self(167);
-    /** `SPV_NV_fragment_shader_barycentric`. */ pub const SPV_NV_fragment_shader_barycentric: Self = Self(168);
-    /** `SPV_NV_geometry_shader_passthrough`. */ pub const SPV_NV_geometry_shader_passthrough: Self = Self(169);
-    /** `SPV_NV_linear_swept_spheres`. */ pub const SPV_NV_linear_swept_spheres: Self = Self(170);
-    /** `SPV_NV_mesh_shader`. */ pub const SPV_NV_mesh_shader: Self = Self(171);
-    /** `SPV_NV_push_constant_bank`. */ pub const SPV_NV_push_constant_bank: Self = Self(172);
-    /** `SPV_NV_raw_access_chains`. */ pub const SPV_NV_raw_access_chains: Self = Self(173);
-    /** `SPV_NV_ray_tracing`. */ pub const SPV_NV_ray_tracing: Self = Self(174);
-    /** `SPV_NV_ray_tracing_motion_blur`. */ pub const SPV_NV_ray_tracing_motion_blur: Self = Self(175);
-    /** `SPV_NV_sample_mask_override_coverage`. */ pub const SPV_NV_sample_mask_override_coverage: Self = Self(176);
-    /** `SPV_NV_shader_atomic_fp16_vector`. */ pub const SPV_NV_shader_atomic_fp16_vector: Self = Self(177);
-    /** `SPV_NV_shader_image_footprint`. */ pub const SPV_NV_shader_image_footprint: Self = Self(178);
-    /** `SPV_NV_shader_invocation_reorder`. */ pub const SPV_NV_shader_invocation_reorder: Self = Self(179);
-    /** `SPV_NV_shader_sm_builtins`. */ pub const SPV_NV_shader_sm_builtins: Self = Self(180);
-    /** `SPV_NV_shader_subgroup_partitioned`. */ pub const SPV_NV_shader_subgroup_partitioned: Self = Self(181);
-    /** `SPV_NV_shading_rate`. */ pub const SPV_NV_shading_rate: Self = Self(182);
-    /** `SPV_NV_stereo_view_rendering`. */ pub const SPV_NV_stereo_view_rendering: Self = Self(183);
-    /** `SPV_NV_tensor_addressing`. */ pub const SPV_NV_tensor_addressing: Self = Self(184);
-    /** `SPV_NV_viewport_array2`. */ pub const SPV_NV_viewport_array2: Self = Self(185);
-    /** `SPV_QCOM_cooperative_matrix_conversion`. */ pub const SPV_QCOM_cooperative_matrix_conversion: Self = Self(186);
-    /** `SPV_QCOM_image_processing`. */ pub const SPV_QCOM_image_processing: Self = Self(187);
-    /** `SPV_QCOM_image_processing2`. */ pub const SPV_QCOM_image_processing2: Self = Self(188);
-    /** `SPV_QCOM_tile_shading`. */ pub const SPV_QCOM_tile_shading: Self = Self(189);
-    /** `SPV_VALVE_mixed_float_dot_product`. */ pub const SPV_VALVE_mixed_float_dot_product: Self = Self(190);
+    /** `SPV_AMD_weak_linkage`. */ pub const SPV_AMD_weak_linkage: Self = Self(32);
+    /** `SPV_ARM_cooperative_matrix_layouts`. */ pub const SPV_ARM_cooperative_matrix_layouts: Self = Self(33);
+    /** `SPV_ARM_core_builtins`. */ pub const SPV_ARM_core_builtins: Self = Self(34);
+    /** `SPV_ARM_graph`. */ pub const SPV_ARM_graph: Self = Self(35);
+    /** `SPV_ARM_tensors`. */ pub const SPV_ARM_tensors: Self = Self(36);
+    /** `SPV_EXT_arithmetic_fence`. */ pub const SPV_EXT_arithmetic_fence: Self = Self(37);
+    /** `SPV_EXT_cooperative_matrix_maintenance1`. */ pub const SPV_EXT_cooperative_matrix_maintenance1: Self = Self(38);
+    /** `SPV_EXT_demote_to_helper_invocation`. */ pub const SPV_EXT_demote_to_helper_invocation: Self = Self(39);
+    /** `SPV_EXT_descriptor_heap`. */ pub const SPV_EXT_descriptor_heap: Self = Self(40);
+    /** `SPV_EXT_descriptor_indexing`. */ pub const SPV_EXT_descriptor_indexing: Self = Self(41);
+    /** `SPV_EXT_float8`. */ pub const SPV_EXT_float8: Self = Self(42);
+    /** `SPV_EXT_fragment_fully_covered`. */ pub const SPV_EXT_fragment_fully_covered: Self = Self(43);
+    /** `SPV_EXT_fragment_invocation_density`. */ pub const SPV_EXT_fragment_invocation_density: Self = Self(44);
+    /** `SPV_EXT_fragment_shader_interlock`. */ pub const SPV_EXT_fragment_shader_interlock: Self = Self(45);
+    /** `SPV_EXT_long_vector`. */ pub const SPV_EXT_long_vector: Self = Self(46);
+    /** `SPV_EXT_mesh_shader`. */ pub const SPV_EXT_mesh_shader: Self = Self(47);
+    /** `SPV_EXT_ocp_microscaling_types`. */ pub const SPV_EXT_ocp_microscaling_types: Self = Self(48);
+    /** `SPV_EXT_opacity_micromap`. */ pub const SPV_EXT_opacity_micromap: Self = Self(49);
+    /** `SPV_EXT_optnone`. */ pub const SPV_EXT_optnone: Self = Self(50);
+    /** `SPV_EXT_physical_storage_buffer`. */ pub const SPV_EXT_physical_storage_buffer: Self = Self(51);
+    /** `SPV_EXT_replicated_composites`. */ pub const SPV_EXT_replicated_composites: Self = Self(52);
+    /** `SPV_EXT_shader_64bit_indexing`. */ pub const SPV_EXT_shader_64bit_indexing: Self = Self(53);
+    /** `SPV_EXT_shader_atomic_float16_add`. */ pub const SPV_EXT_shader_atomic_float16_add: Self = Self(54);
+    /** `SPV_EXT_shader_atomic_float_add`. */ pub const SPV_EXT_shader_atomic_float_add: Self = Self(55);
+    /** `SPV_EXT_shader_atomic_float_min_max`. */ pub const SPV_EXT_shader_atomic_float_min_max: Self = Self(56);
+    /** `SPV_EXT_shader_image_int64`. */ pub const SPV_EXT_shader_image_int64: Self = Self(57);
+    /** `SPV_EXT_shader_invocation_reorder`. */ pub const SPV_EXT_shader_invocation_reorder: Self = Self(58);
+    /** `SPV_EXT_shader_stencil_export`. */ pub const SPV_EXT_shader_stencil_export: Self = Self(59);
+    /** `SPV_EXT_shader_subgroup_partitioned`. */ pub const SPV_EXT_shader_subgroup_partitioned: Self = Self(60);
+    /** `SPV_EXT_shader_tile_image`. */ pub const SPV_EXT_shader_tile_image: Self = Self(61);
+    /** `SPV_EXT_shader_viewport_index_layer`. */ pub const SPV_EXT_shader_viewport_index_layer: Self = Self(62);
+    /** `SPV_EXT_split_barrier`. */ pub const SPV_EXT_split_barrier: Self = Self(63);
+    /** `SPV_GOOGLE_decorate_string`. */ pub const SPV_GOOGLE_decorate_string: Self = Self(64);
+    /** `SPV_GOOGLE_hlsl_functionality1`. */ pub const SPV_GOOGLE_hlsl_functionality1: Self = Self(65);
+    /** `SPV_GOOGLE_user_type`. */ pub const SPV_GOOGLE_user_type: Self = Self(66);
+    /** `SPV_HUAWEI_cluster_culling_shader`. */ pub const SPV_HUAWEI_cluster_culling_shader: Self = Self(67);
+    /** `SPV_HUAWEI_subpass_shading`. */ pub const SPV_HUAWEI_subpass_shading: Self = Self(68);
+    /** `SPV_INTEL_2d_block_io`. */ pub const SPV_INTEL_2d_block_io: Self = Self(69);
+    /** `SPV_INTEL_arbitrary_precision_fixed_point`. */ pub const SPV_INTEL_arbitrary_precision_fixed_point: Self = Self(70);
+    /** `SPV_INTEL_arbitrary_precision_floating_point`. */ pub const SPV_INTEL_arbitrary_precision_floating_point: Self = Self(71);
+    /** `SPV_INTEL_arbitrary_precision_integers`. */ pub const SPV_INTEL_arbitrary_precision_integers: Self = Self(72);
+    /** `SPV_INTEL_bfloat16_conversion`. */ pub const SPV_INTEL_bfloat16_conversion: Self = Self(73);
+    /** `SPV_INTEL_bindless_images`. */ pub const SPV_INTEL_bindless_images: Self = Self(74);
+    /** `SPV_INTEL_blocking_pipes`. */ pub const SPV_INTEL_blocking_pipes: Self = Self(75);
+    /** `SPV_INTEL_cache_controls`. */ pub const SPV_INTEL_cache_controls: Self = Self(76);
+    /** `SPV_INTEL_debug_module`. */ pub const SPV_INTEL_debug_module: Self = Self(77);
+    /** `SPV_INTEL_device_side_avc_motion_estimation`. */ pub const SPV_INTEL_device_side_avc_motion_estimation: Self = Self(78);
+    /** `SPV_INTEL_float_controls2`. */ pub const SPV_INTEL_float_controls2: Self = Self(79);
+    /** `SPV_INTEL_fp_fast_math_mode`. */ pub const SPV_INTEL_fp_fast_math_mode: Self = Self(80);
+    /** `SPV_INTEL_fp_max_error`. */ pub const SPV_INTEL_fp_max_error: Self = Self(81);
+    /** `SPV_INTEL_fpga_argument_interfaces`. */ pub const SPV_INTEL_fpga_argument_interfaces: Self = Self(82);
+    /** `SPV_INTEL_fpga_buffer_location`. */ pub const SPV_INTEL_fpga_buffer_location: Self = Self(83);
+    /** `SPV_INTEL_fpga_cluster_attributes`. */ pub const SPV_INTEL_fpga_cluster_attributes: Self = Self(84);
+    /** `SPV_INTEL_fpga_dsp_control`. */ pub const SPV_INTEL_fpga_dsp_control: Self = Self(85);
+    /** `SPV_INTEL_fpga_invocation_pipelining_attributes`. */ pub const SPV_INTEL_fpga_invocation_pipelining_attributes: Self = Self(86);
+    /** `SPV_INTEL_fpga_latency_control`. */ pub const SPV_INTEL_fpga_latency_control: Self = Self(87);
+    /** `SPV_INTEL_fpga_loop_controls`. */ pub const SPV_INTEL_fpga_loop_controls: Self = Self(88);
+    /** `SPV_INTEL_fpga_memory_accesses`. */ pub const SPV_INTEL_fpga_memory_accesses: Self = Self(89);
+    /** `SPV_INTEL_fpga_memory_attributes`. */ pub const SPV_INTEL_fpga_memory_attributes: Self = Self(90);
+    /** `SPV_INTEL_fpga_reg`. */ pub const SPV_INTEL_fpga_reg: Self = Self(91);
+    /** `SPV_INTEL_function_pointers`. */ pub const SPV_INTEL_function_pointers: Self = Self(92);
+    /** `SPV_INTEL_function_variants`. */ pub const SPV_INTEL_function_variants: Self = Self(93);
+    /** `SPV_INTEL_global_variable_fpga_decorations`. */ pub const SPV_INTEL_global_variable_fpga_decorations: Self = Self(94);
+    /** `SPV_INTEL_global_variable_host_access`. */ pub const SPV_INTEL_global_variable_host_access: Self = Self(95);
+    /** `SPV_INTEL_inline_assembly`. */ pub const SPV_INTEL_inline_assembly: Self = Self(96);
+    /** `SPV_INTEL_int4`. */ pub const SPV_INTEL_int4: Self = Self(97);
+    /** `SPV_INTEL_io_pipes`. */ pub const SPV_INTEL_io_pipes: Self = Self(98);
+    /** `SPV_INTEL_kernel_attributes`. */ pub const SPV_INTEL_kernel_attributes: Self = Self(99);
+    /** `SPV_INTEL_long_composites`. */ pub const SPV_INTEL_long_composites: Self = Self(100);
+    /** `SPV_INTEL_loop_fuse`. */ pub const SPV_INTEL_loop_fuse: Self = Self(101);
+    /** `SPV_INTEL_masked_gather_scatter`. */ pub const SPV_INTEL_masked_gather_scatter: Self = Self(102);
+    /** `SPV_INTEL_maximum_registers`. */ pub const SPV_INTEL_maximum_registers: Self = Self(103);
+    /** `SPV_INTEL_media_block_io`. */ pub const SPV_INTEL_media_block_io: Self = Self(104);
+    /** `SPV_INTEL_memory_access_aliasing`. */ pub const SPV_INTEL_memory_access_aliasing: Self = Self(105);
+    /** `SPV_INTEL_optnone`. */ pub const SPV_INTEL_optnone: Self = Self(106);
+    /** `SPV_INTEL_predicated_io`. */ pub const SPV_INTEL_predicated_io: Self = Self(107);
+    /** `SPV_INTEL_rounded_divide_sqrt`. */ pub const SPV_INTEL_rounded_divide_sqrt: Self = Self(108);
+    /** `SPV_INTEL_runtime_aligned`. */ pub const SPV_INTEL_runtime_aligned: Self = Self(109);
+    /** `SPV_INTEL_shader_integer_functions2`. */ pub const SPV_INTEL_shader_integer_functions2: Self = Self(110);
+    /** `SPV_INTEL_split_barrier`. */ pub const SPV_INTEL_split_barrier: Self = Self(111);
+    /** `SPV_INTEL_subgroup_buffer_prefetch`. */ pub const SPV_INTEL_subgroup_buffer_prefetch: Self = Self(112);
+    /** `SPV_INTEL_subgroup_matrix_multiply_accumulate`. */ pub const SPV_INTEL_subgroup_matrix_multiply_accumulate: Self = Self(113);
+    /** `SPV_INTEL_subgroups`. */ pub const SPV_INTEL_subgroups: Self = Self(114);
+    /** `SPV_INTEL_task_sequence`. */ pub const SPV_INTEL_task_sequence: Self = Self(115);
+    /** `SPV_INTEL_tensor_float32_conversion`. */ pub const SPV_INTEL_tensor_float32_conversion: Self = Self(116);
+    /** `SPV_INTEL_ternary_bitwise_function`. */ pub const SPV_INTEL_ternary_bitwise_function: Self = Self(117);
+    /** `SPV_INTEL_unstructured_loop_controls`. */ pub const SPV_INTEL_unstructured_loop_controls: Self = Self(118);
+    /** `SPV_INTEL_usm_storage_classes`. */ pub const SPV_INTEL_usm_storage_classes: Self = Self(119);
+    /** `SPV_INTEL_variable_length_array`. */ pub const SPV_INTEL_variable_length_array: Self = Self(120);
+    /** `SPV_INTEL_vector_compute`. */ pub const SPV_INTEL_vector_compute: Self = Self(121);
+    /** `SPV_KHR_16bit_storage`. */ pub const SPV_KHR_16bit_storage: Self = Self(122);
+    /** `SPV_KHR_8bit_storage`. */ pub const SPV_KHR_8bit_storage: Self = Self(123);
+    /** `SPV_KHR_abort`. */ pub const SPV_KHR_abort: Self = Self(124);
+    /** `SPV_KHR_bfloat16`. */ pub const SPV_KHR_bfloat16: Self = Self(125);
+    /** `SPV_KHR_bit_instructions`. */ pub const SPV_KHR_bit_instructions: Self = Self(126);
+    /** `SPV_KHR_compute_shader_derivatives`. */ pub const SPV_KHR_compute_shader_derivatives: Self = Self(127);
+    /** `SPV_KHR_constant_data`. */ pub const SPV_KHR_constant_data: Self = Self(128);
+    /** `SPV_KHR_cooperative_matrix`. */ pub const SPV_KHR_cooperative_matrix: Self = Self(129);
+    /** `SPV_KHR_device_group`. */ pub const SPV_KHR_device_group: Self = Self(130);
+    /** `SPV_KHR_expect_assume`. */ pub const SPV_KHR_expect_assume: Self = Self(131);
+    /** `SPV_KHR_float_controls`. */ pub const SPV_KHR_float_controls: Self = Self(132);
+    /** `SPV_KHR_float_controls2`. */ pub const SPV_KHR_float_controls2: Self = Self(133);
+    /** `SPV_KHR_fma`. */ pub const SPV_KHR_fma: Self = Self(134);
+    /** `SPV_KHR_fragment_shader_barycentric`. */ pub const SPV_KHR_fragment_shader_barycentric: Self = Self(135);
+    /** `SPV_KHR_fragment_shading_rate`. */ pub const SPV_KHR_fragment_shading_rate: Self = Self(136);
+    /** `SPV_KHR_integer_dot_product`. */ pub const SPV_KHR_integer_dot_product: Self = Self(137);
+    /** `SPV_KHR_linkonce_odr`. */ pub const SPV_KHR_linkonce_odr: Self = Self(138);
+    /** `SPV_KHR_maximal_reconvergence`. */ pub const SPV_KHR_maximal_reconvergence: Self = Self(139);
+    /** `SPV_KHR_multiview`. */ pub const SPV_KHR_multiview: Self = Self(140);
+    /** `SPV_KHR_no_integer_wrap_decoration`. */ pub const SPV_KHR_no_integer_wrap_decoration: Self = Self(141);
+    /** `SPV_KHR_non_semantic_info`. */ pub const SPV_KHR_non_semantic_info: Self = Self(142);
+    /** `SPV_KHR_opacity_micromap`. */ pub const SPV_KHR_opacity_micromap: Self = Self(143);
+    /** `SPV_KHR_physical_storage_buffer`. */ pub const SPV_KHR_physical_storage_buffer: Self = Self(144);
+    /** `SPV_KHR_poison_freeze`. */ pub const SPV_KHR_poison_freeze: Self = Self(145);
+    /** `SPV_KHR_post_depth_coverage`. */ pub const SPV_KHR_post_depth_coverage: Self = Self(146);
+    /** `SPV_KHR_quad_control`. */ pub const SPV_KHR_quad_control: Self = Self(147);
+    /** `SPV_KHR_ray_cull_mask`. */ pub const SPV_KHR_ray_cull_mask: Self = Self(148);
+    /** `SPV_KHR_ray_query`. */ pub const SPV_KHR_ray_query: Self = Self(149);
+    /** `SPV_KHR_ray_tracing`. */ pub const SPV_KHR_ray_tracing: Self = Self(150);
+    /** `SPV_KHR_ray_tracing_position_fetch`. */ pub const SPV_KHR_ray_tracing_position_fetch: Self = Self(151);
+    /** `SPV_KHR_relaxed_extended_instruction`. */ pub const SPV_KHR_relaxed_extended_instruction: Self = Self(152);
+    /** `SPV_KHR_shader_atomic_counter_ops`. */ pub const SPV_KHR_shader_atomic_counter_ops: Self = Self(153);
+    /** `SPV_KHR_shader_ballot`. */ pub const SPV_KHR_shader_ballot: Self = Self(154);
+    /** `SPV_KHR_shader_clock`. */ pub const SPV_KHR_shader_clock: Self = Self(155);
+    /** `SPV_KHR_shader_draw_parameters`. */ pub const SPV_KHR_shader_draw_parameters: Self = Self(156);
+    /** `SPV_KHR_storage_buffer_storage_class`. */ pub const SPV_KHR_storage_buffer_storage_class: Self = Self(157);
+    /** `SPV_KHR_subgroup_rotate`. */ pub const SPV_KHR_subgroup_rotate: Self = Self(158);
+    /** `SPV_KHR_subgroup_uniform_control_flow`. */ pub const SPV_KHR_subgroup_uniform_control_flow: Self = Self(159);
+    /** `SPV_KHR_subgroup_vote`. */ pub const SPV_KHR_subgroup_vote: Self = Self(160);
+    /** `SPV_KHR_terminate_invocation`. */ pub const SPV_KHR_terminate_invocation: Self = Self(161);
+    /** `SPV_KHR_uniform_group_instructions`. */ pub const SPV_KHR_uniform_group_instructions: Self = Self(162);
+    /** `SPV_KHR_untyped_pointers`. */ pub const SPV_KHR_untyped_pointers: Self = Self(163);
+    /** `SPV_KHR_variable_pointers`. */ pub const SPV_KHR_variable_pointers: Self = Self(164);
+    /** `SPV_KHR_vulkan_memory_model`. */ pub const SPV_KHR_vulkan_memory_model: Self = Self(165);
+    /** `SPV_KHR_workgroup_memory_explicit_layout`. */ pub const SPV_KHR_workgroup_memory_explicit_layout: Self = Self(166);
+    /** `SPV_NVX_multiview_per_view_attributes`. */ pub const SPV_NVX_multiview_per_view_attributes: Self = Self(167);
+    /** `SPV_NV_bindless_texture`. */ pub const SPV_NV_bindless_texture: Self = Self(168);
+    /** `SPV_NV_cluster_acceleration_structure`. */ pub const SPV_NV_cluster_acceleration_structure: Self = Self(169);
+    /** `SPV_NV_compute_shader_derivatives`. */ pub const SPV_NV_compute_shader_derivatives: Self = Self(170);
+    /** `SPV_NV_cooperative_matrix`. */ pub const SPV_NV_cooperative_matrix: Self = Self(171);
+    /** `SPV_NV_cooperative_matrix2`. */ pub const SPV_NV_cooperative_matrix2: Self = Self(172);
+    /** `SPV_NV_cooperative_matrix_decode_vector`. */ pub const SPV_NV_cooperative_matrix_decode_vector: Self = Self(173);
+    /** `SPV_NV_cooperative_vector`. */ pub const SPV_NV_cooperative_vector: Self = Self(174);
+    /** `SPV_NV_displacement_micromap`. */ pub const SPV_NV_displacement_micromap: Self = Self(175);
+    /** `SPV_NV_fragment_shader_barycentric`. */ pub const SPV_NV_fragment_shader_barycentric: Self = Self(176);
+    /** `SPV_NV_geometry_shader_passthrough`. */ pub const SPV_NV_geometry_shader_passthrough: Self = Self(177);
+    /** `SPV_NV_linear_swept_spheres`. */ pub const SPV_NV_linear_swept_spheres: Self = Self(178);
+    /** `SPV_NV_mesh_shader`. */ pub const SPV_NV_mesh_shader: Self = Self(179);
+    /** `SPV_NV_push_constant_bank`. */ pub const SPV_NV_push_constant_bank: Self = Self(180);
+    /** `SPV_NV_raw_access_chains`. */ pub const SPV_NV_raw_access_chains: Self = Self(181);
+    /** `SPV_NV_ray_tracing`. */ pub const SPV_NV_ray_tracing: Self = Self(182);
+    /** `SPV_NV_ray_tracing_motion_blur`. */ pub const SPV_NV_ray_tracing_motion_blur: Self = Self(183);
+    /** `SPV_NV_sample_mask_override_coverage`. */ pub const SPV_NV_sample_mask_override_coverage: Self = Self(184);
+    /** `SPV_NV_shader_atomic_fp16_vector`. */ pub const SPV_NV_shader_atomic_fp16_vector: Self = Self(185);
+    /** `SPV_NV_shader_image_footprint`. */ pub const SPV_NV_shader_image_footprint: Self = Self(186);
+    /** `SPV_NV_shader_invocation_reorder`. */ pub const SPV_NV_shader_invocation_reorder: Self = Self(187);
+    /** `SPV_NV_shader_sm_builtins`. */ pub const SPV_NV_shader_sm_builtins: Self = Self(188);
+    /** `SPV_NV_shader_subgroup_partitioned`. */ pub const SPV_NV_shader_subgroup_partitioned: Self = Self(189);
+    /** `SPV_NV_shading_rate`. */ pub const SPV_NV_shading_rate: Self = Self(190);
+    /** `SPV_NV_stereo_view_rendering`. */ pub const SPV_NV_stereo_view_rendering: Self = Self(191);
+    /** `SPV_NV_tensor_addressing`. */ pub const SPV_NV_tensor_addressing: Self = Self(192);
+    /** `SPV_NV_viewport_array2`. */ pub const SPV_NV_viewport_array2: Self = Self(193);
+    /** `SPV_QCOM_bfloat16_muladd`. */ pub const SPV_QCOM_bfloat16_muladd: Self = Self(194);
+    /** `SPV_QCOM_cooperative_matrix_conversion`. */ pub const SPV_QCOM_cooperative_matrix_conversion: Self = Self(195);
+    /** `SPV_QCOM_image_processing`. */ pub const SPV_QCOM_image_processing: Self = Self(196);
+    /** `SPV_QCOM_image_processing2`. */ pub const SPV_QCOM_image_processing2: Self = Self(197);
+    /** `SPV_QCOM_image_processing3`. */ pub const SPV_QCOM_image_processing3: Self = Self(198);
+    /** `SPV_QCOM_multiple_wait_queues`. */ pub const SPV_QCOM_multiple_wait_queues: Self = Self(199);
+    /** `SPV_QCOM_subgroup_size`. */ pub const SPV_QCOM_subgroup_size: Self = Self(200);
+    /** `SPV_QCOM_tile_shading`. */ pub const SPV_QCOM_tile_shading: Self = Self(201);
+    /** `SPV_SAMSUNG_intrinsic`. */ pub const SPV_SAMSUNG_intrinsic: Self = Self(202);
+    /** `SPV_VALVE_mixed_float_dot_product`. */ pub const SPV_VALVE_mixed_float_dot_product: Self = Self(203);
 }
 
-pub(crate) static EXTENSIONS: [&str; 191] = [
+pub(crate) static EXTENSIONS: [&str; 204] = [
     "SPV_ALTERA_arbitrary_precision_fixed_point",
     "SPV_ALTERA_arbitrary_precision_floating_point",
     "SPV_ALTERA_arbitrary_precision_integers",
@@ -229,11 +242,13 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_AMD_shader_image_load_store_lod",
     "SPV_AMD_shader_trinary_minmax",
     "SPV_AMD_texture_gather_bias_lod",
+    "SPV_AMD_weak_linkage",
     "SPV_ARM_cooperative_matrix_layouts",
     "SPV_ARM_core_builtins",
     "SPV_ARM_graph",
     "SPV_ARM_tensors",
     "SPV_EXT_arithmetic_fence",
+    "SPV_EXT_cooperative_matrix_maintenance1",
     "SPV_EXT_demote_to_helper_invocation",
     "SPV_EXT_descriptor_heap",
     "SPV_EXT_descriptor_indexing",
@@ -243,6 +258,7 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_EXT_fragment_shader_interlock",
     "SPV_EXT_long_vector",
     "SPV_EXT_mesh_shader",
+    "SPV_EXT_ocp_microscaling_types",
     "SPV_EXT_opacity_micromap",
     "SPV_EXT_optnone",
     "SPV_EXT_physical_storage_buffer",
@@ -257,6 +273,7 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_EXT_shader_subgroup_partitioned",
     "SPV_EXT_shader_tile_image",
     "SPV_EXT_shader_viewport_index_layer",
+    "SPV_EXT_split_barrier",
     "SPV_GOOGLE_decorate_string",
     "SPV_GOOGLE_hlsl_functionality1",
     "SPV_GOOGLE_user_type",
@@ -300,6 +317,8 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_INTEL_media_block_io",
     "SPV_INTEL_memory_access_aliasing",
     "SPV_INTEL_optnone",
+    "SPV_INTEL_predicated_io",
+    "SPV_INTEL_rounded_divide_sqrt",
     "SPV_INTEL_runtime_aligned",
     "SPV_INTEL_shader_integer_functions2",
     "SPV_INTEL_split_barrier",
@@ -334,6 +353,7 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_KHR_multiview",
     "SPV_KHR_no_integer_wrap_decoration",
     "SPV_KHR_non_semantic_info",
+    "SPV_KHR_opacity_micromap",
     "SPV_KHR_physical_storage_buffer",
     "SPV_KHR_poison_freeze",
     "SPV_KHR_post_depth_coverage",
@@ -363,6 +383,7 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_NV_compute_shader_derivatives",
     "SPV_NV_cooperative_matrix",
     "SPV_NV_cooperative_matrix2",
+    "SPV_NV_cooperative_matrix_decode_vector",
     "SPV_NV_cooperative_vector",
     "SPV_NV_displacement_micromap",
     "SPV_NV_fragment_shader_barycentric",
@@ -383,9 +404,14 @@ pub(crate) static EXTENSIONS: [&str; 191] = [
     "SPV_NV_stereo_view_rendering",
     "SPV_NV_tensor_addressing",
     "SPV_NV_viewport_array2",
+    "SPV_QCOM_bfloat16_muladd",
     "SPV_QCOM_cooperative_matrix_conversion",
     "SPV_QCOM_image_processing",
     "SPV_QCOM_image_processing2",
+    "SPV_QCOM_image_processing3",
+    "SPV_QCOM_multiple_wait_queues",
+    "SPV_QCOM_subgroup_size",
     "SPV_QCOM_tile_shading",
+    "SPV_SAMSUNG_intrinsic",
     "SPV_VALVE_mixed_float_dot_product",
 ];

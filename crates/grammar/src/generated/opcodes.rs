@@ -361,6 +361,7 @@ impl Opcode {
     pub const GraphSetOutputARM: Self = Self(4185);
     pub const GraphEndARM: Self = Self(4186);
     pub const TypeGraphARM: Self = Self(4190);
+    pub const BitcastExtractEXT: Self = Self(4195);
     pub const TerminateInvocation: Self = Self(4416);
     pub const TypeUntypedPointerKHR: Self = Self(4417);
     pub const UntypedVariableKHR: Self = Self(4418);
@@ -421,9 +422,11 @@ impl Opcode {
     pub const ImageBlockMatchWindowSADQCOM: Self = Self(4501);
     pub const ImageBlockMatchGatherSSDQCOM: Self = Self(4502);
     pub const ImageBlockMatchGatherSADQCOM: Self = Self(4503);
+    pub const BFloat16MulAddQCOM: Self = Self(4505);
     pub const CompositeConstructCoopMatQCOM: Self = Self(4540);
     pub const CompositeExtractCoopMatQCOM: Self = Self(4541);
     pub const ExtractSubArrayQCOM: Self = Self(4542);
+    pub const ImageGatherQCOM: Self = Self(4545);
     pub const GroupIAddNonUniformAMD: Self = Self(5000);
     pub const GroupFAddNonUniformAMD: Self = Self(5001);
     pub const GroupFMinNonUniformAMD: Self = Self(5002);
@@ -496,6 +499,7 @@ impl Opcode {
     pub const CooperativeVectorReduceSumAccumulateNV: Self = Self(5291);
     pub const CooperativeVectorMatrixMulAddNV: Self = Self(5292);
     pub const CooperativeMatrixConvertNV: Self = Self(5293);
+    pub const CooperativeMatrixConvertUseEXT: Self = Self(5293);
     pub const EmitMeshTasksEXT: Self = Self(5294);
     pub const SetMeshOutputsEXT: Self = Self(5295);
     pub const GroupNonUniformPartitionEXT: Self = Self(5296);
@@ -560,12 +564,15 @@ impl Opcode {
     pub const CooperativeMatrixStoreNV: Self = Self(5360);
     pub const CooperativeMatrixMulAddNV: Self = Self(5361);
     pub const CooperativeMatrixLengthNV: Self = Self(5362);
+    pub const CooperativeMatrixGetCoordinateEXT: Self = Self(5363);
     pub const BeginInvocationInterlockEXT: Self = Self(5364);
     pub const EndInvocationInterlockEXT: Self = Self(5365);
     pub const CooperativeMatrixReduceNV: Self = Self(5366);
+    pub const CooperativeMatrixReduceEXT: Self = Self(5366);
     pub const CooperativeMatrixLoadTensorNV: Self = Self(5367);
     pub const CooperativeMatrixStoreTensorNV: Self = Self(5368);
     pub const CooperativeMatrixPerElementOpNV: Self = Self(5369);
+    pub const CooperativeMatrixPerElementOpEXT: Self = Self(5369);
     pub const TypeTensorLayoutNV: Self = Self(5370);
     pub const TypeTensorViewNV: Self = Self(5371);
     pub const CreateTensorLayoutNV: Self = Self(5372);
@@ -882,7 +889,9 @@ impl Opcode {
     pub const ConvertFToBF16INTEL: Self = Self(6116);
     pub const ConvertBF16ToFINTEL: Self = Self(6117);
     pub const ControlBarrierArriveINTEL: Self = Self(6142);
+    pub const ControlBarrierArriveEXT: Self = Self(6142);
     pub const ControlBarrierWaitINTEL: Self = Self(6143);
+    pub const ControlBarrierWaitEXT: Self = Self(6143);
     pub const ArithmeticFenceEXT: Self = Self(6145);
     pub const TaskSequenceCreateALTERA: Self = Self(6163);
     pub const TaskSequenceCreateINTEL: Self = Self(6163);
@@ -910,6 +919,8 @@ impl Opcode {
     pub const SpecConstantArchitectureINTEL: Self = Self(6252);
     pub const SpecConstantCapabilitiesINTEL: Self = Self(6253);
     pub const ConditionalCopyObjectINTEL: Self = Self(6254);
+    pub const PredicatedLoadINTEL: Self = Self(6258);
+    pub const PredicatedStoreINTEL: Self = Self(6259);
     pub const GroupIMulKHR: Self = Self(6401);
     pub const GroupFMulKHR: Self = Self(6402);
     pub const GroupBitwiseAndKHR: Self = Self(6403);
@@ -1178,4 +1189,54 @@ pub mod opencl {
     pub const u_abs_diff: u32 = 202;
     pub const u_mul_hi: u32 = 203;
     pub const u_mad_hi: u32 = 204;
+}
+
+/// The instruction numbers of `NonSemantic.Shader.DebugInfo.`.
+pub mod debug {
+    pub const DebugInfoNone: u32 = 0;
+    pub const DebugCompilationUnit: u32 = 1;
+    pub const DebugTypeBasic: u32 = 2;
+    pub const DebugTypePointer: u32 = 3;
+    pub const DebugTypeQualifier: u32 = 4;
+    pub const DebugTypeArray: u32 = 5;
+    pub const DebugTypeVector: u32 = 6;
+    pub const DebugTypedef: u32 = 7;
+    pub const DebugTypeFunction: u32 = 8;
+    pub const DebugTypeEnum: u32 = 9;
+    pub const DebugTypeComposite: u32 = 10;
+    pub const DebugTypeMember: u32 = 11;
+    pub const DebugTypeInheritance: u32 = 12;
+    pub const DebugTypePtrToMember: u32 = 13;
+    pub const DebugTypeTemplate: u32 = 14;
+    pub const DebugTypeTemplateParameter: u32 = 15;
+    pub const DebugTypeTemplateTemplateParameter: u32 = 16;
+    pub const DebugTypeTemplateParameterPack: u32 = 17;
+    pub const DebugGlobalVariable: u32 = 18;
+    pub const DebugFunctionDeclaration: u32 = 19;
+    pub const DebugFunction: u32 = 20;
+    pub const DebugLexicalBlock: u32 = 21;
+    pub const DebugLexicalBlockDiscriminator: u32 = 22;
+    pub const DebugScope: u32 = 23;
+    pub const DebugNoScope: u32 = 24;
+    pub const DebugInlinedAt: u32 = 25;
+    pub const DebugLocalVariable: u32 = 26;
+    pub const DebugInlinedVariable: u32 = 27;
+    pub const DebugDeclare: u32 = 28;
+    pub const DebugValue: u32 = 29;
+    pub const DebugOperation: u32 = 30;
+    pub const DebugExpression: u32 = 31;
+    pub const DebugMacroDef: u32 = 32;
+    pub const DebugMacroUndef: u32 = 33;
+    pub const DebugImportedEntity: u32 = 34;
+    pub const DebugSource: u32 = 35;
+    pub const DebugFunctionDefinition: u32 = 101;
+    pub const DebugSourceContinued: u32 = 102;
+    pub const DebugLine: u32 = 103;
+    pub const DebugNoLine: u32 = 104;
+    pub const DebugBuildIdentifier: u32 = 105;
+    pub const DebugStoragePath: u32 = 106;
+    pub const DebugEntryPoint: u32 = 107;
+    pub const DebugTypeMatrix: u32 = 108;
+    pub const DebugTypeVectorIdEXT: u32 = 109;
+    pub const DebugTypeCooperativeMatrixKHR: u32 = 110;
 }

@@ -35,6 +35,12 @@ fn aliases_name_the_same_thing() {
 }
 
 #[test]
+fn what_khronos_renamed_keeps_its_first_name() {
+    assert_eq!(Opcode::ControlBarrierWaitEXT.name(), Some("OpControlBarrierWaitINTEL"));
+    assert_eq!(Capability::SplitBarrierEXT.name(), Some("SplitBarrierINTEL"));
+}
+
+#[test]
 fn masks_display_each_bit() {
     assert_eq!((MemoryAccess::Volatile | MemoryAccess::Aligned).to_string(), "Volatile|Aligned");
     assert_eq!(MemoryAccess(0).to_string(), "None");

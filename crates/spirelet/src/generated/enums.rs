@@ -57,5 +57,6 @@ enums! {
     FPEncoding,
     CooperativeVectorMatrixLayout,
     ComponentType,
+    GatherModes,
     TensorOperands,
 }

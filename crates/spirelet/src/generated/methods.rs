@@ -663,1662 +663,1682 @@ impl Builder<'_> {
     pub fn tensor_query_size_arm(&mut self, result_type: Type, tensor: impl Into<Value>, dimension: impl Into<Value>) -> Result<Value> { self.expression(350, I::Given(result_type), &[A::Value(tensor.into()), A::Value(dimension.into())]) }
     /// `OpGraphConstantARM`.
     pub fn graph_constant_arm(&mut self, result_type: Type, graph_constant_id: u32) -> Result<Value> { self.expression(351, I::Given(result_type), &[A::Number(graph_constant_id)]) }
+    /// `OpBitcastExtractEXT`.
+    pub fn bitcast_extract_ext(&mut self, result_type: Type, base: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(358, I::Given(result_type), &[A::Value(base.into()), A::Value(offset.into())]) }
     /// `OpTerminateInvocation`.
-    pub fn terminate_invocation(&mut self) -> Result<()> { self.statement(358, &[]) }
+    pub fn terminate_invocation(&mut self) -> Result<()> { self.statement(359, &[]) }
     /// `OpUntypedAccessChainKHR`.
-    pub fn untyped_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(361, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Values(indexes)]) }
+    pub fn untyped_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(362, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Values(indexes)]) }
     /// `OpUntypedInBoundsAccessChainKHR`.
-    pub fn untyped_in_bounds_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(362, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Values(indexes)]) }
+    pub fn untyped_in_bounds_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(363, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Values(indexes)]) }
     /// `OpSubgroupBallotKHR`.
-    pub fn subgroup_ballot_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(363, I::Vector(4, Type::I32), &[A::Value(predicate.into())]) }
+    pub fn subgroup_ballot_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(364, I::Vector(4, Type::I32), &[A::Value(predicate.into())]) }
     /// `OpSubgroupFirstInvocationKHR`.
-    pub fn subgroup_first_invocation_khr(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(364, I::Like(0), &[A::Value(value.into())]) }
+    pub fn subgroup_first_invocation_khr(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(365, I::Like(0), &[A::Value(value.into())]) }
     /// `OpUntypedPtrAccessChainKHR`.
-    pub fn untyped_ptr_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, element: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(365, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Value(element.into()), A::Values(indexes)]) }
+    pub fn untyped_ptr_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, element: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(366, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Value(element.into()), A::Values(indexes)]) }
     /// `OpUntypedInBoundsPtrAccessChainKHR`.
-    pub fn untyped_in_bounds_ptr_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, element: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(366, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Value(element.into()), A::Values(indexes)]) }
+    pub fn untyped_in_bounds_ptr_access_chain_khr(&mut self, result_type: Type, base_type: Type, base: impl Into<Value>, element: impl Into<Value>, indexes: &[Value]) -> Result<Value> { self.expression(367, I::Given(result_type), &[A::Type(base_type), A::Value(base.into()), A::Value(element.into()), A::Values(indexes)]) }
     /// `OpUntypedArrayLengthKHR`.
-    pub fn untyped_array_length_khr(&mut self, structure: Type, pointer: impl Into<Value>, array_member: u32) -> Result<Value> { self.expression(367, I::Given(Type::I32), &[A::Type(structure), A::Value(pointer.into()), A::Number(array_member)]) }
+    pub fn untyped_array_length_khr(&mut self, structure: Type, pointer: impl Into<Value>, array_member: u32) -> Result<Value> { self.expression(368, I::Given(Type::I32), &[A::Type(structure), A::Value(pointer.into()), A::Number(array_member)]) }
     /// `OpUntypedPrefetchKHR`.
-    pub fn untyped_prefetch_khr(&mut self, pointer_type: impl Into<Value>, num_bytes: impl Into<Value>) -> Result<()> { self.statement(368, &[A::Value(pointer_type.into()), A::Value(num_bytes.into())]) }
+    pub fn untyped_prefetch_khr(&mut self, pointer_type: impl Into<Value>, num_bytes: impl Into<Value>) -> Result<()> { self.statement(369, &[A::Value(pointer_type.into()), A::Value(num_bytes.into())]) }
     /// `OpUntypedPrefetchKHR`, with its optional operands.
-    pub fn untyped_prefetch_khr_with(&mut self, pointer_type: impl Into<Value>, num_bytes: impl Into<Value>, rw: Option<Value>, locality: Option<Value>, cache_type: Option<Value>) -> Result<()> { self.statement(368, &[A::Value(pointer_type.into()), A::Value(num_bytes.into()), rw.map_or(A::Absent, A::Value), locality.map_or(A::Absent, A::Value), cache_type.map_or(A::Absent, A::Value)]) }
+    pub fn untyped_prefetch_khr_with(&mut self, pointer_type: impl Into<Value>, num_bytes: impl Into<Value>, rw: Option<Value>, locality: Option<Value>, cache_type: Option<Value>) -> Result<()> { self.statement(369, &[A::Value(pointer_type.into()), A::Value(num_bytes.into()), rw.map_or(A::Absent, A::Value), locality.map_or(A::Absent, A::Value), cache_type.map_or(A::Absent, A::Value)]) }
     /// `OpFmaKHR`.
-    pub fn fma_khr(&mut self, operand_1: impl Into<Value>, operand_2: impl Into<Value>, operand_3: impl Into<Value>) -> Result<Value> { self.expression(369, I::Like(0), &[A::Value(operand_1.into()), A::Value(operand_2.into()), A::Value(operand_3.into())]) }
+    pub fn fma_khr(&mut self, operand_1: impl Into<Value>, operand_2: impl Into<Value>, operand_3: impl Into<Value>) -> Result<Value> { self.expression(370, I::Like(0), &[A::Value(operand_1.into()), A::Value(operand_2.into()), A::Value(operand_3.into())]) }
     /// `OpSubgroupAllKHR`.
-    pub fn subgroup_all_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(370, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
+    pub fn subgroup_all_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(371, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
     /// `OpSubgroupAnyKHR`.
-    pub fn subgroup_any_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(371, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
+    pub fn subgroup_any_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(372, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
     /// `OpSubgroupAllEqualKHR`.
-    pub fn subgroup_all_equal_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(372, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
+    pub fn subgroup_all_equal_khr(&mut self, predicate: impl Into<Value>) -> Result<Value> { self.expression(373, I::Given(Type::BOOL), &[A::Value(predicate.into())]) }
     /// `OpGroupNonUniformRotateKHR`.
-    pub fn group_non_uniform_rotate_khr(&mut self, execution: S::Scope, value: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(373, I::Like(0), &[A::enumerant(execution), A::Value(value.into()), A::Value(delta.into())]) }
+    pub fn group_non_uniform_rotate_khr(&mut self, execution: S::Scope, value: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(374, I::Like(0), &[A::enumerant(execution), A::Value(value.into()), A::Value(delta.into())]) }
     /// `OpGroupNonUniformRotateKHR`, with its optional operands.
-    pub fn group_non_uniform_rotate_khr_with(&mut self, execution: S::Scope, value: impl Into<Value>, delta: impl Into<Value>, cluster_size: Option<Value>) -> Result<Value> { self.expression(373, I::Like(0), &[A::enumerant(execution), A::Value(value.into()), A::Value(delta.into()), cluster_size.map_or(A::Absent, A::Value)]) }
+    pub fn group_non_uniform_rotate_khr_with(&mut self, execution: S::Scope, value: impl Into<Value>, delta: impl Into<Value>, cluster_size: Option<Value>) -> Result<Value> { self.expression(374, I::Like(0), &[A::enumerant(execution), A::Value(value.into()), A::Value(delta.into()), cluster_size.map_or(A::Absent, A::Value)]) }
     /// `OpSubgroupReadInvocationKHR`.
-    pub fn subgroup_read_invocation_khr(&mut self, value: impl Into<Value>, index: impl Into<Value>) -> Result<Value> { self.expression(374, I::Like(0), &[A::Value(value.into()), A::Value(index.into())]) }
+    pub fn subgroup_read_invocation_khr(&mut self, value: impl Into<Value>, index: impl Into<Value>) -> Result<Value> { self.expression(375, I::Like(0), &[A::Value(value.into()), A::Value(index.into())]) }
     /// `OpUntypedGroupAsyncCopyKHR`.
-    pub fn untyped_group_async_copy_khr(&mut self, result_type: Type, execution: impl Into<Value>, destination: impl Into<Value>, source: impl Into<Value>, element_num_bytes: impl Into<Value>, num_elements: impl Into<Value>, stride: impl Into<Value>, event: impl Into<Value>) -> Result<Value> { self.expression(376, I::Given(result_type), &[A::Value(execution.into()), A::Value(destination.into()), A::Value(source.into()), A::Value(element_num_bytes.into()), A::Value(num_elements.into()), A::Value(stride.into()), A::Value(event.into())]) }
+    pub fn untyped_group_async_copy_khr(&mut self, result_type: Type, execution: impl Into<Value>, destination: impl Into<Value>, source: impl Into<Value>, element_num_bytes: impl Into<Value>, num_elements: impl Into<Value>, stride: impl Into<Value>, event: impl Into<Value>) -> Result<Value> { self.expression(377, I::Given(result_type), &[A::Value(execution.into()), A::Value(destination.into()), A::Value(source.into()), A::Value(element_num_bytes.into()), A::Value(num_elements.into()), A::Value(stride.into()), A::Value(event.into())]) }
     /// `OpUntypedGroupAsyncCopyKHR`, with its optional operands.
-    pub fn untyped_group_async_copy_khr_with(&mut self, result_type: Type, execution: impl Into<Value>, destination: impl Into<Value>, source: impl Into<Value>, element_num_bytes: impl Into<Value>, num_elements: impl Into<Value>, stride: impl Into<Value>, event: impl Into<Value>, destination_memory_operands: Option<(S::MemoryAccess, &[Value])>, source_memory_operands: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(376, I::Given(result_type), &[A::Value(execution.into()), A::Value(destination.into()), A::Value(source.into()), A::Value(element_num_bytes.into()), A::Value(num_elements.into()), A::Value(stride.into()), A::Value(event.into()), destination_memory_operands.map_or(A::Absent, A::mask), source_memory_operands.map_or(A::Absent, A::mask)]) }
+    pub fn untyped_group_async_copy_khr_with(&mut self, result_type: Type, execution: impl Into<Value>, destination: impl Into<Value>, source: impl Into<Value>, element_num_bytes: impl Into<Value>, num_elements: impl Into<Value>, stride: impl Into<Value>, event: impl Into<Value>, destination_memory_operands: Option<(S::MemoryAccess, &[Value])>, source_memory_operands: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(377, I::Given(result_type), &[A::Value(execution.into()), A::Value(destination.into()), A::Value(source.into()), A::Value(element_num_bytes.into()), A::Value(num_elements.into()), A::Value(stride.into()), A::Value(event.into()), destination_memory_operands.map_or(A::Absent, A::mask), source_memory_operands.map_or(A::Absent, A::mask)]) }
     /// `OpTraceRayKHR`.
-    pub fn trace_ray_khr(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(377, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
+    pub fn trace_ray_khr(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(378, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
     /// `OpExecuteCallableKHR`.
-    pub fn execute_callable_khr(&mut self, sbt_index: impl Into<Value>, callable_data: impl Into<Value>) -> Result<()> { self.statement(378, &[A::Value(sbt_index.into()), A::Value(callable_data.into())]) }
+    pub fn execute_callable_khr(&mut self, sbt_index: impl Into<Value>, callable_data: impl Into<Value>) -> Result<()> { self.statement(379, &[A::Value(sbt_index.into()), A::Value(callable_data.into())]) }
     /// `OpConvertUToAccelerationStructureKHR`.
-    pub fn convert_u_to_acceleration_structure_khr(&mut self, result_type: Type, accel: impl Into<Value>) -> Result<Value> { self.expression(379, I::Given(result_type), &[A::Value(accel.into())]) }
+    pub fn convert_u_to_acceleration_structure_khr(&mut self, result_type: Type, accel: impl Into<Value>) -> Result<Value> { self.expression(380, I::Given(result_type), &[A::Value(accel.into())]) }
     /// `OpIgnoreIntersectionKHR`.
-    pub fn ignore_intersection_khr(&mut self) -> Result<()> { self.statement(380, &[]) }
+    pub fn ignore_intersection_khr(&mut self) -> Result<()> { self.statement(381, &[]) }
     /// `OpTerminateRayKHR`.
-    pub fn terminate_ray_khr(&mut self) -> Result<()> { self.statement(381, &[]) }
+    pub fn terminate_ray_khr(&mut self) -> Result<()> { self.statement(382, &[]) }
     /// `OpSDot`.
-    pub fn s_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(382, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
+    pub fn s_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(383, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
     /// `OpSDot`, with its optional operands.
-    pub fn s_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(382, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn s_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(383, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpUDot`.
-    pub fn u_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(383, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
+    pub fn u_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(384, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
     /// `OpUDot`, with its optional operands.
-    pub fn u_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(383, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn u_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(384, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpSUDot`.
-    pub fn su_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(384, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
+    pub fn su_dot(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>) -> Result<Value> { self.expression(385, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into())]) }
     /// `OpSUDot`, with its optional operands.
-    pub fn su_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(384, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn su_dot_with(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(385, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpSDotAccSat`.
-    pub fn s_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(385, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn s_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(386, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `OpSDotAccSat`, with its optional operands.
-    pub fn s_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(385, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn s_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(386, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpUDotAccSat`.
-    pub fn u_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(386, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn u_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(387, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `OpUDotAccSat`, with its optional operands.
-    pub fn u_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(386, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn u_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(387, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpSUDotAccSat`.
-    pub fn su_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(387, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn su_dot_acc_sat(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(388, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `OpSUDotAccSat`, with its optional operands.
-    pub fn su_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(387, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
+    pub fn su_dot_acc_sat_with(&mut self, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>, packed_vector_format: Option<S::PackedVectorFormat>) -> Result<Value> { self.expression(388, I::Like(2), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into()), packed_vector_format.map_or(A::Absent, A::enumerant)]) }
     /// `OpCooperativeMatrixLoadKHR`.
-    pub fn cooperative_matrix_load_khr(&mut self, result_type: Type, pointer: impl Into<Value>, memory_layout: impl Into<Value>) -> Result<Value> { self.expression(389, I::Given(result_type), &[A::Value(pointer.into()), A::Value(memory_layout.into())]) }
+    pub fn cooperative_matrix_load_khr(&mut self, result_type: Type, pointer: impl Into<Value>, memory_layout: impl Into<Value>) -> Result<Value> { self.expression(390, I::Given(result_type), &[A::Value(pointer.into()), A::Value(memory_layout.into())]) }
     /// `OpCooperativeMatrixLoadKHR`, with its optional operands.
-    pub fn cooperative_matrix_load_khr_with(&mut self, result_type: Type, pointer: impl Into<Value>, memory_layout: impl Into<Value>, stride: Option<Value>, memory_operand: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(389, I::Given(result_type), &[A::Value(pointer.into()), A::Value(memory_layout.into()), stride.map_or(A::Absent, A::Value), memory_operand.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_matrix_load_khr_with(&mut self, result_type: Type, pointer: impl Into<Value>, memory_layout: impl Into<Value>, stride: Option<Value>, memory_operand: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(390, I::Given(result_type), &[A::Value(pointer.into()), A::Value(memory_layout.into()), stride.map_or(A::Absent, A::Value), memory_operand.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeMatrixStoreKHR`.
-    pub fn cooperative_matrix_store_khr(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, memory_layout: impl Into<Value>) -> Result<()> { self.statement(390, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(memory_layout.into())]) }
+    pub fn cooperative_matrix_store_khr(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, memory_layout: impl Into<Value>) -> Result<()> { self.statement(391, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(memory_layout.into())]) }
     /// `OpCooperativeMatrixStoreKHR`, with its optional operands.
-    pub fn cooperative_matrix_store_khr_with(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, memory_layout: impl Into<Value>, stride: Option<Value>, memory_operand: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(390, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(memory_layout.into()), stride.map_or(A::Absent, A::Value), memory_operand.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_matrix_store_khr_with(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, memory_layout: impl Into<Value>, stride: Option<Value>, memory_operand: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(391, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(memory_layout.into()), stride.map_or(A::Absent, A::Value), memory_operand.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeMatrixMulAddKHR`.
-    pub fn cooperative_matrix_mul_add_khr(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(391, I::Like(2), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cooperative_matrix_mul_add_khr(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(392, I::Like(2), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `OpCooperativeMatrixMulAddKHR`, with its optional operands.
-    pub fn cooperative_matrix_mul_add_khr_with(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(391, I::Like(2), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into()), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
+    pub fn cooperative_matrix_mul_add_khr_with(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(392, I::Like(2), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into()), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
     /// `OpCooperativeMatrixLengthKHR`.
-    pub fn cooperative_matrix_length_khr(&mut self, type_: Type) -> Result<Value> { self.expression(392, I::Given(Type::I32), &[A::Type(type_)]) }
+    pub fn cooperative_matrix_length_khr(&mut self, type_: Type) -> Result<Value> { self.expression(393, I::Given(Type::I32), &[A::Type(type_)]) }
     /// `OpConstantCompositeReplicateEXT`.
-    pub fn constant_composite_replicate_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(393, I::Given(result_type), &[A::Value(value.into())]) }
+    pub fn constant_composite_replicate_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(394, I::Given(result_type), &[A::Value(value.into())]) }
     /// `OpCompositeConstructReplicateEXT`.
-    pub fn composite_construct_replicate_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(395, I::Given(result_type), &[A::Value(value.into())]) }
+    pub fn composite_construct_replicate_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(396, I::Given(result_type), &[A::Value(value.into())]) }
     /// `OpRayQueryInitializeKHR`.
-    pub fn ray_query_initialize_khr(&mut self, ray_query: impl Into<Value>, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, ray_origin: impl Into<Value>, ray_t_min: impl Into<Value>, ray_direction: impl Into<Value>, ray_t_max: impl Into<Value>) -> Result<()> { self.statement(397, &[A::Value(ray_query.into()), A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(ray_origin.into()), A::Value(ray_t_min.into()), A::Value(ray_direction.into()), A::Value(ray_t_max.into())]) }
+    pub fn ray_query_initialize_khr(&mut self, ray_query: impl Into<Value>, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, ray_origin: impl Into<Value>, ray_t_min: impl Into<Value>, ray_direction: impl Into<Value>, ray_t_max: impl Into<Value>) -> Result<()> { self.statement(398, &[A::Value(ray_query.into()), A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(ray_origin.into()), A::Value(ray_t_min.into()), A::Value(ray_direction.into()), A::Value(ray_t_max.into())]) }
     /// `OpRayQueryTerminateKHR`.
-    pub fn ray_query_terminate_khr(&mut self, ray_query: impl Into<Value>) -> Result<()> { self.statement(398, &[A::Value(ray_query.into())]) }
+    pub fn ray_query_terminate_khr(&mut self, ray_query: impl Into<Value>) -> Result<()> { self.statement(399, &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGenerateIntersectionKHR`.
-    pub fn ray_query_generate_intersection_khr(&mut self, ray_query: impl Into<Value>, hit_t: impl Into<Value>) -> Result<()> { self.statement(399, &[A::Value(ray_query.into()), A::Value(hit_t.into())]) }
+    pub fn ray_query_generate_intersection_khr(&mut self, ray_query: impl Into<Value>, hit_t: impl Into<Value>) -> Result<()> { self.statement(400, &[A::Value(ray_query.into()), A::Value(hit_t.into())]) }
     /// `OpRayQueryConfirmIntersectionKHR`.
-    pub fn ray_query_confirm_intersection_khr(&mut self, ray_query: impl Into<Value>) -> Result<()> { self.statement(400, &[A::Value(ray_query.into())]) }
+    pub fn ray_query_confirm_intersection_khr(&mut self, ray_query: impl Into<Value>) -> Result<()> { self.statement(401, &[A::Value(ray_query.into())]) }
     /// `OpRayQueryProceedKHR`.
-    pub fn ray_query_proceed_khr(&mut self, ray_query: impl Into<Value>) -> Result<Value> { self.expression(401, I::Given(Type::BOOL), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_proceed_khr(&mut self, ray_query: impl Into<Value>) -> Result<Value> { self.expression(402, I::Given(Type::BOOL), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetIntersectionTypeKHR`.
-    pub fn ray_query_get_intersection_type_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(402, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_type_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(403, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpImageSampleWeightedQCOM`.
-    pub fn image_sample_weighted_qcom(&mut self, result_type: Type, texture: impl Into<Value>, coordinates: impl Into<Value>, weights: impl Into<Value>) -> Result<Value> { self.expression(403, I::Given(result_type), &[A::Value(texture.into()), A::Value(coordinates.into()), A::Value(weights.into())]) }
+    pub fn image_sample_weighted_qcom(&mut self, result_type: Type, texture: impl Into<Value>, coordinates: impl Into<Value>, weights: impl Into<Value>) -> Result<Value> { self.expression(404, I::Given(result_type), &[A::Value(texture.into()), A::Value(coordinates.into()), A::Value(weights.into())]) }
     /// `OpImageBoxFilterQCOM`.
-    pub fn image_box_filter_qcom(&mut self, result_type: Type, texture: impl Into<Value>, coordinates: impl Into<Value>, box_size: impl Into<Value>) -> Result<Value> { self.expression(404, I::Given(result_type), &[A::Value(texture.into()), A::Value(coordinates.into()), A::Value(box_size.into())]) }
+    pub fn image_box_filter_qcom(&mut self, result_type: Type, texture: impl Into<Value>, coordinates: impl Into<Value>, box_size: impl Into<Value>) -> Result<Value> { self.expression(405, I::Given(result_type), &[A::Value(texture.into()), A::Value(coordinates.into()), A::Value(box_size.into())]) }
     /// `OpImageBlockMatchSSDQCOM`.
-    pub fn image_block_match_ssdqcom(&mut self, result_type: Type, target: impl Into<Value>, target_coordinates: impl Into<Value>, reference: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(405, I::Given(result_type), &[A::Value(target.into()), A::Value(target_coordinates.into()), A::Value(reference.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_ssdqcom(&mut self, result_type: Type, target: impl Into<Value>, target_coordinates: impl Into<Value>, reference: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(406, I::Given(result_type), &[A::Value(target.into()), A::Value(target_coordinates.into()), A::Value(reference.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
     /// `OpImageBlockMatchSADQCOM`.
-    pub fn image_block_match_sadqcom(&mut self, result_type: Type, target: impl Into<Value>, target_coordinates: impl Into<Value>, reference: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(406, I::Given(result_type), &[A::Value(target.into()), A::Value(target_coordinates.into()), A::Value(reference.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_sadqcom(&mut self, result_type: Type, target: impl Into<Value>, target_coordinates: impl Into<Value>, reference: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(407, I::Given(result_type), &[A::Value(target.into()), A::Value(target_coordinates.into()), A::Value(reference.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
     /// `OpBitCastArrayQCOM`.
-    pub fn bit_cast_array_qcom(&mut self, result_type: Type, source_array: impl Into<Value>) -> Result<Value> { self.expression(407, I::Given(result_type), &[A::Value(source_array.into())]) }
+    pub fn bit_cast_array_qcom(&mut self, result_type: Type, source_array: impl Into<Value>) -> Result<Value> { self.expression(408, I::Given(result_type), &[A::Value(source_array.into())]) }
     /// `OpImageBlockMatchWindowSSDQCOM`.
-    pub fn image_block_match_window_ssdqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(408, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_window_ssdqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(409, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
     /// `OpImageBlockMatchWindowSADQCOM`.
-    pub fn image_block_match_window_sadqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(409, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_window_sadqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(410, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
     /// `OpImageBlockMatchGatherSSDQCOM`.
-    pub fn image_block_match_gather_ssdqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(410, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_gather_ssdqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(411, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
     /// `OpImageBlockMatchGatherSADQCOM`.
-    pub fn image_block_match_gather_sadqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(411, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    pub fn image_block_match_gather_sadqcom(&mut self, result_type: Type, target_sampled_image: impl Into<Value>, target_coordinates: impl Into<Value>, reference_sampled_image: impl Into<Value>, reference_coordinates: impl Into<Value>, block_size: impl Into<Value>) -> Result<Value> { self.expression(412, I::Given(result_type), &[A::Value(target_sampled_image.into()), A::Value(target_coordinates.into()), A::Value(reference_sampled_image.into()), A::Value(reference_coordinates.into()), A::Value(block_size.into())]) }
+    /// `OpBFloat16MulAddQCOM`.
+    pub fn b_float16_mul_add_qcom(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>, operand_3: impl Into<Value>) -> Result<Value> { self.expression(413, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into()), A::Value(operand_3.into())]) }
     /// `OpCompositeConstructCoopMatQCOM`.
-    pub fn composite_construct_coop_mat_qcom(&mut self, result_type: Type, source_array: impl Into<Value>) -> Result<Value> { self.expression(412, I::Given(result_type), &[A::Value(source_array.into())]) }
+    pub fn composite_construct_coop_mat_qcom(&mut self, result_type: Type, source_array: impl Into<Value>) -> Result<Value> { self.expression(414, I::Given(result_type), &[A::Value(source_array.into())]) }
     /// `OpCompositeExtractCoopMatQCOM`.
-    pub fn composite_extract_coop_mat_qcom(&mut self, result_type: Type, source_cooperative_matrix: impl Into<Value>) -> Result<Value> { self.expression(413, I::Given(result_type), &[A::Value(source_cooperative_matrix.into())]) }
+    pub fn composite_extract_coop_mat_qcom(&mut self, result_type: Type, source_cooperative_matrix: impl Into<Value>) -> Result<Value> { self.expression(415, I::Given(result_type), &[A::Value(source_cooperative_matrix.into())]) }
     /// `OpExtractSubArrayQCOM`.
-    pub fn extract_sub_array_qcom(&mut self, result_type: Type, source_array: impl Into<Value>, index: impl Into<Value>) -> Result<Value> { self.expression(414, I::Given(result_type), &[A::Value(source_array.into()), A::Value(index.into())]) }
+    pub fn extract_sub_array_qcom(&mut self, result_type: Type, source_array: impl Into<Value>, index: impl Into<Value>) -> Result<Value> { self.expression(416, I::Given(result_type), &[A::Value(source_array.into()), A::Value(index.into())]) }
+    /// `OpImageGatherQCOM`.
+    pub fn image_gather_qcom(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, component: impl Into<Value>, mode: impl Into<Value>) -> Result<Value> { self.expression(417, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(component.into()), A::Value(mode.into())]) }
+    /// `OpImageGatherQCOM`, with its optional operands.
+    pub fn image_gather_qcom_with(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, component: impl Into<Value>, mode: impl Into<Value>, image_operands: Option<(S::ImageOperands, &[Value])>) -> Result<Value> { self.expression(417, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(component.into()), A::Value(mode.into()), image_operands.map_or(A::Absent, A::mask)]) }
     /// `OpGroupIAddNonUniformAMD`.
-    pub fn group_i_add_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(415, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_i_add_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(418, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupFAddNonUniformAMD`.
-    pub fn group_f_add_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(416, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_f_add_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(419, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupFMinNonUniformAMD`.
-    pub fn group_f_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(417, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_f_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(420, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupUMinNonUniformAMD`.
-    pub fn group_u_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(418, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_u_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(421, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupSMinNonUniformAMD`.
-    pub fn group_s_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(419, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_s_min_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(422, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupFMaxNonUniformAMD`.
-    pub fn group_f_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(420, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_f_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(423, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupUMaxNonUniformAMD`.
-    pub fn group_u_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(421, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_u_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(424, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupSMaxNonUniformAMD`.
-    pub fn group_s_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(422, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_s_max_non_uniform_amd(&mut self, result_type: Type, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(425, I::Given(result_type), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpFragmentMaskFetchAMD`.
-    pub fn fragment_mask_fetch_amd(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>) -> Result<Value> { self.expression(423, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into())]) }
+    pub fn fragment_mask_fetch_amd(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>) -> Result<Value> { self.expression(426, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into())]) }
     /// `OpFragmentFetchAMD`.
-    pub fn fragment_fetch_amd(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>, fragment_index: impl Into<Value>) -> Result<Value> { self.expression(424, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(fragment_index.into())]) }
+    pub fn fragment_fetch_amd(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>, fragment_index: impl Into<Value>) -> Result<Value> { self.expression(427, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(fragment_index.into())]) }
     /// `OpReadClockKHR`.
-    pub fn read_clock_khr(&mut self, result_type: Type, scope: S::Scope) -> Result<Value> { self.expression(425, I::Given(result_type), &[A::enumerant(scope)]) }
+    pub fn read_clock_khr(&mut self, result_type: Type, scope: S::Scope) -> Result<Value> { self.expression(428, I::Given(result_type), &[A::enumerant(scope)]) }
     /// `OpAllocateNodePayloadsAMDX`.
-    pub fn allocate_node_payloads_amdx(&mut self, result_type: Type, visibility: S::Scope, payload_count: impl Into<Value>, node_index: impl Into<Value>) -> Result<Value> { self.expression(426, I::Given(result_type), &[A::enumerant(visibility), A::Value(payload_count.into()), A::Value(node_index.into())]) }
+    pub fn allocate_node_payloads_amdx(&mut self, result_type: Type, visibility: S::Scope, payload_count: impl Into<Value>, node_index: impl Into<Value>) -> Result<Value> { self.expression(429, I::Given(result_type), &[A::enumerant(visibility), A::Value(payload_count.into()), A::Value(node_index.into())]) }
     /// `OpEnqueueNodePayloadsAMDX`.
-    pub fn enqueue_node_payloads_amdx(&mut self, payload_array: impl Into<Value>) -> Result<()> { self.statement(427, &[A::Value(payload_array.into())]) }
+    pub fn enqueue_node_payloads_amdx(&mut self, payload_array: impl Into<Value>) -> Result<()> { self.statement(430, &[A::Value(payload_array.into())]) }
     /// `OpFinishWritingNodePayloadAMDX`.
-    pub fn finish_writing_node_payload_amdx(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(429, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn finish_writing_node_payload_amdx(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(432, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpNodePayloadArrayLengthAMDX`.
-    pub fn node_payload_array_length_amdx(&mut self, result_type: Type, payload_array: impl Into<Value>) -> Result<Value> { self.expression(430, I::Given(result_type), &[A::Value(payload_array.into())]) }
+    pub fn node_payload_array_length_amdx(&mut self, result_type: Type, payload_array: impl Into<Value>) -> Result<Value> { self.expression(433, I::Given(result_type), &[A::Value(payload_array.into())]) }
     /// `OpIsNodePayloadValidAMDX`.
-    pub fn is_node_payload_valid_amdx(&mut self, result_type: Type, payload_type: Type, node_index: impl Into<Value>) -> Result<Value> { self.expression(431, I::Given(result_type), &[A::Type(payload_type), A::Value(node_index.into())]) }
+    pub fn is_node_payload_valid_amdx(&mut self, result_type: Type, payload_type: Type, node_index: impl Into<Value>) -> Result<Value> { self.expression(434, I::Given(result_type), &[A::Type(payload_type), A::Value(node_index.into())]) }
     /// `OpConstantStringAMDX`.
-    pub fn constant_string_amdx(&mut self, literal_string: &str) -> Result<()> { self.statement(432, &[A::Text(literal_string)]) }
+    pub fn constant_string_amdx(&mut self, literal_string: &str) -> Result<()> { self.statement(435, &[A::Text(literal_string)]) }
     /// `OpGroupNonUniformQuadAllKHR`.
-    pub fn group_non_uniform_quad_all_khr(&mut self, result_type: Type, predicate: impl Into<Value>) -> Result<Value> { self.expression(434, I::Given(result_type), &[A::Value(predicate.into())]) }
+    pub fn group_non_uniform_quad_all_khr(&mut self, result_type: Type, predicate: impl Into<Value>) -> Result<Value> { self.expression(437, I::Given(result_type), &[A::Value(predicate.into())]) }
     /// `OpGroupNonUniformQuadAnyKHR`.
-    pub fn group_non_uniform_quad_any_khr(&mut self, result_type: Type, predicate: impl Into<Value>) -> Result<Value> { self.expression(435, I::Given(result_type), &[A::Value(predicate.into())]) }
+    pub fn group_non_uniform_quad_any_khr(&mut self, result_type: Type, predicate: impl Into<Value>) -> Result<Value> { self.expression(438, I::Given(result_type), &[A::Value(predicate.into())]) }
     /// `OpBufferPointerEXT`.
-    pub fn buffer_pointer_ext(&mut self, result_type: Type, buffer: impl Into<Value>) -> Result<Value> { self.expression(437, I::Given(result_type), &[A::Value(buffer.into())]) }
+    pub fn buffer_pointer_ext(&mut self, result_type: Type, buffer: impl Into<Value>) -> Result<Value> { self.expression(440, I::Given(result_type), &[A::Value(buffer.into())]) }
     /// `OpAbortKHR`.
-    pub fn abort_khr(&mut self, message_type: Type, message: impl Into<Value>) -> Result<()> { self.statement(438, &[A::Type(message_type), A::Value(message.into())]) }
+    pub fn abort_khr(&mut self, message_type: Type, message: impl Into<Value>) -> Result<()> { self.statement(441, &[A::Type(message_type), A::Value(message.into())]) }
     /// `OpUntypedImageTexelPointerEXT`.
-    pub fn untyped_image_texel_pointer_ext(&mut self, result_type: Type, image_type: impl Into<Value>, image: impl Into<Value>, coordinate: impl Into<Value>, sample: impl Into<Value>) -> Result<Value> { self.expression(439, I::Given(result_type), &[A::Value(image_type.into()), A::Value(image.into()), A::Value(coordinate.into()), A::Value(sample.into())]) }
+    pub fn untyped_image_texel_pointer_ext(&mut self, result_type: Type, image_type: impl Into<Value>, image: impl Into<Value>, coordinate: impl Into<Value>, sample: impl Into<Value>) -> Result<Value> { self.expression(442, I::Given(result_type), &[A::Value(image_type.into()), A::Value(image.into()), A::Value(coordinate.into()), A::Value(sample.into())]) }
     /// `OpConstantSizeOfEXT`.
-    pub fn constant_size_of_ext(&mut self, result_type: Type, type_: Type) -> Result<Value> { self.expression(441, I::Given(result_type), &[A::Type(type_)]) }
+    pub fn constant_size_of_ext(&mut self, result_type: Type, type_: Type) -> Result<Value> { self.expression(444, I::Given(result_type), &[A::Type(type_)]) }
     /// `OpConstantDataKHR`.
-    pub fn constant_data_khr(&mut self, result_type: Type, data: &[u32]) -> Result<Value> { self.expression(442, I::Given(result_type), &[A::Numbers(data)]) }
+    pub fn constant_data_khr(&mut self, result_type: Type, data: &[u32]) -> Result<Value> { self.expression(445, I::Given(result_type), &[A::Numbers(data)]) }
     /// `OpPoisonKHR`.
-    pub fn poison_khr(&mut self, result_type: Type) -> Result<Value> { self.expression(444, I::Given(result_type), &[]) }
+    pub fn poison_khr(&mut self, result_type: Type) -> Result<Value> { self.expression(447, I::Given(result_type), &[]) }
     /// `OpFreezeKHR`.
-    pub fn freeze_khr(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(445, I::Given(result_type), &[A::Value(value.into())]) }
+    pub fn freeze_khr(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(448, I::Given(result_type), &[A::Value(value.into())]) }
     /// `OpHitObjectRecordHitMotionNV`.
-    pub fn hit_object_record_hit_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(446, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into()), A::Value(hit_object_attributes.into())]) }
+    pub fn hit_object_record_hit_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(449, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into()), A::Value(hit_object_attributes.into())]) }
     /// `OpHitObjectRecordHitWithIndexMotionNV`.
-    pub fn hit_object_record_hit_with_index_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(447, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into()), A::Value(hit_object_attributes.into())]) }
+    pub fn hit_object_record_hit_with_index_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(450, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into()), A::Value(hit_object_attributes.into())]) }
     /// `OpHitObjectRecordMissMotionNV`.
-    pub fn hit_object_record_miss_motion_nv(&mut self, hit_object: impl Into<Value>, sbt_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>) -> Result<()> { self.statement(448, &[A::Value(hit_object.into()), A::Value(sbt_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into())]) }
+    pub fn hit_object_record_miss_motion_nv(&mut self, hit_object: impl Into<Value>, sbt_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, current_time: impl Into<Value>) -> Result<()> { self.statement(451, &[A::Value(hit_object.into()), A::Value(sbt_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(current_time.into())]) }
     /// `OpHitObjectGetWorldToObjectNV`.
-    pub fn hit_object_get_world_to_object_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(449, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_to_object_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(452, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectToWorldNV`.
-    pub fn hit_object_get_object_to_world_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(450, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_to_world_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(453, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectRayDirectionNV`.
-    pub fn hit_object_get_object_ray_direction_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(451, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_ray_direction_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(454, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectRayOriginNV`.
-    pub fn hit_object_get_object_ray_origin_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(452, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_ray_origin_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(455, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectTraceRayMotionNV`.
-    pub fn hit_object_trace_ray_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cullmask: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, miss_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(453, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cullmask.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(miss_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(time.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_ray_motion_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cullmask: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, miss_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(456, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cullmask.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(miss_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(time.into()), A::Value(payload.into())]) }
     /// `OpHitObjectGetShaderRecordBufferHandleNV`.
-    pub fn hit_object_get_shader_record_buffer_handle_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(454, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_shader_record_buffer_handle_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(457, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetShaderBindingTableRecordIndexNV`.
-    pub fn hit_object_get_shader_binding_table_record_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(455, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_shader_binding_table_record_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(458, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectRecordEmptyNV`.
-    pub fn hit_object_record_empty_nv(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(456, &[A::Value(hit_object.into())]) }
+    pub fn hit_object_record_empty_nv(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(459, &[A::Value(hit_object.into())]) }
     /// `OpHitObjectTraceRayNV`.
-    pub fn hit_object_trace_ray_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cullmask: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, miss_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(457, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cullmask.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(miss_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_ray_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cullmask: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, miss_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(460, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cullmask.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(miss_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(payload.into())]) }
     /// `OpHitObjectRecordHitNV`.
-    pub fn hit_object_record_hit_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(458, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(hit_object_attributes.into())]) }
+    pub fn hit_object_record_hit_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_offset: impl Into<Value>, sbt_record_stride: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(461, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_offset.into()), A::Value(sbt_record_stride.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(hit_object_attributes.into())]) }
     /// `OpHitObjectRecordHitWithIndexNV`.
-    pub fn hit_object_record_hit_with_index_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(459, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(hit_object_attributes.into())]) }
+    pub fn hit_object_record_hit_with_index_nv(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, instance_id: impl Into<Value>, primitive_id: impl Into<Value>, geometry_index: impl Into<Value>, hit_kind: impl Into<Value>, sbt_record_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(462, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(instance_id.into()), A::Value(primitive_id.into()), A::Value(geometry_index.into()), A::Value(hit_kind.into()), A::Value(sbt_record_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into()), A::Value(hit_object_attributes.into())]) }
     /// `OpHitObjectRecordMissNV`.
-    pub fn hit_object_record_miss_nv(&mut self, hit_object: impl Into<Value>, sbt_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>) -> Result<()> { self.statement(460, &[A::Value(hit_object.into()), A::Value(sbt_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into())]) }
+    pub fn hit_object_record_miss_nv(&mut self, hit_object: impl Into<Value>, sbt_index: impl Into<Value>, origin: impl Into<Value>, t_min: impl Into<Value>, direction: impl Into<Value>, t_max: impl Into<Value>) -> Result<()> { self.statement(463, &[A::Value(hit_object.into()), A::Value(sbt_index.into()), A::Value(origin.into()), A::Value(t_min.into()), A::Value(direction.into()), A::Value(t_max.into())]) }
     /// `OpHitObjectExecuteShaderNV`.
-    pub fn hit_object_execute_shader_nv(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(461, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
+    pub fn hit_object_execute_shader_nv(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(464, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
     /// `OpHitObjectGetCurrentTimeNV`.
-    pub fn hit_object_get_current_time_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(462, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_current_time_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(465, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetAttributesNV`.
-    pub fn hit_object_get_attributes_nv(&mut self, hit_object: impl Into<Value>, hit_object_attribute: impl Into<Value>) -> Result<()> { self.statement(463, &[A::Value(hit_object.into()), A::Value(hit_object_attribute.into())]) }
+    pub fn hit_object_get_attributes_nv(&mut self, hit_object: impl Into<Value>, hit_object_attribute: impl Into<Value>) -> Result<()> { self.statement(466, &[A::Value(hit_object.into()), A::Value(hit_object_attribute.into())]) }
     /// `OpHitObjectGetHitKindNV`.
-    pub fn hit_object_get_hit_kind_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(464, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_hit_kind_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(467, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetPrimitiveIndexNV`.
-    pub fn hit_object_get_primitive_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(465, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_primitive_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(468, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetGeometryIndexNV`.
-    pub fn hit_object_get_geometry_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(466, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_geometry_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(469, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetInstanceIdNV`.
-    pub fn hit_object_get_instance_id_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(467, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_instance_id_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(470, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetInstanceCustomIndexNV`.
-    pub fn hit_object_get_instance_custom_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(468, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_instance_custom_index_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(471, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetWorldRayDirectionNV`.
-    pub fn hit_object_get_world_ray_direction_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(469, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_ray_direction_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(472, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetWorldRayOriginNV`.
-    pub fn hit_object_get_world_ray_origin_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(470, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_ray_origin_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(473, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetRayTMaxNV`.
-    pub fn hit_object_get_ray_t_max_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(471, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_ray_t_max_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(474, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetRayTMinNV`.
-    pub fn hit_object_get_ray_t_min_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(472, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_ray_t_min_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(475, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsEmptyNV`.
-    pub fn hit_object_is_empty_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(473, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_empty_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(476, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsHitNV`.
-    pub fn hit_object_is_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(474, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(477, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsMissNV`.
-    pub fn hit_object_is_miss_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(475, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_miss_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(478, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpReorderThreadWithHitObjectNV`.
-    pub fn reorder_thread_with_hit_object_nv(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(476, &[A::Value(hit_object.into())]) }
+    pub fn reorder_thread_with_hit_object_nv(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(479, &[A::Value(hit_object.into())]) }
     /// `OpReorderThreadWithHitObjectNV`, with its optional operands.
-    pub fn reorder_thread_with_hit_object_nv_with(&mut self, hit_object: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(476, &[A::Value(hit_object.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
+    pub fn reorder_thread_with_hit_object_nv_with(&mut self, hit_object: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(479, &[A::Value(hit_object.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
     /// `OpReorderThreadWithHintNV`.
-    pub fn reorder_thread_with_hint_nv(&mut self, hint: impl Into<Value>, bits: impl Into<Value>) -> Result<()> { self.statement(477, &[A::Value(hint.into()), A::Value(bits.into())]) }
+    pub fn reorder_thread_with_hint_nv(&mut self, hint: impl Into<Value>, bits: impl Into<Value>) -> Result<()> { self.statement(480, &[A::Value(hint.into()), A::Value(bits.into())]) }
     /// `OpImageSampleFootprintNV`.
-    pub fn image_sample_footprint_nv(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, granularity: impl Into<Value>, coarse: impl Into<Value>) -> Result<Value> { self.expression(479, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(granularity.into()), A::Value(coarse.into())]) }
+    pub fn image_sample_footprint_nv(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, granularity: impl Into<Value>, coarse: impl Into<Value>) -> Result<Value> { self.expression(482, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(granularity.into()), A::Value(coarse.into())]) }
     /// `OpImageSampleFootprintNV`, with its optional operands.
-    pub fn image_sample_footprint_nv_with(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, granularity: impl Into<Value>, coarse: impl Into<Value>, image_operands: Option<(S::ImageOperands, &[Value])>) -> Result<Value> { self.expression(479, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(granularity.into()), A::Value(coarse.into()), image_operands.map_or(A::Absent, A::mask)]) }
+    pub fn image_sample_footprint_nv_with(&mut self, result_type: Type, sampled_image: impl Into<Value>, coordinate: impl Into<Value>, granularity: impl Into<Value>, coarse: impl Into<Value>, image_operands: Option<(S::ImageOperands, &[Value])>) -> Result<Value> { self.expression(482, I::Given(result_type), &[A::Value(sampled_image.into()), A::Value(coordinate.into()), A::Value(granularity.into()), A::Value(coarse.into()), image_operands.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeVectorMatrixMulNV`.
-    pub fn cooperative_vector_matrix_mul_nv(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>) -> Result<Value> { self.expression(481, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into())]) }
+    pub fn cooperative_vector_matrix_mul_nv(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>) -> Result<Value> { self.expression(484, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into())]) }
     /// `OpCooperativeVectorMatrixMulNV`, with its optional operands.
-    pub fn cooperative_vector_matrix_mul_nv_with(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>, matrix_stride: Option<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(481, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into()), matrix_stride.map_or(A::Absent, A::Value), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
+    pub fn cooperative_vector_matrix_mul_nv_with(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>, matrix_stride: Option<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(484, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into()), matrix_stride.map_or(A::Absent, A::Value), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
     /// `OpCooperativeVectorOuterProductAccumulateNV`.
-    pub fn cooperative_vector_outer_product_accumulate_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, a: impl Into<Value>, b: impl Into<Value>, memory_layout: impl Into<Value>, matrix_interpretation: impl Into<Value>) -> Result<()> { self.statement(482, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(a.into()), A::Value(b.into()), A::Value(memory_layout.into()), A::Value(matrix_interpretation.into())]) }
+    pub fn cooperative_vector_outer_product_accumulate_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, a: impl Into<Value>, b: impl Into<Value>, memory_layout: impl Into<Value>, matrix_interpretation: impl Into<Value>) -> Result<()> { self.statement(485, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(a.into()), A::Value(b.into()), A::Value(memory_layout.into()), A::Value(matrix_interpretation.into())]) }
     /// `OpCooperativeVectorOuterProductAccumulateNV`, with its optional operands.
-    pub fn cooperative_vector_outer_product_accumulate_nv_with(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, a: impl Into<Value>, b: impl Into<Value>, memory_layout: impl Into<Value>, matrix_interpretation: impl Into<Value>, matrix_stride: Option<Value>) -> Result<()> { self.statement(482, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(a.into()), A::Value(b.into()), A::Value(memory_layout.into()), A::Value(matrix_interpretation.into()), matrix_stride.map_or(A::Absent, A::Value)]) }
+    pub fn cooperative_vector_outer_product_accumulate_nv_with(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, a: impl Into<Value>, b: impl Into<Value>, memory_layout: impl Into<Value>, matrix_interpretation: impl Into<Value>, matrix_stride: Option<Value>) -> Result<()> { self.statement(485, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(a.into()), A::Value(b.into()), A::Value(memory_layout.into()), A::Value(matrix_interpretation.into()), matrix_stride.map_or(A::Absent, A::Value)]) }
     /// `OpCooperativeVectorReduceSumAccumulateNV`.
-    pub fn cooperative_vector_reduce_sum_accumulate_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, v: impl Into<Value>) -> Result<()> { self.statement(483, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(v.into())]) }
+    pub fn cooperative_vector_reduce_sum_accumulate_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, v: impl Into<Value>) -> Result<()> { self.statement(486, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(v.into())]) }
     /// `OpCooperativeVectorMatrixMulAddNV`.
-    pub fn cooperative_vector_matrix_mul_add_nv(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, bias: impl Into<Value>, bias_offset: impl Into<Value>, bias_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>) -> Result<Value> { self.expression(484, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(bias.into()), A::Value(bias_offset.into()), A::Value(bias_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into())]) }
+    pub fn cooperative_vector_matrix_mul_add_nv(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, bias: impl Into<Value>, bias_offset: impl Into<Value>, bias_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>) -> Result<Value> { self.expression(487, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(bias.into()), A::Value(bias_offset.into()), A::Value(bias_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into())]) }
     /// `OpCooperativeVectorMatrixMulAddNV`, with its optional operands.
-    pub fn cooperative_vector_matrix_mul_add_nv_with(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, bias: impl Into<Value>, bias_offset: impl Into<Value>, bias_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>, matrix_stride: Option<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(484, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(bias.into()), A::Value(bias_offset.into()), A::Value(bias_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into()), matrix_stride.map_or(A::Absent, A::Value), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
+    pub fn cooperative_vector_matrix_mul_add_nv_with(&mut self, result_type: Type, input: impl Into<Value>, input_interpretation: impl Into<Value>, matrix: impl Into<Value>, matrix_offset: impl Into<Value>, matrix_interpretation: impl Into<Value>, bias: impl Into<Value>, bias_offset: impl Into<Value>, bias_interpretation: impl Into<Value>, m: impl Into<Value>, k: impl Into<Value>, memory_layout: impl Into<Value>, transpose: impl Into<Value>, matrix_stride: Option<Value>, cooperative_matrix_operands: Option<S::CooperativeMatrixOperands>) -> Result<Value> { self.expression(487, I::Given(result_type), &[A::Value(input.into()), A::Value(input_interpretation.into()), A::Value(matrix.into()), A::Value(matrix_offset.into()), A::Value(matrix_interpretation.into()), A::Value(bias.into()), A::Value(bias_offset.into()), A::Value(bias_interpretation.into()), A::Value(m.into()), A::Value(k.into()), A::Value(memory_layout.into()), A::Value(transpose.into()), matrix_stride.map_or(A::Absent, A::Value), cooperative_matrix_operands.map_or(A::Absent, A::enumerant)]) }
     /// `OpCooperativeMatrixConvertNV`.
-    pub fn cooperative_matrix_convert_nv(&mut self, result_type: Type, matrix: impl Into<Value>) -> Result<Value> { self.expression(485, I::Given(result_type), &[A::Value(matrix.into())]) }
+    pub fn cooperative_matrix_convert_nv(&mut self, result_type: Type, matrix: impl Into<Value>) -> Result<Value> { self.expression(488, I::Given(result_type), &[A::Value(matrix.into())]) }
     /// `OpEmitMeshTasksEXT`.
-    pub fn emit_mesh_tasks_ext(&mut self, group_count_x: impl Into<Value>, group_count_y: impl Into<Value>, group_count_z: impl Into<Value>) -> Result<()> { self.statement(486, &[A::Value(group_count_x.into()), A::Value(group_count_y.into()), A::Value(group_count_z.into())]) }
+    pub fn emit_mesh_tasks_ext(&mut self, group_count_x: impl Into<Value>, group_count_y: impl Into<Value>, group_count_z: impl Into<Value>) -> Result<()> { self.statement(489, &[A::Value(group_count_x.into()), A::Value(group_count_y.into()), A::Value(group_count_z.into())]) }
     /// `OpEmitMeshTasksEXT`, with its optional operands.
-    pub fn emit_mesh_tasks_ext_with(&mut self, group_count_x: impl Into<Value>, group_count_y: impl Into<Value>, group_count_z: impl Into<Value>, payload: Option<Value>) -> Result<()> { self.statement(486, &[A::Value(group_count_x.into()), A::Value(group_count_y.into()), A::Value(group_count_z.into()), payload.map_or(A::Absent, A::Value)]) }
+    pub fn emit_mesh_tasks_ext_with(&mut self, group_count_x: impl Into<Value>, group_count_y: impl Into<Value>, group_count_z: impl Into<Value>, payload: Option<Value>) -> Result<()> { self.statement(489, &[A::Value(group_count_x.into()), A::Value(group_count_y.into()), A::Value(group_count_z.into()), payload.map_or(A::Absent, A::Value)]) }
     /// `OpSetMeshOutputsEXT`.
-    pub fn set_mesh_outputs_ext(&mut self, vertex_count: impl Into<Value>, primitive_count: impl Into<Value>) -> Result<()> { self.statement(487, &[A::Value(vertex_count.into()), A::Value(primitive_count.into())]) }
+    pub fn set_mesh_outputs_ext(&mut self, vertex_count: impl Into<Value>, primitive_count: impl Into<Value>) -> Result<()> { self.statement(490, &[A::Value(vertex_count.into()), A::Value(primitive_count.into())]) }
     /// `OpGroupNonUniformPartitionEXT`.
-    pub fn group_non_uniform_partition_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(488, I::Given(result_type), &[A::Value(value.into())]) }
+    pub fn group_non_uniform_partition_ext(&mut self, result_type: Type, value: impl Into<Value>) -> Result<Value> { self.expression(491, I::Given(result_type), &[A::Value(value.into())]) }
     /// `OpWritePackedPrimitiveIndices4x8NV`.
-    pub fn write_packed_primitive_indices4x8_nv(&mut self, index_offset: impl Into<Value>, packed_indices: impl Into<Value>) -> Result<()> { self.statement(489, &[A::Value(index_offset.into()), A::Value(packed_indices.into())]) }
+    pub fn write_packed_primitive_indices4x8_nv(&mut self, index_offset: impl Into<Value>, packed_indices: impl Into<Value>) -> Result<()> { self.statement(492, &[A::Value(index_offset.into()), A::Value(packed_indices.into())]) }
     /// `OpFetchMicroTriangleVertexPositionNV`.
-    pub fn fetch_micro_triangle_vertex_position_nv(&mut self, result_type: Type, accel: impl Into<Value>, instance_id: impl Into<Value>, geometry_index: impl Into<Value>, primitive_index: impl Into<Value>, barycentric: impl Into<Value>) -> Result<Value> { self.expression(490, I::Given(result_type), &[A::Value(accel.into()), A::Value(instance_id.into()), A::Value(geometry_index.into()), A::Value(primitive_index.into()), A::Value(barycentric.into())]) }
+    pub fn fetch_micro_triangle_vertex_position_nv(&mut self, result_type: Type, accel: impl Into<Value>, instance_id: impl Into<Value>, geometry_index: impl Into<Value>, primitive_index: impl Into<Value>, barycentric: impl Into<Value>) -> Result<Value> { self.expression(493, I::Given(result_type), &[A::Value(accel.into()), A::Value(instance_id.into()), A::Value(geometry_index.into()), A::Value(primitive_index.into()), A::Value(barycentric.into())]) }
     /// `OpFetchMicroTriangleVertexBarycentricNV`.
-    pub fn fetch_micro_triangle_vertex_barycentric_nv(&mut self, result_type: Type, accel: impl Into<Value>, instance_id: impl Into<Value>, geometry_index: impl Into<Value>, primitive_index: impl Into<Value>, barycentric: impl Into<Value>) -> Result<Value> { self.expression(491, I::Given(result_type), &[A::Value(accel.into()), A::Value(instance_id.into()), A::Value(geometry_index.into()), A::Value(primitive_index.into()), A::Value(barycentric.into())]) }
+    pub fn fetch_micro_triangle_vertex_barycentric_nv(&mut self, result_type: Type, accel: impl Into<Value>, instance_id: impl Into<Value>, geometry_index: impl Into<Value>, primitive_index: impl Into<Value>, barycentric: impl Into<Value>) -> Result<Value> { self.expression(494, I::Given(result_type), &[A::Value(accel.into()), A::Value(instance_id.into()), A::Value(geometry_index.into()), A::Value(primitive_index.into()), A::Value(barycentric.into())]) }
     /// `OpCooperativeVectorLoadNV`.
-    pub fn cooperative_vector_load_nv(&mut self, result_type: Type, pointer: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(492, I::Given(result_type), &[A::Value(pointer.into()), A::Value(offset.into())]) }
+    pub fn cooperative_vector_load_nv(&mut self, result_type: Type, pointer: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(495, I::Given(result_type), &[A::Value(pointer.into()), A::Value(offset.into())]) }
     /// `OpCooperativeVectorLoadNV`, with its optional operands.
-    pub fn cooperative_vector_load_nv_with(&mut self, result_type: Type, pointer: impl Into<Value>, offset: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(492, I::Given(result_type), &[A::Value(pointer.into()), A::Value(offset.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_vector_load_nv_with(&mut self, result_type: Type, pointer: impl Into<Value>, offset: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(495, I::Given(result_type), &[A::Value(pointer.into()), A::Value(offset.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeVectorStoreNV`.
-    pub fn cooperative_vector_store_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, object: impl Into<Value>) -> Result<()> { self.statement(493, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(object.into())]) }
+    pub fn cooperative_vector_store_nv(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, object: impl Into<Value>) -> Result<()> { self.statement(496, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(object.into())]) }
     /// `OpCooperativeVectorStoreNV`, with its optional operands.
-    pub fn cooperative_vector_store_nv_with(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, object: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(493, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(object.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_vector_store_nv_with(&mut self, pointer: impl Into<Value>, offset: impl Into<Value>, object: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(496, &[A::Value(pointer.into()), A::Value(offset.into()), A::Value(object.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpHitObjectRecordFromQueryEXT`.
-    pub fn hit_object_record_from_query_ext(&mut self, hit_object: impl Into<Value>, ray_query: impl Into<Value>, sbt_record_index: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(494, &[A::Value(hit_object.into()), A::Value(ray_query.into()), A::Value(sbt_record_index.into()), A::Value(hit_object_attributes.into())]) }
+    pub fn hit_object_record_from_query_ext(&mut self, hit_object: impl Into<Value>, ray_query: impl Into<Value>, sbt_record_index: impl Into<Value>, hit_object_attributes: impl Into<Value>) -> Result<()> { self.statement(497, &[A::Value(hit_object.into()), A::Value(ray_query.into()), A::Value(sbt_record_index.into()), A::Value(hit_object_attributes.into())]) }
+    /// `OpHitObjectRecordFromQueryEXT`, with its optional operands.
+    pub fn hit_object_record_from_query_ext_with(&mut self, hit_object: impl Into<Value>, ray_query: impl Into<Value>, sbt_record_index: impl Into<Value>, hit_object_attributes: impl Into<Value>, hit_kind: Option<Value>) -> Result<()> { self.statement(497, &[A::Value(hit_object.into()), A::Value(ray_query.into()), A::Value(sbt_record_index.into()), A::Value(hit_object_attributes.into()), hit_kind.map_or(A::Absent, A::Value)]) }
     /// `OpHitObjectRecordMissEXT`.
-    pub fn hit_object_record_miss_ext(&mut self, hit_object: impl Into<Value>, ray_flags: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>) -> Result<()> { self.statement(495, &[A::Value(hit_object.into()), A::Value(ray_flags.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into())]) }
+    pub fn hit_object_record_miss_ext(&mut self, hit_object: impl Into<Value>, ray_flags: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>) -> Result<()> { self.statement(498, &[A::Value(hit_object.into()), A::Value(ray_flags.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into())]) }
     /// `OpHitObjectRecordMissMotionEXT`.
-    pub fn hit_object_record_miss_motion_ext(&mut self, hit_object: impl Into<Value>, ray_flags: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>) -> Result<()> { self.statement(496, &[A::Value(hit_object.into()), A::Value(ray_flags.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into())]) }
+    pub fn hit_object_record_miss_motion_ext(&mut self, hit_object: impl Into<Value>, ray_flags: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>) -> Result<()> { self.statement(499, &[A::Value(hit_object.into()), A::Value(ray_flags.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into())]) }
     /// `OpHitObjectGetIntersectionTriangleVertexPositionsEXT`.
-    pub fn hit_object_get_intersection_triangle_vertex_positions_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(497, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_intersection_triangle_vertex_positions_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(500, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetRayFlagsEXT`.
-    pub fn hit_object_get_ray_flags_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(498, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_ray_flags_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(501, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectSetShaderBindingTableRecordIndexEXT`.
-    pub fn hit_object_set_shader_binding_table_record_index_ext(&mut self, hit_object: impl Into<Value>, sbt_record_index: impl Into<Value>) -> Result<()> { self.statement(499, &[A::Value(hit_object.into()), A::Value(sbt_record_index.into())]) }
+    pub fn hit_object_set_shader_binding_table_record_index_ext(&mut self, hit_object: impl Into<Value>, sbt_record_index: impl Into<Value>) -> Result<()> { self.statement(502, &[A::Value(hit_object.into()), A::Value(sbt_record_index.into())]) }
     /// `OpHitObjectReorderExecuteShaderEXT`.
-    pub fn hit_object_reorder_execute_shader_ext(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(500, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
+    pub fn hit_object_reorder_execute_shader_ext(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(503, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
     /// `OpHitObjectReorderExecuteShaderEXT`, with its optional operands.
-    pub fn hit_object_reorder_execute_shader_ext_with(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(500, &[A::Value(hit_object.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
+    pub fn hit_object_reorder_execute_shader_ext_with(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(503, &[A::Value(hit_object.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
     /// `OpHitObjectTraceReorderExecuteEXT`.
-    pub fn hit_object_trace_reorder_execute_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(501, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_reorder_execute_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(504, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
     /// `OpHitObjectTraceReorderExecuteEXT`, with its optional operands.
-    pub fn hit_object_trace_reorder_execute_ext_with(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(501, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
+    pub fn hit_object_trace_reorder_execute_ext_with(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(504, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
     /// `OpHitObjectTraceMotionReorderExecuteEXT`.
-    pub fn hit_object_trace_motion_reorder_execute_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(502, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_motion_reorder_execute_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(505, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into())]) }
     /// `OpHitObjectTraceMotionReorderExecuteEXT`, with its optional operands.
-    pub fn hit_object_trace_motion_reorder_execute_ext_with(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(502, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
+    pub fn hit_object_trace_motion_reorder_execute_ext_with(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(505, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
     /// `OpReorderThreadWithHintEXT`.
-    pub fn reorder_thread_with_hint_ext(&mut self, hint: impl Into<Value>, bits: impl Into<Value>) -> Result<()> { self.statement(504, &[A::Value(hint.into()), A::Value(bits.into())]) }
+    pub fn reorder_thread_with_hint_ext(&mut self, hint: impl Into<Value>, bits: impl Into<Value>) -> Result<()> { self.statement(507, &[A::Value(hint.into()), A::Value(bits.into())]) }
     /// `OpReorderThreadWithHitObjectEXT`.
-    pub fn reorder_thread_with_hit_object_ext(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(505, &[A::Value(hit_object.into())]) }
+    pub fn reorder_thread_with_hit_object_ext(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(508, &[A::Value(hit_object.into())]) }
     /// `OpReorderThreadWithHitObjectEXT`, with its optional operands.
-    pub fn reorder_thread_with_hit_object_ext_with(&mut self, hit_object: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(505, &[A::Value(hit_object.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
+    pub fn reorder_thread_with_hit_object_ext_with(&mut self, hit_object: impl Into<Value>, hint: Option<Value>, bits: Option<Value>) -> Result<()> { self.statement(508, &[A::Value(hit_object.into()), hint.map_or(A::Absent, A::Value), bits.map_or(A::Absent, A::Value)]) }
     /// `OpHitObjectTraceRayEXT`.
-    pub fn hit_object_trace_ray_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(506, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_ray_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(509, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload.into())]) }
     /// `OpHitObjectTraceRayMotionEXT`.
-    pub fn hit_object_trace_ray_motion_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(507, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into())]) }
+    pub fn hit_object_trace_ray_motion_ext(&mut self, hit_object: impl Into<Value>, acceleration_structure: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, current_time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(510, &[A::Value(hit_object.into()), A::Value(acceleration_structure.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(current_time.into()), A::Value(payload.into())]) }
     /// `OpHitObjectRecordEmptyEXT`.
-    pub fn hit_object_record_empty_ext(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(508, &[A::Value(hit_object.into())]) }
+    pub fn hit_object_record_empty_ext(&mut self, hit_object: impl Into<Value>) -> Result<()> { self.statement(511, &[A::Value(hit_object.into())]) }
     /// `OpHitObjectExecuteShaderEXT`.
-    pub fn hit_object_execute_shader_ext(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(509, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
+    pub fn hit_object_execute_shader_ext(&mut self, hit_object: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(512, &[A::Value(hit_object.into()), A::Value(payload.into())]) }
     /// `OpHitObjectGetCurrentTimeEXT`.
-    pub fn hit_object_get_current_time_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(510, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_current_time_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(513, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetAttributesEXT`.
-    pub fn hit_object_get_attributes_ext(&mut self, hit_object: impl Into<Value>, hit_object_attribute: impl Into<Value>) -> Result<()> { self.statement(511, &[A::Value(hit_object.into()), A::Value(hit_object_attribute.into())]) }
+    pub fn hit_object_get_attributes_ext(&mut self, hit_object: impl Into<Value>, hit_object_attribute: impl Into<Value>) -> Result<()> { self.statement(514, &[A::Value(hit_object.into()), A::Value(hit_object_attribute.into())]) }
     /// `OpHitObjectGetHitKindEXT`.
-    pub fn hit_object_get_hit_kind_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(512, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_hit_kind_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(515, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetPrimitiveIndexEXT`.
-    pub fn hit_object_get_primitive_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(513, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_primitive_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(516, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetGeometryIndexEXT`.
-    pub fn hit_object_get_geometry_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(514, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_geometry_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(517, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetInstanceIdEXT`.
-    pub fn hit_object_get_instance_id_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(515, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_instance_id_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(518, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetInstanceCustomIndexEXT`.
-    pub fn hit_object_get_instance_custom_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(516, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_instance_custom_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(519, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectRayOriginEXT`.
-    pub fn hit_object_get_object_ray_origin_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(517, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_ray_origin_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(520, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectRayDirectionEXT`.
-    pub fn hit_object_get_object_ray_direction_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(518, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_ray_direction_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(521, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetWorldRayDirectionEXT`.
-    pub fn hit_object_get_world_ray_direction_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(519, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_ray_direction_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(522, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetWorldRayOriginEXT`.
-    pub fn hit_object_get_world_ray_origin_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(520, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_ray_origin_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(523, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetObjectToWorldEXT`.
-    pub fn hit_object_get_object_to_world_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(521, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_object_to_world_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(524, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetWorldToObjectEXT`.
-    pub fn hit_object_get_world_to_object_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(522, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_world_to_object_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(525, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetRayTMaxEXT`.
-    pub fn hit_object_get_ray_t_max_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(523, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_ray_t_max_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(526, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpReportIntersectionKHR`.
-    pub fn report_intersection_khr(&mut self, hit: impl Into<Value>, hit_kind: impl Into<Value>) -> Result<Value> { self.expression(524, I::Given(Type::BOOL), &[A::Value(hit.into()), A::Value(hit_kind.into())]) }
+    pub fn report_intersection_khr(&mut self, hit: impl Into<Value>, hit_kind: impl Into<Value>) -> Result<Value> { self.expression(527, I::Given(Type::BOOL), &[A::Value(hit.into()), A::Value(hit_kind.into())]) }
     /// `OpIgnoreIntersectionNV`.
-    pub fn ignore_intersection_nv(&mut self) -> Result<()> { self.statement(525, &[]) }
+    pub fn ignore_intersection_nv(&mut self) -> Result<()> { self.statement(528, &[]) }
     /// `OpTerminateRayNV`.
-    pub fn terminate_ray_nv(&mut self) -> Result<()> { self.statement(526, &[]) }
+    pub fn terminate_ray_nv(&mut self) -> Result<()> { self.statement(529, &[]) }
     /// `OpTraceNV`.
-    pub fn trace_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload_id: impl Into<Value>) -> Result<()> { self.statement(527, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload_id.into())]) }
+    pub fn trace_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, payload_id: impl Into<Value>) -> Result<()> { self.statement(530, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(payload_id.into())]) }
     /// `OpTraceMotionNV`.
-    pub fn trace_motion_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, time: impl Into<Value>, payload_id: impl Into<Value>) -> Result<()> { self.statement(528, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(time.into()), A::Value(payload_id.into())]) }
+    pub fn trace_motion_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, time: impl Into<Value>, payload_id: impl Into<Value>) -> Result<()> { self.statement(531, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(time.into()), A::Value(payload_id.into())]) }
     /// `OpTraceRayMotionNV`.
-    pub fn trace_ray_motion_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(529, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(time.into()), A::Value(payload.into())]) }
+    pub fn trace_ray_motion_nv(&mut self, accel: impl Into<Value>, ray_flags: impl Into<Value>, cull_mask: impl Into<Value>, sbt_offset: impl Into<Value>, sbt_stride: impl Into<Value>, miss_index: impl Into<Value>, ray_origin: impl Into<Value>, ray_tmin: impl Into<Value>, ray_direction: impl Into<Value>, ray_tmax: impl Into<Value>, time: impl Into<Value>, payload: impl Into<Value>) -> Result<()> { self.statement(532, &[A::Value(accel.into()), A::Value(ray_flags.into()), A::Value(cull_mask.into()), A::Value(sbt_offset.into()), A::Value(sbt_stride.into()), A::Value(miss_index.into()), A::Value(ray_origin.into()), A::Value(ray_tmin.into()), A::Value(ray_direction.into()), A::Value(ray_tmax.into()), A::Value(time.into()), A::Value(payload.into())]) }
     /// `OpRayQueryGetIntersectionTriangleVertexPositionsKHR`.
-    pub fn ray_query_get_intersection_triangle_vertex_positions_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(530, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_triangle_vertex_positions_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(533, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpExecuteCallableNV`.
-    pub fn execute_callable_nv(&mut self, sbt_index: impl Into<Value>, callable_data_id: impl Into<Value>) -> Result<()> { self.statement(532, &[A::Value(sbt_index.into()), A::Value(callable_data_id.into())]) }
+    pub fn execute_callable_nv(&mut self, sbt_index: impl Into<Value>, callable_data_id: impl Into<Value>) -> Result<()> { self.statement(535, &[A::Value(sbt_index.into()), A::Value(callable_data_id.into())]) }
     /// `OpRayQueryGetIntersectionClusterIdNV`.
-    pub fn ray_query_get_intersection_cluster_id_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(533, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_cluster_id_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(536, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpHitObjectGetClusterIdNV`.
-    pub fn hit_object_get_cluster_id_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(534, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_cluster_id_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(537, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetRayTMinEXT`.
-    pub fn hit_object_get_ray_t_min_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(535, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_ray_t_min_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(538, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetShaderBindingTableRecordIndexEXT`.
-    pub fn hit_object_get_shader_binding_table_record_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(536, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_shader_binding_table_record_index_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(539, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetShaderRecordBufferHandleEXT`.
-    pub fn hit_object_get_shader_record_buffer_handle_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(537, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_shader_record_buffer_handle_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(540, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsEmptyEXT`.
-    pub fn hit_object_is_empty_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(538, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_empty_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(541, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsHitEXT`.
-    pub fn hit_object_is_hit_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(539, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_hit_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(542, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsMissEXT`.
-    pub fn hit_object_is_miss_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(540, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_miss_ext(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(543, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpCooperativeMatrixLoadNV`.
-    pub fn cooperative_matrix_load_nv(&mut self, result_type: Type, pointer: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>) -> Result<Value> { self.expression(542, I::Given(result_type), &[A::Value(pointer.into()), A::Value(stride.into()), A::Value(column_major.into())]) }
+    pub fn cooperative_matrix_load_nv(&mut self, result_type: Type, pointer: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>) -> Result<Value> { self.expression(545, I::Given(result_type), &[A::Value(pointer.into()), A::Value(stride.into()), A::Value(column_major.into())]) }
     /// `OpCooperativeMatrixLoadNV`, with its optional operands.
-    pub fn cooperative_matrix_load_nv_with(&mut self, result_type: Type, pointer: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(542, I::Given(result_type), &[A::Value(pointer.into()), A::Value(stride.into()), A::Value(column_major.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_matrix_load_nv_with(&mut self, result_type: Type, pointer: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(545, I::Given(result_type), &[A::Value(pointer.into()), A::Value(stride.into()), A::Value(column_major.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeMatrixStoreNV`.
-    pub fn cooperative_matrix_store_nv(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>) -> Result<()> { self.statement(543, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(stride.into()), A::Value(column_major.into())]) }
+    pub fn cooperative_matrix_store_nv(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>) -> Result<()> { self.statement(546, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(stride.into()), A::Value(column_major.into())]) }
     /// `OpCooperativeMatrixStoreNV`, with its optional operands.
-    pub fn cooperative_matrix_store_nv_with(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(543, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(stride.into()), A::Value(column_major.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    pub fn cooperative_matrix_store_nv_with(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, stride: impl Into<Value>, column_major: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(546, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(stride.into()), A::Value(column_major.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpCooperativeMatrixMulAddNV`.
-    pub fn cooperative_matrix_mul_add_nv(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(544, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cooperative_matrix_mul_add_nv(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(547, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `OpCooperativeMatrixLengthNV`.
-    pub fn cooperative_matrix_length_nv(&mut self, result_type: Type, type_: Type) -> Result<Value> { self.expression(545, I::Given(result_type), &[A::Type(type_)]) }
+    pub fn cooperative_matrix_length_nv(&mut self, result_type: Type, type_: Type) -> Result<Value> { self.expression(548, I::Given(result_type), &[A::Type(type_)]) }
+    /// `OpCooperativeMatrixGetCoordinateEXT`.
+    pub fn cooperative_matrix_get_coordinate_ext(&mut self, result_type: Type, matrix: impl Into<Value>, index: impl Into<Value>) -> Result<Value> { self.expression(549, I::Given(result_type), &[A::Value(matrix.into()), A::Value(index.into())]) }
     /// `OpBeginInvocationInterlockEXT`.
-    pub fn begin_invocation_interlock_ext(&mut self) -> Result<()> { self.statement(546, &[]) }
+    pub fn begin_invocation_interlock_ext(&mut self) -> Result<()> { self.statement(550, &[]) }
     /// `OpEndInvocationInterlockEXT`.
-    pub fn end_invocation_interlock_ext(&mut self) -> Result<()> { self.statement(547, &[]) }
+    pub fn end_invocation_interlock_ext(&mut self) -> Result<()> { self.statement(551, &[]) }
     /// `OpCooperativeMatrixReduceNV`.
-    pub fn cooperative_matrix_reduce_nv(&mut self, result_type: Type, matrix: impl Into<Value>, reduce: S::CooperativeMatrixReduce, combine_func: impl Into<Value>) -> Result<Value> { self.expression(548, I::Given(result_type), &[A::Value(matrix.into()), A::enumerant(reduce), A::Value(combine_func.into())]) }
+    pub fn cooperative_matrix_reduce_nv(&mut self, result_type: Type, matrix: impl Into<Value>, reduce: S::CooperativeMatrixReduce, combine_func: impl Into<Value>) -> Result<Value> { self.expression(552, I::Given(result_type), &[A::Value(matrix.into()), A::enumerant(reduce), A::Value(combine_func.into())]) }
     /// `OpCooperativeMatrixLoadTensorNV`.
-    pub fn cooperative_matrix_load_tensor_nv(&mut self, result_type: Type, pointer: impl Into<Value>, object: impl Into<Value>, tensor_layout: impl Into<Value>, memory_operand: (S::MemoryAccess, &[Value]), tensor_addressing_operands: (S::TensorAddressingOperands, &[Value])) -> Result<Value> { self.expression(549, I::Given(result_type), &[A::Value(pointer.into()), A::Value(object.into()), A::Value(tensor_layout.into()), A::mask(memory_operand), A::mask(tensor_addressing_operands)]) }
+    pub fn cooperative_matrix_load_tensor_nv(&mut self, result_type: Type, pointer: impl Into<Value>, object: impl Into<Value>, tensor_layout: impl Into<Value>, memory_operand: (S::MemoryAccess, &[Value]), tensor_addressing_operands: (S::TensorAddressingOperands, &[Value])) -> Result<Value> { self.expression(553, I::Given(result_type), &[A::Value(pointer.into()), A::Value(object.into()), A::Value(tensor_layout.into()), A::mask(memory_operand), A::mask(tensor_addressing_operands)]) }
     /// `OpCooperativeMatrixStoreTensorNV`.
-    pub fn cooperative_matrix_store_tensor_nv(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, tensor_layout: impl Into<Value>, memory_operand: (S::MemoryAccess, &[Value]), tensor_addressing_operands: (S::TensorAddressingOperands, &[Value])) -> Result<()> { self.statement(550, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(tensor_layout.into()), A::mask(memory_operand), A::mask(tensor_addressing_operands)]) }
+    pub fn cooperative_matrix_store_tensor_nv(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, tensor_layout: impl Into<Value>, memory_operand: (S::MemoryAccess, &[Value]), tensor_addressing_operands: (S::TensorAddressingOperands, &[Value])) -> Result<()> { self.statement(554, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(tensor_layout.into()), A::mask(memory_operand), A::mask(tensor_addressing_operands)]) }
     /// `OpCooperativeMatrixPerElementOpNV`.
-    pub fn cooperative_matrix_per_element_op_nv(&mut self, result_type: Type, matrix: impl Into<Value>, func: impl Into<Value>, operands: &[Value]) -> Result<Value> { self.expression(551, I::Given(result_type), &[A::Value(matrix.into()), A::Value(func.into()), A::Values(operands)]) }
+    pub fn cooperative_matrix_per_element_op_nv(&mut self, result_type: Type, matrix: impl Into<Value>, func: impl Into<Value>, operands: &[Value]) -> Result<Value> { self.expression(555, I::Given(result_type), &[A::Value(matrix.into()), A::Value(func.into()), A::Values(operands)]) }
     /// `OpCreateTensorLayoutNV`.
-    pub fn create_tensor_layout_nv(&mut self, result_type: Type) -> Result<Value> { self.expression(554, I::Given(result_type), &[]) }
+    pub fn create_tensor_layout_nv(&mut self, result_type: Type) -> Result<Value> { self.expression(558, I::Given(result_type), &[]) }
     /// `OpTensorLayoutSetDimensionNV`.
-    pub fn tensor_layout_set_dimension_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, dim: &[Value]) -> Result<Value> { self.expression(555, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(dim)]) }
+    pub fn tensor_layout_set_dimension_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, dim: &[Value]) -> Result<Value> { self.expression(559, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(dim)]) }
     /// `OpTensorLayoutSetStrideNV`.
-    pub fn tensor_layout_set_stride_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, stride: &[Value]) -> Result<Value> { self.expression(556, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(stride)]) }
+    pub fn tensor_layout_set_stride_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, stride: &[Value]) -> Result<Value> { self.expression(560, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(stride)]) }
     /// `OpTensorLayoutSliceNV`.
-    pub fn tensor_layout_slice_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, operands: &[Value]) -> Result<Value> { self.expression(557, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(operands)]) }
+    pub fn tensor_layout_slice_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, operands: &[Value]) -> Result<Value> { self.expression(561, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(operands)]) }
     /// `OpTensorLayoutSetClampValueNV`.
-    pub fn tensor_layout_set_clamp_value_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, value: impl Into<Value>) -> Result<Value> { self.expression(558, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Value(value.into())]) }
+    pub fn tensor_layout_set_clamp_value_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, value: impl Into<Value>) -> Result<Value> { self.expression(562, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Value(value.into())]) }
     /// `OpCreateTensorViewNV`.
-    pub fn create_tensor_view_nv(&mut self, result_type: Type) -> Result<Value> { self.expression(559, I::Given(result_type), &[]) }
+    pub fn create_tensor_view_nv(&mut self, result_type: Type) -> Result<Value> { self.expression(563, I::Given(result_type), &[]) }
     /// `OpTensorViewSetDimensionNV`.
-    pub fn tensor_view_set_dimension_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, dim: &[Value]) -> Result<Value> { self.expression(560, I::Given(result_type), &[A::Value(tensor_view.into()), A::Values(dim)]) }
+    pub fn tensor_view_set_dimension_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, dim: &[Value]) -> Result<Value> { self.expression(564, I::Given(result_type), &[A::Value(tensor_view.into()), A::Values(dim)]) }
     /// `OpTensorViewSetStrideNV`.
-    pub fn tensor_view_set_stride_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, stride: &[Value]) -> Result<Value> { self.expression(561, I::Given(result_type), &[A::Value(tensor_view.into()), A::Values(stride)]) }
+    pub fn tensor_view_set_stride_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, stride: &[Value]) -> Result<Value> { self.expression(565, I::Given(result_type), &[A::Value(tensor_view.into()), A::Values(stride)]) }
     /// `OpDemoteToHelperInvocation`.
-    pub fn demote_to_helper_invocation(&mut self) -> Result<()> { self.statement(562, &[]) }
+    pub fn demote_to_helper_invocation(&mut self) -> Result<()> { self.statement(566, &[]) }
     /// `OpIsHelperInvocationEXT`.
-    pub fn is_helper_invocation_ext(&mut self) -> Result<Value> { self.expression(563, I::Given(Type::BOOL), &[]) }
+    pub fn is_helper_invocation_ext(&mut self) -> Result<Value> { self.expression(567, I::Given(Type::BOOL), &[]) }
     /// `OpTensorViewSetClipNV`.
-    pub fn tensor_view_set_clip_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, clip_row_offset: impl Into<Value>, clip_row_span: impl Into<Value>, clip_col_offset: impl Into<Value>, clip_col_span: impl Into<Value>) -> Result<Value> { self.expression(564, I::Given(result_type), &[A::Value(tensor_view.into()), A::Value(clip_row_offset.into()), A::Value(clip_row_span.into()), A::Value(clip_col_offset.into()), A::Value(clip_col_span.into())]) }
+    pub fn tensor_view_set_clip_nv(&mut self, result_type: Type, tensor_view: impl Into<Value>, clip_row_offset: impl Into<Value>, clip_row_span: impl Into<Value>, clip_col_offset: impl Into<Value>, clip_col_span: impl Into<Value>) -> Result<Value> { self.expression(568, I::Given(result_type), &[A::Value(tensor_view.into()), A::Value(clip_row_offset.into()), A::Value(clip_row_span.into()), A::Value(clip_col_offset.into()), A::Value(clip_col_span.into())]) }
     /// `OpTensorLayoutSetBlockSizeNV`.
-    pub fn tensor_layout_set_block_size_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, block_size: &[Value]) -> Result<Value> { self.expression(565, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(block_size)]) }
+    pub fn tensor_layout_set_block_size_nv(&mut self, result_type: Type, tensor_layout: impl Into<Value>, block_size: &[Value]) -> Result<Value> { self.expression(569, I::Given(result_type), &[A::Value(tensor_layout.into()), A::Values(block_size)]) }
     /// `OpCooperativeMatrixTransposeNV`.
-    pub fn cooperative_matrix_transpose_nv(&mut self, result_type: Type, matrix: impl Into<Value>) -> Result<Value> { self.expression(566, I::Given(result_type), &[A::Value(matrix.into())]) }
+    pub fn cooperative_matrix_transpose_nv(&mut self, result_type: Type, matrix: impl Into<Value>) -> Result<Value> { self.expression(570, I::Given(result_type), &[A::Value(matrix.into())]) }
     /// `OpConvertUToImageNV`.
-    pub fn convert_u_to_image_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(567, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_u_to_image_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(571, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertUToSamplerNV`.
-    pub fn convert_u_to_sampler_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(568, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_u_to_sampler_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(572, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertImageToUNV`.
-    pub fn convert_image_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(569, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_image_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(573, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertSamplerToUNV`.
-    pub fn convert_sampler_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(570, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_sampler_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(574, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertUToSampledImageNV`.
-    pub fn convert_u_to_sampled_image_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(571, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_u_to_sampled_image_nv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(575, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertSampledImageToUNV`.
-    pub fn convert_sampled_image_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(572, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_sampled_image_to_unv(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(576, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpSamplerImageAddressingModeNV`.
-    pub fn sampler_image_addressing_mode_nv(&mut self, bit_width: u32) -> Result<()> { self.statement(573, &[A::Number(bit_width)]) }
+    pub fn sampler_image_addressing_mode_nv(&mut self, bit_width: u32) -> Result<()> { self.statement(577, &[A::Number(bit_width)]) }
     /// `OpRawAccessChainNV`.
-    pub fn raw_access_chain_nv(&mut self, result_type: Type, base: impl Into<Value>, byte_stride: impl Into<Value>, element_index: impl Into<Value>, byte_offset: impl Into<Value>) -> Result<Value> { self.expression(574, I::Given(result_type), &[A::Value(base.into()), A::Value(byte_stride.into()), A::Value(element_index.into()), A::Value(byte_offset.into())]) }
+    pub fn raw_access_chain_nv(&mut self, result_type: Type, base: impl Into<Value>, byte_stride: impl Into<Value>, element_index: impl Into<Value>, byte_offset: impl Into<Value>) -> Result<Value> { self.expression(578, I::Given(result_type), &[A::Value(base.into()), A::Value(byte_stride.into()), A::Value(element_index.into()), A::Value(byte_offset.into())]) }
     /// `OpRawAccessChainNV`, with its optional operands.
-    pub fn raw_access_chain_nv_with(&mut self, result_type: Type, base: impl Into<Value>, byte_stride: impl Into<Value>, element_index: impl Into<Value>, byte_offset: impl Into<Value>, raw_access_chain_operands: Option<S::RawAccessChainOperands>) -> Result<Value> { self.expression(574, I::Given(result_type), &[A::Value(base.into()), A::Value(byte_stride.into()), A::Value(element_index.into()), A::Value(byte_offset.into()), raw_access_chain_operands.map_or(A::Absent, A::enumerant)]) }
+    pub fn raw_access_chain_nv_with(&mut self, result_type: Type, base: impl Into<Value>, byte_stride: impl Into<Value>, element_index: impl Into<Value>, byte_offset: impl Into<Value>, raw_access_chain_operands: Option<S::RawAccessChainOperands>) -> Result<Value> { self.expression(578, I::Given(result_type), &[A::Value(base.into()), A::Value(byte_stride.into()), A::Value(element_index.into()), A::Value(byte_offset.into()), raw_access_chain_operands.map_or(A::Absent, A::enumerant)]) }
     /// `OpRayQueryGetIntersectionSpherePositionNV`.
-    pub fn ray_query_get_intersection_sphere_position_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(575, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_sphere_position_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(579, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionSphereRadiusNV`.
-    pub fn ray_query_get_intersection_sphere_radius_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(576, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_sphere_radius_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(580, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionLSSPositionsNV`.
-    pub fn ray_query_get_intersection_lss_positions_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(577, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_lss_positions_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(581, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionLSSRadiiNV`.
-    pub fn ray_query_get_intersection_lss_radii_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(578, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_lss_radii_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(582, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionLSSHitValueNV`.
-    pub fn ray_query_get_intersection_lss_hit_value_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(579, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_lss_hit_value_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(583, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpHitObjectGetSpherePositionNV`.
-    pub fn hit_object_get_sphere_position_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(580, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_sphere_position_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(584, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetSphereRadiusNV`.
-    pub fn hit_object_get_sphere_radius_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(581, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_sphere_radius_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(585, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetLSSPositionsNV`.
-    pub fn hit_object_get_lss_positions_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(582, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_lss_positions_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(586, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectGetLSSRadiiNV`.
-    pub fn hit_object_get_lss_radii_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(583, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_get_lss_radii_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(587, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsSphereHitNV`.
-    pub fn hit_object_is_sphere_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(584, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_sphere_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(588, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpHitObjectIsLSSHitNV`.
-    pub fn hit_object_is_lss_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(585, I::Given(result_type), &[A::Value(hit_object.into())]) }
+    pub fn hit_object_is_lss_hit_nv(&mut self, result_type: Type, hit_object: impl Into<Value>) -> Result<Value> { self.expression(589, I::Given(result_type), &[A::Value(hit_object.into())]) }
     /// `OpRayQueryIsSphereHitNV`.
-    pub fn ray_query_is_sphere_hit_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(586, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_is_sphere_hit_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(590, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryIsLSSHitNV`.
-    pub fn ray_query_is_lss_hit_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(587, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_is_lss_hit_nv(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(591, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpSubgroupShuffleINTEL`.
-    pub fn subgroup_shuffle_intel(&mut self, result_type: Type, data: impl Into<Value>, invocation_id: impl Into<Value>) -> Result<Value> { self.expression(588, I::Given(result_type), &[A::Value(data.into()), A::Value(invocation_id.into())]) }
+    pub fn subgroup_shuffle_intel(&mut self, result_type: Type, data: impl Into<Value>, invocation_id: impl Into<Value>) -> Result<Value> { self.expression(592, I::Given(result_type), &[A::Value(data.into()), A::Value(invocation_id.into())]) }
     /// `OpSubgroupShuffleDownINTEL`.
-    pub fn subgroup_shuffle_down_intel(&mut self, result_type: Type, current: impl Into<Value>, next: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(589, I::Given(result_type), &[A::Value(current.into()), A::Value(next.into()), A::Value(delta.into())]) }
+    pub fn subgroup_shuffle_down_intel(&mut self, result_type: Type, current: impl Into<Value>, next: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(593, I::Given(result_type), &[A::Value(current.into()), A::Value(next.into()), A::Value(delta.into())]) }
     /// `OpSubgroupShuffleUpINTEL`.
-    pub fn subgroup_shuffle_up_intel(&mut self, result_type: Type, previous: impl Into<Value>, current: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(590, I::Given(result_type), &[A::Value(previous.into()), A::Value(current.into()), A::Value(delta.into())]) }
+    pub fn subgroup_shuffle_up_intel(&mut self, result_type: Type, previous: impl Into<Value>, current: impl Into<Value>, delta: impl Into<Value>) -> Result<Value> { self.expression(594, I::Given(result_type), &[A::Value(previous.into()), A::Value(current.into()), A::Value(delta.into())]) }
     /// `OpSubgroupShuffleXorINTEL`.
-    pub fn subgroup_shuffle_xor_intel(&mut self, result_type: Type, data: impl Into<Value>, value: impl Into<Value>) -> Result<Value> { self.expression(591, I::Given(result_type), &[A::Value(data.into()), A::Value(value.into())]) }
+    pub fn subgroup_shuffle_xor_intel(&mut self, result_type: Type, data: impl Into<Value>, value: impl Into<Value>) -> Result<Value> { self.expression(595, I::Given(result_type), &[A::Value(data.into()), A::Value(value.into())]) }
     /// `OpSubgroupBlockReadINTEL`.
-    pub fn subgroup_block_read_intel(&mut self, result_type: Type, ptr: impl Into<Value>) -> Result<Value> { self.expression(592, I::Given(result_type), &[A::Value(ptr.into())]) }
+    pub fn subgroup_block_read_intel(&mut self, result_type: Type, ptr: impl Into<Value>) -> Result<Value> { self.expression(596, I::Given(result_type), &[A::Value(ptr.into())]) }
     /// `OpSubgroupBlockWriteINTEL`.
-    pub fn subgroup_block_write_intel(&mut self, ptr: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(593, &[A::Value(ptr.into()), A::Value(data.into())]) }
+    pub fn subgroup_block_write_intel(&mut self, ptr: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(597, &[A::Value(ptr.into()), A::Value(data.into())]) }
     /// `OpSubgroupImageBlockReadINTEL`.
-    pub fn subgroup_image_block_read_intel(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>) -> Result<Value> { self.expression(594, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into())]) }
+    pub fn subgroup_image_block_read_intel(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>) -> Result<Value> { self.expression(598, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into())]) }
     /// `OpSubgroupImageBlockWriteINTEL`.
-    pub fn subgroup_image_block_write_intel(&mut self, image: impl Into<Value>, coordinate: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(595, &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(data.into())]) }
+    pub fn subgroup_image_block_write_intel(&mut self, image: impl Into<Value>, coordinate: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(599, &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(data.into())]) }
     /// `OpSubgroupImageMediaBlockReadINTEL`.
-    pub fn subgroup_image_media_block_read_intel(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>, width: impl Into<Value>, height: impl Into<Value>) -> Result<Value> { self.expression(596, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(width.into()), A::Value(height.into())]) }
+    pub fn subgroup_image_media_block_read_intel(&mut self, result_type: Type, image: impl Into<Value>, coordinate: impl Into<Value>, width: impl Into<Value>, height: impl Into<Value>) -> Result<Value> { self.expression(600, I::Given(result_type), &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(width.into()), A::Value(height.into())]) }
     /// `OpSubgroupImageMediaBlockWriteINTEL`.
-    pub fn subgroup_image_media_block_write_intel(&mut self, image: impl Into<Value>, coordinate: impl Into<Value>, width: impl Into<Value>, height: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(597, &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(width.into()), A::Value(height.into()), A::Value(data.into())]) }
+    pub fn subgroup_image_media_block_write_intel(&mut self, image: impl Into<Value>, coordinate: impl Into<Value>, width: impl Into<Value>, height: impl Into<Value>, data: impl Into<Value>) -> Result<()> { self.statement(601, &[A::Value(image.into()), A::Value(coordinate.into()), A::Value(width.into()), A::Value(height.into()), A::Value(data.into())]) }
     /// `OpUCountLeadingZerosINTEL`.
-    pub fn u_count_leading_zeros_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(598, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn u_count_leading_zeros_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(602, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpUCountTrailingZerosINTEL`.
-    pub fn u_count_trailing_zeros_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(599, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn u_count_trailing_zeros_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(603, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpAbsISubINTEL`.
-    pub fn abs_i_sub_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(600, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn abs_i_sub_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(604, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpAbsUSubINTEL`.
-    pub fn abs_u_sub_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(601, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn abs_u_sub_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(605, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpIAddSatINTEL`.
-    pub fn i_add_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(602, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn i_add_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(606, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpUAddSatINTEL`.
-    pub fn u_add_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(603, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn u_add_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(607, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpIAverageINTEL`.
-    pub fn i_average_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(604, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn i_average_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(608, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpUAverageINTEL`.
-    pub fn u_average_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(605, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn u_average_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(609, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpIAverageRoundedINTEL`.
-    pub fn i_average_rounded_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(606, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn i_average_rounded_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(610, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpUAverageRoundedINTEL`.
-    pub fn u_average_rounded_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(607, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn u_average_rounded_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(611, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpISubSatINTEL`.
-    pub fn i_sub_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(608, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn i_sub_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(612, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpUSubSatINTEL`.
-    pub fn u_sub_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(609, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn u_sub_sat_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(613, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpIMul32x16INTEL`.
-    pub fn i_mul32x16_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(610, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn i_mul32x16_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(614, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpUMul32x16INTEL`.
-    pub fn u_mul32x16_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(611, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
+    pub fn u_mul32x16_intel(&mut self, result_type: Type, operand_1: impl Into<Value>, operand_2: impl Into<Value>) -> Result<Value> { self.expression(615, I::Given(result_type), &[A::Value(operand_1.into()), A::Value(operand_2.into())]) }
     /// `OpConstantFunctionPointerINTEL`.
-    pub fn constant_function_pointer_intel(&mut self, result_type: Type, function: impl Into<Value>) -> Result<Value> { self.expression(612, I::Given(result_type), &[A::Value(function.into())]) }
+    pub fn constant_function_pointer_intel(&mut self, result_type: Type, function: impl Into<Value>) -> Result<Value> { self.expression(616, I::Given(result_type), &[A::Value(function.into())]) }
     /// `OpFunctionPointerCallINTEL`.
-    pub fn function_pointer_call_intel(&mut self, result_type: Type, operand_1: &[Value]) -> Result<Value> { self.expression(613, I::Given(result_type), &[A::Values(operand_1)]) }
+    pub fn function_pointer_call_intel(&mut self, result_type: Type, operand_1: &[Value]) -> Result<Value> { self.expression(617, I::Given(result_type), &[A::Values(operand_1)]) }
     /// `OpAsmTargetINTEL`.
-    pub fn asm_target_intel(&mut self, asm_target: &str) -> Result<()> { self.statement(614, &[A::Text(asm_target)]) }
+    pub fn asm_target_intel(&mut self, asm_target: &str) -> Result<()> { self.statement(618, &[A::Text(asm_target)]) }
     /// `OpAsmINTEL`.
-    pub fn asm_intel(&mut self, result_type: Type, asm_type: Type, target: impl Into<Value>, asm_instructions: &str, constraints: &str) -> Result<Value> { self.expression(615, I::Given(result_type), &[A::Type(asm_type), A::Value(target.into()), A::Text(asm_instructions), A::Text(constraints)]) }
+    pub fn asm_intel(&mut self, result_type: Type, asm_type: Type, target: impl Into<Value>, asm_instructions: &str, constraints: &str) -> Result<Value> { self.expression(619, I::Given(result_type), &[A::Type(asm_type), A::Value(target.into()), A::Text(asm_instructions), A::Text(constraints)]) }
     /// `OpAsmCallINTEL`.
-    pub fn asm_call_intel(&mut self, result_type: Type, asm: impl Into<Value>, argument: &[Value]) -> Result<Value> { self.expression(616, I::Given(result_type), &[A::Value(asm.into()), A::Values(argument)]) }
+    pub fn asm_call_intel(&mut self, result_type: Type, asm: impl Into<Value>, argument: &[Value]) -> Result<Value> { self.expression(620, I::Given(result_type), &[A::Value(asm.into()), A::Values(argument)]) }
     /// `OpAtomicFMinEXT`.
-    pub fn atomic_f_min_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(617, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
+    pub fn atomic_f_min_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(621, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
     /// `OpAtomicFMaxEXT`.
-    pub fn atomic_f_max_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(618, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
+    pub fn atomic_f_max_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(622, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
     /// `OpAssumeTrueKHR`.
-    pub fn assume_true_khr(&mut self, condition: impl Into<Value>) -> Result<()> { self.statement(619, &[A::Value(condition.into())]) }
+    pub fn assume_true_khr(&mut self, condition: impl Into<Value>) -> Result<()> { self.statement(623, &[A::Value(condition.into())]) }
     /// `OpExpectKHR`.
-    pub fn expect_khr(&mut self, value: impl Into<Value>, expected_value: impl Into<Value>) -> Result<Value> { self.expression(620, I::Like(0), &[A::Value(value.into()), A::Value(expected_value.into())]) }
+    pub fn expect_khr(&mut self, value: impl Into<Value>, expected_value: impl Into<Value>) -> Result<Value> { self.expression(624, I::Like(0), &[A::Value(value.into()), A::Value(expected_value.into())]) }
     /// `OpVmeImageINTEL`.
-    pub fn vme_image_intel(&mut self, result_type: Type, image_type: impl Into<Value>, sampler: impl Into<Value>) -> Result<Value> { self.expression(623, I::Given(result_type), &[A::Value(image_type.into()), A::Value(sampler.into())]) }
+    pub fn vme_image_intel(&mut self, result_type: Type, image_type: impl Into<Value>, sampler: impl Into<Value>) -> Result<Value> { self.expression(627, I::Given(result_type), &[A::Value(image_type.into()), A::Value(sampler.into())]) }
     /// `OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_inter_base_multi_reference_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(637, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_inter_base_multi_reference_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(641, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL`.
-    pub fn subgroup_avc_mce_set_inter_base_multi_reference_penalty_intel(&mut self, result_type: Type, reference_base_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(638, I::Given(result_type), &[A::Value(reference_base_penalty.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_inter_base_multi_reference_penalty_intel(&mut self, result_type: Type, reference_base_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(642, I::Given(result_type), &[A::Value(reference_base_penalty.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_inter_shape_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(639, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_inter_shape_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(643, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceSetInterShapePenaltyINTEL`.
-    pub fn subgroup_avc_mce_set_inter_shape_penalty_intel(&mut self, result_type: Type, packed_shape_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(640, I::Given(result_type), &[A::Value(packed_shape_penalty.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_inter_shape_penalty_intel(&mut self, result_type: Type, packed_shape_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(644, I::Given(result_type), &[A::Value(packed_shape_penalty.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_inter_direction_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(641, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_inter_direction_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(645, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceSetInterDirectionPenaltyINTEL`.
-    pub fn subgroup_avc_mce_set_inter_direction_penalty_intel(&mut self, result_type: Type, direction_cost: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(642, I::Given(result_type), &[A::Value(direction_cost.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_inter_direction_penalty_intel(&mut self, result_type: Type, direction_cost: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(646, I::Given(result_type), &[A::Value(direction_cost.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_intra_luma_shape_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(643, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_intra_luma_shape_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(647, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL`.
-    pub fn subgroup_avc_mce_get_default_inter_motion_vector_cost_table_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(644, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_inter_motion_vector_cost_table_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(648, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL`.
-    pub fn subgroup_avc_mce_get_default_high_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(645, I::Given(result_type), &[]) }
+    pub fn subgroup_avc_mce_get_default_high_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(649, I::Given(result_type), &[]) }
     /// `OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL`.
-    pub fn subgroup_avc_mce_get_default_medium_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(646, I::Given(result_type), &[]) }
+    pub fn subgroup_avc_mce_get_default_medium_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(650, I::Given(result_type), &[]) }
     /// `OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL`.
-    pub fn subgroup_avc_mce_get_default_low_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(647, I::Given(result_type), &[]) }
+    pub fn subgroup_avc_mce_get_default_low_penalty_cost_table_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(651, I::Given(result_type), &[]) }
     /// `OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL`.
-    pub fn subgroup_avc_mce_set_motion_vector_cost_function_intel(&mut self, result_type: Type, packed_cost_center_delta: impl Into<Value>, packed_cost_table: impl Into<Value>, cost_precision: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(648, I::Given(result_type), &[A::Value(packed_cost_center_delta.into()), A::Value(packed_cost_table.into()), A::Value(cost_precision.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_motion_vector_cost_function_intel(&mut self, result_type: Type, packed_cost_center_delta: impl Into<Value>, packed_cost_table: impl Into<Value>, cost_precision: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(652, I::Given(result_type), &[A::Value(packed_cost_center_delta.into()), A::Value(packed_cost_table.into()), A::Value(cost_precision.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_intra_luma_mode_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(649, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
+    pub fn subgroup_avc_mce_get_default_intra_luma_mode_penalty_intel(&mut self, result_type: Type, slice_type: impl Into<Value>, qp: impl Into<Value>) -> Result<Value> { self.expression(653, I::Given(result_type), &[A::Value(slice_type.into()), A::Value(qp.into())]) }
     /// `OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_non_dc_luma_intra_penalty_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(650, I::Given(result_type), &[]) }
+    pub fn subgroup_avc_mce_get_default_non_dc_luma_intra_penalty_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(654, I::Given(result_type), &[]) }
     /// `OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL`.
-    pub fn subgroup_avc_mce_get_default_intra_chroma_mode_base_penalty_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(651, I::Given(result_type), &[]) }
+    pub fn subgroup_avc_mce_get_default_intra_chroma_mode_base_penalty_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(655, I::Given(result_type), &[]) }
     /// `OpSubgroupAvcMceSetAcOnlyHaarINTEL`.
-    pub fn subgroup_avc_mce_set_ac_only_haar_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(652, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_ac_only_haar_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(656, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL`.
-    pub fn subgroup_avc_mce_set_source_interlaced_field_polarity_intel(&mut self, result_type: Type, source_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(653, I::Given(result_type), &[A::Value(source_field_polarity.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_source_interlaced_field_polarity_intel(&mut self, result_type: Type, source_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(657, I::Given(result_type), &[A::Value(source_field_polarity.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL`.
-    pub fn subgroup_avc_mce_set_single_reference_interlaced_field_polarity_intel(&mut self, result_type: Type, reference_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(654, I::Given(result_type), &[A::Value(reference_field_polarity.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_single_reference_interlaced_field_polarity_intel(&mut self, result_type: Type, reference_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(658, I::Given(result_type), &[A::Value(reference_field_polarity.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL`.
-    pub fn subgroup_avc_mce_set_dual_reference_interlaced_field_polarities_intel(&mut self, result_type: Type, forward_reference_field_polarity: impl Into<Value>, backward_reference_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(655, I::Given(result_type), &[A::Value(forward_reference_field_polarity.into()), A::Value(backward_reference_field_polarity.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_set_dual_reference_interlaced_field_polarities_intel(&mut self, result_type: Type, forward_reference_field_polarity: impl Into<Value>, backward_reference_field_polarity: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(659, I::Given(result_type), &[A::Value(forward_reference_field_polarity.into()), A::Value(backward_reference_field_polarity.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToImePayloadINTEL`.
-    pub fn subgroup_avc_mce_convert_to_ime_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(656, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_ime_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(660, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToImeResultINTEL`.
-    pub fn subgroup_avc_mce_convert_to_ime_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(657, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_ime_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(661, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToRefPayloadINTEL`.
-    pub fn subgroup_avc_mce_convert_to_ref_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(658, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_ref_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(662, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToRefResultINTEL`.
-    pub fn subgroup_avc_mce_convert_to_ref_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(659, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_ref_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(663, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToSicPayloadINTEL`.
-    pub fn subgroup_avc_mce_convert_to_sic_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(660, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_sic_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(664, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceConvertToSicResultINTEL`.
-    pub fn subgroup_avc_mce_convert_to_sic_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(661, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_convert_to_sic_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(665, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetMotionVectorsINTEL`.
-    pub fn subgroup_avc_mce_get_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(662, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(666, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterDistortionsINTEL`.
-    pub fn subgroup_avc_mce_get_inter_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(663, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(667, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetBestInterDistortionsINTEL`.
-    pub fn subgroup_avc_mce_get_best_inter_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(664, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_best_inter_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(668, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterMajorShapeINTEL`.
-    pub fn subgroup_avc_mce_get_inter_major_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(665, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_major_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(669, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterMinorShapeINTEL`.
-    pub fn subgroup_avc_mce_get_inter_minor_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(666, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_minor_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(670, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterDirectionsINTEL`.
-    pub fn subgroup_avc_mce_get_inter_directions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(667, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_directions_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(671, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterMotionVectorCountINTEL`.
-    pub fn subgroup_avc_mce_get_inter_motion_vector_count_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(668, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_motion_vector_count_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(672, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterReferenceIdsINTEL`.
-    pub fn subgroup_avc_mce_get_inter_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(669, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(673, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL`.
-    pub fn subgroup_avc_mce_get_inter_reference_interlaced_field_polarities_intel(&mut self, result_type: Type, packed_reference_ids: impl Into<Value>, packed_reference_parameter_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(670, I::Given(result_type), &[A::Value(packed_reference_ids.into()), A::Value(packed_reference_parameter_field_polarities.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_mce_get_inter_reference_interlaced_field_polarities_intel(&mut self, result_type: Type, packed_reference_ids: impl Into<Value>, packed_reference_parameter_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(674, I::Given(result_type), &[A::Value(packed_reference_ids.into()), A::Value(packed_reference_parameter_field_polarities.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeInitializeINTEL`.
-    pub fn subgroup_avc_ime_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, partition_mask: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(671, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(partition_mask.into()), A::Value(sad_adjustment.into())]) }
+    pub fn subgroup_avc_ime_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, partition_mask: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(675, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(partition_mask.into()), A::Value(sad_adjustment.into())]) }
     /// `OpSubgroupAvcImeSetSingleReferenceINTEL`.
-    pub fn subgroup_avc_ime_set_single_reference_intel(&mut self, result_type: Type, ref_offset: impl Into<Value>, search_window_config: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(672, I::Given(result_type), &[A::Value(ref_offset.into()), A::Value(search_window_config.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_single_reference_intel(&mut self, result_type: Type, ref_offset: impl Into<Value>, search_window_config: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(676, I::Given(result_type), &[A::Value(ref_offset.into()), A::Value(search_window_config.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeSetDualReferenceINTEL`.
-    pub fn subgroup_avc_ime_set_dual_reference_intel(&mut self, result_type: Type, fwd_ref_offset: impl Into<Value>, bwd_ref_offset: impl Into<Value>, search_window_config: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(673, I::Given(result_type), &[A::Value(fwd_ref_offset.into()), A::Value(bwd_ref_offset.into()), A::Value(search_window_config.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_dual_reference_intel(&mut self, result_type: Type, fwd_ref_offset: impl Into<Value>, bwd_ref_offset: impl Into<Value>, search_window_config: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(677, I::Given(result_type), &[A::Value(fwd_ref_offset.into()), A::Value(bwd_ref_offset.into()), A::Value(search_window_config.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeRefWindowSizeINTEL`.
-    pub fn subgroup_avc_ime_ref_window_size_intel(&mut self, result_type: Type, search_window_config: impl Into<Value>, dual_ref: impl Into<Value>) -> Result<Value> { self.expression(674, I::Given(result_type), &[A::Value(search_window_config.into()), A::Value(dual_ref.into())]) }
+    pub fn subgroup_avc_ime_ref_window_size_intel(&mut self, result_type: Type, search_window_config: impl Into<Value>, dual_ref: impl Into<Value>) -> Result<Value> { self.expression(678, I::Given(result_type), &[A::Value(search_window_config.into()), A::Value(dual_ref.into())]) }
     /// `OpSubgroupAvcImeAdjustRefOffsetINTEL`.
-    pub fn subgroup_avc_ime_adjust_ref_offset_intel(&mut self, result_type: Type, ref_offset: impl Into<Value>, src_coord: impl Into<Value>, ref_window_size: impl Into<Value>, image_size: impl Into<Value>) -> Result<Value> { self.expression(675, I::Given(result_type), &[A::Value(ref_offset.into()), A::Value(src_coord.into()), A::Value(ref_window_size.into()), A::Value(image_size.into())]) }
+    pub fn subgroup_avc_ime_adjust_ref_offset_intel(&mut self, result_type: Type, ref_offset: impl Into<Value>, src_coord: impl Into<Value>, ref_window_size: impl Into<Value>, image_size: impl Into<Value>) -> Result<Value> { self.expression(679, I::Given(result_type), &[A::Value(ref_offset.into()), A::Value(src_coord.into()), A::Value(ref_window_size.into()), A::Value(image_size.into())]) }
     /// `OpSubgroupAvcImeConvertToMcePayloadINTEL`.
-    pub fn subgroup_avc_ime_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(676, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(680, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeSetMaxMotionVectorCountINTEL`.
-    pub fn subgroup_avc_ime_set_max_motion_vector_count_intel(&mut self, result_type: Type, max_motion_vector_count: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(677, I::Given(result_type), &[A::Value(max_motion_vector_count.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_max_motion_vector_count_intel(&mut self, result_type: Type, max_motion_vector_count: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(681, I::Given(result_type), &[A::Value(max_motion_vector_count.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL`.
-    pub fn subgroup_avc_ime_set_unidirectional_mix_disable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(678, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_unidirectional_mix_disable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(682, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL`.
-    pub fn subgroup_avc_ime_set_early_search_termination_threshold_intel(&mut self, result_type: Type, threshold: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(679, I::Given(result_type), &[A::Value(threshold.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_early_search_termination_threshold_intel(&mut self, result_type: Type, threshold: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(683, I::Given(result_type), &[A::Value(threshold.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeSetWeightedSadINTEL`.
-    pub fn subgroup_avc_ime_set_weighted_sad_intel(&mut self, result_type: Type, packed_sad_weights: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(680, I::Given(result_type), &[A::Value(packed_sad_weights.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_set_weighted_sad_intel(&mut self, result_type: Type, packed_sad_weights: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(684, I::Given(result_type), &[A::Value(packed_sad_weights.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(681, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(685, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithDualReferenceINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(682, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(686, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamin_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(683, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamin_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(687, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamin_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(684, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamin_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(688, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(685, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(689, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(686, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(690, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streaminout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(687, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streaminout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(691, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
     /// `OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL`.
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streaminout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(688, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streaminout_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>, streamin_components: impl Into<Value>) -> Result<Value> { self.expression(692, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into()), A::Value(streamin_components.into())]) }
     /// `OpSubgroupAvcImeConvertToMceResultINTEL`.
-    pub fn subgroup_avc_ime_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(689, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(693, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetSingleReferenceStreaminINTEL`.
-    pub fn subgroup_avc_ime_get_single_reference_streamin_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(690, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_single_reference_streamin_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(694, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetDualReferenceStreaminINTEL`.
-    pub fn subgroup_avc_ime_get_dual_reference_streamin_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(691, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_dual_reference_streamin_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(695, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL`.
-    pub fn subgroup_avc_ime_strip_single_reference_streamout_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(692, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_strip_single_reference_streamout_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(696, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeStripDualReferenceStreamoutINTEL`.
-    pub fn subgroup_avc_ime_strip_dual_reference_streamout_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(693, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_strip_dual_reference_streamout_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(697, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(694, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(698, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(695, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(699, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(696, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>) -> Result<Value> { self.expression(700, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(697, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_motion_vectors_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(701, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(698, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_distortions_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(702, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
     /// `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL`.
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(699, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_reference_ids_intel(&mut self, result_type: Type, payload: impl Into<Value>, major_shape: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(703, I::Given(result_type), &[A::Value(payload.into()), A::Value(major_shape.into()), A::Value(direction.into())]) }
     /// `OpSubgroupAvcImeGetBorderReachedINTEL`.
-    pub fn subgroup_avc_ime_get_border_reached_intel(&mut self, result_type: Type, image_select: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(700, I::Given(result_type), &[A::Value(image_select.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_border_reached_intel(&mut self, result_type: Type, image_select: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(704, I::Given(result_type), &[A::Value(image_select.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL`.
-    pub fn subgroup_avc_ime_get_truncated_search_indication_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(701, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_truncated_search_indication_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(705, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL`.
-    pub fn subgroup_avc_ime_get_unidirectional_early_search_termination_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(702, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_unidirectional_early_search_termination_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(706, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL`.
-    pub fn subgroup_avc_ime_get_weighting_pattern_minimum_motion_vector_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(703, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_weighting_pattern_minimum_motion_vector_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(707, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL`.
-    pub fn subgroup_avc_ime_get_weighting_pattern_minimum_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(704, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ime_get_weighting_pattern_minimum_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(708, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcFmeInitializeINTEL`.
-    pub fn subgroup_avc_fme_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, motion_vectors: impl Into<Value>, major_shapes: impl Into<Value>, minor_shapes: impl Into<Value>, direction: impl Into<Value>, pixel_resolution: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(705, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(motion_vectors.into()), A::Value(major_shapes.into()), A::Value(minor_shapes.into()), A::Value(direction.into()), A::Value(pixel_resolution.into()), A::Value(sad_adjustment.into())]) }
+    pub fn subgroup_avc_fme_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, motion_vectors: impl Into<Value>, major_shapes: impl Into<Value>, minor_shapes: impl Into<Value>, direction: impl Into<Value>, pixel_resolution: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(709, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(motion_vectors.into()), A::Value(major_shapes.into()), A::Value(minor_shapes.into()), A::Value(direction.into()), A::Value(pixel_resolution.into()), A::Value(sad_adjustment.into())]) }
     /// `OpSubgroupAvcBmeInitializeINTEL`.
-    pub fn subgroup_avc_bme_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, motion_vectors: impl Into<Value>, major_shapes: impl Into<Value>, minor_shapes: impl Into<Value>, direction: impl Into<Value>, pixel_resolution: impl Into<Value>, bidirectional_weight: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(706, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(motion_vectors.into()), A::Value(major_shapes.into()), A::Value(minor_shapes.into()), A::Value(direction.into()), A::Value(pixel_resolution.into()), A::Value(bidirectional_weight.into()), A::Value(sad_adjustment.into())]) }
+    pub fn subgroup_avc_bme_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>, motion_vectors: impl Into<Value>, major_shapes: impl Into<Value>, minor_shapes: impl Into<Value>, direction: impl Into<Value>, pixel_resolution: impl Into<Value>, bidirectional_weight: impl Into<Value>, sad_adjustment: impl Into<Value>) -> Result<Value> { self.expression(710, I::Given(result_type), &[A::Value(src_coord.into()), A::Value(motion_vectors.into()), A::Value(major_shapes.into()), A::Value(minor_shapes.into()), A::Value(direction.into()), A::Value(pixel_resolution.into()), A::Value(bidirectional_weight.into()), A::Value(sad_adjustment.into())]) }
     /// `OpSubgroupAvcRefConvertToMcePayloadINTEL`.
-    pub fn subgroup_avc_ref_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(707, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(711, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefSetBidirectionalMixDisableINTEL`.
-    pub fn subgroup_avc_ref_set_bidirectional_mix_disable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(708, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_set_bidirectional_mix_disable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(712, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefSetBilinearFilterEnableINTEL`.
-    pub fn subgroup_avc_ref_set_bilinear_filter_enable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(709, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_set_bilinear_filter_enable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(713, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL`.
-    pub fn subgroup_avc_ref_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(710, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(714, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefEvaluateWithDualReferenceINTEL`.
-    pub fn subgroup_avc_ref_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(711, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(715, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL`.
-    pub fn subgroup_avc_ref_evaluate_with_multi_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(712, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_evaluate_with_multi_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(716, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL`.
-    pub fn subgroup_avc_ref_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, packed_reference_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(713, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(packed_reference_field_polarities.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, packed_reference_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(717, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(packed_reference_field_polarities.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcRefConvertToMceResultINTEL`.
-    pub fn subgroup_avc_ref_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(714, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_ref_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(718, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicInitializeINTEL`.
-    pub fn subgroup_avc_sic_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>) -> Result<Value> { self.expression(715, I::Given(result_type), &[A::Value(src_coord.into())]) }
+    pub fn subgroup_avc_sic_initialize_intel(&mut self, result_type: Type, src_coord: impl Into<Value>) -> Result<Value> { self.expression(719, I::Given(result_type), &[A::Value(src_coord.into())]) }
     /// `OpSubgroupAvcSicConfigureSkcINTEL`.
-    pub fn subgroup_avc_sic_configure_skc_intel(&mut self, result_type: Type, skip_block_partition_type: impl Into<Value>, skip_motion_vector_mask: impl Into<Value>, motion_vectors: impl Into<Value>, bidirectional_weight: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(716, I::Given(result_type), &[A::Value(skip_block_partition_type.into()), A::Value(skip_motion_vector_mask.into()), A::Value(motion_vectors.into()), A::Value(bidirectional_weight.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_configure_skc_intel(&mut self, result_type: Type, skip_block_partition_type: impl Into<Value>, skip_motion_vector_mask: impl Into<Value>, motion_vectors: impl Into<Value>, bidirectional_weight: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(720, I::Given(result_type), &[A::Value(skip_block_partition_type.into()), A::Value(skip_motion_vector_mask.into()), A::Value(motion_vectors.into()), A::Value(bidirectional_weight.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicConfigureIpeLumaINTEL`.
-    pub fn subgroup_avc_sic_configure_ipe_luma_intel(&mut self, result_type: Type, luma_intra_partition_mask: impl Into<Value>, intra_neighbour_availabilty: impl Into<Value>, left_edge_luma_pixels: impl Into<Value>, upper_left_corner_luma_pixel: impl Into<Value>, upper_edge_luma_pixels: impl Into<Value>, upper_right_edge_luma_pixels: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(717, I::Given(result_type), &[A::Value(luma_intra_partition_mask.into()), A::Value(intra_neighbour_availabilty.into()), A::Value(left_edge_luma_pixels.into()), A::Value(upper_left_corner_luma_pixel.into()), A::Value(upper_edge_luma_pixels.into()), A::Value(upper_right_edge_luma_pixels.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_configure_ipe_luma_intel(&mut self, result_type: Type, luma_intra_partition_mask: impl Into<Value>, intra_neighbour_availabilty: impl Into<Value>, left_edge_luma_pixels: impl Into<Value>, upper_left_corner_luma_pixel: impl Into<Value>, upper_edge_luma_pixels: impl Into<Value>, upper_right_edge_luma_pixels: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(721, I::Given(result_type), &[A::Value(luma_intra_partition_mask.into()), A::Value(intra_neighbour_availabilty.into()), A::Value(left_edge_luma_pixels.into()), A::Value(upper_left_corner_luma_pixel.into()), A::Value(upper_edge_luma_pixels.into()), A::Value(upper_right_edge_luma_pixels.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicConfigureIpeLumaChromaINTEL`.
-    pub fn subgroup_avc_sic_configure_ipe_luma_chroma_intel(&mut self, result_type: Type, luma_intra_partition_mask: impl Into<Value>, intra_neighbour_availabilty: impl Into<Value>, left_edge_luma_pixels: impl Into<Value>, upper_left_corner_luma_pixel: impl Into<Value>, upper_edge_luma_pixels: impl Into<Value>, upper_right_edge_luma_pixels: impl Into<Value>, left_edge_chroma_pixels: impl Into<Value>, upper_left_corner_chroma_pixel: impl Into<Value>, upper_edge_chroma_pixels: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(718, I::Given(result_type), &[A::Value(luma_intra_partition_mask.into()), A::Value(intra_neighbour_availabilty.into()), A::Value(left_edge_luma_pixels.into()), A::Value(upper_left_corner_luma_pixel.into()), A::Value(upper_edge_luma_pixels.into()), A::Value(upper_right_edge_luma_pixels.into()), A::Value(left_edge_chroma_pixels.into()), A::Value(upper_left_corner_chroma_pixel.into()), A::Value(upper_edge_chroma_pixels.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_configure_ipe_luma_chroma_intel(&mut self, result_type: Type, luma_intra_partition_mask: impl Into<Value>, intra_neighbour_availabilty: impl Into<Value>, left_edge_luma_pixels: impl Into<Value>, upper_left_corner_luma_pixel: impl Into<Value>, upper_edge_luma_pixels: impl Into<Value>, upper_right_edge_luma_pixels: impl Into<Value>, left_edge_chroma_pixels: impl Into<Value>, upper_left_corner_chroma_pixel: impl Into<Value>, upper_edge_chroma_pixels: impl Into<Value>, sad_adjustment: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(722, I::Given(result_type), &[A::Value(luma_intra_partition_mask.into()), A::Value(intra_neighbour_availabilty.into()), A::Value(left_edge_luma_pixels.into()), A::Value(upper_left_corner_luma_pixel.into()), A::Value(upper_edge_luma_pixels.into()), A::Value(upper_right_edge_luma_pixels.into()), A::Value(left_edge_chroma_pixels.into()), A::Value(upper_left_corner_chroma_pixel.into()), A::Value(upper_edge_chroma_pixels.into()), A::Value(sad_adjustment.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetMotionVectorMaskINTEL`.
-    pub fn subgroup_avc_sic_get_motion_vector_mask_intel(&mut self, result_type: Type, skip_block_partition_type: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(719, I::Given(result_type), &[A::Value(skip_block_partition_type.into()), A::Value(direction.into())]) }
+    pub fn subgroup_avc_sic_get_motion_vector_mask_intel(&mut self, result_type: Type, skip_block_partition_type: impl Into<Value>, direction: impl Into<Value>) -> Result<Value> { self.expression(723, I::Given(result_type), &[A::Value(skip_block_partition_type.into()), A::Value(direction.into())]) }
     /// `OpSubgroupAvcSicConvertToMcePayloadINTEL`.
-    pub fn subgroup_avc_sic_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(720, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_convert_to_mce_payload_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(724, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL`.
-    pub fn subgroup_avc_sic_set_intra_luma_shape_penalty_intel(&mut self, result_type: Type, packed_shape_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(721, I::Given(result_type), &[A::Value(packed_shape_penalty.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_intra_luma_shape_penalty_intel(&mut self, result_type: Type, packed_shape_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(725, I::Given(result_type), &[A::Value(packed_shape_penalty.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL`.
-    pub fn subgroup_avc_sic_set_intra_luma_mode_cost_function_intel(&mut self, result_type: Type, luma_mode_penalty: impl Into<Value>, luma_packed_neighbor_modes: impl Into<Value>, luma_packed_non_dc_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(722, I::Given(result_type), &[A::Value(luma_mode_penalty.into()), A::Value(luma_packed_neighbor_modes.into()), A::Value(luma_packed_non_dc_penalty.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_intra_luma_mode_cost_function_intel(&mut self, result_type: Type, luma_mode_penalty: impl Into<Value>, luma_packed_neighbor_modes: impl Into<Value>, luma_packed_non_dc_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(726, I::Given(result_type), &[A::Value(luma_mode_penalty.into()), A::Value(luma_packed_neighbor_modes.into()), A::Value(luma_packed_non_dc_penalty.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL`.
-    pub fn subgroup_avc_sic_set_intra_chroma_mode_cost_function_intel(&mut self, result_type: Type, chroma_mode_base_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(723, I::Given(result_type), &[A::Value(chroma_mode_base_penalty.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_intra_chroma_mode_cost_function_intel(&mut self, result_type: Type, chroma_mode_base_penalty: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(727, I::Given(result_type), &[A::Value(chroma_mode_base_penalty.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetBilinearFilterEnableINTEL`.
-    pub fn subgroup_avc_sic_set_bilinear_filter_enable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(724, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_bilinear_filter_enable_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(728, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL`.
-    pub fn subgroup_avc_sic_set_skc_forward_transform_enable_intel(&mut self, result_type: Type, packed_sad_coefficients: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(725, I::Given(result_type), &[A::Value(packed_sad_coefficients.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_skc_forward_transform_enable_intel(&mut self, result_type: Type, packed_sad_coefficients: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(729, I::Given(result_type), &[A::Value(packed_sad_coefficients.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL`.
-    pub fn subgroup_avc_sic_set_block_based_raw_skip_sad_intel(&mut self, result_type: Type, block_based_skip_type: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(726, I::Given(result_type), &[A::Value(block_based_skip_type.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_set_block_based_raw_skip_sad_intel(&mut self, result_type: Type, block_based_skip_type: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(730, I::Given(result_type), &[A::Value(block_based_skip_type.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicEvaluateIpeINTEL`.
-    pub fn subgroup_avc_sic_evaluate_ipe_intel(&mut self, result_type: Type, src_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(727, I::Given(result_type), &[A::Value(src_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_evaluate_ipe_intel(&mut self, result_type: Type, src_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(731, I::Given(result_type), &[A::Value(src_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL`.
-    pub fn subgroup_avc_sic_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(728, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_evaluate_with_single_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(732, I::Given(result_type), &[A::Value(src_image.into()), A::Value(ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicEvaluateWithDualReferenceINTEL`.
-    pub fn subgroup_avc_sic_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(729, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_evaluate_with_dual_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, fwd_ref_image: impl Into<Value>, bwd_ref_image: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(733, I::Given(result_type), &[A::Value(src_image.into()), A::Value(fwd_ref_image.into()), A::Value(bwd_ref_image.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL`.
-    pub fn subgroup_avc_sic_evaluate_with_multi_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(730, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_evaluate_with_multi_reference_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(734, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL`.
-    pub fn subgroup_avc_sic_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, packed_reference_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(731, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(packed_reference_field_polarities.into()), A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Type, src_image: impl Into<Value>, packed_reference_ids: impl Into<Value>, packed_reference_field_polarities: impl Into<Value>, payload: impl Into<Value>) -> Result<Value> { self.expression(735, I::Given(result_type), &[A::Value(src_image.into()), A::Value(packed_reference_ids.into()), A::Value(packed_reference_field_polarities.into()), A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicConvertToMceResultINTEL`.
-    pub fn subgroup_avc_sic_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(732, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_convert_to_mce_result_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(736, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetIpeLumaShapeINTEL`.
-    pub fn subgroup_avc_sic_get_ipe_luma_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(733, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_ipe_luma_shape_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(737, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL`.
-    pub fn subgroup_avc_sic_get_best_ipe_luma_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(734, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_best_ipe_luma_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(738, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL`.
-    pub fn subgroup_avc_sic_get_best_ipe_chroma_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(735, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_best_ipe_chroma_distortion_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(739, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetPackedIpeLumaModesINTEL`.
-    pub fn subgroup_avc_sic_get_packed_ipe_luma_modes_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(736, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_packed_ipe_luma_modes_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(740, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetIpeChromaModeINTEL`.
-    pub fn subgroup_avc_sic_get_ipe_chroma_mode_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(737, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_ipe_chroma_mode_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(741, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL`.
-    pub fn subgroup_avc_sic_get_packed_skc_luma_count_threshold_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(738, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_packed_skc_luma_count_threshold_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(742, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL`.
-    pub fn subgroup_avc_sic_get_packed_skc_luma_sum_threshold_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(739, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_packed_skc_luma_sum_threshold_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(743, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpSubgroupAvcSicGetInterRawSadsINTEL`.
-    pub fn subgroup_avc_sic_get_inter_raw_sads_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(740, I::Given(result_type), &[A::Value(payload.into())]) }
+    pub fn subgroup_avc_sic_get_inter_raw_sads_intel(&mut self, result_type: Type, payload: impl Into<Value>) -> Result<Value> { self.expression(744, I::Given(result_type), &[A::Value(payload.into())]) }
     /// `OpVariableLengthArrayINTEL`.
-    pub fn variable_length_array_intel(&mut self, result_type: Type, length: impl Into<Value>) -> Result<Value> { self.expression(741, I::Given(result_type), &[A::Value(length.into())]) }
+    pub fn variable_length_array_intel(&mut self, result_type: Type, length: impl Into<Value>) -> Result<Value> { self.expression(745, I::Given(result_type), &[A::Value(length.into())]) }
     /// `OpSaveMemoryINTEL`.
-    pub fn save_memory_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(742, I::Given(result_type), &[]) }
+    pub fn save_memory_intel(&mut self, result_type: Type) -> Result<Value> { self.expression(746, I::Given(result_type), &[]) }
     /// `OpRestoreMemoryINTEL`.
-    pub fn restore_memory_intel(&mut self, ptr: impl Into<Value>) -> Result<()> { self.statement(743, &[A::Value(ptr.into())]) }
+    pub fn restore_memory_intel(&mut self, ptr: impl Into<Value>) -> Result<()> { self.statement(747, &[A::Value(ptr.into())]) }
     /// `OpArbitraryFloatSinCosPiALTERA`.
-    pub fn arbitrary_float_sin_cos_pi_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, m_result: u32, subnormal: u32, rounding: u32, rounding_accuracy: u32) -> Result<Value> { self.expression(744, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(m_result), A::Number(subnormal), A::Number(rounding), A::Number(rounding_accuracy)]) }
+    pub fn arbitrary_float_sin_cos_pi_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, m_result: u32, subnormal: u32, rounding: u32, rounding_accuracy: u32) -> Result<Value> { self.expression(748, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(m_result), A::Number(subnormal), A::Number(rounding), A::Number(rounding_accuracy)]) }
     /// `OpArbitraryFloatCastALTERA`.
-    pub fn arbitrary_float_cast_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(745, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cast_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(749, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatCastFromIntALTERA`.
-    pub fn arbitrary_float_cast_from_int_altera(&mut self, result_type: Type, a: impl Into<Value>, mresult: u32, from_sign: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(746, I::Given(result_type), &[A::Value(a.into()), A::Number(mresult), A::Number(from_sign), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cast_from_int_altera(&mut self, result_type: Type, a: impl Into<Value>, mresult: u32, from_sign: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(750, I::Given(result_type), &[A::Value(a.into()), A::Number(mresult), A::Number(from_sign), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatCastToIntALTERA`.
-    pub fn arbitrary_float_cast_to_int_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, to_sign: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(747, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(to_sign), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cast_to_int_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, to_sign: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(751, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(to_sign), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatAddALTERA`.
-    pub fn arbitrary_float_add_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, m_result: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(748, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(m_result), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_add_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, m_result: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(752, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(m_result), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatSubALTERA`.
-    pub fn arbitrary_float_sub_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(749, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_sub_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(753, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatMulALTERA`.
-    pub fn arbitrary_float_mul_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(750, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_mul_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(754, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatDivALTERA`.
-    pub fn arbitrary_float_div_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(751, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_div_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(755, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatGTALTERA`.
-    pub fn arbitrary_float_gtaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(752, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
+    pub fn arbitrary_float_gtaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(756, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
     /// `OpArbitraryFloatGEALTERA`.
-    pub fn arbitrary_float_gealtera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(753, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
+    pub fn arbitrary_float_gealtera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(757, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
     /// `OpArbitraryFloatLTALTERA`.
-    pub fn arbitrary_float_ltaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(754, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
+    pub fn arbitrary_float_ltaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(758, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
     /// `OpArbitraryFloatLEALTERA`.
-    pub fn arbitrary_float_lealtera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(755, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
+    pub fn arbitrary_float_lealtera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(759, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
     /// `OpArbitraryFloatEQALTERA`.
-    pub fn arbitrary_float_eqaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(756, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
+    pub fn arbitrary_float_eqaltera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32) -> Result<Value> { self.expression(760, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb)]) }
     /// `OpArbitraryFloatRecipALTERA`.
-    pub fn arbitrary_float_recip_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(757, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_recip_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(761, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatRSqrtALTERA`.
-    pub fn arbitrary_float_r_sqrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(758, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_r_sqrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(762, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatCbrtALTERA`.
-    pub fn arbitrary_float_cbrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(759, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cbrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(763, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatHypotALTERA`.
-    pub fn arbitrary_float_hypot_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(760, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_hypot_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(764, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatSqrtALTERA`.
-    pub fn arbitrary_float_sqrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(761, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_sqrt_altera(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(765, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatLogINTEL`.
-    pub fn arbitrary_float_log_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(762, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_log_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(766, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatLog2INTEL`.
-    pub fn arbitrary_float_log2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(763, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_log2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(767, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatLog10INTEL`.
-    pub fn arbitrary_float_log10_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(764, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_log10_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(768, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatLog1pINTEL`.
-    pub fn arbitrary_float_log1p_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(765, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_log1p_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(769, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatExpINTEL`.
-    pub fn arbitrary_float_exp_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(766, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_exp_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(770, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatExp2INTEL`.
-    pub fn arbitrary_float_exp2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(767, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_exp2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(771, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatExp10INTEL`.
-    pub fn arbitrary_float_exp10_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(768, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_exp10_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(772, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatExpm1INTEL`.
-    pub fn arbitrary_float_expm1_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(769, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_expm1_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(773, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatSinINTEL`.
-    pub fn arbitrary_float_sin_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(770, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_sin_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(774, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatCosINTEL`.
-    pub fn arbitrary_float_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(771, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(775, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatSinCosINTEL`.
-    pub fn arbitrary_float_sin_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(772, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_sin_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(776, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatSinPiINTEL`.
-    pub fn arbitrary_float_sin_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(773, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_sin_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(777, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatCosPiINTEL`.
-    pub fn arbitrary_float_cos_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(774, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_cos_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(778, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatASinINTEL`.
-    pub fn arbitrary_float_a_sin_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(775, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_sin_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(779, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatASinPiINTEL`.
-    pub fn arbitrary_float_a_sin_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(776, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_sin_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(780, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatACosINTEL`.
-    pub fn arbitrary_float_a_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, m1: u32, mout: u32, enable_subnormals: u32, rounding_mode: u32, rounding_accuracy: u32) -> Result<Value> { self.expression(777, I::Given(result_type), &[A::Value(a.into()), A::Number(m1), A::Number(mout), A::Number(enable_subnormals), A::Number(rounding_mode), A::Number(rounding_accuracy)]) }
+    pub fn arbitrary_float_a_cos_intel(&mut self, result_type: Type, a: impl Into<Value>, m1: u32, mout: u32, enable_subnormals: u32, rounding_mode: u32, rounding_accuracy: u32) -> Result<Value> { self.expression(781, I::Given(result_type), &[A::Value(a.into()), A::Number(m1), A::Number(mout), A::Number(enable_subnormals), A::Number(rounding_mode), A::Number(rounding_accuracy)]) }
     /// `OpArbitraryFloatACosPiINTEL`.
-    pub fn arbitrary_float_a_cos_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(778, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_cos_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(782, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatATanINTEL`.
-    pub fn arbitrary_float_a_tan_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(779, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_tan_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(783, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatATanPiINTEL`.
-    pub fn arbitrary_float_a_tan_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(780, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_tan_pi_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(784, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatATan2INTEL`.
-    pub fn arbitrary_float_a_tan2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(781, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_a_tan2_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(785, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatPowINTEL`.
-    pub fn arbitrary_float_pow_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(782, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_pow_intel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(786, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatPowRINTEL`.
-    pub fn arbitrary_float_pow_rintel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(783, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_pow_rintel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, mb: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(787, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(mb), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpArbitraryFloatPowNINTEL`.
-    pub fn arbitrary_float_pow_nintel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, sign_of_b: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(784, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(sign_of_b), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
+    pub fn arbitrary_float_pow_nintel(&mut self, result_type: Type, a: impl Into<Value>, ma: u32, b: impl Into<Value>, sign_of_b: u32, mresult: u32, subnormal: u32, rounding: u32, accuracy: u32) -> Result<Value> { self.expression(788, I::Given(result_type), &[A::Value(a.into()), A::Number(ma), A::Value(b.into()), A::Number(sign_of_b), A::Number(mresult), A::Number(subnormal), A::Number(rounding), A::Number(accuracy)]) }
     /// `OpLoopControlINTEL`.
-    pub fn loop_control_intel(&mut self, loop_control_parameters: &[u32]) -> Result<()> { self.statement(785, &[A::Numbers(loop_control_parameters)]) }
+    pub fn loop_control_intel(&mut self, loop_control_parameters: &[u32]) -> Result<()> { self.statement(789, &[A::Numbers(loop_control_parameters)]) }
     /// `OpAliasDomainDeclINTEL`.
-    pub fn alias_domain_decl_intel(&mut self) -> Result<()> { self.statement(786, &[]) }
+    pub fn alias_domain_decl_intel(&mut self) -> Result<()> { self.statement(790, &[]) }
     /// `OpAliasDomainDeclINTEL`, with its optional operands.
-    pub fn alias_domain_decl_intel_with(&mut self, name: Option<Value>) -> Result<()> { self.statement(786, &[name.map_or(A::Absent, A::Value)]) }
+    pub fn alias_domain_decl_intel_with(&mut self, name: Option<Value>) -> Result<()> { self.statement(790, &[name.map_or(A::Absent, A::Value)]) }
     /// `OpAliasScopeDeclINTEL`.
-    pub fn alias_scope_decl_intel(&mut self, alias_domain: impl Into<Value>) -> Result<()> { self.statement(787, &[A::Value(alias_domain.into())]) }
+    pub fn alias_scope_decl_intel(&mut self, alias_domain: impl Into<Value>) -> Result<()> { self.statement(791, &[A::Value(alias_domain.into())]) }
     /// `OpAliasScopeDeclINTEL`, with its optional operands.
-    pub fn alias_scope_decl_intel_with(&mut self, alias_domain: impl Into<Value>, name: Option<Value>) -> Result<()> { self.statement(787, &[A::Value(alias_domain.into()), name.map_or(A::Absent, A::Value)]) }
+    pub fn alias_scope_decl_intel_with(&mut self, alias_domain: impl Into<Value>, name: Option<Value>) -> Result<()> { self.statement(791, &[A::Value(alias_domain.into()), name.map_or(A::Absent, A::Value)]) }
     /// `OpAliasScopeListDeclINTEL`.
-    pub fn alias_scope_list_decl_intel(&mut self, alias_scopes: &[Value]) -> Result<()> { self.statement(788, &[A::Values(alias_scopes)]) }
+    pub fn alias_scope_list_decl_intel(&mut self, alias_scopes: &[Value]) -> Result<()> { self.statement(792, &[A::Values(alias_scopes)]) }
     /// `OpFixedSqrtALTERA`.
-    pub fn fixed_sqrt_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(789, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_sqrt_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(793, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedRecipALTERA`.
-    pub fn fixed_recip_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(790, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_recip_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(794, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedRsqrtALTERA`.
-    pub fn fixed_rsqrt_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(791, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_rsqrt_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(795, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedSinALTERA`.
-    pub fn fixed_sin_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(792, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_sin_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(796, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedCosALTERA`.
-    pub fn fixed_cos_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(793, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_cos_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(797, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedSinCosALTERA`.
-    pub fn fixed_sin_cos_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(794, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_sin_cos_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(798, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedSinPiALTERA`.
-    pub fn fixed_sin_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(795, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_sin_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(799, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedCosPiALTERA`.
-    pub fn fixed_cos_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(796, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_cos_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(800, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedSinCosPiALTERA`.
-    pub fn fixed_sin_cos_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(797, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_sin_cos_pi_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(801, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedLogALTERA`.
-    pub fn fixed_log_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(798, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_log_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(802, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpFixedExpALTERA`.
-    pub fn fixed_exp_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(799, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
+    pub fn fixed_exp_altera(&mut self, result_type: Type, input: impl Into<Value>, s: u32, i: u32, r_i: u32, q: u32, o: u32) -> Result<Value> { self.expression(803, I::Given(result_type), &[A::Value(input.into()), A::Number(s), A::Number(i), A::Number(r_i), A::Number(q), A::Number(o)]) }
     /// `OpPtrCastToCrossWorkgroupALTERA`.
-    pub fn ptr_cast_to_cross_workgroup_altera(&mut self, result_type: Type, pointer: impl Into<Value>) -> Result<Value> { self.expression(800, I::Given(result_type), &[A::Value(pointer.into())]) }
+    pub fn ptr_cast_to_cross_workgroup_altera(&mut self, result_type: Type, pointer: impl Into<Value>) -> Result<Value> { self.expression(804, I::Given(result_type), &[A::Value(pointer.into())]) }
     /// `OpCrossWorkgroupCastToPtrALTERA`.
-    pub fn cross_workgroup_cast_to_ptr_altera(&mut self, result_type: Type, pointer: impl Into<Value>) -> Result<Value> { self.expression(801, I::Given(result_type), &[A::Value(pointer.into())]) }
+    pub fn cross_workgroup_cast_to_ptr_altera(&mut self, result_type: Type, pointer: impl Into<Value>) -> Result<Value> { self.expression(805, I::Given(result_type), &[A::Value(pointer.into())]) }
     /// `OpReadPipeBlockingALTERA`.
-    pub fn read_pipe_blocking_altera(&mut self, result_type: Type, packet_size: impl Into<Value>, packet_alignment: impl Into<Value>) -> Result<Value> { self.expression(802, I::Given(result_type), &[A::Value(packet_size.into()), A::Value(packet_alignment.into())]) }
+    pub fn read_pipe_blocking_altera(&mut self, pipe: impl Into<Value>, pointer: impl Into<Value>, packet_size: impl Into<Value>, packet_alignment: impl Into<Value>) -> Result<()> { self.statement(806, &[A::Value(pipe.into()), A::Value(pointer.into()), A::Value(packet_size.into()), A::Value(packet_alignment.into())]) }
     /// `OpWritePipeBlockingALTERA`.
-    pub fn write_pipe_blocking_altera(&mut self, result_type: Type, packet_size: impl Into<Value>, packet_alignment: impl Into<Value>) -> Result<Value> { self.expression(803, I::Given(result_type), &[A::Value(packet_size.into()), A::Value(packet_alignment.into())]) }
+    pub fn write_pipe_blocking_altera(&mut self, pipe: impl Into<Value>, pointer: impl Into<Value>, packet_size: impl Into<Value>, packet_alignment: impl Into<Value>) -> Result<()> { self.statement(807, &[A::Value(pipe.into()), A::Value(pointer.into()), A::Value(packet_size.into()), A::Value(packet_alignment.into())]) }
     /// `OpFPGARegALTERA`.
-    pub fn fpga_reg_altera(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(804, I::Given(result_type), &[A::Value(input.into())]) }
+    pub fn fpga_reg_altera(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(808, I::Given(result_type), &[A::Value(input.into())]) }
     /// `OpRayQueryGetRayTMinKHR`.
-    pub fn ray_query_get_ray_t_min_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(805, I::Given(result_type), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_get_ray_t_min_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(809, I::Given(result_type), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetRayFlagsKHR`.
-    pub fn ray_query_get_ray_flags_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(806, I::Given(result_type), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_get_ray_flags_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(810, I::Given(result_type), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetIntersectionTKHR`.
-    pub fn ray_query_get_intersection_tkhr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(807, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_tkhr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(811, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionInstanceCustomIndexKHR`.
-    pub fn ray_query_get_intersection_instance_custom_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(808, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_instance_custom_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(812, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionInstanceIdKHR`.
-    pub fn ray_query_get_intersection_instance_id_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(809, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_instance_id_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(813, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR`.
-    pub fn ray_query_get_intersection_instance_shader_binding_table_record_offset_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(810, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_instance_shader_binding_table_record_offset_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(814, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionGeometryIndexKHR`.
-    pub fn ray_query_get_intersection_geometry_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(811, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_geometry_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(815, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionPrimitiveIndexKHR`.
-    pub fn ray_query_get_intersection_primitive_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(812, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_primitive_index_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(816, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionBarycentricsKHR`.
-    pub fn ray_query_get_intersection_barycentrics_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(813, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_barycentrics_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(817, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionFrontFaceKHR`.
-    pub fn ray_query_get_intersection_front_face_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(814, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_front_face_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(818, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionCandidateAABBOpaqueKHR`.
-    pub fn ray_query_get_intersection_candidate_aabb_opaque_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(815, I::Given(result_type), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_get_intersection_candidate_aabb_opaque_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(819, I::Given(result_type), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetIntersectionObjectRayDirectionKHR`.
-    pub fn ray_query_get_intersection_object_ray_direction_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(816, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_object_ray_direction_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(820, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionObjectRayOriginKHR`.
-    pub fn ray_query_get_intersection_object_ray_origin_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(817, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_object_ray_origin_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(821, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetWorldRayDirectionKHR`.
-    pub fn ray_query_get_world_ray_direction_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(818, I::Given(result_type), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_get_world_ray_direction_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(822, I::Given(result_type), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetWorldRayOriginKHR`.
-    pub fn ray_query_get_world_ray_origin_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(819, I::Given(result_type), &[A::Value(ray_query.into())]) }
+    pub fn ray_query_get_world_ray_origin_khr(&mut self, result_type: Type, ray_query: impl Into<Value>) -> Result<Value> { self.expression(823, I::Given(result_type), &[A::Value(ray_query.into())]) }
     /// `OpRayQueryGetIntersectionObjectToWorldKHR`.
-    pub fn ray_query_get_intersection_object_to_world_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(820, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_object_to_world_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(824, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpRayQueryGetIntersectionWorldToObjectKHR`.
-    pub fn ray_query_get_intersection_world_to_object_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(821, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
+    pub fn ray_query_get_intersection_world_to_object_khr(&mut self, result_type: Type, ray_query: impl Into<Value>, intersection: impl Into<Value>) -> Result<Value> { self.expression(825, I::Given(result_type), &[A::Value(ray_query.into()), A::Value(intersection.into())]) }
     /// `OpAtomicFAddEXT`.
-    pub fn atomic_f_add_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(822, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
+    pub fn atomic_f_add_ext(&mut self, pointer: impl Into<Value>, memory: S::Scope, semantics: S::MemorySemantics, value: impl Into<Value>) -> Result<Value> { self.expression(826, I::Pointee, &[A::Value(pointer.into()), A::enumerant(memory), A::enumerant(semantics), A::Value(value.into())]) }
     /// `OpConvertFToBF16INTEL`.
-    pub fn convert_f_to_bf16intel(&mut self, result_type: Type, float_value: impl Into<Value>) -> Result<Value> { self.expression(828, I::Given(result_type), &[A::Value(float_value.into())]) }
+    pub fn convert_f_to_bf16intel(&mut self, result_type: Type, float_value: impl Into<Value>) -> Result<Value> { self.expression(832, I::Given(result_type), &[A::Value(float_value.into())]) }
     /// `OpConvertBF16ToFINTEL`.
-    pub fn convert_bf16_to_fintel(&mut self, result_type: Type, b_float16_value: impl Into<Value>) -> Result<Value> { self.expression(829, I::Given(result_type), &[A::Value(b_float16_value.into())]) }
+    pub fn convert_bf16_to_fintel(&mut self, result_type: Type, b_float16_value: impl Into<Value>) -> Result<Value> { self.expression(833, I::Given(result_type), &[A::Value(b_float16_value.into())]) }
     /// `OpControlBarrierArriveINTEL`.
-    pub fn control_barrier_arrive_intel(&mut self, execution: S::Scope, memory: S::Scope, semantics: S::MemorySemantics) -> Result<()> { self.statement(830, &[A::enumerant(execution), A::enumerant(memory), A::enumerant(semantics)]) }
+    pub fn control_barrier_arrive_intel(&mut self, execution: S::Scope, memory: S::Scope, semantics: S::MemorySemantics) -> Result<()> { self.statement(834, &[A::enumerant(execution), A::enumerant(memory), A::enumerant(semantics)]) }
     /// `OpControlBarrierWaitINTEL`.
-    pub fn control_barrier_wait_intel(&mut self, execution: S::Scope, memory: S::Scope, semantics: S::MemorySemantics) -> Result<()> { self.statement(831, &[A::enumerant(execution), A::enumerant(memory), A::enumerant(semantics)]) }
+    pub fn control_barrier_wait_intel(&mut self, execution: S::Scope, memory: S::Scope, semantics: S::MemorySemantics) -> Result<()> { self.statement(835, &[A::enumerant(execution), A::enumerant(memory), A::enumerant(semantics)]) }
     /// `OpArithmeticFenceEXT`.
-    pub fn arithmetic_fence_ext(&mut self, result_type: Type, target: impl Into<Value>) -> Result<Value> { self.expression(832, I::Given(result_type), &[A::Value(target.into())]) }
+    pub fn arithmetic_fence_ext(&mut self, result_type: Type, target: impl Into<Value>) -> Result<Value> { self.expression(836, I::Given(result_type), &[A::Value(target.into())]) }
     /// `OpTaskSequenceCreateALTERA`.
-    pub fn task_sequence_create_altera(&mut self, result_type: Type, function: impl Into<Value>, pipelined: u32, use_stall_enable_clusters: u32, get_capacity: u32, async_capacity: u32) -> Result<Value> { self.expression(833, I::Given(result_type), &[A::Value(function.into()), A::Number(pipelined), A::Number(use_stall_enable_clusters), A::Number(get_capacity), A::Number(async_capacity)]) }
+    pub fn task_sequence_create_altera(&mut self, result_type: Type, function: impl Into<Value>, pipelined: u32, use_stall_enable_clusters: u32, get_capacity: u32, async_capacity: u32) -> Result<Value> { self.expression(837, I::Given(result_type), &[A::Value(function.into()), A::Number(pipelined), A::Number(use_stall_enable_clusters), A::Number(get_capacity), A::Number(async_capacity)]) }
     /// `OpTaskSequenceAsyncALTERA`.
-    pub fn task_sequence_async_altera(&mut self, sequence: impl Into<Value>, arguments: &[Value]) -> Result<()> { self.statement(834, &[A::Value(sequence.into()), A::Values(arguments)]) }
+    pub fn task_sequence_async_altera(&mut self, sequence: impl Into<Value>, arguments: &[Value]) -> Result<()> { self.statement(838, &[A::Value(sequence.into()), A::Values(arguments)]) }
     /// `OpTaskSequenceGetALTERA`.
-    pub fn task_sequence_get_altera(&mut self, result_type: Type, sequence: impl Into<Value>) -> Result<Value> { self.expression(835, I::Given(result_type), &[A::Value(sequence.into())]) }
+    pub fn task_sequence_get_altera(&mut self, result_type: Type, sequence: impl Into<Value>) -> Result<Value> { self.expression(839, I::Given(result_type), &[A::Value(sequence.into())]) }
     /// `OpTaskSequenceReleaseALTERA`.
-    pub fn task_sequence_release_altera(&mut self, sequence: impl Into<Value>) -> Result<()> { self.statement(836, &[A::Value(sequence.into())]) }
+    pub fn task_sequence_release_altera(&mut self, sequence: impl Into<Value>) -> Result<()> { self.statement(840, &[A::Value(sequence.into())]) }
     /// `OpSubgroupBlockPrefetchINTEL`.
-    pub fn subgroup_block_prefetch_intel(&mut self, ptr: impl Into<Value>, num_bytes: impl Into<Value>) -> Result<()> { self.statement(838, &[A::Value(ptr.into()), A::Value(num_bytes.into())]) }
+    pub fn subgroup_block_prefetch_intel(&mut self, ptr: impl Into<Value>, num_bytes: impl Into<Value>) -> Result<()> { self.statement(842, &[A::Value(ptr.into()), A::Value(num_bytes.into())]) }
     /// `OpSubgroupBlockPrefetchINTEL`, with its optional operands.
-    pub fn subgroup_block_prefetch_intel_with(&mut self, ptr: impl Into<Value>, num_bytes: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(838, &[A::Value(ptr.into()), A::Value(num_bytes.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    pub fn subgroup_block_prefetch_intel_with(&mut self, ptr: impl Into<Value>, num_bytes: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(842, &[A::Value(ptr.into()), A::Value(num_bytes.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpSubgroup2DBlockLoadINTEL`.
-    pub fn subgroup2_d_block_load_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(839, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
+    pub fn subgroup2_d_block_load_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(843, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
     /// `OpSubgroup2DBlockLoadTransformINTEL`.
-    pub fn subgroup2_d_block_load_transform_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(840, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
+    pub fn subgroup2_d_block_load_transform_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(844, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
     /// `OpSubgroup2DBlockLoadTransposeINTEL`.
-    pub fn subgroup2_d_block_load_transpose_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(841, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
+    pub fn subgroup2_d_block_load_transpose_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>, dst_pointer: impl Into<Value>) -> Result<()> { self.statement(845, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into()), A::Value(dst_pointer.into())]) }
     /// `OpSubgroup2DBlockPrefetchINTEL`.
-    pub fn subgroup2_d_block_prefetch_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>) -> Result<()> { self.statement(842, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into())]) }
+    pub fn subgroup2_d_block_prefetch_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>) -> Result<()> { self.statement(846, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into())]) }
     /// `OpSubgroup2DBlockStoreINTEL`.
-    pub fn subgroup2_d_block_store_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_pointer: impl Into<Value>, dst_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>) -> Result<()> { self.statement(843, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_pointer.into()), A::Value(dst_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into())]) }
+    pub fn subgroup2_d_block_store_intel(&mut self, element_size: impl Into<Value>, block_width: impl Into<Value>, block_height: impl Into<Value>, block_count: impl Into<Value>, src_pointer: impl Into<Value>, dst_base_pointer: impl Into<Value>, memory_width: impl Into<Value>, memory_height: impl Into<Value>, memory_pitch: impl Into<Value>, coordinate: impl Into<Value>) -> Result<()> { self.statement(847, &[A::Value(element_size.into()), A::Value(block_width.into()), A::Value(block_height.into()), A::Value(block_count.into()), A::Value(src_pointer.into()), A::Value(dst_base_pointer.into()), A::Value(memory_width.into()), A::Value(memory_height.into()), A::Value(memory_pitch.into()), A::Value(coordinate.into())]) }
     /// `OpSubgroupMatrixMultiplyAccumulateINTEL`.
-    pub fn subgroup_matrix_multiply_accumulate_intel(&mut self, result_type: Type, k_dim: impl Into<Value>, matrix_a: impl Into<Value>, matrix_b: impl Into<Value>, matrix_c: impl Into<Value>) -> Result<Value> { self.expression(844, I::Given(result_type), &[A::Value(k_dim.into()), A::Value(matrix_a.into()), A::Value(matrix_b.into()), A::Value(matrix_c.into())]) }
+    pub fn subgroup_matrix_multiply_accumulate_intel(&mut self, result_type: Type, k_dim: impl Into<Value>, matrix_a: impl Into<Value>, matrix_b: impl Into<Value>, matrix_c: impl Into<Value>) -> Result<Value> { self.expression(848, I::Given(result_type), &[A::Value(k_dim.into()), A::Value(matrix_a.into()), A::Value(matrix_b.into()), A::Value(matrix_c.into())]) }
     /// `OpSubgroupMatrixMultiplyAccumulateINTEL`, with its optional operands.
-    pub fn subgroup_matrix_multiply_accumulate_intel_with(&mut self, result_type: Type, k_dim: impl Into<Value>, matrix_a: impl Into<Value>, matrix_b: impl Into<Value>, matrix_c: impl Into<Value>, matrix_multiply_accumulate_operands: Option<S::MatrixMultiplyAccumulateOperands>) -> Result<Value> { self.expression(844, I::Given(result_type), &[A::Value(k_dim.into()), A::Value(matrix_a.into()), A::Value(matrix_b.into()), A::Value(matrix_c.into()), matrix_multiply_accumulate_operands.map_or(A::Absent, A::enumerant)]) }
+    pub fn subgroup_matrix_multiply_accumulate_intel_with(&mut self, result_type: Type, k_dim: impl Into<Value>, matrix_a: impl Into<Value>, matrix_b: impl Into<Value>, matrix_c: impl Into<Value>, matrix_multiply_accumulate_operands: Option<S::MatrixMultiplyAccumulateOperands>) -> Result<Value> { self.expression(848, I::Given(result_type), &[A::Value(k_dim.into()), A::Value(matrix_a.into()), A::Value(matrix_b.into()), A::Value(matrix_c.into()), matrix_multiply_accumulate_operands.map_or(A::Absent, A::enumerant)]) }
     /// `OpBitwiseFunctionINTEL`.
-    pub fn bitwise_function_intel(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>, lut_index: impl Into<Value>) -> Result<Value> { self.expression(845, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into()), A::Value(lut_index.into())]) }
+    pub fn bitwise_function_intel(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>, lut_index: impl Into<Value>) -> Result<Value> { self.expression(849, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into()), A::Value(lut_index.into())]) }
     /// `OpUntypedVariableLengthArrayINTEL`.
-    pub fn untyped_variable_length_array_intel(&mut self, result_type: Type, element_type: Type, length: impl Into<Value>) -> Result<Value> { self.expression(846, I::Given(result_type), &[A::Type(element_type), A::Value(length.into())]) }
+    pub fn untyped_variable_length_array_intel(&mut self, result_type: Type, element_type: Type, length: impl Into<Value>) -> Result<Value> { self.expression(850, I::Given(result_type), &[A::Type(element_type), A::Value(length.into())]) }
+    /// `OpPredicatedLoadINTEL`.
+    pub fn predicated_load_intel(&mut self, result_type: Type, pointer: impl Into<Value>, predicate: impl Into<Value>, default_value: impl Into<Value>) -> Result<Value> { self.expression(858, I::Given(result_type), &[A::Value(pointer.into()), A::Value(predicate.into()), A::Value(default_value.into())]) }
+    /// `OpPredicatedLoadINTEL`, with its optional operands.
+    pub fn predicated_load_intel_with(&mut self, result_type: Type, pointer: impl Into<Value>, predicate: impl Into<Value>, default_value: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<Value> { self.expression(858, I::Given(result_type), &[A::Value(pointer.into()), A::Value(predicate.into()), A::Value(default_value.into()), memory_access.map_or(A::Absent, A::mask)]) }
+    /// `OpPredicatedStoreINTEL`.
+    pub fn predicated_store_intel(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, predicate: impl Into<Value>) -> Result<()> { self.statement(859, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(predicate.into())]) }
+    /// `OpPredicatedStoreINTEL`, with its optional operands.
+    pub fn predicated_store_intel_with(&mut self, pointer: impl Into<Value>, object: impl Into<Value>, predicate: impl Into<Value>, memory_access: Option<(S::MemoryAccess, &[Value])>) -> Result<()> { self.statement(859, &[A::Value(pointer.into()), A::Value(object.into()), A::Value(predicate.into()), memory_access.map_or(A::Absent, A::mask)]) }
     /// `OpGroupIMulKHR`.
-    pub fn group_i_mul_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(854, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_i_mul_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(860, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupFMulKHR`.
-    pub fn group_f_mul_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(855, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_f_mul_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(861, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupBitwiseAndKHR`.
-    pub fn group_bitwise_and_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(856, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_bitwise_and_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(862, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupBitwiseOrKHR`.
-    pub fn group_bitwise_or_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(857, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_bitwise_or_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(863, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupBitwiseXorKHR`.
-    pub fn group_bitwise_xor_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(858, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_bitwise_xor_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(864, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupLogicalAndKHR`.
-    pub fn group_logical_and_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(859, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_logical_and_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(865, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupLogicalOrKHR`.
-    pub fn group_logical_or_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(860, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_logical_or_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(866, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpGroupLogicalXorKHR`.
-    pub fn group_logical_xor_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(861, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
+    pub fn group_logical_xor_khr(&mut self, execution: S::Scope, operation: S::GroupOperation, x: impl Into<Value>) -> Result<Value> { self.expression(867, I::Like(0), &[A::enumerant(execution), A::enumerant(operation), A::Value(x.into())]) }
     /// `OpRoundFToTF32INTEL`.
-    pub fn round_f_to_tf32intel(&mut self, result_type: Type, float_value: impl Into<Value>) -> Result<Value> { self.expression(862, I::Given(result_type), &[A::Value(float_value.into())]) }
+    pub fn round_f_to_tf32intel(&mut self, result_type: Type, float_value: impl Into<Value>) -> Result<Value> { self.expression(868, I::Given(result_type), &[A::Value(float_value.into())]) }
     /// `OpMaskedGatherINTEL`.
-    pub fn masked_gather_intel(&mut self, result_type: Type, ptr_vector: impl Into<Value>, alignment: u32, mask: impl Into<Value>, fill_empty: impl Into<Value>) -> Result<Value> { self.expression(863, I::Given(result_type), &[A::Value(ptr_vector.into()), A::Number(alignment), A::Value(mask.into()), A::Value(fill_empty.into())]) }
+    pub fn masked_gather_intel(&mut self, result_type: Type, ptr_vector: impl Into<Value>, alignment: u32, mask: impl Into<Value>, fill_empty: impl Into<Value>) -> Result<Value> { self.expression(869, I::Given(result_type), &[A::Value(ptr_vector.into()), A::Number(alignment), A::Value(mask.into()), A::Value(fill_empty.into())]) }
     /// `OpMaskedScatterINTEL`.
-    pub fn masked_scatter_intel(&mut self, input_vector: impl Into<Value>, ptr_vector: impl Into<Value>, alignment: u32, mask: impl Into<Value>) -> Result<()> { self.statement(864, &[A::Value(input_vector.into()), A::Value(ptr_vector.into()), A::Number(alignment), A::Value(mask.into())]) }
+    pub fn masked_scatter_intel(&mut self, input_vector: impl Into<Value>, ptr_vector: impl Into<Value>, alignment: u32, mask: impl Into<Value>) -> Result<()> { self.statement(870, &[A::Value(input_vector.into()), A::Value(ptr_vector.into()), A::Number(alignment), A::Value(mask.into())]) }
     /// `OpConvertHandleToImageINTEL`.
-    pub fn convert_handle_to_image_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(865, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_handle_to_image_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(871, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertHandleToSamplerINTEL`.
-    pub fn convert_handle_to_sampler_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(866, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_handle_to_sampler_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(872, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpConvertHandleToSampledImageINTEL`.
-    pub fn convert_handle_to_sampled_image_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(867, I::Given(result_type), &[A::Value(operand.into())]) }
+    pub fn convert_handle_to_sampled_image_intel(&mut self, result_type: Type, operand: impl Into<Value>) -> Result<Value> { self.expression(873, I::Given(result_type), &[A::Value(operand.into())]) }
     /// `OpFDot2MixAcc32VALVE`.
-    pub fn f_dot2_mix_acc32_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(868, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn f_dot2_mix_acc32_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(874, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `OpFDot2MixAcc16VALVE`.
-    pub fn f_dot2_mix_acc16_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(869, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn f_dot2_mix_acc16_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(875, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `OpFDot4MixAcc32VALVE`.
-    pub fn f_dot4_mix_acc32_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(870, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
+    pub fn f_dot4_mix_acc32_valve(&mut self, result_type: Type, vector_1: impl Into<Value>, vector_2: impl Into<Value>, accumulator: impl Into<Value>) -> Result<Value> { self.expression(876, I::Given(result_type), &[A::Value(vector_1.into()), A::Value(vector_2.into()), A::Value(accumulator.into())]) }
     /// `Round` of `GLSL.std.450`.
-    pub fn gl_round(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(871, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_round(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(877, I::Like(0), &[A::Value(x.into())]) }
     /// `RoundEven` of `GLSL.std.450`.
-    pub fn gl_round_even(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(872, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_round_even(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(878, I::Like(0), &[A::Value(x.into())]) }
     /// `Trunc` of `GLSL.std.450`.
-    pub fn gl_trunc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(873, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_trunc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(879, I::Like(0), &[A::Value(x.into())]) }
     /// `FAbs` of `GLSL.std.450`.
-    pub fn gl_f_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(874, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_f_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(880, I::Like(0), &[A::Value(x.into())]) }
     /// `SAbs` of `GLSL.std.450`.
-    pub fn gl_s_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(875, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_s_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(881, I::Like(0), &[A::Value(x.into())]) }
     /// `FSign` of `GLSL.std.450`.
-    pub fn gl_f_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(876, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_f_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(882, I::Like(0), &[A::Value(x.into())]) }
     /// `SSign` of `GLSL.std.450`.
-    pub fn gl_s_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(877, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_s_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(883, I::Like(0), &[A::Value(x.into())]) }
     /// `Floor` of `GLSL.std.450`.
-    pub fn gl_floor(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(878, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_floor(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(884, I::Like(0), &[A::Value(x.into())]) }
     /// `Ceil` of `GLSL.std.450`.
-    pub fn gl_ceil(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(879, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_ceil(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(885, I::Like(0), &[A::Value(x.into())]) }
     /// `Fract` of `GLSL.std.450`.
-    pub fn gl_fract(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(880, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_fract(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(886, I::Like(0), &[A::Value(x.into())]) }
     /// `Radians` of `GLSL.std.450`.
-    pub fn gl_radians(&mut self, degrees: impl Into<Value>) -> Result<Value> { self.expression(881, I::Like(0), &[A::Value(degrees.into())]) }
+    pub fn gl_radians(&mut self, degrees: impl Into<Value>) -> Result<Value> { self.expression(887, I::Like(0), &[A::Value(degrees.into())]) }
     /// `Degrees` of `GLSL.std.450`.
-    pub fn gl_degrees(&mut self, radians: impl Into<Value>) -> Result<Value> { self.expression(882, I::Like(0), &[A::Value(radians.into())]) }
+    pub fn gl_degrees(&mut self, radians: impl Into<Value>) -> Result<Value> { self.expression(888, I::Like(0), &[A::Value(radians.into())]) }
     /// `Sin` of `GLSL.std.450`.
-    pub fn gl_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(883, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(889, I::Like(0), &[A::Value(x.into())]) }
     /// `Cos` of `GLSL.std.450`.
-    pub fn gl_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(884, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(890, I::Like(0), &[A::Value(x.into())]) }
     /// `Tan` of `GLSL.std.450`.
-    pub fn gl_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(885, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(891, I::Like(0), &[A::Value(x.into())]) }
     /// `Asin` of `GLSL.std.450`.
-    pub fn gl_asin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(886, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_asin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(892, I::Like(0), &[A::Value(x.into())]) }
     /// `Acos` of `GLSL.std.450`.
-    pub fn gl_acos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(887, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_acos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(893, I::Like(0), &[A::Value(x.into())]) }
     /// `Atan` of `GLSL.std.450`.
-    pub fn gl_atan(&mut self, y_over_x: impl Into<Value>) -> Result<Value> { self.expression(888, I::Like(0), &[A::Value(y_over_x.into())]) }
+    pub fn gl_atan(&mut self, y_over_x: impl Into<Value>) -> Result<Value> { self.expression(894, I::Like(0), &[A::Value(y_over_x.into())]) }
     /// `Sinh` of `GLSL.std.450`.
-    pub fn gl_sinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(889, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_sinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(895, I::Like(0), &[A::Value(x.into())]) }
     /// `Cosh` of `GLSL.std.450`.
-    pub fn gl_cosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(890, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_cosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(896, I::Like(0), &[A::Value(x.into())]) }
     /// `Tanh` of `GLSL.std.450`.
-    pub fn gl_tanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(891, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_tanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(897, I::Like(0), &[A::Value(x.into())]) }
     /// `Asinh` of `GLSL.std.450`.
-    pub fn gl_asinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(892, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_asinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(898, I::Like(0), &[A::Value(x.into())]) }
     /// `Acosh` of `GLSL.std.450`.
-    pub fn gl_acosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(893, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_acosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(899, I::Like(0), &[A::Value(x.into())]) }
     /// `Atanh` of `GLSL.std.450`.
-    pub fn gl_atanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(894, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_atanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(900, I::Like(0), &[A::Value(x.into())]) }
     /// `Atan2` of `GLSL.std.450`.
-    pub fn gl_atan2(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(895, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
+    pub fn gl_atan2(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(901, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
     /// `Pow` of `GLSL.std.450`.
-    pub fn gl_pow(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(896, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_pow(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(902, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `Exp` of `GLSL.std.450`.
-    pub fn gl_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(897, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(903, I::Like(0), &[A::Value(x.into())]) }
     /// `Log` of `GLSL.std.450`.
-    pub fn gl_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(898, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(904, I::Like(0), &[A::Value(x.into())]) }
     /// `Exp2` of `GLSL.std.450`.
-    pub fn gl_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(899, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(905, I::Like(0), &[A::Value(x.into())]) }
     /// `Log2` of `GLSL.std.450`.
-    pub fn gl_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(900, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(906, I::Like(0), &[A::Value(x.into())]) }
     /// `Sqrt` of `GLSL.std.450`.
-    pub fn gl_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(901, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(907, I::Like(0), &[A::Value(x.into())]) }
     /// `InverseSqrt` of `GLSL.std.450`.
-    pub fn gl_inverse_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(902, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_inverse_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(908, I::Like(0), &[A::Value(x.into())]) }
     /// `Determinant` of `GLSL.std.450`.
-    pub fn gl_determinant(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(903, I::Scalar, &[A::Value(x.into())]) }
+    pub fn gl_determinant(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(909, I::Scalar, &[A::Value(x.into())]) }
     /// `MatrixInverse` of `GLSL.std.450`.
-    pub fn gl_matrix_inverse(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(904, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_matrix_inverse(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(910, I::Like(0), &[A::Value(x.into())]) }
     /// `Modf` of `GLSL.std.450`.
-    pub fn gl_modf(&mut self, x: impl Into<Value>, i: impl Into<Value>) -> Result<Value> { self.expression(905, I::Like(0), &[A::Value(x.into()), A::Value(i.into())]) }
+    pub fn gl_modf(&mut self, x: impl Into<Value>, i: impl Into<Value>) -> Result<Value> { self.expression(911, I::Like(0), &[A::Value(x.into()), A::Value(i.into())]) }
     /// `ModfStruct` of `GLSL.std.450`.
-    pub fn gl_modf_struct(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(906, I::Pair, &[A::Value(x.into())]) }
+    pub fn gl_modf_struct(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(912, I::Pair, &[A::Value(x.into())]) }
     /// `FMin` of `GLSL.std.450`.
-    pub fn gl_f_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(907, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_f_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(913, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `UMin` of `GLSL.std.450`.
-    pub fn gl_u_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(908, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_u_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(914, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `SMin` of `GLSL.std.450`.
-    pub fn gl_s_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(909, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_s_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(915, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `FMax` of `GLSL.std.450`.
-    pub fn gl_f_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(910, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_f_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(916, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `UMax` of `GLSL.std.450`.
-    pub fn gl_u_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(911, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_u_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(917, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `SMax` of `GLSL.std.450`.
-    pub fn gl_s_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(912, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_s_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(918, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `FClamp` of `GLSL.std.450`.
-    pub fn gl_f_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(913, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
+    pub fn gl_f_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(919, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
     /// `UClamp` of `GLSL.std.450`.
-    pub fn gl_u_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(914, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
+    pub fn gl_u_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(920, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
     /// `SClamp` of `GLSL.std.450`.
-    pub fn gl_s_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(915, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
+    pub fn gl_s_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(921, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
     /// `FMix` of `GLSL.std.450`.
-    pub fn gl_f_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(916, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
+    pub fn gl_f_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(922, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
     /// `IMix` of `GLSL.std.450`.
-    pub fn gl_i_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(917, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
+    pub fn gl_i_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(923, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
     /// `Step` of `GLSL.std.450`.
-    pub fn gl_step(&mut self, edge: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(918, I::Like(0), &[A::Value(edge.into()), A::Value(x.into())]) }
+    pub fn gl_step(&mut self, edge: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(924, I::Like(0), &[A::Value(edge.into()), A::Value(x.into())]) }
     /// `SmoothStep` of `GLSL.std.450`.
-    pub fn gl_smooth_step(&mut self, edge0: impl Into<Value>, edge1: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(919, I::Like(0), &[A::Value(edge0.into()), A::Value(edge1.into()), A::Value(x.into())]) }
+    pub fn gl_smooth_step(&mut self, edge0: impl Into<Value>, edge1: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(925, I::Like(0), &[A::Value(edge0.into()), A::Value(edge1.into()), A::Value(x.into())]) }
     /// `Fma` of `GLSL.std.450`.
-    pub fn gl_fma(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(920, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn gl_fma(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(926, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `Frexp` of `GLSL.std.450`.
-    pub fn gl_frexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(921, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
+    pub fn gl_frexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(927, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
     /// `FrexpStruct` of `GLSL.std.450`.
-    pub fn gl_frexp_struct(&mut self, result_type: Type, x: impl Into<Value>) -> Result<Value> { self.expression(922, I::Given(result_type), &[A::Value(x.into())]) }
+    pub fn gl_frexp_struct(&mut self, result_type: Type, x: impl Into<Value>) -> Result<Value> { self.expression(928, I::Given(result_type), &[A::Value(x.into())]) }
     /// `Ldexp` of `GLSL.std.450`.
-    pub fn gl_ldexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(923, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
+    pub fn gl_ldexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(929, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
     /// `PackSnorm4x8` of `GLSL.std.450`.
-    pub fn gl_pack_snorm4x8(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(924, I::Given(Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_pack_snorm4x8(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(930, I::Given(Type::I32), &[A::Value(v.into())]) }
     /// `PackUnorm4x8` of `GLSL.std.450`.
-    pub fn gl_pack_unorm4x8(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(925, I::Given(Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_pack_unorm4x8(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(931, I::Given(Type::I32), &[A::Value(v.into())]) }
     /// `PackSnorm2x16` of `GLSL.std.450`.
-    pub fn gl_pack_snorm2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(926, I::Given(Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_pack_snorm2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(932, I::Given(Type::I32), &[A::Value(v.into())]) }
     /// `PackUnorm2x16` of `GLSL.std.450`.
-    pub fn gl_pack_unorm2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(927, I::Given(Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_pack_unorm2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(933, I::Given(Type::I32), &[A::Value(v.into())]) }
     /// `PackHalf2x16` of `GLSL.std.450`.
-    pub fn gl_pack_half2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(928, I::Given(Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_pack_half2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(934, I::Given(Type::I32), &[A::Value(v.into())]) }
     /// `PackDouble2x32` of `GLSL.std.450`.
-    pub fn gl_pack_double2x32(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(929, I::Given(Type::F64), &[A::Value(v.into())]) }
+    pub fn gl_pack_double2x32(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(935, I::Given(Type::F64), &[A::Value(v.into())]) }
     /// `UnpackSnorm2x16` of `GLSL.std.450`.
-    pub fn gl_unpack_snorm2x16(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(930, I::Vector(2, Type::F32), &[A::Value(p.into())]) }
+    pub fn gl_unpack_snorm2x16(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(936, I::Vector(2, Type::F32), &[A::Value(p.into())]) }
     /// `UnpackUnorm2x16` of `GLSL.std.450`.
-    pub fn gl_unpack_unorm2x16(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(931, I::Vector(2, Type::F32), &[A::Value(p.into())]) }
+    pub fn gl_unpack_unorm2x16(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(937, I::Vector(2, Type::F32), &[A::Value(p.into())]) }
     /// `UnpackHalf2x16` of `GLSL.std.450`.
-    pub fn gl_unpack_half2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(932, I::Vector(2, Type::F32), &[A::Value(v.into())]) }
+    pub fn gl_unpack_half2x16(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(938, I::Vector(2, Type::F32), &[A::Value(v.into())]) }
     /// `UnpackSnorm4x8` of `GLSL.std.450`.
-    pub fn gl_unpack_snorm4x8(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(933, I::Vector(4, Type::F32), &[A::Value(p.into())]) }
+    pub fn gl_unpack_snorm4x8(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(939, I::Vector(4, Type::F32), &[A::Value(p.into())]) }
     /// `UnpackUnorm4x8` of `GLSL.std.450`.
-    pub fn gl_unpack_unorm4x8(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(934, I::Vector(4, Type::F32), &[A::Value(p.into())]) }
+    pub fn gl_unpack_unorm4x8(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(940, I::Vector(4, Type::F32), &[A::Value(p.into())]) }
     /// `UnpackDouble2x32` of `GLSL.std.450`.
-    pub fn gl_unpack_double2x32(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(935, I::Vector(2, Type::I32), &[A::Value(v.into())]) }
+    pub fn gl_unpack_double2x32(&mut self, v: impl Into<Value>) -> Result<Value> { self.expression(941, I::Vector(2, Type::I32), &[A::Value(v.into())]) }
     /// `Length` of `GLSL.std.450`.
-    pub fn gl_length(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(936, I::Scalar, &[A::Value(x.into())]) }
+    pub fn gl_length(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(942, I::Scalar, &[A::Value(x.into())]) }
     /// `Distance` of `GLSL.std.450`.
-    pub fn gl_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(937, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
+    pub fn gl_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(943, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
     /// `Cross` of `GLSL.std.450`.
-    pub fn gl_cross(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(938, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_cross(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(944, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `Normalize` of `GLSL.std.450`.
-    pub fn gl_normalize(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(939, I::Like(0), &[A::Value(x.into())]) }
+    pub fn gl_normalize(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(945, I::Like(0), &[A::Value(x.into())]) }
     /// `FaceForward` of `GLSL.std.450`.
-    pub fn gl_face_forward(&mut self, n: impl Into<Value>, i: impl Into<Value>, nref: impl Into<Value>) -> Result<Value> { self.expression(940, I::Like(0), &[A::Value(n.into()), A::Value(i.into()), A::Value(nref.into())]) }
+    pub fn gl_face_forward(&mut self, n: impl Into<Value>, i: impl Into<Value>, nref: impl Into<Value>) -> Result<Value> { self.expression(946, I::Like(0), &[A::Value(n.into()), A::Value(i.into()), A::Value(nref.into())]) }
     /// `Reflect` of `GLSL.std.450`.
-    pub fn gl_reflect(&mut self, i: impl Into<Value>, n: impl Into<Value>) -> Result<Value> { self.expression(941, I::Like(0), &[A::Value(i.into()), A::Value(n.into())]) }
+    pub fn gl_reflect(&mut self, i: impl Into<Value>, n: impl Into<Value>) -> Result<Value> { self.expression(947, I::Like(0), &[A::Value(i.into()), A::Value(n.into())]) }
     /// `Refract` of `GLSL.std.450`.
-    pub fn gl_refract(&mut self, i: impl Into<Value>, n: impl Into<Value>, eta: impl Into<Value>) -> Result<Value> { self.expression(942, I::Like(0), &[A::Value(i.into()), A::Value(n.into()), A::Value(eta.into())]) }
+    pub fn gl_refract(&mut self, i: impl Into<Value>, n: impl Into<Value>, eta: impl Into<Value>) -> Result<Value> { self.expression(948, I::Like(0), &[A::Value(i.into()), A::Value(n.into()), A::Value(eta.into())]) }
     /// `FindILsb` of `GLSL.std.450`.
-    pub fn gl_find_i_lsb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(943, I::Like(0), &[A::Value(value.into())]) }
+    pub fn gl_find_i_lsb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(949, I::Like(0), &[A::Value(value.into())]) }
     /// `FindSMsb` of `GLSL.std.450`.
-    pub fn gl_find_s_msb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(944, I::Like(0), &[A::Value(value.into())]) }
+    pub fn gl_find_s_msb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(950, I::Like(0), &[A::Value(value.into())]) }
     /// `FindUMsb` of `GLSL.std.450`.
-    pub fn gl_find_u_msb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(945, I::Like(0), &[A::Value(value.into())]) }
+    pub fn gl_find_u_msb(&mut self, value: impl Into<Value>) -> Result<Value> { self.expression(951, I::Like(0), &[A::Value(value.into())]) }
     /// `InterpolateAtCentroid` of `GLSL.std.450`.
-    pub fn gl_interpolate_at_centroid(&mut self, interpolant: impl Into<Value>) -> Result<Value> { self.expression(946, I::Pointee, &[A::Value(interpolant.into())]) }
+    pub fn gl_interpolate_at_centroid(&mut self, interpolant: impl Into<Value>) -> Result<Value> { self.expression(952, I::Pointee, &[A::Value(interpolant.into())]) }
     /// `InterpolateAtSample` of `GLSL.std.450`.
-    pub fn gl_interpolate_at_sample(&mut self, interpolant: impl Into<Value>, sample: impl Into<Value>) -> Result<Value> { self.expression(947, I::Pointee, &[A::Value(interpolant.into()), A::Value(sample.into())]) }
+    pub fn gl_interpolate_at_sample(&mut self, interpolant: impl Into<Value>, sample: impl Into<Value>) -> Result<Value> { self.expression(953, I::Pointee, &[A::Value(interpolant.into()), A::Value(sample.into())]) }
     /// `InterpolateAtOffset` of `GLSL.std.450`.
-    pub fn gl_interpolate_at_offset(&mut self, interpolant: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(948, I::Pointee, &[A::Value(interpolant.into()), A::Value(offset.into())]) }
+    pub fn gl_interpolate_at_offset(&mut self, interpolant: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(954, I::Pointee, &[A::Value(interpolant.into()), A::Value(offset.into())]) }
     /// `NMin` of `GLSL.std.450`.
-    pub fn gl_n_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(949, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_n_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(955, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `NMax` of `GLSL.std.450`.
-    pub fn gl_n_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(950, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn gl_n_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(956, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `NClamp` of `GLSL.std.450`.
-    pub fn gl_n_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(951, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
+    pub fn gl_n_clamp(&mut self, x: impl Into<Value>, min_val: impl Into<Value>, max_val: impl Into<Value>) -> Result<Value> { self.expression(957, I::Like(0), &[A::Value(x.into()), A::Value(min_val.into()), A::Value(max_val.into())]) }
     /// `acos` of `OpenCL.std`.
-    pub fn cl_acos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(952, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_acos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(958, I::Like(0), &[A::Value(x.into())]) }
     /// `acosh` of `OpenCL.std`.
-    pub fn cl_acosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(953, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_acosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(959, I::Like(0), &[A::Value(x.into())]) }
     /// `acospi` of `OpenCL.std`.
-    pub fn cl_acospi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(954, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_acospi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(960, I::Like(0), &[A::Value(x.into())]) }
     /// `asin` of `OpenCL.std`.
-    pub fn cl_asin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(955, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_asin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(961, I::Like(0), &[A::Value(x.into())]) }
     /// `asinh` of `OpenCL.std`.
-    pub fn cl_asinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(956, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_asinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(962, I::Like(0), &[A::Value(x.into())]) }
     /// `asinpi` of `OpenCL.std`.
-    pub fn cl_asinpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(957, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_asinpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(963, I::Like(0), &[A::Value(x.into())]) }
     /// `atan` of `OpenCL.std`.
-    pub fn cl_atan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(958, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_atan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(964, I::Like(0), &[A::Value(x.into())]) }
     /// `atan2` of `OpenCL.std`.
-    pub fn cl_atan2(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(959, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
+    pub fn cl_atan2(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(965, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
     /// `atanh` of `OpenCL.std`.
-    pub fn cl_atanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(960, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_atanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(966, I::Like(0), &[A::Value(x.into())]) }
     /// `atanpi` of `OpenCL.std`.
-    pub fn cl_atanpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(961, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_atanpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(967, I::Like(0), &[A::Value(x.into())]) }
     /// `atan2pi` of `OpenCL.std`.
-    pub fn cl_atan2pi(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(962, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
+    pub fn cl_atan2pi(&mut self, y: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(968, I::Like(0), &[A::Value(y.into()), A::Value(x.into())]) }
     /// `cbrt` of `OpenCL.std`.
-    pub fn cl_cbrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(963, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_cbrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(969, I::Like(0), &[A::Value(x.into())]) }
     /// `ceil` of `OpenCL.std`.
-    pub fn cl_ceil(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(964, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_ceil(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(970, I::Like(0), &[A::Value(x.into())]) }
     /// `copysign` of `OpenCL.std`.
-    pub fn cl_copysign(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(965, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_copysign(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(971, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `cos` of `OpenCL.std`.
-    pub fn cl_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(966, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(972, I::Like(0), &[A::Value(x.into())]) }
     /// `cosh` of `OpenCL.std`.
-    pub fn cl_cosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(967, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_cosh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(973, I::Like(0), &[A::Value(x.into())]) }
     /// `cospi` of `OpenCL.std`.
-    pub fn cl_cospi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(968, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_cospi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(974, I::Like(0), &[A::Value(x.into())]) }
     /// `erfc` of `OpenCL.std`.
-    pub fn cl_erfc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(969, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_erfc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(975, I::Like(0), &[A::Value(x.into())]) }
     /// `erf` of `OpenCL.std`.
-    pub fn cl_erf(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(970, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_erf(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(976, I::Like(0), &[A::Value(x.into())]) }
     /// `exp` of `OpenCL.std`.
-    pub fn cl_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(971, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(977, I::Like(0), &[A::Value(x.into())]) }
     /// `exp2` of `OpenCL.std`.
-    pub fn cl_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(972, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(978, I::Like(0), &[A::Value(x.into())]) }
     /// `exp10` of `OpenCL.std`.
-    pub fn cl_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(973, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(979, I::Like(0), &[A::Value(x.into())]) }
     /// `expm1` of `OpenCL.std`.
-    pub fn cl_expm1(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(974, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_expm1(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(980, I::Like(0), &[A::Value(x.into())]) }
     /// `fabs` of `OpenCL.std`.
-    pub fn cl_fabs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(975, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_fabs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(981, I::Like(0), &[A::Value(x.into())]) }
     /// `fdim` of `OpenCL.std`.
-    pub fn cl_fdim(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(976, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fdim(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(982, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `floor` of `OpenCL.std`.
-    pub fn cl_floor(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(977, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_floor(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(983, I::Like(0), &[A::Value(x.into())]) }
     /// `fma` of `OpenCL.std`.
-    pub fn cl_fma(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(978, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_fma(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(984, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `fmax` of `OpenCL.std`.
-    pub fn cl_fmax(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(979, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fmax(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(985, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `fmin` of `OpenCL.std`.
-    pub fn cl_fmin(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(980, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fmin(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(986, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `fmod` of `OpenCL.std`.
-    pub fn cl_fmod(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(981, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fmod(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(987, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `fract` of `OpenCL.std`.
-    pub fn cl_fract(&mut self, x: impl Into<Value>, ptr: impl Into<Value>) -> Result<Value> { self.expression(982, I::Like(0), &[A::Value(x.into()), A::Value(ptr.into())]) }
+    pub fn cl_fract(&mut self, x: impl Into<Value>, ptr: impl Into<Value>) -> Result<Value> { self.expression(988, I::Like(0), &[A::Value(x.into()), A::Value(ptr.into())]) }
     /// `frexp` of `OpenCL.std`.
-    pub fn cl_frexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(983, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
+    pub fn cl_frexp(&mut self, x: impl Into<Value>, exp: impl Into<Value>) -> Result<Value> { self.expression(989, I::Like(0), &[A::Value(x.into()), A::Value(exp.into())]) }
     /// `hypot` of `OpenCL.std`.
-    pub fn cl_hypot(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(984, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_hypot(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(990, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `ilogb` of `OpenCL.std`.
-    pub fn cl_ilogb(&mut self, result_type: Type, x: impl Into<Value>) -> Result<Value> { self.expression(985, I::Given(result_type), &[A::Value(x.into())]) }
+    pub fn cl_ilogb(&mut self, result_type: Type, x: impl Into<Value>) -> Result<Value> { self.expression(991, I::Given(result_type), &[A::Value(x.into())]) }
     /// `ldexp` of `OpenCL.std`.
-    pub fn cl_ldexp(&mut self, x: impl Into<Value>, k: impl Into<Value>) -> Result<Value> { self.expression(986, I::Like(0), &[A::Value(x.into()), A::Value(k.into())]) }
+    pub fn cl_ldexp(&mut self, x: impl Into<Value>, k: impl Into<Value>) -> Result<Value> { self.expression(992, I::Like(0), &[A::Value(x.into()), A::Value(k.into())]) }
     /// `lgamma` of `OpenCL.std`.
-    pub fn cl_lgamma(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(987, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_lgamma(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(993, I::Like(0), &[A::Value(x.into())]) }
     /// `lgamma_r` of `OpenCL.std`.
-    pub fn cl_lgamma_r(&mut self, x: impl Into<Value>, signp: impl Into<Value>) -> Result<Value> { self.expression(988, I::Like(0), &[A::Value(x.into()), A::Value(signp.into())]) }
+    pub fn cl_lgamma_r(&mut self, x: impl Into<Value>, signp: impl Into<Value>) -> Result<Value> { self.expression(994, I::Like(0), &[A::Value(x.into()), A::Value(signp.into())]) }
     /// `log` of `OpenCL.std`.
-    pub fn cl_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(989, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(995, I::Like(0), &[A::Value(x.into())]) }
     /// `log2` of `OpenCL.std`.
-    pub fn cl_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(990, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(996, I::Like(0), &[A::Value(x.into())]) }
     /// `log10` of `OpenCL.std`.
-    pub fn cl_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(991, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(997, I::Like(0), &[A::Value(x.into())]) }
     /// `log1p` of `OpenCL.std`.
-    pub fn cl_log1p(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(992, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_log1p(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(998, I::Like(0), &[A::Value(x.into())]) }
     /// `logb` of `OpenCL.std`.
-    pub fn cl_logb(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(993, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_logb(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(999, I::Like(0), &[A::Value(x.into())]) }
     /// `mad` of `OpenCL.std`.
-    pub fn cl_mad(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(994, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_mad(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1000, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `maxmag` of `OpenCL.std`.
-    pub fn cl_maxmag(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(995, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_maxmag(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1001, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `minmag` of `OpenCL.std`.
-    pub fn cl_minmag(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(996, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_minmag(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1002, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `modf` of `OpenCL.std`.
-    pub fn cl_modf(&mut self, x: impl Into<Value>, iptr: impl Into<Value>) -> Result<Value> { self.expression(997, I::Like(0), &[A::Value(x.into()), A::Value(iptr.into())]) }
+    pub fn cl_modf(&mut self, x: impl Into<Value>, iptr: impl Into<Value>) -> Result<Value> { self.expression(1003, I::Like(0), &[A::Value(x.into()), A::Value(iptr.into())]) }
     /// `nan` of `OpenCL.std`.
-    pub fn cl_nan(&mut self, result_type: Type, nancode: impl Into<Value>) -> Result<Value> { self.expression(998, I::Given(result_type), &[A::Value(nancode.into())]) }
+    pub fn cl_nan(&mut self, result_type: Type, nancode: impl Into<Value>) -> Result<Value> { self.expression(1004, I::Given(result_type), &[A::Value(nancode.into())]) }
     /// `nextafter` of `OpenCL.std`.
-    pub fn cl_nextafter(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(999, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_nextafter(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1005, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `pow` of `OpenCL.std`.
-    pub fn cl_pow(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1000, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_pow(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1006, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `pown` of `OpenCL.std`.
-    pub fn cl_pown(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1001, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_pown(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1007, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `powr` of `OpenCL.std`.
-    pub fn cl_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1002, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1008, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `remainder` of `OpenCL.std`.
-    pub fn cl_remainder(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1003, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_remainder(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1009, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `remquo` of `OpenCL.std`.
-    pub fn cl_remquo(&mut self, x: impl Into<Value>, y: impl Into<Value>, quo: impl Into<Value>) -> Result<Value> { self.expression(1004, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(quo.into())]) }
+    pub fn cl_remquo(&mut self, x: impl Into<Value>, y: impl Into<Value>, quo: impl Into<Value>) -> Result<Value> { self.expression(1010, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(quo.into())]) }
     /// `rint` of `OpenCL.std`.
-    pub fn cl_rint(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1005, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_rint(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1011, I::Like(0), &[A::Value(x.into())]) }
     /// `rootn` of `OpenCL.std`.
-    pub fn cl_rootn(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1006, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_rootn(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1012, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `round` of `OpenCL.std`.
-    pub fn cl_round(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1007, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_round(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1013, I::Like(0), &[A::Value(x.into())]) }
     /// `rsqrt` of `OpenCL.std`.
-    pub fn cl_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1008, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1014, I::Like(0), &[A::Value(x.into())]) }
     /// `sin` of `OpenCL.std`.
-    pub fn cl_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1009, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1015, I::Like(0), &[A::Value(x.into())]) }
     /// `sincos` of `OpenCL.std`.
-    pub fn cl_sincos(&mut self, x: impl Into<Value>, cosval: impl Into<Value>) -> Result<Value> { self.expression(1010, I::Like(0), &[A::Value(x.into()), A::Value(cosval.into())]) }
+    pub fn cl_sincos(&mut self, x: impl Into<Value>, cosval: impl Into<Value>) -> Result<Value> { self.expression(1016, I::Like(0), &[A::Value(x.into()), A::Value(cosval.into())]) }
     /// `sinh` of `OpenCL.std`.
-    pub fn cl_sinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1011, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_sinh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1017, I::Like(0), &[A::Value(x.into())]) }
     /// `sinpi` of `OpenCL.std`.
-    pub fn cl_sinpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1012, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_sinpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1018, I::Like(0), &[A::Value(x.into())]) }
     /// `sqrt` of `OpenCL.std`.
-    pub fn cl_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1013, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1019, I::Like(0), &[A::Value(x.into())]) }
     /// `tan` of `OpenCL.std`.
-    pub fn cl_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1014, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1020, I::Like(0), &[A::Value(x.into())]) }
     /// `tanh` of `OpenCL.std`.
-    pub fn cl_tanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1015, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_tanh(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1021, I::Like(0), &[A::Value(x.into())]) }
     /// `tanpi` of `OpenCL.std`.
-    pub fn cl_tanpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1016, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_tanpi(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1022, I::Like(0), &[A::Value(x.into())]) }
     /// `tgamma` of `OpenCL.std`.
-    pub fn cl_tgamma(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1017, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_tgamma(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1023, I::Like(0), &[A::Value(x.into())]) }
     /// `trunc` of `OpenCL.std`.
-    pub fn cl_trunc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1018, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_trunc(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1024, I::Like(0), &[A::Value(x.into())]) }
     /// `half_cos` of `OpenCL.std`.
-    pub fn cl_half_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1019, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1025, I::Like(0), &[A::Value(x.into())]) }
     /// `half_divide` of `OpenCL.std`.
-    pub fn cl_half_divide(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1020, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_half_divide(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1026, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `half_exp` of `OpenCL.std`.
-    pub fn cl_half_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1021, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1027, I::Like(0), &[A::Value(x.into())]) }
     /// `half_exp2` of `OpenCL.std`.
-    pub fn cl_half_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1022, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1028, I::Like(0), &[A::Value(x.into())]) }
     /// `half_exp10` of `OpenCL.std`.
-    pub fn cl_half_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1023, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1029, I::Like(0), &[A::Value(x.into())]) }
     /// `half_log` of `OpenCL.std`.
-    pub fn cl_half_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1024, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1030, I::Like(0), &[A::Value(x.into())]) }
     /// `half_log2` of `OpenCL.std`.
-    pub fn cl_half_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1025, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1031, I::Like(0), &[A::Value(x.into())]) }
     /// `half_log10` of `OpenCL.std`.
-    pub fn cl_half_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1026, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1032, I::Like(0), &[A::Value(x.into())]) }
     /// `half_powr` of `OpenCL.std`.
-    pub fn cl_half_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1027, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_half_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1033, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `half_recip` of `OpenCL.std`.
-    pub fn cl_half_recip(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1028, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_recip(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1034, I::Like(0), &[A::Value(x.into())]) }
     /// `half_rsqrt` of `OpenCL.std`.
-    pub fn cl_half_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1029, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1035, I::Like(0), &[A::Value(x.into())]) }
     /// `half_sin` of `OpenCL.std`.
-    pub fn cl_half_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1030, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1036, I::Like(0), &[A::Value(x.into())]) }
     /// `half_sqrt` of `OpenCL.std`.
-    pub fn cl_half_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1031, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1037, I::Like(0), &[A::Value(x.into())]) }
     /// `half_tan` of `OpenCL.std`.
-    pub fn cl_half_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1032, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_half_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1038, I::Like(0), &[A::Value(x.into())]) }
     /// `native_cos` of `OpenCL.std`.
-    pub fn cl_native_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1033, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_cos(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1039, I::Like(0), &[A::Value(x.into())]) }
     /// `native_divide` of `OpenCL.std`.
-    pub fn cl_native_divide(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1034, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_native_divide(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1040, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `native_exp` of `OpenCL.std`.
-    pub fn cl_native_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1035, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_exp(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1041, I::Like(0), &[A::Value(x.into())]) }
     /// `native_exp2` of `OpenCL.std`.
-    pub fn cl_native_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1036, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_exp2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1042, I::Like(0), &[A::Value(x.into())]) }
     /// `native_exp10` of `OpenCL.std`.
-    pub fn cl_native_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1037, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_exp10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1043, I::Like(0), &[A::Value(x.into())]) }
     /// `native_log` of `OpenCL.std`.
-    pub fn cl_native_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1038, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_log(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1044, I::Like(0), &[A::Value(x.into())]) }
     /// `native_log2` of `OpenCL.std`.
-    pub fn cl_native_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1039, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_log2(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1045, I::Like(0), &[A::Value(x.into())]) }
     /// `native_log10` of `OpenCL.std`.
-    pub fn cl_native_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1040, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_log10(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1046, I::Like(0), &[A::Value(x.into())]) }
     /// `native_powr` of `OpenCL.std`.
-    pub fn cl_native_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1041, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_native_powr(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1047, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `native_recip` of `OpenCL.std`.
-    pub fn cl_native_recip(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1042, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_recip(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1048, I::Like(0), &[A::Value(x.into())]) }
     /// `native_rsqrt` of `OpenCL.std`.
-    pub fn cl_native_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1043, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_rsqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1049, I::Like(0), &[A::Value(x.into())]) }
     /// `native_sin` of `OpenCL.std`.
-    pub fn cl_native_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1044, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_sin(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1050, I::Like(0), &[A::Value(x.into())]) }
     /// `native_sqrt` of `OpenCL.std`.
-    pub fn cl_native_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1045, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_sqrt(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1051, I::Like(0), &[A::Value(x.into())]) }
     /// `native_tan` of `OpenCL.std`.
-    pub fn cl_native_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1046, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_native_tan(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1052, I::Like(0), &[A::Value(x.into())]) }
     /// `fclamp` of `OpenCL.std`.
-    pub fn cl_fclamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1047, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
+    pub fn cl_fclamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1053, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
     /// `degrees` of `OpenCL.std`.
-    pub fn cl_degrees(&mut self, radians: impl Into<Value>) -> Result<Value> { self.expression(1048, I::Like(0), &[A::Value(radians.into())]) }
+    pub fn cl_degrees(&mut self, radians: impl Into<Value>) -> Result<Value> { self.expression(1054, I::Like(0), &[A::Value(radians.into())]) }
     /// `fmax_common` of `OpenCL.std`.
-    pub fn cl_fmax_common(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1049, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fmax_common(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1055, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `fmin_common` of `OpenCL.std`.
-    pub fn cl_fmin_common(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1050, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_fmin_common(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1056, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `mix` of `OpenCL.std`.
-    pub fn cl_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(1051, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
+    pub fn cl_mix(&mut self, x: impl Into<Value>, y: impl Into<Value>, a: impl Into<Value>) -> Result<Value> { self.expression(1057, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(a.into())]) }
     /// `radians` of `OpenCL.std`.
-    pub fn cl_radians(&mut self, degrees: impl Into<Value>) -> Result<Value> { self.expression(1052, I::Like(0), &[A::Value(degrees.into())]) }
+    pub fn cl_radians(&mut self, degrees: impl Into<Value>) -> Result<Value> { self.expression(1058, I::Like(0), &[A::Value(degrees.into())]) }
     /// `step` of `OpenCL.std`.
-    pub fn cl_step(&mut self, edge: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(1053, I::Like(0), &[A::Value(edge.into()), A::Value(x.into())]) }
+    pub fn cl_step(&mut self, edge: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(1059, I::Like(0), &[A::Value(edge.into()), A::Value(x.into())]) }
     /// `smoothstep` of `OpenCL.std`.
-    pub fn cl_smoothstep(&mut self, edge0: impl Into<Value>, edge1: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(1054, I::Like(0), &[A::Value(edge0.into()), A::Value(edge1.into()), A::Value(x.into())]) }
+    pub fn cl_smoothstep(&mut self, edge0: impl Into<Value>, edge1: impl Into<Value>, x: impl Into<Value>) -> Result<Value> { self.expression(1060, I::Like(0), &[A::Value(edge0.into()), A::Value(edge1.into()), A::Value(x.into())]) }
     /// `sign` of `OpenCL.std`.
-    pub fn cl_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1055, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_sign(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1061, I::Like(0), &[A::Value(x.into())]) }
     /// `cross` of `OpenCL.std`.
-    pub fn cl_cross(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1056, I::Like(0), &[A::Value(p0.into()), A::Value(p1.into())]) }
+    pub fn cl_cross(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1062, I::Like(0), &[A::Value(p0.into()), A::Value(p1.into())]) }
     /// `distance` of `OpenCL.std`.
-    pub fn cl_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1057, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
+    pub fn cl_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1063, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
     /// `length` of `OpenCL.std`.
-    pub fn cl_length(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1058, I::Scalar, &[A::Value(p.into())]) }
+    pub fn cl_length(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1064, I::Scalar, &[A::Value(p.into())]) }
     /// `normalize` of `OpenCL.std`.
-    pub fn cl_normalize(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1059, I::Like(0), &[A::Value(p.into())]) }
+    pub fn cl_normalize(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1065, I::Like(0), &[A::Value(p.into())]) }
     /// `fast_distance` of `OpenCL.std`.
-    pub fn cl_fast_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1060, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
+    pub fn cl_fast_distance(&mut self, p0: impl Into<Value>, p1: impl Into<Value>) -> Result<Value> { self.expression(1066, I::Scalar, &[A::Value(p0.into()), A::Value(p1.into())]) }
     /// `fast_length` of `OpenCL.std`.
-    pub fn cl_fast_length(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1061, I::Scalar, &[A::Value(p.into())]) }
+    pub fn cl_fast_length(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1067, I::Scalar, &[A::Value(p.into())]) }
     /// `fast_normalize` of `OpenCL.std`.
-    pub fn cl_fast_normalize(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1062, I::Like(0), &[A::Value(p.into())]) }
+    pub fn cl_fast_normalize(&mut self, p: impl Into<Value>) -> Result<Value> { self.expression(1068, I::Like(0), &[A::Value(p.into())]) }
     /// `s_abs` of `OpenCL.std`.
-    pub fn cl_s_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1063, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_s_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1069, I::Like(0), &[A::Value(x.into())]) }
     /// `s_abs_diff` of `OpenCL.std`.
-    pub fn cl_s_abs_diff(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1064, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_abs_diff(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1070, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_add_sat` of `OpenCL.std`.
-    pub fn cl_s_add_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1065, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_add_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1071, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_add_sat` of `OpenCL.std`.
-    pub fn cl_u_add_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1066, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_add_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1072, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_hadd` of `OpenCL.std`.
-    pub fn cl_s_hadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1067, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_hadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1073, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_hadd` of `OpenCL.std`.
-    pub fn cl_u_hadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1068, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_hadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1074, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_rhadd` of `OpenCL.std`.
-    pub fn cl_s_rhadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1069, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_rhadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1075, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_rhadd` of `OpenCL.std`.
-    pub fn cl_u_rhadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1070, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_rhadd(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1076, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_clamp` of `OpenCL.std`.
-    pub fn cl_s_clamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1071, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
+    pub fn cl_s_clamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1077, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
     /// `u_clamp` of `OpenCL.std`.
-    pub fn cl_u_clamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1072, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
+    pub fn cl_u_clamp(&mut self, x: impl Into<Value>, minval: impl Into<Value>, maxval: impl Into<Value>) -> Result<Value> { self.expression(1078, I::Like(0), &[A::Value(x.into()), A::Value(minval.into()), A::Value(maxval.into())]) }
     /// `clz` of `OpenCL.std`.
-    pub fn cl_clz(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1073, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_clz(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1079, I::Like(0), &[A::Value(x.into())]) }
     /// `ctz` of `OpenCL.std`.
-    pub fn cl_ctz(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1074, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_ctz(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1080, I::Like(0), &[A::Value(x.into())]) }
     /// `s_mad_hi` of `OpenCL.std`.
-    pub fn cl_s_mad_hi(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1075, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_s_mad_hi(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1081, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `u_mad_sat` of `OpenCL.std`.
-    pub fn cl_u_mad_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1076, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn cl_u_mad_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1082, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `s_mad_sat` of `OpenCL.std`.
-    pub fn cl_s_mad_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1077, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn cl_s_mad_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1083, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `s_max` of `OpenCL.std`.
-    pub fn cl_s_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1078, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1084, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_max` of `OpenCL.std`.
-    pub fn cl_u_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1079, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_max(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1085, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_min` of `OpenCL.std`.
-    pub fn cl_s_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1080, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1086, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_min` of `OpenCL.std`.
-    pub fn cl_u_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1081, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_min(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1087, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `s_mul_hi` of `OpenCL.std`.
-    pub fn cl_s_mul_hi(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1082, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_mul_hi(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1088, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `rotate` of `OpenCL.std`.
-    pub fn cl_rotate(&mut self, v: impl Into<Value>, i: impl Into<Value>) -> Result<Value> { self.expression(1083, I::Like(0), &[A::Value(v.into()), A::Value(i.into())]) }
+    pub fn cl_rotate(&mut self, v: impl Into<Value>, i: impl Into<Value>) -> Result<Value> { self.expression(1089, I::Like(0), &[A::Value(v.into()), A::Value(i.into())]) }
     /// `s_sub_sat` of `OpenCL.std`.
-    pub fn cl_s_sub_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1084, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_sub_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1090, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_sub_sat` of `OpenCL.std`.
-    pub fn cl_u_sub_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1085, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_sub_sat(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1091, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_upsample` of `OpenCL.std`.
-    pub fn cl_u_upsample(&mut self, result_type: Type, hi: impl Into<Value>, lo: impl Into<Value>) -> Result<Value> { self.expression(1086, I::Given(result_type), &[A::Value(hi.into()), A::Value(lo.into())]) }
+    pub fn cl_u_upsample(&mut self, result_type: Type, hi: impl Into<Value>, lo: impl Into<Value>) -> Result<Value> { self.expression(1092, I::Given(result_type), &[A::Value(hi.into()), A::Value(lo.into())]) }
     /// `s_upsample` of `OpenCL.std`.
-    pub fn cl_s_upsample(&mut self, result_type: Type, hi: impl Into<Value>, lo: impl Into<Value>) -> Result<Value> { self.expression(1087, I::Given(result_type), &[A::Value(hi.into()), A::Value(lo.into())]) }
+    pub fn cl_s_upsample(&mut self, result_type: Type, hi: impl Into<Value>, lo: impl Into<Value>) -> Result<Value> { self.expression(1093, I::Given(result_type), &[A::Value(hi.into()), A::Value(lo.into())]) }
     /// `popcount` of `OpenCL.std`.
-    pub fn cl_popcount(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1088, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_popcount(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1094, I::Like(0), &[A::Value(x.into())]) }
     /// `s_mad24` of `OpenCL.std`.
-    pub fn cl_s_mad24(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1089, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn cl_s_mad24(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1095, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `u_mad24` of `OpenCL.std`.
-    pub fn cl_u_mad24(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1090, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn cl_u_mad24(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1096, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `s_mul24` of `OpenCL.std`.
-    pub fn cl_s_mul24(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1091, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_s_mul24(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1097, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_mul24` of `OpenCL.std`.
-    pub fn cl_u_mul24(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1092, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_mul24(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1098, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `vloadn` of `OpenCL.std`.
-    pub fn cl_vloadn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1093, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
+    pub fn cl_vloadn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1099, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
     /// `vstoren` of `OpenCL.std`.
-    pub fn cl_vstoren(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1094, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
+    pub fn cl_vstoren(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1100, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
     /// `vload_half` of `OpenCL.std`.
-    pub fn cl_vload_half(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>) -> Result<Value> { self.expression(1095, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into())]) }
+    pub fn cl_vload_half(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>) -> Result<Value> { self.expression(1101, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into())]) }
     /// `vload_halfn` of `OpenCL.std`.
-    pub fn cl_vload_halfn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1096, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
+    pub fn cl_vload_halfn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1102, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
     /// `vstore_half` of `OpenCL.std`.
-    pub fn cl_vstore_half(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1097, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
+    pub fn cl_vstore_half(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1103, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
     /// `vstore_half_r` of `OpenCL.std`.
-    pub fn cl_vstore_half_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1098, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
+    pub fn cl_vstore_half_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1104, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
     /// `vstore_halfn` of `OpenCL.std`.
-    pub fn cl_vstore_halfn(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1099, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
+    pub fn cl_vstore_halfn(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1105, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
     /// `vstore_halfn_r` of `OpenCL.std`.
-    pub fn cl_vstore_halfn_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1100, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
+    pub fn cl_vstore_halfn_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1106, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
     /// `vloada_halfn` of `OpenCL.std`.
-    pub fn cl_vloada_halfn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1101, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
+    pub fn cl_vloada_halfn(&mut self, result_type: Type, offset: impl Into<Value>, p: impl Into<Value>, n: u32) -> Result<Value> { self.expression(1107, I::Given(result_type), &[A::Value(offset.into()), A::Value(p.into()), A::Number(n)]) }
     /// `vstorea_halfn` of `OpenCL.std`.
-    pub fn cl_vstorea_halfn(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1102, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
+    pub fn cl_vstorea_halfn(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>) -> Result<()> { self.statement(1108, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into())]) }
     /// `vstorea_halfn_r` of `OpenCL.std`.
-    pub fn cl_vstorea_halfn_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1103, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
+    pub fn cl_vstorea_halfn_r(&mut self, data: impl Into<Value>, offset: impl Into<Value>, p: impl Into<Value>, mode: S::FPRoundingMode) -> Result<()> { self.statement(1109, &[A::Value(data.into()), A::Value(offset.into()), A::Value(p.into()), A::enumerant(mode)]) }
     /// `shuffle` of `OpenCL.std`.
-    pub fn cl_shuffle(&mut self, result_type: Type, x: impl Into<Value>, shuffle_mask: impl Into<Value>) -> Result<Value> { self.expression(1104, I::Given(result_type), &[A::Value(x.into()), A::Value(shuffle_mask.into())]) }
+    pub fn cl_shuffle(&mut self, result_type: Type, x: impl Into<Value>, shuffle_mask: impl Into<Value>) -> Result<Value> { self.expression(1110, I::Given(result_type), &[A::Value(x.into()), A::Value(shuffle_mask.into())]) }
     /// `shuffle2` of `OpenCL.std`.
-    pub fn cl_shuffle2(&mut self, result_type: Type, x: impl Into<Value>, y: impl Into<Value>, shuffle_mask: impl Into<Value>) -> Result<Value> { self.expression(1105, I::Given(result_type), &[A::Value(x.into()), A::Value(y.into()), A::Value(shuffle_mask.into())]) }
+    pub fn cl_shuffle2(&mut self, result_type: Type, x: impl Into<Value>, y: impl Into<Value>, shuffle_mask: impl Into<Value>) -> Result<Value> { self.expression(1111, I::Given(result_type), &[A::Value(x.into()), A::Value(y.into()), A::Value(shuffle_mask.into())]) }
     /// `printf` of `OpenCL.std`.
-    pub fn cl_printf(&mut self, format: impl Into<Value>, additional_arguments: &[Value]) -> Result<Value> { self.expression(1106, I::Given(Type::I32), &[A::Value(format.into()), A::Values(additional_arguments)]) }
+    pub fn cl_printf(&mut self, format: impl Into<Value>, additional_arguments: &[Value]) -> Result<Value> { self.expression(1112, I::Given(Type::I32), &[A::Value(format.into()), A::Values(additional_arguments)]) }
     /// `prefetch` of `OpenCL.std`.
-    pub fn cl_prefetch(&mut self, ptr: impl Into<Value>, num_elements: impl Into<Value>) -> Result<()> { self.statement(1107, &[A::Value(ptr.into()), A::Value(num_elements.into())]) }
+    pub fn cl_prefetch(&mut self, ptr: impl Into<Value>, num_elements: impl Into<Value>) -> Result<()> { self.statement(1113, &[A::Value(ptr.into()), A::Value(num_elements.into())]) }
     /// `bitselect` of `OpenCL.std`.
-    pub fn cl_bitselect(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1108, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_bitselect(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1114, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `select` of `OpenCL.std`.
-    pub fn cl_select(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1109, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_select(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1115, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `u_abs` of `OpenCL.std`.
-    pub fn cl_u_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1110, I::Like(0), &[A::Value(x.into())]) }
+    pub fn cl_u_abs(&mut self, x: impl Into<Value>) -> Result<Value> { self.expression(1116, I::Like(0), &[A::Value(x.into())]) }
     /// `u_abs_diff` of `OpenCL.std`.
-    pub fn cl_u_abs_diff(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1111, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_abs_diff(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1117, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_mul_hi` of `OpenCL.std`.
-    pub fn cl_u_mul_hi(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1112, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
+    pub fn cl_u_mul_hi(&mut self, x: impl Into<Value>, y: impl Into<Value>) -> Result<Value> { self.expression(1118, I::Like(0), &[A::Value(x.into()), A::Value(y.into())]) }
     /// `u_mad_hi` of `OpenCL.std`.
-    pub fn cl_u_mad_hi(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1113, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
+    pub fn cl_u_mad_hi(&mut self, a: impl Into<Value>, b: impl Into<Value>, c: impl Into<Value>) -> Result<Value> { self.expression(1119, I::Like(0), &[A::Value(a.into()), A::Value(b.into()), A::Value(c.into())]) }
     /// `DebugPrintf` of `NonSemantic.DebugPrintf`.
-    pub fn debug_printf(&mut self, format: &str, id_ref: &[Value]) -> Result<()> { self.statement(1275, &[A::Text(format), A::Values(id_ref)]) }
+    pub fn debug_printf(&mut self, format: &str, id_ref: &[Value]) -> Result<()> { self.statement(1281, &[A::Text(format), A::Values(id_ref)]) }
     /// `DebugBreak` of `NonSemantic.DebugBreak`.
-    pub fn debug_break(&mut self) -> Result<()> { self.statement(1276, &[]) }
+    pub fn debug_break(&mut self) -> Result<()> { self.statement(1282, &[]) }
     /// `CubeFaceIndexAMD` of `SPV_AMD_gcn_shader`.
-    pub fn cube_face_index_amd(&mut self, result_type: Type, p: impl Into<Value>) -> Result<Value> { self.expression(1327, I::Given(result_type), &[A::Value(p.into())]) }
+    pub fn cube_face_index_amd(&mut self, result_type: Type, p: impl Into<Value>) -> Result<Value> { self.expression(1333, I::Given(result_type), &[A::Value(p.into())]) }
     /// `CubeFaceCoordAMD` of `SPV_AMD_gcn_shader`.
-    pub fn cube_face_coord_amd(&mut self, result_type: Type, p: impl Into<Value>) -> Result<Value> { self.expression(1328, I::Given(result_type), &[A::Value(p.into())]) }
+    pub fn cube_face_coord_amd(&mut self, result_type: Type, p: impl Into<Value>) -> Result<Value> { self.expression(1334, I::Given(result_type), &[A::Value(p.into())]) }
     /// `TimeAMD` of `SPV_AMD_gcn_shader`.
-    pub fn time_amd(&mut self, result_type: Type) -> Result<Value> { self.expression(1329, I::Given(result_type), &[]) }
+    pub fn time_amd(&mut self, result_type: Type) -> Result<Value> { self.expression(1335, I::Given(result_type), &[]) }
     /// `SwizzleInvocationsAMD` of `SPV_AMD_shader_ballot`.
-    pub fn swizzle_invocations_amd(&mut self, result_type: Type, data: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(1330, I::Given(result_type), &[A::Value(data.into()), A::Value(offset.into())]) }
+    pub fn swizzle_invocations_amd(&mut self, result_type: Type, data: impl Into<Value>, offset: impl Into<Value>) -> Result<Value> { self.expression(1336, I::Given(result_type), &[A::Value(data.into()), A::Value(offset.into())]) }
     /// `SwizzleInvocationsMaskedAMD` of `SPV_AMD_shader_ballot`.
-    pub fn swizzle_invocations_masked_amd(&mut self, result_type: Type, data: impl Into<Value>, mask: impl Into<Value>) -> Result<Value> { self.expression(1331, I::Given(result_type), &[A::Value(data.into()), A::Value(mask.into())]) }
+    pub fn swizzle_invocations_masked_amd(&mut self, result_type: Type, data: impl Into<Value>, mask: impl Into<Value>) -> Result<Value> { self.expression(1337, I::Given(result_type), &[A::Value(data.into()), A::Value(mask.into())]) }
     /// `WriteInvocationAMD` of `SPV_AMD_shader_ballot`.
-    pub fn write_invocation_amd(&mut self, result_type: Type, input_value: impl Into<Value>, write_value: impl Into<Value>, invocation_index: impl Into<Value>) -> Result<Value> { self.expression(1332, I::Given(result_type), &[A::Value(input_value.into()), A::Value(write_value.into()), A::Value(invocation_index.into())]) }
+    pub fn write_invocation_amd(&mut self, result_type: Type, input_value: impl Into<Value>, write_value: impl Into<Value>, invocation_index: impl Into<Value>) -> Result<Value> { self.expression(1338, I::Given(result_type), &[A::Value(input_value.into()), A::Value(write_value.into()), A::Value(invocation_index.into())]) }
     /// `MbcntAMD` of `SPV_AMD_shader_ballot`.
-    pub fn mbcnt_amd(&mut self, result_type: Type, mask: impl Into<Value>) -> Result<Value> { self.expression(1333, I::Given(result_type), &[A::Value(mask.into())]) }
+    pub fn mbcnt_amd(&mut self, result_type: Type, mask: impl Into<Value>) -> Result<Value> { self.expression(1339, I::Given(result_type), &[A::Value(mask.into())]) }
     /// `InterpolateAtVertexAMD` of `SPV_AMD_shader_explicit_vertex_parameter`.
-    pub fn interpolate_at_vertex_amd(&mut self, result_type: Type, interpolant: impl Into<Value>, vertex_idx: impl Into<Value>) -> Result<Value> { self.expression(1334, I::Given(result_type), &[A::Value(interpolant.into()), A::Value(vertex_idx.into())]) }
+    pub fn interpolate_at_vertex_amd(&mut self, result_type: Type, interpolant: impl Into<Value>, vertex_idx: impl Into<Value>) -> Result<Value> { self.expression(1340, I::Given(result_type), &[A::Value(interpolant.into()), A::Value(vertex_idx.into())]) }
     /// `FMin3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn f_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1335, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn f_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1341, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `UMin3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn u_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1336, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn u_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1342, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `SMin3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn s_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1337, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn s_min3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1343, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `FMax3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn f_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1338, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn f_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1344, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `UMax3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn u_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1339, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn u_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1345, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `SMax3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn s_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1340, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn s_max3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1346, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `FMid3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn f_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1341, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn f_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1347, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `UMid3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn u_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1342, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn u_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1348, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `SMid3AMD` of `SPV_AMD_shader_trinary_minmax`.
-    pub fn s_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1343, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
+    pub fn s_mid3_amd(&mut self, x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Result<Value> { self.expression(1349, I::Like(0), &[A::Value(x.into()), A::Value(y.into()), A::Value(z.into())]) }
     /// `ARGMAX` of `TOSA.001000.1`.
-    pub fn tosa_argmax(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1344, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
+    pub fn tosa_argmax(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1350, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
     /// `AVG_POOL2D` of `TOSA.001000.1`.
-    pub fn tosa_avg_pool2d(&mut self, result_type: Type, kernel: impl Into<Value>, stride: impl Into<Value>, pad: impl Into<Value>, acc_type: impl Into<Value>, input: impl Into<Value>, input_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1345, I::Given(result_type), &[A::Value(kernel.into()), A::Value(stride.into()), A::Value(pad.into()), A::Value(acc_type.into()), A::Value(input.into()), A::Value(input_zp.into()), A::Value(output_zp.into())]) }
+    pub fn tosa_avg_pool2d(&mut self, result_type: Type, kernel: impl Into<Value>, stride: impl Into<Value>, pad: impl Into<Value>, acc_type: impl Into<Value>, input: impl Into<Value>, input_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1351, I::Given(result_type), &[A::Value(kernel.into()), A::Value(stride.into()), A::Value(pad.into()), A::Value(acc_type.into()), A::Value(input.into()), A::Value(input_zp.into()), A::Value(output_zp.into())]) }
     /// `CONV2D` of `TOSA.001000.1`.
-    pub fn tosa_conv2d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1346, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
+    pub fn tosa_conv2d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1352, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
     /// `CONV3D` of `TOSA.001000.1`.
-    pub fn tosa_conv3d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1347, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
+    pub fn tosa_conv3d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1353, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
     /// `DEPTHWISE_CONV2D` of `TOSA.001000.1`.
-    pub fn tosa_depthwise_conv2d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1348, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
+    pub fn tosa_depthwise_conv2d(&mut self, result_type: Type, pad: impl Into<Value>, stride: impl Into<Value>, dilation: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1354, I::Given(result_type), &[A::Value(pad.into()), A::Value(stride.into()), A::Value(dilation.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
     /// `FFT2D` of `TOSA.001000.1`.
-    pub fn tosa_fft2d(&mut self, result_type: Type, inverse: impl Into<Value>, local_bound: impl Into<Value>, input_real: impl Into<Value>, input_imag: impl Into<Value>) -> Result<Value> { self.expression(1349, I::Given(result_type), &[A::Value(inverse.into()), A::Value(local_bound.into()), A::Value(input_real.into()), A::Value(input_imag.into())]) }
+    pub fn tosa_fft2d(&mut self, result_type: Type, inverse: impl Into<Value>, local_bound: impl Into<Value>, input_real: impl Into<Value>, input_imag: impl Into<Value>) -> Result<Value> { self.expression(1355, I::Given(result_type), &[A::Value(inverse.into()), A::Value(local_bound.into()), A::Value(input_real.into()), A::Value(input_imag.into())]) }
     /// `MATMUL` of `TOSA.001000.1`.
-    pub fn tosa_matmul(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, a_zp: impl Into<Value>, b_zp: impl Into<Value>) -> Result<Value> { self.expression(1350, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(a_zp.into()), A::Value(b_zp.into())]) }
+    pub fn tosa_matmul(&mut self, result_type: Type, a: impl Into<Value>, b: impl Into<Value>, a_zp: impl Into<Value>, b_zp: impl Into<Value>) -> Result<Value> { self.expression(1356, I::Given(result_type), &[A::Value(a.into()), A::Value(b.into()), A::Value(a_zp.into()), A::Value(b_zp.into())]) }
     /// `MAX_POOL2D` of `TOSA.001000.1`.
-    pub fn tosa_max_pool2d(&mut self, result_type: Type, kernel: impl Into<Value>, stride: impl Into<Value>, pad: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1351, I::Given(result_type), &[A::Value(kernel.into()), A::Value(stride.into()), A::Value(pad.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
+    pub fn tosa_max_pool2d(&mut self, result_type: Type, kernel: impl Into<Value>, stride: impl Into<Value>, pad: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1357, I::Given(result_type), &[A::Value(kernel.into()), A::Value(stride.into()), A::Value(pad.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
     /// `RFFT2D` of `TOSA.001000.1`.
-    pub fn tosa_rfft2d(&mut self, result_type: Type, local_bound: impl Into<Value>, input_real: impl Into<Value>) -> Result<Value> { self.expression(1352, I::Given(result_type), &[A::Value(local_bound.into()), A::Value(input_real.into())]) }
+    pub fn tosa_rfft2d(&mut self, result_type: Type, local_bound: impl Into<Value>, input_real: impl Into<Value>) -> Result<Value> { self.expression(1358, I::Given(result_type), &[A::Value(local_bound.into()), A::Value(input_real.into())]) }
     /// `TRANSPOSE_CONV2D` of `TOSA.001000.1`.
-    pub fn tosa_transpose_conv2d(&mut self, result_type: Type, out_pad: impl Into<Value>, stride: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1353, I::Given(result_type), &[A::Value(out_pad.into()), A::Value(stride.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
+    pub fn tosa_transpose_conv2d(&mut self, result_type: Type, out_pad: impl Into<Value>, stride: impl Into<Value>, acc_type: impl Into<Value>, local_bound: impl Into<Value>, input: impl Into<Value>, weight: impl Into<Value>, bias: impl Into<Value>, input_zp: impl Into<Value>, weight_zp: impl Into<Value>) -> Result<Value> { self.expression(1359, I::Given(result_type), &[A::Value(out_pad.into()), A::Value(stride.into()), A::Value(acc_type.into()), A::Value(local_bound.into()), A::Value(input.into()), A::Value(weight.into()), A::Value(bias.into()), A::Value(input_zp.into()), A::Value(weight_zp.into())]) }
     /// `CLAMP` of `TOSA.001000.1`.
-    pub fn tosa_clamp(&mut self, result_type: Type, min_val: impl Into<Value>, max_val: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1354, I::Given(result_type), &[A::Value(min_val.into()), A::Value(max_val.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
+    pub fn tosa_clamp(&mut self, result_type: Type, min_val: impl Into<Value>, max_val: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1360, I::Given(result_type), &[A::Value(min_val.into()), A::Value(max_val.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
     /// `ERF` of `TOSA.001000.1`.
-    pub fn tosa_erf(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1355, I::Given(result_type), &[A::Value(input.into())]) }
+    pub fn tosa_erf(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1361, I::Given(result_type), &[A::Value(input.into())]) }
     /// `SIGMOID` of `TOSA.001000.1`.
-    pub fn tosa_sigmoid(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1356, I::Given(result_type), &[A::Value(input.into())]) }
+    pub fn tosa_sigmoid(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1362, I::Given(result_type), &[A::Value(input.into())]) }
     /// `TANH` of `TOSA.001000.1`.
-    pub fn tosa_tanh(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1357, I::Given(result_type), &[A::Value(input.into())]) }
+    pub fn tosa_tanh(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1363, I::Given(result_type), &[A::Value(input.into())]) }
     /// `ADD` of `TOSA.001000.1`.
-    pub fn tosa_add(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1358, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_add(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1364, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `ARITHMETIC_RIGHT_SHIFT` of `TOSA.001000.1`.
-    pub fn tosa_arithmetic_right_shift(&mut self, result_type: Type, round: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1359, I::Given(result_type), &[A::Value(round.into()), A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_arithmetic_right_shift(&mut self, result_type: Type, round: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1365, I::Given(result_type), &[A::Value(round.into()), A::Value(input1.into()), A::Value(input2.into())]) }
     /// `BITWISE_AND` of `TOSA.001000.1`.
-    pub fn tosa_bitwise_and(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1360, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_bitwise_and(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1366, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `BITWISE_OR` of `TOSA.001000.1`.
-    pub fn tosa_bitwise_or(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1361, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_bitwise_or(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1367, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `BITWISE_XOR` of `TOSA.001000.1`.
-    pub fn tosa_bitwise_xor(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1362, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_bitwise_xor(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1368, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `INTDIV` of `TOSA.001000.1`.
-    pub fn tosa_intdiv(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1363, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_intdiv(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1369, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `LOGICAL_AND` of `TOSA.001000.1`.
-    pub fn tosa_logical_and(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1364, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_logical_and(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1370, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `LOGICAL_LEFT_SHIFT` of `TOSA.001000.1`.
-    pub fn tosa_logical_left_shift(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1365, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_logical_left_shift(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1371, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `LOGICAL_RIGHT_SHIFT` of `TOSA.001000.1`.
-    pub fn tosa_logical_right_shift(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1366, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_logical_right_shift(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1372, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `LOGICAL_OR` of `TOSA.001000.1`.
-    pub fn tosa_logical_or(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1367, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_logical_or(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1373, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `LOGICAL_XOR` of `TOSA.001000.1`.
-    pub fn tosa_logical_xor(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1368, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_logical_xor(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1374, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `MAXIMUM` of `TOSA.001000.1`.
-    pub fn tosa_maximum(&mut self, result_type: Type, nan_mode: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1369, I::Given(result_type), &[A::Value(nan_mode.into()), A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_maximum(&mut self, result_type: Type, nan_mode: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1375, I::Given(result_type), &[A::Value(nan_mode.into()), A::Value(input1.into()), A::Value(input2.into())]) }
     /// `MINIMUM` of `TOSA.001000.1`.
-    pub fn tosa_minimum(&mut self, result_type: Type, nan_mode: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1370, I::Given(result_type), &[A::Value(nan_mode.into()), A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_minimum(&mut self, result_type: Type, nan_mode: impl Into<Value>, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1376, I::Given(result_type), &[A::Value(nan_mode.into()), A::Value(input1.into()), A::Value(input2.into())]) }
     /// `MUL` of `TOSA.001000.1`.
-    pub fn tosa_mul(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>, shift: impl Into<Value>) -> Result<Value> { self.expression(1371, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into()), A::Value(shift.into())]) }
+    pub fn tosa_mul(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>, shift: impl Into<Value>) -> Result<Value> { self.expression(1377, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into()), A::Value(shift.into())]) }
     /// `POW` of `TOSA.001000.1`.
-    pub fn tosa_pow(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1372, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_pow(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1378, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `SUB` of `TOSA.001000.1`.
-    pub fn tosa_sub(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1373, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_sub(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1379, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `TABLE` of `TOSA.001000.1`.
-    pub fn tosa_table(&mut self, result_type: Type, input1: impl Into<Value>, table: impl Into<Value>) -> Result<Value> { self.expression(1374, I::Given(result_type), &[A::Value(input1.into()), A::Value(table.into())]) }
+    pub fn tosa_table(&mut self, result_type: Type, input1: impl Into<Value>, table: impl Into<Value>) -> Result<Value> { self.expression(1380, I::Given(result_type), &[A::Value(input1.into()), A::Value(table.into())]) }
     /// `ABS` of `TOSA.001000.1`.
-    pub fn tosa_abs(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1375, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_abs(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1381, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `BITWISE_NOT` of `TOSA.001000.1`.
-    pub fn tosa_bitwise_not(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1376, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_bitwise_not(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1382, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `CEIL` of `TOSA.001000.1`.
-    pub fn tosa_ceil(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1377, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_ceil(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1383, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `CLZ` of `TOSA.001000.1`.
-    pub fn tosa_clz(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1378, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_clz(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1384, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `COS` of `TOSA.001000.1`.
-    pub fn tosa_cos(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1379, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_cos(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1385, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `EXP` of `TOSA.001000.1`.
-    pub fn tosa_exp(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1380, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_exp(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1386, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `FLOOR` of `TOSA.001000.1`.
-    pub fn tosa_floor(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1381, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_floor(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1387, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `LOG` of `TOSA.001000.1`.
-    pub fn tosa_log(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1382, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_log(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1388, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `LOGICAL_NOT` of `TOSA.001000.1`.
-    pub fn tosa_logical_not(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1383, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_logical_not(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1389, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `NEGATE` of `TOSA.001000.1`.
-    pub fn tosa_negate(&mut self, result_type: Type, input1: impl Into<Value>, input1_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1384, I::Given(result_type), &[A::Value(input1.into()), A::Value(input1_zp.into()), A::Value(output_zp.into())]) }
+    pub fn tosa_negate(&mut self, result_type: Type, input1: impl Into<Value>, input1_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1390, I::Given(result_type), &[A::Value(input1.into()), A::Value(input1_zp.into()), A::Value(output_zp.into())]) }
     /// `RECIPROCAL` of `TOSA.001000.1`.
-    pub fn tosa_reciprocal(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1385, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_reciprocal(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1391, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `RSQRT` of `TOSA.001000.1`.
-    pub fn tosa_rsqrt(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1386, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_rsqrt(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1392, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `SIN` of `TOSA.001000.1`.
-    pub fn tosa_sin(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1387, I::Given(result_type), &[A::Value(input1.into())]) }
+    pub fn tosa_sin(&mut self, result_type: Type, input1: impl Into<Value>) -> Result<Value> { self.expression(1393, I::Given(result_type), &[A::Value(input1.into())]) }
     /// `SELECT` of `TOSA.001000.1`.
-    pub fn tosa_select(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>, input3: impl Into<Value>) -> Result<Value> { self.expression(1388, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into()), A::Value(input3.into())]) }
+    pub fn tosa_select(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>, input3: impl Into<Value>) -> Result<Value> { self.expression(1394, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into()), A::Value(input3.into())]) }
     /// `EQUAL` of `TOSA.001000.1`.
-    pub fn tosa_equal(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1389, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_equal(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1395, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `GREATER` of `TOSA.001000.1`.
-    pub fn tosa_greater(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1390, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_greater(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1396, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `GREATER_EQUAL` of `TOSA.001000.1`.
-    pub fn tosa_greater_equal(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1391, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
+    pub fn tosa_greater_equal(&mut self, result_type: Type, input1: impl Into<Value>, input2: impl Into<Value>) -> Result<Value> { self.expression(1397, I::Given(result_type), &[A::Value(input1.into()), A::Value(input2.into())]) }
     /// `REDUCE_ALL` of `TOSA.001000.1`.
-    pub fn tosa_reduce_all(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1392, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_all(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1398, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
     /// `REDUCE_ANY` of `TOSA.001000.1`.
-    pub fn tosa_reduce_any(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1393, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_any(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1399, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
     /// `REDUCE_MAX` of `TOSA.001000.1`.
-    pub fn tosa_reduce_max(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1394, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_max(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1400, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
     /// `REDUCE_MIN` of `TOSA.001000.1`.
-    pub fn tosa_reduce_min(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1395, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_min(&mut self, result_type: Type, axis: impl Into<Value>, nan_mode: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1401, I::Given(result_type), &[A::Value(axis.into()), A::Value(nan_mode.into()), A::Value(input.into())]) }
     /// `REDUCE_PRODUCT` of `TOSA.001000.1`.
-    pub fn tosa_reduce_product(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1396, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_product(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1402, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
     /// `REDUCE_SUM` of `TOSA.001000.1`.
-    pub fn tosa_reduce_sum(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1397, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
+    pub fn tosa_reduce_sum(&mut self, result_type: Type, axis: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1403, I::Given(result_type), &[A::Value(axis.into()), A::Value(input.into())]) }
     /// `CONCAT` of `TOSA.001000.1`.
-    pub fn tosa_concat(&mut self, result_type: Type, axis: impl Into<Value>, input1: &[Value]) -> Result<Value> { self.expression(1398, I::Given(result_type), &[A::Value(axis.into()), A::Values(input1)]) }
+    pub fn tosa_concat(&mut self, result_type: Type, axis: impl Into<Value>, input1: &[Value]) -> Result<Value> { self.expression(1404, I::Given(result_type), &[A::Value(axis.into()), A::Values(input1)]) }
     /// `PAD` of `TOSA.001000.1`.
-    pub fn tosa_pad(&mut self, result_type: Type, input1: impl Into<Value>, padding: impl Into<Value>, pad_const: impl Into<Value>) -> Result<Value> { self.expression(1399, I::Given(result_type), &[A::Value(input1.into()), A::Value(padding.into()), A::Value(pad_const.into())]) }
+    pub fn tosa_pad(&mut self, result_type: Type, input1: impl Into<Value>, padding: impl Into<Value>, pad_const: impl Into<Value>) -> Result<Value> { self.expression(1405, I::Given(result_type), &[A::Value(input1.into()), A::Value(padding.into()), A::Value(pad_const.into())]) }
     /// `RESHAPE` of `TOSA.001000.1`.
-    pub fn tosa_reshape(&mut self, result_type: Type, input1: impl Into<Value>, shape: impl Into<Value>) -> Result<Value> { self.expression(1400, I::Given(result_type), &[A::Value(input1.into()), A::Value(shape.into())]) }
+    pub fn tosa_reshape(&mut self, result_type: Type, input1: impl Into<Value>, shape: impl Into<Value>) -> Result<Value> { self.expression(1406, I::Given(result_type), &[A::Value(input1.into()), A::Value(shape.into())]) }
     /// `REVERSE` of `TOSA.001000.1`.
-    pub fn tosa_reverse(&mut self, result_type: Type, axis: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1401, I::Given(result_type), &[A::Value(axis.into()), A::Value(input1.into())]) }
+    pub fn tosa_reverse(&mut self, result_type: Type, axis: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1407, I::Given(result_type), &[A::Value(axis.into()), A::Value(input1.into())]) }
     /// `SLICE` of `TOSA.001000.1`.
-    pub fn tosa_slice(&mut self, result_type: Type, input1: impl Into<Value>, start: impl Into<Value>, size: impl Into<Value>) -> Result<Value> { self.expression(1402, I::Given(result_type), &[A::Value(input1.into()), A::Value(start.into()), A::Value(size.into())]) }
+    pub fn tosa_slice(&mut self, result_type: Type, input1: impl Into<Value>, start: impl Into<Value>, size: impl Into<Value>) -> Result<Value> { self.expression(1408, I::Given(result_type), &[A::Value(input1.into()), A::Value(start.into()), A::Value(size.into())]) }
     /// `TILE` of `TOSA.001000.1`.
-    pub fn tosa_tile(&mut self, result_type: Type, input1: impl Into<Value>, multiples: impl Into<Value>) -> Result<Value> { self.expression(1403, I::Given(result_type), &[A::Value(input1.into()), A::Value(multiples.into())]) }
+    pub fn tosa_tile(&mut self, result_type: Type, input1: impl Into<Value>, multiples: impl Into<Value>) -> Result<Value> { self.expression(1409, I::Given(result_type), &[A::Value(input1.into()), A::Value(multiples.into())]) }
     /// `TRANSPOSE` of `TOSA.001000.1`.
-    pub fn tosa_transpose(&mut self, result_type: Type, perms: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1404, I::Given(result_type), &[A::Value(perms.into()), A::Value(input1.into())]) }
+    pub fn tosa_transpose(&mut self, result_type: Type, perms: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1410, I::Given(result_type), &[A::Value(perms.into()), A::Value(input1.into())]) }
     /// `GATHER` of `TOSA.001000.1`.
-    pub fn tosa_gather(&mut self, result_type: Type, values: impl Into<Value>, indices: impl Into<Value>) -> Result<Value> { self.expression(1405, I::Given(result_type), &[A::Value(values.into()), A::Value(indices.into())]) }
+    pub fn tosa_gather(&mut self, result_type: Type, values: impl Into<Value>, indices: impl Into<Value>) -> Result<Value> { self.expression(1411, I::Given(result_type), &[A::Value(values.into()), A::Value(indices.into())]) }
     /// `SCATTER` of `TOSA.001000.1`.
-    pub fn tosa_scatter(&mut self, result_type: Type, values_in: impl Into<Value>, indices: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1406, I::Given(result_type), &[A::Value(values_in.into()), A::Value(indices.into()), A::Value(input.into())]) }
+    pub fn tosa_scatter(&mut self, result_type: Type, values_in: impl Into<Value>, indices: impl Into<Value>, input: impl Into<Value>) -> Result<Value> { self.expression(1412, I::Given(result_type), &[A::Value(values_in.into()), A::Value(indices.into()), A::Value(input.into())]) }
     /// `RESIZE` of `TOSA.001000.1`.
-    pub fn tosa_resize(&mut self, result_type: Type, mode: impl Into<Value>, input: impl Into<Value>, scale: impl Into<Value>, offset: impl Into<Value>, border: impl Into<Value>) -> Result<Value> { self.expression(1407, I::Given(result_type), &[A::Value(mode.into()), A::Value(input.into()), A::Value(scale.into()), A::Value(offset.into()), A::Value(border.into())]) }
+    pub fn tosa_resize(&mut self, result_type: Type, mode: impl Into<Value>, input: impl Into<Value>, scale: impl Into<Value>, offset: impl Into<Value>, border: impl Into<Value>) -> Result<Value> { self.expression(1413, I::Given(result_type), &[A::Value(mode.into()), A::Value(input.into()), A::Value(scale.into()), A::Value(offset.into()), A::Value(border.into())]) }
     /// `CAST` of `TOSA.001000.1`.
-    pub fn tosa_cast(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1408, I::Given(result_type), &[A::Value(input.into())]) }
+    pub fn tosa_cast(&mut self, result_type: Type, input: impl Into<Value>) -> Result<Value> { self.expression(1414, I::Given(result_type), &[A::Value(input.into())]) }
     /// `RESCALE` of `TOSA.001000.1`.
-    pub fn tosa_rescale(&mut self, result_type: Type, scale32: impl Into<Value>, rounding_mode: impl Into<Value>, per_channel: impl Into<Value>, input_unsigned: impl Into<Value>, output_unsigned: impl Into<Value>, input: impl Into<Value>, multiplier: impl Into<Value>, shift: impl Into<Value>, input_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1409, I::Given(result_type), &[A::Value(scale32.into()), A::Value(rounding_mode.into()), A::Value(per_channel.into()), A::Value(input_unsigned.into()), A::Value(output_unsigned.into()), A::Value(input.into()), A::Value(multiplier.into()), A::Value(shift.into()), A::Value(input_zp.into()), A::Value(output_zp.into())]) }
+    pub fn tosa_rescale(&mut self, result_type: Type, scale32: impl Into<Value>, rounding_mode: impl Into<Value>, per_channel: impl Into<Value>, input_unsigned: impl Into<Value>, output_unsigned: impl Into<Value>, input: impl Into<Value>, multiplier: impl Into<Value>, shift: impl Into<Value>, input_zp: impl Into<Value>, output_zp: impl Into<Value>) -> Result<Value> { self.expression(1415, I::Given(result_type), &[A::Value(scale32.into()), A::Value(rounding_mode.into()), A::Value(per_channel.into()), A::Value(input_unsigned.into()), A::Value(output_unsigned.into()), A::Value(input.into()), A::Value(multiplier.into()), A::Value(shift.into()), A::Value(input_zp.into()), A::Value(output_zp.into())]) }
     /// `MIN_SAD` of `Arm.MotionEngine.100`.
-    pub fn arm_min_sad(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, search_pattern: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1410, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(search_pattern.into()), A::Value(input0.into()), A::Value(input1.into())]) }
+    pub fn arm_min_sad(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, search_pattern: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1416, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(search_pattern.into()), A::Value(input0.into()), A::Value(input1.into())]) }
     /// `MIN_SAD_COST` of `Arm.MotionEngine.100`.
-    pub fn arm_min_sad_cost(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, search_pattern: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1411, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(search_pattern.into()), A::Value(input0.into()), A::Value(input1.into())]) }
+    pub fn arm_min_sad_cost(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, search_pattern: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1417, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(search_pattern.into()), A::Value(input0.into()), A::Value(input1.into())]) }
     /// `RAW_SAD` of `Arm.MotionEngine.100`.
-    pub fn arm_raw_sad(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1412, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(input0.into()), A::Value(input1.into())]) }
+    pub fn arm_raw_sad(&mut self, result_type: Type, kernel_sizes: impl Into<Value>, search_window_sizes: impl Into<Value>, input_strides: impl Into<Value>, window_strides: impl Into<Value>, window_offsets: impl Into<Value>, padding: impl Into<Value>, input0: impl Into<Value>, input1: impl Into<Value>) -> Result<Value> { self.expression(1418, I::Given(result_type), &[A::Value(kernel_sizes.into()), A::Value(search_window_sizes.into()), A::Value(input_strides.into()), A::Value(window_strides.into()), A::Value(window_offsets.into()), A::Value(padding.into()), A::Value(input0.into()), A::Value(input1.into())]) }
 }
