@@ -184,7 +184,8 @@ impl Parameter {
 }
 
 impl Signature {
-    pub(super) fn new(ir: &Ir, op: Op, name: String, launch: Launch) -> Result<Self> {
+    /// The signature of the kernel `op`, whose entry point is called `name`.
+    pub fn new(ir: &Ir, op: Op, name: String, launch: Launch) -> Result<Self> {
         let ty = ir.attr(op, "function_type").and_then(|ty| ir.as_function_type(ir.as_type(ty)?));
         let Some((inputs, [])) = ty else { return Err(ir.error(op, "must return nothing")) };
         let mut signature = Self { name, op, launch, parameters: Vec::new(), push_bytes: 0 };

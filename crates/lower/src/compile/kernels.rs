@@ -54,7 +54,7 @@ pub fn select(ir: &Ir, root: Op, wanted: Option<&str>) -> Result<Vec<Signature>>
 }
 
 /// The block size that a kernel's attributes give.
-pub(super) fn stated_block_size(ir: &Ir, kernel: Op) -> Result<Option<[u32; 3]>> {
+fn stated_block_size(ir: &Ir, kernel: Op) -> Result<Option<[u32; 3]>> {
     let abi = ir.attr(kernel, ENTRY_POINT_ABI).and_then(|abi| EntryPointAbi::from_attr(ir, abi));
     let abi = abi.and_then(|abi| Some(abi.workgroup_size?.into_iter().map(i64::from).collect()));
     let known = gpu::known_block_size(ir, kernel).map(Vec::from);
@@ -68,7 +68,7 @@ pub(super) fn stated_block_size(ir: &Ir, kernel: Op) -> Result<Option<[u32; 3]>>
     }
 }
 
-pub(super) fn block_size(given: &[i64]) -> Result<[u32; 3]> {
+fn block_size(given: &[i64]) -> Result<[u32; 3]> {
     let axis = |axis| u16::try_from(*given.get(axis).unwrap_or(&1)).ok().filter(|&it| it > 0);
     match [0, 1, 2].map(axis) {
         [Some(x), Some(y), Some(z)] if given.len() <= 3 => Ok([x, y, z].map(u32::from)),
@@ -97,6 +97,26 @@ fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
             );
         }
     };
+    Ok(Launch { block_size, shared_bytes, has_aliases: false })
+}
+
+/// What the launch `op` fixes for `kernel`, once the host has computed its operands.
+pub fn requested_launch(
+    ir: &Ir,
+    op: Op,
+    kernel: Op,
+    threads: [i64; 3],
+    shared_bytes: i64,
+) -> Result<Launch> {
+    let asked = block_size(&threads)?;
+    let block_size = stated_block_size(ir, kernel)?.unwrap_or(asked);
+    // MLIR's Vulkan runner takes the size from the ABI, so its programs may launch with any.
+    // `known_block_size` is a promise about the launches.
+    if block_size != asked && gpu::known_block_size(ir, kernel).is_some() {
+        let message = format!("has blocks of {asked:?}, but the kernel states {block_size:?}");
+        return Err(ir.error(op, message));
+    }
+    let shared_bytes = Some(shared_bytes).filter(|&bytes| bytes > 0);
     Ok(Launch { block_size, shared_bytes, has_aliases: false })
 }
 

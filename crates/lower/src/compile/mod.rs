@@ -1,4 +1,4 @@
-//! Compiles `gpu` kernels to a `spirv.module` in one step, and runs the host code around them.
+//! Compiles `gpu` kernels to a `spirv.module` in one step.
 //!
 //! 1. `flatten` inlines calls, structures branches, and splits vectors and memrefs into scalars.
 //! 2. `legalize` lays out memory and the ABI, and emulates the types that the target lacks.
@@ -7,7 +7,6 @@
 mod abi;
 mod emit;
 mod flatten;
-pub mod host;
 mod kernels;
 mod legalize;
 mod term;
@@ -20,7 +19,7 @@ use spirelet_passes::cse;
 use spirelet_target::{Target, Vce};
 
 pub use abi::{Buffer, Launch, Layout, Parameter, Scalar, Signature};
-pub use kernels::{kernels, select};
+pub use kernels::{kernels, requested_launch, select};
 
 use crate::conversion::{Conversion, Demand};
 use emit::Emitter;
@@ -52,6 +51,13 @@ pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Re
     cse(&mut ir, module);
     convert(&mut ir, module)?;
     Ok(Compiled { ir, module, target })
+}
+
+/// A host function with no arguments as scalar code for the interpreter, in a copy of `ir`.
+pub fn scalar_host_code(ir: &Ir, symbols: &SymbolTables, function: Op) -> Result<(Ir, Op)> {
+    let emit = Emitter::new(ir);
+    let function = flatten::host(ir, &emit, symbols, function)?;
+    Ok((emit.finish(), function))
 }
 
 /// Lowers the `arith`, `math` and `scf` ops, all of whose types the target has.

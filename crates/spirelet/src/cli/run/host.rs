@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use spirelet_host::{Call, Machine};
 use spirelet_ir::{Error, Op, Result};
 use spirelet_lower::compile::Launch;
-use spirelet_lower::compile::host::{self, Call, Machine};
 use spirelet_vulkan::Dispatch;
 
 use super::Arguments;
@@ -27,8 +27,8 @@ pub fn run(module: &Module, main: Op, target: Option<&Target>, arguments: &Argum
     let Module { ir, root, .. } = module;
     let mut machine =
         Host { module, target, arguments, device: None, kernels: HashMap::new(), failure: None };
-    let outcome =
-        spirelet_ir::verify(ir, *root).and_then(|()| host::run(ir, *root, main, &mut machine));
+    let outcome = spirelet_ir::verify(ir, *root)
+        .and_then(|()| spirelet_host::run(ir, *root, main, &mut machine));
     outcome.map_err(|error| machine.failure.unwrap_or_else(|| module.locate(error).into()))
 }
 

@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let module = Module::parse(source, &ParseOptions::default())?;
     let is_bare = name.is_none() && arguments.grid.is_none() && arguments.arguments.is_empty();
-    match spirelet_lower::compile::host::main(&module.ir, module.root) {
+    match spirelet_host::main(&module.ir, module.root) {
         Some(_) if is_bare && !arguments.save.is_empty() => {
             Err(Failure::Usage("a host program has no arguments for `--save` to write".into()))
         }

@@ -1,11 +1,9 @@
 //! Turns a launch into the buffers and push constants that its kernel takes.
 
 use spirelet_ir::{Error, Op, Result};
-use spirelet_sources::gpu;
+use spirelet_lower::compile::{Scalar, Signature, requested_launch};
 
 use super::{Interpreter, View};
-use crate::compile::kernels::{block_size, stated_block_size};
-use crate::compile::{Launch, Scalar, Signature};
 
 /// One launch of a kernel.
 pub struct Call {
@@ -65,16 +63,13 @@ impl Interpreter<'_> {
         let kernel = ir.attr(op, "kernel").and_then(|it| self.symbols.resolve(ir, self.main, it));
         let found = self.kernels.iter().find(|it| Some(it.1) == kernel);
         let (name, kernel) = found.cloned().ok_or_else(|| ir.error(op, "names no kernel"))?;
-        let asked = block_size(&[0, 1, 2].map(|axis| sizes[axis] as i64))?;
-        let block_size = stated_block_size(ir, kernel)?.unwrap_or(asked);
-        // MLIR's Vulkan runner takes the size from the ABI, so its programs may launch with any.
-        // `known_block_size` is a promise about the launches.
-        if block_size != asked && gpu::known_block_size(ir, kernel).is_some() {
-            let message = format!("has blocks of {asked:?}, but the kernel states {block_size:?}");
-            return Err(ir.error(op, message));
-        }
-        let shared_bytes = Some(sizes[3] as i64).filter(|&bytes| bytes > 0);
-        Signature::new(ir, kernel, name, Launch { block_size, shared_bytes, has_aliases: false })
+        let threads = [0, 1, 2].map(|axis| sizes[axis] as i64);
+        Signature::new(
+            ir,
+            kernel,
+            name,
+            requested_launch(ir, op, kernel, threads, sizes[3] as i64)?,
+        )
     }
 
     fn bytes(&mut self, base: u64, scalar: Scalar) -> Result<Vec<u8>> {

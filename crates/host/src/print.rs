@@ -1,9 +1,8 @@
 //! Formats values as MLIR's runner libraries do, so that their CHECK lines hold.
 
-use spirelet_ir::{Ir, Op, Type};
+use spirelet_ir::{AttrData, Ir, Op, Type};
 
 use super::View;
-use crate::compile::number;
 
 /// By the number of `#vector.punctuation`: the function that prints it, and its text.
 const PUNCTUATION: [(&str, &str); 5] = [
@@ -73,8 +72,11 @@ pub(super) fn vector(ir: &Ir, op: Op, lanes: &[u64]) -> String {
     };
     let lanes: Vec<String> = ir.operand_types(op).zip(lanes).map(lane).collect();
     let shape = ir.attr(op, "shape").and_then(|it| ir.as_dense_array(it)).unwrap_or_default();
-    let end = PUNCTUATION[number(ir, op, "punctuation").unwrap_or(1) as usize % PUNCTUATION.len()];
-    nested(shape, &lanes, 0, ["( ", " )"], &|_| ", ".into()) + end.1
+    let end = match ir.attr(op, "punctuation").map(|it| ir.attr_data(it)) {
+        Some(&AttrData::Enum { value, .. }) => PUNCTUATION[value as usize % PUNCTUATION.len()].1,
+        _ => "\n",
+    };
+    nested(shape, &lanes, 0, ["( ", " )"], &|_| ", ".into()) + end
 }
 
 /// What the function called `name` prints, if it is one that prints a scalar or a mark.

@@ -1,14 +1,17 @@
 //! Interprets a host `@main`: its allocations, loops, launches and prints.
+//!
+//! The lowering first reduces the function to scalar code, in which calls are inlined, a vector is
+//! its lanes, and a memref is a base, an offset, sizes and strides. That leaves few enough ops to
+//! run one by one. Every access is checked against its allocation, so a wrong program gets an error
+//! and cannot reach other memory. Kernels and output go to a [`Machine`], which the caller supplies.
 
 mod launch;
 mod print;
 
 use spirelet_ir::limits::HOST_ELEMENTS;
 use spirelet_ir::{Error, Ir, Op, Region, Result, SymbolTables, Traits};
+use spirelet_lower::compile;
 use spirelet_sources::{arith, cf, evaluate, func, gpu, memref, scf, vector};
-
-use super::emit::Emitter;
-use super::flatten::{self, INITIAL_VALUE};
 
 pub use launch::Call;
 
@@ -34,10 +37,9 @@ pub fn run(ir: &Ir, root: Op, main: Op, machine: &mut dyn Machine) -> Result<()>
     if ir.body(main).is_some_and(|body| !ir.arguments(body).is_empty()) {
         return Err(ir.error(main, "must take no arguments to be run"));
     }
-    let (emit, symbols) = (Emitter::new(ir), SymbolTables::new(ir, root));
-    let function = flatten::host(ir, &emit, &symbols, main)?;
-    let flat = emit.finish();
-    let (values, kernels) = (vec![0; flat.value_count()], super::kernels(ir, root));
+    let symbols = SymbolTables::new(ir, root);
+    let (flat, function) = compile::scalar_host_code(ir, &symbols, main)?;
+    let (values, kernels) = (vec![0; flat.value_count()], compile::kernels(ir, root));
     let (memory, room) = (Vec::new(), HOST_ELEMENTS);
     let mut interpreter =
         Interpreter { ir: &flat, main, symbols, kernels, machine, values, memory, room };
@@ -170,7 +172,7 @@ impl Interpreter<'_> {
                 "cannot allocate {count} elements: the limit is {HOST_ELEMENTS} in all"
             ))
         })?;
-        let contents = self.ir.attr(op, INITIAL_VALUE).and_then(|it| self.ir.dense_bits(it));
+        let contents = self.ir.attr(op, "initial_value").and_then(|it| self.ir.dense_bits(it));
         self.memory.push(Some(contents.map_or_else(|| vec![0; count as usize], Iterator::collect)));
         self.define(op, [self.memory.len() as u64 - 1]);
         Ok(())
