@@ -3,7 +3,7 @@
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Ir, Op, Value};
 
-use crate::{Folded, Pass, Rewriter, Rules};
+use crate::{Folded, Pass, Rules};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "reconcile-unrealized-casts",
@@ -22,22 +22,15 @@ const LOOKBACK: usize = 64;
 /// Removes the `unrealized_conversion_cast`s inside `root` that cancel or that nothing uses.
 pub fn reconcile_casts(ir: &mut Ir, root: Op) {
     let mut pending = Vec::from_iter(ir.walk(root).filter(|&op| ir.kind(op) == UNREALIZED_CAST));
-    let mut rewriter = Rewriter::new(ir, root);
     for &cast in &pending {
-        for (result, original) in
-            rewriter.results(cast).zip(originals(&rewriter, cast).unwrap_or_default())
-        {
-            rewriter.replace_value(result, original);
+        for (result, original) in ir.results(cast).zip(originals(ir, cast).unwrap_or_default()) {
+            ir.replace_uses(result, original);
         }
     }
     while let Some(cast) = pending.pop() {
-        if rewriter.parent_block(cast).is_some()
-            && rewriter.results(cast).all(|it| rewriter.is_unused(it))
-        {
-            pending.extend(
-                rewriter.operands(cast).iter().filter_map(|&it| cast_behind(&rewriter, it)),
-            );
-            rewriter.erase(cast);
+        if ir.parent_block(cast).is_some() && ir.results_are_unused(cast) {
+            pending.extend(ir.operands(cast).iter().filter_map(|&it| cast_behind(ir, it)));
+            ir.erase(cast);
         }
     }
 }

@@ -1,12 +1,10 @@
 //! `--cse`: an op that repeats one which dominates it gives way to that one.
 
+use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use spirelet_dialect::op;
-use spirelet_ir::{
-    Block, Dict, DominatorTree, Ir, Op, OpKind, Region, Traits, Type, Value, ValueMap,
-};
+use spirelet_ir::{Block, Dict, DominatorTree, Ir, Op, OpKind, Region, Traits, Type, Value};
 
 use crate::Pass;
 use crate::effects::is_removable;
@@ -19,11 +17,7 @@ pub(crate) const PASS: Pass =
 
 /// Removes the common subexpressions inside `root`, and the ops that nothing uses.
 pub fn cse(ir: &mut Ir, root: Op) {
-    let used = ir.walk(root).flat_map(|op| ir.operands(op)).copied().collect();
-    let mut search = Search { ir, used, replaced: ValueMap::default(), effects: 0 };
-    search.regions(root, &mut Scope::default());
-    // Unreachable blocks were not searched, but they may use what was replaced.
-    search.ir.replace_values(root, &search.replaced);
+    Search { ir, effects: 0 }.regions(root, &mut Scope::default());
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,8 +47,6 @@ impl Scope {
 
 struct Search<'a> {
     ir: &'a mut Ir,
-    used: HashSet<Value>,
-    replaced: ValueMap,
     /// Counts the side effects and block boundaries passed so far.
     effects: usize,
 }
@@ -92,7 +84,7 @@ impl Search<'_> {
         while let Some(op) = next {
             next = self.ir.next_op(op);
             let removable = is_removable(self.ir, op);
-            if removable && self.ir.results(op).all(|result| !self.used.contains(&result)) {
+            if removable && self.ir.results_are_unused(op) {
                 self.ir.erase(op);
             } else if self.ir.regions(op).is_empty() {
                 match removable {
@@ -109,7 +101,7 @@ impl Search<'_> {
         match scope.known.entry(self.expression(op)) {
             Entry::Occupied(first) => {
                 for (old, new) in self.ir.results(op).zip(self.ir.results(*first.get())) {
-                    self.replaced.insert(old, new);
+                    self.ir.replace_uses(old, new);
                 }
                 self.ir.erase(op);
             }
@@ -122,8 +114,7 @@ impl Search<'_> {
 
     fn expression(&self, op: Op) -> Expression {
         let ir = &*self.ir;
-        let mut operands: SmallVec<_> =
-            ir.operands(op).iter().map(|&it| self.replaced.get(it)).collect();
+        let mut operands: SmallVec<_> = ir.operands(op).into();
         if ir.has_trait(op, Traits::COMMUTATIVE) {
             operands.sort_unstable();
         }

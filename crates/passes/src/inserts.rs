@@ -3,9 +3,9 @@
 use spirelet_dialect::op;
 use spirelet_ir::{Ir, Op, OpState};
 
+use crate::Pass;
 use crate::effects::producer;
 use crate::fold::composite::{member_count, only_index};
-use crate::{Pass, Rewriter};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-rewrite-inserts",
@@ -19,14 +19,13 @@ pub(crate) const PASS: Pass = Pass::simple(
 
 fn rewrite_inserts(ir: &mut Ir, module: Op) {
     let chains = Vec::from_iter(ir.walk(module).filter_map(|op| chain_ending_at(ir, op)));
-    let mut rewriter = Rewriter::new(ir, module);
     for chain in chains {
-        let members = chain.iter().rev().map(|&insertion| rewriter.operands(insertion)[0]);
+        let members = chain.iter().rev().map(|&insertion| ir.operands(insertion)[0]);
         let state = OpState::new(op::CompositeConstruct).operands(members);
-        rewriter.replace_with(chain[0], state);
+        ir.replace_with(chain[0], state);
         for &insertion in &chain[1..] {
-            if rewriter.results(insertion).all(|result| rewriter.is_unused(result)) {
-                rewriter.erase(insertion);
+            if ir.results_are_unused(insertion) {
+                ir.erase(insertion);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Walking, inspecting and rewriting ops.
 
 use spirelet_dialect::op;
-use spirelet_ir::{Attr, Cursor, Ident, Ir, Traits, ValueMap};
+use spirelet_ir::{Cursor, Ir};
 
 use crate::value::Operand;
 use crate::{Attribute, Error, Module, Result, Type, Value};
@@ -131,24 +131,23 @@ impl Module {
     }
 
     /// The ops that take a result or an argument as an operand, or that name a symbol in an
-    /// attribute. This searches the value's function, or the symbol's module.
+    /// attribute. They come in the order of the text, but one that was added to its block later comes
+    /// after those that were there.
     pub fn users(&self, value: Value) -> Vec<Op> {
         let ir = &self.ir;
-        match value.0 {
-            Operand::Local(value) => {
-                let ops = ir.walk(self.scope_of(value));
-                ops.filter(|&op| ir.operands(op).contains(&value)).map(Op).collect()
-            }
+        let mut users = match value.0 {
+            Operand::Local(value) => ir.users(value),
             Operand::Global(symbol) => {
-                let Some(name) = ir.symbol_name(symbol) else { return Vec::new() };
-                let is_user = |&op: &_| {
-                    ir.entries(ir.attrs(op)).iter().any(|&(_, attr)| mentions(ir, attr, name))
-                };
-                let ops = ir.parent_op(symbol).into_iter().flat_map(|table| ir.walk(table));
-                ops.filter(is_user).map(Op).collect()
+                let table = ir.parent_op(symbol);
+                let users = ir.symbol_name(symbol).into_iter().flat_map(|it| ir.symbol_users(it));
+                users.filter(|&op| ir.ancestors(op).any(|outer| Some(outer) == table)).collect()
             }
             Operand::Constant { .. } => Vec::new(),
-        }
+        };
+        // Finding an op's position would take a scan, but handles count up in the order of the text.
+        let path = |&op: &_| Vec::from_iter(Vec::from_iter(ir.ancestors(op)).into_iter().rev());
+        users.sort_by_cached_key(path);
+        users.into_iter().map(Op).collect()
     }
 
     /// The source name of a result, an argument or a symbol.
@@ -165,19 +164,6 @@ impl Module {
     pub fn error_at(&self, op: Op, message: impl std::fmt::Display) -> Error {
         self.locate(self.ir.error(op.0, message))
     }
-
-    /// The function, or other isolated op, outside which `value` has no use.
-    fn scope_of(&self, value: spirelet_ir::Value) -> spirelet_ir::Op {
-        let owner = self.ir.defining_block(value).and_then(|block| self.ir.block_op(block));
-        let mut around = owner.into_iter().flat_map(|op| self.ir.ancestors(op));
-        around.find(|&op| self.ir.has_trait(op, Traits::ISOLATED)).unwrap_or(self.root)
-    }
-}
-
-/// Whether an attribute is the symbol `name`, or a list with that symbol in it.
-fn mentions(ir: &Ir, attr: Attr, name: Ident) -> bool {
-    ir.as_symbol(attr) == Some(name)
-        || ir.as_array(attr).is_some_and(|items| items.iter().any(|&it| mentions(ir, it, name)))
 }
 
 /// Rewriting. New ops come from [`builder_before`](Self::builder_before), and nothing is
@@ -218,7 +204,7 @@ impl Module {
             return Err(self.error_at(op, format!("has no operand {index}")));
         }
         let value = self.builder_before(op).materialize(value.into())?;
-        self.ir.operands_mut(op.0)[index] = value;
+        self.ir.set_operand(op.0, index, value);
         Ok(())
     }
 
@@ -229,15 +215,12 @@ impl Module {
         let Operand::Local(replaced) = old.0 else {
             return Err(Error::new("only the uses of a result or an argument can be replaced"));
         };
-        for user in self
-            .users(old)
-            .into_iter()
-            .filter(|&user| Some(user) != self.defining_op(new))
-            .collect::<Vec<_>>()
-        {
-            let mut map = ValueMap::default();
-            map.insert(replaced, self.builder_before(user).materialize(new)?);
-            self.ir.replace_values(user.0, &map);
+        let definition = self.defining_op(new);
+        for (user, number) in Vec::from_iter(self.ir.uses(replaced)) {
+            if Some(Op(user)) != definition {
+                let value = self.builder_before(Op(user)).materialize(new)?;
+                self.ir.set_operand(user, number, value);
+            }
         }
         Ok(())
     }
@@ -261,7 +244,7 @@ impl Module {
         if op.0 == self.root {
             return Err(self.error_at(op, "is the module itself, and cannot be erased"));
         }
-        if self.results(op).into_iter().any(|result| !self.users(result).is_empty()) {
+        if !self.ir.results_are_unused(op.0) {
             return Err(self.error_at(op, "cannot be erased while its result is used"));
         }
         self.ir.erase(op.0);

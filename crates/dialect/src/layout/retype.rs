@@ -157,7 +157,7 @@ impl Retyper {
                     pointee(ir, pointer).filter(|&ty| is_twin(ir, ty, ir.type_of(value)))
                 {
                     let value = convert(&mut Builder::before(ir, op), value, ty);
-                    ir.operands_mut(op)[1] = value;
+                    ir.set_operand(op, 1, value);
                 }
             }
             (op::CopyLogical, &[value]) if self.plain.contains_key(&value) => {
@@ -172,7 +172,7 @@ impl Retyper {
                     let value = ir.operands(op)[index];
                     if let Some(&plain) = self.plain.get(&value) {
                         let value = convert(&mut Builder::before(ir, op), value, plain);
-                        ir.operands_mut(op)[index] = value;
+                        ir.set_operand(op, index, value);
                     }
                 }
             }

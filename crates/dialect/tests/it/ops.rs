@@ -71,7 +71,8 @@ fn stranger(ir: &mut Ir, op: Op) -> Value {
 /// Changes the op's own operand at `at`, if there is one.
 fn replace_operand(ir: &mut Ir, op: Op, at: usize) {
     if at < ir.own_operands(op).len() {
-        ir.operands_mut(op)[at] = stranger(ir, op);
+        let value = stranger(ir, op);
+        ir.set_operand(op, at, value);
     }
 }
 

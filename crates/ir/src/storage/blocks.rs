@@ -173,7 +173,7 @@ impl Ir {
         if cursor == Cursor::Before(op) || cursor == Cursor::After(op) {
             return;
         }
-        self.detach(op);
+        let was_placed = self.unlink(op);
         let (parent, prev, next) = match cursor {
             Cursor::Start(block) => (Some(block), None, self.first_op(block)),
             Cursor::End(block) => (Some(block), self.last_op(block), None),
@@ -184,6 +184,11 @@ impl Ir {
             self.op_mut(op).parent = parent;
             self.join(block, prev, Some(op));
             self.join(block, Some(op), next);
+        }
+        match (was_placed, parent) {
+            (false, Some(_)) => self.note_placed(op),
+            (true, None) => self.note_removed(op),
+            _ => {}
         }
     }
 
@@ -205,15 +210,14 @@ impl Ir {
             Some(prev) => self.op_mut(prev).next = Some(op),
             None => self.blocks[block.index()].first = Some(op),
         }
+        self.note_placed(op);
     }
 
     /// Takes an op out of its block, with all that it holds.
     #[inline]
     pub fn detach(&mut self, op: Op) {
-        let data = self.op_mut(op);
-        if let Some(block) = data.parent.take() {
-            let (prev, next) = (data.prev.take(), data.next.take());
-            self.join(block, prev, next);
+        if self.unlink(op) {
+            self.note_removed(op);
         }
     }
 
@@ -227,12 +231,51 @@ impl Ir {
         }
     }
 
+    /// Moves the ops of `block` to `cursor`, and lets `arguments` stand for the block's own.
+    pub fn inline_block(&mut self, block: Block, mut cursor: Cursor, arguments: &[Value]) {
+        for (old, &new) in self.arguments(block).to_vec().into_iter().zip(arguments) {
+            self.replace_uses(old, new);
+        }
+        while let Some(op) = self.first_op(block) {
+            self.insert(op, cursor);
+            cursor = Cursor::After(op);
+        }
+    }
+
     /// Moves `first` and the ops after it to the end of `target`.
     pub fn move_tail(&mut self, first: Op, target: Block) {
         let tail: Vec<Op> = successors(Some(first), |&op| self.next_op(op)).collect();
         for op in tail {
             self.insert(op, Cursor::End(target));
         }
+    }
+
+    /// Every op that is in a block, oldest first.
+    pub(super) fn placed_ops(&self) -> impl Iterator<Item = Op> + '_ {
+        (0..self.op_count()).map(Op::from_index).filter(|&op| self.parent_block(op).is_some())
+    }
+
+    #[inline]
+    fn note_placed(&mut self, op: Op) {
+        if self.use_index.get_mut().is_some() || self.symbol_index.get_mut().is_some() {
+            self.list_operands(op);
+            self.list_symbols(op);
+        }
+    }
+
+    fn note_removed(&mut self, op: Op) {
+        self.unlist_operands(op);
+        self.unlist_symbols(op);
+    }
+
+    /// Closes the gap that `op` leaves in its block. Says whether it was in one.
+    #[inline]
+    fn unlink(&mut self, op: Op) -> bool {
+        let data = self.op_mut(op);
+        let Some(block) = data.parent.take() else { return false };
+        let (prev, next) = (data.prev.take(), data.next.take());
+        self.join(block, prev, next);
+        true
     }
 
     #[inline]

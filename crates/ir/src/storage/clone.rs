@@ -60,8 +60,8 @@ impl Ir {
     }
 
     fn remap(&mut self, op: Op, map: &ValueMap) {
-        for operand in self.operands_mut(op) {
-            *operand = map.get(*operand);
+        for number in 0..self.operands(op).len() {
+            self.set_operand(op, number, map.get(self.operands(op)[number]));
         }
         if self.successor(op, 0).is_some() {
             for (target, _) in &mut self.links_mut(op).successors {

@@ -1,15 +1,19 @@
 //! The arenas behind every handle.
 //!
 //! An op is a fixed record, its operands are a run in one pool, and its results are consecutive
-//! values. There are no use lists: passes that need them build an index. Erasing frees nothing,
-//! so the handle of an erased op stays valid.
+//! values. Erasing frees nothing, so a handle never comes to stand for another op. The ops that use
+//! a value or a symbol are indexed from the first time that anyone asks.
 
 mod blocks;
 mod build;
 mod clone;
 mod ops;
 mod plain;
+mod symbol_uses;
+mod uses;
 mod values;
+
+use std::sync::OnceLock;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -54,6 +58,8 @@ pub struct Ir {
     /// By op, and only as long as the last op that has one.
     op_locations: Vec<Option<Attr>>,
     argument_locations: HashMap<Value, Attr>,
+    use_index: OnceLock<uses::UseIndex>,
+    symbol_index: OnceLock<symbol_uses::SymbolIndex>,
 }
 
 /// The length of each arena at some moment.
@@ -159,6 +165,8 @@ impl Ir {
             values: Vec::new(),
             op_locations: Vec::new(),
             argument_locations: HashMap::new(),
+            use_index: OnceLock::new(),
+            symbol_index: OnceLock::new(),
         };
         for &dialect in [&builtin::DIALECT].iter().chain(dialects) {
             ir.dialects[dialect.id as usize] = Some(dialect);

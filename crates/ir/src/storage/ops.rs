@@ -1,6 +1,7 @@
 //! Reading and changing one op.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use super::{Links, OpData};
 use crate::{
@@ -108,15 +109,33 @@ impl Ir {
     /// Every operand: the op's own, then those of each edge.
     #[inline]
     pub fn operands(&self, op: Op) -> &[Value] {
-        let data = self.op(op);
-        &self.operands[data.first_operand as usize..][..data.operand_count as usize]
+        &self.operands[self.operand_positions(op)]
     }
 
-    /// Every operand, to replace in place.
+    /// Where the op's operands are in the pool.
     #[inline]
-    pub fn operands_mut(&mut self, op: Op) -> &mut [Value] {
+    pub(super) fn operand_positions(&self, op: Op) -> Range<usize> {
         let &OpData { first_operand, operand_count, .. } = self.op(op);
-        &mut self.operands[first_operand as usize..][..operand_count as usize]
+        first_operand as usize..first_operand as usize + operand_count as usize
+    }
+
+    /// Replaces the operand with the given number.
+    pub fn set_operand(&mut self, op: Op, number: usize, value: Value) {
+        let (positions, is_placed) = (self.operand_positions(op), self.op(op).parent.is_some());
+        let position = positions.start + number;
+        let old = std::mem::replace(&mut self.operands[positions][number], value);
+        if let Some(index) = self.use_index.get_mut().filter(|_| is_placed && old != value) {
+            index.remove(old, position);
+            index.add(value, position, op);
+        }
+    }
+
+    /// Exchanges the first two operands.
+    pub fn swap_operands(&mut self, op: Op) {
+        if let [left, right, ..] = *self.operands(op) {
+            self.set_operand(op, 0, right);
+            self.set_operand(op, 1, left);
+        }
     }
 
     /// The operands, if there are exactly `N`.
@@ -144,12 +163,20 @@ impl Ir {
     }
 
     fn store_operands(&mut self, op: Op, operands: &[Value]) {
+        let is_placed = self.op(op).parent.is_some();
+        if is_placed {
+            self.unlist_operands(op);
+        }
         if operands.len() > self.operands(op).len() {
             self.op_mut(op).first_operand = self.operands.len() as u32;
             self.operands.extend_from_slice(operands);
         }
         self.op_mut(op).operand_count = operands.len() as u32;
-        self.operands_mut(op).copy_from_slice(operands);
+        let positions = self.operand_positions(op);
+        self.operands[positions].copy_from_slice(operands);
+        if is_placed {
+            self.list_operands(op);
+        }
     }
 
     /// The results. The iterator does not borrow the IR.
@@ -196,7 +223,13 @@ impl Ir {
 
     /// Replaces every attribute.
     pub fn set_attrs(&mut self, op: Op, attrs: Dict) {
+        if self.op(op).parent.is_none() {
+            self.op_mut(op).attrs = attrs;
+            return;
+        }
+        self.unlist_symbols(op);
         self.op_mut(op).attrs = attrs;
+        self.list_symbols(op);
     }
 
     /// The attribute called `name`.

@@ -117,6 +117,7 @@ impl Ir {
         if pairs.is_empty() {
             return;
         }
+        self.use_index.take();
         let mut real = vec![None; self.values.len()];
         for &(placeholder, value) in pairs {
             real[placeholder.index()] = Some(value);

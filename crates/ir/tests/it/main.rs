@@ -7,6 +7,7 @@ mod identity;
 mod limits;
 mod names;
 mod threads;
+mod uses;
 
 use proptest::test_runner::{Config, RngSeed};
 use spirelet_ir::{Ir, Op, ParseOptions, Result};

@@ -94,12 +94,13 @@ impl Replacements {
         }
         changes.sort_unstable();
         for (value, ty, op, position) in changes {
-            ir.operands_mut(op)[position] = self.materialize(ir, value, ty);
+            let value = self.materialize(ir, value, ty);
+            ir.set_operand(op, position, value);
         }
         for &op in &self.erased {
             ir.detach(op);
         }
-        self.drop_unused_casts(ir, &users)
+        self.drop_unused_casts(ir, &own_casts)
     }
 
     fn cast_ops<'a>(&'a self, ir: &'a Ir) -> impl Iterator<Item = Op> + 'a {
@@ -112,24 +113,21 @@ impl Replacements {
             let (Some(op), Some(input)) = (ir.defining_op(cast), cast_input(ir, cast)) else {
                 continue;
             };
-            ir.operands_mut(op)[0] = self.latest(input);
+            ir.set_operand(op, 0, self.latest(input));
             if let Some(found) = self.find(ir, input, ir.type_of(cast)) {
                 self.replace(cast, found);
             }
         }
     }
 
-    fn drop_unused_casts(&self, ir: &mut Ir, users: &[Op]) -> Vec<Op> {
-        let mut unused: HashSet<Value> = self.casts.iter().copied().collect();
-        let live = users.iter().filter(|&&op| ir.parent_block(op).is_some());
-        for &operand in live.flat_map(|&op| ir.operands(op)) {
-            let mut used = Some(operand);
-            while let Some(cast) = used.filter(|value| unused.remove(value)) {
-                used = cast_input(ir, cast);
+    fn drop_unused_casts(&self, ir: &mut Ir, own_casts: &HashSet<Op>) -> Vec<Op> {
+        let mut pending = Vec::from_iter(self.cast_ops(ir));
+        while let Some(cast) = pending.pop() {
+            if ir.parent_block(cast).is_some() && ir.results_are_unused(cast) {
+                ir.detach(cast);
+                let inputs = ir.operands(cast).iter().filter_map(|&input| ir.defining_op(input));
+                pending.extend(inputs.filter(|input| own_casts.contains(input)));
             }
-        }
-        for cast in unused {
-            ir.defining_op(cast).into_iter().for_each(|op| ir.detach(op));
         }
         self.cast_ops(ir).filter(|&op| ir.parent_block(op).is_some()).collect()
     }

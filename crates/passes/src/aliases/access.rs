@@ -4,31 +4,25 @@ use spirelet_dialect::op;
 use spirelet_ir::{Builder, Error, Ir, Op, OpKind, OpState, Result, Type, Value};
 
 use super::{Buffer, Element};
-use crate::Rewriter;
 use crate::fold::lanes::build_splat;
 
 /// The most lanes of a vector that needs no capability.
 const MOST_LANES: u32 = 4;
 
 /// Rewrites all that uses `address`, the `spirv.mlir.addressof` of `from`.
-pub(super) fn redirect(
-    rewriter: &mut Rewriter<'_>,
-    address: Op,
-    from: Buffer,
-    to: Buffer,
-) -> Result<()> {
-    let Some(base) = rewriter.result(address).filter(|_| from.pointer != to.pointer) else {
+pub(super) fn redirect(ir: &mut Ir, address: Op, from: Buffer, to: Buffer) -> Result<()> {
+    let Some(base) = ir.result(address).filter(|_| from.pointer != to.pointer) else {
         return Ok(());
     };
-    rewriter.ir.set_type(base, to.pointer);
-    for chain in rewriter.users(base) {
-        if !matches!(rewriter.kind(chain), op::AccessChain | op::InBoundsAccessChain)
-            || rewriter.operands(chain).len() < 3
+    ir.set_type(base, to.pointer);
+    for chain in ir.users(base) {
+        if !matches!(ir.kind(chain), op::AccessChain | op::InBoundsAccessChain)
+            || ir.operands(chain).len() < 3
         {
-            return Err(refusal(rewriter, chain, "reaches more than one element of it"));
+            return Err(refusal(ir, chain, "reaches more than one element of it"));
         }
         if from.element.ty != to.element.ty {
-            redirect_chain(rewriter, chain, from.element, to.element)?;
+            redirect_chain(ir, chain, from.element, to.element)?;
         }
     }
     Ok(())
@@ -39,15 +33,10 @@ fn refusal(ir: &Ir, op: Op, cause: &str) -> Error {
         .with_help("give the buffers that share this binding one element type")
 }
 
-fn redirect_chain(
-    rewriter: &mut Rewriter<'_>,
-    chain: Op,
-    mut from: Element,
-    to: Element,
-) -> Result<()> {
-    let mut operands = rewriter.operands(chain).to_vec();
-    let Some(pointer) = rewriter.result(chain) else { return Ok(()) };
-    let mut builder = rewriter.before(chain);
+fn redirect_chain(ir: &mut Ir, chain: Op, mut from: Element, to: Element) -> Result<()> {
+    let mut operands = ir.operands(chain).to_vec();
+    let Some(pointer) = ir.result(chain) else { return Ok(()) };
+    let mut builder = Builder::before(ir, chain);
     if let Some(lane) = operands.get(3).copied() {
         if builder.type_of(lane) != builder.type_of(operands[2]) {
             return Err(refusal(&builder, chain, "has indices of two types"));
@@ -59,24 +48,24 @@ fn redirect_chain(
         from = Element { ty: from.scalar, lanes: 1, ..from };
     }
     let piece = rescale(&mut builder, &mut operands, from, to);
-    rewriter.modify(chain, |ir| ir.set_own_operands(chain, &operands));
+    ir.set_own_operands(chain, &operands);
     if piece.ty == from.ty {
         return Ok(());
     }
-    if let Some((_, class)) = rewriter.as_pointer_type(rewriter.type_of(pointer)) {
-        let ty = rewriter.ir.pointer_type(piece.ty, class);
-        rewriter.ir.set_type(pointer, ty);
+    if let Some((_, class)) = ir.as_pointer_type(ir.type_of(pointer)) {
+        let ty = ir.pointer_type(piece.ty, class);
+        ir.set_type(pointer, ty);
     }
-    rewriter.users(pointer).into_iter().try_for_each(|user| match rewriter.kind(user) {
-        op::Load => load(rewriter, user, chain, from, piece),
+    ir.users(pointer).into_iter().try_for_each(|user| match ir.kind(user) {
+        op::Load => load(ir, user, chain, from, piece),
         op::Store if from.bytes() == piece.bytes() => {
-            let value = rewriter.operands(user)[1];
-            let cast = rewriter.before(user).simple(op::Bitcast, &[value], piece.ty);
-            rewriter.modify(user, |ir| ir.operands_mut(user)[1] = cast);
+            let value = ir.operands(user)[1];
+            let cast = Builder::before(ir, user).simple(op::Bitcast, &[value], piece.ty);
+            ir.set_operand(user, 1, cast);
             Ok(())
         }
-        op::Store => Err(refusal(rewriter, user, "would become several stores")),
-        _ => Err(refusal(rewriter, user, "is neither a load nor a store")),
+        op::Store => Err(refusal(ir, user, "would become several stores")),
+        _ => Err(refusal(ir, user, "is neither a load nor a store")),
     })
 }
 
@@ -110,19 +99,13 @@ fn offset(builder: &mut Builder<'_>, kind: OpKind, index: Value, amount: u32) ->
 }
 
 /// Replaces the load of a `whole` with loads of consecutive pieces, the first through `chain`.
-fn load(
-    rewriter: &mut Rewriter<'_>,
-    load: Op,
-    chain: Op,
-    whole: Element,
-    piece: Element,
-) -> Result<()> {
+fn load(ir: &mut Ir, load: Op, chain: Op, whole: Element, piece: Element) -> Result<()> {
     let count = whole.bytes() / piece.bytes();
     let joins_as_lanes = piece.bytes() >= whole.lane_bytes;
     if !joins_as_lanes && count * piece.lanes > MOST_LANES {
-        return Err(refusal(rewriter, load, "would need a vector of over four lanes"));
+        return Err(refusal(ir, load, "would need a vector of over four lanes"));
     }
-    let mut builder = rewriter.before(load);
+    let mut builder = Builder::before(ir, load);
     let mut attrs = builder.attrs(load);
     if count > 1 && builder.lookup(attrs, "alignment").is_some() {
         let alignment = builder.int_attr(Type::I32, piece.lane_bytes);
@@ -144,7 +127,7 @@ fn load(
         pieces.push(builder.value(state, piece.ty));
     }
     let value = join(&mut builder, pieces, whole, piece);
-    rewriter.replace(load, &[value]);
+    ir.replace_op(load, &[value]);
     Ok(())
 }
 

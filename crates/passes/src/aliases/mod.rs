@@ -12,7 +12,7 @@ use spirelet_dialect::op;
 use spirelet_ir::{Ident, Ir, Op, Result, SpirvType, Type};
 
 use crate::fold::lanes::scalar_of;
-use crate::{Pass, Rewriter, symbols};
+use crate::{Pass, symbols};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-unify-aliased-resource",
@@ -92,13 +92,12 @@ fn unify(ir: &mut Ir, module: Op) -> Result<()> {
             ir.set_attr(only, "aliased", None);
         }
     }
-    let mut rewriter = Rewriter::new(ir, module);
-    for op in rewriter.collect_ops(module) {
-        if rewriter.kind(op) == op::mlir::AddressOf
-            && let Some(name) = rewriter.attr(op, "variable").and_then(|it| rewriter.as_symbol(it))
+    for op in ir.collect_ops(module) {
+        if ir.kind(op) == op::mlir::AddressOf
+            && let Some(name) = ir.attr(op, "variable").and_then(|it| ir.as_symbol(it))
             && let Some(&(from, to)) = merged.get(&name)
         {
-            access::redirect(&mut rewriter, op, from, to)?;
+            access::redirect(ir, op, from, to)?;
         }
     }
     for (from, _) in merged.values() {

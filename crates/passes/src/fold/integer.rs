@@ -68,7 +68,7 @@ pub(super) fn skip_inner_modulus(rewriter: &mut Rewriter<'_>, op: Op) -> Option<
     let [inner, b] = rewriter.operands_exactly(op)?;
     let [x, a] = rewriter.operands_exactly(producer(rewriter, inner, op::UMod)?)?;
     let divides = splat(rewriter, a)?.u().checked_rem(splat(rewriter, b)?.u()) == Some(0);
-    divides.then(|| rewriter.modify(op, |ir| ir.operands_mut(op)[0] = x))
+    divides.then(|| rewriter.modify(op, |ir| ir.set_operand(op, 0, x)))
 }
 
 /// `spirv.IAddCarry` of zero, or of two constants.

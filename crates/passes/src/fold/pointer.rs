@@ -29,6 +29,6 @@ pub(super) fn bitcast(ir: &mut Ir, op: Op) -> Option<Folded> {
     let is_number = |value: Value| ir.as_spirv_type(ir.type_of(value)).is_none();
     (is_number(source) == is_number(middle) && is_number(middle) == is_number(result))
         .then_some(())?;
-    ir.operands_mut(op)[0] = source;
+    ir.set_operand(op, 0, source);
     Some(Folded::InPlace)
 }

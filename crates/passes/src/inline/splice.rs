@@ -22,12 +22,7 @@ pub(super) struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     pub fn new(ir: &'a mut Ir, caller: Op) -> Self {
-        Self {
-            rewriter: Rewriter::indexed(ir, caller),
-            caller,
-            calls: Vec::new(),
-            followers: HashMap::new(),
-        }
+        Self { rewriter: Rewriter::new(ir), caller, calls: Vec::new(), followers: HashMap::new() }
     }
 
     pub fn splice(&mut self, call: Op, body: Region, method: Method) -> Option<()> {

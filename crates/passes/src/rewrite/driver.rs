@@ -86,7 +86,7 @@ impl Driver {
 
     /// Rewrites the ops inside `root`. Says whether a round changed nothing before the limit.
     pub fn run(&self, ir: &mut Ir, root: Op) -> bool {
-        let mut rewriter = Rewriter::new(ir, root);
+        let mut rewriter = Rewriter::new(ir);
         (0..self.config.max_rounds).any(|_| !self.round(&mut rewriter, root))
     }
 
@@ -134,9 +134,7 @@ impl Driver {
             && let Some(op) = rewriter.worklist.pop()
         {
             let Some(block) = rewriter.parent_block(op) else { continue };
-            if effects::is_removable(rewriter, op)
-                && rewriter.results(op).all(|result| rewriter.is_unused(result))
-            {
+            if effects::is_removable(rewriter, op) && rewriter.results_are_unused(op) {
                 rewriter.erase(op);
             } else if frozen.contains(&block) || effects::is_decorated(rewriter, op) {
                 continue;
@@ -190,7 +188,7 @@ fn commute(ir: &mut Ir, op: Op) -> Option<Folded> {
     let [left, right] =
         ir.operands_exactly(op).filter(|_| ir.has_trait(op, Traits::COMMUTATIVE))?;
     (ir.constant_of(left).is_some() && ir.constant_of(right).is_none()).then(|| {
-        ir.operands_mut(op).swap(0, 1);
+        ir.swap_operands(op);
         Folded::InPlace
     })
 }

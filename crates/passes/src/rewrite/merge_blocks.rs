@@ -108,7 +108,7 @@ impl<'a, 'ir> Merger<'a, 'ir> {
         for &at in &varying {
             let (user, number, value) = first.outer[at];
             let argument = self.rewriter.ir.add_argument(leader, self.rewriter.type_of(value));
-            self.rewriter.modify(user, |ir| ir.operands_mut(user)[number] = argument);
+            self.rewriter.modify(user, |ir| ir.set_operand(user, number, argument));
         }
         let mut incoming = Vec::new();
         for (block, shape) in cluster.iter().zip(&shapes) {

@@ -6,7 +6,6 @@ mod dead_code;
 mod driver;
 mod merge_blocks;
 mod rewriter;
-mod uses;
 
 use spirelet_ir::{Attr, DialectId, Ir, Op, OpKind, OpState, Type, Value};
 

@@ -4,7 +4,6 @@
 
 mod folds;
 mod manager;
-mod rewriter;
 
 use spirelet_ir::{Ir, Op, ParseOptions};
 

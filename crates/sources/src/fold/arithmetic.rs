@@ -74,7 +74,7 @@ pub(super) const PATTERNS: Table<Pattern> = rows! {
         |rewriter, op| drop_second_result(rewriter, op, arith::MulI),
     arith::Bitcast => |rewriter, op| {
         let [source] = inputs(rewriter, rewriter.operands(op)[0], arith::Bitcast)?;
-        rewriter.modify(op, |ir| ir.operands_mut(op)[0] = source);
+        rewriter.modify(op, |ir| ir.set_operand(op, 0, source));
         Some(())
     },
 };
@@ -156,7 +156,7 @@ fn move_constant_right(ir: &mut Ir, op: Op) -> Option<Folded> {
         [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][IntPredicate::of(ir, op)? as usize];
     let predicate = ir.int_attr(Type::I64, mirrored as u32);
     ir.set_attr(op, "predicate", predicate);
-    ir.operands_mut(op).swap(0, 1);
+    ir.swap_operands(op);
     Some(Folded::InPlace)
 }
 

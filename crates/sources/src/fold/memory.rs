@@ -36,10 +36,11 @@ fn skip_cast(ir: &mut Ir, op: Op) -> Option<Folded> {
         let [source] = inputs(ir, operand, memref::Cast).filter(|_| !is_stored(at))?;
         extents(ir, ir.type_of(source)).map(|_| (at, source))
     })?;
-    let before = std::mem::replace(&mut ir.operands_mut(op)[at], source);
+    let before = ir.operands(op)[at];
+    ir.set_operand(op, at, source);
     // The cast may be what promises the op a stride or a size that it needs.
     if ir.def(op).verify.is_some_and(|verify| verify(ir, op).is_err()) {
-        ir.operands_mut(op)[at] = before;
+        ir.set_operand(op, at, before);
         return None;
     }
     Some(Folded::InPlace)

@@ -105,7 +105,7 @@ fn cast_from(ir: &mut Ir, op: Op, source: Value) -> Option<Folded> {
     if ir.result_type(op) == Some(ir.type_of(source)) {
         return Some(source.into());
     }
-    ir.operands_mut(op)[0] = source;
+    ir.set_operand(op, 0, source);
     Some(Folded::InPlace)
 }
 

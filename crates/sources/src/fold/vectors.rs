@@ -118,7 +118,7 @@ fn extract(ir: &mut Ir, op: Op) -> Option<Folded> {
         source = whole(ir, insertion);
     }
     if source != whole(ir, op) {
-        ir.operands_mut(op)[0] = source;
+        ir.set_operand(op, 0, source);
         return Some(Folded::InPlace);
     }
     match producer(ir, source, vector::FromElements) {

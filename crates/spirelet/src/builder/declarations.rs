@@ -2,7 +2,7 @@
 
 use spirelet_dialect::op;
 use spirelet_grammar::OperandKind;
-use spirelet_ir::{Attr, Cursor, Ident, Op, OpState, SymbolTable, Type as IrType};
+use spirelet_ir::{Attr, Cursor, Ident, Op, OpState, Type as IrType};
 
 use super::Builder;
 use crate::attribute::checked_int;
@@ -258,14 +258,10 @@ impl Builder<'_> {
         self.set_attribute(op, &spirelet_binary::decoration_attribute(decoration), attribute)
     }
 
-    fn symbols(&mut self) -> Result<&mut SymbolTable> {
-        let table = self.spirv_module()?;
-        Ok(self.symbols.get_or_insert_with(|| SymbolTable::new(&self.module.ir, table)))
-    }
-
-    /// The op that declares `symbol`. The index is not told when one is erased.
-    fn symbol_op(&mut self, symbol: Ident) -> Result<Option<Op>> {
-        Ok(self.symbols()?.get(symbol).filter(|&op| self.ir.parent_block(op).is_some()))
+    /// The op that declares `symbol` in the `spirv.module`.
+    fn symbol_op(&self, symbol: Ident) -> Result<Option<Op>> {
+        let module = Some(self.spirv_module()?);
+        Ok(self.ir.symbol_definitions(symbol).find(|&op| self.ir.parent_op(op) == module))
     }
 
     /// The variable for a built-in under any name, as an imported shader has it.
@@ -285,9 +281,7 @@ impl Builder<'_> {
             return Err(Error::new(format!("the name {name:?} is empty or already taken")));
         }
         let name = self.ir.string_attr(name);
-        let op = self.add_to_module(state.attr("sym_name", name))?;
-        self.symbols()?.insert(symbol, op);
-        Ok(op)
+        self.add_to_module(state.attr("sym_name", name))
     }
 
     /// Adds an op at the end of the module, or before the function that is being built.

@@ -57,14 +57,12 @@ pub struct Builder<'m> {
     /// Where the next op goes, when inside a function.
     cursor: Option<Cursor>,
     origin: Origin,
-    /// The symbols of the `spirv.module`, indexed at the first declaration.
-    symbols: Option<spirelet_ir::SymbolTable>,
 }
 
 impl Module {
     /// A builder that adds declarations at the end of the module.
     pub fn builder(&mut self) -> Builder<'_> {
-        Builder { module: self, cursor: None, origin: Origin::default(), symbols: None }
+        Builder { module: self, cursor: None, origin: Origin::default() }
     }
 
     /// A builder that adds ops just before `op`, with its source location.
