@@ -1,0 +1,4 @@
+//! The evaluator against values worked out from the specifications.
+
+mod floats;
+mod instructions;
