@@ -1,8 +1,8 @@
 //! Asks the nearest `spirv.target_env` whether it allows a type or an op.
 
+use spirelet_environment::{Requirement, Vce};
 use spirelet_grammar::{Capability, Extension, StorageClass, Version};
 use spirelet_ir::{Ir, Op, Type};
-use spirelet_target::{Requirement, Vce};
 
 use crate::attrs::{self, ResourceLimits, VceTriple};
 use crate::requirements;

@@ -7,9 +7,9 @@ use hashbrown::HashSet;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::requirements::{self, Requirement};
 use spirelet_dialect::target_env::TargetEnv;
+use spirelet_environment::{Target, Vce};
 use spirelet_grammar::{Capability, Extension, Version};
 use spirelet_ir::{Ir, Op, Result};
-use spirelet_target::{Target, Vce};
 
 use crate::Pass;
 

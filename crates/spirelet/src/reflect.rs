@@ -2,8 +2,8 @@
 
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{layout, requirements};
-use spirelet_target::layout::Rule;
-use spirelet_target::{Item, Needs, Requirement as Condition, Status};
+use spirelet_environment::Requirement as Condition;
+use spirelet_needs::{Item, Needs, Status};
 
 use crate::spirv::{Capability, Extension, StorageClass, Version};
 use crate::{Module, Op, Result, Target, Type};
@@ -105,9 +105,9 @@ impl Module {
     /// Lays a type out. Offsets and strides that it has already are checked, and not moved.
     pub fn layout(&mut self, ty: Type, rule: LayoutRule) -> Result<Layout> {
         let rule = match rule {
-            LayoutRule::Std430 => Rule::Base,
-            LayoutRule::Std140 => Rule::Extended,
-            LayoutRule::Scalar => Rule::Scalar,
+            LayoutRule::Std430 => spirelet_layout::LayoutRule::Std430,
+            LayoutRule::Std140 => spirelet_layout::LayoutRule::Std140,
+            LayoutRule::Scalar => spirelet_layout::LayoutRule::Scalar,
         };
         let ty = self.make_type(ty, |ir, ty| layout::lay_out(ir, ty, rule))?;
         let extent =

@@ -13,14 +13,12 @@ use crate::{Error, Result};
 /// # Ok::<(), spirelet::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Target(pub(crate) spirelet_target::Target);
+pub struct Target(pub(crate) spirelet_environment::Target);
 
 impl Target {
     /// The device that a Vulkan Profiles document describes, as `vulkaninfo --json` writes it.
     pub fn from_profile(json: &str) -> Result<Self> {
-        spirelet_target::Target::from_profile(json, None)
-            .map(Self)
-            .map_err(|it| Error::new(it.to_string()))
+        spirelet_profiles::read(json, None).map(Self).map_err(|it| Error::new(it.to_string()))
     }
 }
 
@@ -29,7 +27,9 @@ impl FromStr for Target {
 
     /// Reads a name: `spv1.0` to `spv1.6`, `vulkan1.0` to `vulkan1.4`, or one such as `opencl2.0`.
     fn from_str(name: &str) -> Result<Self> {
-        spirelet_target::Target::from_name(name).map(Self).map_err(|it| Error::new(it.to_string()))
+        spirelet_environment::Target::from_name(name)
+            .map(Self)
+            .map_err(|it| Error::new(it.to_string()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the offset or stride that a buffer lacks. `spirelet_target` judges those that it has.
+//! Finds the offset or stride that a buffer lacks. `spirelet_layout` judges those that it has.
 
 use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
 use spirelet_words::{Id, Type};

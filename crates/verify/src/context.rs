@@ -2,11 +2,11 @@
 
 use std::ops::Deref;
 
+use spirelet_environment::{Target, Vce};
 use spirelet_grammar::{
     AddressingModel, BuiltIn, Capability, CapabilitySet, Class, Decoration, ExtensionSet,
     Instruction, LinkageType, MemoryModel, Opcode, StorageClass, Version,
 };
-use spirelet_target::{Target, Vce};
 use spirelet_words::{Id, Import, Inst, Module, Type};
 
 use crate::Options;

@@ -7,7 +7,7 @@
 //!    just like it has passed.
 //! 2. `decorations` checks each decoration against its target.
 //! 3. `entry` checks each entry point against the functions that it reaches, with `vulkan`'s help.
-//! 4. `spirelet_target` checks capabilities, extensions, versions and block layout.
+//! 4. `spirelet_needs` checks capabilities, extensions and versions, and `spirelet_layout` blocks.
 
 mod buffers;
 mod context;
@@ -31,7 +31,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use spirelet_target::{Target, check_layout, check_requirements};
+use spirelet_environment::Target;
+use spirelet_layout::check_layout;
+use spirelet_needs::check_requirements;
 /// A broken rule: the word offset and name of the instruction at fault, and what is wrong with it.
 pub use spirelet_words::Error as Problem;
 use spirelet_words::Module;

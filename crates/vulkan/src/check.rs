@@ -1,6 +1,7 @@
 //! What must hold before a shader reaches the driver, which checks none of it.
 
-use spirelet_target::{Shader, Target};
+use spirelet_environment::Target;
+use spirelet_needs::Shader;
 use spirelet_verify::{Options, verify};
 
 use crate::{Dispatch, Error, Gpu, Result};

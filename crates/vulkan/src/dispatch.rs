@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use ash::Device;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
-use spirelet_target::Shader;
+use spirelet_needs::Shader;
 
 use crate::buffers::Buffer;
 use crate::error::Doing;

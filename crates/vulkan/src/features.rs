@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 
 use ash::vk;
+use spirelet_environment::DeviceProfile;
 use spirelet_grammar::vulkan::{Enable, Feature};
 use spirelet_grammar::{Capability, Version};
-use spirelet_target::{Device, Needs};
+use spirelet_needs::Needs;
 
 use crate::{Error, Result};
 
@@ -71,7 +72,7 @@ impl Chain {
 pub(crate) fn supported(
     instance: &ash::Instance,
     handle: vk::PhysicalDevice,
-    device: &Device,
+    device: &DeviceProfile,
 ) -> Vec<&'static str> {
     let rows = Capability::all().flat_map(Enable::for_capability).chain(Enable::other_features());
     let features: Vec<&Feature> = rows
@@ -87,7 +88,7 @@ pub(crate) fn supported(
 }
 
 /// Whether the device knows the struct that holds `feature`.
-fn can_ask(device: &Device, feature: &Feature) -> bool {
+fn can_ask(device: &DeviceProfile, feature: &Feature) -> bool {
     let since = match feature.structure {
         "VkPhysicalDeviceVulkan11Features" | "VkPhysicalDeviceVulkan12Features" => Version::V1_2,
         "VkPhysicalDeviceVulkan13Features" => Version::V1_3,
@@ -106,7 +107,7 @@ pub(crate) struct Switches {
 
 impl Switches {
     /// What meets `needs` on the device called `name`.
-    pub(crate) fn meeting(needs: &Needs, device: &Device, name: &str) -> Result<Self> {
+    pub(crate) fn meeting(needs: &Needs, device: &DeviceProfile, name: &str) -> Result<Self> {
         let mut switches = Self { features: vec![ROBUST_BUFFER_ACCESS], ..Self::default() };
         for entry in &needs.entries {
             let choices = entry.item.vulkan();
@@ -128,7 +129,7 @@ impl Switches {
         Ok(switches)
     }
 
-    fn enable(&mut self, enable: &Enable, device: &Device) {
+    fn enable(&mut self, enable: &Enable, device: &DeviceProfile) {
         match *enable {
             Enable::Extension(name) => {
                 self.extensions.insert(name);

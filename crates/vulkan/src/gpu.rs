@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use ash::vk;
+use spirelet_environment::DeviceProfile;
 use spirelet_grammar::Version;
-use spirelet_target::{Device, Shader};
+use spirelet_needs::Shader;
 
 use crate::error::Doing;
 use crate::features::{self, Chain, Switches};
@@ -28,7 +29,7 @@ pub struct Gpu {
     handle: vk::PhysicalDevice,
     name: String,
     kind: vk::PhysicalDeviceType,
-    pub(crate) facts: Device,
+    pub(crate) facts: DeviceProfile,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     pub(crate) queue_family: u32,
@@ -58,7 +59,7 @@ impl Gpu {
         let family = families.find(|(_, it)| it.queue_flags.contains(vk::QueueFlags::COMPUTE));
         let Some((queue_family, family)) = family.filter(|_| minor >= 1) else { return Ok(None) };
 
-        let mut facts = Device::minimal(Version::new(1, minor as u8));
+        let mut facts = DeviceProfile::minimal(Version::new(1, minor as u8));
         let extensions = extensions.doing("list a device's extensions")?;
         let names = extensions.iter().filter_map(|it| it.extension_name_as_c_str().ok());
         facts.extensions = names.map(|name| name.to_string_lossy().into_owned()).collect();
@@ -143,7 +144,7 @@ impl Drop for Logical {
 fn shader_properties(
     instance: &ash::Instance,
     handle: vk::PhysicalDevice,
-    facts: &Device,
+    facts: &DeviceProfile,
 ) -> Vec<String> {
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();

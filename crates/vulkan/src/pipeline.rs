@@ -1,7 +1,7 @@
 //! A shader's pipeline, with descriptor sets that point at its buffers.
 
 use ash::{Device, vk};
-use spirelet_target::{Binding, Shader};
+use spirelet_needs::{Binding, Shader};
 
 use crate::Result;
 use crate::error::Doing;

@@ -182,6 +182,12 @@ impl<'a> Module<'a> {
         Insts { offset, rest: self.words.get(offset..)? }.next()
     }
 
+    /// An error placed at a word offset, which may lie in the header.
+    pub fn error_at(&self, offset: usize, message: String) -> Error {
+        let inst = self.inst_at(offset).filter(|_| offset >= Header::WORDS);
+        Error { offset, instruction: inst.map(Inst::name), message }
+    }
+
     /// The instruction that defines `id`.
     #[inline]
     pub fn def(&self, id: Id) -> Option<Inst<'a>> {

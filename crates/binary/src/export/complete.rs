@@ -9,10 +9,10 @@ use spirelet_dialect::interface::{Interfaces, is_listed, variable_class};
 use spirelet_dialect::layout::{self, Policy};
 use spirelet_dialect::op;
 use spirelet_dialect::target_env::TargetEnv;
+use spirelet_environment::{Target, Vce};
 use spirelet_grammar::{Capability, Decoration, Opcode, StorageClass, Version};
 use spirelet_ir::{Attr, Ident, Ir, Op, Result, SymbolTable};
-use spirelet_target::layout::Rule;
-use spirelet_target::{Target, Vce};
+use spirelet_layout::LayoutRule;
 use spirelet_words::{Id, Module, Type};
 
 use super::sections::{Encoded, Part};
@@ -72,7 +72,7 @@ fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
     let (words, _) = draft.take_words();
     let traced = |problems| trace(ir, &draft.origins(&words), problems);
     let parsed = Module::parse(&words).map_err(|problem| traced(vec![problem]))?;
-    let vce = spirelet_target::deduce(&parsed, target).map_err(traced)?;
+    let vce = spirelet_needs::deduce(&parsed, target).map_err(traced)?;
     let extensions = vce.extensions.iter().map(|extension| ir.ident(extension.name())).collect();
     let capabilities = vce.capabilities.iter().collect();
     Ok(VceTriple { version: vce.version, capabilities, extensions }.to_attr(ir))
@@ -167,7 +167,7 @@ fn unmarked_blocks(binary: &Module<'_>) -> impl Iterator<Item = Id> {
     let (mut pointees, mut members, mut variables) = (Vec::new(), HashSet::new(), HashSet::new());
     for inst in binary.globals() {
         match inst.opcode() {
-            Opcode::TypePointer if Rule::for_class(StorageClass(inst.word(2))).is_some() => {
+            Opcode::TypePointer if LayoutRule::for_class(StorageClass(inst.word(2))).is_some() => {
                 pointees.push(inst.word(3))
             }
             Opcode::TypeStruct => {
@@ -195,5 +195,5 @@ fn pointer_strides(binary: &Module<'_>) -> Vec<(Id, u32)> {
     bases.sort_unstable();
     bases.dedup();
     bases.retain(|&ty| !binary.has_decoration(ty, Decoration::ArrayStride));
-    spirelet_target::layout::pointer_strides(binary, &bases)
+    spirelet_layout::pointer_strides(binary, &bases)
 }

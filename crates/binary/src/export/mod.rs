@@ -22,9 +22,9 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
+use spirelet_environment::Target;
 use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Error, Ident, Ir, Op, PlainOpMap, Result, Type, builtin, limits};
-use spirelet_target::Target;
 use spirelet_words::{Id, Module};
 
 use self::blocks::Body;

@@ -5,20 +5,20 @@ use spirelet_grammar::{Decoration, StorageClass};
 use spirelet_ir::{
     Decorated, Error, Ident, Ir, Length, Member, Result, SpirvType, StructBody, Type, TypeData,
 };
-use spirelet_target::layout::StructLayout;
+use spirelet_layout::StructLayout;
 
 use super::gaps::{Gaps, has, holds_matrices, is_block_array, is_marked, rule_for, without_arrays};
 use super::measure::{Depth, MatrixOrder, Measure};
-use super::{Policy, Rule};
+use super::{LayoutRule, Policy};
 
 pub(super) struct Assigner {
     pub gaps: Gaps,
     policy: Policy,
-    twins: HashMap<(Type, Option<Rule>, MatrixOrder), Type>,
+    twins: HashMap<(Type, Option<LayoutRule>, MatrixOrder), Type>,
     blocks: HashMap<Type, Type>,
     /// Named twins that have no body yet, with the struct and rule that each stands for. Waiting
     /// until one is held by value lets a struct point to itself.
-    bodiless: HashMap<Type, (Type, Option<Rule>)>,
+    bodiless: HashMap<Type, (Type, Option<LayoutRule>)>,
     /// The keys of `bodiless`, in a fixed order.
     pending: Vec<Type>,
     unchecked: Vec<Type>,
@@ -44,7 +44,7 @@ impl Assigner {
     }
 
     /// `ty` as memory under `rule` holds it.
-    pub fn in_memory(&mut self, ir: &mut Ir, ty: Type, rule: Rule) -> Result<Type> {
+    pub fn in_memory(&mut self, ir: &mut Ir, ty: Type, rule: LayoutRule) -> Result<Type> {
         let twin = self.twin(ir, ty, Some(rule), MatrixOrder::default())?;
         self.unchecked.push(twin);
         self.settle(ir).map(|()| twin)
@@ -71,7 +71,7 @@ impl Assigner {
         Ok(with_innermost(ir, ty, block))
     }
 
-    fn rule(&self, ir: &Ir, pointee: Type, class: StorageClass) -> Option<Rule> {
+    fn rule(&self, ir: &Ir, pointee: Type, class: StorageClass) -> Option<LayoutRule> {
         rule_for(ir, pointee, class).map(|own| self.policy.rule.unwrap_or(own))
     }
 
@@ -89,7 +89,7 @@ impl Assigner {
         &mut self,
         ir: &mut Ir,
         ty: Type,
-        rule: Option<Rule>,
+        rule: Option<LayoutRule>,
         order: MatrixOrder,
     ) -> Result<Type> {
         if !self.gaps.contains(ty, rule.is_some()) {
@@ -111,7 +111,7 @@ impl Assigner {
         &mut self,
         ir: &mut Ir,
         ty: Type,
-        rule: Option<Rule>,
+        rule: Option<LayoutRule>,
         order: MatrixOrder,
     ) -> Result<Type> {
         let twin = self.twin(ir, ty, rule, order)?;
@@ -125,7 +125,7 @@ impl Assigner {
         &mut self,
         ir: &mut Ir,
         ty: Type,
-        rule: Option<Rule>,
+        rule: Option<LayoutRule>,
         order: MatrixOrder,
     ) -> Result<Type> {
         let mut data = ir.type_data(ty).clone();
@@ -176,7 +176,7 @@ impl Assigner {
         filled
     }
 
-    fn fill(&mut self, ir: &mut Ir, body: &mut StructBody, rule: Option<Rule>) -> Result<()> {
+    fn fill(&mut self, ir: &mut Ir, body: &mut StructBody, rule: Option<LayoutRule>) -> Result<()> {
         let mut layout = rule.map(|rule| (rule, StructLayout::new(rule)));
         let mut previous = None;
         for member in &mut body.members {
@@ -197,7 +197,12 @@ impl Assigner {
         Ok(())
     }
 
-    fn decorate_matrices(&mut self, ir: &mut Ir, member: &mut Member, rule: Rule) -> Result<()> {
+    fn decorate_matrices(
+        &mut self,
+        ir: &mut Ir,
+        member: &mut Member,
+        rule: LayoutRule,
+    ) -> Result<()> {
         let order = MatrixOrder::of(ir, member);
         let mut decorations = std::mem::take(&mut member.decorations).into_vec();
         if !order.row_major && !has(&decorations, Decoration::ColMajor) {
@@ -220,7 +225,7 @@ impl Assigner {
 pub(super) fn lacks_block(ir: &Ir, ty: Type) -> bool {
     ir.as_pointer_type(ty).is_some_and(|(pointee, class)| {
         let inner = without_arrays(ir, pointee);
-        Rule::for_class(class).is_some()
+        LayoutRule::for_class(class).is_some()
             && ir.struct_body(inner).is_some()
             && !is_marked(ir, inner, Decoration::Block)
             && !is_marked(ir, inner, Decoration::BufferBlock)

@@ -5,7 +5,7 @@
 use spirelet_grammar::{Decoration, StorageClass};
 use spirelet_ir::{Decorated, Ir, Member, SpirvType, Type, TypeData};
 
-use super::Rule;
+use super::LayoutRule;
 
 pub(super) fn has(decorations: &[Decorated], decoration: Decoration) -> bool {
     decorations.iter().any(|found| found.decoration == decoration)
@@ -31,12 +31,12 @@ pub(super) fn holds_matrices(ir: &Ir, member: &Member) -> bool {
 }
 
 /// The rule that Vulkan sets for memory of `class` that holds `pointee`, if it sets one.
-pub(super) fn rule_for(ir: &Ir, pointee: Type, class: StorageClass) -> Option<Rule> {
+pub(super) fn rule_for(ir: &Ir, pointee: Type, class: StorageClass) -> Option<LayoutRule> {
     let is = |decoration| is_marked(ir, without_arrays(ir, pointee), decoration);
     match class {
-        StorageClass::Uniform if is(Decoration::BufferBlock) => Some(Rule::Base),
-        StorageClass::Workgroup if is(Decoration::Block) => Some(Rule::Base),
-        _ => Rule::for_class(class),
+        StorageClass::Uniform if is(Decoration::BufferBlock) => Some(LayoutRule::Std430),
+        StorageClass::Workgroup if is(Decoration::Block) => Some(LayoutRule::Std430),
+        _ => LayoutRule::for_class(class),
     }
 }
 

@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 use spirelet_grammar::{Decoration, StorageClass};
 use spirelet_ir::limits::TYPE_DEPTH;
 use spirelet_ir::{Error, Ir, Length, Member, Result, SpirvType, StructBody, Type};
-use spirelet_target::layout::StructLayout;
+use spirelet_layout::StructLayout;
 
 use super::gaps::has;
-use super::{Extent, Rule};
+use super::{Extent, LayoutRule};
 
 /// How a member stores the matrices in it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -45,7 +45,7 @@ impl Depth {
 #[derive(Default)]
 pub(super) struct Measure {
     checks: bool,
-    structs: HashMap<(Type, Rule), Extent>,
+    structs: HashMap<(Type, LayoutRule), Extent>,
     depth: Depth,
 }
 
@@ -55,14 +55,26 @@ impl Measure {
         Self { checks: true, ..Self::default() }
     }
 
-    pub fn extent(&mut self, ir: &Ir, ty: Type, rule: Rule, order: MatrixOrder) -> Result<Extent> {
+    pub fn extent(
+        &mut self,
+        ir: &Ir,
+        ty: Type,
+        rule: LayoutRule,
+        order: MatrixOrder,
+    ) -> Result<Extent> {
         self.depth.enter()?;
         let extent = self.compute(ir, ty, rule, order);
         self.depth.leave();
         extent
     }
 
-    fn compute(&mut self, ir: &Ir, ty: Type, rule: Rule, order: MatrixOrder) -> Result<Extent> {
+    fn compute(
+        &mut self,
+        ir: &Ir,
+        ty: Type,
+        rule: LayoutRule,
+        order: MatrixOrder,
+    ) -> Result<Extent> {
         if let Some(bits) = ir.bit_width(ty) {
             return Ok(Extent::scalar(bits.div_ceil(8).into()));
         }
@@ -102,7 +114,7 @@ impl Measure {
         &mut self,
         ir: &Ir,
         ty: Type,
-        rule: Rule,
+        rule: LayoutRule,
         order: MatrixOrder,
     ) -> Result<(Extent, u64)> {
         let Some(&SpirvType::Matrix { column, columns }) = ir.as_spirv_type(ty) else {
@@ -113,7 +125,13 @@ impl Measure {
         Ok(rule.matrix_vectors(component, columns.into(), rows.into(), order.row_major))
     }
 
-    fn structure(&mut self, ir: &Ir, ty: Type, body: &StructBody, rule: Rule) -> Result<Extent> {
+    fn structure(
+        &mut self,
+        ir: &Ir,
+        ty: Type,
+        body: &StructBody,
+        rule: LayoutRule,
+    ) -> Result<Extent> {
         if let Some(&known) = self.structs.get(&(ty, rule)) {
             return Ok(known);
         }

@@ -7,7 +7,7 @@ mod measure;
 mod retype;
 
 use spirelet_ir::{Ir, Op, Result, Type};
-pub use spirelet_target::layout::{Extent, Rule};
+pub use spirelet_layout::{Extent, LayoutRule};
 
 use assign::Assigner;
 pub use retype::{complete, is_complete};
@@ -16,18 +16,18 @@ pub use retype::{complete, is_complete};
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     /// The rule for every storage class. Without one, each gets what all Vulkan devices accept.
-    pub rule: Option<Rule>,
+    pub rule: Option<LayoutRule>,
     /// The rule that given offsets and strides must keep to.
-    pub checked: Rule,
+    pub checked: LayoutRule,
     /// Whether the struct of a buffer variable becomes a `Block`.
     pub adds_blocks: bool,
 }
 
 impl Policy {
     /// What export does to written text. Given offsets pass if any device accepts them.
-    pub const EXPORT: Self = Self { rule: None, checked: Rule::Scalar, adds_blocks: true };
+    pub const EXPORT: Self = Self { rule: None, checked: LayoutRule::Scalar, adds_blocks: true };
 
-    fn only(rule: Rule) -> Self {
+    fn only(rule: LayoutRule) -> Self {
         Self { rule: Some(rule), checked: rule, adds_blocks: false }
     }
 }
@@ -39,12 +39,12 @@ pub fn lay_out_variable(ir: &mut Ir, user: Op, ty: Type, policy: Policy) -> Resu
 }
 
 /// `ty` with every missing offset and stride assigned by `rule`. Those given are checked.
-pub fn lay_out(ir: &mut Ir, ty: Type, rule: Rule) -> Result<Type> {
+pub fn lay_out(ir: &mut Ir, ty: Type, rule: LayoutRule) -> Result<Type> {
     Assigner::new(ir, Policy::only(rule)).in_memory(ir, ty, rule)
 }
 
 /// The size and alignment of `ty` once [`lay_out`] has completed it.
-pub fn extent(ir: &mut Ir, ty: Type, rule: Rule) -> Result<Extent> {
+pub fn extent(ir: &mut Ir, ty: Type, rule: LayoutRule) -> Result<Extent> {
     let ty = lay_out(ir, ty, rule)?;
     measure::Measure::default().extent(ir, ty, rule, measure::MatrixOrder::default())
 }

@@ -10,7 +10,7 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::{
     Attr, Builder, Error, Ident, Ir, Op, OpState, Result, SpirvType, Type, Value, ValueMap,
 };
-use spirelet_target::types::holds_descriptors;
+use spirelet_needs::types::holds_descriptors;
 
 use super::Policy;
 use super::assign::{Assigner, lacks_block};

@@ -6,5 +6,5 @@ mod ops;
 mod types;
 
 pub use ops::{in_module, of_decorations, of_instruction, of_op, types_of};
-pub use spirelet_target::{Requirement, Requirements};
+pub use spirelet_environment::{Requirement, Requirements};
 pub use types::of_type;

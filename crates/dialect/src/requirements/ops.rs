@@ -5,7 +5,7 @@ use spirelet_grammar::{
     MemoryModel, MemorySemantics, Opcode, OperandKind, Scope, Version,
 };
 use spirelet_ir::{Attr, AttrData, Ir, Op, OpKind, SpirvType, Type};
-use spirelet_target::types::{self, AnyOf};
+use spirelet_needs::types::{self, AnyOf};
 
 use super::types::{image, of_type, scalar};
 use super::{Requirement, Requirements};

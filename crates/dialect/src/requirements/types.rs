@@ -6,7 +6,7 @@ use spirelet_grammar::{
     Capability, Dim, FPEncoding, Instruction, Opcode, OperandKind, StorageClass,
 };
 use spirelet_ir::{AttrData, FloatKind, ImageType, Ir, SpirvType, Type, TypeData};
-use spirelet_target::types::{self, AnyOf, Image, Scalar};
+use spirelet_needs::types::{self, AnyOf, Image, Scalar};
 
 use super::{Requirement, Requirements};
 

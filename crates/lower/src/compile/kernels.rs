@@ -2,10 +2,10 @@
 
 use spirelet_dialect::attrs::{self, ENTRY_POINT_ABI, EntryPointAbi};
 use spirelet_dialect::target_env::{TargetEnv, vce_of};
+use spirelet_environment::Target;
 use spirelet_grammar::Capability;
 use spirelet_ir::{Error, Ir, Op, Result, SymbolTables};
 use spirelet_sources::{arith, gpu, operands};
-use spirelet_target::Target;
 
 use super::{Launch, Signature};
 

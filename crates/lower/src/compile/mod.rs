@@ -13,10 +13,10 @@ mod term;
 
 use spirelet_dialect::op;
 use spirelet_dialect::target_env::TargetEnv;
+use spirelet_environment::{Target, Vce};
 use spirelet_grammar::{Capability, Version};
 use spirelet_ir::{Attr, AttrData, Ir, Op, Result, SymbolTables};
 use spirelet_passes::cse;
-use spirelet_target::{Target, Vce};
 
 pub use abi::{Buffer, Launch, Layout, Parameter, Scalar, Signature};
 pub use kernels::{kernels, requested_launch, select};

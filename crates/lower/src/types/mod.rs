@@ -3,11 +3,11 @@
 mod memref;
 
 use hashbrown::HashMap;
+use spirelet_environment::{Requirement, Vce};
 use spirelet_grammar::{FPEncoding, StorageClass};
 use spirelet_ir::{FloatKind, Ir, Length, Signedness, Type, TypeData};
+use spirelet_needs::types::Scalar;
 use spirelet_sources::gpu::MmaMatrix;
-use spirelet_target::types::Scalar;
-use spirelet_target::{Requirement, Vce};
 
 pub(crate) use memref::storage_class;
 

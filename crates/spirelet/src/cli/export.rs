@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use spirelet_binary::ExportOptions;
-use spirelet_target::Target;
+use spirelet_environment::Target;
 
 use super::files::Files;
 use super::target::TargetArg;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use spirelet_binary::Origins;
+use spirelet_environment::Target;
 use spirelet_ir::{ParseOptions, Place};
-use spirelet_target::Target;
 
 use crate::source::Source;
 use crate::{Error, Location, Module, Result};

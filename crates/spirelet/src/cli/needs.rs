@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
+use spirelet_environment::Target;
 use spirelet_grammar::vulkan::Enable;
-use spirelet_target::{Entry, Item, Needs, Status, Target, Use};
+use spirelet_needs::{Entry, Item, Needs, Status, Use};
 
 use super::inspect::Binary;
 use super::table::table;
@@ -86,7 +87,7 @@ fn trim(arguments: &Arguments, target: Option<&Target>) -> Outcome {
     }
     io::write_binary(
         arguments.output.as_deref(),
-        &spirelet_words::to_bytes(&spirelet_target::trim(&module)),
+        &spirelet_words::to_bytes(&spirelet_needs::trim(&module)),
     )
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use spirelet_target::Target;
+use spirelet_environment::Target;
 
 use super::{Failure, Outcome, io};
 
@@ -29,7 +29,7 @@ impl TargetArg {
             Err(_) if path.exists() || path.extension().is_some_and(|it| it == "json") => {
                 let source = io::read(Some(path))?;
                 let target =
-                    Target::from_profile(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
+                    spirelet_profiles::read(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
                 Ok(Some(target.map_err(|cause| source.error(cause.to_string()))?))
             }
             Err(unknown) => Err(Failure::Usage(unknown.to_string())),

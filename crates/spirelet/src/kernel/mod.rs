@@ -12,7 +12,7 @@ use std::fmt;
 
 use spirelet_binary::ExportOptions;
 use spirelet_lower::compile::{self, Signature};
-use spirelet_target::Shader;
+use spirelet_needs::Shader;
 
 #[cfg(feature = "vulkan")]
 pub use argument::{Argument, Element};
@@ -96,7 +96,7 @@ impl Kernel {
     pub(crate) fn of(
         module: &Module,
         signature: &Signature,
-        target: Option<&spirelet_target::Target>,
+        target: Option<&spirelet_environment::Target>,
     ) -> spirelet_ir::Result<Self> {
         let words = module.compile(std::slice::from_ref(signature), target, false)?;
         let shader = Shader::new(words, None).map_err(|it| spirelet_ir::Error::new(it.message))?;
@@ -156,7 +156,7 @@ impl Module {
     pub(crate) fn compile(
         &self,
         kernels: &[Signature],
-        target: Option<&spirelet_target::Target>,
+        target: Option<&spirelet_environment::Target>,
         strip_debug: bool,
     ) -> spirelet_ir::Result<Vec<u32>> {
         let mut compiled = compile::compile(&self.ir, kernels, target)?;

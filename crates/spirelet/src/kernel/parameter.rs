@@ -3,9 +3,9 @@
 use std::fmt;
 
 use spirelet_ir::{FloatKind, Type};
+use spirelet_layout::MemberLayout;
 use spirelet_lower::compile::{self as abi, Buffer, Layout};
-use spirelet_target::Shader;
-use spirelet_target::layout::Member;
+use spirelet_needs::Shader;
 use spirelet_words::{Error, Module};
 
 /// The type of a scalar parameter, or of a buffer's elements. Integers have no sign, as in MLIR.
@@ -168,14 +168,14 @@ fn foreign(
     Parameter { abi: abi::Parameter { name, scalar, buffer, push_offsets, ty: Type::NONE }, known }
 }
 
-fn leaves(members: &[Member], visit: &mut impl FnMut(&Member)) {
+fn leaves(members: &[MemberLayout], visit: &mut impl FnMut(&MemberLayout)) {
     for member in members {
         if member.members.is_empty() { visit(member) } else { leaves(&member.members, visit) }
     }
 }
 
 /// The scalar of a number, vector or matrix, and how many of it lie side by side.
-fn scalar_of(module: &Module<'_>, member: &Member) -> Option<(abi::Scalar, u64)> {
+fn scalar_of(module: &Module<'_>, member: &MemberLayout) -> Option<(abi::Scalar, u64)> {
     use spirelet_words::Type;
     let column = match module.ty(member.ty) {
         Type::Matrix { column, .. } => column,
@@ -195,7 +195,7 @@ fn scalar_of(module: &Module<'_>, member: &Member) -> Option<(abi::Scalar, u64)>
 /// Adds each scalar in `members`, which lie `shift` bytes after their first copies.
 fn push_constants(
     module: &Module<'_>,
-    members: &[Member],
+    members: &[MemberLayout],
     shift: u64,
     all: &mut Vec<Parameter>,
 ) -> Option<()> {

@@ -1,6 +1,6 @@
 //! Runs what the conversion passes produce, on a target that emulates every narrow integer.
 
-use spirelet_target::Shader;
+use spirelet_needs::Shader;
 use spirelet_vulkan::{Dispatch, Driver};
 
 use crate::command::spirelet;

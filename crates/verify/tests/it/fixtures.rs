@@ -9,7 +9,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use spirelet_target::Target;
+use spirelet_environment::Target;
 use spirelet_verify::{Options, Problem, verify};
 
 use crate::assemble::{assemble, setting};

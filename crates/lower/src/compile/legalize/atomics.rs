@@ -1,10 +1,10 @@
 //! Atomic updates: one instruction where the target has it, and otherwise a compare-and-swap loop.
 
 use spirelet_dialect::op;
+use spirelet_environment::Vce;
 use spirelet_grammar::{Capability, MemorySemantics, Scope, StorageClass};
 use spirelet_ir::{Ir, Op, OpKind, Result, Type};
 use spirelet_sources::memref::{self, AtomicKind};
-use spirelet_target::Vce;
 
 use super::memory::Slot;
 use super::{Legalizer, Number, Rule};

@@ -8,10 +8,10 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 use spirelet_dialect::op;
+use spirelet_environment::Vce;
 use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::{Error, Ir, Length, Op, Result, SpirvType, Type, TypeData};
 use spirelet_sources::memref;
-use spirelet_target::Vce;
 
 use super::{Legalizer, Number, Rule, atomics};
 use crate::compile::emit::{Terms, state};

@@ -18,11 +18,11 @@ use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 use spirelet_dialect::op;
+use spirelet_environment::{Requirement, Target, Vce};
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, OperandKind};
 use spirelet_ir::{Attr, Dict, Error, Ir, Op, OpKind, Region, Result, Traits, Type, Value};
 use spirelet_sources::arith::{self, RoundingMode};
 use spirelet_sources::scf;
-use spirelet_target::{Requirement, Target, Vce};
 
 use super::Signature;
 use super::emit::{Emitter, Terms, state};

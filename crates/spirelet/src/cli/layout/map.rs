@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use spirelet_target::layout::{Block, Member};
+use spirelet_layout::{BlockLayout, MemberLayout};
 
 use super::is_runtime_array;
 
@@ -18,13 +18,13 @@ pub fn key(leaf: usize) -> char {
 
 /// A member with its key, and the same for those inside it.
 struct Node<'a> {
-    member: &'a Member,
+    member: &'a MemberLayout,
     key: char,
     children: Vec<Node<'a>>,
 }
 
-fn nodes<'a>(members: &'a [Member], leaves: &mut usize) -> Vec<Node<'a>> {
-    let node = |member: &'a Member| {
+fn nodes<'a>(members: &'a [MemberLayout], leaves: &mut usize) -> Vec<Node<'a>> {
+    let node = |member: &'a MemberLayout| {
         let key = key(*leaves);
         *leaves += usize::from(member.members.is_empty());
         Node { member, key, children: nodes(&member.members, leaves) }
@@ -33,7 +33,7 @@ fn nodes<'a>(members: &'a [Member], leaves: &mut usize) -> Vec<Node<'a>> {
 }
 
 /// Where the drawing of a member ends. Two elements stand for a runtime array.
-fn end(member: &Member) -> u64 {
+fn end(member: &MemberLayout) -> u64 {
     let size = match member.arrays.first() {
         Some(&(_, stride)) if is_runtime_array(member) => 2 * stride,
         _ => member.size,
@@ -41,7 +41,7 @@ fn end(member: &Member) -> u64 {
     member.offset.saturating_add(size)
 }
 
-fn add_rows(members: &[Member], rows: &mut BTreeSet<u64>) {
+fn add_rows(members: &[MemberLayout], rows: &mut BTreeSet<u64>) {
     for member in members.iter().filter(|member| end(member) > member.offset) {
         let last = end(member) - 1;
         rows.extend(
@@ -68,7 +68,7 @@ fn owner(nodes: &[Node<'_>], byte: u64) -> Option<char> {
     }
 }
 
-pub fn byte_map(block: &Block) -> String {
+pub fn byte_map(block: &BlockLayout) -> String {
     let nodes = nodes(&block.members, &mut 0);
     let total = block.members.iter().map(end).max().unwrap_or(0);
     let mut rows = BTreeSet::new();

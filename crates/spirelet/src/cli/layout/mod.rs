@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spirelet_target::layout::{self, Block, Member, Rule};
+use spirelet_layout::{BlockLayout, LayoutRule, MemberLayout};
 
 use super::inspect::Binary;
 use super::table::table;
@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let binary = Binary::read(io::read(arguments.input.as_deref())?, None)?;
-    let blocks = layout::blocks(&binary.module()?);
+    let blocks = spirelet_layout::blocks(&binary.module()?);
     let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
     let report = if arguments.json {
         let blocks = Vec::from_iter(blocks.iter().map(block_json));
@@ -46,21 +46,21 @@ pub fn run(arguments: &Arguments) -> Outcome {
     io::write_text(arguments.output.as_deref(), report.as_bytes())
 }
 
-fn block_text(block: &Block) -> String {
+fn block_text(block: &BlockLayout) -> String {
     let mut rows =
         vec![["Offset", "Size", "Stride", "Padding", "Key", "Member", "Type"].map(str::to_owned)];
     add_rows(&mut rows, &block.members, 0, &mut 0);
     format!("{}\n{}\n{}", heading(block), table(&rows, 4), map::byte_map(block))
 }
 
-fn heading(block: &Block) -> String {
+fn heading(block: &BlockLayout) -> String {
     let names = Vec::from_iter(block.type_name.iter().chain(&block.name).map(String::as_str));
     let count = match block.count {
         Some(1) => String::new(),
         Some(count) => format!("[{count}]"),
         None => "[]".to_owned(),
     };
-    let rules = match Vec::from_iter(block.rules.iter().map(Rule::to_string)) {
+    let rules = match Vec::from_iter(block.rules.iter().map(LayoutRule::to_string)) {
         rules if rules.is_empty() => "none of the layout rules".to_owned(),
         rules => rules.join(", "),
     };
@@ -78,12 +78,17 @@ fn heading(block: &Block) -> String {
     format!("{name}{count}: {}; fits {rules}", facts.join(", "))
 }
 
-fn is_runtime_array(member: &Member) -> bool {
+fn is_runtime_array(member: &MemberLayout) -> bool {
     matches!(member.arrays.first(), Some((0, _)))
 }
 
 /// `leaves` counts the members that hold no others: each has a key in the byte map.
-fn add_rows(rows: &mut Vec<[String; 7]>, members: &[Member], depth: usize, leaves: &mut usize) {
+fn add_rows(
+    rows: &mut Vec<[String; 7]>,
+    members: &[MemberLayout],
+    depth: usize,
+    leaves: &mut usize,
+) {
     for member in members {
         let strides =
             member.arrays.iter().chain(&member.matrix).map(|(_, stride)| stride.to_string());
@@ -107,7 +112,7 @@ fn add_rows(rows: &mut Vec<[String; 7]>, members: &[Member], depth: usize, leave
     }
 }
 
-fn block_json(block: &Block) -> Value {
+fn block_json(block: &BlockLayout) -> Value {
     json!({
         "name": block.name,
         "type": block.type_name,
@@ -116,12 +121,12 @@ fn block_json(block: &Block) -> Value {
         "binding": block.binding,
         "count": block.count,
         "size": block.size,
-        "rules": Vec::from_iter(block.rules.iter().map(Rule::to_string)),
+        "rules": Vec::from_iter(block.rules.iter().map(LayoutRule::to_string)),
         "members": Vec::from_iter(block.members.iter().map(member_json)),
     })
 }
 
-fn member_json(member: &Member) -> Value {
+fn member_json(member: &MemberLayout) -> Value {
     let array = |&(length, stride): &(u64, u64)| json!({ "length": (length > 0).then_some(length), "stride": stride });
     json!({
         "index": member.index,

@@ -1,0 +1,146 @@
+//! A Vulkan device as its version, extensions, features, properties and limits.
+
+use std::fmt;
+
+use hashbrown::HashSet;
+use spirelet_grammar::vulkan::Enable;
+use spirelet_grammar::{Capability, Extension, Version};
+
+use crate::Vce;
+
+/// What a Vulkan device, or every device of a profile, is known to have.
+#[derive(Clone, Debug)]
+pub struct DeviceProfile {
+    /// The version of Vulkan.
+    pub api: Version,
+    /// The names of its extensions.
+    pub extensions: HashSet<String>,
+    /// The names of the features that it supports.
+    pub features: HashSet<String>,
+    /// The names of its properties that are true, and of the flags that any property holds.
+    pub properties: HashSet<String>,
+    /// Its limits.
+    pub limits: Limits,
+}
+
+/// The device limits that a module alone can exceed. `None` is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// `maxComputeWorkGroupSize`.
+    pub workgroup_size: [Option<u64>; 3],
+    /// `maxComputeWorkGroupInvocations`.
+    pub workgroup_invocations: Option<u64>,
+    /// `maxPushConstantsSize`.
+    pub push_constant_bytes: Option<u64>,
+    /// `maxBoundDescriptorSets`.
+    pub descriptor_sets: Option<u64>,
+}
+
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The size of a workgroup along axis 0, 1 or 2.
+    WorkgroupSize(usize),
+    /// The invocations in a workgroup.
+    WorkgroupInvocations,
+    /// The bytes of push constants.
+    PushConstantBytes,
+    /// The number of descriptor sets.
+    DescriptorSets,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::WorkgroupSize(axis) => write!(f, "maxComputeWorkGroupSize[{axis}]"),
+            Self::WorkgroupInvocations => f.write_str("maxComputeWorkGroupInvocations"),
+            Self::PushConstantBytes => f.write_str("maxPushConstantsSize"),
+            Self::DescriptorSets => f.write_str("maxBoundDescriptorSets"),
+        }
+    }
+}
+
+impl Limits {
+    /// The value of one limit, if it is known.
+    pub fn get(&self, limit: Limit) -> Option<u64> {
+        match limit {
+            Limit::WorkgroupSize(axis) => *self.workgroup_size.get(axis)?,
+            Limit::WorkgroupInvocations => self.workgroup_invocations,
+            Limit::PushConstantBytes => self.push_constant_bytes,
+            Limit::DescriptorSets => self.descriptor_sets,
+        }
+    }
+}
+
+impl DeviceProfile {
+    /// What every device of a Vulkan version has.
+    pub fn minimal(api: Version) -> Self {
+        let subgroups = (api >= Version::V1_1).then(|| "VK_SUBGROUP_FEATURE_BASIC_BIT".to_owned());
+        Self {
+            api,
+            extensions: HashSet::new(),
+            features: Enable::mandatory_features(api).map(str::to_owned).collect(),
+            properties: subgroups.into_iter().collect(),
+            limits: Limits::default(),
+        }
+    }
+
+    /// Whether the device has `enable`.
+    pub fn has(&self, enable: &Enable) -> bool {
+        let is_provided = || enable.requires().iter().any(|provider| self.has(provider));
+        match *enable {
+            Enable::Version(version) => version <= self.api,
+            Enable::Extension(name) => self.extensions.contains(name),
+            Enable::Feature(feature) => self.features.contains(feature.name) && is_provided(),
+            Enable::Property { member, value, .. } => {
+                self.properties.contains(if value == "VK_TRUE" { member } else { value })
+                    && is_provided()
+            }
+        }
+    }
+
+    /// The SPIR-V that the device accepts.
+    pub fn vce(&self) -> Vce {
+        let extended = self.extensions.contains("VK_KHR_spirv_1_4").then_some(Version::V1_4);
+        let version = newest_spirv(self.api).max(extended.unwrap_or(Version::V1_0));
+        enabled_by(version, |enable| self.has(enable))
+    }
+}
+
+/// The newest SPIR-V that every device of a Vulkan version accepts.
+pub(crate) fn newest_spirv(api: Version) -> Version {
+    match api.minor {
+        0 => Version::V1_0,
+        1 => Version::V1_3,
+        2 => Version::V1_5,
+        _ => Version::V1_6,
+    }
+}
+
+/// The alternatives that let a device accept a version of SPIR-V.
+pub fn version_enables(spirv: Version) -> &'static [Enable] {
+    match spirv.minor {
+        0 => &[Enable::Version(Version::V1_0)],
+        1..=3 => &[Enable::Version(Version::V1_1)],
+        4 => &[Enable::Version(Version::V1_2), Enable::Extension("VK_KHR_spirv_1_4")],
+        5 => &[Enable::Version(Version::V1_2)],
+        _ => &[Enable::Version(Version::V1_3)],
+    }
+}
+
+/// Whether some device of a Vulkan version can have `enable`.
+pub(crate) fn is_possible(api: Version, enable: &Enable) -> bool {
+    match *enable {
+        Enable::Version(version) => version <= api,
+        Enable::Extension(_) => true,
+        _ => enable.requires().iter().any(|provider| is_possible(api, provider)),
+    }
+}
+
+/// The capabilities and extensions for which `has` accepts one of the registry's alternatives.
+/// Vulkan asks only about what a module declares, so nothing implied is added.
+pub(crate) fn enabled_by(version: Version, has: impl Fn(&Enable) -> bool) -> Vce {
+    let capabilities = Capability::all().filter(|&c| Enable::for_capability(c).iter().any(&has));
+    let extensions = Extension::all().filter(|&e| Enable::for_extension(e).iter().any(&has));
+    Vce { version, capabilities: capabilities.collect(), extensions: extensions.collect() }
+}

@@ -1,0 +1,78 @@
+//! Checks what a module uses against what it declares, and that against a target.
+
+use spirelet_environment::{Requirement, Target, Vce, declarations};
+use spirelet_words::{Error, Module};
+
+use crate::scan::declarations::own_needs;
+use crate::scan::{Need, Strength, scan};
+
+use crate::{Item, Needs};
+
+/// The needs of at least some strength that `declared` does not meet, each requirement once.
+pub(crate) fn unmet<'a>(
+    needs: impl IntoIterator<Item = &'a Need>,
+    declared: &Vce,
+    weakest: Strength,
+) -> Vec<&'a Need> {
+    let mut found: Vec<&Need> = Vec::new();
+    for need in needs.into_iter().filter(|need| need.strength >= weakest) {
+        if !declared.meets(need.requirement)
+            && found.iter().all(|old| old.requirement != need.requirement)
+        {
+            found.push(need);
+        }
+    }
+    found
+}
+
+/// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
+pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
+    let declared = Vce::declared(module);
+    let needs: Vec<Need> = own_needs(module).chain(scan(module, &declared)).collect();
+    let is_vulkan = target.is_some_and(Target::is_vulkan);
+    let weakest = if is_vulkan { Strength::CheckedInVulkan } else { Strength::Checked };
+    let undeclared = unmet(&needs, &declared, weakest).into_iter().map(|need| {
+        let Need { requirement, cause, .. } = need;
+        let found = match requirement {
+            Requirement::Capability(_) | Requirement::Since(None, _) => {
+                "which the module does not declare".to_owned()
+            }
+            _ => format!("but the module is SPIR-V {}", declared.version),
+        };
+        module.error_at(need.offset, format!("{cause} needs {requirement}, {found}"))
+    });
+    let beyond = target.into_iter().flat_map(|target| beyond_target(module, target, &declared));
+    beyond.chain(undeclared).collect()
+}
+
+/// Whether `item` is an extension, or a capability that comes with a declared one.
+fn is_from_extension(item: &Item, declared: &Vce) -> bool {
+    match item {
+        Item::Extension(_) | Item::UnknownExtension(_) => true,
+        Item::Capability(capability) => capability.enumerant().is_some_and(|it| {
+            it.availability.extensions.iter().any(|&own| declared.extensions.contains(own))
+        }),
+        _ => false,
+    }
+}
+
+fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Error> {
+    // The registry lags behind drivers, so that it lacks part of an extension is no proof of a fault.
+    let is_fault = |item: &Item| {
+        let is_unlisted =
+            target.is_vulkan() && item.vulkan().is_empty() && is_from_extension(item, declared);
+        !item.is_allowed_by(target) && !is_unlisted
+    };
+    let mut items =
+        declarations(module).map(Item::declared_by).chain([Item::Version(declared.version)]);
+    if !items.any(|item| is_fault(&item)) {
+        return Vec::new();
+    }
+    // The full analysis finds the first use of each, which tells more than the declaration does.
+    let entries = Needs::of(module).entries.into_iter();
+    let faults = entries.filter(|it| {
+        is_fault(&it.item)
+            && !matches!(it.item, Item::Feature(_) | Item::RelaxedLayout | Item::Undeclared(_))
+    });
+    faults.map(|entry| module.error_at(entry.place(), entry.refusal(target))).collect()
+}

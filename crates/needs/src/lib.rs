@@ -1,0 +1,18 @@
+//! What a module needs from a device: versions, capabilities, extensions, features and limits.
+//!
+//! Everything here reads a binary's words or plain facts about a type, so the verifier, the
+//! exporter and the IR's own queries share one copy of each rule.
+
+mod check;
+mod deduce;
+mod needs;
+mod scan;
+mod shader;
+mod trim;
+pub mod types;
+
+pub use check::check_requirements;
+pub use deduce::deduce;
+pub use needs::{Entry, Item, Needs, Status, Use};
+pub use shader::{Binding, Shader};
+pub use trim::trim;
