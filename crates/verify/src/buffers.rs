@@ -3,9 +3,9 @@
 use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
+use crate::context::traits::{LACKS_LAYOUT, is_block, missing_layout};
 use crate::report::{Verdict, fail};
 use crate::site::Site;
-use crate::traits::{LACKS_LAYOUT, is_block, missing_layout};
 
 /// Whether what is in a storage class has explicit offsets and strides.
 pub(crate) fn is_explicit(site: &Site<'_>, class: Class) -> bool {

@@ -6,11 +6,11 @@ use spirelet_grammar::{
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::Context;
-use crate::pattern::I32;
+use crate::context::traits::DESCRIPTOR_TYPES;
 use crate::report::{Report, Verdict, ensure};
 use crate::rules::scope;
-use crate::traits::DESCRIPTOR_TYPES;
 use crate::vulkan;
+use spirelet_typing::pattern::I32;
 
 /// A kind of target: its description, and the opcodes that define one.
 type Kind = (&'static str, &'static [Op]);

@@ -4,11 +4,11 @@ use spirelet_grammar::{Class, ExtSet, Instruction, Opcode};
 use spirelet_words::{Definition, Id};
 
 use crate::context::Context;
+use crate::context::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
 use crate::report::{Fault, Verdict, ensure};
 use crate::rules::Rule;
-use crate::sections::Section;
+use crate::section::Section;
 use crate::site::{Site, Slot};
-use crate::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
 
 /// Checks the result type and every id operand, and calls `visit` with each operand, its defining
 /// offset and its defining opcode.
@@ -114,7 +114,7 @@ fn unusual(site: &Site<'_>, rule: &Rule, slot: Slot, offset: usize) -> Verdict {
             format!("{} is used before it is defined", site.show_slot(slot)),
         ));
     }
-    let is_non_semantic = site.def(id).is_some_and(|def| site.is_non_semantic(def));
+    let is_non_semantic = site.is_non_semantic_id(id);
     ensure!(
         !is_non_semantic || site.is_non_semantic(site.inst) || annotates(site),
         "{} is the result of a non-semantic instruction, which only others of that kind can use",

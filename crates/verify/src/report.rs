@@ -2,9 +2,7 @@
 
 use hashbrown::HashSet;
 use spirelet_grammar::limits::PROBLEMS;
-use spirelet_words::{Id, Inst, Module};
-
-use crate::Problem;
+use spirelet_words::{Error as Problem, Id, Inst, Module};
 
 /// A broken rule, without its place.
 #[derive(Debug)]

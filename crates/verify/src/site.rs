@@ -4,17 +4,12 @@ use std::fmt::Display;
 use std::ops::{Deref, Range};
 
 use spirelet_grammar::{Opcode, StorageClass};
+use spirelet_typing::{Container, Fit, Numeric, TypePattern, Typed};
+pub(crate) use spirelet_typing::{RESULT, Slot};
 use spirelet_words::{Id, Inst, Type};
 
 use crate::context::Context;
-use crate::pattern::Pattern;
 use crate::report::{Fault, Verdict};
-
-/// A place in an instruction: [`RESULT`], or a word after the result, counted from 1.
-/// In an extended instruction the count starts after the set and the number.
-pub(crate) type Slot = usize;
-
-pub(crate) const RESULT: Slot = 0;
 
 /// An instruction in its module.
 #[derive(Clone, Copy)]
@@ -57,22 +52,29 @@ impl<'a> Site<'a> {
         if slot == RESULT { self.inst.word(1) } else { self.type_of(self.at(slot)) }
     }
 
+    /// The type in a slot, as arithmetic sees it.
+    pub(crate) fn numeric_at(&self, slot: Slot) -> Numeric<Id> {
+        self.cx.numeric(self.type_at(slot))
+    }
+
     /// The bits of the integer constant in a slot, unless it can be specialized.
     pub(crate) fn constant_at(&self, slot: Slot) -> Option<u64> {
         self.int_constant(self.at(slot))
     }
 
     #[inline]
-    pub(crate) fn expect(&self, slot: Slot, pattern: &Pattern) -> Verdict {
-        if pattern.accepts(self, slot) {
-            Ok(())
-        } else {
-            Err(self.mismatch(slot, pattern.describe(self)))
-        }
+    pub(crate) fn expect(&self, slot: Slot, pattern: &TypePattern) -> Verdict {
+        self.fits(pattern.expect(self, slot))
+    }
+
+    /// Puts the verdict of a type rule into words.
+    #[inline]
+    pub(crate) fn fits(&self, fit: Fit) -> Verdict {
+        fit.map_err(|found| self.mismatch(found.slot, found.wanted))
     }
 
     /// As [`Self::expect`], for each slot from `first` on.
-    pub(crate) fn expect_rest(&self, first: Slot, pattern: &Pattern) -> Verdict {
+    pub(crate) fn expect_rest(&self, first: Slot, pattern: &TypePattern) -> Verdict {
         self.slots_from(first).try_for_each(|slot| self.expect(slot, pattern))
     }
 
@@ -103,7 +105,7 @@ impl<'a> Site<'a> {
         if opcodes.contains(&found) {
             return Ok(());
         }
-        let (operand, wanted) = (self.show_slot(slot), crate::describe::one_of(opcodes));
+        let (operand, wanted) = (self.show_slot(slot), spirelet_typing::one_of(opcodes));
         Err(Fault::about(
             self.at(slot),
             format!("expected {operand} to be an {wanted}, found an {found}"),
@@ -155,5 +157,50 @@ impl<'a> Site<'a> {
             Some(label) => format!("{} ({label})", self.slot_name(slot)),
             None => self.slot_name(slot),
         }
+    }
+}
+
+impl Typed for Site<'_> {
+    type Type = Id;
+
+    #[inline]
+    fn slot_count(&self) -> usize {
+        self.slots_from(0).end
+    }
+
+    #[inline]
+    fn type_at(&self, slot: Slot) -> Id {
+        Site::type_at(self, slot)
+    }
+
+    fn is_constant_at(&self, slot: Slot) -> bool {
+        self.is_constant(self.at(slot))
+    }
+
+    #[inline]
+    fn numeric(&self, ty: Id) -> Numeric<Id> {
+        self.cx.numeric(ty)
+    }
+
+    fn container(&self, ty: Id) -> Container<Id> {
+        match self.ty(ty) {
+            Type::Pointer { class, pointee } => Container::Pointer(class, pointee),
+            Type::Array { element, length } => Container::Array(element, self.int_constant(length)),
+            Type::Matrix { column, count } => Container::Matrix(column, count),
+            Type::Struct { members: &[first, second] } => Container::Pair(first, second),
+            _ => Container::Other,
+        }
+    }
+
+    fn declared_by(&self, ty: Id) -> Opcode {
+        self.opcode_of(ty)
+    }
+
+    fn show_type(&self, ty: Id) -> String {
+        self.cx.show_type(ty)
+    }
+
+    fn slot_name(&self, slot: Slot) -> String {
+        Site::slot_name(self, slot)
     }
 }

@@ -142,9 +142,9 @@ fn verify(
 ) -> Result<()> {
     let options = spirelet_verify::Options {
         target: options.target,
-        threads: options.threads,
         from_text: true,
         strict: options.strict,
+        ..Default::default()
     };
     let problems = spirelet_verify::verify_module(binary, &options);
     if problems.is_empty() {

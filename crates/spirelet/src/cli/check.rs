@@ -34,21 +34,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
     let entries = batch::collect(&arguments.paths, &["spv", "mlir"]);
-    let options = Options {
-        target: target.as_ref(),
-        // Many files already keep every core busy.
-        threads: (entries.len() > 1).into(),
-        strict: arguments.strict,
-        from_text: false,
-    };
+    let options =
+        Options { target: target.as_ref(), strict: arguments.strict, ..Options::default() };
     batch::run(&entries, "valid", |entry| Ok(check(&entry.path, &options)?), |_, ()| Ok(()))
 }
 
 fn check(path: &Path, options: &Options<'_>) -> Result<()> {
     let source = Arc::new(io::read(Some(path))?);
     if !source.stands_for_binary() {
-        let &Options { target, threads, strict, .. } = options;
-        let options = ExportOptions { target, threads, strict, ..ExportOptions::default() };
+        let &Options { target, strict, .. } = options;
+        let options = ExportOptions { target, strict, ..ExportOptions::default() };
         return source.words_of_either(&options).map(drop);
     }
     let problems = spirelet_verify::verify(&source.words()?, options);

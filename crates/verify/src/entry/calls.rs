@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 use spirelet_words::{Id, Inst};
 
-use super::{EntryPoint, Use};
 use crate::context::Context;
+use crate::entry_point::{EntryPoint, GlobalUse};
 use crate::function::{Mention, Mentions};
 use crate::report::{Report, Verdict};
 
@@ -30,7 +30,11 @@ impl<'a> CallGraph<'a> {
     }
 
     /// Checks what depends on the entry point in all that it reaches, and gives the globals in use.
-    pub(super) fn reach(&mut self, entry: &EntryPoint<'_>, report: &mut Report) -> Vec<Use<'a>> {
+    pub(super) fn reach(
+        &mut self,
+        entry: &EntryPoint<'_>,
+        report: &mut Report,
+    ) -> Vec<GlobalUse<'a>> {
         let (cx, mentions) = (self.cx, self.mentions);
         let (mut uses, mut used) = (Vec::new(), HashSet::<Id>::new());
         let root = cx.function_at(cx.def_offset(entry.function).unwrap_or(0));

@@ -4,15 +4,15 @@ use hashbrown::HashSet;
 use spirelet_grammar::{Decoration, StorageClass as Class, Version};
 use spirelet_words::Id;
 
-use super::{EntryPoint, Stages as S, Use};
 use crate::context::Context;
+use crate::entry_point::{EntryPoint, GlobalUse, Stages as S};
 use crate::report::{Report, Verdict, ensure};
 use crate::vulkan;
 
 pub(super) fn check<'a>(
     cx: &'a Context<'a>,
     entry: &EntryPoint<'a>,
-    uses: &[Use<'a>],
+    uses: &[GlobalUse<'a>],
     report: &mut Report,
 ) {
     let (mut listed, mut variables, mut built_in_blocks) = (HashSet::new(), Vec::new(), Vec::new());

@@ -3,62 +3,16 @@
 mod calls;
 mod interface;
 mod modes;
-mod stages;
-
-use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
-use spirelet_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Opcode as Op};
-use spirelet_words::{Id, Inst, Str, Type};
+use spirelet_grammar::{Capability, Decoration, ExecutionModel, Opcode as Op};
+use spirelet_words::{Id, Inst, Type};
 
 use self::calls::CallGraph;
-pub(crate) use self::modes::INTERLOCKS;
-pub(crate) use self::stages::Stages;
 use crate::context::Context;
+use crate::entry_point::{EntryPoint, Stages};
 use crate::function::{Mention, Mentions};
 use crate::report::{Report, Verdict, ensure};
-
-/// An `OpEntryPoint` with its execution modes.
-pub(crate) struct EntryPoint<'a> {
-    pub(crate) inst: Inst<'a>,
-    pub(crate) model: ExecutionModel,
-    stage: Stages,
-    function: Id,
-    name: Str<'a>,
-    /// The variables that it lists.
-    pub(crate) interface: &'a [Id],
-    modes: &'a [Inst<'a>],
-}
-
-/// A global variable that an entry point uses, with the first instruction found to do so.
-pub(crate) type Use<'a> = (Id, Inst<'a>);
-
-impl EntryPoint<'_> {
-    pub(crate) fn is_in(&self, stages: Stages) -> bool {
-        self.stage.overlaps(stages)
-    }
-
-    /// Checks that `what` is allowed in this entry point's stage.
-    pub(crate) fn expect(&self, stages: Stages, what: impl fmt::Display) -> Verdict {
-        ensure!(self.is_in(stages), "{what} needs the {stages} stage, but is in {self}");
-        Ok(())
-    }
-
-    pub(crate) fn has_mode(&self, any: &[ExecutionMode]) -> bool {
-        any.iter().any(|&mode| self.mode_value(mode).is_some())
-    }
-
-    /// A mode's first parameter, or 0 when it has none.
-    pub(crate) fn mode_value(&self, mode: ExecutionMode) -> Option<u32> {
-        self.modes.iter().find(|inst| inst.word(2) == mode.0).map(|inst| inst.word(3))
-    }
-}
-
-impl fmt::Display for EntryPoint<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the {} entry point \"{}\"", self.model, self.name)
-    }
-}
 
 pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mut Report) {
     let (mut declared, mut modes) = (Vec::new(), HashMap::<Id, Vec<Inst<'a>>>::new());

@@ -4,19 +4,11 @@ use hashbrown::HashSet;
 use spirelet_grammar::{ExecutionMode as M, ExecutionModel, Opcode as Op};
 use spirelet_words::Inst;
 
-use super::{EntryPoint, Stages as S};
 use crate::context::Context;
-use crate::describe::one_of;
+use crate::entry_point::{EntryPoint, INTERLOCKS, Stages as S};
 use crate::report::{Report, Verdict, ensure};
+use spirelet_typing::one_of;
 
-pub(crate) const INTERLOCKS: &[M] = &[
-    M::PixelInterlockOrderedEXT,
-    M::PixelInterlockUnorderedEXT,
-    M::SampleInterlockOrderedEXT,
-    M::SampleInterlockUnorderedEXT,
-    M::ShadingRateInterlockOrderedEXT,
-    M::ShadingRateInterlockUnorderedEXT,
-];
 const ORIGINS: &[M] = &[M::OriginUpperLeft, M::OriginLowerLeft];
 const DEPTH_BOUNDS: &[M] = &[M::DepthGreater, M::DepthLess, M::DepthUnchanged];
 const FRONT_STENCIL: &[M] =

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use spirelet_grammar::{ExtSet, Opcode as Op};
+use spirelet_effects::Effects;
+use spirelet_grammar::{ExtSet, Instruction, Opcode as Op};
 use spirelet_words::{Inst, Insts};
 
 use crate::context::Context;
 use crate::report::{Report, Verdict, ensure};
 use crate::rules::Rule;
-use crate::sections::Section;
+use crate::section::Section;
 
 /// An instruction that starts or ends a block.
 #[derive(Clone, Copy)]
@@ -41,15 +42,7 @@ fn is_straight(opcode: Op) -> bool {
 }
 
 fn is_terminator(opcode: Op) -> bool {
-    (Op::Branch..=Op::Unreachable).contains(&opcode)
-        || matches!(
-            opcode,
-            Op::TerminateInvocation
-                | Op::IgnoreIntersectionKHR
-                | Op::TerminateRayKHR
-                | Op::EmitMeshTasksEXT
-                | Op::AbortKHR
-        )
+    Instruction::core(opcode).is_some_and(|it| Effects::of(it).is_terminator())
 }
 
 /// Replaces `blocks` with the function's, and says whether it divides into them cleanly.

@@ -1,13 +1,10 @@
 //! The control flow graph of a function.
 
-use std::cell::OnceCell;
-
 use spirelet_grammar::Opcode as Op;
+use spirelet_graph::{DominatorTree, Graph, Node};
 use spirelet_words::Id;
 
 use super::blocks::{Block, Mark};
-use super::dominators::Dominators;
-use super::graph::{Graph, Node};
 use crate::context::Context;
 use crate::report::{Report, Verdict, ensure, fail};
 
@@ -20,15 +17,13 @@ pub(super) struct Flow<'a> {
     starts: Vec<usize>,
     /// Each branch's targets in the order written, repeats included.
     pub(super) successors: Graph,
-    /// Only a phi asks for these.
-    predecessors: OnceCell<Graph>,
-    pub(super) dominators: Dominators,
+    pub(super) dominators: DominatorTree,
 }
 
 impl<'a> Flow<'a> {
     pub(super) fn new(cx: &'a Context<'a>) -> Self {
-        let (blocks, starts, successors, predecessors, dominators) = Default::default();
-        Self { cx, blocks, starts, successors, predecessors, dominators }
+        let (blocks, starts, successors, dominators) = Default::default();
+        Self { cx, blocks, starts, successors, dominators }
     }
 
     /// Joins `blocks`, which cannot be empty, and says whether every branch leads to one of them.
@@ -37,26 +32,30 @@ impl<'a> Flow<'a> {
         self.starts.clear();
         self.starts.extend(self.blocks.iter().map(|block| block.label.offset()));
         self.successors.clear();
-        self.predecessors.take();
         let mut is_whole = true;
+        let mut successors = std::mem::take(&mut self.successors);
         for block in &self.blocks {
-            let (mut labels, step) = self.targets(block.terminator);
-            while let Some(&label) = labels.first() {
-                let added = self.labelled(label).and_then(|target| {
-                    ensure!(target != 0, "no branch can lead to a function's first block");
-                    self.successors.add_edge(target);
-                    Ok(())
-                });
-                is_whole &= report.note_at(block.terminator.offset(), added);
-                labels = labels.get(step..).unwrap_or_default();
-            }
-            self.successors.end_node();
+            let (labels, step) = self.targets(block.terminator);
+            successors.add_node(labels.iter().step_by(step).filter_map(|&label| {
+                let target = self.branch_target(label);
+                let node = target.as_ref().ok().copied();
+                is_whole &= report.note_at(block.terminator.offset(), target.map(drop));
+                node
+            }));
         }
+        self.successors = successors;
         if is_whole {
-            self.dominators.compute_in_any_order(&self.successors);
+            self.dominators.recompute(&self.successors);
             self.check_order(report);
         }
         is_whole
+    }
+
+    #[inline]
+    fn branch_target(&self, label: Id) -> Verdict<Node> {
+        let target = self.labelled(label)?;
+        ensure!(target != 0, "no branch can lead to a function's first block");
+        Ok(target)
     }
 
     /// The words of a branch from its first target on, and the distance between targets.
@@ -81,9 +80,8 @@ impl<'a> Flow<'a> {
     }
 
     fn check_order(&self, report: &mut Report) {
-        for (block, dominator) in
-            self.dominators.tree().filter(|(block, dominator)| dominator > block)
-        {
+        let parent = |block| Some((block, self.dominators.parent(block).filter(|&it| it > block)?));
+        for (block, dominator) in self.successors.nodes().filter_map(parent) {
             let message =
                 format!("the block must come after {}, which dominates it", self.show(dominator));
             report.add(self.block(block).label.offset(), message);
@@ -92,7 +90,7 @@ impl<'a> Flow<'a> {
 
     /// The blocks that branch to `node`, sorted, once for each edge.
     pub(super) fn predecessors(&self, node: Node) -> &[Node] {
-        self.predecessors.get_or_init(|| self.successors.reversed()).edges(node)
+        self.dominators.predecessors(node)
     }
 
     pub(super) fn block(&self, node: Node) -> &Block {

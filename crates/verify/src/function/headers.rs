@@ -1,31 +1,29 @@
 //! Reads each block's merge instruction.
 
 use spirelet_grammar::Opcode as Op;
+use spirelet_graph::Heading;
 use spirelet_words::Inst;
 
 use super::flow::Flow;
-use super::graph::{Node, refill};
 use crate::report::{Report, Verdict, ensure};
-
-/// What a block's merge instruction declares.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Header {
-    pub(super) merge: Option<Node>,
-    pub(super) continue_target: Option<Node>,
-}
 
 /// The merge block and continue target of each block of a function.
 #[derive(Default)]
 pub(super) struct Headers {
-    pub(super) by_block: Vec<Header>,
+    pub(super) headings: Vec<Heading>,
     is_merge: Vec<bool>,
 }
 
 impl Headers {
     /// Becomes those of `flow`, and says whether they are all fit.
     pub(super) fn read(&mut self, flow: &Flow<'_>, report: &mut Report) -> bool {
-        refill(&mut self.by_block, flow.blocks.len());
-        refill(&mut self.is_merge, flow.blocks.len());
+        self.headings.clear();
+        self.headings.extend(flow.blocks.iter().map(|block| Heading {
+            is_switch: block.terminator.opcode == Op::Switch,
+            ..Heading::default()
+        }));
+        self.is_merge.clear();
+        self.is_merge.resize(flow.blocks.len(), false);
         let mut is_whole = true;
         for (node, block) in flow.blocks.iter().enumerate() {
             if let Some(inst) = block.merge.and_then(|merge| flow.cx.inst_at(merge.offset())) {
@@ -49,7 +47,8 @@ impl Headers {
             !std::mem::replace(&mut self.is_merge[merge as usize], true),
             "another header already has this merge block"
         );
-        self.by_block[node] = Header { merge: Some(merge), continue_target };
+        self.headings[node] =
+            Heading { merge: Some(merge), continue_target, ..self.headings[node] };
         Ok(())
     }
 }

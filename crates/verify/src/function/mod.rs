@@ -1,13 +1,10 @@
 //! Checks functions: their parameters, their blocks, and each instruction in its place.
 
 mod blocks;
-mod dominators;
 mod flow;
-mod graph;
 mod headers;
+mod memo;
 mod mentions;
-mod semidominators;
-mod skim;
 mod structure;
 mod switch;
 mod walk;
@@ -19,9 +16,9 @@ use spirelet_words::{Id, Inst, Type};
 
 use self::flow::Flow;
 use self::headers::Headers;
+use self::memo::Memo;
 pub(crate) use self::mentions::{Mention, Mentions};
 use crate::context::Context;
-use crate::memo::Memo;
 use crate::report::{Report, Verdict, ensure};
 
 /// What checking some functions has found.
@@ -36,7 +33,7 @@ pub(crate) struct Checker<'a> {
     cx: &'a Context<'a>,
     flow: Flow<'a>,
     headers: Headers,
-    structure: structure::Buffers,
+    structure: structure::Scratch,
     memo: Memo,
 }
 
@@ -51,9 +48,11 @@ impl<'a> Checker<'a> {
         let mut findings = Findings::default();
         for range in functions {
             let has_flow = self.outline(range.clone(), &mut findings.report);
-            let has_headers = has_flow && self.constructs(&mut findings.report);
+            if has_flow {
+                self.constructs(&mut findings.report);
+            }
             let flow = has_flow.then_some(&self.flow);
-            walk::check(self.cx, range.clone(), flow, has_headers, &mut self.memo, &mut findings);
+            walk::check(self.cx, range.clone(), flow, &mut self.memo, &mut findings);
             findings.mentions.end_function();
         }
         findings
@@ -73,14 +72,11 @@ impl<'a> Checker<'a> {
         is_split && has_body && flow.connect(report)
     }
 
-    /// Checks the constructs in `flow`, and says whether their headers are all fit.
     #[inline(never)]
-    fn constructs(&mut self, report: &mut Report) -> bool {
-        let has_headers = self.headers.read(&self.flow, report);
-        if has_headers && self.cx.is_shader() {
-            structure::check(&self.flow, &self.headers.by_block, &mut self.structure, report);
+    fn constructs(&mut self, report: &mut Report) {
+        if self.headers.read(&self.flow, report) && self.cx.is_shader() {
+            structure::check(&self.flow, &self.headers.headings, &mut self.structure, report);
         }
-        has_headers
     }
 }
 

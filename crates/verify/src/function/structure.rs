@@ -1,59 +1,22 @@
 //! Structured control flow: constructs nest, and control leaves them only in the permitted ways.
 //!
-//! The graph gains an edge from each header to its merge block and its continue target. In that
-//! graph a block's immediate dominator tells which construct it is in, so one walk down the
-//! dominator tree places every block, and each edge can then be judged by its two ends.
+//! `spirelet_graph` places each block in its construct, whether or not the structure is valid. Each
+//! edge can then be judged by the nesting at its two ends.
 
 use spirelet_grammar::Opcode as Op;
+use spirelet_graph::{Construct, Constructs, DominatorTree, Heading, Nesting, Node};
 
-use super::dominators::Dominators;
 use super::flow::Flow;
-use super::graph::{Graph, Node, refill};
-use super::headers::Header;
 use super::switch;
 use crate::report::{Report, Verdict, ensure, fail};
 
 /// The specification's universal limit.
 const NESTING_DEPTH: u32 = 1023;
 
-/// A construct, by its header.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Construct {
-    #[default]
-    Function,
-    Selection(Node),
-    /// With the block that starts the case.
-    Case(Node, Node),
-    Loop(Node),
-    Continue(Node),
-}
-
-/// The constructs around a point in the code.
+/// What the edges so far have done to one block.
 #[derive(Clone, Copy, Default)]
-struct Place {
-    innermost: Construct,
-    /// The header of the nearest loop.
-    in_loop: Option<Node>,
-    /// The header of the nearest switch, unless a loop is nearer.
-    in_switch: Option<Node>,
-    /// The header of the nearest loop whose continue construct this is in.
-    continuing: Option<Node>,
-    depth: u32,
-}
-
-/// Many blocks share a place. Place 0 is outside every construct.
-type PlaceIndex = u32;
-
-/// What the check learns of one block.
-#[derive(Clone, Copy, Default)]
-struct Notes {
-    /// Where it starts: outside any construct that it heads.
-    start: PlaceIndex,
-    /// Where its terminator is: inside any such construct.
-    end: PlaceIndex,
-    /// Whether a switch leads to it.
-    is_case: bool,
-    /// Whether a merge instruction, a switch or a conditional branch has named it so far.
+struct Arrivals {
+    /// Whether a merge instruction, a switch or a conditional branch has named it.
     is_named: bool,
     /// Whether a block branches back to it.
     has_back_edge: bool,
@@ -61,47 +24,39 @@ struct Notes {
 
 /// Memory that serves function after function.
 #[derive(Default)]
-pub(super) struct Buffers {
-    graph: Graph,
-    dominators: Dominators,
-    notes: Vec<Notes>,
-    places: Vec<Place>,
+pub(super) struct Scratch {
+    constructs: Constructs,
+    notes: Vec<Arrivals>,
 }
 
 struct Structure<'a> {
     flow: &'a Flow<'a>,
-    headers: &'a [Header],
-    dominators: &'a Dominators,
-    notes: &'a mut [Notes],
-    places: &'a mut Vec<Place>,
+    headers: &'a [Heading],
+    constructs: &'a Constructs,
+    dominators: &'a DominatorTree,
+    notes: &'a mut [Arrivals],
     fallthroughs: Vec<switch::Fallthrough>,
 }
 
 #[inline(never)]
 pub(super) fn check(
     flow: &Flow<'_>,
-    headers: &[Header],
-    buffers: &mut Buffers,
+    headers: &[Heading],
+    scratch: &mut Scratch,
     report: &mut Report,
 ) {
-    let Buffers { graph, dominators, notes, places } = buffers;
-    graph.clear();
-    for (node, header) in (0..).zip(headers) {
-        header.merge.into_iter().chain(header.continue_target).for_each(|it| graph.add_edge(it));
-        flow.successors.edges(node).iter().for_each(|&target| graph.add_edge(target));
-        graph.end_node();
-    }
-    dominators.compute(graph);
-    refill(notes, headers.len());
-    refill(places, 1);
-    Structure { flow, headers, dominators, notes, places, fallthroughs: Vec::new() }.run(report);
+    let Scratch { constructs, notes } = scratch;
+    constructs.recompute(&flow.successors, headers);
+    notes.clear();
+    notes.resize(headers.len(), Arrivals::default());
+    let (dominators, fallthroughs) = (constructs.dominators(), Vec::new());
+    Structure { flow, headers, constructs, dominators, notes, fallthroughs }.run(report);
 }
 
 impl Structure<'_> {
     /// Each step relies on the one before, whose faults would only echo in it.
     fn run(&mut self, report: &mut Report) {
         let (flow, dominators, known) = (self.flow, self.dominators, report.len());
-        self.place_blocks();
         let merges = || {
             let all =
                 (0..).zip(&flow.blocks).filter_map(|(node, block)| Some((node, block.merge?)));
@@ -127,96 +82,28 @@ impl Structure<'_> {
         switch::check(flow, &mut self.fallthroughs, report);
     }
 
-    fn is_switch(&self, node: Node) -> bool {
-        self.flow.block(node).terminator.opcode == Op::Switch
-    }
-
-    fn place(&self, index: PlaceIndex) -> &Place {
-        &self.places[index as usize]
-    }
-
-    fn add_place(&mut self, place: Place) -> PlaceIndex {
-        self.places.push(place);
-        self.places.len() as PlaceIndex - 1
-    }
-
-    fn place_blocks(&mut self) {
-        for (node, block) in (0..).zip(&self.flow.blocks) {
-            if block.terminator.opcode == Op::Switch && self.dominators.is_reachable(node) {
-                for &case in self.flow.successors.edges(node) {
-                    self.notes[case as usize].is_case = true;
-                }
-            }
-        }
-        self.place_end(0, 0);
-        for (node, dominator) in self.dominators.tree() {
-            let (header, above) =
-                (&self.headers[dominator as usize], self.notes[dominator as usize]);
-            let start = if header.merge == Some(node) {
-                above.start
-            } else if header.continue_target == Some(node) {
-                let (innermost, continuing) = (Construct::Continue(dominator), Some(dominator));
-                self.add_place(Place { innermost, continuing, ..*self.place(above.end) })
-            } else if self.notes[node as usize].is_case && self.is_switch(dominator) {
-                let innermost = Construct::Case(dominator, node);
-                self.add_place(Place { innermost, ..*self.place(above.end) })
-            } else {
-                above.end
-            };
-            self.place_end(node, start);
-        }
-    }
-
-    #[inline(always)]
-    fn place_end(&mut self, node: Node, start: PlaceIndex) {
-        let end = match self.headers[node as usize].merge {
-            Some(_) => self.add_place(self.inside(node, *self.place(start))),
-            None => start,
-        };
-        let notes = &mut self.notes[node as usize];
-        (notes.start, notes.end) = (start, end);
-    }
-
-    /// The place inside the construct of a header that is at `start`.
-    fn inside(&self, node: Node, start: Place) -> Place {
-        let nested = Place { depth: start.depth + 1, ..start };
-        let in_loop = Place { in_loop: Some(node), in_switch: None, ..nested };
-        match self.headers[node as usize] {
-            Header { continue_target: Some(target), .. } if target == node => {
-                Place { innermost: Construct::Continue(node), continuing: Some(node), ..in_loop }
-            }
-            Header { continue_target: Some(_), .. } => {
-                Place { innermost: Construct::Loop(node), ..in_loop }
-            }
-            _ if self.is_switch(node) => {
-                Place { innermost: Construct::Selection(node), in_switch: Some(node), ..nested }
-            }
-            _ => Place { innermost: Construct::Selection(node), ..nested },
-        }
-    }
-
     fn header(&self, node: Node) -> Verdict {
-        let Header { merge, continue_target } = self.headers[node as usize];
+        let Heading { merge, continue_target, .. } = self.headers[node as usize];
         for (role, block) in [("merge block", merge), ("continue target", continue_target)] {
             let is_dominated = block.is_none_or(|block| self.dominators.dominates(node, block));
             ensure!(is_dominated, "control can reach the {role} without passing this header");
         }
         ensure!(
-            self.place(self.notes[node as usize].start).depth != NESTING_DEPTH,
+            self.constructs.at_start(node).depth != NESTING_DEPTH,
             "control flow nests deeper than the limit of {NESTING_DEPTH}"
         );
         Ok(())
     }
 
     fn terminator(&mut self, node: Node) -> Verdict {
-        let (place, targets) = (self.notes[node as usize].end, self.flow.successors.edges(node));
+        let (place, targets) = (*self.constructs.at_end(node), self.flow.successors.edges(node));
         let is_plain = self.headers[node as usize].merge.is_none()
             && self.flow.block(node).terminator.opcode == Op::Branch;
         if !is_plain {
             self.has_merge_if_needed(node, targets)?;
         }
         ensure!(
-            !targets.is_empty() || self.place(place).continuing.is_none(),
+            !targets.is_empty() || place.continuing.is_none(),
             "control can leave a continue construct only from its back edge's block"
         );
         if let Some(&header) =
@@ -229,7 +116,7 @@ impl Structure<'_> {
 
     /// A branch that diverges needs a merge block, unless all its ways but one just leave.
     fn has_merge_if_needed(&mut self, node: Node, targets: &[Node]) -> Verdict {
-        let Header { merge, continue_target } = self.headers[node as usize];
+        let Heading { merge, continue_target, .. } = self.headers[node as usize];
         let mut name =
             |block: Node| !std::mem::replace(&mut self.notes[block as usize].is_named, true);
         merge.into_iter().chain(continue_target).for_each(|block| _ = name(block));
@@ -247,15 +134,15 @@ impl Structure<'_> {
         Ok(())
     }
 
-    fn back_edge(&mut self, node: Node, header: Node, place: PlaceIndex) -> Verdict {
-        let Header { merge, continue_target } = self.headers[header as usize];
+    fn back_edge(&mut self, node: Node, header: Node, place: Nesting) -> Verdict {
+        let Heading { merge, continue_target, .. } = self.headers[header as usize];
         ensure!(
             continue_target.is_some(),
             "the branch goes back to {}, which is not a loop header",
             self.flow.show(header)
         );
         // A header that is its own continue target is the whole of that construct.
-        let is_last = self.place(place).innermost == Construct::Continue(header)
+        let is_last = place.innermost == Construct::Continue(header)
             && (continue_target != Some(header) || node == header);
         ensure!(
             is_last,
@@ -278,11 +165,10 @@ impl Structure<'_> {
         Ok(())
     }
 
-    fn forward_edge(&mut self, node: Node, target: Node, place: PlaceIndex) -> Verdict {
-        let arrival = self.notes[target as usize].start;
+    fn forward_edge(&mut self, node: Node, target: Node, place: Nesting) -> Verdict {
+        let arrival = self.constructs.at_start(target).innermost;
         let merges_at_target = |header: Node| self.headers[header as usize].merge == Some(target);
-        let (place, arrival) = (self.place(place), self.place(arrival).innermost);
-        if self.is_switch(node) {
+        if self.headers[node as usize].is_switch {
             ensure!(
                 merges_at_target(node) || arrival == Construct::Case(node, target),
                 "{} can be reached from outside the switch, so it cannot be a case",

@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::flow::Flow;
-use super::graph::Node;
 use crate::report::{Report, Verdict, ensure};
+use spirelet_graph::Node;
 
 /// A branch out of the case that starts at `from`, to the case that starts at `to`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,25 +4,24 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use spirelet_grammar::{Class, Instruction, Opcode as Op};
-use spirelet_words::{Id, Inst};
+use spirelet_words::{Definition, Id, Inst};
 
 use super::flow::Flow;
-use super::graph::Node;
+use super::memo::{Fingerprint, Memo};
 use super::{Findings, Mention, Mentions};
 use crate::context::Context;
 use crate::ids;
-use crate::memo::Memo;
 use crate::report::{Fault, Verdict, ensure, fail};
-use crate::rules::Rule;
-use crate::sections::Section;
+use crate::rules::{Reads, Rule};
+use crate::section::Section;
 use crate::site::Site;
+use spirelet_graph::Node;
 
 #[inline(never)]
 pub(super) fn check<'a>(
     cx: &'a Context<'a>,
     range: Range<usize>,
     flow: Option<&Flow<'a>>,
-    has_headers: bool,
     memo: &mut Memo,
     Findings { report, mentions }: &mut Findings,
 ) {
@@ -32,70 +31,98 @@ pub(super) fn check<'a>(
         range: range.clone(),
         globals_end: cx.globals_end(),
         flow,
-        has_headers,
         block: None,
         block_start: 0,
-        plain_start: range.start,
-        plain_in_first_block: 0..0,
         has_code: false,
         mentions,
     };
-    let mut insts = cx.insts_in(range);
-    while let Some((inst, signature)) = walk.next_to_check(&mut insts, memo) {
+    for inst in cx.insts_in(range) {
+        if inst.opcode() == Op::Label {
+            walk.enter_block(inst);
+            continue;
+        }
         let (site, rule) = cx.site(inst, walk.function);
+        let fingerprint = walk.fingerprint(inst, rule);
+        if fingerprint.is_some_and(|it| memo.has(it)) {
+            walk.has_code |= rule.reads != Reads::More;
+            continue;
+        }
+        // The full check makes these again, unless it fails first.
+        walk.mentions.withdraw(inst.offset());
         if report.note(inst, walk.instruction(&site, rule))
-            && let Some(signature) = signature
+            && let Some(fingerprint) = fingerprint.filter(|_| cx.has_memo)
         {
-            memo.add(signature, &site, rule);
+            memo.add(fingerprint, &site, rule);
         }
     }
 }
 
 /// A position in a walk over one function.
-pub(super) struct Walk<'w> {
-    pub(super) cx: &'w Context<'w>,
+struct Walk<'w> {
+    cx: &'w Context<'w>,
     function: Id,
-    pub(super) range: Range<usize>,
-    pub(super) globals_end: usize,
+    range: Range<usize>,
+    globals_end: usize,
     /// Absent when the blocks are too broken to say what dominates what.
-    pub(super) flow: Option<&'w Flow<'w>>,
-    /// Whether each merge instruction is known to name blocks of this function.
-    pub(super) has_headers: bool,
-    pub(super) block: Option<Node>,
+    flow: Option<&'w Flow<'w>>,
+    block: Option<Node>,
     block_start: usize,
-    /// From this offset on, the block has defined only values that are [`Self::is_plain`].
-    pub(super) plain_start: usize,
-    /// Such a stretch of the first block, whose values every later block can use.
-    pub(super) plain_in_first_block: Range<usize>,
     /// Whether the block has had anything but phis, variables and line information.
-    pub(super) has_code: bool,
-    pub(super) mentions: &'w mut Mentions,
+    has_code: bool,
+    mentions: &'w mut Mentions,
 }
 
-impl<'w> Walk<'w> {
-    pub(super) fn enter_block(&mut self, label: Inst<'_>) {
-        if self.block == Some(0) {
-            self.plain_in_first_block = self.plain_start..label.offset();
-        }
-        // The parameters count as part of the first block.
-        if self.block.is_some() {
-            self.plain_start = label.offset();
-        }
+impl Walk<'_> {
+    fn enter_block(&mut self, label: Inst<'_>) {
         self.block = Some(self.block.map_or(0, |block| block + 1));
         (self.block_start, self.has_code) = (label.offset(), false);
     }
 
+    #[inline(always)]
+    fn fingerprint(&mut self, inst: Inst<'_>, rule: &Rule) -> Option<Fingerprint> {
+        let is_decided = match inst.opcode() {
+            Op::FunctionParameter => self.block.is_none(),
+            // The type and the class decide for a local variable that has no initializer.
+            Op::Variable => self.is_among_variables() && inst.get(4).is_none(),
+            _ => rule.reads != Reads::More,
+        };
+        if !is_decided {
+            return None;
+        }
+        Fingerprint::of(inst, rule, |id| self.key(id, inst.offset(), rule.reads))
+    }
+
+    /// What stands for `id` in the fingerprint of the instruction at `user`: its type, if it is
+    /// visible there and like any other value of that type.
+    #[inline(always)]
+    fn key(&mut self, id: Id, user: usize, reads: Reads) -> Option<u32> {
+        let Definition { offset, opcode, ty } = self.cx.definition(id).filter(|def| def.ty != 0)?;
+        let is_visible = offset < self.globals_end
+            || (self.range.start..user).contains(&offset)
+                && (offset >= self.block_start || self.is_available(offset, self.block));
+        match opcode {
+            _ if !is_visible => None,
+            Op::Function | Op::SampledImage => None,
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR if self.cx.is_non_semantic_id(id) => None,
+            Op::Constant | Op::ConstantNull | Op::SpecConstant if reads == Reads::Constants => {
+                Some(id)
+            }
+            Op::Variable | Op::UntypedVariableKHR if offset < self.globals_end => {
+                self.mentions.add(user, Mention::Global(id));
+                Some(ty)
+            }
+            _ => Some(ty),
+        }
+    }
+
     /// Whether what this function defines at `offset` is always computed by the end of `block`.
     #[inline]
-    pub(super) fn is_available(&self, offset: usize, block: Option<Node>) -> bool {
+    fn is_available(&self, offset: usize, block: Option<Node>) -> bool {
         self.flow.zip(block).is_none_or(|(flow, block)| flow.is_available(offset, block))
     }
 
-    #[inline]
+    #[inline(never)]
     fn instruction(&mut self, site: &Site<'_>, rule: &Rule) -> Verdict {
-        if !self.is_plain(site.inst) {
-            self.plain_start = site.inst.end();
-        }
         self.position(site, rule.section)?;
         ids::check(site, rule, |id, offset, opcode| self.operand(site, id, offset, opcode))?;
         rule.apply(site)?;
@@ -108,7 +135,7 @@ impl<'w> Walk<'w> {
         }
     }
 
-    pub(super) fn is_among_variables(&self) -> bool {
+    fn is_among_variables(&self) -> bool {
         self.block == Some(0) && !self.has_code
     }
 

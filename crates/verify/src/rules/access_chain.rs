@@ -3,16 +3,16 @@
 use spirelet_grammar::{BuiltIn, Decoration, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
+use super::Reads;
 use super::composite::Parts;
 use super::{Row, checked, row};
 use crate::buffers::is_explicit;
-use crate::memo::Reads;
-use crate::pattern::*;
+use crate::context::traits::is_block;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
-use crate::traits::is_block;
+use spirelet_typing::pattern::*;
 
-const LENGTH: Pattern = UINT.bits(&[32, 64]);
+const LENGTH: TypePattern = UINT.bits(&[32, 64]);
 
 pub(super) const ROWS: &[Row] = &[
     checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2))
@@ -27,7 +27,7 @@ pub(super) const ROWS: &[Row] = &[
         untyped(site, 4)
     })
     .naming(1),
-    row(&[Op::RawAccessChainNV], &[POINTER, POINTER, Pattern::Constant(&INT), I32, I32]),
+    row(&[Op::RawAccessChainNV], &[POINTER, POINTER, TypePattern::Constant(&INT), I32, I32]),
     row(&[Op::ArrayLength], &[LENGTH])
         .and(|site| array_length(site, site.pointer_at(1)?.1.unwrap_or(0), 1)),
     row(&[Op::UntypedArrayLengthKHR], &[LENGTH, ANY, POINTER])
@@ -37,7 +37,7 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 fn buffer_pointer(site: &Site<'_>) -> Verdict {
-    const BUFFER: Pattern = Pattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY);
+    const BUFFER: TypePattern = TypePattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY);
     site.strictly(|| site.expect(RESULT, &BUFFER))?;
     let is_heap = site.decoration(root(site, site.at(1)), Decoration::BuiltIn)
         == Some(BuiltIn::ResourceHeapEXT.0);

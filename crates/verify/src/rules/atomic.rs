@@ -2,50 +2,20 @@
 
 use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class, Version};
 
-use super::{Row, checked, row, scope};
-use crate::entry::{EntryPoint, Stages};
-use crate::pattern::Pattern::{Declared, Either, Pointer, Same};
-use crate::pattern::*;
+use super::{Row, between, checked, row, scope};
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use spirelet_typing::TypePattern::Declared;
+use spirelet_typing::pattern::*;
 
-const INTEGER_UPDATES: &[Op] = &[
-    Op::AtomicIIncrement,
-    Op::AtomicIDecrement,
-    Op::AtomicIAdd,
-    Op::AtomicISub,
-    Op::AtomicSMin,
-    Op::AtomicUMin,
-    Op::AtomicSMax,
-    Op::AtomicUMax,
-    Op::AtomicAnd,
-    Op::AtomicOr,
-    Op::AtomicXor,
-];
-const TO_RESULT: Pattern = Pointer(&[], &SAME);
-const TO_FLAG: Pattern = Pointer(&[], &I32);
-const HALVES: Pattern = FLOATS.bits(&[16]).times(&[2, 4]);
-const BARRIER: Pattern = Declared(Op::TypeNamedBarrier);
-
-const fn atomic(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
-    row(opcodes, patterns).and(access).per_entry(scope::exists_in_stage)
-}
+const BARRIER: TypePattern = Declared(Op::TypeNamedBarrier);
 
 pub(super) const ROWS: &[Row] = &[
-    atomic(&[Op::AtomicLoad], &[NUMBER, TO_RESULT]),
-    atomic(&[Op::AtomicStore], &[ANY, Pointer(&[], &Same(4)), ANY, ANY, NUMBER]),
-    atomic(&[Op::AtomicExchange], &[Either(&[NUMBER, HALVES]), TO_RESULT, ANY, ANY, SAME]),
-    atomic(
-        &[Op::AtomicCompareExchange, Op::AtomicCompareExchangeWeak],
-        &[INT, TO_RESULT, ANY, ANY, ANY, SAME, SAME],
-    ),
-    atomic(INTEGER_UPDATES, &[INT, TO_RESULT, ANY, ANY, SAME]),
-    atomic(
-        &[Op::AtomicFAddEXT, Op::AtomicFMinEXT, Op::AtomicFMaxEXT],
-        &[Either(&[FLOAT, HALVES]), TO_RESULT, ANY, ANY, SAME],
-    ),
-    atomic(&[Op::AtomicFlagTestAndSet], &[BOOL, TO_FLAG]),
-    atomic(&[Op::AtomicFlagClear], &[ANY, TO_FLAG]),
+    between(Op::AtomicLoad, Op::AtomicXor).and(access).per_entry(scope::exists_in_stage),
+    checked(&[Op::AtomicFAddEXT, Op::AtomicFMinEXT, Op::AtomicFMaxEXT], access)
+        .per_entry(scope::exists_in_stage),
+    checked(&[Op::AtomicFlagTestAndSet, Op::AtomicFlagClear], access),
     checked(
         &[Op::ControlBarrier, Op::ControlBarrierArriveINTEL, Op::ControlBarrierWaitINTEL],
         control_barrier,

@@ -4,13 +4,13 @@ use hashbrown::HashSet;
 use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
+use super::Reads;
 use super::{Row, checked, row};
-use crate::memo::Reads;
-use crate::numeric::form;
-use crate::pattern::Pattern::ComponentOf;
-use crate::pattern::*;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
+use spirelet_typing::TypePattern::ComponentOf;
+use spirelet_typing::form;
+use spirelet_typing::pattern::*;
 
 pub(super) const ROWS: &[Row] = &[
     row(&[Op::VectorExtractDynamic], &[ComponentOf(1), ANY, INT])
@@ -86,7 +86,7 @@ impl<'a> Parts<'a> {
 
 /// The component count of the vector in a slot, or 0 when it can be specialized.
 fn vector_at(site: &Site<'_>, slot: Slot) -> Verdict<u32> {
-    let vector = site.numeric(site.type_at(slot));
+    let vector = site.numeric_at(slot);
     site.require(slot, vector.is_vector(), "a vector")?;
     Ok(vector.count)
 }
@@ -101,8 +101,7 @@ fn shuffle(site: &Site<'_>) -> Verdict {
     );
     let (first, second) = (vector_at(site, 1)?, vector_at(site, 2)?);
     for slot in [1, 2] {
-        let is_alike =
-            ComponentOf(RESULT).matches(site, site.numeric(site.type_at(slot)).component);
+        let is_alike = ComponentOf(RESULT).matches(site, site.numeric_at(slot).component);
         site.require(slot, is_alike, "a vector of the result's component type")?;
     }
     let total = first.saturating_add(second);
@@ -115,13 +114,13 @@ fn shuffle(site: &Site<'_>) -> Verdict {
 }
 
 fn construct(site: &Site<'_>) -> Verdict {
-    let result = site.numeric(site.type_at(RESULT));
+    let result = site.numeric_at(RESULT);
     if !result.is_vector() {
         return constituents(site);
     }
     let (mut total, mut is_known) = (0, result.count != 0);
     for slot in site.slots_from(1) {
-        let piece = site.numeric(site.type_at(slot));
+        let piece = site.numeric_at(slot);
         let fits = piece.component == result.component && piece.form != form::COOPERATIVE;
         site.require(slot, fits, "a scalar or vector of the result's component type")?;
         total += u64::from(piece.count);
@@ -146,7 +145,7 @@ pub(super) fn constituents(site: &Site<'_>) -> Verdict {
     }
     let parts = Parts::of_result(site)?;
     let given = site.slots_from(1).len() as u64;
-    let is_cooperative = site.numeric(site.type_at(RESULT)).form == form::COOPERATIVE;
+    let is_cooperative = site.numeric_at(RESULT).form == form::COOPERATIVE;
     if let Some(count) = if is_cooperative { Some(1) } else { parts.count() } {
         let is_continued = site.capabilities.contains(Capability::LongCompositesINTEL);
         ensure!(

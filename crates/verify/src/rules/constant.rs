@@ -3,19 +3,20 @@
 use spirelet_grammar::{Capability, Extension, Instruction, Opcode as Op, Version};
 use spirelet_words::{Kind, Type};
 
-use super::{Row, Rule, checked, composite, row};
-use crate::pattern::Pattern::Declared;
-use crate::pattern::*;
+use super::rule::Rule;
+use super::{Row, checked, composite, row};
+use crate::context::traits::{DESCRIPTOR_TYPES, HAS_NO_NULL};
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{RESULT, Site};
-use crate::traits::{DESCRIPTOR_TYPES, HAS_NO_NULL};
+use spirelet_typing::TypePattern::Declared;
+use spirelet_typing::pattern::*;
 
 pub(super) const ROWS: &[Row] = &[
     row(
         &[Op::ConstantTrue, Op::ConstantFalse, Op::SpecConstantTrue, Op::SpecConstantFalse],
         &[BOOL],
     ),
-    checked(&[Op::Constant, Op::SpecConstant], unused_bits).unless(has_unused_bits),
+    checked(&[Op::Constant, Op::SpecConstant], unused_bits),
     checked(&[Op::ConstantComposite, Op::SpecConstantComposite], |site| {
         composite::constituents(site).and_then(|()| constant_operands(site))
     }),
@@ -109,14 +110,10 @@ const IN_KERNELS: &[Op] = &[
     Op::UntypedInBoundsPtrAccessChainKHR,
 ];
 
-fn has_unused_bits(site: &Site<'_>) -> bool {
-    !site.numeric(site.type_at(RESULT)).width.is_multiple_of(32)
-}
-
 fn unused_bits(site: &Site<'_>) -> Verdict {
     let (width, signed) = match site.ty(site.type_at(RESULT)) {
         Type::Int { width, signed } => (width, signed),
-        _ => (site.numeric(site.type_at(RESULT)).width, false),
+        _ => (site.numeric_at(RESULT).width, false),
     };
     let (word, spare) = (site.inst.words().last().copied().unwrap_or(0), width.wrapping_neg() % 32);
     let extended =
@@ -180,7 +177,6 @@ fn operation(site: &Site<'_>) -> Verdict {
         opcode != Op::QuantizeToF16 || site.is_shader(),
         "{opcode} computes a specialization constant only in a shader"
     );
-    let row = Instruction::core(opcode)
-        .map_or(&super::rule::UNCHECKED, |inner| Rule::of(Kind::of(inner)).row);
-    row.apply(&Site { base: site.base + 1, opcode, ..*site })
+    let inner = Site { base: site.base + 1, opcode, ..*site };
+    Instruction::core(opcode).map_or(Ok(()), |it| Rule::of(Kind::of(it)).apply_row(&inner))
 }

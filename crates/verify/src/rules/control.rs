@@ -4,9 +4,9 @@ use spirelet_grammar::{Capability, LoopControl, Opcode as Op, StorageClass as Cl
 use spirelet_words::Type;
 
 use super::{Row, checked, composite, pointer, row};
-use crate::pattern::*;
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use spirelet_typing::pattern::*;
 
 /// The specification's universal limit.
 const SWITCH_CASES: usize = 16_383;
@@ -118,7 +118,7 @@ fn conditional(site: &Site<'_>) -> Verdict {
 }
 
 fn switch(site: &Site<'_>) -> Verdict {
-    let words = site.numeric(site.type_at(1)).width.div_ceil(32) as usize;
+    let words = site.numeric_at(1).width.div_ceil(32) as usize;
     let mut values: Vec<_> =
         site.inst.words_from(3).chunks_exact(words + 1).map(|case| &case[..words]).collect();
     ensure!(

@@ -6,14 +6,14 @@ use spirelet_grammar::{
 
 use super::types::declaration;
 use super::{Row, memory, row};
-use crate::pattern::Pattern::{Constant, Pointer};
-use crate::pattern::*;
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use spirelet_typing::TypePattern::{Constant, Pointer};
+use spirelet_typing::pattern::*;
 
-const MATRIX: Pattern = NUMBERS.cooperative();
-const SOURCE: Pattern = Pointer(&[], &NUMBERS);
-const MEMORY: Pattern =
+const MATRIX: TypePattern = NUMBERS.cooperative();
+const SOURCE: TypePattern = Pointer(&[], &NUMBERS);
+const MEMORY: TypePattern =
     Pointer(&[Class::Workgroup, Class::StorageBuffer, Class::PhysicalStorageBuffer], &ANY);
 const TYPES: &[Op] = &[Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV];
 

@@ -1,35 +1,12 @@
 //! The debug information sets. They name their operands alike, so an operand's name gives its rule.
 
-use spirelet_grammar::{Capability, ExtSet, Instruction, Opcode as Op};
+use spirelet_grammar::{Capability, ExtSet, Instruction, Opcode as Op, debug};
 
 use super::{Members, Row};
-use crate::pattern::Pattern::Constant;
-use crate::pattern::{INT, U32, VOID};
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{Site, Slot};
-
-// The instruction numbers, which the sets share.
-const NONE: u32 = 0;
-const COMPILATION_UNIT: u32 = 1;
-const TYPE_COMPOSITE: u32 = 10;
-const TYPE_MEMBER: u32 = 11;
-const TYPE_INHERITANCE: u32 = 12;
-const GLOBAL_VARIABLE: u32 = 18;
-const FUNCTION_DECLARATION: u32 = 19;
-const FUNCTION: u32 = 20;
-const LEXICAL_BLOCK: u32 = 21;
-const DISCRIMINATOR: u32 = 22;
-const SCOPE: u32 = 23;
-const NO_SCOPE: u32 = 24;
-const INLINED_AT: u32 = 25;
-const LOCAL_VARIABLE: u32 = 26;
-const DECLARE: u32 = 28;
-const VALUE: u32 = 29;
-const EXPRESSION: u32 = 31;
-const SOURCE: u32 = 35;
-const FUNCTION_DEFINITION: u32 = 101;
-const LINE: u32 = 103;
-const NO_LINE: u32 = 104;
+use spirelet_typing::TypePattern::Constant;
+use spirelet_typing::pattern::{INT, U32, VOID};
 
 /// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
 /// the others, such as macros and imported entities.
@@ -44,11 +21,6 @@ const fn set(set: ExtSet) -> Row {
 
 pub(super) const ROWS: &[Row] =
     &[set(ExtSet::OpenClDebugInfo), set(ExtSet::ShaderDebugInfo100), set(ExtSet::ShaderDebugInfo)];
-
-/// Whether the instruction with this number describes code, and so belongs in a function.
-pub(crate) const fn is_local(number: u32) -> bool {
-    matches!(number, SCOPE | NO_SCOPE | DECLARE | VALUE | FUNCTION_DEFINITION | LINE | NO_LINE)
-}
 
 fn operands(site: &Site<'_>) -> Verdict {
     let mut verdict = Ok(());
@@ -100,12 +72,16 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         }
         "line_end" => line_range(site, slot),
         "function" | "entry_point" if site.is_non_semantic(site.inst) => {
-            expect("a DebugFunction", |found| found.number() == FUNCTION)
+            expect("a DebugFunction", |found| found.number() == debug::DebugFunction)
         }
         "members" => expect("a debug member, function or base", |found| {
             matches!(
                 found.number(),
-                TYPE_COMPOSITE | TYPE_MEMBER | TYPE_INHERITANCE | FUNCTION_DECLARATION | FUNCTION
+                debug::DebugTypeComposite
+                    | debug::DebugTypeMember
+                    | debug::DebugTypeInheritance
+                    | debug::DebugFunctionDeclaration
+                    | debug::DebugFunction
             )
         }),
         "return_type" | "parameter_types" if VOID.matches(site, site.at(slot)) => Ok(()),
@@ -117,25 +93,31 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
             site.require(slot, is_storage, "a variable, a parameter or a constant")
         }
         "compilation_unit" => {
-            expect("a DebugCompilationUnit", |found| found.number() == COMPILATION_UNIT)
+            expect("a DebugCompilationUnit", |found| found.number() == debug::DebugCompilationUnit)
         }
-        "source" => expect("a DebugSource", |found| found.number() == SOURCE),
+        "source" => expect("a DebugSource", |found| found.number() == debug::DebugSource),
         "local_variable" => {
-            expect("a DebugLocalVariable", |found| found.number() == LOCAL_VARIABLE)
+            expect("a DebugLocalVariable", |found| found.number() == debug::DebugLocalVariable)
         }
-        "expression" => expect("a DebugExpression", |found| found.number() == EXPRESSION),
+        "expression" => {
+            expect("a DebugExpression", |found| found.number() == debug::DebugExpression)
+        }
         "inlined_at" | "inlined" => {
-            expect("a DebugInlinedAt", |found| found.number() == INLINED_AT)
+            expect("a DebugInlinedAt", |found| found.number() == debug::DebugInlinedAt)
         }
         "parent" | "scope" => expect("a lexical scope", |found| {
             matches!(
                 found.number(),
-                COMPILATION_UNIT | TYPE_COMPOSITE | FUNCTION | LEXICAL_BLOCK | DISCRIMINATOR
+                debug::DebugCompilationUnit
+                    | debug::DebugTypeComposite
+                    | debug::DebugFunction
+                    | debug::DebugLexicalBlock
+                    | debug::DebugLexicalBlockDiscriminator
             )
         }),
         "type" | "base_type" | "underlying_type" | "vector_type" | "return_type"
         | "parameter_types" => expect("a debug type", |found| {
-            found.number() == NONE || found.name().starts_with("DebugType")
+            found.number() == debug::DebugInfoNone || found.name().starts_with("DebugType")
         }),
         _ => Ok(()),
     }
@@ -143,7 +125,11 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
 
 /// Whether Khronos's validator lets this operand of this instruction be of any type.
 fn is_strict_operand(number: u32, name: &str) -> bool {
-    matches!((number, name), (GLOBAL_VARIABLE, "flags") | (TYPE_COMPOSITE | TYPE_MEMBER, "size"))
+    matches!(
+        (number, name),
+        (debug::DebugGlobalVariable, "flags")
+            | (debug::DebugTypeComposite | debug::DebugTypeMember, "size")
+    )
 }
 
 /// `slot` is the last line, after the first line and before the first and last column.

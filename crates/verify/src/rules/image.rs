@@ -3,28 +3,19 @@
 use spirelet_grammar::{Capability, Dim, Opcode as Op};
 use spirelet_words::{Id, ImageType, Type};
 
+use super::image_operands::{
+    DEPTH, EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, ImageUse, PROJECTED, READ, WRITE,
+};
 use super::image_types::{IMAGE, SAMPLED_IMAGE, coordinates, image_at, plane_coordinates};
 use super::stage::has_derivatives;
 use super::{Row, image_operands, row};
-use crate::entry::{EntryPoint, Stages};
-use crate::pattern::*;
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
+use spirelet_typing::pattern::*;
 
-/// What an instruction does with its image, as a set of the flags below.
-pub(super) type Usage = u8;
-
-pub(super) const IMPLICIT_LOD: Usage = 1;
-pub(super) const EXPLICIT_LOD: Usage = 1 << 1;
-pub(super) const FETCH: Usage = 1 << 2;
-pub(super) const GATHER: Usage = 1 << 3;
-pub(super) const READ: Usage = 1 << 4;
-pub(super) const WRITE: Usage = 1 << 5;
-const DEPTH: Usage = 1 << 6;
-const PROJECTED: Usage = 1 << 7;
-
-const SAMPLE: &[Pattern] = &[ANY, SAMPLED_IMAGE, FLOATS];
-const COMPARE: &[Pattern] = &[ANY, SAMPLED_IMAGE, FLOATS, F32];
+const SAMPLE: &[TypePattern] = &[ANY, SAMPLED_IMAGE, FLOATS];
+const COMPARE: &[TypePattern] = &[ANY, SAMPLED_IMAGE, FLOATS, F32];
 const RESERVED: &[Op] = &[
     Op::ImageSparseSampleProjImplicitLod,
     Op::ImageSparseSampleProjExplicitLod,
@@ -32,7 +23,10 @@ const RESERVED: &[Op] = &[
     Op::ImageSparseSampleProjDrefExplicitLod,
 ];
 
-const fn texels<const USAGE: Usage>(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+const fn texels<const USAGE: ImageUse>(
+    opcodes: &'static [Op],
+    patterns: &'static [TypePattern],
+) -> Row {
     let row = row(opcodes, patterns).and(|site| access(site, USAGE));
     if USAGE & IMPLICIT_LOD == 0 { row } else { row.per_entry(has_derivatives) }
 }
@@ -64,7 +58,7 @@ pub(super) const ROWS: &[Row] = &[
     row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
 ];
 
-fn access(site: &Site<'_>, usage: Usage) -> Verdict {
+fn access(site: &Site<'_>, usage: ImageUse) -> Verdict {
     let image = image_at(site, 1)?;
     texel(site, usage, image)?;
     suits(site, usage, image)?;
@@ -91,7 +85,7 @@ fn access(site: &Site<'_>, usage: Usage) -> Verdict {
 }
 
 /// The type of the texel that is read or written. A sparse instruction pairs it with a residency code.
-fn texel_type(site: &Site<'_>, usage: Usage) -> Verdict<Id> {
+fn texel_type(site: &Site<'_>, usage: ImageUse) -> Verdict<Id> {
     let ty = site.type_at(if usage == WRITE { 3 } else { RESULT });
     if !(Op::ImageSparseSampleImplicitLod..=Op::ImageSparseRead).contains(&site.opcode) {
         return Ok(ty);
@@ -102,7 +96,7 @@ fn texel_type(site: &Site<'_>, usage: Usage) -> Verdict<Id> {
     }
 }
 
-fn texel(site: &Site<'_>, usage: Usage, image: ImageType) -> Verdict {
+fn texel(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
     let (slot, ty) = (if usage == WRITE { 3 } else { RESULT }, texel_type(site, usage)?);
     let wanted = match usage {
         WRITE => NUMBERS,
@@ -124,7 +118,7 @@ fn texel(site: &Site<'_>, usage: Usage, image: ImageType) -> Verdict {
 }
 
 /// Checks that the image is of a kind that can be used in this way.
-fn suits(site: &Site<'_>, usage: Usage, image: ImageType) -> Verdict {
+fn suits(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
     let dim = image.dim;
     if usage & (IMPLICIT_LOD | EXPLICIT_LOD | GATHER) != 0 {
         ensure!(!image.multisampled, "a multisampled image cannot be sampled; use OpImageFetch");

@@ -3,19 +3,30 @@
 use spirelet_grammar::{Capability, Dim, ImageOperands as Bit};
 use spirelet_words::ImageType;
 
-use super::image::{EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, READ, Usage, WRITE};
 use super::image_types::{components, has_levels, plane_coordinates};
 use super::scope;
-use crate::pattern::Pattern::{Array, Constant};
-use crate::pattern::*;
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
+use spirelet_typing::TypePattern::{Array, Constant};
+use spirelet_typing::pattern::*;
+
+/// What an instruction does with its image, as a set of the flags below.
+pub(super) type ImageUse = u8;
+
+pub(super) const IMPLICIT_LOD: ImageUse = 1;
+pub(super) const EXPLICIT_LOD: ImageUse = 1 << 1;
+pub(super) const FETCH: ImageUse = 1 << 2;
+pub(super) const GATHER: ImageUse = 1 << 3;
+pub(super) const READ: ImageUse = 1 << 4;
+pub(super) const WRITE: ImageUse = 1 << 5;
+pub(super) const DEPTH: ImageUse = 1 << 6;
+pub(super) const PROJECTED: ImageUse = 1 << 7;
 
 const OFFSETS: Bit = Bit(Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0);
-const FOUR_OFFSETS: Pattern = Array(4, &INTS.times(&[2]));
+const FOUR_OFFSETS: TypePattern = Array(4, &INTS.times(&[2]));
 
 /// Checks the mask in `slot`, which may be absent, and the operands after it.
-pub(super) fn check(site: &Site<'_>, slot: Slot, usage: Usage, image: ImageType) -> Verdict {
+pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageType) -> Verdict {
     let mask = Bit(site.at(slot));
     ensure!(
         !image.multisampled || mask.contains(Bit::Sample),
@@ -50,7 +61,7 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: Usage, image: ImageType)
 }
 
 /// The instructions that an operand applies to.
-fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> Usage {
+fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> ImageUse {
     let with = |capability, usage| if site.capabilities.contains(capability) { usage } else { 0 };
     let gather = with(Capability::ImageGatherBiasLodAMD, GATHER);
     match bit {
@@ -69,7 +80,7 @@ fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> Usage {
         Bit::MinLod if !mask.contains(Bit::Grad) => IMPLICIT_LOD,
         Bit::MakeTexelAvailable => WRITE,
         Bit::MakeTexelVisible => READ,
-        _ => Usage::MAX,
+        _ => ImageUse::MAX,
     }
 }
 
@@ -81,7 +92,7 @@ fn suits(bit: Bit, image: ImageType) -> bool {
     }
 }
 
-fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: Usage, image: ImageType) -> Verdict {
+fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: ImageUse, image: ImageType) -> Verdict {
     let per_axis = |pattern| {
         site.expect(slot, &pattern).and_then(|()| components(site, slot, plane_coordinates(image)))
     };

@@ -6,13 +6,13 @@ use spirelet_words::{ImageType, Type};
 use super::stage::has_derivatives;
 use super::types::declaration;
 use super::{Row, checked, row};
-use crate::pattern::Pattern::{Declared, Either, Pointer};
-use crate::pattern::*;
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use spirelet_typing::TypePattern::{Declared, Either, Pointer};
+use spirelet_typing::pattern::*;
 
-pub(super) const IMAGE: Pattern = Declared(Op::TypeImage);
-pub(super) const SAMPLED_IMAGE: Pattern = Declared(Op::TypeSampledImage);
+pub(super) const IMAGE: TypePattern = Declared(Op::TypeImage);
+pub(super) const SAMPLED_IMAGE: TypePattern = Declared(Op::TypeSampledImage);
 
 pub(super) const ROWS: &[Row] = &[
     declaration(&[Op::TypeImage], image_type),
@@ -71,7 +71,7 @@ pub(super) fn has_levels(image: ImageType) -> bool {
 
 /// Expects at least `least` components in a slot.
 pub(super) fn coordinates(site: &Site<'_>, slot: Slot, least: u32) -> Verdict {
-    let has_enough = site.numeric(site.type_at(slot)).count >= least;
+    let has_enough = site.numeric_at(slot).count >= least;
     site.require(
         slot,
         has_enough,
@@ -81,7 +81,7 @@ pub(super) fn coordinates(site: &Site<'_>, slot: Slot, least: u32) -> Verdict {
 
 /// Expects exactly `count` components in a slot.
 pub(super) fn components(site: &Site<'_>, slot: Slot, count: u32) -> Verdict {
-    let fits = site.numeric(site.type_at(slot)).count == count;
+    let fits = site.numeric_at(slot).count == count;
     site.require(slot, fits, format_args!("of {count} components for this image"))
 }
 

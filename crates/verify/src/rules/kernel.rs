@@ -4,18 +4,21 @@ use spirelet_grammar::Opcode as Op;
 
 use super::group::loosely_scoped;
 use super::{Row, row};
-use crate::pattern::Pattern::{Declared, Same};
-use crate::pattern::*;
 use crate::site::Slot;
+use spirelet_typing::TypePattern::{Declared, Same};
+use spirelet_typing::pattern::*;
 
-const PIPE: Pattern = Declared(Op::TypePipe);
-const RESERVATION: Pattern = Declared(Op::TypeReserveId);
-const STORAGE: Pattern = Declared(Op::TypePipeStorage);
-const EVENT: Pattern = Declared(Op::TypeDeviceEvent);
-const QUEUE: Pattern = Declared(Op::TypeQueue);
+const PIPE: TypePattern = Declared(Op::TypePipe);
+const RESERVATION: TypePattern = Declared(Op::TypeReserveId);
+const STORAGE: TypePattern = Declared(Op::TypePipeStorage);
+const EVENT: TypePattern = Declared(Op::TypeDeviceEvent);
+const QUEUE: TypePattern = Declared(Op::TypeQueue);
 
 /// A row for instructions that name a kernel in the slot `INVOKE`.
-const fn invoking<const INVOKE: Slot>(opcodes: &'static [Op], patterns: &'static [Pattern]) -> Row {
+const fn invoking<const INVOKE: Slot>(
+    opcodes: &'static [Op],
+    patterns: &'static [TypePattern],
+) -> Row {
     row(opcodes, patterns)
         .naming(INVOKE)
         .and(|site| site.expect_defined_by(INVOKE, &[Op::Function]))

@@ -6,15 +6,15 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Id, Type};
 
+use super::Reads;
 use super::access_chain::root;
 use super::{Row, checked, row, scope};
-use crate::entry::EntryPoint;
-use crate::memo::Reads;
-use crate::pattern::Pattern::Pointer;
-use crate::pattern::*;
+use crate::context::traits::{HAS_OPAQUE, HAS_RUNTIME_ARRAY};
+use crate::entry_point::EntryPoint;
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
-use crate::traits::{HAS_OPAQUE, HAS_RUNTIME_ARRAY};
+use spirelet_typing::TypePattern::Pointer;
+use spirelet_typing::pattern::*;
 
 pub(super) const ROWS: &[Row] = &[
     checked(&[Op::Load], load).reading(Reads::Types).naming_from(3).per_entry(mesh_output),

@@ -1,19 +1,19 @@
 //! The rule of each instruction: a row in one of this module's tables.
 //!
-//! A row gives a [`Pattern`] for the result and then for each operand, and a function for whatever
-//! patterns cannot say.
+//! The types of an instruction that computes with numbers are in `spirelet_typing`, which text is
+//! held to as well, and its row here has only what depends on more than types. Any other row gives a
+//! [`TypePattern`] for the result and then for each operand, and a function for the rest.
 
 mod access_chain;
 mod annotation;
-mod arithmetic;
 mod atomic;
 mod composite;
 mod constant;
 mod control;
 mod conversion;
 mod cooperative;
-pub(crate) mod debug_info;
-mod glsl;
+mod debug_info;
+mod extended;
 mod group;
 mod image;
 mod image_operands;
@@ -21,7 +21,6 @@ mod image_types;
 mod kernel;
 mod logic;
 mod memory;
-mod opencl;
 mod pointer;
 mod ray;
 mod rule;
@@ -30,19 +29,18 @@ mod stage;
 mod types;
 mod variable;
 
-use spirelet_grammar::{Capability, ExtSet, Opcode};
+use spirelet_grammar::{Capability, Opcode};
+use spirelet_typing::{Members, TypeRule};
 
 pub(crate) use self::rule::Rule;
-use crate::entry::{EntryPoint, Stages};
-use crate::memo::Reads;
-use crate::pattern::Pattern;
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::Verdict;
 use crate::site::{Site, Slot};
+use spirelet_typing::TypePattern;
 
 const TABLES: &[&[Row]] = &[
     access_chain::ROWS,
     annotation::ROWS,
-    arithmetic::ROWS,
     atomic::ROWS,
     composite::ROWS,
     constant::ROWS,
@@ -50,14 +48,13 @@ const TABLES: &[&[Row]] = &[
     conversion::ROWS,
     cooperative::ROWS,
     debug_info::ROWS,
-    glsl::ROWS,
+    extended::ROWS,
     group::ROWS,
     image::ROWS,
     image_types::ROWS,
     kernel::ROWS,
     logic::ROWS,
     memory::ROWS,
-    opencl::ROWS,
     pointer::ROWS,
     ray::ROWS,
     stage::ROWS,
@@ -68,10 +65,15 @@ const TABLES: &[&[Row]] = &[
 type Check = fn(&Site<'_>) -> Verdict;
 type EntryCheck = fn(&Site<'_>, &EntryPoint<'_>) -> Verdict;
 
-#[derive(Clone, Copy)]
-enum Members {
-    Core(&'static [Opcode]),
-    Extended(ExtSet, &'static [u32]),
+/// What an instruction's own rule looks at, besides its result type and its literals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reads {
+    /// The types of its operands.
+    Types,
+    /// Those, and the values of the operands that are scalar constants.
+    Constants,
+    /// More than a memo can remember.
+    More,
 }
 
 /// The rule of a family of instructions.
@@ -79,7 +81,7 @@ enum Members {
 pub(crate) struct Row {
     members: Members,
     /// By slot. Absent operands pass, as do those after the last pattern.
-    patterns: &'static [Pattern],
+    patterns: &'static [TypePattern],
     check: Option<Check>,
     /// What the check looks at.
     check_reads: Reads,
@@ -96,7 +98,7 @@ pub(crate) struct Row {
 }
 
 /// A row for core instructions.
-const fn row(opcodes: &'static [Opcode], patterns: &'static [Pattern]) -> Row {
+const fn row(opcodes: &'static [Opcode], patterns: &'static [TypePattern]) -> Row {
     Row::new(Members::Core(opcodes), patterns)
 }
 
@@ -105,8 +107,13 @@ const fn checked(opcodes: &'static [Opcode], check: Check) -> Row {
     row(opcodes, &[]).and(check)
 }
 
+/// A row for the core instructions with opcodes from `first` to `last`.
+const fn between(first: Opcode, last: Opcode) -> Row {
+    Row::new(Members::Between(first, last), &[])
+}
+
 impl Row {
-    const fn new(members: Members, patterns: &'static [Pattern]) -> Self {
+    const fn new(members: Members, patterns: &'static [TypePattern]) -> Self {
         Self {
             members,
             patterns,
@@ -130,7 +137,7 @@ impl Row {
         Self { check_reads, ..self }
     }
 
-    /// Takes that promise back for some instructions. Their signatures must tell which.
+    /// Takes that promise back for some instructions. Their fingerprints must tell which.
     const fn unless(self, reads_more: fn(&Site<'_>) -> bool) -> Self {
         Self { reads_more: Some(reads_more), ..self }
     }
@@ -158,10 +165,10 @@ impl Row {
         Self { entry_check: Some(check), ..self }
     }
 
-    const fn reads(&self) -> Reads {
-        let mut patterns = self.patterns;
+    const fn reads(&self, types: Option<&TypeRule>) -> Reads {
+        let mut patterns = if let Some(types) = types { types.patterns } else { self.patterns };
         while let [first, rest @ ..] = patterns {
-            if matches!(first, Pattern::Constant(_)) {
+            if matches!(first, TypePattern::Constant(_)) {
                 return Reads::More;
             }
             patterns = rest;
@@ -182,13 +189,14 @@ impl Row {
     }
 
     #[inline]
-    fn apply(&self, site: &Site<'_>) -> Verdict {
+    fn apply(&self, types: Option<&TypeRule>, site: &Site<'_>) -> Verdict {
         if self.is_strict && !site.is_strict {
             return Ok(());
         }
-        for (slot, pattern) in site.slots_from(0).zip(self.patterns) {
-            site.expect(slot, pattern)?;
-        }
+        site.fits(match types {
+            Some(types) => types.check(site),
+            None => TypePattern::expect_each(self.patterns, site),
+        })?;
         self.check.map_or(Ok(()), |check| check(site))
     }
 }

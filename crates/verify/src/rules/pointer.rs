@@ -3,10 +3,10 @@
 use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
 
 use super::{Row, row};
-use crate::pattern::Pattern::Same;
-use crate::pattern::*;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
+use spirelet_typing::TypePattern::Same;
+use spirelet_typing::pattern::*;
 
 pub(super) const ROWS: &[Row] = &[
     row(&[Op::PtrEqual, Op::PtrNotEqual], &[BOOL, POINTER, POINTER]).and(comparison),

@@ -3,16 +3,16 @@
 use spirelet_grammar::{Opcode as Op, StorageClass as Class};
 
 use super::{Row, row};
-use crate::entry::Stages;
-use crate::pattern::Pattern::{Array, Constant, Declared, Either, Matrix, Pointer};
-use crate::pattern::*;
+use crate::entry_point::Stages;
+use spirelet_typing::TypePattern::{Array, Constant, Declared, Either, Matrix, Pointer};
+use spirelet_typing::pattern::*;
 
-const SCENE: Pattern = Declared(Op::TypeAccelerationStructureKHR);
-const QUERY: Pattern = Pointer(&[], &Declared(Op::TypeRayQueryKHR));
-const VEC3: Pattern = F32.times(&[3]);
-const WHICH: Pattern = Constant(&I32);
-const PAYLOAD: Pattern = Pointer(&[Class::RayPayloadKHR, Class::IncomingRayPayloadKHR], &ANY);
-const CALLABLE_DATA: Pattern =
+const SCENE: TypePattern = Declared(Op::TypeAccelerationStructureKHR);
+const QUERY: TypePattern = Pointer(&[], &Declared(Op::TypeRayQueryKHR));
+const VEC3: TypePattern = F32.times(&[3]);
+const WHICH: TypePattern = Constant(&I32);
+const PAYLOAD: TypePattern = Pointer(&[Class::RayPayloadKHR, Class::IncomingRayPayloadKHR], &ANY);
+const CALLABLE_DATA: TypePattern =
     Pointer(&[Class::CallableDataKHR, Class::IncomingCallableDataKHR], &ANY);
 
 const INTEGER_GETTERS: &[Op] = &[

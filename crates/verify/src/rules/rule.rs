@@ -1,27 +1,28 @@
 //! Gathers the rows at compile time into one array, by instruction.
 
 use spirelet_grammar::{Category, Instruction, Opcode, Operand, OperandKind, Quantifier};
+use spirelet_typing::{TypeRule, type_rule};
 use spirelet_words::{Id, Inst, Kind};
 
-use super::{Members, Row, TABLES, pointer, row};
+use super::Reads;
+use super::{Row, TABLES, pointer, row};
 use crate::context::Context;
-use crate::memo::Reads;
+use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::Verdict;
-use crate::sections::Section;
+use crate::section::Section;
 use crate::site::Site;
-use crate::traits::IS_LOGICAL_POINTER;
 
 /// An instruction's row, with what the grammar says about where its ids are.
 #[derive(Clone, Copy)]
 pub(crate) struct Rule {
     pub(crate) row: &'static Row,
+    /// Its types, unless the row has them.
+    types: Option<&'static TypeRule>,
     /// The instruction's own dense index.
     pub(crate) index: u16,
     pub(crate) section: Section,
     /// What decides its verdict, for code that can be anywhere in a block.
     pub(crate) reads: Reads,
-    /// The greatest length at which it has [`Self::simple_operands`], or 0.
-    simple_length: u8,
     /// The index of the word before slot 1.
     pub(crate) base: u8,
     /// How many operand words at the start are ids.
@@ -32,15 +33,17 @@ pub(crate) struct Rule {
     last_enum: Option<OperandKind>,
 }
 
-/// For instructions without a row, whose ids need only be defined.
-pub(super) const UNCHECKED: Row = row(&[], &[]).naming_from(0);
+/// For instructions whose type rule says it all.
+const TYPED: Row = row(&[], &[]);
+/// For instructions with neither, whose ids need only be defined.
+const UNCHECKED: Row = row(&[], &[]).naming_from(0);
 
 static RULES: [Rule; Kind::COUNT] = {
     let mut rules = [Rule {
         row: &UNCHECKED,
+        types: None,
         index: 0,
         reads: Reads::More,
-        simple_length: 0,
         section: Section::Block,
         base: 0,
         leading_ids: 0,
@@ -50,12 +53,19 @@ static RULES: [Rule; Kind::COUNT] = {
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
         rules[Kind::of(instruction).index()] = Rule::without_row(instruction);
+        if type_rule(instruction).is_some() {
+            assign(&mut rules, instruction, &TYPED);
+        }
         index += 1;
     }
     let mut tables = TABLES;
     while let [mut rows, ref later @ ..] = *tables {
         while let [row, rest @ ..] = rows {
-            assign(&mut rules, row);
+            let mut index = 0;
+            while let Some(member) = row.members.get(index) {
+                assign(&mut rules, member, row);
+                index += 1;
+            }
             rows = rest;
         }
         tables = later;
@@ -63,29 +73,13 @@ static RULES: [Rule; Kind::COUNT] = {
     rules
 };
 
-const fn assign(rules: &mut [Rule; Kind::COUNT], row: &'static Row) {
-    let mut index = 0;
-    loop {
-        let member = match row.members {
-            Members::Core(opcodes) if index < opcodes.len() => Instruction::core(opcodes[index]),
-            Members::Extended(set, numbers) if index < numbers.len() => {
-                Instruction::extended(set, numbers[index])
-            }
-
-            _ => return,
-        };
-        if let Some(instruction) = member {
-            let rule = &mut rules[Kind::of(instruction).index()];
-            rule.row = row;
-            if is_ordinary_code(instruction) {
-                rule.reads = row.reads();
-                if matches!(rule.reads, Reads::Types) {
-                    let ids = if rule.leading_ids < 2 { rule.leading_ids as u8 } else { 2 };
-                    rule.simple_length = 1 + rule.base + ids;
-                }
-            }
-        }
-        index += 1;
+/// A later row replaces an earlier one.
+const fn assign(rules: &mut [Rule; Kind::COUNT], instruction: Instruction, row: &'static Row) {
+    let rule = &mut rules[Kind::of(instruction).index()];
+    assert!(rule.types.is_none() || row.patterns.is_empty(), "an instruction has its types twice");
+    rule.row = row;
+    if is_ordinary_code(instruction) {
+        rule.reads = row.reads(rule.types);
     }
 }
 
@@ -118,17 +112,6 @@ impl Rule {
         inst.words_from(usize::from(self.base) + 1)
     }
 
-    /// The first and the last operand of `inst`, if it has one or two, both are ids, and the rule
-    /// reads only their types.
-    #[inline(always)]
-    pub(crate) fn simple_operands(&self, inst: Inst<'_>) -> Option<[Id; 2]> {
-        let (words, first) = (inst.words(), usize::from(self.base) + 1);
-        if words.len() > usize::from(self.simple_length) {
-            return None;
-        }
-        Some([*words.get(first)?, *words.last()?])
-    }
-
     /// Whether it is plain, without decoding, that no id follows the leading ones.
     #[inline]
     pub(crate) fn has_leading_ids_only(&self, site: &Site<'_>) -> bool {
@@ -140,10 +123,16 @@ impl Rule {
     /// Checks an instruction whose ids have passed.
     #[inline]
     pub(crate) fn apply(&self, site: &Site<'_>) -> Verdict {
-        self.row.apply(site)?;
+        self.apply_row(site)?;
         let gives_pointer =
             self.base >= 2 && site.traits.any(site.inst.word(1), IS_LOGICAL_POINTER);
         if gives_pointer && site.has_logical_pointers() { pointer::origin(site) } else { Ok(()) }
+    }
+
+    /// Checks the types and the row, which is all that an operation on constants is held to.
+    #[inline]
+    pub(super) fn apply_row(&self, site: &Site<'_>) -> Verdict {
+        self.row.apply(self.types, site)
     }
 
     const fn without_row(instruction: Instruction) -> Self {
@@ -182,9 +171,9 @@ impl Rule {
         }
         Self {
             row: &UNCHECKED,
+            types: type_rule(instruction),
             index: instruction.index() as u16,
             reads: Reads::More,
-            simple_length: 0,
             section: Section::of(instruction),
             base,
             leading_ids,
@@ -217,7 +206,8 @@ mod tests {
             Some(set) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
         };
         let has_no_row = |instruction: &Instruction| {
-            matches!(RULES[Kind::of(*instruction).index()].row.members, Members::Core([]))
+            let rule = Rule::of(Kind::of(*instruction));
+            rule.types.is_none() && rule.row.members.get(0).is_none()
         };
         let takes_ids = |instruction: &Instruction| {
             instruction.has_result_type()

@@ -5,10 +5,10 @@ use spirelet_grammar::{
     OperandKind, Scope, Version,
 };
 
-use crate::entry::{EntryPoint, Stages};
-use crate::pattern::I32;
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
+use spirelet_typing::pattern::I32;
 
 const ORDERS: Semantics = Semantics(
     Semantics::Acquire.0

@@ -2,35 +2,24 @@
 
 use spirelet_grammar::{ExecutionMode as Mode, Opcode as Op, StorageClass};
 
-use super::{Row, row};
-use crate::entry::{EntryPoint, Stages};
-use crate::pattern::Pattern::{Constant, Pointer};
-use crate::pattern::*;
+use super::{Row, between, row};
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::Site;
+use spirelet_typing::TypePattern::{Constant, Pointer};
+use spirelet_typing::pattern::*;
 
-const DERIVATIVES: &[Op] = &[
-    Op::DPdx,
-    Op::DPdy,
-    Op::Fwidth,
-    Op::DPdxFine,
-    Op::DPdyFine,
-    Op::FwidthFine,
-    Op::DPdxCoarse,
-    Op::DPdyCoarse,
-    Op::FwidthCoarse,
-];
-const PAYLOAD: Pattern = Pointer(&[StorageClass::TaskPayloadWorkgroupEXT], &ANY);
+const PAYLOAD: TypePattern = Pointer(&[StorageClass::TaskPayloadWorkgroupEXT], &ANY);
 
 pub(super) const ROWS: &[Row] = &[
-    row(DERIVATIVES, &[FLOATS.bits(&[16, 32]), SAME]).per_entry(has_derivatives),
+    between(Op::DPdx, Op::FwidthCoarse).per_entry(has_derivatives),
     row(&[Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation], &[])
         .only_in(Stages::FRAGMENT),
     row(&[Op::IsHelperInvocationEXT], &[BOOL]).only_in(Stages::FRAGMENT),
     row(&[Op::BeginInvocationInterlockEXT, Op::EndInvocationInterlockEXT], &[])
         .only_in(Stages::FRAGMENT)
         .per_entry(has_interlock),
-    row(&[Op::ColorAttachmentReadEXT], &[NUMBERS, Pattern::Declared(Op::TypeImage), INT])
+    row(&[Op::ColorAttachmentReadEXT], &[NUMBERS, TypePattern::Declared(Op::TypeImage), INT])
         .only_in(Stages::FRAGMENT),
     row(&[Op::DepthAttachmentReadEXT], &[F32, INT]).only_in(Stages::FRAGMENT),
     row(&[Op::StencilAttachmentReadEXT], &[I32, INT]).only_in(Stages::FRAGMENT),
@@ -61,7 +50,7 @@ pub(super) fn has_derivatives(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdic
 
 fn has_interlock(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
     ensure!(
-        entry.has_mode(crate::entry::INTERLOCKS),
+        entry.has_mode(crate::entry_point::INTERLOCKS),
         "{entry} needs one of the interlock execution modes"
     );
     Ok(())

@@ -5,11 +5,11 @@ use spirelet_grammar::{Capability, Decoration, FPEncoding, Opcode as Op, Storage
 use spirelet_words::{Id, Type};
 
 use super::{Check, Row, checked};
-use crate::pattern::Pattern::Constant;
-use crate::pattern::*;
+use crate::context::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
-use crate::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
+use spirelet_typing::TypePattern::Constant;
+use spirelet_typing::pattern::*;
 
 // The specification's universal limits.
 const STRUCT_MEMBERS: usize = 16_383;

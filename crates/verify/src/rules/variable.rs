@@ -4,9 +4,9 @@ use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
 use super::{Row, checked};
+use crate::context::traits::{HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_LOGICAL_POINTER};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
-use crate::traits::{HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_LOGICAL_POINTER};
 use crate::{buffers, vulkan};
 
 pub(super) const ROWS: &[Row] =

@@ -5,14 +5,14 @@ use spirelet_grammar::{BuiltIn as B, Decoration, ExecutionMode, StorageClass as 
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::Context;
-use crate::entry::{EntryPoint, Stages as S, Use};
-use crate::pattern::Pattern::{Array, Matrix};
-use crate::pattern::{BOOL, F32, I32, Pattern};
+use crate::entry_point::{EntryPoint, GlobalUse, Stages as S};
 use crate::report::{Report, Verdict, ensure, fail};
+use spirelet_typing::TypePattern::{Array, Matrix};
+use spirelet_typing::pattern::{BOOL, F32, I32, TypePattern};
 
 struct Row {
     built_ins: &'static [B],
-    ty: Pattern,
+    ty: TypePattern,
     inputs: S,
     outputs: S,
 }
@@ -25,19 +25,19 @@ impl Row {
     }
 }
 
-const fn varying(built_ins: &'static [B], ty: Pattern, inputs: S, outputs: S) -> Row {
+const fn varying(built_ins: &'static [B], ty: TypePattern, inputs: S, outputs: S) -> Row {
     Row { built_ins, ty, inputs, outputs }
 }
 
-const fn input(built_ins: &'static [B], ty: Pattern, inputs: S) -> Row {
+const fn input(built_ins: &'static [B], ty: TypePattern, inputs: S) -> Row {
     varying(built_ins, ty, inputs, S::NONE)
 }
 
-const fn output(built_ins: &'static [B], ty: Pattern, outputs: S) -> Row {
+const fn output(built_ins: &'static [B], ty: TypePattern, outputs: S) -> Row {
     varying(built_ins, ty, S::NONE, outputs)
 }
 
-const VEC3: Pattern = F32.times(&[3]);
+const VEC3: TypePattern = F32.times(&[3]);
 const AFTER_VERTEX: S = S::TESSELLATION.and(S::GEOMETRY);
 const BEFORE_RASTER: S = S::VERTEX.and(AFTER_VERTEX).and(S::MESH);
 const LAST_BEFORE_RASTER: S = BEFORE_RASTER.without(S::TESSELLATION_CONTROL);
@@ -194,7 +194,7 @@ pub(super) fn in_use<'a>(
     cx: &'a Context<'a>,
     entry: &EntryPoint<'_>,
     listed: &[Id],
-    uses: &[Use<'_>],
+    uses: &[GlobalUse<'_>],
     report: &mut Report,
 ) {
     for &(variable, inst) in uses {
@@ -250,7 +250,7 @@ fn access(entry: &EntryPoint<'_>, built_in: B, class: Class) -> Verdict {
     if !allowed.clone().any(|allowed| allowed == class) {
         fail!(
             "expected {built_in} to be in {} storage in {entry}, found {class}",
-            crate::describe::one_of(allowed)
+            spirelet_typing::one_of(allowed)
         );
     }
     ensure!(

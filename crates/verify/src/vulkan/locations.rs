@@ -5,10 +5,10 @@ use spirelet_grammar::{Decoration as D, StorageClass as Class};
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::Context;
-use crate::entry::{EntryPoint, Stages as S};
-use crate::numeric::kind;
+use crate::context::traits::HAS_UNINTERPOLATED;
+use crate::entry_point::{EntryPoint, Stages as S};
 use crate::report::{Report, Verdict, ensure, fail};
-use crate::traits::HAS_UNINTERPOLATED;
+use spirelet_typing::kind;
 
 /// How many parts of one variable are placed. Devices have a few dozen locations.
 const PARTS: usize = 4096;

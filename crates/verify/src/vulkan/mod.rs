@@ -10,9 +10,9 @@ use spirelet_words::{Decorated, Id};
 
 pub(crate) use self::resources::variable;
 use crate::context::Context;
-use crate::describe::one_of;
-use crate::entry::{EntryPoint, Use};
+use crate::entry_point::{EntryPoint, GlobalUse};
 use crate::report::{Report, Verdict, ensure, fail};
+use spirelet_typing::one_of;
 
 const VARYING: &[Class] = &[Class::Input, Class::Output];
 const LOCATED: &[Class] = &[
@@ -69,7 +69,7 @@ pub(crate) fn entry_point<'a>(
     cx: &'a Context<'a>,
     entry: &EntryPoint<'a>,
     listed: &[Id],
-    uses: &[Use<'a>],
+    uses: &[GlobalUse<'a>],
     report: &mut Report,
 ) {
     resources::in_use(cx, entry, uses, report);

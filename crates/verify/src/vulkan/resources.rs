@@ -5,10 +5,12 @@ use spirelet_words::{Id, Type};
 
 use crate::buffers::is_explicit;
 use crate::context::Context;
-use crate::entry::{EntryPoint, Use};
+use crate::context::traits::{
+    DESCRIPTOR_TYPES, HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block,
+};
+use crate::entry_point::{EntryPoint, GlobalUse};
 use crate::report::{Report, Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
-use crate::traits::{DESCRIPTOR_TYPES, HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block};
 
 pub(super) const DESCRIPTORS: &[Class] =
     &[Class::Uniform, Class::StorageBuffer, Class::UniformConstant, Class::TileAttachmentQCOM];
@@ -78,7 +80,7 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
 pub(super) fn in_use(
     cx: &Context<'_>,
     entry: &EntryPoint<'_>,
-    uses: &[Use<'_>],
+    uses: &[GlobalUse<'_>],
     report: &mut Report,
 ) {
     let mut single = Vec::new();

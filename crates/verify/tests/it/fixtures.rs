@@ -24,9 +24,13 @@ struct Case {
 }
 
 impl Case {
+    /// Every verdict in these tests also holds the memo equal to the full check.
     fn problems(&self, words: &[u32], strict: bool) -> Vec<Problem> {
         let target = self.target.as_deref().map(|name| Target::from_name(name).unwrap());
-        verify(words, &Options { target: target.as_ref(), strict, ..Options::default() })
+        let options = Options { target: target.as_ref(), strict, ..Options::default() };
+        let problems = verify(words, &options);
+        assert_eq!(problems, verify(words, &Options { without_memo: true, ..options }));
+        problems
     }
 }
 

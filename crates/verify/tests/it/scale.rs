@@ -9,8 +9,8 @@ fn lines(indices: impl Iterator<Item = usize>, line: impl Fn(usize) -> String) -
 }
 
 fn on_small_stack(words: Vec<u32>, threads: usize) -> Vec<Problem> {
-    let run = move || verify(&words, &Options { threads, ..Options::default() });
-    std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap()
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(256 << 10).build();
+    pool.unwrap().install(|| verify(&words, &Options::default()))
 }
 
 fn nested_loops(depth: usize) -> Vec<u32> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spirelet_grammar::ExecutionModel as Model;
 
-use crate::describe::one_of;
+use spirelet_typing::one_of;
 
 /// A set of execution models, with a bit for each position in the grammar.
 #[derive(Clone, Copy, PartialEq, Eq)]

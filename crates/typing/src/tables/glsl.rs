@@ -2,17 +2,15 @@
 
 use spirelet_grammar::glsl::*;
 use spirelet_grammar::{ExtSet, StorageClass};
-use spirelet_words::Type;
 
-use super::{Members, Row};
-use crate::entry::Stages;
-use crate::pattern::Pattern::{ComponentOf, Matrix, Pointer, Same, Struct};
+use crate::pattern::TypePattern::{ComponentOf, Matrix, Pair, Pointer, Same};
 use crate::pattern::*;
-use crate::report::{Verdict, fail};
-use crate::site::{RESULT, Site};
+use crate::relation::Relation;
+use crate::rule::{Members, TypeRule};
+use crate::typed::RESULT;
 
-const fn glsl(numbers: &'static [u32], patterns: &'static [Pattern]) -> Row {
-    Row::new(Members::Extended(ExtSet::Glsl, numbers), patterns)
+const fn glsl(numbers: &'static [u32], patterns: &'static [TypePattern]) -> TypeRule {
+    TypeRule::new(Members::Extended(ExtSet::Glsl, numbers), patterns)
 }
 
 const ANY_WIDTH: &[u32] = &[
@@ -44,12 +42,12 @@ const NO_DOUBLES: &[u32] = &[
     Radians, Degrees, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
     Atan2, Pow, Exp, Log, Exp2, Log2,
 ];
-const BITS: Pattern = INTS.shape_of(RESULT);
-const MATRIX: Pattern = Matrix(0, &FLOATS);
-const INTERPOLANT: Pattern = Pointer(&[StorageClass::Input], &SAME);
-const INTERPOLATED: Pattern = FLOATS.bits(&[16, 32]);
+const BITS: TypePattern = INTS.shape_of(RESULT);
+const MATRIX: TypePattern = Matrix(0, &FLOATS);
+const INTERPOLANT: TypePattern = Pointer(&[StorageClass::Input], &SAME);
+const INTERPOLATED: TypePattern = FLOATS.bits(&[16, 32]);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[TypeRule] = &[
     glsl(ANY_WIDTH, &[FLOATS, SAME, SAME, SAME]),
     glsl(NO_DOUBLES, &[FLOATS.bits(&[16, 32]), SAME, SAME]),
     glsl(
@@ -57,13 +55,12 @@ pub(super) const ROWS: &[Row] = &[
         &[INTS, BITS, BITS, BITS],
     ),
     glsl(&[FindSMsb, FindUMsb], &[INTS.bits(&[32]), BITS]),
-    glsl(&[IMix], &[]).and(|_| fail!("IMix is reserved; use OpSelect")),
-    glsl(&[Determinant], &[FLOAT, MATRIX]).and(square),
-    glsl(&[MatrixInverse], &[MATRIX, SAME]).and(square),
+    glsl(&[Determinant], &[FLOAT, MATRIX]).and(Relation::Square),
+    glsl(&[MatrixInverse], &[MATRIX, SAME]).and(Relation::Square),
     glsl(&[Modf], &[FLOATS, SAME, Pointer(&[], &SAME)]),
-    glsl(&[ModfStruct], &[Struct(&[Same(1), Same(1)]), FLOATS]),
+    glsl(&[ModfStruct], &[Pair(&Same(1), &Same(1)), FLOATS]),
     glsl(&[Frexp], &[FLOATS, SAME, Pointer(&[], &INTS.bits(&[16, 32]).count_of(RESULT))]),
-    glsl(&[FrexpStruct], &[Struct(&[Same(1), INTS.bits(&[16, 32]).count_of(1)]), FLOATS]),
+    glsl(&[FrexpStruct], &[Pair(&Same(1), &INTS.bits(&[16, 32]).count_of(1)), FLOATS]),
     glsl(&[Ldexp], &[FLOATS, SAME, INTS.count_of(RESULT)]),
     glsl(&[PackSnorm4x8, PackUnorm4x8], &[I32, F32.times(&[4])]),
     glsl(&[PackSnorm2x16, PackUnorm2x16, PackHalf2x16], &[I32, F32.times(&[2])]),
@@ -74,19 +71,6 @@ pub(super) const ROWS: &[Row] = &[
     glsl(&[Length, Distance], &[ComponentOf(1), FLOATS, Same(1)]),
     glsl(&[Cross], &[FLOATS.times(&[3]), SAME, SAME]),
     glsl(&[Refract], &[FLOATS, SAME, SAME, FLOAT]),
-    glsl(&[InterpolateAtCentroid, InterpolateAtSample], &[INTERPOLATED, INTERPOLANT, I32])
-        .only_in(Stages::FRAGMENT),
-    glsl(&[InterpolateAtOffset], &[INTERPOLATED, INTERPOLANT, INTERPOLATED.times(&[2])])
-        .only_in(Stages::FRAGMENT),
+    glsl(&[InterpolateAtCentroid, InterpolateAtSample], &[INTERPOLATED, INTERPOLANT, I32]),
+    glsl(&[InterpolateAtOffset], &[INTERPOLATED, INTERPOLANT, INTERPOLATED.times(&[2])]),
 ];
-
-fn square(site: &Site<'_>) -> Verdict {
-    let Type::Matrix { column, count } = site.ty(site.type_at(1)) else { return Ok(()) };
-    let column = site.numeric(column);
-    site.require(1, column.count == count, "a square matrix")?;
-    if MATRIX.accepts(site, RESULT) {
-        Ok(())
-    } else {
-        site.expect_type(RESULT, column.component, "a component of the matrix")
-    }
-}

@@ -1,5 +1,9 @@
 //! What every rule may need to know about the module as a whole.
 
+mod describe;
+mod numeric;
+pub(crate) mod traits;
+
 use std::ops::Deref;
 
 use spirelet_environment::{Target, Vce};
@@ -9,8 +13,8 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Id, Import, Inst, Module, Type};
 
-use crate::Options;
-use crate::traits::TypeTraits;
+use self::traits::TypeTraits;
+use crate::options::Options;
 
 /// A module with its declarations. It is read-only, so threads share it.
 pub(crate) struct Context<'a> {
@@ -24,6 +28,7 @@ pub(crate) struct Context<'a> {
     pub(crate) traits: TypeTraits,
     pub(crate) from_text: bool,
     pub(crate) is_strict: bool,
+    pub(crate) has_memo: bool,
     pub(crate) has_non_semantic_sets: bool,
     /// The version of Vulkan, if that is the target.
     pub(crate) vulkan: Option<Version>,
@@ -53,6 +58,7 @@ impl<'a> Context<'a> {
             traits: TypeTraits::new(module, is_vulkan || options.strict),
             from_text: options.from_text,
             is_strict: options.strict,
+            has_memo: !options.without_memo,
             has_non_semantic_sets: preamble
                 .any(|inst| module.import(inst.word(1)).is_some_and(Import::is_non_semantic)),
             vulkan: options.target.and_then(Target::vulkan),
@@ -160,6 +166,12 @@ impl<'a> Context<'a> {
         let mut linkages =
             self.decorations(id).iter().filter(|d| d.decoration == Decoration::LinkageAttributes);
         linkages.any(|linkage| linkage.parameters.last() == Some(&LinkageType::Import.0))
+    }
+
+    /// Whether `id` is the result of a non-semantic instruction.
+    #[inline]
+    pub(crate) fn is_non_semantic_id(&self, id: Id) -> bool {
+        self.has_non_semantic_sets && self.def(id).is_some_and(|def| self.is_non_semantic(def))
     }
 
     #[inline]

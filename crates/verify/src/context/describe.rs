@@ -1,10 +1,8 @@
-//! Spells ids, types and lists for messages.
-
-use std::fmt::Display;
+//! Spells ids and types for messages.
 
 use spirelet_words::{Id, Str, Type};
 
-use crate::context::Context;
+use super::Context;
 
 /// How many levels of a nested type a message spells out.
 const TYPE_LEVELS: usize = 3;
@@ -86,11 +84,4 @@ fn first_few(types: &[Id], show: impl Fn(Id) -> String) -> String {
     const FEW: usize = 4;
     let shown = types.iter().take(FEW).map(|&ty| show(ty));
     shown.chain((types.len() > FEW).then(|| "...".into())).collect::<Vec<_>>().join(", ")
-}
-
-/// `a`, `a or b`, `a, b or c`.
-pub(crate) fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
 }
