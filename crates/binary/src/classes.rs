@@ -40,53 +40,16 @@ pub fn is_non_semantic(instruction: Instruction) -> bool {
         && instruction.set().is_none_or(|set| set.is_non_semantic() || is_debug_info(set))
 }
 
-/// Whether `count` plain ids, and nothing else, are a whole list of operands.
+/// How many of an instruction's first operands are plain ids, which are SSA operands in a function.
 #[inline]
-pub const fn takes_just(instruction: Instruction, count: usize) -> bool {
-    let (operands, mut ids) = (instruction.operands(), 0);
-    while ids < operands.len() && matches!(operands[ids].kind, OperandKind::IdRef) {
-        ids += 1;
-    }
-    let is_variadic = ids > 0 && matches!(operands[ids - 1].quantifier, Quantifier::Variadic);
-    (count <= ids || is_variadic)
-        && (count >= operands.len() || !matches!(operands[count].quantifier, Quantifier::One))
-}
-
-/// The most operands that [`is_ordinary`] allows.
-pub const MOST_ORDINARY_OPERANDS: usize = u8::BITS as usize - 1;
-
-/// Whether an instruction with `count` operands is an op in the middle of a block that has just
-/// those, as values, and any result with a type. Most code is made of these.
-#[inline(always)]
-pub fn is_ordinary(instruction: Instruction, count: usize) -> bool {
-    /// For each instruction, a bit for each count.
-    static COUNTS: [u8; Instruction::COUNT] = {
-        let (mut counts, mut index) = ([0; Instruction::COUNT], 0);
-        while let Some(instruction) = Instruction::from_index(index) {
-            let mut count = 0;
-            while count <= MOST_ORDINARY_OPERANDS && computes(instruction) {
-                counts[index] |= (takes_just(instruction, count) as u8) << count;
-                count += 1;
-            }
-            index += 1;
-        }
-        counts
-    };
-    count <= MOST_ORDINARY_OPERANDS && COUNTS[instruction.index()] >> count & 1 != 0
-}
-
-const fn computes(instruction: Instruction) -> bool {
-    use Class::{Arithmetic, Bit, Composite, Conversion, Derivative, Image, RelationalAndLogical};
-    use Opcode as Op;
-    match (instruction.set(), instruction.class(), instruction.opcode()) {
-        (Some(set), ..) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
-        (_, Arithmetic | Bit | Composite | Conversion | Derivative | Image, _)
-        | (_, RelationalAndLogical, _)
-        | (_, _, Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain)
-        | (_, _, Op::PtrAccessChain | Op::InBoundsPtrAccessChain) => {
-            instruction.has_result() == instruction.has_result_type()
-        }
-        _ => false,
+pub fn leading_ids(instruction: Instruction) -> usize {
+    let operands = instruction.operands();
+    let count = operands.iter().take_while(|it| it.kind == OperandKind::IdRef).count();
+    match (instruction.opcode(), operands[..count].last()) {
+        // Their layout is an id too, but shows as an enumerant.
+        (Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR, _) => 1,
+        (_, Some(last)) if last.quantifier == Quantifier::Variadic => usize::MAX,
+        _ => count,
     }
 }
 

@@ -10,6 +10,6 @@ mod names;
 mod order;
 mod strip;
 
-pub use export::{ExportOptions, LARGE_BYTES, Origins, export, export_text, export_unverified};
-pub use import::{ImportOptions, LARGE_WORDS, TextSink, import, import_as_text};
+pub use export::{ExportOptions, Origins, export, export_unverified};
+pub use import::{ImportOptions, import};
 pub use names::decoration_attribute;

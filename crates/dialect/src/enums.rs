@@ -101,7 +101,11 @@ pub(crate) fn mnemonic(kind: OperandKind) -> String {
 }
 
 pub(crate) fn kind_with_mnemonic(mnemonic: &str) -> Option<OperandKind> {
-    let is_named = |kind: &OperandKind| snake_case(kind.name()).eq(mnemonic.chars());
+    // Comparing the letters first spares spelling out the name of each kind.
+    let letters = mnemonic.replace('_', "");
+    let is_named = |kind: &OperandKind| {
+        kind.name().eq_ignore_ascii_case(&letters) && snake_case(kind.name()).eq(mnemonic.chars())
+    };
     let listed = MNEMONICS.iter().find(|it| it.1 == mnemonic).map(|it| it.0);
     listed.or_else(|| OperandKind::all().filter(|&kind| is_enum(kind)).find(is_named))
 }

@@ -17,9 +17,9 @@ pub mod parts;
 mod print;
 mod source_name;
 mod spirv_types;
+mod stack;
 mod storage;
 mod symbols;
-mod threads;
 mod types;
 mod verify;
 
@@ -30,19 +30,14 @@ pub use dominance::DominatorTree;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
-pub use parse::{
-    Argument, FunctionReader, OlderOps, ParseOptions, ParsedOutline, Parser, Signature,
-    SkippedFunction, Types, Use, Uses, parse,
-};
-pub use print::{
-    Locations, OpWriter, PrintOptions, PrintedOutline, Printer, Text, print, print_in_pieces,
-};
+pub use parse::{Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
+pub use print::{Locations, PrintOptions, Printer, print};
 pub use spirelet_grammar::limits;
 pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};
+pub use stack::deeper;
 pub use storage::{
-    Builder, Cursor, Edge, Ir, Mark, OpState, Origin, PlainOp, PlainOpMap, ValueDef, ValueMap,
+    Builder, Cursor, Edge, Ir, OpState, Origin, PlainOp, PlainOpMap, ValueDef, ValueMap,
 };
 pub use symbols::{SymbolTable, SymbolTables};
-pub use threads::{Relay, Turn, share_count};
 pub use types::{Extent, Signedness, TypeData};
 pub use verify::{verify, verify_exhaustively};

@@ -5,7 +5,7 @@
 
 use crate::{
     Attr, Block, DialectId, DominatorTree, Error, Ir, Op, Region, Result, SymbolTables, Traits,
-    Value,
+    Value, deeper,
 };
 
 /// Checks `root` and all inside it. Each function reports only its first error.
@@ -70,7 +70,7 @@ impl<'a> Verifier<'a> {
             return true;
         }
         let first_user = self.symbol_users.len();
-        let sound = self.contents(op)
+        let sound = deeper(|| self.contents(op))
             && self.record(op, def.verify_regions.map_or(Ok(()), |rule| rule(ir, op)));
         if !def.traits.has(Traits::SYMBOL_TABLE) {
             return sound;
@@ -291,7 +291,7 @@ impl<'a> Scopes<'a> {
                 }
             }
             if !ir.regions(op).is_empty() {
-                self.regions(op)?;
+                deeper(|| self.regions(op))?;
             }
             self.define(ir.results(op));
         }

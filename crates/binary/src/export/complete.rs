@@ -19,8 +19,8 @@ use super::sections::{Encoded, Part};
 use super::{ExportOptions, encode_whole, trace};
 
 /// The attribute on a `spirv.module` that turns completion off.
-pub(super) const VERBATIM: &str = "verbatim";
-pub(super) const REQUIRES: &str = "vce_triple";
+const VERBATIM: &str = "verbatim";
+const REQUIRES: &str = "vce_triple";
 
 /// Marks an imported `module` if exporting it would otherwise add to `binary`, or refuse it.
 pub(crate) fn mark_if_incomplete(ir: &mut Ir, module: Op, binary: &Module<'_>) {
@@ -58,7 +58,7 @@ pub(super) fn encode(ir: &mut Ir, module: Op, options: &ExportOptions<'_>) -> Re
     encoded
 }
 
-pub(super) fn complete_interfaces(ir: &mut Ir, module: Op, version: Version) {
+fn complete_interfaces(ir: &mut Ir, module: Op, version: Version) {
     for (entry_point, names) in changed_interfaces(ir, module, version) {
         let symbols = Vec::from_iter(names.into_iter().map(|name| ir.symbol_attr(name)));
         let interface = ir.array_attr(symbols);
@@ -76,21 +76,6 @@ fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
     let extensions = vce.extensions.iter().map(|extension| ir.ident(extension.name())).collect();
     let capabilities = vce.capabilities.iter().collect();
     Ok(VceTriple { version: vce.version, capabilities, extensions }.to_attr(ir))
-}
-
-/// Whether every entry point lists every variable that it may, so that none can lack one.
-pub(crate) fn lists_every_variable(ir: &Ir, module: Op, version: Version) -> bool {
-    let globals = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
-    let fits =
-        |&global: &Op| variable_class(ir, global).is_some_and(|class| is_listed(class, version));
-    let listable: Vec<_> =
-        globals().filter(fits).filter_map(|global| ir.symbol_name(global)).collect();
-    globals().filter(|&op| ir.kind(op) == op::EntryPoint).all(|entry_point| {
-        let written =
-            ir.attr(entry_point, "interface").and_then(|it| ir.as_array(it)).unwrap_or_default();
-        let listed: HashSet<Ident> = written.iter().filter_map(|&it| ir.as_symbol(it)).collect();
-        listable.iter().all(|name| listed.contains(name))
-    })
 }
 
 /// Each entry point whose list is wrong for `version`, with the right one: what it lists and may,

@@ -4,21 +4,16 @@
 //! it go on in the region's merge block. So a region adds no block that a binary would not have.
 
 use smallvec::smallvec;
-use spirelet_dialect::{instruction_of, op};
+use spirelet_dialect::op;
 use spirelet_grammar::limits::REGION_DEPTH;
-use spirelet_grammar::{Instruction, Opcode, OperandKind, Version};
-use spirelet_ir::{
-    AttrData, Block, Dict, Location, Op, PlainOp, Result, Traits, Type, Value, ValueDef,
-};
+use spirelet_grammar::{Opcode, OperandKind};
+use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Type, Value, ValueDef, deeper};
 use spirelet_words::Id;
 
 use super::blocks::{ENTRY, Target};
 use super::sections::Part;
 use super::{Exporter, Words};
-use crate::classes::{MOST_ORDINARY_OPERANDS, is_ordinary};
-use crate::names::{
-    AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER, BEFORE_VARIABLE, PARAMETER_NAME,
-};
+use crate::names::{BEFORE_PARAMETER, BEFORE_VARIABLE, PARAMETER_NAME};
 
 /// The construct that a block's branch opens.
 #[derive(Clone, Copy)]
@@ -85,7 +80,7 @@ impl<'a> Exporter<'a> {
             };
             while let Some(op) = ops.next_if(comes_first) {
                 self.op = op;
-                self.general_op(op)?;
+                self.instruction_op(op)?;
                 written += 1;
             }
             self.op = function;
@@ -136,8 +131,7 @@ impl<'a> Exporter<'a> {
                 return Err(self.error("follows the op that ends its block"));
             }
             match ir.kind(op) {
-                _ if self.ordinary_op(op)? => {}
-                op::mlir::Selection | op::mlir::Loop => self.construct(op)?,
+                op::mlir::Selection | op::mlir::Loop => deeper(|| self.construct(op))?,
                 op::Branch | op::BranchConditional | op::Switch => self.branch(header, first)?,
                 op::SelectionMerge | op::LoopMerge => header = Some(self.flat_header()?),
                 op::mlir::Label | op::mlir::ContinueTarget => self.label()?,
@@ -146,7 +140,7 @@ impl<'a> Exporter<'a> {
                 op::mlir::Merge => {
                     return Err(self.error("must end the last block of a selection or a loop"));
                 }
-                _ => self.general_op(op)?,
+                _ => self.instruction_op(op)?,
             }
         }
         if self.body.open.is_some() {
@@ -295,115 +289,9 @@ impl<'a> Exporter<'a> {
         self.declare_construct(holder.unwrap_or(first), [Some(merge), continued], opcode, &words)
     }
 
-    /// The short way for most ops: known constants, and those whose operands are all values. Says
-    /// whether `op` is one.
-    #[inline(always)]
-    fn ordinary_op(&mut self, op: Op) -> Result<bool> {
-        let (ir, operands) = (self.ir, self.ir.operands(op));
-        let Some(plain @ PlainOp { kind, attrs, result }) = ir.as_plain(op) else {
-            return Ok(false);
-        };
-        let value = ir.result(op);
-        if attrs != Dict::EMPTY {
-            let Some((id, value)) = self.known.shared_values.get(plain).zip(value) else {
-                return Ok(false);
-            };
-            self.value_ids[value.index()] = id;
-            return Ok(true);
-        }
-        let fits = |&it: &Instruction| {
-            is_ordinary(it, operands.len()) && it.has_result() == value.is_some()
-        };
-        let Some(instruction) = instruction_of(kind).filter(fits) else { return Ok(false) };
-        let (mut words, mut length) = ([0; 4 + MOST_ORDINARY_OPERANDS], 0);
-        if let Some((ty, value)) = result.zip(value) {
-            if self.value_ids[value.index()] == 0 {
-                self.value_ids[value.index()] = self.out.fresh_id();
-            }
-            (words[0], words[1], length) = (self.type_id(ty)?, self.value_ids[value.index()], 2);
-        }
-        if let Some(set) = instruction.set() {
-            (words[2], words[3], length) = (self.set_id(set)?, instruction.number(), 4);
-        }
-        for (word, &operand) in words[length..].iter_mut().zip(operands) {
-            *word = self.value_id(operand)?;
-        }
-        if let Some(value) = value {
-            self.name_value(words[1], value)?;
-        }
-        self.place_instruction(instruction.opcode(), &words[..length + operands.len()])?;
-        Ok(true)
-    }
-
-    #[inline(never)]
-    pub(super) fn general_op(&mut self, op: Op) -> Result<()> {
-        let ir = self.ir;
-        let result = ir.result(op);
-        if let (Some(result), Some(id)) = (result, self.shared_value(op)?) {
-            if let Some(plain) = ir.as_plain(op)
-                && matches!(plain.kind, op::Constant | op::mlir::AddressOf)
-            {
-                self.known.shared_values.insert(plain, id);
-            }
-            self.value_ids[result.index()] = id;
-            return Ok(());
-        }
-        let instruction = self.writable_instruction()?;
-        if ir.results(op).len() > usize::from(instruction.has_result())
-            || ir.successor(op, 0).is_some()
-        {
-            return Err(self.error("has more results or successors than its instruction"));
-        }
-        let id = match result {
-            Some(result) if self.value_ids[result.index()] != 0 => self.value_ids[result.index()],
-            _ if instruction.has_result() => self.out.fresh_id(),
-            _ => 0,
-        };
-        let mut words = Words::new();
-        let ty = result.map_or(Type::NONE, |result| ir.type_of(result));
-        let opcode = self.instruction(instruction, ty, id, &mut words)?;
-        if let Some(result) = result {
-            self.value_ids[result.index()] = id;
-            self.name_value(id, result)?;
-        }
-        self.drop_repeated_mask(opcode, &mut words);
-        if ir.attrs(op) != Dict::EMPTY {
-            self.decorate(id, ir.attrs(op), Some(instruction), &[])?;
-            if ir.attr(op, AFTER_TERMINATOR).is_some() {
-                return self.defer(opcode, &words);
-            }
-            // The blocks are written last, so this comes before them. Among the parameters, none
-            // is open yet.
-            if self.body.open.is_none()
-                || ir.attr(op, BEFORE_LABEL).is_some() && self.body.in_prologue()
-            {
-                return self.emit(Part::Definitions, opcode, &words);
-            }
-        }
-        self.place_instruction(opcode, &words)?;
-        if ir.has_trait(op, Traits::TERMINATOR) {
-            self.body.end_block();
-        }
-        Ok(())
-    }
-
-    /// MLIR prints a copy's only memory access mask for both sides, and SPIR-V before 1.4 takes one.
-    #[inline]
-    fn drop_repeated_mask(&self, opcode: Opcode, words: &mut Words) {
-        if opcode == Opcode::CopyMemory && self.out.version < Version::V1_4 {
-            let (first, second) = words[2..].split_at((words.len() - 2) / 2);
-            if self.ir.attr(self.op, "source_memory_access").is_some()
-                && first == second
-                && !self.like_mlir
-            {
-                words.truncate(2 + first.len());
-            }
-        }
-    }
-
     /// Adds an instruction to the open block, or to the start of the function if it is a variable.
     #[inline(always)]
-    fn place_instruction(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
+    pub(super) fn place_instruction(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         let is_variable = matches!(opcode, Opcode::Variable | Opcode::UntypedVariableKHR);
         if self.body.in_prologue() {
             if !is_variable && self.ir.attr(self.op, BEFORE_VARIABLE).is_none() {

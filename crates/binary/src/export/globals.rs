@@ -32,20 +32,19 @@ enum State {
 }
 
 impl<'a> Exporter<'a> {
-    /// Writes what the module's own op says, and gives each symbol in it an id.
-    pub(super) fn begin(&mut self) -> Result<()> {
+    /// Writes the whole module. Each symbol gets its id first, since a use may come before it.
+    pub(super) fn module(&mut self) -> Result<()> {
         let (ir, module) = (self.ir, self.op);
+        let ops = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
         self.preamble()?;
-        ir.body(module).into_iter().flat_map(|body| ir.ops(body)).try_for_each(|op| self.index(op))
-    }
-
-    /// Writes an op of the module, unless an earlier one has needed it.
-    pub(super) fn module_op(&mut self, op: Op) -> Result<()> {
-        self.op = op;
-        match self.ir.symbol_name(op) {
-            Some(name) => self.define(name, op),
-            None => self.global(0),
-        }
+        ops().try_for_each(|op| self.index(op))?;
+        ops().try_for_each(|op| {
+            self.op = op;
+            match ir.symbol_name(op) {
+                Some(name) => self.define(name, op),
+                None => self.global(0),
+            }
+        })
     }
 
     fn preamble(&mut self) -> Result<()> {
@@ -226,7 +225,7 @@ impl<'a> Exporter<'a> {
                 .error("cannot stand outside a function")
                 .with_help("move it into a `spirv.func`"));
         }
-        let mut opcode = self.instruction(instruction, ty, id, &mut words)?;
+        let (mut opcode, _) = self.instruction(instruction, ty, id, &mut words)?;
         if is_operation && instruction.has_result_type() {
             words.insert(2, std::mem::replace(&mut opcode, Opcode::SpecConstantOp).0.into());
         }

@@ -26,8 +26,11 @@ impl Exporter<'_> {
         }
         for op in ir.ops(body) {
             self.op = op;
+            if self.body.open.is_none() {
+                return Err(self.error("follows the op that ends its block"));
+            }
             if ir.kind(op) != op::mlir::GraphOutputs {
-                self.general_op(op)?;
+                self.instruction_op(op)?;
                 continue;
             }
             for (&output, index) in ir.operands(op).iter().zip(0..) {

@@ -11,9 +11,9 @@ mod decorations;
 mod function;
 mod globals;
 mod graph;
+mod instruction;
 mod operands;
 mod sections;
-mod streaming;
 mod types;
 
 use std::fmt::Display;
@@ -24,14 +24,14 @@ use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::op;
 use spirelet_environment::Target;
 use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, PlainOpMap, Result, Type, builtin, limits};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, deeper, limits};
 use spirelet_words::{Id, Module};
 
 use self::blocks::Body;
 use self::globals::Symbol;
+use self::instruction::Stencils;
 pub use self::sections::Origins;
 use self::sections::{Encoded, Part};
-pub use self::streaming::{LARGE_BYTES, export_text};
 use self::types::Recursion;
 use crate::strip::strip_debug;
 
@@ -83,31 +83,20 @@ fn finish(
     let written = complete::written_target(ir, module);
     let options = &ExportOptions { target: options.target.or(written.as_ref()), ..*options };
     let mut encoded = complete::encode(ir, module, options)?;
-    conclude(ir, module, &mut encoded, options, verifies).map(|words| (words, encoded))
-}
-
-/// Joins the sections, adds the decorations that only the whole binary shows, and verifies it.
-fn conclude(
-    ir: &Ir,
-    module: Op,
-    encoded: &mut Encoded,
-    options: &ExportOptions<'_>,
-    verifies: bool,
-) -> Result<Vec<u32>> {
-    // The second round finds nothing left to decorate.
+    // Some decorations only show in the whole binary. The second round finds none left to add.
     loop {
         let (words, functions) = encoded.take_words();
         let parsed = Module::parse(&words)
             .map_err(|problem| trace(ir, &encoded.origins(&words), vec![problem]))?;
-        if complete::decorate(ir, module, &parsed, encoded, options.like_mlir) {
+        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir) {
             encoded.put_back(&words[functions]);
             continue;
         }
         if verifies {
-            verify(ir, encoded, &parsed, options)?;
+            verify(ir, &encoded, &parsed, options)?;
         }
         let stripped = options.strip_debug.then(|| strip_debug(&parsed));
-        return Ok(stripped.unwrap_or(words));
+        return Ok((stripped.unwrap_or(words), encoded));
     }
 }
 
@@ -172,101 +161,71 @@ fn trace(ir: &Ir, origins: &Origins, problems: Vec<spirelet_words::Error>) -> Er
 /// The words of one instruction, after the first.
 type Words = SmallVec<[u32; 16]>;
 
-/// A module as far as it is encoded. Functions from copies of its IR can be added to it.
-struct Draft {
-    encoded: Encoded,
-    declared: Declared,
-}
-
 /// What a module has declared so far.
 #[derive(Default)]
 struct Declared {
     symbols: HashMap<Ident, Symbol>,
     /// The shared types, constants, strings and imports, by their encoded form without the result id.
     by_words: HashMap<SmallVec<[u32; 4]>, Id>,
-    /// The types that their words do not identify: named structs, and pointers inside those.
-    /// Every copy of the IR has the same handles for them, since no copy may define a struct.
-    distinct_types: HashMap<Type, Id>,
     /// The name that a `spirv.ExtInstImport` gives each set.
     revisions: HashMap<ExtSet, Ident>,
     requires: Option<VceTriple>,
     capabilities: CapabilitySet,
 }
 
-/// What the handles of one IR have been found to stand for, so that each is worked out once.
+/// What the handles of the IR have been found to stand for, so that each is worked out once.
 #[derive(Default)]
 struct KnownHandles {
     /// By type and by set, or 0.
     type_ids: Vec<Id>,
     import_ids: Vec<Id>,
     constants: HashMap<(Attr, Option<Type>), Id>,
-    /// The constants and addresses that functions have had.
-    shared_values: PlainOpMap<Id>,
     strings: HashMap<Ident, Id>,
     /// What each attribute name, and each `instruction` string, means.
     decorations: HashMap<Ident, Decoration>,
     instructions: HashMap<Ident, Instruction>,
 }
 
-impl Draft {
-    /// An empty module, with room for the code of about `ops` ops.
-    fn new(module: Op, ops: usize) -> Self {
-        Self { encoded: Encoded::new(module, ops), declared: Declared::default() }
-    }
-
-    fn finish(self, ir: &Ir, module: Op) -> Result<Encoded> {
-        if self.encoded.bound > limits::ID_BOUND {
-            let limit = limits::ID_BOUND;
-            return Err(ir.error(module, format!("needs more than the limit of {limit} ids")));
-        }
-        Ok(self.encoded)
-    }
-}
-
 /// Encodes a module as it stands.
 fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
-    let (mut draft, mut known) = (Draft::new(module, ir.op_count()), KnownHandles::default());
-    let mut exporter = Exporter::new(ir, module, like_mlir, &mut draft, &mut known);
-    exporter.begin()?;
-    let mut ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
-    ops.try_for_each(|op| exporter.module_op(op))?;
-    draft.finish(ir, module)
+    let mut exporter = Exporter::new(ir, module, like_mlir);
+    exporter.module()?;
+    if exporter.out.bound > limits::ID_BOUND {
+        let limit = limits::ID_BOUND;
+        return Err(ir.error(module, format!("needs more than the limit of {limit} ids")));
+    }
+    Ok(exporter.out)
 }
 
 struct Exporter<'a> {
     ir: &'a Ir,
     like_mlir: bool,
-    out: &'a mut Encoded,
-    declared: &'a mut Declared,
-    known: &'a mut KnownHandles,
+    out: Encoded,
+    declared: Declared,
+    known: KnownHandles,
     /// The op being encoded, which is blamed for whatever is written meanwhile.
     op: Op,
     /// How many declarations are waiting for the one being written.
     depth: usize,
     /// By value, or 0.
     value_ids: Vec<Id>,
+    stencils: Stencils,
     recursion: Recursion,
     body: Body<'a>,
 }
 
 impl<'a> Exporter<'a> {
-    fn new(
-        ir: &'a Ir,
-        module: Op,
-        like_mlir: bool,
-        draft: &'a mut Draft,
-        known: &'a mut KnownHandles,
-    ) -> Self {
-        known.type_ids.resize(ir.type_count(), 0);
+    fn new(ir: &'a Ir, module: Op, like_mlir: bool) -> Self {
         Self {
             ir,
             like_mlir,
-            out: &mut draft.encoded,
-            declared: &mut draft.declared,
-            known,
+            out: Encoded::new(module, ir.op_count()),
+            declared: Declared::default(),
+            known: KnownHandles { type_ids: vec![0; ir.type_count()], ..KnownHandles::default() },
             op: module,
             depth: 0,
             value_ids: vec![0; ir.value_count()],
+            stencils: Stencils::default(),
             recursion: Recursion::default(),
             body: Body::new(ir),
         }
@@ -310,7 +269,7 @@ impl<'a> Exporter<'a> {
             return Err(self.error(format!("nests declarations over the limit of {limit} deep")));
         }
         self.depth += 1;
-        let outcome = step(self);
+        let outcome = deeper(|| step(self));
         self.depth -= 1;
         outcome
     }

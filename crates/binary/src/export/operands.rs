@@ -13,7 +13,7 @@ use spirelet_words::Id;
 
 use super::sections::{Part, push_string};
 use super::{Exporter, Words};
-use crate::classes::{all_slots, takes_just};
+use crate::classes::all_slots;
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
 
 /// What an instruction's operands are taken from.
@@ -23,18 +23,21 @@ struct Inputs<'a> {
     result_type: Type,
     /// Whether the operands make up a constant of the result type.
     are_constituents: bool,
+    value_words: ValueWords,
 }
 
+/// A bit for each of an instruction's first words that is the id of an SSA operand.
+type ValueWords = u32;
+
 impl<'a> Exporter<'a> {
-    /// The current op as `instruction`: its opcode, and its words with `result` as the result id.
-    #[inline]
+    /// Appends the words of the current op as `instruction`, with `result` as the result id.
     pub(super) fn instruction(
         &mut self,
         instruction: Instruction,
         result_type: Type,
         result: Id,
         words: &mut Words,
-    ) -> Result<Opcode> {
+    ) -> Result<(Opcode, ValueWords)> {
         let mut opcode = instruction.opcode();
         if instruction.has_result_type() {
             words.push(self.type_id(result_type)?);
@@ -49,7 +52,7 @@ impl<'a> Exporter<'a> {
                 opcode = Opcode::ExtInstWithForwardRefsKHR;
             }
         }
-        self.operands(instruction, result_type, words).map(|()| opcode)
+        self.operands(instruction, result_type, words).map(|value_words| (opcode, value_words))
     }
 
     fn import_id(&mut self, instruction: Instruction) -> Result<Id> {
@@ -91,13 +94,11 @@ impl<'a> Exporter<'a> {
         instruction: Instruction,
         result_type: Type,
         words: &mut Words,
-    ) -> Result<()> {
+    ) -> Result<ValueWords> {
         let (attrs, values) = (self.ir.attrs(self.op), self.ir.operands(self.op));
-        if attrs == Dict::EMPTY && takes_just(instruction, values.len()) {
-            return values.iter().try_for_each(|&it| self.value_id(it).map(|id| words.push(id)));
-        }
         let are_constituents = instruction.class() == Class::ConstantCreation;
-        let mut inputs = Inputs { attrs, values: values.iter(), result_type, are_constituents };
+        let mut inputs =
+            Inputs { attrs, values: values.iter(), result_type, are_constituents, value_words: 0 };
         let mut skipped = None;
         for slot in all_slots(instruction) {
             let before = words.len();
@@ -111,7 +112,7 @@ impl<'a> Exporter<'a> {
             }
         }
         match inputs.values.len() {
-            0 => Ok(()),
+            0 => Ok(inputs.value_words),
             extra => {
                 let (found, wanted) = (values.len(), values.len() - extra);
                 Err(self.error(format!("has too many operands: expected {wanted}, found {found}")))
@@ -186,6 +187,7 @@ impl<'a> Exporter<'a> {
     fn next_value(&mut self, name: &str, inputs: &mut Inputs<'a>, words: &mut Words) -> Result<()> {
         let value = inputs.values.next();
         let value = value.ok_or_else(|| self.error(format!("lacks its operand `{name}`")))?;
+        inputs.value_words |= 1u32.checked_shl(words.len() as u32).unwrap_or(0);
         words.push(self.value_id(*value)?);
         Ok(())
     }

@@ -68,6 +68,15 @@ impl Section {
         self.ops.extend_from_slice(&from.ops[start.instruction..end.instruction]);
     }
 
+    /// The instructions after `mark`, each as its opcode and its other words.
+    pub fn since(&self, mark: Mark) -> impl Iterator<Item = (Opcode, &[u32])> {
+        let mut rest = &self.words[mark.word..];
+        std::iter::from_fn(move || {
+            let first = *rest.first()?;
+            Some((Opcode(first as u16), &rest.split_off(..first as usize >> 16)?[1..]))
+        })
+    }
+
     pub fn clear(&mut self) {
         self.words.clear();
         self.ops.clear();
@@ -114,11 +123,6 @@ impl Encoded {
     #[inline]
     pub fn section(&mut self, part: Part) -> &mut Section {
         &mut self.sections[part as usize]
-    }
-
-    /// Blames the module for all that is written so far, before the handles of its ops are reused.
-    pub fn forget_origins(&mut self) {
-        self.sections.iter_mut().for_each(|section| section.ops.clear());
     }
 
     /// The binary, and where the functions stand in it. It is built around their words, which are

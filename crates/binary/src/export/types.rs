@@ -71,10 +71,6 @@ impl Exporter<'_> {
     }
 
     fn declare_type(&mut self, ty: Type) -> Result<Id> {
-        if let Some(&id) = self.declared.distinct_types.get(&ty) {
-            self.known.type_ids[ty.index()] = id;
-            return Ok(id);
-        }
         match self.ir.as_spirv_type(ty) {
             Some(&SpirvType::NamedStruct(name)) => {
                 return self.named_struct(ty, self.ir.bytes(name));
@@ -83,7 +79,7 @@ impl Exporter<'_> {
                 let id = self.out.fresh_id();
                 self.emit(Part::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
                 self.recursion.forward.push(ty);
-                self.note_distinct(ty, id);
+                self.known.type_ids[ty.index()] = id;
                 return Ok(id);
             }
             _ => {}
@@ -108,11 +104,6 @@ impl Exporter<'_> {
             && (self.declares(Capability::StorageBuffer8BitAccess)
                 || self.declares(Capability::StorageBuffer16BitAccess))
             && !self.like_mlir
-    }
-
-    fn note_distinct(&mut self, ty: Type, id: Id) {
-        self.known.type_ids[ty.index()] = id;
-        self.declared.distinct_types.insert(ty, id);
     }
 
     /// The type that has these words and no decoration.
@@ -151,7 +142,7 @@ impl Exporter<'_> {
         self.recursion.open.push(ty);
         let (declaration, id) = (self.declaration(ty)?, self.out.fresh_id());
         self.recursion.open.pop();
-        self.note_distinct(ty, id);
+        self.known.type_ids[ty.index()] = id;
         self.name_handle(id, handle)?;
         self.write_type(id, declaration)?;
         while self.recursion.open.is_empty()

@@ -6,7 +6,7 @@ use spirelet_grammar::Opcode;
 use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
 use spirelet_words::{Id, Inst};
 
-use super::types::is_type;
+use super::types::declares_type;
 use super::{Entry, Importer};
 use crate::classes::is_constant;
 
@@ -38,7 +38,9 @@ impl<'a> Importer<'a> {
                 let text = self.string(def);
                 return Ok(self.ir.intern_attr(AttrData::String(text)));
             }
-            Some(def) if is_type(def) => return self.ty(id, user).map(|ty| self.ir.type_attr(ty)),
+            Some(def) if def.grammar().is_some_and(declares_type) => {
+                return self.ty(id, user).map(|ty| self.ir.type_attr(ty));
+            }
             _ => {}
         }
         let says_its_type =

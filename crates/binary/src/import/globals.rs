@@ -1,7 +1,5 @@
 //! Converts what stands outside functions.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{kind_of, op, types};
@@ -10,18 +8,18 @@ use spirelet_ir::{AttrData, Cursor, Ident, Op, OpKind, OpState, Result, Type};
 use spirelet_words::{Id, Inst};
 
 use super::operands::Values;
-use super::types::is_type;
+use super::types::declares_type;
 use super::{Importer, error};
 use crate::classes::is_constant;
 use crate::names::{self, INITIAL_VALUE, RESULT_TYPE, SYMBOL};
 
 /// Whether an instruction is read where it is used, and has no op of its own.
-pub fn is_read_on_demand(inst: Inst<'_>) -> bool {
-    inst.grammar()
-        .is_some_and(|it| matches!(it.class(), Class::Annotation | Class::TypeDeclaration))
-        || is_type(inst)
+#[inline]
+pub fn is_read_on_demand(opcode: Opcode, instruction: Instruction) -> bool {
+    matches!(instruction.class(), Class::Annotation | Class::TypeDeclaration)
+        || declares_type(instruction)
         || matches!(
-            inst.opcode(),
+            opcode,
             Opcode::Name
                 | Opcode::MemberName
                 | Opcode::String
@@ -31,38 +29,21 @@ pub fn is_read_on_demand(inst: Inst<'_>) -> bool {
 }
 
 impl<'a> Importer<'a> {
+    /// Converts the whole module. Its ops keep the order of the binary, except that entry points
+    /// and their modes come last, as in MLIR.
     pub(super) fn module(mut self) -> Result<Op> {
-        let (state, early, late) = self.outline();
-        let ops = self.module_ops(&early, self.module.functions())?;
-        self.finish(state, ops, &late)
-    }
-
-    /// The module's own op, and the instructions that give the ops inside it. As in MLIR, entry
-    /// points and modes come last, so they are listed apart.
-    pub(super) fn outline(&mut self) -> (OpState, Vec<Inst<'a>>, Vec<Inst<'a>>) {
         let mut module = OpState::new(op::mlir::Module);
         let mut outside = self.outside_functions();
         self.preamble(&mut outside, &mut module);
         self.name_symbols(&outside);
-        let is_late = |inst: &mut Inst<'_>| {
+        let (late, early): (Vec<_>, Vec<_>) = outside.into_iter().partition(|inst| {
             matches!(
                 inst.opcode(),
                 Opcode::EntryPoint | Opcode::ExecutionMode | Opcode::ExecutionModeId
             )
-        };
-        let late = outside.extract_if(.., is_late).collect();
-        (module, outside, late)
-    }
-
-    /// The op for each instruction, with the offset that places it. `functions` has the words of
-    /// each function that starts among them.
-    pub(super) fn module_ops(
-        &mut self,
-        insts: &[Inst<'a>],
-        functions: &[Range<usize>],
-    ) -> Result<Vec<(usize, Op)>> {
-        let (mut ops, mut functions) = (Vec::new(), functions.iter());
-        for &inst in insts {
+        });
+        let (mut ops, mut functions) = (Vec::new(), self.module.functions().iter());
+        for inst in early {
             match inst.opcode() {
                 Opcode::Line | Opcode::NoLine => self.follow_line(inst)?,
                 Opcode::Function => {
@@ -72,18 +53,8 @@ impl<'a> Importer<'a> {
                 _ => ops.push((inst.offset(), self.global(inst)?)),
             }
         }
-        Ok(ops)
-    }
-
-    /// Makes the module of `ops`, the `late` instructions and the constants that got a symbol.
-    pub(super) fn finish(
-        &mut self,
-        module: OpState,
-        mut ops: Vec<(usize, Op)>,
-        late: &[Inst<'a>],
-    ) -> Result<Op> {
         self.line = None;
-        for &inst in late {
+        for inst in late {
             ops.push((usize::MAX, self.global(inst)?));
         }
         // An `OpUndef` may come from inside a function, but export declares it before them all.
@@ -105,11 +76,10 @@ impl<'a> Importer<'a> {
             (self.module, Vec::new(), spirelet_words::Header::WORDS);
         let end = module.words().len();
         for function in module.functions().iter().chain([&(end..end)]) {
-            outside.extend(
-                module
-                    .insts_in(start..function.start)
-                    .filter(|&it| !self.waits_for_a_use(it) && !is_read_on_demand(it)),
-            );
+            outside.extend(module.insts_in(start..function.start).filter(|&inst| {
+                inst.grammar().is_none_or(|it| !is_read_on_demand(inst.opcode(), it))
+                    && !self.waits_for_a_use(inst)
+            }));
             outside.extend(module.inst_at(function.start));
             start = function.end;
         }

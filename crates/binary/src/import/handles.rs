@@ -6,7 +6,7 @@ use spirelet_ir::{Ident, Ir};
 use crate::names::source_name;
 
 /// One namespace of handles.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Handles {
     taken: HashSet<Ident>,
     /// The next number to try after each stem and mark.
@@ -14,10 +14,6 @@ pub struct Handles {
 }
 
 impl Handles {
-    pub fn count(&self) -> usize {
-        self.taken.len()
-    }
-
     /// `name`, or `name.N` if that is taken or would read as having a suffix.
     pub fn named(&mut self, ir: &mut Ir, name: &[u8]) -> Ident {
         let is_plain = source_name(name) == Some(name);

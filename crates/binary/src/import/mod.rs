@@ -10,24 +10,24 @@ mod flow;
 mod function;
 mod globals;
 mod handles;
+mod instruction;
 mod operands;
 mod regions;
-mod streaming;
 mod types;
 mod values;
 
-use std::sync::Arc;
-
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 use spirelet_grammar::{Decoration, ExtSet, Opcode, limits};
 use spirelet_ir::{
-    Attr, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, PlainOpMap, Result, Type, Value,
+    Attr, Dict, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, PlainOpMap, Result, Type,
+    Value, deeper,
 };
 use spirelet_words::{Id, Inst, Module, Str};
 
 use self::constants::Constant;
 use self::handles::Handles;
-pub use self::streaming::{LARGE_WORDS, TextSink, import_as_text};
+use self::instruction::Tail;
 use self::values::{Global, Scopes};
 use crate::export::complete::mark_if_incomplete;
 use crate::strip::strip_debug;
@@ -138,11 +138,10 @@ struct Importer<'a> {
 }
 
 /// What has been found out about the module's ids so far.
-#[derive(Clone)]
 struct Known<'a> {
     /// By id.
     entries: Vec<Entry>,
-    notes: Arc<Vec<u32>>,
+    notes: Vec<u32>,
     member_names: HashMap<(Id, u32), Str<'a>>,
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
@@ -160,6 +159,7 @@ struct Known<'a> {
     global_indices: PlainOpMap<u32>,
     /// The constants that have been given a symbol, but no op yet.
     hoisted: Vec<Inst<'a>>,
+    tails: HashMap<Tail, Dict>,
     decoration_names: HashMap<(Decoration, bool), Ident>,
 }
 
@@ -187,7 +187,7 @@ impl<'a> Importer<'a> {
         }
         let known = Known {
             entries: vec![Entry::Unmet; bound],
-            notes: Arc::new(notes),
+            notes,
             member_names,
             symbols: HashMap::new(),
             symbol_handles: Handles::default(),
@@ -200,6 +200,7 @@ impl<'a> Importer<'a> {
             globals: Vec::new(),
             global_indices: PlainOpMap::default(),
             hoisted: Vec::new(),
+            tails: HashMap::new(),
             decoration_names: HashMap::new(),
         };
         Self { scopes: Scopes::new(ir), ir, module, like_mlir, known, line: None, depth: 0 }
@@ -221,7 +222,9 @@ impl<'a> Importer<'a> {
     }
 
     fn ident(&mut self, text: Str<'_>) -> Ident {
-        self.ir.ident(text.to_vec())
+        let mut bytes = SmallVec::<[u8; 64]>::new();
+        text.words().iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
+        self.ir.ident(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
     }
 
     /// The text of an `OpString`.
@@ -263,7 +266,7 @@ impl<'a> Importer<'a> {
             return Err(too_deep(inst));
         }
         self.depth += 1;
-        let outcome = step(self);
+        let outcome = deeper(|| step(self));
         self.depth -= 1;
         outcome
     }

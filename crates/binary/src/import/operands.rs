@@ -51,6 +51,8 @@ struct Reading<'s, 'a> {
     /// Whether the operands make up a constant of the result type.
     are_constituents: bool,
     signed: Vec<Attr>,
+    /// How many of the next operands are in `state` already.
+    taken: usize,
 }
 
 impl<'a> Importer<'a> {
@@ -87,7 +89,8 @@ impl<'a> Importer<'a> {
             && self.module.opcode_of(id).name().is_some_and(|it| it.starts_with("OpConstant"))
     }
 
-    /// Adds the operands of `inst`, which has the signature of `instruction`, to `state`.
+    /// Adds the operands of `inst`, which has the signature of `instruction`, to `state`. Any SSA
+    /// operands that are there already stand for its first ones.
     pub(super) fn operands(
         &mut self,
         inst: Inst<'a>,
@@ -105,8 +108,9 @@ impl<'a> Importer<'a> {
             _ => 0,
         };
         let are_constituents = instruction.class() == Class::ConstantCreation;
+        let (signed, taken) = (Vec::new(), state.operands.len());
         let mut reading =
-            Reading { inst, state, values, result_type, are_constituents, signed: Vec::new() };
+            Reading { inst, state, values, result_type, are_constituents, signed, taken };
         let operands = self.module.operands(inst);
         let mut rest = &operands[skipped.min(operands.len())..];
         for (slot, index) in all_slots(instruction).zip(skipped..) {
@@ -200,6 +204,10 @@ impl<'a> Importer<'a> {
         index: u32,
         reading: &mut Reading<'_, 'a>,
     ) -> Result<Option<Attr>> {
+        if reading.taken > 0 {
+            reading.taken -= 1;
+            return Ok(None);
+        }
         if operand.kind == OperandKind::LiteralContextDependentNumber {
             // The words of a type that is too wide for a number stand as they are.
             let number = self.number(reading.result_type, operand.words);

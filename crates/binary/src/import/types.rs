@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use spirelet_dialect::attrs::as_u32;
 use spirelet_dialect::types;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Decoration, Opcode, StorageClass, Version};
+use spirelet_grammar::{Decoration, Instruction, Opcode, StorageClass, Version};
 use spirelet_ir::{
     Attr, AttrData, Decorated, Ident, ImageType, Length, Member, Result, Signedness, SpirvType,
     StructBody, Type,
@@ -16,10 +16,11 @@ use crate::classes::FLOATS;
 use crate::names::{TWIN_MARK, TWIN_STEM};
 
 /// Whether an instruction declares a type.
-pub fn is_type(inst: Inst<'_>) -> bool {
-    inst.grammar().is_some_and(|it| {
-        it.has_result() && !it.has_result_type() && it.name().starts_with("OpType")
-    })
+#[inline]
+pub fn declares_type(instruction: Instruction) -> bool {
+    !instruction.has_result_type()
+        && instruction.has_result()
+        && instruction.name().starts_with("OpType")
 }
 
 /// The operand and result types of every `OpCopyLogical`.
@@ -42,7 +43,7 @@ impl<'a> Importer<'a> {
     }
 
     fn new_type(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
-        let inst = self.module.def(id).filter(|&inst| is_type(inst));
+        let inst = self.module.def(id).filter(|inst| inst.grammar().is_some_and(declares_type));
         let inst = inst.ok_or_else(|| error(user, format!("expected a type, found %{id}")))?;
         if let Entry::OpenStruct(handle) = self.entry(id) {
             let handle =

@@ -38,8 +38,6 @@ pub struct Scopes {
     /// The words of the current function.
     function: std::ops::Range<usize>,
     awaited: Vec<Id>,
-    /// The globals that some block has got.
-    used_globals: Vec<u32>,
     /// Each stand-in, with the value that replaces it.
     replacements: Vec<(Value, Value)>,
 }
@@ -53,7 +51,6 @@ impl Scopes {
             block,
             function,
             awaited: Vec::new(),
-            used_globals: Vec::new(),
             replacements: Vec::new(),
         }
     }
@@ -208,19 +205,9 @@ impl<'a> Importer<'a> {
             Some((block, value)) if block == self.scopes.block && !self.like_mlir => value,
             _ => {
                 let value = self.new_global_value(index, user);
-                let latest = &mut self.known.globals[index as usize].latest;
-                if latest.replace((self.scopes.block, value)).is_none() {
-                    self.scopes.used_globals.push(index);
-                }
+                self.known.globals[index as usize].latest = Some((self.scopes.block, value));
                 value
             }
-        }
-    }
-
-    /// Forgets which blocks have which globals, before the handles of those blocks are reused.
-    pub(super) fn forget_global_values(&mut self) {
-        for index in self.scopes.used_globals.drain(..) {
-            self.known.globals[index as usize].latest = None;
         }
     }
 

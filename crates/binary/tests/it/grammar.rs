@@ -126,6 +126,8 @@ impl Case {
         let ends_block = spirelet_dialect::DIALECT.ops[instruction.index()]
             .traits
             .has(spirelet_ir::Traits::TERMINATOR);
+        // Import and export both know an instruction when they meet it a second time.
+        (!ends_block && !is_global).then(|| out.op(opcode, &words));
         (!ends_block).then(|| out.op(Opcode::Return, &[]));
         out.op(Opcode::FunctionEnd, &[]);
         out.words()
@@ -150,10 +152,11 @@ impl Case {
         let variable = out.global(Opcode::Variable, &[pointer, 6]);
         let parameter = out.function(out.void);
         out.op(Opcode::Label, &[]);
-        let load = out.op(Opcode::Load, &[structure, variable, 2, 16]);
+        let [load, _, again] =
+            [(); 3].map(|()| out.op(Opcode::Load, &[structure, variable, 2, 16]));
         out.op(Opcode::Return, &[]);
         out.op(Opcode::FunctionEnd, &[]);
-        for target in [structure, variable, parameter, load] {
+        for target in [structure, variable, parameter, load, again] {
             push(&mut out.head, Opcode::Decorate, &[&[target], &decoration[..]].concat());
         }
         push(&mut out.head, Opcode::MemberDecorate, &[&[structure, 0], &decoration[..]].concat());

@@ -4,7 +4,7 @@ use spirelet_grammar::{Capability, Opcode};
 use spirelet_words::Module;
 
 use crate::assemble::{Assembler, push, with_string};
-use crate::trip::{count, round_trip, to_text, to_words, with_deep_stack};
+use crate::trip::{count, on_ordinary_stack, round_trip, to_text, to_words};
 
 fn finish(mut out: Assembler, result: u32) -> Vec<u32> {
     out.op(Opcode::ReturnValue, &[result]);
@@ -60,7 +60,7 @@ fn a_thousand_nested_loops() {
         out.label(merge);
     }
     let words = finish(out, value);
-    with_deep_stack(move || {
+    on_ordinary_stack(move || {
         assert_eq!(round_trip(&words).0.matches("spirv.mlir.loop -> i32").count(), 1000)
     });
 }

@@ -13,5 +13,4 @@ mod damage;
 mod grammar;
 mod limits;
 mod shapes;
-mod streaming;
 mod trip;

@@ -36,9 +36,9 @@ pub fn round_trip(words: &[u32]) -> (String, Vec<u32>) {
     (text, after)
 }
 
-/// Runs `test` with the stack that the command line has.
-pub fn with_deep_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(64 << 20).spawn(test).unwrap().join().unwrap();
+/// Runs `test` with the stack that an ordinary thread has.
+pub fn on_ordinary_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
 }
 
 pub fn count(words: &[u32], opcode: Opcode) -> usize {

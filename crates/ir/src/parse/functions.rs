@@ -55,9 +55,8 @@ impl<'a> Parser<'a> {
 
     /// Reads a function's body into `state`. A declaration has none, and gets an empty region.
     pub fn function_body(&mut self, state: &mut OpState, signature: &Signature<'a>) -> Result<()> {
-        let is_read = self.at("{") && !self.skip_body(state.origin.place);
         let region =
-            if is_read { self.region(&signature.arguments)? } else { self.ir.new_region() };
+            if self.at("{") { self.region(&signature.arguments)? } else { self.ir.new_region() };
         state.regions.push(region);
         Ok(())
     }

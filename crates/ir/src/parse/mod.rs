@@ -12,7 +12,6 @@ mod line;
 mod locations;
 mod numbers;
 mod ops;
-mod outline;
 mod regions;
 mod repeats;
 mod scopes;
@@ -24,14 +23,13 @@ use hashbrown::HashMap;
 
 pub(crate) use cursor::is_keyword;
 pub use functions::Signature;
-pub use outline::{FunctionReader, ParsedOutline, SkippedFunction};
 pub use regions::Argument;
 pub use scopes::{Use, Uses};
 pub use types::Types;
 
 use crate::{
     Attr, Cursor, DialectId, Error, Ident, Ir, Op, OpKind, OpState, Place, Result, Type, builtin,
-    limits,
+    deeper, limits,
 };
 
 /// How to read text.
@@ -94,8 +92,6 @@ pub struct Parser<'a> {
     token_end: usize,
     allow_unregistered: bool,
     older_ops: Option<&'static OlderOps>,
-    /// Present while only an outline is being read.
-    skim: Option<Box<outline::Skim>>,
     /// The open types and attributes, the most there have been, and what aliases have added.
     depth: usize,
     deepest: usize,
@@ -130,7 +126,6 @@ impl<'a> Parser<'a> {
             token_end: 0,
             allow_unregistered: false,
             older_ops: None,
-            skim: None,
             depth: 0,
             deepest: 0,
             expanded_bytes: 0,
@@ -246,7 +241,7 @@ impl<'a> Parser<'a> {
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.reach_depth(self.depth + 1, self.place())?;
         self.depth += 1;
-        let outcome = read(self);
+        let outcome = deeper(|| read(self));
         self.depth -= 1;
         outcome
     }

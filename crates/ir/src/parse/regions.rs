@@ -5,7 +5,8 @@ use hashbrown::HashMap;
 use super::locations::{Located, Trailing};
 use super::{Parser, Use};
 use crate::{
-    Block, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, limits, source_name,
+    Block, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, deeper, limits,
+    source_name,
 };
 
 /// An argument of a region's first block, named before the region itself.
@@ -79,7 +80,7 @@ impl<'a> Parser<'a> {
         self.expect("{")?;
         let (region, mark) = (self.ir.new_region(), self.values.mark());
         self.regions.push(OpenRegion::default());
-        self.blocks(region, arguments)?;
+        deeper(|| self.blocks(region, arguments))?;
         self.close_region()?;
         if def.traits.has(Traits::ISOLATED) {
             self.check_defined(start)?;

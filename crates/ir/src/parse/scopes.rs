@@ -112,11 +112,6 @@ impl<'a> ValueScopes<'a> {
         self.numbered[number as usize].replace(group)
     }
 
-    /// Whether no value is in scope or awaited.
-    pub fn is_empty(&self) -> bool {
-        self.mark() == (0, 0) && self.awaited.is_empty()
-    }
-
     pub fn mark(&self) -> (usize, usize) {
         (self.numbers.len(), self.names.len())
     }

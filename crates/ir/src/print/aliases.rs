@@ -2,10 +2,10 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Buffer, Printer, Text};
-use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type};
+use super::{Buffer, Printer};
+use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type, deeper};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Aliases {
     /// The definitions of maps and types so far.
     header: String,
@@ -25,7 +25,6 @@ pub(super) struct Aliases {
     spelled: HashSet<Type>,
 }
 
-#[derive(Clone)]
 struct LocationAlias {
     location: Attr,
     depth: usize,
@@ -72,11 +71,6 @@ impl Aliases {
         let depth = deepest.unwrap_or(0) + 1;
         self.locations[index] = LocationAlias { location, depth, comes_first };
         depth
-    }
-
-    /// Grows with each alias that is defined.
-    pub fn header_length(&self) -> usize {
-        self.header.len()
     }
 
     pub fn is_inside_struct(&self) -> bool {
@@ -140,7 +134,7 @@ impl Printer<'_> {
     pub(super) fn location_or_alias(&mut self, location: Attr) -> &mut Self {
         match self.aliases.location_numbers.get(&location) {
             Some(&number) => self.numbered_alias("#loc", number),
-            None => self.location(location),
+            None => deeper(|| self.location(location)),
         }
     }
 
@@ -210,7 +204,7 @@ impl Printer<'_> {
     }
 
     /// The whole text, with the aliases defined before and after it.
-    pub(super) fn finish(mut self) -> Text {
+    pub(super) fn finish(mut self) -> String {
         let mut header = Buffer::default();
         for (number, alias) in std::mem::take(&mut self.aliases.locations).iter().enumerate() {
             let line = self.capture(|p| {
@@ -223,10 +217,8 @@ impl Printer<'_> {
         }
         header.push_str(&self.aliases.header);
         header.push_str(&self.aliases.set_header);
-        if !header.is_empty() {
-            self.insertions.insert(0, (0, header));
-        }
-        Text { main: self.out, insertions: self.insertions }
+        self.out.splice(..0, header.iter().copied());
+        self.out.into_string()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Attributes, dictionaries and locations.
 
 use super::Printer;
-use crate::{Attr, AttrData, DialectId, Ident, Location, Op, Type};
+use crate::{Attr, AttrData, DialectId, Ident, Location, Op, Type, deeper};
 
 /// MLIR prints a dense constant in hex when it has more elements than this.
 const MOST_SPELLED_ELEMENTS: usize = 100;
@@ -84,9 +84,9 @@ impl Printer<'_> {
             }
             AttrData::Type(ty) => self.ty(*ty),
             AttrData::Array(items) => {
-                self.text("[").separated(items, |p, &it| p.short_attr(it)).text("]")
+                deeper(|| self.text("[").separated(items, |p, &it| p.short_attr(it)).text("]"))
             }
-            AttrData::Dict(dict) => self.dict(ir.entries(*dict).iter().copied()),
+            AttrData::Dict(dict) => deeper(|| self.dict(ir.entries(*dict).iter().copied())),
             AttrData::Symbol { root, nested } => {
                 nested.iter().fold(self.symbol(*root), |p, &name| p.text("::").symbol(name))
             }

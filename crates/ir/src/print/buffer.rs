@@ -36,12 +36,6 @@ impl Buffer {
     }
 }
 
-impl From<Vec<u8>> for Buffer {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self(bytes)
-    }
-}
-
 impl Deref for Buffer {
     type Target = Vec<u8>;
 

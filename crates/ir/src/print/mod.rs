@@ -8,8 +8,6 @@ mod buffer;
 mod functions;
 mod names;
 mod ops;
-mod outline;
-mod parallel;
 mod repeats;
 mod spellings;
 mod types;
@@ -18,7 +16,6 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 pub(crate) use ops::OPAQUE_PROPERTIES;
-pub use outline::{OpWriter, PrintedOutline};
 
 use self::buffer::Buffer;
 use crate::parse::is_keyword;
@@ -47,8 +44,6 @@ pub struct PrintOptions {
     pub locations: Locations,
     /// Show source names, give structs aliases, and keep strings and long constants legible.
     pub readable: bool,
-    /// Use no other thread, however large the module.
-    pub one_thread: bool,
 }
 
 impl PrintOptions {
@@ -60,33 +55,15 @@ impl PrintOptions {
 
 /// The text of `root` and all inside it, with its aliases and a final newline.
 pub fn print(ir: &Ir, root: Op, options: PrintOptions) -> String {
-    let text = print_in_pieces(ir, root, options);
-    if text.insertions.is_empty() { text.main } else { text.pieces().concat().into() }.into_string()
-}
-
-/// The same, without the cost of joining its pieces.
-pub fn print_in_pieces(ir: &Ir, root: Op, options: PrintOptions) -> Text {
-    Printer::after_printing(ir, root, options).finish()
-}
-
-/// Text that was written in several buffers.
-pub struct Text {
-    main: Buffer,
-    /// The other buffers, each with its offset in the main one, in order.
-    insertions: Vec<(usize, Buffer)>,
-}
-
-impl Text {
-    /// The text, in order.
-    pub fn pieces(&self) -> Vec<&[u8]> {
-        let (mut pieces, mut start) = (Vec::new(), 0);
-        for (offset, inserted) in &self.insertions {
-            pieces.extend([&self.main[start..*offset], &inserted[..]]);
-            start = *offset;
-        }
-        pieces.push(&self.main[start..]);
-        pieces
+    let mut printer = Printer::new(ir, options, names::Names::new(ir, options));
+    printer.names.name_root(root);
+    if ir.parent_op(root).is_none() {
+        // A line of ample length for each op. Pages that stay untouched cost nothing.
+        printer.out.reserve(ir.op_count() * 80);
     }
+    printer.aliases.number_locations(ir, root, options);
+    printer.op(root).text("\n");
+    printer.finish()
 }
 
 /// Writes the text of ops, types and attributes.
@@ -95,7 +72,6 @@ pub struct Printer<'a> {
     pub ir: &'a Ir,
     options: PrintOptions,
     out: Buffer,
-    insertions: Vec<(usize, Buffer)>,
     indent: usize,
     /// The op being printed, and the dialect whose prefix is dropped here.
     current_op: Option<Op>,
@@ -114,7 +90,6 @@ impl<'a> Printer<'a> {
             ir,
             options,
             out: Buffer::default(),
-            insertions: Vec::new(),
             indent: 0,
             current_op: None,
             default_dialect: Some(DialectId::Builtin),
@@ -124,22 +99,6 @@ impl<'a> Printer<'a> {
             type_ranges: Vec::new(),
             cached_text: Vec::new(),
         }
-    }
-
-    fn after_printing(ir: &'a Ir, root: Op, options: PrintOptions) -> Self {
-        let mut printer = Self::new(ir, options, names::Names::new(ir, options));
-        printer.names.name_root(root);
-        if ir.parent_op(root).is_none() {
-            printer.reserve(ir.op_count());
-        }
-        printer.aliases.number_locations(ir, root, options);
-        printer.op(root).text("\n");
-        printer
-    }
-
-    /// Makes room for a line of ample length for each op. Untouched pages cost nothing.
-    fn reserve(&mut self, ops: usize) {
-        self.out.reserve(ops * 80);
     }
 
     /// Whether this is a whole file, and not a type or attribute that must stay on one line.

@@ -5,7 +5,7 @@
 
 use super::Buffer;
 use super::spellings::{Spelling, Spellings};
-use crate::{Block, Ir, Op, PrintOptions, Region, Traits, Value, ValueDef};
+use crate::{Block, Ir, Op, PrintOptions, Region, Value, ValueDef, deeper};
 
 #[derive(Clone, Copy)]
 enum Name {
@@ -40,7 +40,7 @@ impl Name {
 
 const FOLLOWER: u32 = 4;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Counters {
     value: u32,
     argument: u32,
@@ -55,8 +55,6 @@ pub(super) struct Names<'a> {
     pub spellings: Spellings,
     /// Whether any value follows another.
     has_followers: bool,
-    /// The bodies of modules, whose ops are named as they are printed.
-    deferred: Vec<Block>,
     next: Counters,
 }
 
@@ -79,7 +77,6 @@ impl<'a> Names<'a> {
             blocks: Vec::new(),
             spellings: Spellings::default(),
             has_followers: false,
-            deferred: Vec::new(),
             next: Counters::default(),
         }
     }
@@ -87,19 +84,6 @@ impl<'a> Names<'a> {
     pub fn name_root(&mut self, root: Op) {
         self.results(root);
         self.regions_inside(&[root]);
-    }
-
-    /// Whether each op of `block` still needs [`name_inside`](Self::name_inside).
-    pub fn is_deferred(&self, block: Block) -> bool {
-        self.deferred.binary_search(&block).is_ok()
-    }
-
-    /// Names what is in an op that sees no value from outside.
-    pub fn name_inside(&mut self, op: Op) {
-        if !self.ir.regions(op).is_empty() {
-            self.next = Counters::default();
-            self.regions_inside(&[op]);
-        }
     }
 
     pub fn block_number(&self, block: Block) -> u32 {
@@ -157,7 +141,7 @@ impl Names<'_> {
             if !self.options.generic {
                 self.next = outer;
             }
-            self.region(region);
+            deeper(|| self.region(region));
         }
     }
 
@@ -180,15 +164,7 @@ impl Names<'_> {
                 }
             }
         }
-        let is_table =
-            ir.region_op(region).is_some_and(|op| ir.has_trait(op, Traits::SYMBOL_TABLE));
-        let sees_nothing = self.next == Counters::default() && self.spellings.taken_count() == 0;
-        match *ir.blocks(region) {
-            [body] if is_table && sees_nothing && !self.options.generic => {
-                self.deferred.insert(self.deferred.partition_point(|&it| it < body), body);
-            }
-            _ => self.regions_inside(&owners),
-        }
+        self.regions_inside(&owners);
         self.spellings.release(mark);
     }
 

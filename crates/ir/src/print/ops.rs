@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Value};
+use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Value, deeper};
 
 /// The attribute in which an unregistered op keeps its `<{…}>`. No text can spell this name.
 pub(crate) const OPAQUE_PROPERTIES: &str = "";
@@ -34,7 +34,6 @@ impl Printer<'_> {
         self.repeats.holes.clear();
         if syntax.and_then(|syntax| self.custom_form(op, syntax)).is_none() {
             self.out.truncate(start);
-            self.insertions.retain(|&(offset, _)| offset <= start);
             self.repeats.holes.clear();
             let ir = self.ir;
             self.text("\"").text(ir.name(op)).text("\"").generic_form(op);
@@ -206,13 +205,11 @@ impl Printer<'_> {
             }
             let hidden = if terminators { None } else { ir.terminator(block) };
             self.indent += 2;
-            if self.names.is_deferred(block) {
-                self.independent_ops(block);
-            } else {
+            deeper(|| {
                 for op in ir.ops(block).filter(|&op| Some(op) != hidden) {
                     self.newline().op(op);
                 }
-            }
+            });
             self.indent -= 2;
         }
         self.default_dialect = outer_dialect;

@@ -70,7 +70,7 @@ enum Next {
     End,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Repeats {
     /// Each key with its first piece and its hash.
     known: HashTable<(Key, u32, u64)>,

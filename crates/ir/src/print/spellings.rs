@@ -10,7 +10,7 @@ use crate::{Ident, Ir, Op, PlainOpMap, source_name};
 /// The number of a text such as `%cst0_i32`.
 pub(super) type Spelling = u32;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Spellings {
     texts: Interner<Spelling, Box<str>>,
     is_taken: Vec<bool>,

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Printer;
-use crate::{DialectId, Extent, SpirvType, Type, TypeData};
+use crate::{DialectId, Extent, SpirvType, Type, TypeData, deeper};
 
 impl Printer<'_> {
     /// Prints a type.
@@ -51,7 +51,7 @@ impl Printer<'_> {
 
     fn new_type(&mut self, ty: Type) {
         let start = self.out.len();
-        self.spell_type(ty);
+        deeper(|| _ = self.spell_type(ty));
         // Inside a struct, the text of a type depends on which structs are open.
         if self.aliases.is_inside_struct() || self.current_op.is_none() {
             return;

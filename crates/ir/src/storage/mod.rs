@@ -62,10 +62,6 @@ pub struct Ir {
     symbol_index: OnceLock<symbol_uses::SymbolIndex>,
 }
 
-/// The length of each arena at some moment.
-#[derive(Clone, Copy, Debug)]
-pub struct Mark([usize; 6]);
-
 #[derive(Clone)]
 struct OpData {
     kind: OpKind,
@@ -186,25 +182,6 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
-    }
-
-    /// Marks all that has been made so far, for [`forget_since`](Self::forget_since).
-    pub fn mark(&self) -> Mark {
-        let Self { ops, operands, links, blocks, regions, values, .. } = self;
-        Mark([ops.len(), operands.len(), links.len(), blocks.len(), regions.len(), values.len()])
-    }
-
-    /// Drops the ops, blocks, regions and values made since `mark`, whose handles will be used
-    /// again. Nothing older may refer to them.
-    pub fn forget_since(&mut self, Mark([ops, operands, links, blocks, regions, values]): Mark) {
-        self.ops.truncate(ops);
-        self.op_locations.truncate(ops);
-        self.operands.truncate(operands);
-        self.links.truncate(links);
-        self.blocks.truncate(blocks);
-        self.regions.truncate(regions);
-        self.values.truncate(values);
-        self.argument_locations.retain(|argument, _| argument.index() < values);
     }
 
     /// Changes the place of every op.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 #[track_caller]
 fn assert_refused(text: String, cause: &str) {
-    let reader = std::thread::Builder::new().stack_size(64 << 20);
+    let reader = std::thread::Builder::new().stack_size(2 << 20);
     let error = reader.spawn(move || crate::read(&text).err()).unwrap().join().unwrap().unwrap();
     assert!(error.message().contains(cause), "{error}");
 }

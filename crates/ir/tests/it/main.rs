@@ -6,7 +6,6 @@ mod dominance;
 mod identity;
 mod limits;
 mod names;
-mod threads;
 mod uses;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spirelet_binary::{ExportOptions, LARGE_BYTES, export_text};
+use spirelet_binary::ExportOptions;
 use spirelet_ir::ParseOptions;
 
-use crate::module::new_ir;
 use crate::source::Source;
 use crate::{Module, Result};
 
@@ -30,11 +29,6 @@ impl Source {
 
     /// The verified binary of a text.
     pub(super) fn exported(self: &Arc<Self>, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
-        if self.bytes.len() > LARGE_BYTES
-            && let Some(words) = export_text(new_ir(), &self.text()?, options)
-        {
-            return Ok(words);
-        }
         Module::parse(self.clone(), &ParseOptions::default())?.export(options)
     }
 }

@@ -5,7 +5,6 @@ use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::path::Path;
 
 use clap::builder::styling::AnsiColor;
-use spirelet_binary::TextSink;
 use spirelet_ir::limits::INPUT_BYTES;
 
 use super::{Failure, Outcome};
@@ -88,25 +87,6 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
             Error::new(format!("cannot write it: {cause}")).in_file(name).into()
         }
     })
-}
-
-/// Writes the text that `produce` gives piece by piece, of about `size` bytes. If that fails for
-/// any reason, this has written nothing and gives `None`.
-pub fn try_write_text(
-    path: Option<&Path>,
-    size: usize,
-    produce: impl FnOnce(TextSink<'_>) -> Option<()>,
-) -> Option<Outcome> {
-    if let Some(path) = as_file(path).filter(|path| path.is_file() || !path.exists()) {
-        let write = |file: &mut File| {
-            let produced = produce(&mut |piece| file.write_all(piece).ok());
-            produced.ok_or(io::ErrorKind::Other.into())
-        };
-        return replace(path, size, write).ok().map(Ok);
-    }
-    let mut text = Vec::with_capacity(size);
-    produce(&mut |piece| text.write_all(piece).ok())?;
-    Some(write_text(path, &text))
 }
 
 fn replace(

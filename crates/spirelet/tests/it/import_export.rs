@@ -44,6 +44,20 @@ fn either_byte_order_gives_the_same_text_on_every_trip() {
     assert_eq!(code(&export(&text)), code(&example()));
 }
 
+/// The binary has an allocator and link flags of its own, which only show on a large input.
+#[test]
+fn the_command_gives_what_the_library_gives() {
+    let steps = (1..20_000).map(|at| format!("%{at} = spirv.IMul %{}, %0 : i32\n", at - 1));
+    let text = format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{
+        spirv.func @f(%0: i32) \"None\" {{\n{}spirv.Return\n}}\n}}",
+        String::from_iter(steps)
+    );
+    let binary = export(&text);
+    assert!(binary == spirelet::Module::from_text(&text).unwrap().to_binary().unwrap());
+    assert!(import(&binary) == spirelet::Module::from_binary(&binary).unwrap().to_text());
+}
+
 #[test]
 fn edits_by_hand_are_carried() {
     let store = "spirv.Store \"Output\" %fragColor_addr, ";

@@ -52,7 +52,10 @@ const SWITCHES: &[Switch] = &[
     ("mlir-print-ir-before-all", "Print the IR before each pass", |f, on| f.print_before_all = on),
     ("mlir-print-ir-after-all", "Print the IR after each pass", |f, on| f.print_after_all = on),
     ("mlir-timing", "Print the time that each step takes", |f, on| f.timing = on),
-    ("mlir-disable-threading", "Use one thread", |f, on| f.print.one_thread = on),
+    ("mlir-disable-threading", "Use one thread", |_, on| {
+        // Only the first choice of a pool counts, so a second mention of the flag changes nothing.
+        _ = on.then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build_global());
+    }),
     ("readable", "Keep source names and lines, as `import` prints them", |f, on| {
         f.print.readable = on
     }),

@@ -3,10 +3,14 @@
 //! MLIR tries six significant digits in scientific form. If they do not read back as the same
 //! bits, it prints as many as the format needs, and if that has no point, the bits in hex.
 
+mod decimal;
+
 use std::fmt::Write;
 
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
+
+use self::decimal::{Decimal, SHORT_DIGITS};
 
 macro_rules! float_kinds {
     ($($kind:ident $name:literal $width:literal,)*) => {
@@ -94,10 +98,8 @@ impl FloatKind {
 
     /// Appends the spelling of `bits`, and says whether it is decimal.
     pub(crate) fn spell(self, bits: u64, out: &mut impl Write) -> bool {
-        if self.spell_exact(bits, out).is_some() {
-            return true;
-        }
-        let decimal = with_format!(self, F => spell_rounded::<F>(bits)).flatten();
+        let decimal = self.spell_quickly(bits).or_else(|| self.spell_softly(bits));
+        let decimal = decimal.filter(|text| text.contains('.'));
         match &decimal {
             Some(text) => _ = out.write_str(text),
             None => _ = write!(out, "0x{bits:X}"),
@@ -105,85 +107,32 @@ impl FloatKind {
         decimal.is_some()
     }
 
-    /// The fast path, for values with a short exact decimal form: nothing needs rounding.
-    fn spell_exact(self, bits: u64, out: &mut impl Write) -> Option<()> {
+    /// The decimal spelling of a finite value, if 128-bit arithmetic is enough to find it.
+    fn spell_quickly(self, bits: u64) -> Option<String> {
         let value = self.decode(bits).filter(|value| value.is_finite())?;
-        let (significand, exponent) = exact_decimal(value.abs())?;
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(significand);
-        let sign = if value.is_sign_negative() { "-" } else { "" };
-        let whole_digits = digits.len() as i32 + exponent;
-        if digits.len() <= 6 {
-            let (first, rest) = digits.split_at(1);
-            let power = whole_digits - 1;
-            let mark = match power {
-                ..=-10 => "e-",
-                -9..0 => "e-0",
-                0..10 => "e+0",
-                10.. => "e+",
-            };
-            let (zeros, mut buffer) = (&"000000"[rest.len()..], itoa::Buffer::new());
-            return write_all(
-                out,
-                [sign, first, ".", rest, zeros, mark, buffer.format(power.abs())],
-            );
-        }
-        let most_digits = match self {
-            Self::F32 => 9,
-            Self::F64 => 15,
-            _ => return None,
+        let short = Decimal::new(value, SHORT_DIGITS)?.padded();
+        let digits = match self {
+            Self::F32 if short.parse() != Ok(value as f32) => 9,
+            Self::F64 if short.parse() != Ok(value) => 17,
+            _ => return Some(short),
         };
-        if digits.len() > most_digits || exponent >= 0 || whole_digits < 0 {
-            return None;
-        }
-        // Six digits may still name an f32 when they are within its rounding error.
-        let step = 10u64.pow(digits.len() as u32 - 6);
-        let distance = (significand % step).min(step - significand % step);
-        if self == Self::F32 && distance << 23 <= significand {
-            return None;
-        }
-        let (whole, fraction) = digits.split_at(whole_digits as usize);
-        write_all(out, [sign, if whole.is_empty() { "0" } else { whole }, ".", fraction])
+        Some(Decimal::new(value, digits)?.natural(digits))
     }
-}
 
-/// Formatting would take longer than finding the digits.
-fn write_all<const N: usize>(out: &mut impl Write, parts: [&str; N]) -> Option<()> {
-    parts.into_iter().try_for_each(|part| out.write_str(part)).ok()
+    /// The same for any finite value, at ten times the cost.
+    fn spell_softly(self, bits: u64) -> Option<String> {
+        with_format!(self, F => {
+            let value = Some(F::from_bits(bits.into())).filter(|value| value.is_finite())?;
+            // The width is the most zeros to pad with, so 0 forces the scientific form.
+            let short = format!("{value:#0$.SHORT_DIGITS$}", 0);
+            let reads_back = short.parse::<F>().is_ok_and(|read| read.bitwise_eq(value));
+            if reads_back { short } else { value.to_string() }
+        })
+    }
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {
     From::from_bits(bits.into()).convert(&mut false).value.to_bits() as u64
-}
-
-/// `value` as digits times a power of ten, if 64 bits hold the digits.
-fn exact_decimal(value: f64) -> Option<(u64, i32)> {
-    if value == 0.0 {
-        return Some((0, 0));
-    }
-    let bits = value.is_normal().then_some(value.to_bits())?;
-    let mantissa = bits & ((1 << 52) - 1) | 1 << 52;
-    let odd = mantissa >> mantissa.trailing_zeros();
-    let power = (bits >> 52) as i32 - 1075 + mantissa.trailing_zeros() as i32;
-    let factor = if power < 0 { 5u64 } else { 2 }.checked_pow(power.unsigned_abs())?;
-    let (mut digits, mut exponent) = (odd.checked_mul(factor)?, power.min(0));
-    while digits % 10 == 0 {
-        (digits, exponent) = (digits / 10, exponent + 1);
-    }
-    Some((digits, exponent))
-}
-
-fn spell_rounded<F: Float>(bits: u64) -> Option<String> {
-    let value = F::from_bits(bits.into());
-    if !value.is_finite() {
-        return None;
-    }
-    // The width is the most zeros to pad with, so 0 forces the scientific form.
-    let short = format!("{value:#0$.6}", 0);
-    if short.parse::<F>().is_ok_and(|read| read.bitwise_eq(value)) {
-        return Some(short);
-    }
-    Some(value.to_string()).filter(|full| full.contains('.'))
 }
 
 #[cfg(test)]
@@ -208,21 +157,23 @@ mod tests {
     }
 
     #[test]
-    fn the_fast_path_agrees_with_soft_floats() {
+    fn the_quick_spelling_is_that_of_soft_floats() {
         let mut taken = 0;
-        for kind in [FloatKind::F16, FloatKind::F32, FloatKind::F64] {
-            for power in -14..12 {
-                for odd in (0..400).map(|n| n * n * 26 + 1) {
-                    let bits = kind.encode(f64::from(odd) * 2f64.powi(power)).unwrap();
-                    let mut fast = String::new();
-                    if kind.spell_exact(bits, &mut fast).is_some() {
-                        let slow = with_format!(kind, F => spell_rounded::<F>(bits)).flatten();
-                        assert_eq!(Some(fast), slow);
-                        taken += 1;
+        for kind in [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64] {
+            for power in -70..70 {
+                for n in 0..60 {
+                    let dyadic = f64::from(n * n * n * 26 + 1) * 2f64.powi(power);
+                    let decimal = f64::from(n * n - 7) * 10f64.powi(power / 3);
+                    for value in [dyadic, decimal, decimal / 3.0, -0.0] {
+                        let bits = kind.encode(value).unwrap();
+                        if let Some(quick) = kind.spell_quickly(bits) {
+                            assert_eq!(Some(quick), kind.spell_softly(bits));
+                            taken += 1;
+                        }
                     }
                 }
             }
         }
-        assert!(taken > 5000);
+        assert!(taken > 100_000);
     }
 }

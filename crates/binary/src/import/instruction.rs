@@ -1,0 +1,172 @@
+//! Converts one instruction in a function.
+//!
+//! Most instructions are some values followed by a few literals, such as a load's pointer and then
+//! its alignment. The values become SSA operands. All that follows them, with the decorations of
+//! the result, becomes the op's attributes. The same few tails occur all over a module, so each is
+//! converted once and then known by its words. A tail that holds a further value is not remembered.
+
+use smallvec::SmallVec;
+use spirelet_dialect::{kind_of, types};
+use spirelet_grammar::{Instruction, Opcode};
+use spirelet_ir::{Attr, Dict, Op, OpState, PlainOp, Result, Type, Value};
+use spirelet_words::{Id, Inst};
+
+use super::globals::is_read_on_demand;
+use super::{Importer, error};
+use crate::classes::{is_constant, is_non_semantic, leading_ids};
+
+type Operands = SmallVec<[Value; 6]>;
+
+/// All that an op's attributes depend on: which instruction it is, its type, how many values it
+/// starts with, the words after those, and its decorations.
+pub type Tail = SmallVec<[u32; 12]>;
+
+/// An instruction whose leading values have been read.
+struct Begun<'a> {
+    inst: Inst<'a>,
+    instruction: Instruction,
+    ty: Type,
+    result: Option<Id>,
+    operands: Operands,
+    /// The words that are left.
+    rest: &'a [u32],
+}
+
+impl<'a> Importer<'a> {
+    /// Adds the op for `inst`, if it needs one of its own. `placement` names a unit attribute for it.
+    #[inline]
+    pub(super) fn instruction(
+        &mut self,
+        inst: Inst<'a>,
+        placement: Option<&'static str>,
+    ) -> Result<Option<Op>> {
+        let instruction = match inst.opcode() {
+            Opcode::Line | Opcode::NoLine => return self.follow_line(inst).map(|()| None),
+            Opcode::Phi | Opcode::SelectionMerge | Opcode::LoopMerge => return Ok(None),
+            Opcode::Branch | Opcode::BranchConditional | Opcode::Switch => {
+                return Err(error(inst, "expected a label before this branch"));
+            }
+            _ => self.instruction_of(inst),
+        };
+        let (Some(core), Some(instruction)) = (inst.grammar(), instruction) else {
+            return Ok(None);
+        };
+        if is_constant(core) || is_read_on_demand(inst.opcode(), core) {
+            return Ok(None);
+        }
+        let has_type = core.has_result_type();
+        let ty = if has_type { self.ty(inst.word(1), inst)? } else { Type::NONE };
+        let mut first = 1 + usize::from(has_type);
+        let result = core.has_result().then(|| inst.word(first));
+        first += usize::from(result.is_some());
+        let operands = Operands::new();
+        let mut begun =
+            Begun { inst, instruction, ty, result, operands, rest: inst.words_from(first) };
+        let attrs = match inst.opcode() {
+            Opcode::ExtInst if !is_non_semantic(instruction) => {
+                begun.rest = inst.words_from(first + 2);
+                self.values_and_tail(&mut begun)?
+            }
+            // Which of these operands are values depends on the function that they stand in.
+            Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => self.attributes(&mut begun)?,
+            _ => self.values_and_tail(&mut begun)?,
+        };
+        let plain =
+            PlainOp { kind: kind_of(instruction), attrs, result: (ty != Type::NONE).then_some(ty) };
+        let op = self.add_plain(plain, &begun.operands, inst);
+        if self.line.is_some() {
+            self.ir.set_location(op, self.line);
+        }
+        if let Some(name) = placement {
+            self.ir.set_attr(op, name, Attr::UNIT);
+        }
+        match (result, plain.result) {
+            (Some(id), Some(_)) => self.define(id, self.ir.latest_value()),
+            (Some(id), None) => self.define_void(id, op),
+            (None, _) => {}
+        }
+        Ok(Some(op))
+    }
+
+    /// Reads the leading values, and returns the attributes for what follows them.
+    #[inline(always)]
+    fn values_and_tail(&mut self, begun: &mut Begun<'a>) -> Result<Dict> {
+        let ids = &begun.rest[..begun.rest.len().min(leading_ids(begun.instruction))];
+        let is_chain =
+            matches!(begun.inst.opcode(), Opcode::AccessChain | Opcode::InBoundsAccessChain);
+        if is_chain && !self.known.member_names.is_empty() {
+            self.access_chain(ids, begun)?;
+        } else {
+            for &id in ids {
+                let Some(value) = self.value(id, begun.inst)? else { break };
+                begun.operands.push(value);
+            }
+        }
+        begun.rest = &begun.rest[begun.operands.len()..];
+        let decorated = begun.result.filter(|&id| self.notes(id).is_decorated());
+        if begun.rest.is_empty() && decorated.is_none() {
+            return Ok(Dict::EMPTY);
+        }
+        self.tail(begun, decorated)
+    }
+
+    fn tail(&mut self, begun: &mut Begun<'a>, decorated: Option<Id>) -> Result<Dict> {
+        let count = begun.operands.len();
+        let head = [begun.instruction.index(), begun.ty.index(), count, begun.rest.len()];
+        let mut tail = Tail::from_slice(&head.map(|it| it as u32));
+        begun.rest.iter().for_each(|&word| tail.push(word));
+        for it in decorated.map_or(&[][..], |id| self.module.decorations(id)) {
+            tail.push(it.decoration.0);
+            tail.push(it.parameters.len() as u32);
+            it.parameters.iter().for_each(|&word| tail.push(word));
+        }
+        if let Some(&attrs) = self.known.tails.get(&tail) {
+            return Ok(attrs);
+        }
+        let attrs = self.attributes(begun)?;
+        if begun.operands.len() == count {
+            self.known.tails.insert(tail, attrs);
+        }
+        Ok(attrs)
+    }
+
+    /// Converts the rest of the operands as the signature says, and the decorations.
+    fn attributes(&mut self, begun: &mut Begun<'a>) -> Result<Dict> {
+        let Begun { inst, instruction, .. } = *begun;
+        let mut state = OpState::new(kind_of(instruction));
+        state.operands = std::mem::take(&mut begun.operands);
+        if !begun.rest.is_empty() {
+            let values = self.values_in_function(inst, instruction);
+            self.operands(inst, instruction, values, &mut state)?;
+        }
+        if let Some(id) = begun.result {
+            self.decorate(&mut state, id, Some(instruction))?;
+        }
+        let attrs = self.ir.state_attrs(&state);
+        begun.operands = state.operands;
+        Ok(attrs)
+    }
+
+    /// Reads the operands of an access chain, and names each struct index after its member.
+    fn access_chain(&mut self, ids: &[Id], begun: &mut Begun<'a>) -> Result<()> {
+        let Some((&base, indices)) = ids.split_first() else { return Ok(()) };
+        let Some(base) = self.value(base, begun.inst)? else { return Ok(()) };
+        let mut ty = self.ir.as_pointer_type(self.ir.type_of(base)).map(|(pointee, _)| pointee);
+        begun.operands.push(base);
+        for &id in indices {
+            let constant = self.module.def(id).filter(|def| def.opcode() == Opcode::Constant);
+            let index = constant.filter(|_| !self.notes(id).is_decorated()).map(|def| def.word(3));
+            let member = ty
+                .zip(index)
+                .and_then(|(ty, at)| self.ir.struct_body(ty)?.members.get(at as usize));
+            let value = match member.and_then(|member| member.name) {
+                Some(name) => Some(self.named_index(id, name, begun.inst)?),
+                None => self.value(id, begun.inst)?,
+            };
+            let Some(value) = value else { break };
+            begun.operands.push(value);
+            ty = ty.and_then(|ty| types::member_type(self.ir, ty, index.unwrap_or(0)));
+        }
+        Ok(())
+    }
+}
