@@ -21,6 +21,7 @@ pub enum DialectId {
     Ub,
     Affine,
     Gpu,
+    Bufferization,
     /// Ops that no dialect defines. They have a name and nothing else.
     Unregistered,
 }
@@ -159,6 +160,8 @@ pub struct Dialect {
     pub parse_attr: Option<Reader<Attr>>,
     /// Prints one of its attributes whole, from the `#`.
     pub print_attr: Option<fn(&mut Printer<'_>, Attr)>,
+    /// Rewrites one of its ops that was read in generic form, where versions of MLIR differ.
+    pub respell_generic: Option<fn(&mut Ir, &mut OpState)>,
     /// Checks an attribute, on any op, whose name has this dialect's prefix.
     pub verify_attr: Option<AttrRule>,
     /// The same for an attribute on a function's result, or on an argument of the given type.
@@ -179,6 +182,7 @@ impl Dialect {
             print_type: None,
             parse_attr: None,
             print_attr: None,
+            respell_generic: None,
             verify_attr: None,
             verify_signature_attr: None,
             ops_stand_alone: false,

@@ -78,8 +78,14 @@ impl SymbolTables {
     /// The op that the attribute `symbol` names, seen from the nearest table around `user`.
     pub fn resolve(&self, ir: &Ir, user: Op, symbol: Attr) -> Option<Op> {
         let AttrData::Symbol { root, nested } = ir.attr_data(symbol) else { return None };
+        let outer = self.find(ir, user, *root)?;
+        nested.iter().try_fold(outer, |op, &name| self.0.get(&op)?.get(name))
+    }
+
+    /// The op called `name` in the nearest table around `user`.
+    pub fn find(&self, ir: &Ir, user: Op, name: Ident) -> Option<Op> {
         let table =
             ir.ancestors(user).skip(1).find(|&op| ir.has_trait(op, Traits::SYMBOL_TABLE))?;
-        std::iter::once(root).chain(nested).try_fold(table, |op, &name| self.0.get(&op)?.get(name))
+        self.0.get(&table)?.get(name)
     }
 }

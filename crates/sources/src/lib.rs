@@ -13,6 +13,7 @@ mod keywords;
 
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
 pub mod complex;
 mod evaluate;
@@ -23,6 +24,7 @@ pub mod gpu;
 pub mod index;
 pub mod math;
 pub mod memref;
+mod quirks;
 mod regions;
 pub mod scf;
 mod shapes;

@@ -2,7 +2,7 @@
 
 use spirelet_ir::{Dialect, DialectId};
 
-use crate::arith::{FLOAT_BINARY, FLOAT_UNARY, INT_BINARY};
+use crate::arith::{FAST_MATH, FLOAT_BINARY, FLOAT_UNARY, INT_BINARY, ROUNDING_MODE};
 use crate::form::TypeRule::{BoolsOf, Same};
 use crate::form::classes::{FLOATS, INTS_OR_INDICES};
 use crate::form::{Form, Text, name_by_slot, one};
@@ -78,7 +78,8 @@ const CLAMP: Form = Form {
 
 const FMA: Form = Form {
     operands: &[one("a", Same("result")), one("b", Same("result")), one("c", Same("result"))],
-    text: Text::Template(" $a, $b, $c{ fastmath$fastmath}# : &result"),
+    properties: &[FAST_MATH, ROUNDING_MODE],
+    text: Text::Template(" $a, $b, $c{ $roundingmode}{ fastmath$fastmath}# : &result"),
     ..FLOAT_UNARY
 };
 

@@ -41,7 +41,7 @@ macro_rules! require {
 macro_rules! dialects {
     ($($id:ident $module:ident,)*) => {
         /// Every source dialect, for [`Ir::new`](spirelet_ir::Ir::new).
-        pub static DIALECTS: [&Dialect; 13] = [$(&crate::$module::DIALECT,)*];
+        pub static DIALECTS: [&Dialect; 14] = [$(&crate::$module::DIALECT,)*];
 
         /// The form of a kind of op. Ops of other dialects have an empty one.
         pub(crate) fn form(kind: OpKind) -> &'static Form {
@@ -56,6 +56,7 @@ macro_rules! dialects {
 dialects! {
     Affine affine,
     Arith arith,
+    Bufferization bufferization,
     Cf cf,
     Complex complex,
     Func func,

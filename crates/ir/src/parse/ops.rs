@@ -203,6 +203,10 @@ impl<'a> Parser<'a> {
         let (inputs, results) = self.functional_type()?;
         state.operands.extend(self.resolve_each(&operands, &inputs)?);
         state.results.extend(results);
+        if let Some(respell) = self.ir.dialect(state.kind.dialect).and_then(|it| it.respell_generic)
+        {
+            respell(self.ir, state);
+        }
         Ok(())
     }
 

@@ -26,6 +26,14 @@ impl Printer<'_> {
         self.text(" loc(").location_or_alias(location).text(")")
     }
 
+    /// Prints an op from its name on, for an op around it that stands for its results.
+    pub fn nested_op(&mut self, op: Op) -> &mut Self {
+        let outer = self.default_dialect.take();
+        self.new_form(op);
+        self.default_dialect = outer;
+        self
+    }
+
     /// Prints an op from its name on, in its custom form if it has one that fits.
     #[inline(never)]
     fn new_form(&mut self, op: Op) {

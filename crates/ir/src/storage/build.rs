@@ -35,6 +35,15 @@ enum AttrName {
     Interned(Ident),
 }
 
+impl AttrName {
+    fn is(self, ir: &Ir, name: &str) -> bool {
+        match self {
+            Self::Static(own) => own == name,
+            Self::Interned(own) => ir.bytes(own) == name.as_bytes(),
+        }
+    }
+}
+
 /// The parts of an op that is not made yet.
 ///
 /// The chaining methods suit code that builds ops, and the fields suit parsers.
@@ -126,11 +135,12 @@ impl OpState {
 
     /// The attribute called `name`, among those added so far.
     pub fn get_attr(&self, ir: &Ir, name: &str) -> Option<Attr> {
-        let matches = |key| match key {
-            AttrName::Static(key) => key == name,
-            AttrName::Interned(key) => ir.bytes(key) == name.as_bytes(),
-        };
-        self.attrs.iter().rfind(|entry| matches(entry.0)).map(|entry| entry.1)
+        self.attrs.iter().rfind(|entry| entry.0.is(ir, name)).map(|entry| entry.1)
+    }
+
+    /// Takes back the attribute called `name`.
+    pub fn remove_attr(&mut self, ir: &Ir, name: &str) {
+        self.attrs.retain(|entry| !entry.0.is(ir, name));
     }
 
     /// Adds an edge.

@@ -86,7 +86,7 @@ pub(super) fn elementwise(cx: &mut Context) -> Lowered {
         MmaOperation::DivU => op::UDiv,
         MmaOperation::NegateF => op::FNegate,
         MmaOperation::NegateS => op::SNegate,
-        MmaOperation::ExtF => op::FConvert,
+        MmaOperation::ExtF | MmaOperation::TruncF => op::FConvert,
         MmaOperation::MaxF | MmaOperation::MinF => {
             return Err("cooperative matrices have no minimum or maximum".into());
         }

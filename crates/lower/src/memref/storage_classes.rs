@@ -57,7 +57,7 @@ impl Client {
             Some(&AttrData::SpirvEnum { kind: S::KIND, value }) => return Some(S(value)),
             Some(&AttrData::Int { value, .. }) => value.try_into().ok()?,
             Some(_) => match AddressSpace::from_attr(ir, space?)? {
-                AddressSpace::Global => 0,
+                AddressSpace::Global | AddressSpace::Constant => 0,
                 AddressSpace::Workgroup => 3,
                 AddressSpace::Private => 6,
             },

@@ -6,7 +6,7 @@ use spirelet_ir::{Ir, Op, Result, Type};
 
 use super::keywords::{OPTIONAL_FAST_MATH, OVERFLOW, ROUNDING_MODE};
 use crate::form::classes::{FLOATS, INTS, classes, is_float, is_int_or_index, is_signless};
-use crate::form::{Form, Text, one};
+use crate::form::{Form, Property, Text, one};
 use crate::shapes::{agree, cast_types, check_cast, result_type};
 
 classes! {
@@ -23,6 +23,19 @@ pub(super) const INT_TO_FLOAT: Form = Form {
     rule: Some(check_shapes),
     ..Form::PURE
 };
+
+pub(super) const UNSIGNED_TO_FLOAT: Form = of_unsigned(INT_TO_FLOAT);
+pub(super) const WIDEN_UNSIGNED: Form = of_unsigned(WIDEN_INT);
+pub(super) const UNSIGNED_INDEX_CAST: Form = of_unsigned(INDEX_CAST);
+
+/// A cast that may promise that the highest bit of its operand is 0.
+const fn of_unsigned(cast: Form) -> Form {
+    Form {
+        properties: const { &[Property::flag("nonNeg")] },
+        text: Text::Template(" $in{ nneg$nonNeg}# : &in to &out"),
+        ..cast
+    }
+}
 
 pub(super) const FLOAT_TO_INT: Form =
     Form { operands: &[one("in", FLOATS)], results: &[one("out", INTS)], ..INT_TO_FLOAT };
@@ -53,6 +66,11 @@ pub(super) const NARROW_FLOAT: Form = Form {
     text: Text::Template(" $in{ $roundingmode}{ fastmath$fastmath}# : &in to &out"),
     rule: NARROW_INT.rule,
     ..WIDEN_FLOAT
+};
+
+pub(super) const CONVERT_FLOAT: Form = Form {
+    rule: Some(|ir, op| check_widths(ir, op, Ordering::Equal, "their widths differ")),
+    ..NARROW_FLOAT
 };
 
 pub(super) const SCALE_AND_WIDEN: Form = Form {

@@ -44,7 +44,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
-    /// How `arith.truncf` rounds.
+    /// How an op rounds, where that is not always to the nearest.
     RoundingMode in ["roundingmode"] {
         ToNearestEven "to_nearest_even" = 0,
         Downward "downward" = 1,
@@ -121,7 +121,7 @@ pub(super) const FLOAT_PREDICATE: Property = Property::required(
     "predicate",
     Kind::Keyword(&keywords("", Style::Number(Type::I64), FloatPredicate::CASES)),
 );
-pub(super) const ROUNDING_MODE: Property = Property::optional(
+pub(crate) const ROUNDING_MODE: Property = Property::optional(
     "roundingmode",
     Kind::Keyword(&keywords("", Style::Number(Type::I32), RoundingMode::CASES)),
 );

@@ -12,8 +12,8 @@ use spirelet_ir::{
 
 pub(crate) use casts::check_one_index;
 use casts::*;
-pub(crate) use keywords::FAST_MATH;
 use keywords::{ATTRIBUTES, FLOAT_PREDICATE, INT_PREDICATE, OVERFLOW};
+pub(crate) use keywords::{FAST_MATH, ROUNDING_MODE};
 pub use keywords::{FastMath, FloatPredicate, IntPredicate, Overflow, RoundingMode};
 
 use crate::form::TypeRule::{BoolsOf, Same};
@@ -24,7 +24,7 @@ use crate::shapes::{agree, cast_types, result_type};
 
 ops! {
     Arith "arith":
-    AddF "addf" FLOAT_BINARY + COMMUTATIVE,
+    AddF "addf" ROUNDED + COMMUTATIVE,
     AddI "addi" WRAPPING + COMMUTATIVE,
     AddUIExtended "addui_extended" WITH_CARRY + COMMUTATIVE,
     AndI "andi" INT_BINARY + COMMUTATIVE,
@@ -34,17 +34,19 @@ ops! {
     CmpF "cmpf" COMPARE_FLOATS,
     CmpI "cmpi" COMPARE_INTS,
     Constant "constant" CONSTANT + CONSTANT,
-    DivF "divf" FLOAT_BINARY,
+    ConvertF "convertf" CONVERT_FLOAT,
+    DivF "divf" ROUNDED,
     DivSI "divsi" EXACT,
     DivUI "divui" EXACT,
     ExtF "extf" WIDEN_FLOAT,
     ExtSI "extsi" WIDEN_INT,
-    ExtUI "extui" WIDEN_INT,
+    ExtUI "extui" WIDEN_UNSIGNED,
     FloorDivSI "floordivsi" INT_BINARY,
+    FlushDenormals "flush_denormals" FLOAT_UNARY,
     FPToSI "fptosi" FLOAT_TO_INT,
     FPToUI "fptoui" FLOAT_TO_INT,
     IndexCast "index_cast" INDEX_CAST,
-    IndexCastUI "index_castui" INDEX_CAST,
+    IndexCastUI "index_castui" UNSIGNED_INDEX_CAST,
     MaximumF "maximumf" FLOAT_BINARY + COMMUTATIVE,
     MaxNumF "maxnumf" FLOAT_BINARY + COMMUTATIVE,
     MaxSI "maxsi" INT_BINARY + COMMUTATIVE,
@@ -53,7 +55,7 @@ ops! {
     MinNumF "minnumf" FLOAT_BINARY + COMMUTATIVE,
     MinSI "minsi" INT_BINARY + COMMUTATIVE,
     MinUI "minui" INT_BINARY + COMMUTATIVE,
-    MulF "mulf" FLOAT_BINARY + COMMUTATIVE,
+    MulF "mulf" ROUNDED + COMMUTATIVE,
     MulI "muli" WRAPPING + COMMUTATIVE,
     MulSIExtended "mulsi_extended" WIDE_PRODUCT + COMMUTATIVE,
     MulUIExtended "mului_extended" WIDE_PRODUCT + COMMUTATIVE,
@@ -69,11 +71,12 @@ ops! {
     ShRSI "shrsi" EXACT,
     ShRUI "shrui" EXACT,
     SIToFP "sitofp" INT_TO_FLOAT,
-    SubF "subf" FLOAT_BINARY,
+    SubF "subf" ROUNDED,
     SubI "subi" WRAPPING,
+    SubUIExtended "subui_extended" WITH_BORROW,
     TruncF "truncf" NARROW_FLOAT,
     TruncI "trunci" NARROW_INT,
-    UIToFP "uitofp" INT_TO_FLOAT,
+    UIToFP "uitofp" UNSIGNED_TO_FLOAT,
     XOrI "xori" INT_BINARY + COMMUTATIVE,
 }
 
@@ -117,6 +120,13 @@ const WITH_CARRY: Form = Form {
     ..Form::PURE
 };
 
+const WITH_BORROW: Form = Form {
+    operands: &[one("lhs", Same("diff")), one("rhs", Same("diff"))],
+    results: &[one("diff", INTS_OR_INDICES), one("borrow", BoolsOf("diff"))],
+    text: Text::Template(" $lhs, $rhs# : &diff, &borrow"),
+    ..WITH_CARRY
+};
+
 const WIDE_PRODUCT: Form = Form {
     operands: TWO_INTS,
     results: &[one("low", Same("lhs")), one("high", Same("lhs"))],
@@ -136,6 +146,12 @@ pub(crate) const FLOAT_BINARY: Form = Form {
     operands: TWO_LIKE_RESULT,
     text: Text::Template(" $lhs, $rhs{ fastmath$fastmath}# : &result"),
     ..FLOAT_UNARY
+};
+
+const ROUNDED: Form = Form {
+    properties: &[FAST_MATH, ROUNDING_MODE],
+    text: Text::Template(" $lhs, $rhs{ $roundingmode}{ fastmath$fastmath}# : &result"),
+    ..FLOAT_BINARY
 };
 
 const COMPARE_INTS: Form = Form {

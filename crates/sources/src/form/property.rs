@@ -92,6 +92,7 @@ impl Kind {
     pub const MAP: Self = Self::Other("an affine map", |ir, attr| {
         matches!(ir.attr_data(attr), AttrData::AffineMap(_))
     });
+    pub const LIST: Self = Self::Other("a list", |ir, attr| ir.as_array(attr).is_some());
     pub const INT_LIST: Self = Self::Other("a list of integers", |ir, attr| {
         ir.as_array(attr).is_some_and(|items| items.iter().all(|&it| ir.as_int(it).is_some()))
     });

@@ -2,11 +2,11 @@
 
 use spirelet_ir::{Ir, Op, Result, Type};
 
-use super::{AllReduce, Yield, bare};
+use super::{AddressSpace, AllReduce, Yield, bare};
 use crate::form::TypeRule::Same;
-use crate::form::classes::{ANY, BOOL, I32, NUMBER, classes, is_number};
+use crate::form::classes::{ANY, BOOL, I32, NUMBER, classes, is_number, is_signless};
 use crate::form::{Form, Kind, Property, Text, name_by_slot, one, optional};
-use crate::keywords::Keywords;
+use crate::keywords::{Keywords, Style};
 use crate::memref::is_power_of_two;
 use crate::regions::{check_arguments, check_yield, parent};
 use crate::shapes::result_type;
@@ -30,6 +30,17 @@ keyword_enum! {
     }
 }
 
+keyword_enum! {
+    /// The invocations that wait for each other at a `gpu.barrier`. With none, it is the workgroup.
+    BarrierScope in ["scope"] {
+        Subgroup "subgroup" = 1,
+        Workgroup "workgroup" = 2,
+        Cluster "cluster" = 3,
+    }
+}
+
+pub(super) const SCOPES: Keywords =
+    Keywords { style: Style::Angled, ..bare("barrier_scope", BarrierScope::CASES) };
 pub(super) const REDUCTIONS: Keywords = bare("all_reduce_op", Reduction::CASES);
 pub(super) const SHUFFLE_MODES: Keywords = bare("shuffle_mode", ShuffleMode::CASES);
 pub(super) const BROADCASTS: Keywords = bare("broadcast", BroadcastKind::CASES);
@@ -38,9 +49,31 @@ classes! {
     NUMBERS "an integer or a float, or a vector of them with one dimension" |ir, ty| {
         is_number(ir, ty) || vector::shape(ir, ty).len() == 1 && is_number(ir, ir.element_type(ty))
     },
+    BITS "a signless integer" is_signless,
 }
 
 const UNIFORM: Property = Property::flag("uniform");
+
+const SPACES: Kind = Kind::Other("a list of `#gpu.address_space<…>`", |ir, attr| {
+    let is_space = |&space| AddressSpace::from_attr(ir, space).is_some();
+    ir.as_array(attr).is_some_and(|spaces| spaces.iter().all(is_space))
+});
+
+pub(super) const BARRIER: Form = Form {
+    properties: &[
+        Property::optional("address_spaces", SPACES),
+        Property::optional("scope", Kind::Keyword(&SCOPES)),
+    ],
+    text: Text::Template("{ memfence $address_spaces}{ scope $scope}#"),
+    ..Form::EMPTY
+};
+
+pub(super) const BALLOT: Form = Form {
+    operands: &[one("predicate", BOOL)],
+    results: &[one("result", BITS)],
+    text: Text::Template(" $predicate# : &result"),
+    ..Form::EMPTY
+};
 
 pub(super) const ALL_REDUCE: Form = Form {
     operands: &[one("value", NUMBER)],

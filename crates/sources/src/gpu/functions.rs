@@ -14,8 +14,14 @@ use crate::func::{
 use crate::memref::memory_space;
 use crate::regions::{check_arguments, check_types, parent};
 
-const KERNEL: &str = "gpu.kernel";
-const WORKGROUP_COUNT: &str = "workgroup_attributions";
+/// The attribute that marks a function as a kernel.
+pub const KERNEL: &str = "gpu.kernel";
+/// The attribute that counts the workgroup buffers of a function or a launch.
+pub const WORKGROUP_COUNT: &str = "workgroup_attributions";
+
+/// How many arguments the body of a `gpu.launch` has before its buffers: the block's id, the
+/// thread's id, the grid's size and the block's size, along each axis.
+pub const COORDINATES: usize = 12;
 
 /// The keyword of each list of attributions, with the property that holds their attributes.
 const LISTS: [(&str, &str); 2] =
@@ -26,10 +32,7 @@ const THREE_SIZES: Kind = Kind::Other("an `array<i32: x, y, z>`", |ir, attr| {
 });
 
 pub(super) const MODULE: Form = Form {
-    properties: &[
-        SYMBOL_NAME,
-        Property::optional("targets", Kind::Other("a list", |ir, it| ir.as_array(it).is_some())),
-    ],
+    properties: &[SYMBOL_NAME, Property::optional("targets", Kind::LIST)],
     regions: (1, 1),
     text: Text::Custom(&Syntax { parse: parse_module, print: print_module }),
     rule: Some(|ir, op| match *ir.blocks(ir.regions(op)[0]) {
@@ -68,13 +71,14 @@ pub struct Attributions<'a> {
     pub private: &'a [Value],
 }
 
-/// The buffers that a `gpu.func` declares.
+/// The buffers that a `gpu.func` or a `gpu.launch` declares.
 pub fn attributions(ir: &Ir, function: Op) -> Attributions<'_> {
     split_attributions(ir, function).unwrap_or_default()
 }
 
-fn split_attributions(ir: &Ir, function: Op) -> Option<Attributions<'_>> {
-    let all = ir.arguments(ir.body(function)?).get(signature(ir, function).0.len()..)?;
+pub(super) fn split_attributions(ir: &Ir, function: Op) -> Option<Attributions<'_>> {
+    let own = if ir.kind(function) == Func { signature(ir, function).0.len() } else { COORDINATES };
+    let all = ir.arguments(ir.body(function)?).get(own..)?;
     let count = ir.attr(function, WORKGROUP_COUNT).map_or(Some(0), |count| ir.as_int(count))?;
     let (workgroup, private) = all.split_at_checked(count.try_into().ok()?)?;
     Some(Attributions { workgroup, private })
@@ -112,14 +116,21 @@ fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let mut arguments = p.function_signature(state)?.arguments;
-    let workgroup = parse_attributions(p, state, LISTS[0])?;
-    state.set_attr(WORKGROUP_COUNT, p.ir.int_attr(Type::I64, workgroup.len() as i64));
-    arguments.extend(workgroup);
-    arguments.extend(parse_attributions(p, state, LISTS[1])?);
+    arguments.extend(parse_buffers(p, state)?);
     state.set_attr(KERNEL, p.eat_keyword("kernel").then_some(Attr::UNIT));
     p.attr_dict_after_keyword(state)?;
     state.regions.push(p.region(&arguments)?);
     Ok(())
+}
+
+/// Reads `workgroup(%a : memref<…>) private(%b : memref<…>)`, in which both parts are optional.
+pub(super) fn parse_buffers<'a>(
+    p: &mut Parser<'a>,
+    state: &mut OpState,
+) -> Result<Vec<Argument<'a>>> {
+    let workgroup = parse_attributions(p, state, LISTS[0])?;
+    state.set_attr(WORKGROUP_COUNT, p.ir.int_attr(Type::I64, workgroup.len() as i64));
+    Ok([workgroup, parse_attributions(p, state, LISTS[1])?].concat())
 }
 
 fn parse_attributions<'a>(
@@ -145,9 +156,8 @@ fn parse_attributions<'a>(
     Ok(list)
 }
 
-fn print_func(p: &mut Printer<'_>, op: Op) -> Option<()> {
+pub(super) fn print_buffers(p: &mut Printer<'_>, op: Op) {
     let (ir, Attributions { workgroup, private }) = (p.ir, attributions(p.ir, op));
-    p.text(" ").function_signature(op)?;
     for ((keyword, property), values) in LISTS.into_iter().zip([workgroup, private]) {
         if values.is_empty() {
             continue;
@@ -163,6 +173,11 @@ fn print_func(p: &mut Printer<'_>, op: Op) -> Option<()> {
         );
         p.text(")");
     }
+}
+
+fn print_func(p: &mut Printer<'_>, op: Op) -> Option<()> {
+    let ir = p.ir;
+    print_buffers(p.text(" ").function_signature(op)?, op);
     let own = [KERNEL, WORKGROUP_COUNT, LISTS[0].1, LISTS[1].1];
     p.text(if is_kernel(ir, op) { " kernel" } else { "" });
     p.attr_dict_after_keyword(op, &[Printer::SIGNATURE_ATTRS, own].concat()).function_body(op);
@@ -180,6 +195,10 @@ fn check_func(ir: &Ir, op: Op) -> Result<()> {
     };
     let own = &ir.arguments(body)[..inputs.len()];
     check_types(ir, op, ("has a body that takes", own), ("declares", inputs))?;
+    check_buffers(ir, op, buffers)
+}
+
+pub(super) fn check_buffers(ir: &Ir, op: Op, buffers: Attributions<'_>) -> Result<()> {
     check_attributions(ir, op, buffers.workgroup, AddressSpace::Workgroup)?;
     check_attributions(ir, op, buffers.private, AddressSpace::Private)
 }

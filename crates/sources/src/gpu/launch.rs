@@ -1,16 +1,19 @@
 //! `gpu.launch_func`, with which a host starts a kernel.
 
 use spirelet_ir::{
-    Attr, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Syntax, Type, Uses, Value,
+    Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Syntax, Type, Uses,
+    Value,
 };
 
 use super::host::{DEPENDENCIES, WAIT};
-use super::{Func, is_kernel, token};
+use super::{Binary, Func, is_kernel, token};
 use crate::form::TypeRule::Same;
 use crate::form::classes::{ANY, I32, INT_OR_INDEX};
 use crate::form::{Form, Kind, Property, SEGMENT_SIZES, Text, many, one, optional, set_segments};
 use crate::regions::check_types;
 use crate::{func, operands};
+
+pub(super) const COOPERATIVE: Property = Property::flag("cooperative");
 
 pub(super) const LAUNCH_FUNC: Form = Form {
     operands: &[
@@ -28,14 +31,9 @@ pub(super) const LAUNCH_FUNC: Form = Form {
         many("kernelOperands", ANY),
         optional("asyncObject", ANY),
     ],
-    properties: &[Property::required("kernel", Kind::Symbol)],
+    properties: &[Property::required("kernel", Kind::Symbol), COOPERATIVE],
     text: Text::Custom(&Syntax { parse, print }),
-    rule: Some(|ir, op| {
-        let absent = ["clusterSizeX", "clusterSizeY", "clusterSizeZ", "asyncObject"];
-        let is_plain = absent.iter().all(|slot| operands(ir, op, slot).is_empty());
-        require!(is_plain, ir, op, "has a cluster size or a stream, and SPIR-V has neither");
-        Ok(())
-    }),
+    rule: Some(check_plain),
     symbol_rule: Some(check_kernel),
     ..WAIT
 };
@@ -63,11 +61,37 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+pub(super) fn check_plain(ir: &Ir, op: Op) -> Result<()> {
+    let absent = ["clusterSizeX", "clusterSizeY", "clusterSizeZ", "asyncObject"];
+    let is_plain = absent.iter().all(|slot| operands(ir, op, slot).is_empty());
+    require!(is_plain, ir, op, "has a cluster size or a stream, and SPIR-V has neither");
+    let is_cooperative = ir.attr(op, COOPERATIVE.name).is_some();
+    require!(!is_cooperative, ir, op, "is cooperative, but SPIR-V has no barrier across a grid");
+    Ok(())
+}
+
+/// Reads `async [%a, %b]`, in which both parts are optional, and returns the number of tokens.
+pub(super) fn parse_waits(p: &mut Parser<'_>, state: &mut OpState) -> Result<usize> {
     let token = p.ir.intern_type(token());
     state.results.extend(p.eat_keyword("async").then_some(token));
     let waits = if p.at("[") { p.between("[", "]", Parser::operands)? } else { Uses::new() };
     state.operands.extend(p.resolve_all(&waits, token)?);
+    Ok(waits.len())
+}
+
+/// Reads the size of dynamic workgroup memory, if it is next, and `cooperative`. Returns how many
+/// operands that was.
+pub(super) fn parse_options(p: &mut Parser<'_>, state: &mut OpState) -> Result<usize> {
+    let has_memory = p.eat_keyword("dynamic_shared_memory_size");
+    if has_memory {
+        state.operands.push(p.operand().and_then(|bytes| p.resolve(bytes, Type::I32))?);
+    }
+    state.set_attr(COOPERATIVE.name, p.eat_keyword(COOPERATIVE.name).then_some(Attr::UNIT));
+    Ok(has_memory.into())
+}
+
+fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    let waits = parse_waits(p, state)?;
     state.set_attr("kernel", p.symbol()?);
     let mut sizes = Uses::new();
     for keyword in ["blocks", "threads"] {
@@ -77,10 +101,7 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     }
     let ty = if p.eat(":") { p.ty()? } else { Type::INDEX };
     state.operands.extend(p.resolve_all(&sizes, ty)?);
-    let has_memory = p.eat_keyword("dynamic_shared_memory_size");
-    if has_memory {
-        state.operands.push(p.operand().and_then(|bytes| p.resolve(bytes, Type::I32))?);
-    }
+    let memory = parse_options(p, state)?;
     let mut arguments = Vec::new();
     if p.eat_keyword("args") {
         arguments = p.list("(", ")", |p| {
@@ -88,7 +109,7 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
             p.resolve(argument, ty)
         })?;
     }
-    let counts = [waits.len(), 1, 1, 1, 1, 1, 1, 0, 0, 0, has_memory.into(), arguments.len(), 0];
+    let counts = [waits, 1, 1, 1, 1, 1, 1, 0, 0, 0, memory, arguments.len(), 0];
     set_segments(p.ir, state, &counts);
     state.operands.extend(arguments);
     p.attr_dict(state)
@@ -121,6 +142,12 @@ fn print(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 fn check_kernel(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
     let Some(launch) = Launch::of(ir, op) else { return Ok(()) };
+    // A binary has taken the place of the module, and says nothing of its kernels.
+    if let AttrData::Symbol { root, .. } = *ir.attr_data(launch.kernel)
+        && symbols.find(ir, op, root).is_some_and(|module| ir.kind(module) == Binary)
+    {
+        return Ok(());
+    }
     let name = || ir.attr_text(launch.kernel);
     let Some(kernel) = symbols.resolve(ir, op, launch.kernel) else {
         return Err(ir.error(op, format!("launches `{}`, which is not defined", name())));

@@ -37,6 +37,7 @@ keyword_enum! {
         NegateF "negatef" = 11,
         NegateS "negates" = 12,
         ExtF "extf" = 13,
+        TruncF "truncf" = 14,
     }
 }
 
@@ -138,8 +139,8 @@ pub(super) const MMA_ELEMENTWISE: Form = Form {
     properties: &[Property::required("opType", Kind::Keyword(&MMA_OPERATIONS))],
     text: Text::Template("  $opType $args# : ~"),
     rule: Some(|ir, op| {
-        use MmaOperation::{ExtF, NegateF, NegateS};
-        let is_unary = matches!(MmaOperation::of(ir, op), Some(NegateF | NegateS | ExtF));
+        use MmaOperation::{ExtF, NegateF, NegateS, TruncF};
+        let is_unary = matches!(MmaOperation::of(ir, op), Some(NegateF | NegateS | ExtF | TruncF));
         let (given, wanted) = (ir.operands(op).len(), if is_unary { 1 } else { 2 });
         require!(
             given == wanted,

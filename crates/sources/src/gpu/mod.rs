@@ -1,22 +1,33 @@
 //! The `gpu` dialect: kernels, what their invocations know and share, and how a host launches them.
 
+mod binary;
 mod collectives;
 mod functions;
 mod host;
+mod inline;
 mod launch;
+mod mapping;
 mod matrices;
 
 use spirelet_ir::{
-    Attr, Dialect, DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData,
+    Attr, AttrData, Dialect, DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData,
 };
 
+use binary::BINARY;
+pub use binary::object;
 use collectives::*;
-pub use collectives::{BroadcastKind, ShuffleMode};
-pub use functions::{Attributions, attributions, is_kernel, known_block_size};
+pub use collectives::{BarrierScope, BroadcastKind, ShuffleMode};
+pub use functions::{
+    Attributions, COORDINATES, KERNEL, WORKGROUP_COUNT, attributions, is_kernel, known_block_size,
+};
 use functions::{FUNC, MODULE, RETURN};
 use host::*;
+pub use inline::launch_sizes;
+use inline::{LAUNCH, TERMINATOR};
 use launch::LAUNCH_FUNC;
 pub use launch::Launch;
+pub use mapping::Processor;
+use mapping::{BLOCKS, LANES, THREADS, WARP_GROUPS, WARPS};
 use matrices::*;
 pub use matrices::{MmaMatrix, MmaOperation, MmaUse};
 
@@ -29,7 +40,9 @@ ops! {
     Gpu "gpu":
     Alloc "alloc" ALLOC,
     AllReduce "all_reduce" ALL_REDUCE,
+    Ballot "ballot" BALLOT + READS,
     Barrier "barrier" BARRIER,
+    Binary "binary" BINARY,
     BlockDim "block_dim" COORDINATE,
     BlockId "block_id" COORDINATE,
     Dealloc "dealloc" DEALLOC,
@@ -40,6 +53,7 @@ ops! {
     HostRegister "host_register" REGISTER,
     HostUnregister "host_unregister" REGISTER,
     LaneId "lane_id" LANE_ID,
+    Launch "launch" LAUNCH,
     LaunchFunc "launch_func" LAUNCH_FUNC,
     Memcpy "memcpy" MEMCPY,
     Memset "memset" MEMSET,
@@ -60,6 +74,7 @@ ops! {
     SubgroupId "subgroup_id" SUBGROUP_QUERY,
     SubgroupReduce "subgroup_reduce" SUBGROUP_REDUCE,
     SubgroupSize "subgroup_size" SUBGROUP_QUERY,
+    Terminator "terminator" TERMINATOR,
     ThreadId "thread_id" COORDINATE,
     Wait "wait" WAIT,
     Yield "yield" YIELD,
@@ -68,8 +83,14 @@ ops! {
 pub(crate) static DIALECT: Dialect = Dialect {
     parse_type: Some(parse_type),
     print_type: Some(print_type),
-    parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
-    print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
+    parse_attr: Some(|p, name| match name {
+        mapping::LOOP_DIM_MAP => p.between("<", ">", mapping::parse),
+        binary::OBJECT => p.between("<", ">", binary::parse_object),
+        binary::SELECT_OBJECT => binary::parse_selection(p),
+        _ => parse_attr(p, name, ATTRIBUTES),
+    }),
+    print_attr: Some(print_any_attr),
+    respell_generic: Some(crate::quirks::respell_generic),
     ..Dialect::new(DialectId::Gpu, "gpu", OPS)
 };
 
@@ -88,6 +109,7 @@ keyword_enum! {
         Global "global" = 1,
         Workgroup "workgroup" = 2,
         Private "private" = 3,
+        Constant "constant" = 4,
     }
 }
 
@@ -110,8 +132,20 @@ const fn bare(name: &'static str, cases: &'static [(&str, u32)]) -> Keywords {
 const DIMENSIONS: Keywords = bare("dim", Dimension::CASES);
 const ADDRESS_SPACES: Keywords =
     Keywords { style: Style::Angled, ..bare("address_space", AddressSpace::CASES) };
-const ATTRIBUTES: &[&Keywords] =
-    &[&ADDRESS_SPACES, &DIMENSIONS, &REDUCTIONS, &SHUFFLE_MODES, &BROADCASTS, &MMA_OPERATIONS];
+const ATTRIBUTES: &[&Keywords] = &[
+    &ADDRESS_SPACES,
+    &DIMENSIONS,
+    &REDUCTIONS,
+    &SHUFFLE_MODES,
+    &BROADCASTS,
+    &MMA_OPERATIONS,
+    &SCOPES,
+    &BLOCKS,
+    &WARP_GROUPS,
+    &WARPS,
+    &THREADS,
+    &LANES,
+];
 
 classes! {
     PRINTABLE "an integer, an index or a float" |ir, ty| ty == Type::INDEX || is_number(ir, ty),
@@ -136,8 +170,6 @@ const COORDINATE: Form = Form {
     ..LANE_ID
 };
 
-const BARRIER: Form = Form::EMPTY;
-
 const SHARED_MEMORY: Form =
     Form { results: &[one("result", BYTES)], text: Text::Template("# : &result"), ..Form::PURE };
 
@@ -156,6 +188,20 @@ fn name_coordinate(ir: &Ir, op: Op, number: usize, name: &mut String) {
 /// `!gpu.async.token`, which orders the work that a host starts.
 pub(crate) fn token() -> TypeData {
     TypeData::Dialect { dialect: DialectId::Gpu, name: "async.token", params: Box::default() }
+}
+
+fn print_any_attr(p: &mut Printer<'_>, attr: Attr) {
+    let AttrData::Dialect { name, params, .. } = p.ir.attr_data(attr) else {
+        return print_attr(p, attr, ATTRIBUTES);
+    };
+    p.text("#gpu.").text(name);
+    match (*name, &**params) {
+        (_, []) => return,
+        (mapping::LOOP_DIM_MAP, _) => mapping::print(p.text("<"), params),
+        (binary::OBJECT, _) => binary::print_object(p.text("<"), params),
+        (_, &[choice, ..]) => _ = p.text("<").attr(choice),
+    }
+    p.text(">");
 }
 
 fn parse_type(p: &mut Parser<'_>, name: &str) -> Result<Type> {

@@ -56,8 +56,12 @@ ops! {
     View "view" VIEW,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::MemRef, "memref", OPS);
+pub(crate) static DIALECT: Dialect = Dialect {
+    respell_generic: Some(crate::quirks::respell_generic),
+    ..Dialect::new(DialectId::MemRef, "memref", OPS)
+};
 
+const NONTEMPORAL: Property = Property::optional("nontemporal", Kind::Int(Type::I1));
 const ALIGNMENT: Property = Property::optional(
     "alignment",
     Kind::Other("a power of two of type `i64`", |ir, attr| {
@@ -87,7 +91,7 @@ const DEALLOC: Form = Form {
 
 pub(crate) const STORE: Form = Form {
     operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
-    properties: &[Property::optional("nontemporal", Kind::Int(Type::I1)), ALIGNMENT],
+    properties: &[NONTEMPORAL, ALIGNMENT],
     text: Text::Template(" $value, $memref[$indices]# : &memref"),
     rule: Some(check_indices),
     ..Form::EMPTY
@@ -96,6 +100,7 @@ pub(crate) const STORE: Form = Form {
 const LOAD: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
     results: &[one("result", ElementOf("memref"))],
+    properties: &[NONTEMPORAL, ALIGNMENT, Property::optional("invariant", NONTEMPORAL.kind)],
     text: Text::Template(" $memref[$indices]# : &memref"),
     ..STORE
 };

@@ -1,10 +1,13 @@
 //! The `scf` dialect: loops and conditionals that hold their bodies as regions.
 
+mod forall;
 mod parallel;
 mod syntax;
 
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Traits, Type, Types};
 
+pub use forall::forall_bounds;
+use forall::{FORALL, IN_PARALLEL};
 use parallel::{PARALLEL, REDUCE, REDUCE_RETURN};
 
 use crate::cf::check_cases;
@@ -22,8 +25,10 @@ ops! {
     Condition "condition" CONDITION,
     ExecuteRegion "execute_region" EXECUTE_REGION,
     For "for" FOR,
+    Forall "forall" FORALL,
     If "if" IF,
     IndexSwitch "index_switch" INDEX_SWITCH,
+    InParallel "forall.in_parallel" IN_PARALLEL + NO_TERMINATOR,
     Parallel "parallel" PARALLEL,
     Reduce "reduce" REDUCE,
     ReduceReturn "reduce.return" REDUCE_RETURN,

@@ -1,11 +1,13 @@
 //! The `vector` dialect: building, rearranging, reducing, loading and storing vectors.
 
+mod mask;
 mod products;
 mod rules;
 mod transfer;
 
 use spirelet_ir::{Dialect, DialectId, Error, Ir, Op, OpState, Parser, Result, Type, TypeData};
 
+use mask::{MASKED, YIELD};
 use products::{CONTRACT, ITERATORS, MULTI_REDUCTION, OUTER_PRODUCT};
 pub use products::{IteratorType, iterator_types};
 use transfer::{TRANSFER_READ, TRANSFER_WRITE};
@@ -22,10 +24,12 @@ ops! {
     Vector "vector":
     BitCast "bitcast" BITCAST,
     Broadcast "broadcast" BROADCAST,
+    CompressStore "compressstore" MASKED_STORE,
     ConstantMask "constant_mask" CONSTANT_MASK,
     Contract "contract" CONTRACT,
     CreateMask "create_mask" CREATE_MASK,
     Deinterleave "deinterleave" DEINTERLEAVE,
+    ExpandLoad "expandload" MASKED_LOAD + READS,
     Extract "extract" EXTRACT,
     ExtractStridedSlice "extract_strided_slice" EXTRACT_SLICE,
     Fma "fma" FMA,
@@ -35,12 +39,14 @@ ops! {
     InsertStridedSlice "insert_strided_slice" INSERT_SLICE,
     Interleave "interleave" INTERLEAVE,
     Load "load" LOAD + READS,
+    Mask "mask" MASKED,
     MaskedLoad "maskedload" MASKED_LOAD + READS,
     MaskedStore "maskedstore" MASKED_STORE,
     MultiReduction "multi_reduction" MULTI_REDUCTION,
     OuterProduct "outerproduct" OUTER_PRODUCT,
     Print "print" PRINT,
     Reduction "reduction" REDUCTION,
+    Scan "scan" SCAN,
     Scatter "scatter" SCATTER,
     ShapeCast "shape_cast" SHAPE_CAST,
     Shuffle "shuffle" SHUFFLE,
@@ -50,6 +56,8 @@ ops! {
     TransferRead "transfer_read" TRANSFER_READ + READS,
     TransferWrite "transfer_write" TRANSFER_WRITE,
     Transpose "transpose" TRANSPOSE,
+    TypeCast "type_cast" TYPE_CAST,
+    Yield "yield" YIELD,
 }
 
 pub(crate) static DIALECT: Dialect = Dialect {
@@ -84,8 +92,8 @@ classes! {
     FLOAT_VECTOR "a vector of floats" |ir, ty| is_vector(ir, ty) && is_float(ir, ir.element_type(ty)),
     MASK "a vector of `i1`" |ir, ty| is_vector(ir, ty) && ir.element_type(ty) == Type::I1,
     ROW "a vector with at most one dimension" |ir, ty| is_vector(ir, ty) && shape(ir, ty).len() < 2,
-    INDEX_ROW "a vector of indices with one dimension"
-        |ir, ty| shape(ir, ty).len() == 1 && ir.element_type(ty) == Type::INDEX,
+    INDEX_ROW "a vector of integers or indices with one dimension"
+        |ir, ty| shape(ir, ty).len() == 1 && !is_float(ir, ir.element_type(ty)),
 }
 
 const SHAPE_CAST: Form = Form {
@@ -208,6 +216,27 @@ const REDUCTION: Form = Form {
     text: Text::Template(" $kind, $vector{, $acc}{ fastmath$fastmath}# : &vector into &dest"),
     rule: Some(|ir, op| Combining::check(ir, op, operand_type(ir, op, 0))),
     ..Form::PURE
+};
+
+const SCAN: Form = Form {
+    operands: &[one("source", VECTOR), one("initial_value", VECTOR)],
+    results: &[one("dest", Same("source")), one("accumulated_value", Same("initial_value"))],
+    properties: &[
+        Property::required("kind", Kind::Keyword(&KINDS)),
+        Property::required("reduction_dim", Kind::Int(Type::I64)),
+        Property::required("inclusive", Kind::Int(Type::I1)),
+    ],
+    text: Text::Template(" $kind, $source, $initial_value# : &source, &initial_value"),
+    rule: Some(rules::scan),
+    name_result: Some(name_by_slot),
+    ..Form::PURE
+};
+
+const TYPE_CAST: Form = Form {
+    operands: &[one("source", MEMREF)],
+    results: &[one("result", MEMREF)],
+    rule: Some(rules::type_cast),
+    ..SHAPE_CAST
 };
 
 const CREATE_MASK: Form = Form {

@@ -156,6 +156,12 @@ fn print_contract(p: &mut Printer<'_>, op: Op) -> Option<()> {
 fn check_contract(ir: &Ir, op: Op) -> Result<()> {
     let [left, right] = [0, 1].map(|number| element(ir, operand_type(ir, op, number)));
     require!(left == right, ir, op, "needs two factors with the same element");
+    iteration_shape(ir, op)?;
+    Reduction::check(ir, op, result_type(ir, op))
+}
+
+/// How many steps each iterator of a `vector.contract` takes.
+pub(super) fn iteration_shape(ir: &Ir, op: Op) -> Result<Box<[i64]>> {
     let iterators = iterator_types(ir, op);
     let mut extents = vec![None; iterators.len()];
     for (number, &attr) in list(ir, op, "indexing_maps").iter().enumerate() {
@@ -174,6 +180,6 @@ fn check_contract(ir: &Ir, op: Op) -> Result<()> {
             && map.results.iter().zip(shape).all(&mut agrees);
         require!(fits, ir, op, "has a map for operand {number} that does not fit its shape");
     }
-    require!(extents.iter().all(Option::is_some), ir, op, "has an iterator that no map uses");
-    Reduction::check(ir, op, result_type(ir, op))
+    let extents: Option<_> = extents.into_iter().collect();
+    extents.ok_or_else(|| ir.error(op, "has an iterator that no map uses"))
 }

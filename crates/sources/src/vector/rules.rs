@@ -5,10 +5,10 @@ use spirelet_ir::{Ir, Op, Result, Type};
 use super::{NO_LANE, shape, shuffle_mask, slice_offsets};
 use crate::form::classes::is_vector;
 use crate::shapes::{
-    cast_types, check_cast, check_permutation, check_rank, check_same_element, dense_list,
+    cast_types, check_cast, check_permutation, check_rank, check_same_element, dense_list, extents,
     int_list, operand_type, result_type,
 };
-use crate::{Mixed, memref, mixed, operands};
+use crate::{Mixed, Reduction, memref, mixed, operands};
 
 /// Checks that the result has the element of the first operand, in the shape `wanted`.
 pub(super) fn check_result(ir: &Ir, op: Op, wanted: &[i64]) -> Result<()> {
@@ -148,6 +148,39 @@ pub(super) fn shuffle(ir: &Ir, op: Op) -> Result<()> {
         require!((NO_LANE..rows).contains(&lane), ir, op, "picks lane {lane}, but has only {rows}");
     }
     check_result(ir, op, &[&[mask.len() as i64], first.0].concat())
+}
+
+pub(super) fn scan(ir: &Ir, op: Op) -> Result<()> {
+    let [source, initial] = [0, 1].map(|number| operand_type(ir, op, number));
+    let mut rest = shape(ir, source).to_vec();
+    let axis = ir.attr(op, "reduction_dim").and_then(|axis| ir.as_int(axis)).unwrap_or_default();
+    let rank = rest.len() as i64;
+    require!((0..rank).contains(&axis), ir, op, "cannot scan dimension {axis} of {rank}");
+    rest.remove(axis as usize);
+    let fits = shape(ir, initial) == rest && ir.element_type(initial) == ir.element_type(source);
+    require!(fits, ir, op, "needs an initial value of the source's elements in the shape {rest:?}");
+    Reduction::check(ir, op, source)
+}
+
+pub(super) fn type_cast(ir: &Ir, op: Op) -> Result<()> {
+    let parts = |ty| {
+        let (outer, inner) = (extents(ir, ty)?, ir.element_type(ty));
+        let sizes = outer.iter().copied().chain(shape(ir, inner).iter().map(|&size| Some(size)));
+        let sizes: Vec<i64> = sizes.collect::<Option<_>>()?;
+        let (strides, offset) = memref::strides_and_offset(ir, ty)?;
+        let mut next = 1;
+        let mut axes = strides.iter().zip(&sizes[..outer.len()]).rev();
+        let is_dense = axes.all(|(&stride, &size)| {
+            let wanted = next;
+            next = size.saturating_mul(wanted);
+            stride == Some(wanted)
+        });
+        (is_dense && offset == Some(0))
+            .then(|| (sizes, element(ir, inner), memref::memory_space(ir, ty)))
+    };
+    let (from, to) = cast_types(ir, op);
+    let holds = parts(from).is_some() && parts(from) == parts(to);
+    check_cast(ir, op, holds, "they must be dense, with the same static shape and scalars in all")
 }
 
 pub(super) fn mask_bounds(ir: &Ir, op: Op, given: usize) -> Result<()> {

@@ -53,7 +53,7 @@ fn default_map(ir: &Ir, base: Type, vector: Type) -> AffineMap {
 }
 
 /// The shape of a mask: that of the vector in the order of the memory, without repeated dimensions.
-fn mask_shape(ir: &Ir, map: &AffineMap, vector: Type) -> Box<[i64]> {
+pub(super) fn mask_shape(ir: &Ir, map: &AffineMap, vector: Type) -> Box<[i64]> {
     let extent = |dim| {
         let mut spans = map.results.iter().zip(shape(ir, vector));
         spans.find(|span| *span.0 == AffineExpr::Dim(dim)).map(|span| *span.1)
