@@ -14,18 +14,27 @@ pub struct Error {
     pub help: Option<String>,
     /// The word offset, in the program, of the instruction at fault.
     pub offset: Option<usize>,
+    /// Other instructions that had a part in it, each with its place.
+    pub notes: Vec<Error>,
 }
 
 impl Error {
     /// An error with no place.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, offset: None }
+        Self { message: message.into(), help: None, offset: None, notes: Vec::new() }
     }
 
     /// Adds the fix.
     #[must_use]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Adds another instruction that had a part in it.
+    #[must_use]
+    pub fn with_note(mut self, note: Self) -> Self {
+        self.notes.push(note);
+        self
     }
 
     /// Places the error at the instruction with this word offset.

@@ -1,0 +1,327 @@
+//! Runs the blocks of a routine for one batch at a time.
+//!
+//! Each lane is active, or waits at a later block, or has finished. The first block that any lane
+//! waits at runs next, for all lanes that wait there. So the invocations of a workgroup advance
+//! together, and a barrier has only to see that all of them are active.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, fence};
+
+use spirelet_dispatch::{Error, PrintedValue, Result, printf};
+use spirelet_eval::{Lane, LaneType, Operation, RowLoop};
+
+use super::lanes::{ActiveLanes, LaneSet};
+use super::races::RaceWatch;
+use super::rows::RowFile;
+use super::taint::Taints;
+use super::{Remarks, Stepped, Underway, coordinates};
+use crate::limits::PRINTED_BYTES;
+use crate::routine::{Jump, Meeting, Register, RegisterRole, RowStep, StepBlock, Work};
+
+/// How many steps run between two looks at the clock.
+const STEPS_BETWEEN_LOOKS: usize = 1 << 13;
+
+pub(super) struct Worker<'a> {
+    pub launch: &'a Underway<'a>,
+    pub workgroup_memory: &'a [AtomicU32],
+    pub rows: RowFile,
+    pub active: ActiveLanes,
+    /// The blocks that lanes wait at, last first.
+    waiting: Vec<(usize, LaneSet)>,
+    /// The lanes of a jump that not all active lanes take.
+    leaving: ActiveLanes,
+    /// The registers that private variables are made of.
+    memory_rows: Vec<Register>,
+    pub workgroups: Range<u64>,
+    steps_since_look: usize,
+    pub remarks: Remarks,
+    /// These two are there when the routine is checked.
+    pub races: Option<Box<RaceWatch>>,
+    pub taints: Option<Box<Taints>>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(launch: &'a Underway<'a>, workgroup_memory: &'a [AtomicU32]) -> Result<Self> {
+        let (routine, invocations) = (launch.routine, launch.routine.invocations());
+        let lanes = invocations * launch.batch as usize;
+        let mut rows = RowFile::new(&routine.roles, lanes)?;
+        for lane in 0..lanes {
+            let id = coordinates((lane % invocations) as u64, routine.block_size);
+            rows.set(Register::LOCAL_INDEX, lane, (lane % invocations) as u32);
+            (0..3).for_each(|axis| rows.set(Register::LOCAL_ID[axis], lane, id[axis]));
+        }
+        (0..3).for_each(|axis| rows.set_uniform(Register::GRID[axis], launch.dispatch.grid[axis]));
+        let memory = routine.roles.iter().zip(0..).filter(|it| *it.0 == RegisterRole::Memory);
+        Ok(Self {
+            launch,
+            workgroup_memory,
+            rows,
+            active: ActiveLanes::default(),
+            waiting: Vec::new(),
+            leaving: ActiveLanes::default(),
+            memory_rows: memory.map(|(_, number)| Register(number)).collect(),
+            workgroups: 0..0,
+            steps_since_look: 0,
+            remarks: Remarks::default(),
+            races: routine.is_checked.then(|| RaceWatch::new(launch).into()),
+            taints: routine.is_checked.then(|| Taints::new(routine).into()),
+        })
+    }
+
+    /// Runs a batch to its end.
+    pub fn run(&mut self, workgroups: Range<u64>) -> Stepped {
+        self.begin(workgroups);
+        let mut next = Some(0);
+        while let Some(at) = next {
+            let block = &self.launch.routine.blocks[at];
+            for step in &block.steps {
+                if self.taints.is_some() {
+                    self.trace(step)?;
+                }
+                self.step(step)?;
+            }
+            self.steps_since_look += block.steps.len() + 1;
+            if self.steps_since_look >= STEPS_BETWEEN_LOOKS {
+                self.look_at_clock(block)?;
+            }
+            next = self.leave(block)?;
+        }
+        Ok(())
+    }
+
+    /// Nothing that one batch leaves may reach the next, or results would depend on the threads.
+    fn begin(&mut self, workgroups: Range<u64>) {
+        let (launch, invocations) = (self.launch, self.launch.routine.invocations());
+        let count = (workgroups.end - workgroups.start) as usize;
+        self.active.change_to(&LaneSet::first(count * invocations));
+        self.memory_rows.iter().for_each(|&row| self.rows.set_uniform(row, 0));
+        self.workgroup_memory.iter().for_each(|word| word.store(0, Relaxed));
+        let first = launch.workgroup_id(workgroups.start);
+        let is_one_row = first[0] as usize + count <= launch.dispatch.grid[0] as usize;
+        for (axis, register) in Register::WORKGROUP_ID.into_iter().enumerate() {
+            if count == 1 || (is_one_row && axis > 0) {
+                self.rows.set_uniform(register, first[axis]);
+                continue;
+            }
+            for (lanes, at) in
+                self.rows.spoil(register).chunks_mut(invocations).zip(0..count as u32)
+            {
+                lanes.fill(match is_one_row {
+                    true => first[0] + at,
+                    false => launch.workgroup_id(workgroups.start + u64::from(at))[axis],
+                });
+            }
+        }
+        self.races.iter_mut().for_each(|races| races.begin(workgroups.start));
+        self.taints.iter_mut().for_each(|taints| taints.begin());
+        self.workgroups = workgroups;
+    }
+
+    /// The number of a lane's workgroup.
+    pub fn workgroup_of(&self, lane: usize) -> u64 {
+        self.workgroups.start + (lane / self.launch.routine.invocations()) as u64
+    }
+
+    pub fn invocation(&self, lane: usize) -> String {
+        self.launch.invocation(self.workgroup_of(lane), lane % self.launch.routine.invocations())
+    }
+
+    /// An error that says what happened at an instruction, and to whom.
+    #[cold]
+    pub fn fault(&self, offset: u32, lane: usize, what: impl std::fmt::Display) -> Box<Error> {
+        Error::new(format!("{what}, in {}", self.invocation(lane))).at(offset as usize).into()
+    }
+
+    #[cold]
+    fn look_at_clock(&mut self, block: &StepBlock) -> Stepped {
+        self.steps_since_look = 0;
+        if self.launch.failed.load(Relaxed) < self.workgroups.start {
+            return Err(Error::new("an earlier workgroup has failed").into());
+        }
+        let Some(limit) =
+            self.launch.dispatch.timeout.filter(|&it| self.launch.start.elapsed() > it)
+        else {
+            return Ok(());
+        };
+        // Block 0 has no instruction of its own, and the next look comes at once.
+        if block.offset == 0 {
+            self.steps_since_look = STEPS_BETWEEN_LOOKS;
+            return Ok(());
+        }
+        let what = format!("the kernel was still running here after its timeout of {limit:?}");
+        let error = self.fault(block.offset, self.active.first(), what);
+        Err(error.with_help("if it only needs more time, raise the timeout").into())
+    }
+
+    #[inline(always)]
+    fn step(&mut self, step: &RowStep) -> Stepped {
+        match &step.work {
+            Work::Compute(run, _) => self.compute(step, *run),
+            Work::Apply(operation) => self.apply(step, operation),
+            Work::Copy => self.rows.copy(step.outputs[0], step.inputs[0], &self.active.span),
+            Work::Keep => self.keep(step.outputs[0], step.inputs[0]),
+            Work::Load(addressing) => return self.load(step, addressing),
+            Work::Store(addressing) => return self.store(step, addressing),
+            Work::Atomic(atomic) => return self.atomic(step, &atomic.0, atomic.1),
+            Work::BufferSize => return self.buffer_size(step),
+            Work::Forget(_) | Work::Zero(_) => {}
+            Work::Barrier(meeting) => return self.barrier(step, *meeting),
+            Work::Shuffle => self.shuffle(step),
+            Work::Reduce(reduction) => self.reduce(step, reduction),
+            Work::MultiplyMatrices(product) => return self.multiply_matrices(step, product),
+            Work::Image(image) => return self.image(step, image),
+            Work::Print(print) => return self.print(step, &print.0, &print.1),
+            Work::Fail(message) => {
+                return Err(self.fault(step.offset, self.active.first(), message));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, step: &RowStep, run: RowLoop) {
+        let (&[a, b, c], &[output]) = (&step.inputs[..], &step.outputs[..]) else { return };
+        if let (Some(a), Some(b), Some(c)) =
+            (self.rows.uniform(a), self.rows.uniform(b), self.rows.uniform(c))
+        {
+            let mut result = [0];
+            run(&mut result, &[a], &[b], &[c]);
+            return self.rows.set_uniform(output, result[0]);
+        }
+        self.rows.fill(a);
+        self.rows.fill(b);
+        self.rows.fill(c);
+        let (span, (row, others)) = (&self.active.span, self.rows.split(output));
+        let part = |register| &others.row(register)[span.clone()];
+        run(&mut row[span.clone()], part(a), part(b), part(c));
+    }
+
+    #[inline(never)]
+    fn apply(&mut self, step: &RowStep, operation: &Operation) {
+        let result = |rows: &RowFile, lane| {
+            operation.apply([0, 2, 4].map(|at| rows.scalar(&step.inputs[at..at + 2], lane)))
+        };
+        if step.inputs.iter().all(|&input| self.rows.uniform(input).is_some()) {
+            let bits = result(&self.rows, 0);
+            let halves = step.outputs.iter().zip([bits as u32, (bits >> 32) as u32]);
+            return halves.for_each(|(&output, word)| self.rows.set_uniform(output, word));
+        }
+        for lane in self.active.iter() {
+            let bits = result(&self.rows, lane);
+            self.rows.set_scalar(&step.outputs, lane, bits);
+        }
+    }
+
+    /// Copies the active lanes, and keeps those that wait.
+    pub fn keep(&mut self, to: Register, from: Register) {
+        match self.waiting.is_empty() {
+            true => self.rows.copy(to, from, &self.active.span),
+            false => self.rows.blend(to, from, &self.active.runs),
+        }
+    }
+
+    fn barrier(&mut self, step: &RowStep, meeting: Meeting) -> Stepped {
+        let all = 0..self.launch.routine.invocations();
+        if meeting == Meeting::Workgroup && self.active.runs.first() != Some(&all) {
+            let absent = all.clone().find(|&lane| !self.active.set.contains(lane)).unwrap_or(0);
+            let is_waiting = self.waiting.iter().any(|it| it.1.contains(absent));
+            let message = format!(
+                "only {} of the {} invocations of a workgroup reach this barrier: {} does, but {} {}",
+                self.active.iter().count(),
+                all.len(),
+                self.invocation(self.active.first()),
+                self.invocation(absent),
+                if is_waiting { "took another branch" } else { "has returned" },
+            );
+            return Err(Error::new(message).at(step.offset as usize).into());
+        }
+        if meeting == Meeting::Fence {
+            fence(SeqCst);
+        }
+        self.races.iter_mut().for_each(|races| races.meet(meeting, &self.active));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn print(&mut self, step: &RowStep, format: &str, types: &[LaneType]) -> Stepped {
+        for lane in self.active.detached() {
+            let value = |(&ty, halves): (&LaneType, &[Register])| match (
+                ty,
+                self.rows.scalar(halves, lane),
+            ) {
+                (LaneType::Float(_), bits) => PrintedValue::Float(Lane { bits, ty }.f()),
+                (LaneType::Int(width), bits) => PrintedValue::Int { bits, width },
+                (LaneType::Bool, bits) => PrintedValue::Int { bits, width: 32 },
+            };
+            let text =
+                printf(format, &Vec::from_iter(types.iter().zip(step.inputs.chunks(2)).map(value)));
+            if !self.launch.has_room_for(&text) {
+                let what =
+                    format!("the kernel prints more than the limit of {PRINTED_BYTES} bytes");
+                return Err(self.fault(step.offset, lane, what));
+            }
+            self.remarks.printed.push((self.workgroup_of(lane), text));
+        }
+        Ok(())
+    }
+
+    /// Sends each active lane on its way, and gives the block that runs next.
+    fn leave(&mut self, block: &StepBlock) -> Stepped<Option<usize>> {
+        let is_taken = |jump: &&Jump| {
+            jump.condition
+                .is_none_or(|(it, wanted)| self.rows.uniform(it) != Some(u32::from(!wanted)))
+        };
+        // Most often all lanes go one way, and no others wait there or before.
+        if let Some(jump) = block.jumps.iter().find(is_taken)
+            && jump.condition.is_none_or(|(it, _)| self.rows.uniform(it).is_some())
+            && self.waiting.last().is_none_or(|first| jump.target < first.0)
+            && self.taints.is_none()
+        {
+            for it in &jump.moves {
+                match it.keeps_others {
+                    true => self.keep(it.to, it.from),
+                    false => self.rows.copy(it.to, it.from, &self.active.span),
+                }
+            }
+            return Ok(Some(jump.target));
+        }
+        let mut rest = self.active.set;
+        for jump in &block.jumps {
+            if self.taints.is_some() {
+                self.trace_condition(block, jump, &rest)?;
+            }
+            let taken = match jump.condition.map(|(it, wanted)| (it, wanted, self.rows.uniform(it)))
+            {
+                Some((it, wanted, None)) => rest.split_off(self.rows.row(it), wanted),
+                Some((_, wanted, Some(word))) if (word != 0) != wanted => continue,
+                _ => std::mem::take(&mut rest),
+            };
+            if !taken.is_empty() {
+                self.send(jump, &taken, rest.is_empty());
+            }
+        }
+        let Some((next, lanes)) = self.waiting.pop() else { return Ok(None) };
+        self.active.change_to(&lanes);
+        Ok(Some(next))
+    }
+
+    /// Makes the moves of a jump for these lanes, and lets them wait at its target.
+    fn send(&mut self, jump: &Jump, lanes: &LaneSet, are_last: bool) {
+        let are_all = are_last && self.waiting.is_empty();
+        let place = self.waiting.binary_search_by(|it| jump.target.cmp(&it.0));
+        for it in &jump.moves {
+            if if it.keeps_others { are_all } else { place.is_err() } {
+                self.rows.copy(it.to, it.from, &self.active.span);
+            } else {
+                self.leaving.change_to(lanes);
+                self.rows.blend(it.to, it.from, &self.leaving.runs);
+            }
+            self.taints.iter_mut().for_each(|taints| taints.copy(it.to, it.from, lanes));
+        }
+        match place {
+            Ok(at) => self.waiting[at].1.add(lanes),
+            Err(at) => self.waiting.insert(at, (jump.target, *lanes)),
+        }
+    }
+}
