@@ -1,20 +1,32 @@
 //! The conversion passes: which patterns each one applies, and its options.
 
 use spirelet_dialect::target_env::TargetEnv;
+use spirelet_environment::Target;
+use spirelet_grammar::MemorySemantics as M;
 use spirelet_ir::{DialectId, Ir, Op, Result};
 use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
 
+use crate::abilities::Abilities;
 use crate::conversion::{Conversion, Demand, Pattern};
+use crate::expand::{self, narrow::Held};
 use crate::memref::{Client, map_storage_classes};
 use crate::types::TypeOptions;
-use crate::{arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
+use crate::{
+    arith, cf, complex, func, gpu, index, math, memref, patterns, quirks, scf, tensor, ub, vector,
+};
 
-/// The passes of this crate.
+/// The conversion passes.
 pub static PASSES: &[Pass] = &[
     Pass {
         options: EMULATION,
         ..Pass::simple("convert-arith-to-spirv", "Lower the arith dialect", |ir, op, cx| {
-            convert(ir, op, cx, &[arith::PATTERNS], Demand::Dialect(DialectId::Arith))
+            convert(
+                ir,
+                op,
+                cx,
+                &[quirks::ARITH, arith::PATTERNS],
+                Demand::Dialect(DialectId::Arith),
+            )
         })
     },
     Pass {
@@ -40,11 +52,17 @@ pub static PASSES: &[Pass] = &[
     Pass {
         options: &[WIDE_INDEX],
         ..Pass::simple("convert-index-to-spirv", "Lower the index dialect", |ir, op, cx| {
-            convert(ir, op, cx, &[index::PATTERNS], Demand::Dialect(DialectId::Index))
+            convert(
+                ir,
+                op,
+                cx,
+                &[quirks::INDEX, index::PATTERNS],
+                Demand::Dialect(DialectId::Index),
+            )
         })
     },
     Pass::simple("convert-math-to-spirv", "Lower the math dialect", |ir, op, cx| {
-        convert(ir, op, cx, &[math::PATTERNS], Demand::Nothing)
+        convert(ir, op, cx, &[quirks::MATH, math::PATTERNS], Demand::Nothing)
     }),
     Pass {
         options: &[BOOL_BITS, WIDE_INDEX],
@@ -53,14 +71,21 @@ pub static PASSES: &[Pass] = &[
         })
     },
     Pass::simple("convert-scf-to-spirv", "Lower loops and conditionals", |ir, op, cx| {
-        let tables =
-            [scf::PATTERNS, arith::PATTERNS, func::PATTERNS, index::PATTERNS, memref::PATTERNS];
+        let tables = [
+            quirks::ARITH,
+            quirks::INDEX,
+            scf::PATTERNS,
+            arith::PATTERNS,
+            func::PATTERNS,
+            index::PATTERNS,
+            memref::PATTERNS,
+        ];
         convert(ir, op, cx, &tables, Demand::Nothing)
     }),
     Pass {
         options: EMULATION,
         ..Pass::simple("convert-tensor-to-spirv", "Lower reads of tensors", |ir, op, cx| {
-            let tables = [tensor::PATTERNS, arith::PATTERNS, func::PATTERNS];
+            let tables = [quirks::ARITH, tensor::PATTERNS, arith::PATTERNS, func::PATTERNS];
             convert(ir, op, cx, &tables, Demand::Nothing)
         })
     },
@@ -74,22 +99,6 @@ pub static PASSES: &[Pass] = &[
         options: &[CLIENT_API],
         ..Pass::simple("map-memref-spirv-storage-class", "Give memrefs storage classes", map_spaces)
     },
-];
-
-/// All that can stand in a `gpu.module`.
-static KERNEL_PATTERNS: &[&[Pattern]] = &[
-    arith::PATTERNS,
-    cf::PATTERNS,
-    complex::PATTERNS,
-    func::PATTERNS,
-    gpu::PATTERNS,
-    index::PATTERNS,
-    math::PATTERNS,
-    memref::PATTERNS,
-    scf::PATTERNS,
-    tensor::PATTERNS,
-    ub::PATTERNS,
-    vector::PATTERNS,
 ];
 
 const NARROW_SCALARS: PassOption = PassOption::new(
@@ -126,6 +135,7 @@ fn type_options(given: &Options) -> TypeOptions {
         emulate_byte_floats: flag(BYTE_FLOATS).unwrap_or(default.emulate_byte_floats),
         bool_bits: bool_bits.unwrap_or(default.bool_bits),
         wide_index: flag(WIDE_INDEX).unwrap_or(default.wide_index),
+        ..default
     }
 }
 
@@ -136,8 +146,26 @@ fn convert(
     tables: &[&[Pattern]],
     demand: Demand,
 ) -> Result<()> {
+    conversion(ir, root, cx, tables, demand).run(ir, root)
+}
+
+fn conversion<'a>(
+    ir: &Ir,
+    root: Op,
+    cx: &Context,
+    tables: &'a [&'a [Pattern]],
+    demand: Demand,
+) -> Conversion<'a> {
     let (options, env) = (type_options(cx.options), TargetEnv::lookup_or_default(ir, root));
-    Conversion { tables, demand, options, env, exact: false }.run(ir, root)
+    Conversion {
+        tables,
+        demand,
+        options,
+        env,
+        checks_ops: true,
+        folds_ops: true,
+        atomics: quirks::ATOMICS,
+    }
 }
 
 fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
@@ -145,7 +173,15 @@ fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
     for module in ir.walk(root).filter(is_module).collect::<Vec<_>>() {
         let (copy, client) = gpu::copy_for_conversion(ir, module);
         map_storage_classes(ir, copy, client)?;
-        convert(ir, copy, cx, KERNEL_PATTERNS, Demand::Everything)?;
+        let tables = [&[quirks::GPU], patterns::IN_KERNELS].concat();
+        let mut conversion = conversion(ir, copy, cx, &tables, Demand::Everything);
+        if client == Client::Vulkan {
+            let abilities = Abilities::of(Target::from_vce(conversion.env.vce));
+            expand::narrow::run(ir, copy, &abilities, Held::AsSingle)?;
+            expand::functions(ir, copy, expand::math::on_floats)?;
+            conversion.atomics.0 |= M::UniformMemory.0 | M::WorkgroupMemory.0;
+        }
+        conversion.run(ir, copy)?;
         if client == Client::OpenCl {
             gpu::stub_kernels(ir, module);
         }

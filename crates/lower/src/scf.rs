@@ -18,6 +18,10 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (scf::While, while_loop),
 ];
 
+/// The attributes in which a loop and a branch ask to be unrolled, flattened and so on.
+pub(crate) const LOOP_CONTROL: &str = "spirv.loop_control";
+pub(crate) const SELECTION_CONTROL: &str = "spirv.selection_control";
+
 /// A selection or a loop that is being built.
 struct Construct {
     region: Region,
@@ -35,19 +39,14 @@ struct Body {
 }
 
 impl Construct {
-    /// Adds the variables. [`finish`](Self::finish) adds the op itself.
-    fn new(cx: &mut Context, results: &[Type]) -> Self {
+    /// Adds a variable for each result of the op. [`finish`](Self::finish) adds the op itself.
+    fn for_op(cx: &mut Context) -> Lowered<Self> {
+        let results = cx.convert_all(cx.ir.result_types(cx.op).collect())?;
         let variables = results.iter().map(|&ty| cx.variable(ty)).collect();
         let region = cx.ir.new_region();
         let [entry, merge] = [(); 2].map(|()| cx.ir.add_block(region, &[]));
         add_to(cx, merge, OpState::new(op::mlir::Merge));
-        Self { region, entry, merge, variables }
-    }
-
-    /// A construct with the results of the op being lowered.
-    fn for_op(cx: &mut Context) -> Lowered<Self> {
-        let results = cx.convert_all(cx.ir.result_types(cx.op).collect())?;
-        Ok(Self::new(cx, &results))
+        Ok(Self { region, entry, merge, variables })
     }
 
     /// A new block before the merge block, with an argument for each of `values`.
@@ -92,11 +91,13 @@ impl Construct {
 
     /// Adds the op, and loads its results.
     fn finish(self, cx: &mut Context, kind: OpKind) -> Lowered {
-        let (name, control) = match kind {
-            op::mlir::Loop => ("loop_control", LoopControl::KIND),
-            _ => ("selection_control", SelectionControl::KIND),
+        let (name, hint, control) = match kind {
+            op::mlir::Loop => ("loop_control", LOOP_CONTROL, LoopControl::KIND),
+            _ => ("selection_control", SELECTION_CONTROL, SelectionControl::KIND),
         };
-        let control = cx.enumerant(control, 0);
+        let asked = cx.ir.attr(cx.op, hint).map_or(Some(0), |it| cx.ir.as_spirv_enum(it, control));
+        let asked = asked.ok_or_else(|| format!("its `{hint}` is no `#{hint}`"))?;
+        let control = cx.enumerant(control, asked);
         let construct = cx.add(OpState::new(kind).attr(name, control).region(self.region));
         let load = |&variable| cx.at(Cursor::After(construct), |cx| cx.load(variable));
         self.variables.iter().map(load).collect()
@@ -208,29 +209,4 @@ fn while_loop(cx: &mut Context) -> Lowered {
         cx.add(branch(before.block, yielded));
     })?;
     construct.finish(cx, op::mlir::Loop)
-}
-
-/// Adds a loop that applies `step` to a state for as long as `test` holds, and gives the last.
-pub(crate) fn repeat<const N: usize>(
-    cx: &mut Context,
-    initial: [Value; N],
-    test: impl FnOnce(&mut Context, [Value; N]) -> Value,
-    step: impl FnOnce(&mut Context, [Value; N]) -> [Value; N],
-) -> Lowered<[Value; N]> {
-    let types = initial.map(|value| cx.ir.type_of(value));
-    let construct = Construct::new(cx, &types);
-    let (header, body) = (construct.add_block(cx, &initial), construct.add_block(cx, &[]));
-    add_to(cx, construct.entry, branch(header, &initial));
-    let state = std::array::from_fn(|index| cx.ir.arguments(header)[index]);
-    cx.at(Cursor::End(header), |cx| {
-        construct.set_results(cx, &state);
-        let goes_on = test(cx, state);
-        cx.add(branch_if(goes_on, body, &[], construct.merge));
-    });
-    cx.at(Cursor::End(body), |cx| {
-        let next = step(cx, state);
-        cx.add(branch(header, &next));
-    });
-    let results = construct.finish(cx, op::mlir::Loop)?;
-    Ok(std::array::from_fn(|index| results[index]))
 }

@@ -3,5 +3,7 @@
 use spirelet_passes::Registry;
 
 /// Every pass, and every dialect's folds.
-pub(crate) static REGISTRY: Registry =
-    Registry { passes: &[spirelet_lower::PASSES], rules: &[&spirelet_sources::RULES] };
+pub(crate) static REGISTRY: Registry = Registry {
+    passes: &[spirelet_lower::PASSES, spirelet_lower::compile::PASSES],
+    rules: &[&spirelet_sources::RULES],
+};

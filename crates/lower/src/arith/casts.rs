@@ -14,7 +14,7 @@ pub(crate) enum Sign {
     Unsigned,
 }
 
-pub(super) fn is_bool(cx: &Context, ty: Type) -> bool {
+pub(crate) fn is_bool(cx: &Context, ty: Type) -> bool {
     cx.ir.element_type(ty) == Type::I1
 }
 
@@ -23,7 +23,7 @@ pub(super) fn width(cx: &Context, ty: Type) -> u32 {
 }
 
 /// How many more bits `value` has than the `source` type that it stands for.
-pub(super) fn spare_bits(cx: &Context, value: Value, source: Type) -> u32 {
+pub(crate) fn spare_bits(cx: &Context, value: Value, source: Type) -> u32 {
     width(cx, cx.ir.type_of(value)).saturating_sub(width(cx, source))
 }
 
@@ -98,15 +98,7 @@ pub(super) fn resize(cx: &mut Context, sign: Sign) -> Lowered {
 
 pub(super) fn truncate(cx: &mut Context) -> Lowered {
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
-    if is_bool(cx, ty) {
-        // The select changes nothing, but tests written for MLIR look for it.
-        let is_odd = narrow(cx, value, ty);
-        one(from_bool(cx, is_odd, ty, Sign::Unsigned))
-    } else if cx.ir.type_of(value) == ty {
-        one(widen(cx, value, cx.source_result_type(), Sign::Unsigned))
-    } else {
-        one(cx.build(op::SConvert, &[value], ty))
-    }
+    one(if is_bool(cx, ty) { narrow(cx, value, ty) } else { convert(cx, op::SConvert, value, ty) })
 }
 
 pub(super) fn float_to_float(cx: &mut Context) -> Lowered {

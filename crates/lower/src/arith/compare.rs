@@ -7,7 +7,7 @@ use spirelet_sources::arith::{FloatPredicate, IntPredicate};
 use super::assumes_no_nan;
 use super::casts::Sign::{Signed, Unsigned};
 use super::casts::is_bool;
-use super::integer::{refuse_unsigned_emulation, widened};
+use super::integer::widened;
 use crate::conversion::{Context, Lowered, one};
 
 pub(crate) fn integers(cx: &mut Context) -> Lowered {
@@ -26,9 +26,6 @@ pub(crate) fn integers(cx: &mut Context) -> Lowered {
         IntPredicate::Ugt => (op::UGreaterThan, Unsigned),
         IntPredicate::Uge => (op::UGreaterThanEqual, Unsigned),
     };
-    if sign == Unsigned {
-        refuse_unsigned_emulation(cx)?;
-    }
     let [left, right] = widened(cx, sign)?;
     one(cx.compare(kind, left, right))
 }

@@ -21,16 +21,6 @@ fn is_emulated(cx: &Context) -> bool {
     is_bool(cx, source) || cx.inputs.iter().any(|&value| spare_bits(cx, value, source) > 0)
 }
 
-/// Like MLIR's, the passes refuse to divide or order emulated integers as unsigned.
-pub(super) fn refuse_unsigned_emulation(cx: &Context) -> Lowered<()> {
-    let source = cx.source_type(0);
-    if is_emulated(cx) && !is_bool(cx, source) {
-        let problem = "is emulated on this target, and only `compile` emulates this unsigned op";
-        return Err(cx.refuse(source, problem));
-    }
-    Ok(())
-}
-
 fn finish(cx: &mut Context, value: Value) -> Lowered {
     one(narrow(cx, value, cx.source_type(0)))
 }
@@ -71,11 +61,6 @@ pub(super) fn shift_left(cx: &mut Context) -> Lowered {
 
 pub(super) fn bitwise(cx: &mut Context, on_integers: OpKind, on_booleans: OpKind) -> Lowered {
     cx.elementwise(if is_bool(cx, cx.source_type(0)) { on_booleans } else { on_integers })
-}
-
-pub(super) fn unsigned_division(cx: &mut Context, kind: OpKind) -> Lowered {
-    refuse_unsigned_emulation(cx)?;
-    plain(cx, Sign::Unsigned, kind)
 }
 
 /// Vulkan leaves `OpSRem` undefined for negative operands, so this divides the magnitudes.
@@ -138,17 +123,26 @@ pub(super) fn multiply_extended(cx: &mut Context, sign: Sign, kind: OpKind) -> L
     Ok(halves.into_iter().map(|half| narrow(cx, half, cx.source_type(0))).collect())
 }
 
-/// The low and high half of a result. An emulating type has room for both, so `plain` will do.
+/// The low and high half of a result. Where an emulating type has room for both, `plain` will do.
 fn halves(cx: &mut Context, sign: Sign, extended: OpKind, plain: OpKind) -> Lowered<[Value; 2]> {
     let [left, right] = widened(cx, sign)?;
-    let ty = cx.ir.type_of(left);
-    if is_emulated(cx) {
+    let (ty, bits) = (cx.ir.type_of(left), width(cx, cx.source_type(0)));
+    let above = |cx: &mut Context, low| {
+        let distance = cx.int(ty, bits.into());
+        cx.binary(op::ShiftRightLogical, low, distance)
+    };
+    if is_emulated(cx) && (plain == op::IAdd || 2 * bits <= width(cx, ty)) {
         let whole = cx.binary(plain, left, right);
-        let distance = cx.int(ty, width(cx, cx.source_type(0)).into());
-        return Ok([whole, cx.binary(op::ShiftRightLogical, whole, distance)]);
+        return Ok([whole, above(cx, whole)]);
     }
     let members = [Member::new(ty), Member::new(ty)].into();
     let pair = cx.ir.spirv_type(SpirvType::Struct(StructBody { members, ..StructBody::default() }));
     let pair = cx.build(extended, &[left, right], pair);
-    Ok([0, 1].map(|index| cx.extract(pair, index)))
+    let [low, mut high] = [0, 1].map(|index| cx.extract(pair, index));
+    if is_emulated(cx) {
+        let (rest, spare) = (above(cx, low), cx.int(ty, (width(cx, ty) - bits).into()));
+        high = cx.binary(op::ShiftLeftLogical, high, spare);
+        high = cx.binary(op::BitwiseOr, high, rest);
+    }
+    Ok([low, high])
 }

@@ -14,8 +14,9 @@ use spirelet_ir::OpKind;
 use spirelet_sources::arith::{self, FastMath};
 
 use self::Sign::{Signed, Unsigned};
-pub(crate) use self::casts::{Sign, widen};
+pub(crate) use self::casts::{Sign, is_bool, spare_bits, widen};
 use self::float::Extreme::{Max, Min};
+pub(crate) use self::float::{Extreme, extreme_of_any_zero, has_sign_bit};
 use crate::conversion::{Context, Lowered, Pattern, one};
 
 pub(crate) static PATTERNS: &[Pattern] = &[
@@ -27,8 +28,8 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (arith::SubI, |cx| integer::wrapping(cx, op::ISub)),
     (arith::MulI, |cx| integer::wrapping(cx, op::IMul)),
     (arith::DivSI, |cx| integer::plain(cx, Signed, op::SDiv)),
-    (arith::DivUI, |cx| integer::unsigned_division(cx, op::UDiv)),
-    (arith::RemUI, |cx| integer::unsigned_division(cx, op::UMod)),
+    (arith::DivUI, |cx| integer::plain(cx, Unsigned, op::UDiv)),
+    (arith::RemUI, |cx| integer::plain(cx, Unsigned, op::UMod)),
     (arith::RemSI, integer::signed_remainder),
     (arith::CeilDivUI, integer::unsigned_ceiling),
     (arith::CeilDivSI, |cx| integer::rounded_division(cx, op::SGreaterThanEqual, op::IAdd)),
@@ -51,7 +52,7 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (arith::SubF, |cx| cx.elementwise(op::FSub)),
     (arith::MulF, |cx| cx.elementwise(op::FMul)),
     (arith::DivF, |cx| cx.elementwise(op::FDiv)),
-    (arith::RemF, float::remainder),
+    (arith::RemF, |cx| cx.elementwise(op::FRem)),
     (arith::MaximumF, |cx| float::extreme_or_nan(cx, Max)),
     (arith::MinimumF, |cx| float::extreme_or_nan(cx, Min)),
     (arith::MaxNumF, |cx| float::extreme_number(cx, Max)),

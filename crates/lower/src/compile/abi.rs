@@ -3,6 +3,7 @@
 use std::fmt;
 
 use spirelet_dialect::attrs::{INTERFACE_VAR_ABI, InterfaceVarAbi};
+use spirelet_ir::limits::KERNEL_LANES;
 use spirelet_ir::{Error, Extent, FloatKind, Ir, Op, Result, Type, TypeData};
 use spirelet_sources::memref;
 
@@ -199,7 +200,7 @@ impl Signature {
         let position = self.parameters.len();
         let (scalar_type, buffer) = match ir.type_data(ty) {
             TypeData::MemRef { shape, element, .. } => {
-                let (scalar, lanes) = super::flatten::scalars_of(ir, *element)?;
+                let (scalar, lanes) = scalars_of(ir, *element)?;
                 let halves = (scalar != *element).then(|| vec![lanes as i64]);
                 let element_shape = ir
                     .static_shape(*element)
@@ -244,25 +245,27 @@ impl Signature {
         }
         Ok((set, binding))
     }
-
-    /// The arguments of the flat function: each scalar, and each base with its dynamic values.
-    pub(super) fn flat_types(&self, ir: &mut Ir) -> Vec<Type> {
-        let mut types = Vec::new();
-        for parameter in &self.parameters {
-            let ty = parameter.ty;
-            if parameter.buffer.is_some() {
-                types.push(base_type(ir, ty));
-                types.extend(parameter.push_offsets.iter().map(|_| Type::INDEX));
-            } else {
-                types.push(ty);
-            }
-        }
-        types
-    }
 }
 
-/// `memref<?xT>`, the type of every base in flat code.
-pub(super) fn base_type(ir: &mut Ir, element: Type) -> Type {
-    let shape = Some([None].into());
-    ir.intern_type(TypeData::MemRef { shape, element, layout: None, space: None })
+/// The bits that a scalar of some width takes in memory. A boolean takes a byte.
+pub(super) fn stored_width(width: i64) -> i64 {
+    if width == 4 { width } else { width.max(8).cast_unsigned().next_power_of_two().cast_signed() }
+}
+
+/// The type and number of the scalars in a value of type `ty`, which is not a memref.
+pub(super) fn scalars_of(ir: &Ir, ty: Type) -> Result<(Type, usize)> {
+    let refuse = |why: &str| Error::new(format!("the type `{}` {why}", ir.type_text(ty)));
+    match *ir.type_data(ty) {
+        TypeData::Int { width: 1..=64, .. } | TypeData::Index | TypeData::Float(_) => Ok((ty, 1)),
+        TypeData::Complex(half) => Ok((half, 2)),
+        TypeData::Vector { element, scalable: 0, .. } | TypeData::Tensor { element, .. } => {
+            let (scalar, each) = scalars_of(ir, element)?;
+            let count = ir.element_count(ty).ok_or_else(|| refuse("has no fixed size"))?;
+            match count.saturating_mul(each) {
+                count @ 1..=KERNEL_LANES => Ok((scalar, count)),
+                _ => Err(refuse(&format!("must have from 1 to {KERNEL_LANES} elements"))),
+            }
+        }
+        _ => Err(refuse("cannot be compiled")),
+    }
 }

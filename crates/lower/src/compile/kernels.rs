@@ -1,13 +1,13 @@
 //! Finds the kernels of a file, with the block size and the target of each.
 
 use spirelet_dialect::attrs::{self, ENTRY_POINT_ABI, EntryPointAbi};
-use spirelet_dialect::target_env::{TargetEnv, vce_of};
+use spirelet_dialect::target_env::vce_of;
 use spirelet_environment::Target;
 use spirelet_grammar::Capability;
-use spirelet_ir::{Error, Ir, Op, Result, SymbolTables};
+use spirelet_ir::{Attr, Error, Ir, Op, Result, SymbolTables};
 use spirelet_sources::{arith, gpu, operands};
 
-use super::{Launch, Signature};
+use super::abi::{Launch, Signature};
 
 /// The target of a kernel that states none.
 const DEFAULT_TARGET: &str = "vulkan1.1";
@@ -29,12 +29,16 @@ pub fn kernels(ir: &Ir, root: Op) -> Vec<(String, Op)> {
     found.iter().map(name).collect()
 }
 
+pub(super) fn none_to_compile() -> Error {
+    let help = "a kernel is a `gpu.func` marked `kernel`, inside a `gpu.module`";
+    Error::new("there is no kernel to compile").with_help(help)
+}
+
 /// The signature of the kernel called `wanted`, or else those of all kernels. There is at least one.
 pub fn select(ir: &Ir, root: Op, wanted: Option<&str>) -> Result<Vec<Signature>> {
     let mut all = kernels(ir, root);
     if all.is_empty() {
-        let help = "a kernel is a `gpu.func` marked `kernel`, inside a `gpu.module`";
-        return Err(Error::new("there is no kernel to compile").with_help(help));
+        return Err(none_to_compile());
     }
     let help =
         format!("name one of `{}`", Vec::from_iter(all.iter().map(|it| &*it.0)).join("`, `"));
@@ -120,32 +124,41 @@ pub fn requested_launch(
     Ok(Launch { block_size, shared_bytes, has_aliases: false })
 }
 
+/// The `subgroup_size` that a kernel states.
+pub(super) fn subgroup_size(ir: &Ir, kernel: Op) -> Option<u32> {
+    EntryPointAbi::from_attr(ir, ir.attr(kernel, ENTRY_POINT_ABI)?)?.subgroup_size
+}
+
+/// The `#spirv.target_env` among the targets of an op's module, or else the nearest around it.
+pub(super) fn stated_env(ir: &Ir, op: Op) -> Option<Attr> {
+    let targets = ir.parent_op(op).and_then(|it| ir.as_array(ir.attr(it, "targets")?));
+    let around = ir.ancestors(op).filter_map(|outer| ir.attr(outer, attrs::TARGET_ENV));
+    let mut all = targets.unwrap_or_default().iter().copied().chain(around);
+    all.find(|&it| attrs::TargetEnv::from_attr(ir, it).is_some())
+}
+
+/// The target that these kernels state, if they do.
+pub fn stated_target(ir: &Ir, kernels: &[Op]) -> Result<Option<Target>> {
+    let stated = |&kernel: &Op| {
+        let env = attrs::TargetEnv::from_attr(ir, stated_env(ir, kernel)?)?;
+        Some(vce_of(ir, &env.vce).with_absorbed_extensions())
+    };
+    let first = kernels.first().and_then(stated);
+    if let Some(&other) = kernels.iter().find(|kernel| stated(kernel) != first) {
+        let error = ir.error(other, "has another target than the first kernel");
+        return Err(error.with_help("compile one kernel at a time, or name one target for all"));
+    }
+    Ok(first.map(Target::from_vce))
+}
+
+pub(super) fn named_target(name: &str) -> Result<Target> {
+    Target::from_name(name).map_err(|error| Error::new(error.to_string()))
+}
+
 /// The target that is asked for, or else the one that the kernels state.
-pub(super) fn target(ir: &Ir, kernels: &[Signature], asked: Option<&Target>) -> Result<Target> {
-    let stated = |kernel: Op| {
-        let targets = ir.parent_op(kernel).and_then(|it| ir.as_array(ir.attr(it, "targets")?));
-        match targets
-            .unwrap_or_default()
-            .iter()
-            .find_map(|&target| attrs::TargetEnv::from_attr(ir, target))
-        {
-            Some(env) => Some(vce_of(ir, &env.vce).with_absorbed_extensions()),
-            None => TargetEnv::lookup(ir, kernel).map(|env| env.vce),
-        }
-    };
-    let first = kernels.first().and_then(|kernel| stated(kernel.op));
-    let other = kernels.iter().find(|kernel| stated(kernel.op) != first);
-    let target = match (asked, other, first) {
-        (Some(asked), ..) => asked.clone(),
-        (None, Some(other), _) => {
-            let error = ir.error(other.op, "has another target than the first kernel");
-            return Err(error.with_help("compile one kernel at a time, or name one target for all"));
-        }
-        (None, None, Some(vce)) => Target::from_vce(vce),
-        (None, None, None) => {
-            Target::from_name(DEFAULT_TARGET).map_err(|it| Error::new(it.to_string()))?
-        }
-    };
+pub(super) fn target(ir: &Ir, kernels: &[Op], asked: Option<Target>) -> Result<Target> {
+    let target = asked.map_or_else(|| stated_target(ir, kernels), |asked| Ok(Some(asked)))?;
+    let target = target.map_or_else(|| named_target(DEFAULT_TARGET), Ok)?;
     if !target.allowed().capabilities.contains(Capability::Shader) {
         let error = Error::new("kernels compile to shaders, but the target lacks `Shader`");
         return Err(error.with_help("`spirelet opt --convert-gpu-to-spirv` lowers for OpenCL"));

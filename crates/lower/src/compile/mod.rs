@@ -1,97 +1,133 @@
-//! Compiles `gpu` kernels to a `spirv.module` in one step.
+//! Compiles `gpu` kernels to a `spirv.module`, by running the [`PASSES`] in order.
 //!
-//! 1. `flatten` inlines calls, structures branches, and splits vectors and memrefs into scalars.
-//! 2. `legalize` lays out memory and the ABI, and emulates the types that the target lacks.
-//! 3. The patterns of the `--convert-*` passes lower the arithmetic and control flow that is left.
+//! Each pass leaves valid IR, so `opt` can run them one by one and print between them. They go from
+//! the large to the small: first calls, memrefs and large vectors, then what threads do together,
+//! then memory, then the types and functions that the device lacks. What is left is lowered by the
+//! patterns of the `--convert-*` passes.
 
 mod abi;
-mod emit;
+mod convert;
 mod flatten;
+mod interface;
 mod kernels;
-mod legalize;
-mod term;
 
-use spirelet_dialect::op;
-use spirelet_dialect::target_env::TargetEnv;
-use spirelet_environment::{Target, Vce};
-use spirelet_grammar::{Capability, Version};
-use spirelet_ir::{Attr, AttrData, Ir, Op, Result, SymbolTables};
-use spirelet_passes::cse;
+use spirelet_dialect::attrs::TARGET_ENV;
+use spirelet_environment::Target;
+use spirelet_ir::{Ir, Op, Result};
+use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
 
-pub use abi::{Buffer, Launch, Layout, Parameter, Scalar, Signature};
-pub use kernels::{kernels, requested_launch, select};
-
-use crate::conversion::{Conversion, Demand};
-use emit::Emitter;
+pub use self::abi::{Buffer, Launch, Layout, Parameter, Scalar, Signature};
+pub use self::flatten::{INITIAL_VALUE, scalar_host_code};
+pub use self::kernels::{kernels, requested_launch, select, stated_target};
+use crate::abilities::Abilities;
+use crate::expand::{self, narrow::Held};
 
 /// Kernels as a `spirv.module`, which `export` completes.
 pub struct Compiled {
-    /// A copy of the source's IR that also holds the result.
+    /// A copy of the source's IR that holds the result.
     pub ir: Ir,
     /// The `spirv.module`, with one entry point for each kernel.
     pub module: Op,
     /// The target that it was compiled for.
     pub target: Target,
+    /// The subgroups that the kernels must run in.
+    pub subgroups: SubgroupNeeds,
+}
+
+/// What kernels need of the size of a subgroup. A shader has no way to say it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SubgroupNeeds {
+    /// The `subgroup_size` that the first kernel states.
+    pub exactly: Option<u32>,
+    /// The most lanes that one op names.
+    pub at_least: u32,
+}
+
+/// What the passes work on, and what they find out.
+struct Job<'a> {
+    /// The module around the kernels, and at last the `spirv.module` that they became.
+    root: Op,
+    /// The kernels to compile, if not all.
+    chosen: Option<&'a [Signature]>,
+    abilities: Abilities,
+    least_subgroup: u32,
+}
+
+type Stage = fn(&mut Ir, &mut Job<'_>) -> Result<()>;
+
+macro_rules! stages {
+    ($($name:literal $summary:literal $stage:expr,)*) => {
+        const STAGES: &[Stage] = &[$($stage),*];
+
+        /// The passes of `compile`, in its order.
+        pub static PASSES: &[Pass] = &[$(Pass {
+            options: &[TARGET],
+            ..Pass::simple($name, $summary, |ir, root, cx| run_alone(ir, root, cx.options, $stage))
+                .on("builtin.module")
+        }),*];
+    };
+}
+
+stages! {
+    "flatten-kernels" "Inline calls, and split memrefs and vectors"
+        |ir, job| flatten::kernels(ir, job.root, &job.kernels(ir)?, &job.abilities),
+    "expand-gpu-collectives" "Write out reductions and shuffles"
+        |ir, job| expand::groups::run(ir, job.root, &job.abilities).map(|it| job.least_subgroup = it),
+    "lower-kernel-interface" "Turn arguments and allocations into variables"
+        |ir, job| interface::lower(ir, job.root, &job.kernels(ir)?, &job.abilities),
+    "emulate-narrow-types" "Compute narrow floats in f32, rounding after each op"
+        |ir, job| expand::narrow::run(ir, job.root, &job.abilities, Held::AsBits),
+    "expand-math" "Write out the math that Vulkan lacks"
+        |ir, job| expand::functions(ir, job.root, expand::math::expand),
+    "emulate-long-integers" "Compute 64-bit integers in two words, without Int64"
+        |ir, job| expand::functions(ir, job.root, |it| expand::long_integers::expand(it, &job.abilities)),
+    "convert-kernels-to-spirv" "Lower what is left of compiled kernels"
+        |ir, job| convert::module(ir, job.root, &job.abilities).map(|it| job.root = it),
+}
+
+const TARGET: PassOption =
+    PassOption::new("target", OptionKind::Text, "", "A target, in place of the one that is stated");
+
+impl Job<'_> {
+    fn kernels(&self, ir: &Ir) -> Result<Vec<Signature>> {
+        self.chosen.map_or_else(|| select(ir, self.root, None), |chosen| Ok(chosen.to_vec()))
+    }
+
+    fn run(&mut self, ir: &mut Ir, stage: Stage) -> Result<()> {
+        stage(ir, self)?;
+        cse(ir, self.root);
+        Ok(())
+    }
+}
+
+fn run_alone(ir: &mut Ir, root: Op, options: &Options, stage: Stage) -> Result<()> {
+    let mut subjects = Vec::from_iter(kernels(ir, root).into_iter().map(|it| it.1));
+    subjects.extend(subjects.is_empty().then_some(root));
+    let named = Some(options.text(TARGET.name)).filter(|name| !name.is_empty());
+    let target = kernels::target(ir, &subjects, named.map(kernels::named_target).transpose()?)?;
+    // The ops that state the target do not outlast the passes.
+    let stated = kernels::stated_env(ir, subjects[0]);
+    ir.set_attr(root, TARGET_ENV, stated);
+    Job { root, chosen: None, abilities: Abilities::of(target), least_subgroup: 1 }.run(ir, stage)
 }
 
 /// Compiles kernels of a verified module for `target`, or else for the target that they state.
 pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Result<Compiled> {
-    let target = kernels::target(ir, signatures, target)?;
-    let emit = Emitter::new(ir);
-    let root = signatures.first().and_then(|kernel| ir.ancestors(kernel.op).last());
-    let symbols = root.map(|root| SymbolTables::new(ir, root)).unwrap_or_default();
-    let functions = signatures.iter().map(|kernel| flatten::kernel(ir, &emit, &symbols, kernel));
-    let functions = functions.collect::<Result<Vec<Op>>>()?;
-    let mut flat = emit.finish();
-    functions.iter().for_each(|&function| cse(&mut flat, function));
-
-    let emit = Emitter::new(&flat);
-    let module = legalize::module(&flat, &emit, &target, signatures.iter().zip(functions))?;
-    let mut ir = emit.finish();
-    cse(&mut ir, module);
-    convert(&mut ir, module)?;
-    Ok(Compiled { ir, module, target })
-}
-
-/// A host function with no arguments as scalar code for the interpreter, in a copy of `ir`.
-pub fn scalar_host_code(ir: &Ir, symbols: &SymbolTables, function: Op) -> Result<(Ir, Op)> {
-    let emit = Emitter::new(ir);
-    let function = flatten::host(ir, &emit, symbols, function)?;
-    Ok((emit.finish(), function))
-}
-
-/// Lowers the `arith`, `math` and `scf` ops, all of whose types the target has.
-fn convert(ir: &mut Ir, module: Op) -> Result<()> {
-    use Capability as C;
-    let vce = Vce::new(
-        Version::V1_0,
-        [C::Shader, C::Int8, C::Int16, C::Int64, C::Float16, C::Float64],
-        [],
-    );
-    let conversion = Conversion {
-        tables: &[crate::arith::PATTERNS, crate::scf::PATTERNS],
-        demand: Demand::Everything,
-        options: Default::default(),
-        env: TargetEnv::new(vce),
-        exact: true,
-    };
-    let first_converted = ir.op_count();
-    conversion.run(ir, module)?;
-    // Drivers fuse and reorder float ops unless told not to. The ops that may be fused were
-    // already SPIR-V.
-    for op in (first_converted..ir.op_count()).map(Op::from_index) {
-        if matches!(ir.kind(op), op::FAdd | op::FSub | op::FMul | op::FDiv) {
-            ir.set_attr(op, "no_contraction", Attr::UNIT);
-        }
+    let functions = Vec::from_iter(signatures.iter().map(|it| it.op));
+    let abilities = Abilities::of(kernels::target(ir, &functions, target.cloned())?);
+    let first = *functions.first().ok_or_else(kernels::none_to_compile)?;
+    let (root, exactly) =
+        (ir.ancestors(first).last().unwrap_or(first), kernels::subgroup_size(ir, first));
+    let mut job = Job { root, chosen: Some(signatures), abilities, least_subgroup: 1 };
+    let mut result = ir.clone();
+    STAGES.iter().try_for_each(|&stage| job.run(&mut result, stage))?;
+    result.detach(job.root);
+    let at_least = job.least_subgroup;
+    if let Some(size) = exactly.filter(|&size| size < at_least && functions.len() == 1) {
+        return Err(
+            ir.error(first, format_args!("states subgroups of {size} lanes, but uses {at_least}"))
+        );
     }
-    Ok(())
-}
-
-/// An attribute that is an integer or an enumerant.
-fn number(ir: &Ir, op: Op, name: &str) -> Option<i64> {
-    let attr = ir.attr(op, name)?;
-    match *ir.attr_data(attr) {
-        AttrData::Enum { value, .. } => Some(value.into()),
-        _ => ir.as_int(attr),
-    }
+    let subgroups = SubgroupNeeds { exactly, at_least };
+    Ok(Compiled { ir: result, module: job.root, target: job.abilities.target, subgroups })
 }

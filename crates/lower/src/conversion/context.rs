@@ -1,11 +1,11 @@
 //! What a pattern sees of the op that it lowers, and the edits that it can ask for.
 
 use spirelet_dialect::target_env::TargetEnv;
-use spirelet_grammar::Capability;
+use spirelet_grammar::{Capability, MemorySemantics};
 use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Type, Value};
 use spirelet_passes::Driver;
 
-use super::replacements::Replacements;
+use super::replacements::{Replacements, cast_input};
 use super::{Conversion, Lowered, Refusal, Values};
 use crate::types::TypeConverter;
 
@@ -19,8 +19,8 @@ pub(crate) struct Context<'a> {
     /// Where new ops go: at first, just before the op.
     pub cursor: Cursor,
     pub env: &'a TargetEnv,
-    /// See [`Conversion::exact`].
-    pub exact: bool,
+    /// See [`Conversion::atomics`].
+    pub atomics: MemorySemantics,
     types: TypeConverter,
     pub(super) folds: Driver,
     pub(super) replacements: Replacements,
@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
             inputs: Values::new(),
             cursor: Cursor::Before(root),
             env: &conversion.env,
-            exact: conversion.exact,
+            atomics: conversion.atomics,
             types: TypeConverter::new(conversion.env.vce, conversion.options),
             folds: Driver::new(
                 spirelet_passes::RULES.iter().copied().chain([&spirelet_sources::RULES]),
@@ -154,7 +154,10 @@ impl Context<'_> {
 
     /// What stands for `value` in converted code, whether or not its definition is converted yet.
     pub fn converted(&mut self, value: Value) -> Lowered<Value> {
-        let ty = self.convert(self.ir.type_of(value))?;
+        // A memref that was cast from a pointer needs no storage class: it is that pointer.
+        let input = cast_input(self.ir, value).map(|input| self.ir.type_of(input));
+        let pointer = input.filter(|&input| self.ir.as_pointer_type(input).is_some());
+        let ty = self.convert(self.ir.type_of(value)).or_else(|refusal| pointer.ok_or(refusal))?;
         Ok(self.replacements.materialize(self.ir, value, ty))
     }
 

@@ -1,7 +1,6 @@
 //! Visits each op, and tries its fold and then its patterns until one gives legal ops.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Cursor, DialectId, Ir, Op, OpKind, Result};
 
@@ -30,18 +29,23 @@ pub(super) fn run(conversion: &Conversion<'_>, ir: &mut Ir, root: Op) -> Result<
 
 struct Driver<'a> {
     cx: Context<'a>,
-    patterns: HashMap<OpKind, SmallVec<[&'a Pattern; 2]>>,
-    legality: Legality<'a>,
+    patterns: HashMap<OpKind, &'a [Pattern]>,
+    legality: Option<Legality<'a>>,
+    folds_ops: bool,
 }
 
 impl<'a> Driver<'a> {
     fn new(conversion: &'a Conversion<'a>, ir: &'a mut Ir, root: Op) -> Self {
-        let mut patterns: HashMap<_, SmallVec<_>> = HashMap::new();
-        for pattern in conversion.tables.iter().copied().flatten() {
-            patterns.entry(pattern.0).or_default().push(pattern);
+        let alike = |table: &'a [Pattern]| table.chunk_by(|a, b| a.0 == b.0);
+        let rows = conversion.tables.iter().rev().copied().flat_map(alike);
+        let patterns = rows.map(|rows| (rows[0].0, rows)).collect();
+        let legality = conversion.checks_ops.then(|| Legality::new(&conversion.env));
+        Self {
+            cx: Context::new(conversion, ir, root),
+            patterns,
+            legality,
+            folds_ops: conversion.folds_ops,
         }
-        let legality = Legality::new(&conversion.env);
-        Self { cx: Context::new(conversion, ir, root), patterns, legality }
     }
 
     /// Converts an op of the input.
@@ -64,11 +68,11 @@ impl<'a> Driver<'a> {
 
     /// Of several refusals, the last is kept: it comes from the most general pattern.
     fn lower(&mut self, op: Op) -> Lowered<()> {
-        if self.cx.replacements.is_erased(op) || self.attempt(op, fold).is_ok() {
+        if self.cx.replacements.is_erased(op) || self.folds_ops && self.attempt(op, fold).is_ok() {
             return Ok(());
         }
         let mut outcome = Err("there is no SPIR-V form for this op".into());
-        for (_, pattern) in self.patterns.get(&self.cx.ir.kind(op)).cloned().unwrap_or_default() {
+        for (_, pattern) in self.patterns.get(&self.cx.ir.kind(op)).copied().unwrap_or_default() {
             outcome = self.attempt(op, |cx| cx.convert_operands().and_then(|()| pattern(cx)));
             if outcome.is_ok() {
                 break;
@@ -111,7 +115,7 @@ impl<'a> Driver<'a> {
         if kind == UNREALIZED_CAST || self.cx.ir.parent_block(op).is_none() {
             Ok(())
         } else if kind.dialect == DialectId::Spirv {
-            self.legality.check(self.cx.ir, op)
+            self.legality.as_mut().map_or(Ok(()), |legality| legality.check(self.cx.ir, op))
         } else {
             self.lower(op)
         }

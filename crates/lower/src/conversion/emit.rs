@@ -2,7 +2,8 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{OperandKind, StorageClass, Version};
-use spirelet_ir::{Attr, Builder, Cursor, Op, OpKind, OpState, Type, TypeData, Value};
+use spirelet_ir::{Attr, Builder, Cursor, FloatKind, Op, OpKind, OpState, Type, TypeData, Value};
+use spirelet_sources::arith;
 
 use super::{Context, Lowered, one};
 
@@ -77,6 +78,11 @@ impl Context<'_> {
         let [source, converted] = [source, converted].map(|ty| self.ir.element_type(ty));
         if self.ir.as_float_type(source).is_some() && self.ir.as_int_type(converted).is_some() {
             return Err(self.refuse(source, "is kept as its bits, so it has no arithmetic"));
+        }
+        let converts = matches!(self.ir.kind(self.op), arith::ExtF | arith::TruncF);
+        if self.ir.as_float_type(converted) == Some(FloatKind::BF16) && !converts {
+            let problem = "has no arithmetic in SPIR-V: run `--emulate-narrow-types` first";
+            return Err(self.refuse(source, problem));
         }
         Ok(())
     }

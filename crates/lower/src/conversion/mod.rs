@@ -12,22 +12,18 @@ mod globals;
 mod legality;
 mod replacements;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use spirelet_dialect::target_env::TargetEnv;
-use spirelet_ir::{DialectId, Error, Ir, Op, OpKind, Result, Value};
+use spirelet_grammar::MemorySemantics;
+use spirelet_ir::{DialectId, Ir, Op, OpKind, Result, Value};
 
 pub(crate) use context::Context;
 
+pub(crate) use crate::refusal::{Lowered, Refusal, Values};
 use crate::types::TypeOptions;
 
 /// A kind of op, and one way to lower it.
 pub(crate) type Pattern = (OpKind, fn(&mut Context<'_>) -> Lowered);
-
-/// A short list of values.
-pub(crate) type Values = SmallVec<[Value; 4]>;
-
-/// The value that replaces each result of an op, or why the op was not lowered.
-pub(crate) type Lowered<T = Values> = Result<T, Refusal>;
 
 /// The outcome for an op with one result.
 pub(crate) fn one(value: Value) -> Lowered {
@@ -37,28 +33,6 @@ pub(crate) fn one(value: Value) -> Lowered {
 /// The outcome for an op with no result.
 pub(crate) fn none() -> Lowered {
     Ok(Values::new())
-}
-
-/// Why an op or a type has no SPIR-V form: a clause that can follow "cannot be lowered:".
-#[derive(Clone, Debug)]
-pub(crate) struct Refusal(pub String);
-
-impl From<String> for Refusal {
-    fn from(reason: String) -> Self {
-        Self(reason)
-    }
-}
-
-impl From<&str> for Refusal {
-    fn from(reason: &str) -> Self {
-        Self(reason.to_owned())
-    }
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        error.message().into()
-    }
 }
 
 /// Which ops it is an error to leave as they are.
@@ -71,14 +45,17 @@ pub(crate) enum Demand {
 
 /// One conversion: what to lower, with which patterns, for which target.
 pub(crate) struct Conversion<'a> {
-    /// The patterns for a kind of op are tried in order, so earlier tables override later ones.
+    /// The first table that has rows for a kind of op decides it. Its rows are tried in order.
     pub tables: &'a [&'a [Pattern]],
     pub demand: Demand,
     pub options: TypeOptions,
     pub env: TargetEnv,
-    /// Whether to spend more ops than MLIR does, where Vulkan gives MLIR's choice less than the
-    /// source op's full meaning: on signed zeros, and on remainders of large quotients.
-    pub exact: bool,
+    /// Whether a pattern fails if `env` does not allow one of its ops.
+    pub checks_ops: bool,
+    /// Whether an op's fold is tried before its patterns.
+    pub folds_ops: bool,
+    /// What an atomic orders besides its own access.
+    pub atomics: MemorySemantics,
 }
 
 impl Conversion<'_> {

@@ -139,7 +139,7 @@ fn wanted_types(ir: &Ir, op: Op) -> impl Iterator<Item = Type> {
     ir.types_of(ir.own_operands(op)).chain(passed)
 }
 
-fn cast_input(ir: &Ir, value: Value) -> Option<Value> {
+pub(super) fn cast_input(ir: &Ir, value: Value) -> Option<Value> {
     let cast = ir.defining_op(value).filter(|&op| ir.kind(op) == UNREALIZED_CAST)?;
     ir.result(cast).and(ir.operands_exactly(cast)).map(|[input]| input)
 }

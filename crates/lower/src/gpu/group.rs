@@ -1,10 +1,9 @@
 //! Lowers barriers, and the ops that move values between the lanes of a subgroup.
 
-use smallvec::smallvec;
 use spirelet_dialect::op;
-use spirelet_grammar::{BuiltIn, MemorySemantics, Scope};
-use spirelet_ir::{OpKind, OpState, Type, Value};
-use spirelet_sources::gpu::{BroadcastKind, ShuffleMode};
+use spirelet_grammar::{BuiltIn, Capability, MemorySemantics, Scope};
+use spirelet_ir::{Ir, Op, OpKind, OpState, Type, Value};
+use spirelet_sources::gpu::{AddressSpace, BroadcastKind};
 
 use super::builtins;
 use crate::conversion::{Context, Lowered, none, one};
@@ -14,8 +13,28 @@ pub(super) fn scoped(cx: &mut Context, kind: OpKind, scope: Scope) -> OpState {
     OpState::new(kind).attr("execution_scope", cx.enumerant(Scope::KIND, scope.0))
 }
 
-pub(super) fn barrier(cx: &mut Context) -> Lowered {
-    let semantics = MemorySemantics::AcquireRelease.0 | MemorySemantics::WorkgroupMemory.0;
+/// Whether a barrier orders accesses to a kind of memory. One that names none orders all.
+fn fences(ir: &Ir, barrier: Op, space: AddressSpace) -> bool {
+    let spaces = ir.attr(barrier, "address_spaces").and_then(|spaces| ir.as_array(spaces));
+    spaces.is_none_or(|all| all.iter().any(|&it| AddressSpace::from_attr(ir, it) == Some(space)))
+}
+
+pub(crate) fn fences_buffers(ir: &Ir, barrier: Op) -> bool {
+    fences(ir, barrier, AddressSpace::Global)
+}
+
+pub(crate) fn barrier(cx: &mut Context) -> Lowered {
+    use MemorySemantics as M;
+    let buffers =
+        if cx.has(Capability::Kernel) { M::CrossWorkgroupMemory } else { M::UniformMemory };
+    let spaces = [(AddressSpace::Global, buffers), (AddressSpace::Workgroup, M::WorkgroupMemory)];
+    let fenced = spaces.into_iter().filter(|row| fences(cx.ir, cx.op, row.0));
+    synchronize(cx, fenced.fold(0, |all, row| all | row.1.0))
+}
+
+/// A barrier for the workgroup, which orders the accesses to some kinds of memory.
+pub(crate) fn synchronize(cx: &mut Context, memory: u32) -> Lowered {
+    let semantics = if memory == 0 { 0 } else { MemorySemantics::AcquireRelease.0 | memory };
     let state = scoped(cx, op::ControlBarrier, Scope::Workgroup)
         .attr("memory_scope", cx.enumerant(Scope::KIND, Scope::Workgroup.0))
         .attr("memory_semantics", cx.enumerant(MemorySemantics::KIND, semantics));
@@ -23,44 +42,13 @@ pub(super) fn barrier(cx: &mut Context) -> Lowered {
     none()
 }
 
-fn exchange(cx: &mut Context, kind: OpKind, operands: &[Value]) -> Value {
+pub(crate) fn exchange(cx: &mut Context, kind: OpKind, operands: &[Value]) -> Value {
     let state = scoped(cx, kind, Scope::Subgroup).operands(operands.iter().copied());
     cx.value(state, cx.ir.type_of(operands[0]))
 }
 
-fn lane_id(cx: &mut Context) -> Lowered<Value> {
+pub(crate) fn lane_id(cx: &mut Context) -> Lowered<Value> {
     builtins::load(cx, BuiltIn::SubgroupLocalInvocationId, Type::I32)
-}
-
-/// The second result says whether the lane that was read exists.
-pub(super) fn shuffle(cx: &mut Context) -> Lowered {
-    let ([value, offset, width], size) = (cx.operands()?, cx.env.limits.subgroup_size);
-    if cx.constant_int(width) != Some(size.into()) {
-        return Err(format!("its width must be the target's subgroup size, {size}").into());
-    }
-    let kind = match cx.keyword(ShuffleMode::of)? {
-        ShuffleMode::Xor => op::GroupNonUniformShuffleXor,
-        ShuffleMode::Down => op::GroupNonUniformShuffleDown,
-        ShuffleMode::Up => op::GroupNonUniformShuffleUp,
-        ShuffleMode::Idx => op::GroupNonUniformShuffle,
-    };
-    let result = exchange(cx, kind, &[value, offset]);
-    let is_inside = cx.constant_int(offset).is_some_and(|it| (0..size.into()).contains(&it));
-    let is_valid = match kind {
-        op::GroupNonUniformShuffleUp => {
-            let lane = lane_id(cx)?;
-            let (other, zero) = (cx.binary(op::ISub, lane, offset), cx.int(Type::I32, 0));
-            cx.compare(op::SGreaterThanEqual, other, zero)
-        }
-        op::GroupNonUniformShuffleDown => {
-            let lane = lane_id(cx)?;
-            let other = cx.binary(op::IAdd, lane, offset);
-            cx.compare(op::ULessThan, other, width)
-        }
-        _ if is_inside => cx.int(Type::I1, 1),
-        _ => cx.compare(op::ULessThan, offset, width),
-    };
-    Ok(smallvec![result, is_valid])
 }
 
 /// A shuffle serves for a given lane, since `OpGroupNonUniformBroadcast` wants a constant one.
@@ -70,21 +58,4 @@ pub(super) fn broadcast(cx: &mut Context) -> Lowered {
         BroadcastKind::SpecificLane => op::GroupNonUniformShuffle,
     };
     one(exchange(cx, kind, &cx.inputs.clone()))
-}
-
-pub(super) fn rotate(cx: &mut Context) -> Lowered {
-    let ([value], size) = (cx.operands()?, i64::from(cx.env.limits.subgroup_size));
-    let [offset, lanes] = ["offset", "width"].map(|name| cx.number(name).unwrap_or_default());
-    if lanes > size {
-        return Err(format!("its width exceeds the target's subgroup size, {size}").into());
-    }
-    let [offset, width] = [offset, lanes].map(|number| cx.int(Type::I32, number));
-    let result = exchange(cx, op::GroupNonUniformRotateKHR, &[value, offset, width]);
-    let is_valid = if lanes == size {
-        cx.int(Type::I1, 1)
-    } else {
-        let lane = lane_id(cx)?;
-        cx.compare(op::ULessThan, lane, width)
-    };
-    Ok(smallvec![result, is_valid])
 }

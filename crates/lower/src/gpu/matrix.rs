@@ -1,24 +1,11 @@
 //! Lowers `!gpu.mma_matrix` and its ops to KHR cooperative matrices.
 
 use spirelet_dialect::{op, types};
-use spirelet_grammar::{
-    CooperativeMatrixLayout as Layout, CooperativeMatrixOperands as Operands,
-    CooperativeMatrixUse as Use, Scope,
-};
+use spirelet_grammar::{CooperativeMatrixLayout as Layout, CooperativeMatrixOperands as Operands};
 use spirelet_ir::{Attr, Ir, OpState, Signedness, Type, Value};
-use spirelet_sources::gpu::{MmaMatrix, MmaOperation, MmaUse};
+use spirelet_sources::gpu::MmaOperation;
 
 use crate::conversion::{Context, Lowered, Values, none, one};
-
-pub(crate) fn matrix_type(ir: &mut Ir, matrix: MmaMatrix) -> Lowered<Type> {
-    let MmaMatrix { rows, columns, element, usage } = matrix;
-    let usage = match usage {
-        MmaUse::A => Use::MatrixAKHR,
-        MmaUse::B => Use::MatrixBKHR,
-        MmaUse::C => Use::MatrixAccumulatorKHR,
-    };
-    Ok(types::cooperative_matrix(ir, element, [rows, columns], Scope::Subgroup, usage)?)
-}
 
 pub(super) fn load(cx: &mut Context) -> Lowered {
     let ty = cx.result_type()?;

@@ -10,7 +10,7 @@ mod reduce;
 use spirelet_grammar::{BuiltIn, Scope};
 use spirelet_sources::gpu;
 
-pub(crate) use self::matrix::matrix_type;
+pub(crate) use self::group::{barrier, exchange, fences_buffers, lane_id, synchronize};
 pub(crate) use self::module::{copy_for_conversion, stub_kernels};
 use crate::conversion::Pattern;
 
@@ -28,8 +28,6 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (gpu::SubgroupSize, |cx| builtins::scalar(cx, BuiltIn::SubgroupSize)),
     (gpu::LaneId, |cx| builtins::scalar(cx, BuiltIn::SubgroupLocalInvocationId)),
     (gpu::Barrier, group::barrier),
-    (gpu::Shuffle, group::shuffle),
-    (gpu::Rotate, group::rotate),
     (gpu::SubgroupBroadcast, group::broadcast),
     (gpu::AllReduce, |cx| reduce::lower(cx, Scope::Workgroup)),
     (gpu::SubgroupReduce, |cx| reduce::lower(cx, Scope::Subgroup)),

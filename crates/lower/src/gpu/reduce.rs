@@ -1,12 +1,12 @@
 //! Lowers reductions over a workgroup or a subgroup.
 
-use spirelet_dialect::op;
+use spirelet_dialect::op::{self, cl, gl};
 use spirelet_grammar::{Capability, GroupOperation, Scope};
 use spirelet_ir::{OpKind, Type, Value};
 use spirelet_sources::Reduction as Kind;
 
 use super::group::scoped;
-use crate::arith::{Sign, widen};
+use crate::arith::{Sign, has_sign_bit, widen};
 use crate::conversion::{Context, Lowered, one};
 
 /// One way to reduce.
@@ -30,10 +30,8 @@ const fn bits(general: OpKind) -> Reduction {
     Reduction { general, uniform: None }
 }
 
-const FLOAT_SUM: Reduction = arithmetic(op::GroupNonUniformFAdd, op::GroupFAdd);
-
 const ON_FLOATS: &[(Kind, Reduction)] = &[
-    (Kind::Add, FLOAT_SUM),
+    (Kind::Add, arithmetic(op::GroupNonUniformFAdd, op::GroupFAdd)),
     (Kind::Mul, product(op::GroupNonUniformFMul, op::GroupFMulKHR)),
     (Kind::MinNumF, arithmetic(op::GroupNonUniformFMin, op::GroupFMin)),
     (Kind::MaxNumF, arithmetic(op::GroupNonUniformFMax, op::GroupFMax)),
@@ -86,12 +84,21 @@ pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
     if !matches!(kind, Kind::MinimumF | Kind::MaximumF) {
         return one(result);
     }
-    // SPIR-V's minimum passes over a NaN, and a sum does not.
-    let (is_nan, zero) = (cx.test(op::IsNan, value), cx.float(cx.ir.type_of(value), 0.0));
-    let nan_or_zero = cx.select(is_nan, value, zero);
-    let sum = apply(cx, FLOAT_SUM, scope, nan_or_zero);
-    let any_is_nan = cx.test(op::IsNan, sum);
-    one(cx.select(any_is_nan, sum, result))
+    // SPIR-V's minimum passes over a NaN, and may take either zero. A minimum has a sign if any
+    // lane has, and a maximum only if all have.
+    let signs = if kind == Kind::MinimumF {
+        op::GroupNonUniformLogicalOr
+    } else {
+        op::GroupNonUniformLogicalAnd
+    };
+    let (is_nan, has_sign) = (cx.test(op::IsNan, value), has_sign_bit(cx, value));
+    let any_is_nan = apply(cx, bits(op::GroupNonUniformLogicalOr), scope, is_nan);
+    let is_negative = apply(cx, bits(signs), scope, has_sign);
+    let (size, nan) =
+        (cx.unary(cx.pick(gl::FAbs, cl::fabs), result), cx.float(cx.ir.type_of(value), f64::NAN));
+    let negated = cx.unary(op::FNegate, size);
+    let signed = cx.select(is_negative, negated, size);
+    one(cx.select(any_is_nan, nan, signed))
 }
 
 fn apply(cx: &mut Context, reduction: Reduction, scope: Scope, value: Value) -> Value {

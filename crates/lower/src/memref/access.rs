@@ -11,7 +11,7 @@ use crate::types::storage_class;
 pub(super) fn load(cx: &mut Context) -> Lowered {
     let ([base], source) = (cx.operands()?, cx.source_type(0));
     let indices = Values::from_slice(&cx.inputs[1..]);
-    if storage_class(cx.ir, source)? == StorageClass::Image {
+    if storage_class(cx.ir, source).is_ok_and(|class| class == StorageClass::Image) {
         return fetch(cx, base, &indices);
     }
     let (memory, ty) = (cx.memory(source, base)?, cx.result_type()?);

@@ -2,7 +2,7 @@
 
 use spirelet_dialect::op;
 use spirelet_grammar::{MemorySemantics, Scope, StorageClass};
-use spirelet_ir::{OpKind, OpState, Value};
+use spirelet_ir::{Ir, OpKind, OpState, Value};
 use spirelet_sources::memref::AtomicKind;
 
 use crate::conversion::{Context, Lowered, Values, one};
@@ -45,14 +45,30 @@ pub(super) fn atomic(
 ) -> Lowered<Value> {
     use StorageClass as S;
     let (ty, class) = cx.pointee(pointer)?;
-    let scope = match class {
-        S::StorageBuffer | S::PhysicalStorageBuffer | S::CrossWorkgroup => Scope::Device,
-        S::Workgroup => Scope::Workgroup,
-        _ => return Err(format!("the {class} storage class has no atomics").into()),
-    };
-    let state = OpState::new(kind)
-        .operands([pointer, value])
-        .attr("memory_scope", cx.enumerant(Scope::KIND, scope.0))
-        .attr("semantics", cx.enumerant(MemorySemantics::KIND, MemorySemantics::AcquireRelease.0));
-    Ok(cx.value(state, ty))
+    if !matches!(
+        class,
+        S::StorageBuffer | S::PhysicalStorageBuffer | S::CrossWorkgroup | S::Workgroup
+    ) {
+        return Err(format!("the {class} storage class has no atomics").into());
+    }
+    let state = atomic_state(cx.ir, kind, class, cx.atomics);
+    Ok(cx.value(state.operands([pointer, value]), ty))
+}
+
+/// An atomic op on memory of `class`, but for its operands.
+pub(crate) fn atomic_state(
+    ir: &mut Ir,
+    kind: OpKind,
+    class: StorageClass,
+    semantics: MemorySemantics,
+) -> OpState {
+    let scope = if class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
+    let state = OpState::new(kind).attr("memory_scope", ir.spirv_enum_attr(Scope::KIND, scope.0));
+    let semantics = ir.spirv_enum_attr(MemorySemantics::KIND, semantics.0);
+    match kind {
+        op::AtomicCompareExchange => {
+            state.attr("equal_semantics", semantics).attr("unequal_semantics", semantics)
+        }
+        _ => state.attr("semantics", semantics),
+    }
 }

@@ -6,7 +6,7 @@ mod atomic;
 mod packed;
 mod storage_classes;
 
-pub(crate) use atomic::atomic_instruction;
+pub(crate) use atomic::{atomic_instruction, atomic_state};
 use spirelet_dialect::op;
 use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::Type;

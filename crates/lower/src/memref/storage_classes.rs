@@ -51,7 +51,8 @@ impl Client {
         }
     }
 
-    fn class(self, ir: &Ir, space: Option<Attr>) -> Option<S> {
+    /// The storage class for a memory space.
+    pub fn class(self, ir: &Ir, space: Option<Attr>) -> Option<S> {
         let number = match space.map(|space| ir.attr_data(space)) {
             None => 0,
             Some(&AttrData::SpirvEnum { kind: S::KIND, value }) => return Some(S(value)),

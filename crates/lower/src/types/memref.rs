@@ -6,7 +6,7 @@ use spirelet_ir::{ImageType, Ir, Member, Signedness, SpirvType, StructBody, Type
 use spirelet_sources::memref::strides_and_offset;
 
 use super::{TypeConverter, array, refuse};
-use crate::conversion::Lowered;
+use crate::refusal::Lowered;
 
 /// The storage class that a memref type names as its memory space.
 pub(crate) fn storage_class(ir: &Ir, memref: Type) -> Lowered<StorageClass> {

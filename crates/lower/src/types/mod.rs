@@ -4,14 +4,14 @@ mod memref;
 
 use hashbrown::HashMap;
 use spirelet_environment::{Requirement, Vce};
-use spirelet_grammar::{FPEncoding, StorageClass};
+use spirelet_grammar::{CooperativeMatrixUse as Use, FPEncoding, Scope, StorageClass};
 use spirelet_ir::{FloatKind, Ir, Length, Signedness, Type, TypeData};
 use spirelet_needs::types::Scalar;
-use spirelet_sources::gpu::MmaMatrix;
+use spirelet_sources::gpu::{MmaMatrix, MmaUse};
 
 pub(crate) use memref::storage_class;
 
-use crate::conversion::{Lowered, Refusal};
+use crate::refusal::{Lowered, Refusal};
 
 /// The choices that type conversion leaves open.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,9 @@ pub(crate) struct TypeOptions {
     pub emulate_narrow_scalars: bool,
     /// Whether 8-bit floats become the integers that hold their bits.
     pub emulate_byte_floats: bool,
+    /// Whether the ops on emulated types were expanded already. A narrow float then becomes the
+    /// integer that holds its bits, and an integer may have any width up to 64.
+    pub emulate_exactly: bool,
     /// How many bits a boolean takes in memory.
     pub bool_bits: i64,
     /// Whether `index` has 64 bits, in place of 32.
@@ -31,6 +34,7 @@ impl Default for TypeOptions {
         Self {
             emulate_narrow_scalars: true,
             emulate_byte_floats: true,
+            emulate_exactly: false,
             bool_bits: 8,
             wide_index: false,
         }
@@ -62,7 +66,7 @@ impl TypeConverter {
             TypeData::Tensor { .. } => self.tensor(ir, ty)?,
             TypeData::MemRef { .. } => self.memref(ir, ty)?,
             _ => match MmaMatrix::of(ir, ty) {
-                Some(matrix) => crate::gpu::matrix_type(ir, matrix)?,
+                Some(matrix) => matrix_type(ir, matrix)?,
                 None => self.numeric(ir, ty, None)?,
             },
         };
@@ -108,10 +112,19 @@ impl TypeConverter {
             TypeData::Float(kind) if kind.width() == 8 && self.options.emulate_byte_floats => {
                 return self.scalar(ir, Type::I8, class);
             }
+            TypeData::Int { width: width @ ..64, .. } if self.options.emulate_exactly => {
+                return self.scalar(ir, if width < 32 { Type::I32 } else { Type::I64 }, class);
+            }
             _ => return Err(refuse(ir, ty, "has no SPIR-V type")),
         };
         match self.lack(scalar, class) {
             None => Ok(ty),
+            Some(_) if self.options.emulate_exactly && ty == Type::I64 => {
+                Ok(ir.vector_type(2, Type::I32))
+            }
+            Some(_) if self.options.emulate_exactly && signedness.is_none() && ty != Type::F64 => {
+                self.scalar(ir, Type::I16, class)
+            }
             Some(_) if scalar.width() < 32 && self.options.emulate_narrow_scalars => {
                 Ok(signedness.map_or(Type::F32, |signedness| ir.int_type(32, signedness)))
             }
@@ -134,6 +147,22 @@ impl TypeConverter {
         let element = self.scalar(ir, ir.element_type(ty), None)?;
         array(ir, ty, element, count as u64, None)
     }
+}
+
+fn matrix_type(ir: &mut Ir, matrix: MmaMatrix) -> Lowered<Type> {
+    let MmaMatrix { rows, columns, element, usage } = matrix;
+    let usage = match usage {
+        MmaUse::A => Use::MatrixAKHR,
+        MmaUse::B => Use::MatrixBKHR,
+        MmaUse::C => Use::MatrixAccumulatorKHR,
+    };
+    Ok(spirelet_dialect::types::cooperative_matrix(
+        ir,
+        element,
+        [rows, columns],
+        Scope::Subgroup,
+        usage,
+    )?)
 }
 
 /// The array that holds the elements of `source`.

@@ -100,6 +100,13 @@ flags! {
     }
 }
 
+impl FastMath {
+    /// `#arith.fastmath<…>`.
+    pub fn attr(self, ir: &mut Ir) -> spirelet_ir::Attr {
+        FAST_MATHS.attr(ir, self.0)
+    }
+}
+
 const fn keywords(name: &'static str, style: Style, cases: &'static [(&str, u32)]) -> Keywords {
     Keywords { dialect: DialectId::Arith, name, style, cases }
 }

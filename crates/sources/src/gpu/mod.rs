@@ -113,6 +113,18 @@ keyword_enum! {
     }
 }
 
+impl Dimension {
+    /// `#gpu<dim …>`.
+    pub fn attr(self, ir: &mut Ir) -> Attr {
+        DIMENSIONS.attr(ir, self as u32)
+    }
+}
+
+/// `#gpu<all_reduce_op …>`.
+pub fn reduction_attr(ir: &mut Ir, how: crate::Reduction) -> Attr {
+    REDUCTIONS.attr(ir, how as u32)
+}
+
 impl AddressSpace {
     /// The keyword in `#gpu.address_space<…>`.
     pub fn from_attr(ir: &Ir, attr: Attr) -> Option<Self> {

@@ -330,6 +330,11 @@ const PRINT: Form = Form {
 /// The position, or the entry of a mask, that picks no lane and gives poison.
 pub const NO_LANE: i64 = -1;
 
+/// `#vector.kind<…>`.
+pub fn kind_attr(ir: &mut Ir, how: Combining) -> spirelet_ir::Attr {
+    KINDS.attr(ir, how as u32)
+}
+
 /// The dimensions of a vector. Any other type has none.
 pub fn shape(ir: &Ir, ty: Type) -> &[i64] {
     match ir.type_data(ty) {

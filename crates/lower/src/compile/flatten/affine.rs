@@ -1,30 +1,19 @@
 //! Affine maps as arithmetic, and the ops that carry them.
 
 use spirelet_ir::{AffineExpr, AffineMap, AffineOp, AttrData, Op, OpKind, Result};
-use spirelet_sources::memref::AtomicKind;
 use spirelet_sources::{affine, arith};
 
-use super::{Flattener, Rule, scalars_of};
-use crate::compile::emit::Terms;
-use crate::compile::number;
-use crate::compile::term::Term;
+use super::{Flattener, Flattening};
+use crate::emit::{Term, Terms};
 
-pub(super) static RULES: &[Rule] = &[
+pub(super) static OPS: &[Flattening] = &[
     (affine::Apply, |f, op| f.apply(op, "map", &f.operands_from(op, 0))),
     (affine::Min, |f, op| Ok(vec![f.bound(op, "map", &f.operands_from(op, 0), arith::MinSI)?])),
     (affine::Max, |f, op| Ok(vec![f.bound(op, "map", &f.operands_from(op, 0), arith::MaxSI)?])),
-    (affine::Load, |f, op| {
-        Ok(f.load_element(&f.view(op, 0)?, &f.apply(op, "map", &f.operands_from(op, 1))?))
-    }),
-    (affine::Store, |f, op| {
-        let indices = f.apply(op, "map", &f.operands_from(op, 2))?;
-        f.store_element(&f.operand(op, 0), &f.view(op, 1)?, &indices);
-        Ok(Vec::new())
-    }),
-    (affine::VectorLoad, |f, op| f.load_vector(op, &f.apply(op, "map", &f.operands_from(op, 1))?)),
-    (affine::VectorStore, |f, op| {
-        f.store_vector(op, &f.apply(op, "map", &f.operands_from(op, 2))?)
-    }),
+    (affine::Load, |f, op| f.load(op, &f.apply(op, "map", &f.operands_from(op, 1))?)),
+    (affine::VectorLoad, |f, op| f.load(op, &f.apply(op, "map", &f.operands_from(op, 1))?)),
+    (affine::Store, |f, op| f.store(op, &f.apply(op, "map", &f.operands_from(op, 2))?)),
+    (affine::VectorStore, |f, op| f.store(op, &f.apply(op, "map", &f.operands_from(op, 2))?)),
     (affine::DelinearizeIndex, delinearize),
     (affine::LinearizeIndex, linearize),
     (affine::For, counted),
@@ -84,7 +73,12 @@ impl<'e> Flattener<'e> {
 /// A quotient that is rounded down, and its remainder.
 fn floor_divide<'e>(a: Term<'e>, b: Term<'e>) -> (Term<'e>, Term<'e>) {
     let quotient = a.binary(arith::FloorDivSI, b);
-    (quotient, a - quotient * b)
+    let rest = match b.known() {
+        Some(divisor @ 1..) if divisor.count_ones() == 1 => a & (divisor - 1),
+        _ if a.bounds().most.is_some() => a % b,
+        _ => a - quotient * b,
+    };
+    (quotient, rest)
 }
 
 fn delinearize<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -103,22 +97,6 @@ fn linearize<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     Ok(vec![inner.fold(coordinates[0], |outer, (&at, &extent)| outer * extent + at)])
 }
 
-/// The value of `zero`'s type that a reduction leaves unchanged.
-fn identity(kind: AtomicKind, zero: Term<'_>) -> Term<'_> {
-    let least = i64::MIN >> (64 - zero.width());
-    match kind {
-        AtomicKind::MulF => zero.lit(1.0),
-        AtomicKind::MaximumF => zero.lit(f64::NEG_INFINITY),
-        AtomicKind::MinimumF => zero.lit(f64::INFINITY),
-        AtomicKind::MaxNumF | AtomicKind::MinNumF => zero.lit(f64::NAN),
-        AtomicKind::MulI => zero.lit(1),
-        AtomicKind::AndI | AtomicKind::MinU => zero.lit(-1),
-        AtomicKind::MaxS => zero.lit(least),
-        AtomicKind::MinS => zero.lit(!least),
-        _ => zero,
-    }
-}
-
 /// Each thread runs the whole loop, in order.
 fn parallel<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let parts = affine::axes(f.ir, op).zip(affine::reductions(f.ir, op));
@@ -131,9 +109,11 @@ fn parallel<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     }));
     let (mut initial, mut joins) = (Vec::new(), Vec::new());
     for (kind, ty) in kinds.into_iter().zip(f.ir.result_types(op)) {
-        let (scalar, lanes) = scalars_of(f.ir, ty)?;
-        initial.extend(vec![identity(kind, f.emit.constant(scalar, 0)); lanes]);
-        joins.extend(vec![kind.op().ok_or_else(|| f.unsupported(op))?; lanes]);
+        let join = kind.op().ok_or_else(|| f.unsupported(op))?;
+        // MLIR starts this sum from +0, which an empty loop shows.
+        let start = |zero: Term<'e>| if join == arith::AddF { zero } else { zero.identity(join) };
+        initial.extend(f.zeros(ty)?.into_iter().map(start));
+        joins.resize(initial.len(), join);
     }
     f.for_each_point(&axes, &[], &initial, &|point, carried| {
         let pairs = carried.iter().zip(f.region_of(op, 0, point)?);
@@ -144,9 +124,9 @@ fn parallel<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let start = f.bound(op, "lowerBoundMap", &f.named(op, "lowerBoundOperands"), arith::MaxSI)?;
     let end = f.bound(op, "upperBoundMap", &f.named(op, "upperBoundOperands"), arith::MinSI)?;
-    let step = f.emit.index(number(f.ir, op, "step").unwrap_or(1));
+    let step = f.emit.index(f.ir.attr(op, "step").and_then(|it| f.ir.as_int(it)).unwrap_or(1));
     let body = |at, carried: &[Term<'e>]| f.iteration(op, at, carried);
-    f.emit.count((start, step), |at| at.less(end), &f.named(op, "inits"), body)
+    f.emit.count([start, end, step], Term::less, &f.named(op, "inits"), body)
 }
 
 fn conditional<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {

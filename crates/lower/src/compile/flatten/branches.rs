@@ -9,45 +9,42 @@
 use std::cell::RefCell;
 
 use hashbrown::{HashMap, HashSet};
+use spirelet_graph::{Graph, Node, postorder};
 use spirelet_ir::{Block, Ir, Op, Region, Result, Type, Value};
 use spirelet_sources::{cf, ub};
 
 use super::Flattener;
-use crate::compile::emit::Terms;
-use crate::compile::term::Term;
+use crate::emit::{Lane, Term, Terms, pack};
 
 /// The value of `next` once the region is left.
 const DONE: i64 = -1;
 
 /// The reachable blocks of a region. A block's number is its position in reverse postorder.
-struct Graph {
+struct Order {
     blocks: Vec<Block>,
     numbers: HashMap<Block, usize>,
-    predecessors: Vec<Vec<usize>>,
+    predecessors: Graph,
 }
 
-impl Graph {
-    fn new(ir: &Ir, entry: Block) -> Self {
-        let successor = |block, index| ir.successor(ir.terminator(block)?, index);
-        let (mut blocks, mut seen, mut path) =
-            (Vec::new(), HashSet::<Block>::from_iter([entry]), vec![(entry, 0)]);
-        while let Some((block, index)) = path.pop() {
-            let Some(next) = successor(block, index) else {
-                blocks.push(block);
-                continue;
-            };
-            path.push((block, index + 1));
-            path.extend(seen.insert(next).then_some((next, 0)));
-        }
-        blocks.reverse();
-        let numbers: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
-        let mut predecessors = vec![Vec::new(); blocks.len()];
-        for (number, &block) in blocks.iter().enumerate() {
-            for target in (0..).map_while(|index| successor(block, index)) {
-                predecessors[numbers[&target]].push(number);
+impl Order {
+    fn new(ir: &Ir, region: Region) -> Self {
+        let graph = |blocks: &[Block]| {
+            let numbers: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+            let mut graph = Graph::default();
+            for &block in blocks {
+                let targets = ir.terminator(block).into_iter().flat_map(|end| ir.successors(end));
+                graph.add_node(targets.map(|target| numbers[&target] as Node));
             }
-        }
-        Self { blocks, numbers, predecessors }
+            (numbers, graph)
+        };
+        let reached = postorder(&graph(ir.blocks(region)).1, [0]);
+        let blocks = Vec::from_iter(reached.iter().rev().map(|&it| ir.blocks(region)[it as usize]));
+        let (numbers, graph) = graph(&blocks);
+        Self { blocks, numbers, predecessors: graph.reversed() }
+    }
+
+    fn predecessors(&self, number: usize) -> impl Iterator<Item = usize> {
+        self.predecessors.edges(number as Node).iter().map(|&node| node as usize)
     }
 
     /// The strongly connected components among `members`, all in order (Kosaraju's second pass).
@@ -59,7 +56,7 @@ impl Graph {
             while let Some(number) = pending.pop() {
                 if free.remove(&number) {
                     component.push(number);
-                    pending.extend(&self.predecessors[number]);
+                    pending.extend(self.predecessors(number));
                 }
             }
             component.sort_unstable();
@@ -69,29 +66,51 @@ impl Graph {
     }
 }
 
+/// Memory for one part of a value, and the type of that part.
+#[derive(Clone, Copy)]
+struct Holder<'e>(Term<'e>, Type);
+
+impl<'e> Holder<'e> {
+    fn new(f: &Flattener<'e>, ty: Type) -> Self {
+        Self(f.variable(ty), ty)
+    }
+
+    fn put(self, part: Term<'e>) {
+        let store =
+            |(lane, at): (Lane<'e>, i64)| self.0.store(part.emitter.index(at), lane.scalar());
+        part.lanes().zip(0..).for_each(store);
+    }
+
+    fn get(self) -> Term<'e> {
+        let emit = self.0.emitter;
+        let count = emit.ir().as_vector_type(self.1).map_or(1, |(count, _)| count);
+        pack((0..count).map(|at| self.0.load(emit.index(at.into()), 1).lane(0)))
+    }
+}
+
 /// Where one part of a value waits for a later block.
 #[derive(Clone, Copy)]
 enum Kept<'e> {
     Everywhere(Term<'e>),
-    Variable(Term<'e>),
+    Variable(Holder<'e>),
 }
 
 struct Structurer<'a, 'e> {
     f: &'a Flattener<'e>,
-    graph: Graph,
-    next: Term<'e>,
+    graph: Order,
+    next: Holder<'e>,
     /// For each block, the values of other blocks that it uses. The entry's need no help.
     imports: Vec<Vec<Value>>,
     exports: Vec<Vec<Value>>,
     kept: RefCell<HashMap<Value, Vec<Kept<'e>>>>,
     /// The variables for the arguments of each block, and under `None` for the region's results.
-    inboxes: RefCell<HashMap<Option<Block>, Terms<'e>>>,
+    inboxes: RefCell<HashMap<Option<Block>, Vec<Holder<'e>>>>,
 }
 
 impl<'e> Flattener<'e> {
     /// Finishes a region whose entry block is written but for its `branch`.
     pub(super) fn branching(&self, region: Region, branch: Op) -> Result<Terms<'e>> {
-        let graph = Graph::new(self.ir, self.ir.blocks(region)[0]);
+        let graph = Order::new(self.ir, region);
         let count = graph.blocks.len();
         let (mut imports, mut exports) = (vec![Vec::new(); count], vec![Vec::new(); count]);
         for (number, &block) in graph.blocks.iter().enumerate() {
@@ -109,7 +128,7 @@ impl<'e> Flattener<'e> {
             values.dedup();
         }
         let (next, kept, inboxes) =
-            (self.variable(Type::I32), RefCell::default(), RefCell::default());
+            (Holder::new(self, Type::I32), RefCell::default(), RefCell::default());
         let structurer = Structurer { f: self, graph, next, imports, exports, kept, inboxes };
         structurer.leave(branch)?;
         structurer.sequence(&Vec::from_iter(1..count))?;
@@ -121,7 +140,7 @@ impl<'e> Structurer<'_, 'e> {
     fn sequence(&self, members: &[usize]) -> Result<()> {
         for component in self.graph.components(members) {
             let (header, rest) = (component[0], &component[1..]);
-            if rest.is_empty() && !self.graph.predecessors[header].contains(&header) {
+            if rest.is_empty() && !self.graph.predecessors(header).any(|it| it == header) {
                 self.block(header)?;
                 continue;
             }
@@ -136,12 +155,12 @@ impl<'e> Structurer<'_, 'e> {
     }
 
     fn is_next(&self, number: usize) -> Term<'e> {
-        self.get(self.next).equals(number as i64)
+        self.next.get().equals(number as i64)
     }
 
     fn block(&self, number: usize) -> Result<()> {
         let (f, block) = (self.f, self.graph.blocks[number]);
-        f.emit.when(self.is_next(number), || {
+        let run = || {
             f.bind(f.ir.arguments(block), &self.receive(Some(block)))?;
             for &value in &self.imports[number] {
                 let kept = self.kept.borrow().get(&value).cloned().unwrap_or_default();
@@ -152,8 +171,9 @@ impl<'e> Structurer<'_, 'e> {
                 let kept = f.parts(value).into_iter().map(|part| self.keep(part)).collect();
                 self.kept.borrow_mut().insert(value, kept);
             }
-            self.leave(terminator)
-        })
+            self.leave(terminator).map(|()| Vec::new())
+        };
+        f.emit.guarded(self.is_next(number), &[], run).map(drop)
     }
 
     /// Sets `next`, and passes the arguments along the edge that is taken.
@@ -175,7 +195,7 @@ impl<'e> Structurer<'_, 'e> {
             _ if ir.successor(terminator, 0).is_some() => return Err(f.unsupported(terminator)),
             _ => {
                 self.send(always, None, &own)?;
-                self.put(self.next, f.emit.word(DONE));
+                self.next.put(f.emit.word(DONE));
                 return Ok(());
             }
         };
@@ -188,44 +208,33 @@ impl<'e> Structurer<'_, 'e> {
         for ((edge, _), position) in edges().filter(|((edge, _), _)| !edge.arguments.is_empty()) {
             self.send(taken.equals(position), Some(edge.target), &f.all_parts(edge.arguments))?;
         }
-        self.put(self.next, next);
+        self.next.put(next);
         Ok(())
     }
 
     fn send(&self, condition: Term<'e>, target: Option<Block>, parts: &[Term<'e>]) -> Result<()> {
-        let variables = || parts.iter().map(|part| self.f.variable(part.ty)).collect();
+        let variables = || parts.iter().map(|part| Holder::new(self.f, part.ty)).collect();
         let inbox = self.inboxes.borrow_mut().entry(target).or_insert_with(variables).clone();
-        self.f.emit.when(condition, || {
-            inbox.iter().zip(parts).for_each(|(&variable, &part)| self.put(variable, part));
-            Ok(())
-        })
+        self.f.emit.when(condition, || inbox.iter().zip(parts).for_each(|(it, &part)| it.put(part)))
     }
 
     fn receive(&self, target: Option<Block>) -> Terms<'e> {
-        self.inboxes.borrow().get(&target).into_iter().flatten().map(|&it| self.get(it)).collect()
+        self.inboxes.borrow().get(&target).into_iter().flatten().map(|it| it.get()).collect()
     }
 
     fn keep(&self, part: Term<'e>) -> Kept<'e> {
         if self.f.emit.is_everywhere(part) {
             return Kept::Everywhere(part);
         }
-        let variable = self.f.variable(part.ty);
-        self.put(variable, part);
+        let variable = Holder::new(self.f, part.ty);
+        variable.put(part);
         Kept::Variable(variable)
-    }
-
-    fn put(&self, variable: Term<'e>, value: Term<'e>) {
-        self.f.store(value, variable, self.f.emit.index(0));
-    }
-
-    fn get(&self, variable: Term<'e>) -> Term<'e> {
-        self.f.load(variable, self.f.emit.index(0))
     }
 
     fn fetch(&self, kept: Kept<'e>) -> Term<'e> {
         match kept {
             Kept::Everywhere(term) => term,
-            Kept::Variable(variable) => self.get(variable),
+            Kept::Variable(variable) => variable.get(),
         }
     }
 }

@@ -3,11 +3,10 @@
 use spirelet_ir::{Op, Result};
 use spirelet_sources::{arith, complex, math};
 
-use super::{Flattener, Rule};
-use crate::compile::emit::Terms;
-use crate::compile::term::Term;
+use super::{Flattener, Flattening};
+use crate::emit::{Term, Terms};
 
-pub(super) static RULES: &[Rule] = &[
+pub(super) static OPS: &[Flattening] = &[
     (complex::Create, |f, op| Ok(f.operands_from(op, 0))),
     (complex::Re, |f, op| halves(f, op, |[a, _]| vec![a])),
     (complex::Im, |f, op| halves(f, op, |[_, b]| vec![b])),

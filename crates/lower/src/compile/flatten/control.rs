@@ -1,16 +1,15 @@
 //! Calls, and the `scf` ops.
 
-use spirelet_ir::{Error, Op, Region, Result};
+use spirelet_ir::{Error, Op, Region, Result, Type};
 use spirelet_sources::{cf, func, memref, scf};
 
-use super::{Flattener, Rule};
-use crate::compile::emit::{Terms, state};
-use crate::compile::term::Term;
+use super::{Flattener, Flattening};
+use crate::emit::{Term, Terms, state};
 
-pub(super) static RULES: &[Rule] = &[
+pub(super) static OPS: &[Flattening] = &[
     (func::Call, call),
     (scf::If, |f, op| f.either(op, f.operand(op, 0)[0])),
-    (cf::Assert, |f, op| match f.launch {
+    (cf::Assert, |f, op| match f.kernel {
         None => Ok(f.emit.op_with(cf::Assert, &f.operand(op, 0), &[], f.ir.attrs(op))),
         Some(_) => Err(f.unsupported(op)),
     }),
@@ -75,17 +74,10 @@ impl<'e> Flattener<'e> {
         carried: &[Term<'e>],
         body: &impl Fn(&[Term<'e>], &[Term<'e>]) -> Result<Terms<'e>>,
     ) -> Result<Terms<'e>> {
-        let Some((&[start, end, step], inner)) = axes.split_first() else {
-            return body(point, carried);
-        };
-        self.emit.count(
-            (start, step),
-            |at| at.less(end),
-            carried,
-            |at, carried| {
-                self.nested(|| self.for_each_point(inner, &[point, &[at]].concat(), carried, body))
-            },
-        )
+        let Some((&axis, inner)) = axes.split_first() else { return body(point, carried) };
+        self.emit.count(axis, Term::less, carried, |at, carried| {
+            self.nested(|| self.for_each_point(inner, &[point, &[at]].concat(), carried, body))
+        })
     }
 }
 
@@ -96,7 +88,7 @@ fn call<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     if let Some(callee) = callee.filter(|&callee| f.ir.body(callee).is_some()) {
         return f.inline(callee, &arguments);
     }
-    if f.launch.is_some() {
+    if f.kernel.is_some() {
         return Err(f.ir.error(op, "calls a function that has no body, which a kernel cannot do"));
     }
     let results = Vec::from_iter(f.ir.result_types(op));
@@ -110,18 +102,18 @@ fn counted<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         return Err(f.unsupported(op));
     };
     let is_unsigned = f.ir.attr(op, "unsignedCmp").is_some();
-    let goes_on = |at: Term<'e>| if is_unsigned { at.below(end) } else { at.less(end) };
-    if step.known() == Some(1) || start.ty == spirelet_ir::Type::INDEX {
-        return f.emit.count((start, step), goes_on, initial, |at, it| f.iteration(op, at, it));
+    let precedes: fn(Term<'e>, Term<'e>) -> Term<'e> =
+        if is_unsigned { Term::below } else { Term::less };
+    let iteration = |at, carried: &[Term<'e>]| f.iteration(op, at, carried);
+    let last = end.bounds().most.zip(step.known()).map(|(end, step)| end.saturating_add(step));
+    let cannot_wrap = last.is_some_and(|last| last >> (start.width() - 1) == 0);
+    if step.known() == Some(1) || start.ty == Type::INDEX || cannot_wrap {
+        return f.emit.count([start, end, step], precedes, initial, iteration);
     }
     // A narrow counter can wrap as it steps past the end, so this loop counts its trips.
-    let trips = goes_on(start).select((end - start - 1) / step + 1, 0);
-    f.emit.count(
-        (start.lit(0), start.lit(1)),
-        |trip| trip.below(trips),
-        initial,
-        |trip, carried| f.iteration(op, start + trip * step, carried),
-    )
+    let trips = precedes(start, end).select((end - start - 1) / step + 1, 0);
+    let trip = |trip, carried: &[Term<'e>]| iteration(start + step * trip, carried);
+    f.emit.count([start.lit(0), trips, start.lit(1)], Term::below, initial, trip)
 }
 
 fn conditional<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {

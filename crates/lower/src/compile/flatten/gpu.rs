@@ -1,32 +1,31 @@
-//! The `gpu` ops: ids, workgroup reductions, and what the host does with a device.
+//! The `gpu` ops: ids, what threads do together, and what the host does with a device.
 
-use spirelet_ir::{Dict, Op, Result, Type};
-use spirelet_sources::{Reduction, gpu, operands, vector};
+use spirelet_ir::{Op, Result, Type};
+use spirelet_sources::gpu::{self, Dimension};
+use spirelet_sources::{operands, vector};
 
-use super::scalars::per_lane;
-use super::{Flattener, Rule};
-use crate::compile::emit::{Terms, state};
-use crate::compile::number;
-use crate::compile::term::Term;
+use super::scalars::per_part;
+use super::{Flattener, Flattening};
+use crate::emit::{Bounds, Terms, state};
 
-pub(super) static RULES: &[Rule] = &[
-    (gpu::ThreadId, on_device),
-    (gpu::BlockId, on_device),
-    (gpu::GlobalId, on_device),
-    (gpu::GridDim, on_device),
-    (gpu::LaneId, on_device),
-    (gpu::SubgroupId, on_device),
-    (gpu::SubgroupSize, on_device),
-    (gpu::NumSubgroups, on_device),
+pub(super) static OPS: &[Flattening] = &[
+    (gpu::ThreadId, |f, op| match threads(f, op)? {
+        1 => Ok(vec![f.emit.index(0)]),
+        threads => id(f, op, Bounds::up_to(threads - 1)),
+    }),
+    (gpu::BlockDim, |f, op| Ok(vec![f.emit.index(threads(f, op)?)])),
+    (gpu::BlockId, natural),
+    (gpu::GlobalId, natural),
+    (gpu::GridDim, natural),
+    (gpu::LaneId, natural),
+    (gpu::SubgroupId, natural),
+    (gpu::SubgroupSize, natural),
+    (gpu::NumSubgroups, natural),
     (gpu::Barrier, on_device),
     (gpu::Shuffle, on_device),
     (gpu::Rotate, on_device),
     (gpu::SubgroupBroadcast, on_device),
     (gpu::SubgroupReduce, on_device),
-    (gpu::BlockDim, |f, op| {
-        let axis = number(f.ir, op, "dimension").unwrap_or(0) as usize;
-        Ok(vec![f.emit.index(f.block_size(op)?[axis % 3].into())])
-    }),
     (gpu::AllReduce, all_reduce),
     (gpu::LaunchFunc, launch),
     // The host waits for every op, so tokens have no parts and waiting is nothing.
@@ -36,59 +35,44 @@ pub(super) static RULES: &[Rule] = &[
     (gpu::Alloc, |f, op| f.allocation(f.result_type(op), f.named(op, "dynamicSizes"))),
     (gpu::Dealloc, |f, op| Ok(f.free(&f.named_view(op, "memref")?))),
     (gpu::Memcpy, |f, op| f.copy(&f.named_view(op, "src")?, &f.named_view(op, "dst")?)),
-    (gpu::Memset, |f, op| f.fill(&f.named_view(op, "dst")?, &|_| f.named(op, "value"))),
+    (gpu::Memset, |f, op| f.fill(&f.named_view(op, "dst")?, &|_| Ok(f.named(op, "value")))),
     (vector::Print, print),
 ];
 
-impl Flattener<'_> {
-    fn block_size(&self, op: Op) -> Result<[u32; 3]> {
-        Ok(self.launch.ok_or_else(|| self.unsupported(op))?.block_size)
-    }
+/// The size of the block along the op's axis.
+fn threads(f: &Flattener<'_>, op: Op) -> Result<i64> {
+    let axis = Dimension::of(f.ir, op).unwrap_or(Dimension::X);
+    Ok(f.kernel(op)?.launch.block_size[axis as usize].into())
 }
 
 fn on_device<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
-    f.block_size(op)?;
-    per_lane(f, op, f.ir.kind(op))
+    f.kernel(op)?;
+    per_part(f, op, f.ir.kind(op))
 }
 
-/// A tree in workgroup memory. It needs no capability, and adds in the same order on any device.
+fn id<'e>(f: &Flattener<'e>, op: Op, bounds: Bounds) -> Result<Terms<'e>> {
+    let promised = f.ir.attr(op, "upper_bound").and_then(|it| f.ir.as_int(it));
+    let bounds = promised.map_or(bounds, |bound| Bounds::up_to(bound.max(0)));
+    Ok(vec![on_device(f, op)?[0].within(bounds)])
+}
+
+fn natural<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    id(f, op, Bounds::NATURAL)
+}
+
 fn all_reduce<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
-    let (emit, value) = (f.emit, f.operand(op, 0)[0]);
-    let threads: i64 = f.block_size(op)?.into_iter().map(i64::from).product();
-    let scratch = *f
-        .scratch
-        .borrow_mut()
-        .entry(value.ty)
-        .or_insert_with(|| emit.hoisted(|| f.base(value.ty, emit.index(threads), true)));
-    let join = |a: Term<'e>, b| match Reduction::of(f.ir, op) {
-        Some(how) => Ok(a.join(how, b)),
-        None => f.region_of(op, 0, &[a, b]).map(|joined| joined[0]),
-    };
-    let barrier = || emit.op_with(gpu::Barrier, &[], &[], Dict::EMPTY);
-    // In flat code, a thread id with no dimension counts through the whole block.
-    let thread = emit.op(gpu::ThreadId, &[], Type::INDEX);
-    f.store(value, scratch, thread);
-    barrier();
-    let mut live = threads;
-    while live > 1 {
-        let half = (live + 1) / 2;
-        emit.when(thread.below(live - half), || {
-            let joined = join(f.load(scratch, thread), f.load(scratch, thread + half))?;
-            f.store(joined, scratch, thread);
-            Ok(())
-        })?;
-        barrier();
-        live = half;
-    }
-    let total = f.load(scratch, emit.index(0));
-    barrier();
-    Ok(vec![total])
+    let results = on_device(f, op)?;
+    let end = |pair: Terms<'e>| Ok(f.emit.add(state(gpu::Yield, &f.region_of(op, 0, &pair)?)));
+    let (flat, empty) = (f.emit.last_op(), f.emit.ir().new_region());
+    let body = f.ir.body(op).map(|_| f.emit.region(&[results[0].ty; 2], end)).transpose()?;
+    flat.into_iter().for_each(|flat| f.emit.ir().add_region(flat, body.map_or(empty, |it| it.0)));
+    Ok(results)
 }
 
 /// A flat launch takes the grid, the block, the bytes of workgroup memory, then each part of
 /// each argument.
 fn launch<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
-    let launch = gpu::Launch::of(f.ir, op).filter(|_| f.launch.is_none());
+    let launch = gpu::Launch::of(f.ir, op).filter(|_| f.kernel.is_none());
     let launch = launch.filter(|_| operands(f.ir, op, "clusterSizeX").is_empty());
     let launch =
         launch.ok_or_else(|| f.ir.error(op, "runs only on the host, and without clusters"))?;
@@ -100,13 +84,13 @@ fn launch<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 
 /// A flat print takes every lane, and has the shape as an attribute.
 fn print<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
-    if f.launch.is_some() {
+    if f.kernel.is_some() {
         return Err(f.unsupported(op));
     }
-    let lanes: Vec<Term<'e>> = f.operands_from(op, 0);
-    let print = f.emit.add(state(vector::Print, &lanes));
+    let print = f.emit.add(state(vector::Print, &f.operands_from(op, 0)));
+    let shape = f.ir.static_shape(f.operand_type(op, 0)).unwrap_or_default().into_vec();
     let mut ir = f.emit.ir();
-    let shape = ir.dense_array_attr(Type::I64, f.shape(f.operand_type(op, 0)));
+    let shape = ir.dense_array_attr(Type::I64, shape);
     ir.set_attrs(print, f.ir.attrs(op));
     ir.set_attr(print, "shape", shape);
     Ok(Vec::new())

@@ -1,70 +1,91 @@
-//! The first stage: rewrites a function as *flat code*, whatever the target.
+//! `--flatten-kernels`: rewrites the body of a function as *flat code*.
 //!
-//! Each source value becomes a list of parts: a vector its lanes, a complex number its halves, and
-//! a memref a [`View`](view::View) of a one-dimensional base. Calls are inlined on the way. What is
-//! left is small enough to legalize for a device or to interpret on the host:
+//! Each source value becomes a list of parts: a vector its [short vectors](parts), a complex number
+//! its halves, and a memref a [view](view::MemrefView) of a one-dimensional base. Calls are inlined
+//! on the way. What is left is small enough to lower for a device or to interpret on the host:
 //!
-//! - `arith` and `math` ops on scalars, `scf.if` and `scf.while`;
-//! - `memref.alloc`, which makes a base, `memref.view`, which changes its element type, and loads,
-//!   stores and atomics with one index;
-//! - `gpu` ids, barriers and subgroup ops on scalars;
-//! - on the host, launches, prints, deallocations and calls to functions that have no body.
+//! - `arith`, `math` and `vector` ops on scalars and short vectors, `scf.if` and `scf.while`;
+//! - `memref.alloc`, which makes a base, `memref.view`, which reads its bytes as another type, and
+//!   a cast of each memref argument to its base and the extents that its type leaves open;
+//! - loads, stores and atomics with one index, which for a vector is a multiple of its length;
+//! - `gpu` ids, barriers and collective ops;
+//! - on the host, which has only scalars: launches, prints, deallocations and calls to functions
+//!   that have no body.
 
 mod affine;
 mod branches;
 mod complex;
 mod control;
 mod gpu;
-mod lanes;
 mod memory;
+mod parts;
+mod products;
+mod rearrange;
 mod scalars;
 mod transfers;
-mod vectors;
 mod view;
 
 use std::cell::{Cell, RefCell};
 
-use hashbrown::HashMap;
-use spirelet_ir::limits::{KERNEL_DEPTH, KERNEL_LANES};
-use spirelet_ir::{AttrData, Block, Error, Ir, Op, OpKind, OpState, Result, SymbolTables, Traits};
-use spirelet_ir::{Type, TypeData, Value};
-use spirelet_sources::{func, operands};
+use hashbrown::{HashMap, HashSet};
+use spirelet_ir::limits::KERNEL_DEPTH;
+use spirelet_ir::{Attr, AttrData, Block, Error, Ir, Op, OpKind, OpState, Region, Result};
+use spirelet_ir::{SymbolTables, Traits, Type, TypeData, Value};
+use spirelet_sources::{func, operands, scf};
 
 use super::abi::{Launch, Signature};
-use super::emit::{Emitter, Terms};
-use super::term::Term;
+use crate::abilities::Abilities;
+use crate::emit::{Emitter, Term, Terms};
+use crate::scf::{LOOP_CONTROL, SELECTION_CONTROL};
 
-pub(super) use memory::{INITIAL_VALUE, READ_ONLY, WORKGROUP};
+/// Marks a kernel whose body is flat.
+pub(super) const FLAT: &str = "flat";
+/// Marks a flat `memref.alloc` that stands for memory which a kernel cannot write.
+pub(super) const READ_ONLY: &str = "read_only";
+/// The dense contents of a flat `memref.alloc`.
+pub const INITIAL_VALUE: &str = "initial_value";
 
-/// Gives the parts of all of an op's results, one after another.
-type Rule = (OpKind, for<'e> fn(&Flattener<'e>, Op) -> Result<Terms<'e>>);
+/// The most lanes in a vector that every device has.
+const NATIVE_WIDTH: usize = 4;
 
-static RULES: &[&[Rule]] = &[
-    scalars::RULES,
-    memory::RULES,
-    control::RULES,
-    gpu::RULES,
-    view::RULES,
-    affine::RULES,
-    vectors::RULES,
-    transfers::RULES,
-    complex::RULES,
+/// A kind of op, and what gives the parts of all its results, one after another.
+type Flattening = (OpKind, for<'e> fn(&Flattener<'e>, Op) -> Result<Terms<'e>>);
+
+static TABLES: &[&[Flattening]] = &[
+    scalars::OPS,
+    transfers::OPS,
+    control::OPS,
+    gpu::OPS,
+    memory::OPS,
+    view::OPS,
+    affine::OPS,
+    rearrange::OPS,
+    products::OPS,
+    complex::OPS,
 ];
 
 /// Stands for a position, size or stride that an operand gives.
 const DYNAMIC: i64 = i64::MIN;
 
+/// Where a kernel runs.
+#[derive(Clone, Copy)]
+struct OnDevice<'e> {
+    launch: &'e Launch,
+    abilities: &'e Abilities,
+}
+
 struct Flattener<'e> {
+    /// The source. The emitter writes into a copy, where types and attributes keep their handles.
     ir: &'e Ir,
     emit: &'e Emitter,
     symbols: &'e SymbolTables,
     /// `None` on the host.
-    launch: Option<&'e Launch>,
+    kernel: Option<OnDevice<'e>>,
+    /// The most lanes in a part.
+    width: usize,
     parts: RefCell<HashMap<Value, Terms<'e>>>,
     /// The parts that each `memref.global` has in this function.
     globals: RefCell<HashMap<Op, Terms<'e>>>,
-    /// The workgroup memory that reductions of each type share.
-    scratch: RefCell<HashMap<Type, Term<'e>>>,
     /// The base of dynamic workgroup memory, and how many of its bytes are known to be used.
     dynamic_shared: Cell<Option<(Term<'e>, i64)>>,
     /// The functions being inlined.
@@ -72,22 +93,54 @@ struct Flattener<'e> {
     depth: Cell<usize>,
 }
 
-/// A kernel as a flat `func.func`, whose arguments are those of [`Signature::flat_types`].
-pub(super) fn kernel(
-    ir: &Ir,
-    emit: &Emitter,
-    symbols: &SymbolTables,
-    signature: &Signature,
-) -> Result<Op> {
-    let kernel = signature.op;
-    let flattener = Flattener::new(ir, emit, symbols, Some(&signature.launch));
-    let types = signature.flat_types(&mut emit.ir());
-    flattener.function(kernel, &types, |flat| flattener.kernel_arguments(kernel, signature, flat))
+/// Gives each of these kernels a flat body, and erases all else in `root`.
+pub(super) fn kernels(
+    ir: &mut Ir,
+    root: Op,
+    kernels: &[Signature],
+    abilities: &Abilities,
+) -> Result<()> {
+    let (source, symbols) = (ir.clone(), SymbolTables::new(ir, root));
+    // An integer that is held as two words is a vector already.
+    let mut types = source.walk(root).flat_map(|op| source.result_types(op));
+    let has_pairs = types.any(|ty| ir.as_int_type(ty).is_none() && abilities.pairs(ir, ty));
+    Emitter::on(ir, |emit| {
+        kernels.iter().try_for_each(|kernel| {
+            let device = Some(OnDevice { launch: &kernel.launch, abilities });
+            let width = if has_pairs { 1 } else { NATIVE_WIDTH };
+            let f = Flattener::new(&source, emit, &symbols, device, width);
+            let body = f.function(kernel.op, |flat| f.kernel_arguments(kernel, flat))?;
+            replace_body(&mut emit.ir(), kernel, body);
+            Ok(())
+        })
+    })?;
+    let kept: HashSet<Op> = kernels.iter().flat_map(|kernel| ir.ancestors(kernel.op)).collect();
+    let modules = kept.iter().filter(|&&op| ir.attr(op, FLAT).is_none());
+    let others = modules.filter_map(|&module| ir.body(module)).flat_map(|body| ir.ops(body));
+    let others = Vec::from_iter(others.filter(|op| !kept.contains(op)));
+    others.into_iter().for_each(|op| ir.erase(op));
+    Ok(())
 }
 
-/// A host function with no arguments as a flat `func.func`.
-pub(super) fn host(ir: &Ir, emit: &Emitter, symbols: &SymbolTables, function: Op) -> Result<Op> {
-    Flattener::new(ir, emit, symbols, None).function(function, &[], Ok)
+fn replace_body(ir: &mut Ir, kernel: &Signature, body: Region) {
+    ir.take_regions(kernel.op);
+    ir.add_region(kernel.op, body);
+    let size = ir.dense_array_attr(Type::I32, kernel.launch.block_size.map(i64::from));
+    ir.set_attr(kernel.op, "known_block_size", size);
+    ir.set_attr(kernel.op, FLAT, Attr::UNIT);
+    for name in ["workgroup_attributions", "workgroup_attrib_attrs", "private_attrib_attrs"] {
+        ir.set_attr(kernel.op, name, None);
+    }
+}
+
+/// A host function with no arguments as scalar code for the interpreter, in a copy of `ir`.
+pub fn scalar_host_code(ir: &Ir, symbols: &SymbolTables, function: Op) -> Result<(Ir, Op)> {
+    let mut flat = ir.clone();
+    let body = Emitter::on(&mut flat, |emit| {
+        Flattener::new(ir, emit, symbols, None, 1).function(function, Ok)
+    })?;
+    let function = flat.create(&OpState::new(func::Func).region(body));
+    Ok((flat, function))
 }
 
 impl<'e> Flattener<'e> {
@@ -95,39 +148,52 @@ impl<'e> Flattener<'e> {
         ir: &'e Ir,
         emit: &'e Emitter,
         symbols: &'e SymbolTables,
-        launch: Option<&'e Launch>,
+        kernel: Option<OnDevice<'e>>,
+        width: usize,
     ) -> Self {
         Self {
             ir,
             emit,
             symbols,
-            launch,
+            kernel,
+            width,
             parts: RefCell::default(),
             globals: RefCell::default(),
-            scratch: RefCell::default(),
             dynamic_shared: Cell::new(None),
             callers: RefCell::default(),
             depth: Cell::new(0),
         }
     }
 
+    /// The flat body of a function. `arguments` turns its arguments into their parts.
     fn function(
         &self,
         function: Op,
-        types: &[Type],
         arguments: impl FnOnce(Terms<'e>) -> Result<Terms<'e>>,
-    ) -> Result<Op> {
-        self.emit.origin.set(self.ir.origin(function));
-        let body = self.emit.function(types, |flat| {
-            self.inline(function, &arguments(flat)?)?;
+    ) -> Result<Region> {
+        let (emit, region) = (self.emit, self.emit.ir().new_region());
+        let entry = emit.ir().add_block(region, func::signature(self.ir, function).0);
+        let sources = self.ir.body(function).map_or(&[][..], |body| self.ir.arguments(body));
+        for (flat, &source) in emit.arguments(entry).into_iter().zip(sources) {
+            emit.ir().set_value_name(flat.value, self.ir.value_name(source));
+        }
+        emit.origin.set(self.ir.origin(function));
+        let written = emit.function(entry, || {
+            self.inline(function, &emit.hoisted(|| arguments(emit.arguments(entry)))?)?;
             self.size_dynamic_shared();
-            self.emit.add(OpState::new(func::Return));
-            Ok(())
+            let is_plain = self.ir.kind(function) == func::Func;
+            Ok(emit.add(OpState::new(if is_plain {
+                func::Return
+            } else {
+                spirelet_sources::gpu::Return
+            })))
         });
-        let mut state = OpState::new(func::Func);
-        state.origin = self.ir.origin(function);
-        let state = state.region(body.map_err(|error| error.at(self.ir.place(function)))?);
-        Ok(self.emit.ir().create(&state))
+        written.map(|_| region).map_err(|error| error.at(self.ir.place(function)))
+    }
+
+    /// Where the kernel around `op` runs. On the host, the op is refused.
+    fn kernel(&self, op: Op) -> Result<OnDevice<'e>> {
+        self.kernel.ok_or_else(|| self.unsupported(op))
     }
 
     /// Rewrites the ops of a block but for its terminator, which is returned.
@@ -147,12 +213,24 @@ impl<'e> Flattener<'e> {
         for &result in &results {
             self.part_count(self.ir.type_of(result))?;
         }
-        let parts = match RULES.iter().copied().flatten().find(|rule| rule.0 == kind) {
-            Some(rule) => rule.1(self, op)?,
+        let last = self.emit.last_op();
+        let parts = match TABLES.iter().copied().flatten().find(|row| row.0 == kind) {
+            Some(row) => row.1(self, op)?,
             None => scalars::elementwise(self, op)?,
         };
+        self.pass_on_hints(op, self.emit.last_op().filter(|&flat| Some(flat) != last));
         self.emit.spend(parts.len().max(1))?;
         self.bind(&results, &parts)
+    }
+
+    /// Gives the loop or branch that `op` became what `op` asks of the driver.
+    fn pass_on_hints(&self, op: Op, flat: Option<Op>) {
+        for (kind, name) in [(scf::While, LOOP_CONTROL), (scf::If, SELECTION_CONTROL)] {
+            let flat = flat.filter(|&flat| self.emit.ir().kind(flat) == kind);
+            if let Some((flat, hint)) = flat.zip(self.ir.attr(op, name)) {
+                self.emit.ir().set_attr(flat, name, hint);
+            }
+        }
     }
 
     /// Runs `work` one level further in.
@@ -173,7 +251,7 @@ impl<'e> Flattener<'e> {
         Ok(match self.ir.type_data(ty) {
             TypeData::MemRef { shape, .. } => shape.as_ref().map(|shape| 2 + 2 * shape.len()),
             TypeData::Dialect { name: "async.token", .. } => Some(0),
-            _ => Some(scalars_of(self.ir, ty)?.1),
+            _ => Some(self.cut(ty)?.part_count()),
         })
     }
 
@@ -249,25 +327,7 @@ impl<'e> Flattener<'e> {
     }
 
     fn unsupported(&self, op: Op) -> Error {
-        let place = if self.launch.is_some() { "a kernel" } else { "a host function" };
+        let place = if self.kernel.is_some() { "a kernel" } else { "a host function" };
         self.ir.error(op, format_args!("cannot be used in {place}"))
-    }
-}
-
-/// The type and number of the scalars in a value of type `ty`, which is not a memref.
-pub(super) fn scalars_of(ir: &Ir, ty: Type) -> Result<(Type, usize)> {
-    let refuse = |why: &str| Error::new(format!("the type `{}` {why}", ir.type_text(ty)));
-    match *ir.type_data(ty) {
-        TypeData::Int { width: 1..=64, .. } | TypeData::Index | TypeData::Float(_) => Ok((ty, 1)),
-        TypeData::Complex(half) => Ok((half, 2)),
-        TypeData::Vector { element, scalable: 0, .. } | TypeData::Tensor { element, .. } => {
-            let (scalar, each) = scalars_of(ir, element)?;
-            let count = ir.element_count(ty).ok_or_else(|| refuse("has no fixed size"))?;
-            match count.saturating_mul(each) {
-                count @ 1..=KERNEL_LANES => Ok((scalar, count)),
-                _ => Err(refuse(&format!("must have from 1 to {KERNEL_LANES} elements"))),
-            }
-        }
-        _ => Err(refuse("cannot be compiled")),
     }
 }

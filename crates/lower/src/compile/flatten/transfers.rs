@@ -1,147 +1,202 @@
-//! The `vector` ops that read and write memory, as one access for each lane.
+//! Loads and stores, of elements and of vectors.
+//!
+//! Every op is first described as one [`Touch`] for each scalar. A part of the vector is then moved
+//! at once if its scalars are neighbours from an aligned address, and otherwise lane by lane.
 
-use spirelet_ir::{AffineExpr, Op, Result};
-use spirelet_sources::vector;
+use hashbrown::HashMap;
+use spirelet_ir::{AffineExpr, Op, Result, Type};
+use spirelet_sources::{memref, vector};
 
-use super::lanes::{lane, positions};
-use super::view::View;
-use super::{Flattener, Rule};
-use crate::compile::emit::Terms;
-use crate::compile::term::Term;
+use super::parts::{lane_number, positions};
+use super::view::MemrefView;
+use super::{Flattener, Flattening};
+use crate::compile::abi::stored_width;
+use crate::emit::{Lane, Term, Terms, pack};
 
-pub(super) static RULES: &[Rule] = &[
-    (vector::Load, |f, op| f.load_vector(op, &f.operands_from(op, 1))),
-    (vector::Store, |f, op| f.store_vector(op, &f.operands_from(op, 2))),
+pub(super) static OPS: &[Flattening] = &[
+    (memref::Load, |f, op| f.load(op, &f.operands_from(op, 1))),
+    (vector::Load, |f, op| f.load(op, &f.operands_from(op, 1))),
+    (memref::Store, |f, op| f.store(op, &f.operands_from(op, 2))),
+    (vector::Store, |f, op| f.store(op, &f.operands_from(op, 2))),
     (vector::MaskedLoad, |f, op| {
-        let (view, accesses, others) = masked(f, op)?;
-        f.read(&view, accesses, &others)
+        masked(f, op)?.read(f, f.result_type(op), &f.named(op, "pass_thru"))
     }),
-    (vector::MaskedStore, |f, op| {
-        let (view, accesses, values) = masked(f, op)?;
-        f.write(&view, accesses, &values)
-    }),
-    (vector::Gather, |f, op| {
-        let (view, accesses, others) = indexed(f, op)?;
-        f.read(&view, accesses, &others)
-    }),
-    (vector::Scatter, |f, op| {
-        let (view, accesses, values) = indexed(f, op)?;
-        f.write(&view, accesses, &values)
-    }),
+    (vector::MaskedStore, |f, op| masked(f, op)?.write(&f.named(op, "valueToStore"))),
+    (vector::Gather, |f, op| indexed(f, op)?.read(f, f.result_type(op), &f.named(op, "pass_thru"))),
+    (vector::Scatter, |f, op| indexed(f, op)?.write(&f.named(op, "valueToStore"))),
     (vector::TransferRead, |f, op| {
-        let (view, shape) = (f.view(op, 0)?, f.shape(f.result_type(op)));
-        f.read(&view, transfer(f, op, &view, &shape)?, &f.named(op, "padding"))
+        let ty = f.result_type(op);
+        transfer(f, op, &f.view(op, 0)?, ty)?.read(f, ty, &f.named(op, "padding"))
     }),
     (vector::TransferWrite, |f, op| {
-        let (view, shape) = (f.view(op, 1)?, f.shape(f.operand_type(op, 0)));
-        f.write(&view, transfer(f, op, &view, &shape)?, &f.operand(op, 0))
+        transfer(f, op, &f.view(op, 1)?, f.operand_type(op, 0))?.write(&f.operand(op, 0))
     }),
 ];
 
-/// One element of a memref, and whether it is touched.
-struct Access<'e> {
-    indices: Terms<'e>,
-    condition: Term<'e>,
+/// One scalar of memory, at `origin + offset`, and whether it is touched.
+#[derive(Clone, Copy)]
+pub(super) struct Touch<'e> {
+    pub origin: Term<'e>,
+    pub offset: i64,
+    pub condition: Term<'e>,
 }
 
-impl<'e> Flattener<'e> {
-    /// An op whose first operand is a memref.
-    pub(super) fn load_vector(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
-        let (view, shape) = (self.view(op, 0)?, self.shape(self.result_type(op)));
-        self.read(&view, block(&view, start, &shape, &[]), &[])
-    }
+/// What an op touches of one base.
+pub(super) struct Transfer<'e> {
+    pub base: Term<'e>,
+    pub touches: Vec<Touch<'e>>,
+    /// A number of scalars that the op promises the first address to be a multiple of.
+    pub alignment: i64,
+}
 
-    /// An op whose first operands are a vector and a memref.
-    pub(super) fn store_vector(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
-        let (view, shape) = (self.view(op, 1)?, self.shape(self.operand_type(op, 0)));
-        self.write(&view, block(&view, start, &shape, &[]), &self.operand(op, 0))
-    }
-
-    /// An element that is not touched is taken from `others`, which repeat.
-    fn read(
-        &self,
-        view: &View<'e>,
-        all: Vec<Access<'e>>,
-        others: &[Term<'e>],
-    ) -> Result<Terms<'e>> {
-        let (mut lanes, mut others) = (Vec::new(), others.chunks(view.lanes as usize).cycle());
-        for Access { indices, condition } in all {
-            let load = || Ok(self.load_element(view, &indices));
-            lanes.extend(self.emit.guarded(condition, others.next().unwrap_or_default(), load)?);
+impl<'e> Transfer<'e> {
+    /// The elements at some distances from `start`, along each axis of the memref.
+    pub fn new(
+        view: &MemrefView<'e>,
+        start: &[Term<'e>],
+        elements: impl IntoIterator<Item = (Vec<i64>, Term<'e>)>,
+    ) -> Self {
+        let (first, mut origins, mut touches) = (view.address(start), HashMap::new(), Vec::new());
+        for (mut distances, condition) in elements {
+            let mut fixed = 0_i64;
+            for (distance, stride) in distances.iter_mut().zip(&view.strides) {
+                let known = stride.known().map(|it| it.wrapping_mul(std::mem::take(distance)));
+                fixed = fixed.wrapping_add(known.unwrap_or(0));
+            }
+            let origin = *origins.entry(distances).or_insert_with_key(|distances| {
+                let steps = view.strides.iter().zip(distances);
+                steps.fold(first, |sum, (&stride, distance)| sum + stride * (distance * view.lanes))
+            });
+            let offsets = (0..view.lanes).map(|lane| fixed.wrapping_mul(view.lanes) + lane);
+            touches.extend(offsets.map(|offset| Touch { origin, offset, condition }));
         }
-        Ok(lanes)
+        Self { base: view.base, touches, alignment: 1 }
     }
 
-    fn write(
-        &self,
-        view: &View<'e>,
-        all: Vec<Access<'e>>,
-        lanes: &[Term<'e>],
-    ) -> Result<Terms<'e>> {
-        for (access, element) in all.into_iter().zip(lanes.chunks(view.lanes as usize)) {
-            self.emit.when(access.condition, || {
-                self.store_element(element, view, &access.indices);
-                Ok(())
-            })?;
+    pub fn element(view: &MemrefView<'e>, indices: &[Term<'e>]) -> Self {
+        Self::new(view, indices, [(Vec::new(), view.base.emitter.boolean(true))])
+    }
+
+    /// How many of these scalars one access moves: all, or one.
+    fn at_once(&self, run: &[Touch<'e>]) -> usize {
+        let (first, start, count) = (self.touches[0], run[0], run.len() as i64);
+        let follows = |(it, lane): (&Touch<'e>, i64)| {
+            (it.origin, it.offset, it.condition)
+                == (start.origin, start.offset + lane, start.condition)
+        };
+        let is_promised = start.origin == first.origin
+            && (self.alignment | (start.offset - first.offset)) % count == 0;
+        let is_aligned =
+            || is_promised || (start.origin + start.offset).bounds().zeros >= count.ilog2();
+        let is_whole = count.count_ones() == 1 && run.iter().zip(0..).all(follows) && is_aligned();
+        if is_whole { run.len() } else { 1 }
+    }
+
+    /// A scalar that is not touched is taken from `others`, which repeat.
+    pub fn read(&self, f: &Flattener<'e>, ty: Type, others: &[Term<'e>]) -> Result<Terms<'e>> {
+        let others = Vec::from_iter(others.iter().flat_map(|it| it.lanes()));
+        let part = |run: std::ops::Range<usize>| {
+            let (count, mut lanes) = (self.at_once(&self.touches[run.clone()]), Vec::new());
+            for lane in run.step_by(count) {
+                let Touch { origin, offset, condition } = self.touches[lane];
+                let piece = f.emit.branch(condition, |is_touched| {
+                    Ok(vec![match is_touched {
+                        true => self.base.load(origin + offset, count),
+                        false => pack((lane..lane + count).map(|it| others[it % others.len()])),
+                    }])
+                })?;
+                lanes.extend(piece[0].lanes());
+            }
+            Ok(pack(lanes))
+        };
+        f.cut(ty)?.runs().map(part).collect()
+    }
+
+    pub fn write(&self, parts: &[Term<'e>]) -> Result<Terms<'e>> {
+        let mut touches = &self.touches[..];
+        for part in parts {
+            let run;
+            (run, touches) = touches.split_at(part.count());
+            let (count, lanes) = (self.at_once(run), Vec::from_iter(part.lanes()));
+            for (&Touch { origin, offset, condition }, lanes) in
+                run.iter().step_by(count).zip(lanes.chunks(count))
+            {
+                let store = || self.base.store(origin + offset, pack(lanes.iter().copied()));
+                part.emitter.when(condition, store)?;
+            }
         }
         Ok(Vec::new())
     }
 }
 
-/// The leading axes of a vector's shape: those that do not lie inside one element of the memref.
-fn outer<'a>(view: &View<'_>, shape: &'a [i64]) -> &'a [i64] {
-    let is_element = |&axis: &usize| shape[axis..].iter().product::<i64>() == view.lanes;
-    &shape[..(0..=shape.len()).rfind(is_element).unwrap_or(0)]
+impl<'e> Flattener<'e> {
+    /// An op whose first operand is a memref.
+    pub(super) fn load(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
+        let ty = self.result_type(op);
+        block(self, op, &self.view(op, 0)?, start, ty)?.read(self, ty, &[])
+    }
+
+    /// An op whose first operands are a value and a memref.
+    pub(super) fn store(&self, op: Op, start: &[Term<'e>]) -> Result<Terms<'e>> {
+        block(self, op, &self.view(op, 1)?, start, self.operand_type(op, 0))?
+            .write(&self.operand(op, 0))
+    }
+
+    /// The scalars of the group of operands that is called `name`.
+    pub(super) fn scalars(&self, op: Op, name: &str) -> Terms<'e> {
+        self.named(op, name).into_iter().flat_map(Term::lanes).map(Lane::scalar).collect()
+    }
 }
 
-/// The elements of a block that lies along the last axes of the memref, from `start`.
+/// The elements of a block of type `ty` that lies along the last axes of the memref, from `start`.
 fn block<'e>(
-    view: &View<'e>,
+    f: &Flattener<'e>,
+    op: Op,
+    view: &MemrefView<'e>,
     start: &[Term<'e>],
-    shape: &[i64],
-    mask: &[Term<'e>],
-) -> Vec<Access<'e>> {
-    let always = view.base.emitter.boolean(true);
-    let access = |(lane, at): (usize, Vec<i64>)| {
-        let mut indices = start.to_vec();
-        indices.iter_mut().rev().zip(at.into_iter().rev()).for_each(|(it, at)| *it = *it + at);
-        Access { indices, condition: mask.get(lane).copied().unwrap_or(always) }
+    ty: Type,
+) -> Result<Transfer<'e>> {
+    // The last axes of a vector may lie inside one element of the memref.
+    let shape = f.cut(ty)?.shape;
+    let is_element = |&axis: &usize| shape[axis..].iter().product::<i64>() == view.lanes;
+    let outer = &shape[..(0..=shape.len()).rfind(is_element).unwrap_or(0)];
+    let element = |at: Vec<i64>| {
+        let leading = std::iter::repeat_n(0, start.len().saturating_sub(at.len()));
+        let own = at[at.len().saturating_sub(start.len())..].iter().copied();
+        (leading.chain(own).collect(), f.emit.boolean(true))
     };
-    positions(outer(view, shape)).enumerate().map(access).collect()
+    let bytes = f.ir.attr(op, "alignment").and_then(|it| f.ir.as_int(it)).unwrap_or(0);
+    let alignment = (bytes.saturating_mul(8) / stored_width(view.base.width())).max(1);
+    Ok(Transfer { alignment, ..Transfer::new(view, start, positions(outer).map(element)) })
 }
-
-type Masked<'e> = (View<'e>, Vec<Access<'e>>, Terms<'e>);
 
 /// An op whose operands are a memref, its indices, a mask and a vector.
-fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Masked<'e>> {
-    let (view, last) = (f.view(op, 0)?, f.ir.operands(op).len() - 1);
-    let start = &f.operands_from(op, 1)[..view.sizes.len()];
-    let accesses =
-        block(&view, start, &f.shape(f.operand_type(op, last)), &f.operand(op, last - 1));
-    Ok((view, accesses, f.operand(op, last)))
+pub(super) fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+    let ty = f.operand_type(op, f.ir.operands(op).len() - 1);
+    let mut transfer = block(f, op, &f.view(op, 0)?, &f.named(op, "indices"), ty)?;
+    transfer.touches.iter_mut().zip(f.scalars(op, "mask")).for_each(|(it, on)| it.condition = on);
+    Ok(transfer)
 }
 
 /// The same with a vector of offsets before the mask, which add to the last index.
-fn indexed<'e>(f: &Flattener<'e>, op: Op) -> Result<Masked<'e>> {
-    let (view, last) = (f.view(op, 0)?, f.ir.operands(op).len() - 1);
-    let start = &f.operands_from(op, 1)[..view.sizes.len()];
-    let access = |(offset, condition): (Term<'e>, Term<'e>)| {
-        let offset = offset.cast(spirelet_sources::arith::IndexCast, spirelet_ir::Type::INDEX);
-        let mut indices = start.to_vec();
-        indices.last_mut().into_iter().for_each(|it| *it = *it + offset);
-        Access { indices, condition }
+fn indexed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+    let view = f.view(op, 0)?;
+    let (first, stride) = (view.address(&f.named(op, "offsets")), view.strides.last().copied());
+    let touch = |(index, condition): (Term<'e>, Term<'e>)| {
+        let distance = index.extended(Type::INDEX) * stride.unwrap_or_else(|| f.emit.index(1));
+        Touch { origin: first + distance, offset: 0, condition }
     };
-    let accesses = f.operand(op, last - 2).into_iter().zip(f.operand(op, last - 1)).map(access);
-    Ok((view, accesses.collect(), f.operand(op, last)))
+    let touches = f.scalars(op, "indices").into_iter().zip(f.scalars(op, "mask")).map(touch);
+    Ok(Transfer { base: view.base, touches: touches.collect(), alignment: 1 })
 }
 
 fn transfer<'e>(
     f: &Flattener<'e>,
     op: Op,
-    view: &View<'e>,
-    shape: &[i64],
-) -> Result<Vec<Access<'e>>> {
-    let start = f.named(op, "indices");
+    view: &MemrefView<'e>,
+    ty: Type,
+) -> Result<Transfer<'e>> {
+    let (start, shape) = (f.named(op, "indices"), f.cut(ty)?.shape);
     let (map, in_bounds) = (f.map(op, "permutation_map")?, f.numbers(op, "in_bounds"));
     let shape = &shape[..map.results.len().min(shape.len())];
     // Each axis of the vector that is not a broadcast, with its axis of the memref. A mask has the
@@ -153,18 +208,20 @@ fn transfer<'e>(
     let mut axes: Vec<(usize, usize)> = map.results.iter().enumerate().filter_map(moving).collect();
     axes.sort_by_key(|&(_, to)| to);
     let (mask, mask_shape) =
-        (f.named(op, "mask"), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
-    let access = |at: Vec<i64>| {
-        let masked = mask.get(lane(&mask_shape, axes.iter().map(|&(from, _)| at[from])));
+        (f.scalars(op, "mask"), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
+    let mut insides = HashMap::new();
+    let element = |at: Vec<i64>| {
+        let masked = mask.get(lane_number(&mask_shape, axes.iter().map(|&(from, _)| at[from])));
         let mut condition = masked.copied().unwrap_or_else(|| f.emit.boolean(true));
-        let mut indices = start.to_vec();
+        let mut distances = vec![0; start.len()];
         for &(from, to) in &axes {
-            indices[to] = indices[to] + at[from];
+            distances[to] = at[from];
             if in_bounds.get(from) != Some(&1) {
-                condition = condition & indices[to].below(view.sizes[to]);
+                let is_inside = || (start[to] + at[from]).below(view.sizes[to]);
+                condition = condition & *insides.entry((to, at[from])).or_insert_with(is_inside);
             }
         }
-        Access { indices, condition }
+        (distances, condition)
     };
-    Ok(positions(shape).map(access).collect())
+    Ok(Transfer::new(view, &start, positions(shape).map(element)))
 }

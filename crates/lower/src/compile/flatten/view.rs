@@ -3,12 +3,11 @@
 use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
 use spirelet_sources::{memref, operands};
 
-use super::{Flattener, Rule, scalars_of};
-use crate::compile::abi::{Layout, base_type};
-use crate::compile::emit::Terms;
-use crate::compile::term::Term;
+use super::{Flattener, Flattening};
+use crate::compile::abi::{Layout, scalars_of};
+use crate::emit::{Term, Terms, base_type};
 
-pub(super) static RULES: &[Rule] = &[
+pub(super) static OPS: &[Flattening] = &[
     (memref::Cast, |f, op| Ok(f.operand(op, 0))),
     (memref::MemorySpaceCast, |f, op| Ok(f.operand(op, 0))),
     (memref::AssumeAlignment, |f, op| Ok(f.operand(op, 0))),
@@ -28,15 +27,16 @@ pub(super) static RULES: &[Rule] = &[
 
 /// The offset and strides count elements of the memref, each of which is `lanes` scalars.
 #[derive(Clone)]
-pub(super) struct View<'e> {
+pub(super) struct MemrefView<'e> {
     pub base: Term<'e>,
     pub offset: Term<'e>,
     pub sizes: Terms<'e>,
     pub strides: Terms<'e>,
+    pub element: Type,
     pub lanes: i64,
 }
 
-impl<'e> View<'e> {
+impl<'e> MemrefView<'e> {
     /// The parts of a view that is contiguous in row-major order.
     pub fn dense(base: Term<'e>, offset: Term<'e>, sizes: &[Term<'e>]) -> Terms<'e> {
         [&[base, offset], sizes, &strides_within(sizes, offset.lit(1))].concat()
@@ -46,13 +46,13 @@ impl<'e> View<'e> {
         [&[self.base, self.offset], &self.sizes[..], &self.strides].concat()
     }
 
-    fn element(&self, indices: &[Term<'e>]) -> Term<'e> {
+    fn position(&self, indices: &[Term<'e>]) -> Term<'e> {
         indices.iter().zip(&self.strides).fold(self.offset, |sum, (&at, &stride)| sum + at * stride)
     }
 
     /// The position in the base of an element's first scalar.
     pub fn address(&self, indices: &[Term<'e>]) -> Term<'e> {
-        self.element(indices) * self.lanes
+        self.position(indices) * self.lanes
     }
 }
 
@@ -73,15 +73,15 @@ pub(super) fn pick<'e>(choices: &[Term<'e>], position: Term<'e>) -> Result<Term<
 
 impl<'e> Flattener<'e> {
     /// The memref operand with this number.
-    pub(super) fn view(&self, op: Op, number: usize) -> Result<View<'e>> {
+    pub(super) fn view(&self, op: Op, number: usize) -> Result<MemrefView<'e>> {
         self.view_of(*self.ir.operands(op).get(number).ok_or_else(|| self.unsupported(op))?)
     }
 
-    pub(super) fn named_view(&self, op: Op, name: &str) -> Result<View<'e>> {
+    pub(super) fn named_view(&self, op: Op, name: &str) -> Result<MemrefView<'e>> {
         self.view_of(*operands(self.ir, op, name).first().ok_or_else(|| self.unsupported(op))?)
     }
 
-    fn view_of(&self, value: Value) -> Result<View<'e>> {
+    fn view_of(&self, value: Value) -> Result<MemrefView<'e>> {
         let (ty, parts) = (self.ir.type_of(value), self.parts(value));
         let (TypeData::MemRef { shape, element, .. }, &[base, offset, ref rest @ ..]) =
             (self.ir.type_data(ty), &parts[..])
@@ -91,7 +91,7 @@ impl<'e> Flattener<'e> {
         let (sizes, strides) = rest.split_at(rest.len() / 2);
         let (sizes, strides) = (sizes.to_vec(), strides.to_vec());
         let lanes = scalars_of(self.ir, *element)?.1 as i64;
-        let mut view = View { base, offset, sizes, strides, lanes };
+        let mut view = MemrefView { base, offset, sizes, strides, element: *element, lanes };
         // What went through a loop or a branch is no longer a constant, but the type still knows.
         let restore = |terms: &mut [Term<'e>], known: &[Extent]| {
             for (term, known) in terms.iter_mut().zip(known) {
@@ -129,8 +129,8 @@ impl<'e> Flattener<'e> {
         let TypeData::MemRef { shape: Some(shape), element, .. } = self.ir.type_data(ty) else {
             return self.zeros(ty);
         };
-        let (base, zero) = (self.variable(scalars_of(self.ir, *element)?.0), self.emit.index(0));
-        Ok(View::dense(base, zero, &vec![zero; shape.len()]))
+        let (base, zero) = (self.variable(self.cut(*element)?.scalar), self.emit.index(0));
+        Ok(MemrefView::dense(base, zero, &vec![zero; shape.len()]))
     }
 }
 
@@ -145,7 +145,7 @@ fn subview<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let strides = source.strides.iter().zip(steps).map(|(&stride, step)| stride * step);
     let axes = sizes.into_iter().zip(strides).zip(memref::dropped_dimensions(f.ir, op));
     let (sizes, strides) = axes.filter(|(_, is_dropped)| !is_dropped).map(|(axis, _)| axis).unzip();
-    Ok(View { offset: source.element(&offsets), sizes, strides, ..source }.parts())
+    Ok(MemrefView { offset: source.position(&offsets), sizes, strides, ..source }.parts())
 }
 
 fn reinterpret<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -163,7 +163,7 @@ fn collapse<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         })
     };
     let (sizes, strides) = memref::reassociation(f.ir, op).into_iter().map(merged).unzip();
-    Ok(View { sizes, strides, ..source }.parts())
+    Ok(MemrefView { sizes, strides, ..source }.parts())
 }
 
 fn expand<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -174,7 +174,7 @@ fn expand<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         strides.extend(strides_within(&Vec::from_iter(group.iter().map(|&it| sizes[it])), unit));
     }
     strides.resize(sizes.len(), f.emit.index(1));
-    Ok(View { sizes, strides, ..source }.parts())
+    Ok(MemrefView { sizes, strides, ..source }.parts())
 }
 
 fn transpose<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -184,28 +184,25 @@ fn transpose<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         _ => None,
     };
     let (sizes, strides) = f.map(op, "permutation")?.results.iter().filter_map(axis).unzip();
-    Ok(View { sizes, strides, ..source }.parts())
+    Ok(MemrefView { sizes, strides, ..source }.parts())
 }
 
-/// `memref.view`: bytes, seen as elements of another type.
+/// `memref.view`: bytes, seen as elements of another type. It gives a new base, since the type of
+/// its result says that the offset is 0.
 fn bytes_as<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let (source, ty) = (f.view(op, 0)?, f.result_type(op));
-    let (scalar, lanes) = scalars_of(f.ir, f.ir.element_type(ty))?;
-    let (Some(width @ (8 | 16 | 32)), Some(_)) = (f.ir.bit_width(scalar), f.launch) else {
+    let element = f.cut(f.ir.element_type(ty))?;
+    let (width @ (8 | 16 | 32), Some(_)) = (f.emit.width(element.scalar), f.kernel) else {
         return Err(f.ir.error(op, "works only in a kernel, and on scalars of 8, 16 or 32 bits"));
     };
-    let bytes = i64::from(width / 8) * lanes as i64;
-    let start = source.offset + f.operand(op, 1)[0];
-    let offset = match start.known() {
-        Some(start) if start % bytes != 0 => {
-            return Err(f.ir.error(op, format_args!("must start at a multiple of {bytes} bytes")));
-        }
-        Some(start) => f.emit.index(start / bytes),
-        None => start / bytes,
-    };
+    let (bytes, start) = (width / 8, source.offset + f.operand(op, 1)[0]);
+    if start.known().is_some_and(|start| start % bytes != 0) {
+        return Err(f.ir.error(op, format_args!("must start at a multiple of {bytes} bytes")));
+    }
     let sizes = f.sizes(ty, &mut f.operands_from(op, 2).into_iter());
-    let length = sizes.iter().fold(f.emit.index(bytes), |product, &size| product * size);
-    f.reach_into(op, source.base, start + length)?;
-    let base_type = base_type(&mut f.emit.ir(), scalar);
-    Ok(View::dense(source.base.cast(memref::View, base_type), offset, &sizes))
+    let count = sizes.iter().fold(f.emit.index(element.lanes as i64), |all, &size| all * size);
+    f.reach_into(op, source.base, start + count * bytes)?;
+    let base_type = base_type(&mut f.emit.ir(), element.scalar);
+    let base = f.emit.op(memref::View, &[source.base, start, count], base_type);
+    Ok(MemrefView::dense(base, f.emit.index(0), &sizes))
 }

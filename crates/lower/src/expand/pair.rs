@@ -5,8 +5,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use spirelet_ir::{Dict, OpKind, Type};
 use spirelet_sources::arith;
 
-use super::integers::bit_length;
-use crate::compile::term::Term;
+use super::math::bit_length;
+use crate::emit::Term;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'e> {

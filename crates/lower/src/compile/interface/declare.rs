@@ -1,0 +1,168 @@
+//! What stands around a kernel's code: its variables, push constants and entry point.
+
+use spirelet_dialect::{attrs, op};
+use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, FunctionControl};
+use spirelet_grammar::{OperandKind, StorageClass};
+use spirelet_ir::builtin::UNREALIZED_CAST;
+use spirelet_ir::{Attr, AttrData, Cursor, Decorated, Ir, Member, Op, OpState, Result};
+use spirelet_ir::{SpirvType, StructBody, Type};
+use spirelet_sources::gpu;
+
+use super::{Interface, Provenance, Root};
+use crate::compile::abi::Signature;
+use crate::emit::{Term, Terms, state};
+use crate::gpu::fences_buffers;
+
+impl<'e> Interface<'_, 'e> {
+    pub(super) fn declare_roots(&mut self, kernel: &Signature) -> Result<()> {
+        let emit = self.emit;
+        let has_fence = {
+            let ir = emit.ir();
+            ir.walk(kernel.op).any(|op| ir.kind(op) == gpu::Barrier && fences_buffers(&ir, op))
+        };
+        for (number, cells) in self.all_cells().into_iter().enumerate() {
+            let Root { source, class, count, usage, .. } = self.roots[number];
+            let array = cells.array(emit, count, class == StorageClass::StorageBuffer)?;
+            let variable = match source {
+                Provenance::Argument(buffer, name) => {
+                    let has_aliases = kernel.launch.has_aliases;
+                    let is_exchanged =
+                        has_fence && (has_aliases || usage.is_read && usage.is_written);
+                    let mut attrs = OpState::new(op::mlir::GlobalVariable)
+                        .attr(
+                            "non_writable",
+                            (!usage.is_written && !has_aliases).then_some(Attr::UNIT),
+                        )
+                        .attr("coherent", is_exchanged.then_some(Attr::UNIT))
+                        .attr("aliased", has_aliases.then_some(Attr::UNIT));
+                    for (name, number) in
+                        [("descriptor_set", buffer.set), ("binding", buffer.binding)]
+                    {
+                        attrs.set_attr(name, emit.ir().int_attr(Type::I32, number));
+                    }
+                    let block = self.block(vec![Member { offset: Some(0), ..Member::new(array) }]);
+                    self.global(attrs, name, block, class)
+                }
+                _ if class == StorageClass::Workgroup => {
+                    self.global(OpState::new(op::mlir::GlobalVariable), "shared", array, class)
+                }
+                Provenance::Allocation { contents, .. } => {
+                    let constant =
+                        |value| emit.value(state(op::Constant, &[]).attr("value", value), array);
+                    let initial = Vec::from_iter(
+                        contents.and_then(|it| cells.constant(emit, it)).map(constant),
+                    );
+                    let pointer = emit.ir().pointer_type(array, class);
+                    let class = emit.ir().spirv_enum_attr(StorageClass::KIND, class.0);
+                    emit.value(state(op::Variable, &initial).attr("storage_class", class), pointer)
+                }
+            };
+            self.variables.push((variable, cells));
+        }
+        Ok(())
+    }
+
+    /// Loads every push constant. A narrow one is in the low bits of a word.
+    pub(super) fn push_constants(
+        &mut self,
+        kernel: &Signature,
+        names: &[String],
+    ) -> Result<Terms<'e>> {
+        let (emit, mut members, mut types) = (self.emit, Vec::new(), Vec::new());
+        for (parameter, name) in kernel.parameters.iter().zip(names) {
+            let (ty, names) = match &parameter.buffer {
+                Some(it) => (
+                    Type::INDEX,
+                    Vec::from_iter(it.dynamic_names().iter().map(|it| format!("{name}_{it}"))),
+                ),
+                None => (self.signless(parameter.ty), vec![name.clone()]),
+            };
+            if ty == Type::F64 {
+                self.abilities.require(&emit.ir(), ty)?;
+            }
+            let stored = if emit.width(ty) < 32 { Type::I32 } else { self.in_spirv(ty) };
+            for (name, &offset) in names.iter().zip(&parameter.push_offsets) {
+                let name = Some(emit.ir().ident(name));
+                members.push(Member { name, offset: Some(offset), ..Member::new(stored) });
+                types.push((stored, ty));
+            }
+        }
+        if members.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (class, block) = (StorageClass::PushConstant, self.block(members));
+        let block = self.global(OpState::new(op::mlir::GlobalVariable), "arguments", block, class);
+        let load = |((stored, ty), member)| {
+            let pointer = emit.ir().pointer_type(stored, class);
+            let pointer = emit.op(op::AccessChain, &[block, emit.word(member)], pointer);
+            match emit.op(op::Load, &[pointer], stored) {
+                value if value.is_vector() => emit.op(UNREALIZED_CAST, &[value], ty),
+                value if value.ty == ty => value,
+                word => word.spelling(ty),
+            }
+        };
+        Ok(types.into_iter().zip(0..).map(load).collect())
+    }
+
+    /// The SPIR-V type that holds a scalar which needs no packing.
+    pub(super) fn in_spirv(&self, scalar: Type) -> Type {
+        let is_pair = self.abilities.pairs(&self.emit.ir(), scalar);
+        let lanes = if is_pair { 2 } else { 1 };
+        if is_pair || scalar == Type::INDEX {
+            self.emit.lanes_type(lanes, Type::I32)
+        } else {
+            scalar
+        }
+    }
+
+    fn block(&self, members: Vec<Member>) -> Type {
+        let block = Decorated { decoration: Decoration::Block, params: Box::default() };
+        let body = StructBody { members: members.into(), decorations: [block].into() };
+        self.emit.ir().spirv_type(SpirvType::Struct(body))
+    }
+
+    pub(super) fn declare(&self, state: OpState) -> Op {
+        self.emit.at(Cursor::End(self.module), || self.emit.add(state))
+    }
+
+    /// Completes a module-level variable, and gives its address. A name that is taken gets the
+    /// suffix that export drops.
+    fn global(&mut self, variable: OpState, name: &str, ty: Type, class: StorageClass) -> Term<'e> {
+        let (mut fresh, mut suffix) = (name.to_owned(), self.names.get(name).copied().unwrap_or(0));
+        while self.names.contains_key(&fresh) {
+            (fresh, suffix) = (format!("{name}.{suffix}"), suffix + 1);
+        }
+        let mut ir = self.emit.ir();
+        let (ident, pointer) = (ir.ident(&fresh), ir.pointer_type(ty, class));
+        self.names.extend([(fresh, 1), (name.to_owned(), suffix.max(1))]);
+        let variable = variable.attr("sym_name", ir.intern_attr(AttrData::String(ident)));
+        let variable = variable.attr("type", ir.type_attr(pointer));
+        let address = state(op::mlir::AddressOf, &[]).attr("variable", ir.symbol_attr(ident));
+        drop(ir);
+        self.declare(variable);
+        self.emit.value(address, pointer)
+    }
+}
+
+/// The function that takes over a kernel's body, its entry point and its block size.
+pub(super) fn entry_point(ir: &mut Ir, kernel: &Signature) -> [OpState; 3] {
+    let (name, ty) = (ir.ident(&kernel.name), ir.function_type(&[], &[]));
+    let mut enumerant = |kind: OperandKind, value| ir.spirv_enum_attr(kind, value);
+    let model = enumerant(ExecutionModel::KIND, ExecutionModel::GLCompute.0);
+    let mode = enumerant(ExecutionMode::KIND, ExecutionMode::LocalSize.0);
+    [
+        OpState::new(op::mlir::Func)
+            .attr("function_control", enumerant(FunctionControl::KIND, 0))
+            .attr("sym_name", ir.string_attr(&kernel.name))
+            .attr("function_type", ir.type_attr(ty))
+            .region(ir.take_regions(kernel.op)[0]),
+        OpState::new(op::EntryPoint)
+            .attr("execution_model", model)
+            .attr("fn", ir.symbol_attr(name))
+            .attr("interface", ir.array_attr([])),
+        OpState::new(op::ExecutionMode)
+            .attr("fn", ir.symbol_attr(name))
+            .attr("execution_mode", mode)
+            .attr("values", attrs::u32_array(ir, &kernel.launch.block_size)),
+    ]
+}

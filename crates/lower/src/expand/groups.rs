@@ -1,0 +1,290 @@
+//! `--expand-gpu-collectives`: what the threads of a workgroup or a subgroup do together.
+//!
+//! Each op becomes subgroup instructions on scalars of 32 or 64 bits, workgroup memory and
+//! barriers. No result depends on the size of a subgroup or on which of its lanes are active, but
+//! an op that names lanes needs that many, and the largest such need is reported.
+
+use hashbrown::HashMap;
+use spirelet_dialect::op;
+use spirelet_grammar::{Capability, Scope};
+use spirelet_ir::{Ir, Op, OpKind, Result, Type, Value};
+use spirelet_sources::gpu::{self, AddressSpace, Dimension, ShuffleMode};
+use spirelet_sources::{Reduction, arith};
+
+use super::{Expanded, Site, becomes};
+use crate::abilities::Abilities;
+use crate::emit::{Emitter, Term, Terms, per_lane, state};
+
+/// Expands the flat kernels in `root`, and gives the fewest lanes that their subgroups may have.
+pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<u32> {
+    let mut groups = Groups { abilities, lanes: 1, scratch: HashMap::new() };
+    super::functions(ir, root, |site| groups.expand(site))?;
+    Ok(groups.lanes.try_into().unwrap_or(u32::MAX))
+}
+
+struct Groups<'a> {
+    abilities: &'a Abilities,
+    lanes: i64,
+    /// For each kernel and type, the workgroup memory that the next reduction may use, and the one
+    /// that threads may still be reading.
+    scratch: HashMap<(Op, Type), [Option<Value>; 2]>,
+}
+
+/// The lanes that are reduced together: how many, and how far apart.
+#[derive(Clone, Copy)]
+struct Cluster {
+    size: i64,
+    stride: i64,
+}
+
+impl Groups<'_> {
+    fn expand<'e>(&mut self, site: &Site<'e>) -> Expanded<'e> {
+        match (site.kind, &site.operands[..]) {
+            _ if site.is_new => Ok(None),
+            (gpu::Shuffle, &[value, offset, width]) => self.shuffle(site, value, offset, width),
+            (gpu::Rotate, &[value]) => {
+                let [offset, width] = ["offset", "width"].map(|it| site.number(it).unwrap_or(1));
+                self.lanes = self.lanes.max(width);
+                let lane = id(site.emit, gpu::LaneId);
+                let source = lane & -width | (lane + offset) & (width - 1);
+                Ok(Some(vec![
+                    exchange(op::GroupNonUniformShuffle, value, &[source]),
+                    lane.below(width),
+                ]))
+            }
+            (gpu::SubgroupBroadcast, &[value]) => {
+                becomes(exchange(op::GroupNonUniformBroadcastFirst, value, &[]))
+            }
+            (gpu::SubgroupBroadcast, &[value, lane]) => {
+                self.lanes = self.lanes.max(lane.known().unwrap_or(0) + 1);
+                let shuffles = self.abilities.may_use(Capability::GroupNonUniformShuffle);
+                let is_shuffle = shuffles || lane.known().is_none();
+                let kind = if is_shuffle {
+                    op::GroupNonUniformShuffle
+                } else {
+                    op::GroupNonUniformBroadcast
+                };
+                becomes(exchange(kind, value, &[lane]))
+            }
+            (gpu::SubgroupReduce, &[value]) => {
+                let stride = site.number("cluster_stride").unwrap_or(1);
+                let cluster = site.number("cluster_size").map(|size| Cluster { size, stride });
+                self.lanes = self.lanes.max(cluster.map_or(1, |it| it.size * it.stride));
+                let how = site.read(Reduction::of).unwrap_or(Reduction::Add);
+                let reduce =
+                    |x: &[Term<'e>]| self.in_subgroup(site, how, widened(how, x[0]), cluster);
+                becomes(per_lane(&[value], reduce)?.resized(value.element()))
+            }
+            (gpu::AllReduce, &[value]) => becomes(self.in_workgroup(site, value)?),
+            _ => Ok(None),
+        }
+    }
+
+    /// A lane whose source is out of range keeps its own value.
+    fn shuffle<'e>(
+        &mut self,
+        site: &Site<'e>,
+        value: Term<'e>,
+        offset: Term<'e>,
+        width: Term<'e>,
+    ) -> Expanded<'e> {
+        let lane = id(site.emit, gpu::LaneId);
+        let named = offset.known().map(|offset| offset + 1);
+        let (kind, source, reach) = match site.read(ShuffleMode::of) {
+            Some(ShuffleMode::Xor) => (op::GroupNonUniformShuffleXor, lane ^ offset, named),
+            Some(ShuffleMode::Down) => (op::GroupNonUniformShuffleDown, lane + offset, None),
+            Some(ShuffleMode::Up) => (op::GroupNonUniformShuffleUp, lane - offset, None),
+            _ => (op::GroupNonUniformShuffle, offset, named),
+        };
+        let threads = kernel(site).map(|(_, size)| size.iter().product());
+        let limits = reach.into_iter().chain(threads);
+        self.lanes = self.lanes.max(width.known().map_or(1, |width| limits.fold(width, i64::min)));
+        let is_valid = source.below(width) & source.below(id(site.emit, gpu::SubgroupSize));
+        let got = match self.abilities.may_use(Capability::GroupNonUniformShuffle) {
+            true => exchange(op::GroupNonUniformShuffle, value, &[is_valid.select(source, lane)]),
+            false => is_valid.select(exchange(kind, value, &[offset]), value),
+        };
+        Ok(Some(vec![got, is_valid]))
+    }
+
+    fn in_subgroup<'e>(
+        &self,
+        site: &Site<'e>,
+        how: Reduction,
+        value: Term<'e>,
+        cluster: Option<Cluster>,
+    ) -> Result<Term<'e>> {
+        let (emit, abilities, join) = (site.emit, self.abilities, how.op(value.is_float()));
+        let clusters = abilities.has(Capability::GroupNonUniformClustered);
+        // A butterfly reads every lane of a cluster, so they must all exist and be active.
+        let is_full = |it: Cluster| {
+            let threads = kernel(site).map_or(1, |(_, size)| size.iter().product());
+            site.read(|ir, op| ir.attr(op, "uniform")).is_some()
+                && threads % (it.size * it.stride) == 0
+        };
+        let shuffles = abilities.may_use(Capability::GroupNonUniformShuffle);
+        if let Some(it) =
+            cluster.filter(|&it| shuffles && is_full(it) && !(clusters && it.stride == 1))
+        {
+            let step = |sum: Term<'e>, step| {
+                let distance = emit.word(it.stride << step);
+                sum.binary(join, exchange(op::GroupNonUniformShuffleXor, sum, &[distance]))
+            };
+            return Ok((0..it.size.ilog2()).fold(value, step));
+        }
+        abilities.require(&emit.ir(), value.ty)?;
+        let Some(Cluster { size, stride }) = cluster.filter(|it| it.stride > 1 || !clusters) else {
+            return Ok(reduced(how, value, cluster.map(|it| it.size)));
+        };
+        // The clusters take turns to be the only lanes that count.
+        let lane = id(emit, gpu::LaneId);
+        let own = lane / (size * stride) * stride + lane % stride;
+        let turns = [emit.word(0), id(emit, gpu::SubgroupSize) / size, emit.word(1)];
+        let turn = |turn: Term<'e>, total: &[Term<'e>]| {
+            let is_own = own.equals(turn);
+            let reduced = reduced(how, is_own.select(value, value.identity(join)), None);
+            Ok(vec![is_own.select(reduced, total[0])])
+        };
+        Ok(emit.count(turns, Term::below, &[value], turn)?[0])
+    }
+
+    /// Each subgroup reduces its own lanes, and every thread then joins their results. Without
+    /// subgroup arithmetic, or with a body, the threads form a tree.
+    fn in_workgroup<'e>(&mut self, site: &Site<'e>, value: Term<'e>) -> Result<Term<'e>> {
+        let (emit, how) = (site.emit, site.read(Reduction::of));
+        let no_size = || site.read(|ir, op| ir.error(op, "is in no kernel of a known block size"));
+        let (kernel, size) = kernel(site).ok_or_else(no_size)?;
+        let part = how.map_or(value, |how| widened(how, value));
+        let join = |a: Term<'e>, b| match how {
+            Some(how) => a.binary(how.op(a.is_float()), b),
+            None => emit.body_of(site.op, &[a, b])[0],
+        };
+        let threads: i64 = size.iter().product();
+        let [free, busy] = self.scratch.entry((kernel, part.ty)).or_default();
+        let allocate = || emit.hoisted(|| emit.base(part.ty, emit.index(threads), true)).value;
+        let scratch = emit.term(*free.get_or_insert_with(allocate));
+        // Lavapipe ends a subgroup with each row of the block, but numbers them as if it did not.
+        let has_whole_rows = threads == size[0] || size[0] % 8 == 0;
+        let has_subgroups = has_whole_rows
+            && self.abilities.has(Capability::GroupNonUniformArithmetic)
+            && !self.abilities.pairs(&emit.ir(), part.ty);
+        let total = match how.filter(|_| has_subgroups) {
+            Some(how) => by_subgroups(scratch, how, part)?,
+            None => by_tree(scratch, size, part, join)?,
+        };
+        // A reduction that always runs once needs no barrier at its end: the next one uses the
+        // other memory, and its own barrier frees this.
+        if site.read(Ir::parent_op) == Some(kernel) && threads <= 256 {
+            std::mem::swap(free, busy);
+        } else {
+            barrier(emit);
+        }
+        Ok(total.resized(value.ty))
+    }
+}
+
+/// The kernel around an op, and its block size.
+fn kernel(site: &Site<'_>) -> Option<(Op, [i64; 3])> {
+    site.read(|ir, op| ir.ancestors(op).find_map(|it| Some((it, gpu::known_block_size(ir, it)?))))
+}
+
+fn id(emit: &Emitter, kind: OpKind) -> Term<'_> {
+    emit.op(kind, &[], Type::INDEX).resized(Type::I32)
+}
+
+fn barrier(emit: &Emitter) {
+    let workgroup = AddressSpace::Workgroup.attr(&mut emit.ir());
+    let spaces = emit.ir().array_attr([workgroup]);
+    emit.add(state(gpu::Barrier, &[]).attr("address_spaces", spaces));
+}
+
+fn instruction<'e>(emit: &'e Emitter, kind: OpKind, operands: &[Term<'e>], ty: Type) -> Term<'e> {
+    let scope = emit.ir().spirv_enum_attr(Scope::KIND, Scope::Subgroup.0);
+    emit.value(state(kind, operands).attr("execution_scope", scope), ty)
+}
+
+/// Moves a value between lanes. It travels in words, since other widths need a feature.
+fn exchange<'e>(kind: OpKind, value: Term<'e>, lane: &[Term<'e>]) -> Term<'e> {
+    let send = |it: Term<'e>| instruction(it.emitter, kind, &[&[it], lane].concat(), it.ty);
+    if matches!(value.element(), Type::F32 | Type::F64) {
+        return send(value);
+    }
+    let bits = value.bits();
+    let word = |at: i64| send((bits >> at).resized(Type::I32)).resized(bits.element()) << at;
+    if bits.width() > 32 { word(0) | word(32) } else { word(0) }.spelling(value.element())
+}
+
+/// A scalar as one of 32 or 64 bits that reduces to the same result.
+fn widened(how: Reduction, value: Term<'_>) -> Term<'_> {
+    let integer = if value.width() > 32 { Type::I64 } else { Type::I32 };
+    match how {
+        _ if value.width() % 32 == 0 => value,
+        _ if value.is_float() => value.resized(Type::F32),
+        Reduction::MinSI | Reduction::MaxSI => value.extended(integer),
+        _ => value.resized(integer),
+    }
+}
+
+/// One subgroup reduction, with the cases mended that Vulkan leaves open.
+fn reduced<'e>(how: Reduction, value: Term<'e>, cluster: Option<i64>) -> Term<'e> {
+    let emit = value.emitter;
+    let across = |how: Reduction, value: Term<'e>| {
+        let how = gpu::reduction_attr(&mut emit.ir(), how);
+        let [size, stride] = [cluster, Some(1)].map(|it| Some(emit.ir().int_attr(Type::I32, it?)));
+        let state = state(gpu::SubgroupReduce, &[value]).attr("op", how);
+        emit.value(state.attr("cluster_size", size).attr("cluster_stride", stride), value.ty)
+    };
+    let total = across(how, value);
+    match how.op(value.is_float()) {
+        // The instructions pass over a NaN, and are undefined if there is nothing else.
+        arith::MinNumF | arith::MaxNumF => {
+            total.unless(across(Reduction::And, value.is_nan()), value)
+        }
+        // Drivers start a sum from +0, which is wrong if every lane has -0.
+        arith::AddF => {
+            let sign = value.resized(Type::F32).bits().equals(i64::from(i32::MIN));
+            let is_negative_zero = if value.width() > 32 { sign & value.equals(0.0) } else { sign };
+            total.unless(across(Reduction::And, is_negative_zero), value)
+        }
+        _ => total,
+    }
+}
+
+fn by_subgroups<'e>(scratch: Term<'e>, how: Reduction, value: Term<'e>) -> Result<Term<'e>> {
+    let (emit, join) = (value.emitter, how.op(value.is_float()));
+    let part = reduced(how, value, None);
+    let [own, count] = [gpu::SubgroupId, gpu::NumSubgroups].map(|it| emit.op(it, &[], Type::INDEX));
+    let is_elected = instruction(emit, op::GroupNonUniformElect, &[], Type::I1);
+    emit.when(is_elected, || scratch.store(own, part))?;
+    barrier(emit);
+    let add = |carried: Terms<'e>| {
+        let (next, total) = (carried[0] + 1, carried[1].binary(join, scratch.load(carried[0], 1)));
+        Ok((next.below(count), vec![next, total]))
+    };
+    Ok(emit.repeat(&[emit.index(0), value.identity(join)], add, Ok)?[1])
+}
+
+fn by_tree<'e>(
+    scratch: Term<'e>,
+    size: [i64; 3],
+    value: Term<'e>,
+    join: impl Fn(Term<'e>, Term<'e>) -> Term<'e>,
+) -> Result<Term<'e>> {
+    let emit = value.emitter;
+    let axes = [Dimension::X, Dimension::Y, Dimension::Z].into_iter().zip(size);
+    let thread = axes.filter(|axis| axis.1 > 1).rfold(emit.index(0), |outer, (axis, size)| {
+        let axis = axis.attr(&mut emit.ir());
+        outer * size + emit.value(state(gpu::ThreadId, &[]).attr("dimension", axis), Type::INDEX)
+    });
+    scratch.store(thread, value);
+    barrier(emit);
+    let mut live: i64 = size.iter().product();
+    while live > 1 {
+        let half = (live + 1) / 2;
+        let pair = || join(scratch.load(thread, 1), scratch.load(thread + half, 1));
+        emit.when(thread.below(live - half), || scratch.store(thread, pair()))?;
+        barrier(emit);
+        live = half;
+    }
+    Ok(scratch.load(emit.index(0), 1))
+}
