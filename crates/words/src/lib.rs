@@ -14,6 +14,7 @@ mod kind;
 mod module;
 mod operands;
 mod shape;
+mod spelling;
 mod string;
 mod types;
 
