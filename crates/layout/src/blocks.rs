@@ -2,17 +2,20 @@
 
 use hashbrown::HashMap;
 use spirelet_grammar::limits::{REFLECTED_MEMBERS, TYPE_DEPTH};
-use spirelet_grammar::{Decoration, FPEncoding, Opcode, StorageClass};
-use spirelet_words::{Error, Id, Module, Str, Type};
+use spirelet_grammar::{Decoration, StorageClass};
+use spirelet_words::{Error, Id, Module};
 
-use crate::LayoutRule;
-use crate::check::follows;
-use crate::measure::{Field, Measure, Root, fields, roots};
+use crate::binary::{BinaryTypes, BlockRoot, roots};
+use crate::check::LayoutChecker;
+use crate::measure::{MatrixOrder, Measurer, MemberPlace, TypeTable};
+use crate::rule::{LayoutRule, StructLayout};
 
 /// A uniform, storage, push constant or other block.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BlockLayout {
     /// The variable that holds it.
+    #[doc(hidden)]
     pub variable: Option<Id>,
     /// The variable's name. A block reached only through physical pointers has none.
     pub name: Option<String>,
@@ -36,12 +39,14 @@ pub struct BlockLayout {
 
 /// A member of a block, or of a struct inside one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct MemberLayout {
     /// Its position in the struct's declaration.
     pub index: u32,
     /// Its name.
     pub name: Option<String>,
     /// Its type, without the arrays around it.
+    #[doc(hidden)]
     pub ty: Id,
     /// Its type, spelled like `f32`, `vec3<f32>`, `mat4x3<f32>` or `Light[8]`.
     pub type_name: String,
@@ -63,64 +68,68 @@ pub struct MemberLayout {
     pub members: Vec<MemberLayout>,
 }
 
+impl MemberLayout {
+    /// Whether its length is that of the buffer.
+    pub fn is_runtime_array(&self) -> bool {
+        matches!(self.arrays.first(), Some((0, _)))
+    }
+}
+
 /// Every block of `module`, in the order declared.
 pub fn blocks(module: &Module<'_>) -> Result<Vec<BlockLayout>, Error> {
-    let mut reflector = Reflector { measure: Measure::new(module), budget: REFLECTED_MEMBERS };
+    let types = &BinaryTypes::new(module);
+    let mut lister = Lister { types, measurer: Measurer::default(), budget: REFLECTED_MEMBERS };
     let mut rules = HashMap::new();
-    let block = |root: Root| {
-        let Root { variable, block, .. } = root;
-        let members = reflector.members(root.rule, block, 0, 0).ok_or_else(|| {
+    let block = |BlockRoot { variable, pointee, block, class, rule }| {
+        let members = lister.members(rule, block, 0, 0).ok_or_else(|| {
             let message = format!(
                 "the blocks are over the limit of {REFLECTED_MEMBERS} members, or {TYPE_DEPTH} levels"
             );
             module.error_at(module.def_offset(block).unwrap_or(0), message)
         })?;
-        let all_rules = [LayoutRule::Std140, LayoutRule::Std430, LayoutRule::Scalar].into_iter();
-        let followed = || all_rules.filter(|&rule| follows(module, block, rule, false)).collect();
         let decoration = |decoration| module.decoration(variable?, decoration);
         let is_old_buffer = module.has_decoration(block, Decoration::BufferBlock);
         Ok(BlockLayout {
             variable,
-            name: variable.and_then(|variable| text(module.name(variable))),
-            type_name: text(module.name(block)),
-            class: if is_old_buffer { StorageClass::StorageBuffer } else { root.class },
+            name: variable.and_then(|variable| module.given_name(variable)),
+            type_name: module.given_name(block),
+            class: if is_old_buffer { StorageClass::StorageBuffer } else { class },
             set: decoration(Decoration::DescriptorSet),
             binding: decoration(Decoration::Binding),
-            count: descriptor_count(module, root),
-            size: reflector.measure.structure(root.rule, block).size,
-            rules: Vec::clone(rules.entry(block).or_insert_with(followed)),
+            count: types.element_count(pointee),
+            size: lister.measurer.extent(types, rule, block, MatrixOrder::default()).size,
+            rules: rules.entry(block).or_insert_with(|| rules_followed(types, block)).clone(),
             members,
         })
     };
     // A pointer to a struct inside a block adds nothing to that block's listing.
-    let is_listed = |root: &Root| {
+    let is_listed = |root: &BlockRoot| {
         root.variable.is_some() || module.has_decoration(root.block, Decoration::Block)
     };
     roots(module).into_iter().filter(is_listed).map(block).collect()
 }
 
-fn text(name: Option<Str<'_>>) -> Option<String> {
-    name.filter(|name| !name.is_empty()).map(Str::to_text)
+fn rules_followed(types: &BinaryTypes<'_>, block: Id) -> Vec<LayoutRule> {
+    let is_followed = |&rule: &LayoutRule| {
+        let mut checker = LayoutChecker::default();
+        checker.check(types, rule, block);
+        checker.found.is_empty()
+    };
+    [LayoutRule::Std140, LayoutRule::Std430, LayoutRule::Scalar]
+        .into_iter()
+        .filter(is_followed)
+        .collect()
 }
 
-fn descriptor_count(module: &Module<'_>, root: Root) -> Option<u64> {
-    let (mut ty, mut count) = (root.pointee, 1_u64);
-    while ty != root.block {
-        let Type::Array { element, length } = module.ty(ty) else { return None };
-        count = count.saturating_mul(module.int_constant_or_default(length)?);
-        ty = element;
-    }
-    Some(count)
-}
-
-struct Reflector<'m, 'a> {
-    measure: Measure<'m, 'a>,
+struct Lister<'a> {
+    types: &'a BinaryTypes<'a>,
+    measurer: Measurer<Id>,
     /// How many more members may be listed.
     budget: usize,
 }
 
-impl Reflector<'_, '_> {
-    /// `None` past a limit.
+impl Lister<'_> {
+    /// The members of a struct that lies at `start`, or `None` past a limit.
     fn members(
         &mut self,
         rule: LayoutRule,
@@ -128,18 +137,18 @@ impl Reflector<'_, '_> {
         start: u64,
         depth: usize,
     ) -> Option<Vec<MemberLayout>> {
-        let mut layout = crate::StructLayout::new(rule);
+        let mut layout = StructLayout::new(rule);
         let mut members: Vec<MemberLayout> = Vec::new();
-        for field in fields(self.measure.module, id) {
+        for place in self.types.members_by_offset(id) {
             self.budget = self.budget.checked_sub(1)?;
-            let extent = self.measure.extent(rule, field.ty, &field);
-            let within = field.offset.unwrap_or_else(|| layout.next_offset(extent));
+            let extent = self.measurer.extent(self.types, rule, place.ty, place.order);
+            let within = place.offset.unwrap_or_else(|| layout.next_offset(extent));
             layout.add(extent, within);
             let offset = start.saturating_add(within);
             if let Some(last) = members.last_mut() {
                 last.padding = offset.saturating_sub(last.offset.saturating_add(last.size));
             }
-            members.push(self.member(rule, id, &field, offset, depth)?);
+            members.push(self.member(rule, id, &place, offset, depth)?);
         }
         Some(members)
     }
@@ -148,16 +157,17 @@ impl Reflector<'_, '_> {
         &mut self,
         rule: LayoutRule,
         parent: Id,
-        field: &Field,
+        place: &MemberPlace<Id>,
         offset: u64,
         mut depth: usize,
     ) -> Option<MemberLayout> {
-        let module = self.measure.module;
-        let size = self.measure.extent(rule, field.ty, field).size;
-        let (mut ty, mut element_size, mut arrays, mut matrix) = (field.ty, size, Vec::new(), None);
+        let size = self.measurer.extent(self.types, rule, place.ty, place.order).size;
+        let (mut ty, mut element_size, mut arrays, mut matrix) = (place.ty, size, Vec::new(), None);
         while matrix.is_none() {
             depth = Some(depth + 1).filter(|&depth| depth <= TYPE_DEPTH)?;
-            let Some(repeat) = self.measure.repeat(rule, ty, field) else { break };
+            let Some(repeat) = self.measurer.repeat(self.types, rule, ty, place.order) else {
+                break;
+            };
             let step =
                 (repeat.length, repeat.stride.unwrap_or_else(|| rule.stride(repeat.element)));
             element_size = repeat.element.size;
@@ -169,49 +179,19 @@ impl Reflector<'_, '_> {
                 None => matrix = Some(step),
             }
         }
-        let lengths = arrays.iter().map(|&(length, _)| match length {
-            0 => "[]".to_owned(),
-            _ => format!("[{length}]"),
-        });
         Some(MemberLayout {
-            index: field.index,
-            name: text(module.member_name(parent, field.index)),
+            index: place.index,
+            name: self.types.module.given_member_name(parent, place.index),
             ty,
-            type_name: type_name(module, ty) + &lengths.collect::<String>(),
+            type_name: self.types.type_name(place.ty),
             offset,
             size,
             padding: 0,
             arrays,
-            row_major: field.row_major && matrix.is_some(),
+            row_major: place.order.row_major && matrix.is_some(),
             matrix,
             element_size,
             members: self.members(rule, ty, offset, depth)?,
         })
-    }
-}
-
-fn type_name(module: &Module<'_>, ty: Id) -> String {
-    match module.ty(ty) {
-        Type::Vector { element, count } => format!("vec{count}<{}>", simple_name(module, element)),
-        Type::Matrix { column, count } => {
-            let rows = module.def(column).map_or(0, |column| column.word(3));
-            format!("mat{count}x{rows}<{}>", simple_name(module, module.scalar_of(column)))
-        }
-        Type::Pointer { pointee: Some(pointee), .. } => {
-            format!("ptr<{}>", simple_name(module, pointee))
-        }
-        _ => simple_name(module, ty),
-    }
-}
-
-fn simple_name(module: &Module<'_>, ty: Id) -> String {
-    match module.ty(ty) {
-        Type::Int { width, signed } => format!("{}{width}", if signed { 'i' } else { 'u' }),
-        Type::Float { encoding: Some(encoding), .. } => FPEncoding(encoding).to_string(),
-        Type::Float { width, .. } => format!("f{width}"),
-        _ => text(module.name(ty)).unwrap_or_else(|| {
-            let name = Opcode::name(module.opcode_of(ty)).unwrap_or_default();
-            name.trim_start_matches("OpType").to_lowercase()
-        }),
     }
 }

@@ -1,204 +1,128 @@
-//! Checks the offsets and strides of a binary's blocks against Vulkan's rules.
+//! Checks the offsets and strides of types against a rule.
+//!
+//! The relaxed rule for vectors depends on where a struct starts, but only within 16 bytes. So the
+//! walk carries that position along, and visits each struct at most 16 times under each rule.
+
+use std::hash::Hash;
 
 use hashbrown::HashSet;
-use spirelet_environment::Target;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Opcode, StorageClass, Version};
-use spirelet_words::{Error, Id, Module};
 
-use crate::measure::{Field, Measure, fields, roots};
-use crate::{LayoutRule, StructLayout, straddles};
+use crate::measure::{MatrixOrder, Measurer, MemberPlace, TypeForm, TypeTable};
+use crate::rule::{LayoutRule, StructLayout, straddles};
 
-/// The extension that gives Vulkan 1.0 [`Relaxations::vectors`].
-pub const RELAXED_LAYOUT: &str = "VK_KHR_relaxed_block_layout";
-
-/// The optional parts of Vulkan that loosen the layout rules.
-#[derive(Clone, Copy, Default)]
-pub struct Relaxations {
-    /// A vector may align to its component, if it does not straddle 16 bytes.
-    pub vectors: bool,
-    /// Uniform buffers may follow the base rule.
-    pub uniforms: bool,
-    /// Every block may follow the scalar rule.
-    pub scalar: bool,
-}
-
-/// A member that breaks a rule.
-pub struct Violation {
-    /// The word offset of the struct type.
-    pub offset: usize,
-    /// The member, in words.
-    pub subject: String,
-    /// What is wrong with it, such as `a stride of 4, ...`.
+/// A member or an array that breaks a rule.
+pub struct Violation<T> {
+    /// The struct, or an array that was checked by itself.
+    pub ty: T,
+    /// The struct's member.
+    pub member: Option<u32>,
+    /// What it has, such as `offset 4, where the std430 rules need a multiple of 8`.
     pub fault: String,
 }
 
-/// The members of `module`'s blocks that lie where a Vulkan `target` cannot read them. For any other
-/// target or none, only blocks in physical storage are checked, by the scalar rule.
-/// A missing offset or stride is not reported. Unless `strict`, neither is what Khronos's validator
-/// lets pass: a member in the padding after a row-major matrix, and any fault in a shader record.
-pub fn check_layout(module: &Module<'_>, target: Option<&Target>, strict: bool) -> Vec<Error> {
-    let found = match target.and_then(|target| Some((target, target.vulkan()?))) {
-        Some((target, api)) => find_violations(module, relaxations_of(target, api), strict),
-        None => {
-            let mut checker = Checker::new(module, true);
-            for root in roots(module).iter().filter(|root| root.variable.is_none()) {
-                checker.structure(LayoutRule::Scalar, root.block, 0, 0);
-            }
-            checker.found
-        }
-    };
-    let report = |v: Violation| module.error_at(v.offset, format!("{} has {}", v.subject, v.fault));
-    found.into_iter().map(report).collect()
+/// Checks the types of one table. A missing offset or stride is no fault here.
+pub struct LayoutChecker<T> {
+    /// Whether a vector may align to its component, if it does not then straddle 16 bytes.
+    pub relaxed_vectors: bool,
+    /// Whether a member may lie in the padding after a row-major matrix, where HLSL packs it.
+    pub packs_rows: bool,
+    /// What measures the types.
+    pub measurer: Measurer<T>,
+    /// The first fault of each struct. One fault often displaces the members after it.
+    pub found: Vec<Violation<T>>,
+    visited: HashSet<(T, LayoutRule, u64)>,
+    reported: HashSet<T>,
 }
 
-fn relaxations_of(target: &Target, api: Version) -> Relaxations {
-    let is_extended = target.device().is_some_and(|d| d.extensions.contains(RELAXED_LAYOUT));
-    Relaxations {
-        vectors: api >= Version::V1_1 || is_extended,
-        uniforms: target.has_feature("uniformBufferStandardLayout"),
-        scalar: target.has_feature("scalarBlockLayout"),
+impl<T> Default for LayoutChecker<T> {
+    fn default() -> Self {
+        let (relaxed_vectors, packs_rows, measurer, found, visited, reported) = Default::default();
+        Self { relaxed_vectors, packs_rows, measurer, found, visited, reported }
     }
 }
 
-/// The members that break the rules, even with these relaxations.
-pub fn violations(module: &Module<'_>, relaxations: Relaxations) -> Vec<Violation> {
-    find_violations(module, relaxations, true)
-}
-
-fn find_violations(module: &Module<'_>, relaxations: Relaxations, strict: bool) -> Vec<Violation> {
-    let mut checker = Checker { strict, ..Checker::new(module, relaxations.vectors) };
-    for root in roots(module) {
-        let rule = match root.rule {
-            _ if !strict && root.class == StorageClass::ShaderRecordBufferKHR => continue,
-            _ if relaxations.scalar => LayoutRule::Scalar,
-            LayoutRule::Std140 if relaxations.uniforms => LayoutRule::Std430,
-            rule => rule,
-        };
-        checker.structure(rule, root.block, 0, 0);
-    }
-    checker.found
-}
-
-/// Whether one struct keeps to `rule`.
-pub(crate) fn follows(
-    module: &Module<'_>,
-    block: Id,
-    rule: LayoutRule,
-    relaxed_vectors: bool,
-) -> bool {
-    let mut checker = Checker::new(module, relaxed_vectors);
-    checker.structure(rule, block, 0, 0);
-    checker.found.is_empty()
-}
-
-struct Checker<'m, 'a> {
-    measure: Measure<'m, 'a>,
-    relaxed_vectors: bool,
-    /// Whether the padding after a row-major matrix must stay empty. HLSL packs members there.
-    strict: bool,
-    /// Only a type's position within 16 bytes matters, so each is visited at most 16 times.
-    visited: HashSet<(Id, LayoutRule, u64)>,
-    reported: HashSet<Id>,
-    found: Vec<Violation>,
-}
-
-impl<'m, 'a> Checker<'m, 'a> {
-    fn new(module: &'m Module<'a>, relaxed_vectors: bool) -> Self {
-        let (visited, reported) = Default::default();
-        Self {
-            measure: Measure::new(module),
-            relaxed_vectors,
-            strict: true,
-            visited,
-            reported,
-            found: Vec::new(),
+impl<T: Copy + Eq + Hash> LayoutChecker<T> {
+    /// Adds the faults in `ty` and in all that it holds to [`Self::found`].
+    pub fn check(&mut self, types: &impl TypeTable<Handle = T>, rule: LayoutRule, ty: T) {
+        let whole = MemberPlace { index: 0, ty, offset: Some(0), order: MatrixOrder::default() };
+        if let Some(fault) = self.contents(types, rule, &whole, 0, 0) {
+            self.found.push(Violation { ty, member: None, fault });
         }
     }
 
-    /// Checks a struct that starts `start` bytes past a multiple of 16. One fault often displaces
-    /// the members after it, so only the first is reported.
-    fn structure(&mut self, rule: LayoutRule, id: Id, start: u64, depth: usize) {
-        if depth > TYPE_DEPTH || !self.visited.insert((id, rule, start)) {
+    /// Checks a struct that starts `start` bytes past a multiple of 16.
+    fn structure(
+        &mut self,
+        types: &impl TypeTable<Handle = T>,
+        rule: LayoutRule,
+        ty: T,
+        start: u64,
+        depth: usize,
+    ) {
+        if depth > TYPE_DEPTH || !self.visited.insert((ty, rule, start)) {
             return;
         }
-        let module = self.measure.module;
         let mut layout = StructLayout::new(rule);
-        for field in fields(module, id) {
-            let Some(offset) = field.offset else { return };
-            let fault = self.placement(rule, &layout, &field, start, offset);
-            let fault = fault.or_else(|| self.contents(rule, &field, (start + offset) % 16, depth));
-            if let Some(fault) = fault.filter(|_| self.reported.insert(id)) {
-                let subject = subject(module, id, field.index);
-                self.found.push(Violation {
-                    offset: module.def_offset(id).unwrap_or(0),
-                    subject,
-                    fault,
-                });
+        for member in types.members_by_offset(ty) {
+            let Some(offset) = member.offset else { return };
+            let (form, extent) =
+                (types.form(member.ty), self.measurer.extent(types, rule, member.ty, member.order));
+            let fault = match form {
+                TypeForm::Vector { bytes, .. }
+                    if self.relaxed_vectors && rule != LayoutRule::Scalar =>
+                {
+                    layout.offset_fault(offset, bytes.max(1)).or_else(|| {
+                        straddles(start + offset, extent.size).then(|| {
+                            format!(
+                                "offset {offset}, where the vector straddles a 16-byte boundary"
+                            )
+                        })
+                    })
+                }
+                _ => layout.offset_fault(offset, extent.alignment),
+            };
+            let fault =
+                fault.or_else(|| self.contents(types, rule, &member, (start + offset) % 16, depth));
+            if let Some(fault) = fault.filter(|_| self.reported.insert(ty)) {
+                self.found.push(Violation { ty, member: Some(member.index), fault });
             }
-            let extent = self.measure.extent(rule, field.ty, &field);
-            let is_packed =
-                !self.strict && field.row_major && module.opcode_of(field.ty) == Opcode::TypeMatrix;
+            let is_packed = self.packs_rows
+                && member.order.row_major
+                && matches!(form, TypeForm::Matrix { .. });
             layout.add(if is_packed { extent.sharing_padding() } else { extent }, offset);
         }
-    }
-
-    fn placement(
-        &mut self,
-        rule: LayoutRule,
-        layout: &StructLayout,
-        field: &Field,
-        start: u64,
-        offset: u64,
-    ) -> Option<String> {
-        let extent = self.measure.extent(rule, field.ty, field);
-        let is_vector = self.measure.module.opcode_of(field.ty) == Opcode::TypeVector;
-        if !(is_vector && self.relaxed_vectors && rule != LayoutRule::Scalar) {
-            return layout.offset_fault(offset, extent.alignment);
-        }
-        let component = self.measure.extent(LayoutRule::Scalar, field.ty, field);
-        layout.offset_fault(offset, component.alignment).or_else(|| {
-            straddles(start + offset, extent.size)
-                .then(|| format!("offset {offset}, where the vector straddles a 16-byte boundary"))
-        })
     }
 
     /// Checks the strides of a member's arrays and matrix, then the struct inside them.
     fn contents(
         &mut self,
+        types: &impl TypeTable<Handle = T>,
         rule: LayoutRule,
-        field: &Field,
+        member: &MemberPlace<T>,
         start: u64,
         depth: usize,
     ) -> Option<String> {
-        let mut ty = field.ty;
+        let mut ty = member.ty;
         // One bit for each position within 16 bytes at which an element starts.
         let mut starts = 1_u32 << start;
         for _ in depth..TYPE_DEPTH {
-            let Some(repeat) = self.measure.repeat(rule, ty, field) else { break };
-            let stride = repeat.stride?;
+            let Some(repeat) = self.measurer.repeat(types, rule, ty, member.order) else { break };
+            let stride = repeat.stride.unwrap_or_else(|| rule.stride(repeat.element));
             if let Some(fault) = rule.stride_fault(repeat.element, stride) {
                 return Some(fault);
             }
             let count = if repeat.length == 0 { 16 } else { repeat.length.min(16) };
-            let shifted = (0..count).fold(0, |all, index| all | starts << (index * stride % 16));
+            let shifted =
+                (0..count).fold(0, |all, index| all | starts << (index * (stride % 16) % 16));
             starts = (shifted | shifted >> 16) & 0xFFFF;
             ty = repeat.ty?;
         }
-        if self.measure.module.opcode_of(ty) == Opcode::TypeStruct {
+        if matches!(types.form(ty), TypeForm::Struct) {
             for start in (0..16).filter(|start| starts >> start & 1 != 0) {
-                self.structure(rule, ty, start, depth + 1);
+                self.structure(types, rule, ty, start, depth + 1);
             }
         }
         None
-    }
-}
-
-fn subject(module: &Module<'_>, id: Id, index: u32) -> String {
-    let member = module.member_name(id, index).filter(|name| !name.is_empty());
-    let member = member.map_or_else(|| index.to_string(), |name| format!("`{name}`"));
-    match module.name(id).filter(|name| !name.is_empty()) {
-        Some(name) => format!("member {member} of `{name}`"),
-        None => format!("member {member} of a struct"),
     }
 }

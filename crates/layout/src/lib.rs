@@ -1,12 +1,21 @@
-//! Where the members of a block lie in memory: the rules, checking a binary against them, and
-//! describing its blocks.
+//! Where the members of a block lie in memory.
+//!
+//! [`LayoutRule`] is the arithmetic. [`Measurer`] and [`LayoutChecker`] apply it to any
+//! [`TypeTable`], so binaries and the IR get one answer. The rest reads binaries: it finds their
+//! blocks, checks them for a target, and describes them.
 
+mod binary;
 mod blocks;
 mod check;
 mod measure;
+mod pointers;
 mod rule;
+mod target;
 
+pub use binary::BinaryTypes;
 pub use blocks::{BlockLayout, MemberLayout, blocks};
-pub use check::{RELAXED_LAYOUT, Relaxations, Violation, check_layout, violations};
-pub use measure::{block_size, pointer_strides};
-pub use rule::{Extent, LayoutRule, StructLayout, straddles};
+pub use check::{LayoutChecker, Violation};
+pub use measure::{MatrixOrder, Measurer, MemberPlace, TypeForm, TypeTable, Unmeasurable};
+pub use pointers::pointer_strides;
+pub use rule::{Extent, LayoutRule, StructLayout};
+pub use target::{LayoutFlags, RELAXED_LAYOUT, check_layout, violations};

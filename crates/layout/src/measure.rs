@@ -1,185 +1,188 @@
-//! Finds a binary's blocks, and measures its types with the offsets and strides that it gives.
+//! Measures types with the offsets and strides that they have. Where one is missing, it assumes
+//! the one that the rule gives. Each struct is measured once under each rule.
 
-use hashbrown::{HashMap, HashSet};
+use std::hash::Hash;
+
+use hashbrown::HashMap;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Decoration, Opcode, StorageClass};
-use spirelet_words::{Id, Module, Type};
 
-use crate::{Extent, LayoutRule, StructLayout};
+use crate::rule::{Extent, LayoutRule, StructLayout};
 
-/// A struct that a variable or a physical pointer gives a layout.
+/// A store of types, which says as much about each as its layout depends on.
+pub trait TypeTable {
+    /// The handle of a type.
+    type Handle: Copy + Eq + Hash;
+
+    /// What kind of type `ty` is.
+    fn form(&self, ty: Self::Handle) -> TypeForm<Self::Handle>;
+
+    /// The members of a struct, in the order declared.
+    fn members(&self, ty: Self::Handle) -> Vec<MemberPlace<Self::Handle>>;
+
+    /// The same in order of offset, if all have one.
+    fn members_by_offset(&self, ty: Self::Handle) -> Vec<MemberPlace<Self::Handle>> {
+        let mut members = self.members(ty);
+        if members.iter().all(|member| member.offset.is_some()) {
+            members.sort_by_key(|member| member.offset);
+        }
+        members
+    }
+}
+
+/// A type as layout sees it. Each `bytes` is the size of one scalar.
 #[derive(Clone, Copy)]
-pub(crate) struct Root {
-    pub variable: Option<Id>,
-    /// The variable's type, which may be an array of `block`.
-    pub pointee: Id,
-    pub block: Id,
-    pub class: StorageClass,
-    /// The rule for its kind of memory on a device with no optional feature.
-    pub rule: LayoutRule,
+#[expect(missing_docs, reason = "the variants and fields name themselves")]
+pub enum TypeForm<T> {
+    /// A number or a physical pointer.
+    Scalar {
+        bytes: u64,
+    },
+    Vector {
+        bytes: u64,
+        count: u64,
+    },
+    Matrix {
+        bytes: u64,
+        columns: u64,
+        rows: u64,
+    },
+    /// A runtime array has a `length` of 0.
+    Array {
+        element: T,
+        length: u64,
+        stride: Option<u64>,
+    },
+    Struct,
+    /// A type that no buffer can hold.
+    Sizeless,
 }
 
-pub(crate) fn roots(module: &Module<'_>) -> Vec<Root> {
-    let mut physical = HashSet::new();
-    let root = |inst: spirelet_words::Inst<'_>| {
-        let (variable, class, pointee) = match inst.opcode() {
-            Opcode::Variable => (inst.get(2), inst.word(3), module.pointee(inst.word(1))?),
-            Opcode::UntypedVariableKHR => (inst.get(2), inst.word(3), inst.get(4)?),
-            Opcode::TypePointer if inst.word(2) == StorageClass::PhysicalStorageBuffer.0 => {
-                (None, inst.word(2), inst.word(3))
-            }
-            _ => return None,
-        };
-        let (class, block) = (StorageClass(class), module.without_arrays(pointee));
-        let is_block = module.has_decoration(block, Decoration::Block);
-        let rule = match class {
-            StorageClass::Uniform if module.has_decoration(block, Decoration::BufferBlock) => {
-                LayoutRule::Std430
-            }
-            StorageClass::Workgroup if is_block => LayoutRule::Std430,
-            StorageClass::PhysicalStorageBuffer if !physical.insert(block) => return None,
-            _ => LayoutRule::for_class(class)?,
-        };
-        let is_struct = module.opcode_of(block) == Opcode::TypeStruct;
-        is_struct.then_some(Root { variable, pointee, block, class, rule })
-    };
-    module.declarations().filter_map(root).collect()
-}
-
-/// The end of a struct's last member.
-pub fn block_size(module: &Module<'_>, block: Id) -> u64 {
-    Measure::new(module).structure(LayoutRule::Std430, block).size
-}
-
-/// Each of these pointer types that points into a buffer, with the stride for an array of its pointee.
-pub fn pointer_strides(module: &Module<'_>, pointers: &[Id]) -> Vec<(Id, u32)> {
-    let mut measure = Measure::new(module);
-    let stride = |&pointer: &Id| {
-        let rule = LayoutRule::for_class(module.storage_class(pointer)?)?;
-        let extent = measure.extent(rule, module.pointee(pointer)?, &Field::default());
-        Some((pointer, rule.stride(extent).try_into().ok()?))
-    };
-    pointers.iter().filter_map(stride).collect()
+/// How a member stores the matrices in it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct MatrixOrder {
+    /// Whether it has `RowMajor`.
+    pub row_major: bool,
+    /// Its `MatrixStride`.
+    pub stride: Option<u64>,
 }
 
 /// A struct's member, with the decorations that place it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Field {
+#[derive(Clone, Copy)]
+pub struct MemberPlace<T> {
+    /// Its position in the declaration.
     pub index: u32,
-    pub ty: Id,
+    /// Its type.
+    pub ty: T,
+    /// Its `Offset`.
     pub offset: Option<u64>,
-    pub matrix_stride: Option<u64>,
-    pub row_major: bool,
+    /// The order of its matrices.
+    pub order: MatrixOrder,
 }
 
-/// The members of a struct, in order of offset.
-pub(crate) fn fields(module: &Module<'_>, id: Id) -> Vec<Field> {
-    let Type::Struct { members } = module.ty(id) else { return Vec::new() };
-    let field = |(index, &ty)| {
-        let decoration =
-            |decoration| module.member_decoration(id, index, decoration).map(u64::from);
-        Field {
-            index,
-            ty,
-            offset: decoration(Decoration::Offset),
-            matrix_stride: decoration(Decoration::MatrixStride),
-            row_major: decoration(Decoration::RowMajor).is_some(),
-        }
-    };
-    let mut fields: Vec<Field> = (0..).zip(members).map(field).collect();
-    if fields.iter().all(|field| field.offset.is_some()) {
-        fields.sort_by_key(|field| field.offset);
-    }
-    fields
+/// Why a measurement counted a type as empty.
+#[derive(Clone, Copy)]
+pub enum Unmeasurable<T> {
+    /// This type has no size.
+    Sizeless(T),
+    /// Types nest deeper than the limit.
+    TooDeep,
 }
 
 /// An array or a matrix: elements at a regular distance.
-pub(crate) struct Repeat {
-    /// The element's type; `None` for the vectors of a matrix.
-    pub ty: Option<Id>,
+pub struct Repeat<T> {
+    /// The element's type, or `None` for the vectors of a matrix.
+    pub ty: Option<T>,
+    /// The element's extent.
     pub element: Extent,
+    /// The stride that is given.
     pub stride: Option<u64>,
     /// 0 for a runtime array.
     pub length: u64,
 }
 
-/// Measures types. Where an offset or stride is missing, it assumes the one that the rule gives.
-pub(crate) struct Measure<'m, 'a> {
-    pub module: &'m Module<'a>,
-    structs: HashMap<(Id, LayoutRule), Extent>,
+/// Measures the types of one table. It borrows nothing, so the table may grow between calls.
+pub struct Measurer<T> {
+    structs: HashMap<(T, LayoutRule), Extent>,
     depth: usize,
+    /// The first thing that could not be measured since this was last taken.
+    pub trouble: Option<Unmeasurable<T>>,
 }
 
-impl<'m, 'a> Measure<'m, 'a> {
-    pub fn new(module: &'m Module<'a>) -> Self {
-        Self { module, structs: HashMap::new(), depth: 0 }
+impl<T> Default for Measurer<T> {
+    fn default() -> Self {
+        Self { structs: HashMap::new(), depth: 0, trouble: None }
     }
+}
 
-    /// The extent of `ty`, which is the type of `field` or an element of it.
-    pub fn extent(&mut self, rule: LayoutRule, ty: Id, field: &Field) -> Extent {
+impl<T: Copy + Eq + Hash> Measurer<T> {
+    /// The extent of `ty`, in a member whose matrices have this `order`.
+    pub fn extent(
+        &mut self,
+        types: &impl TypeTable<Handle = T>,
+        rule: LayoutRule,
+        ty: T,
+        order: MatrixOrder,
+    ) -> Extent {
         // An invalid module can nest types without end.
         if self.depth > TYPE_DEPTH {
-            return Extent::scalar(0);
+            return self.give_up(Unmeasurable::TooDeep);
         }
         self.depth += 1;
-        let extent = match self.module.ty(ty) {
-            Type::Int { width, .. } | Type::Float { width, .. } => {
-                Extent::scalar(width.div_ceil(8).into())
-            }
-            Type::Vector { element, count } => {
-                rule.vector(self.extent(rule, element, field), count.into())
-            }
-            Type::Pointer { .. } | Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => {
-                Extent::scalar(8)
-            }
-            Type::Struct { .. } => self.structure(rule, ty),
-            _ => self.repeat(rule, ty, field).map_or(Extent::scalar(0), |repeat| {
-                let stride = repeat.stride.unwrap_or_else(|| rule.stride(repeat.element));
-                rule.array(repeat.element, stride, repeat.length)
-            }),
+        let extent = match types.form(ty) {
+            TypeForm::Scalar { bytes } => Extent::scalar(bytes),
+            TypeForm::Vector { bytes, count } => rule.vector(Extent::scalar(bytes), count),
+            TypeForm::Struct => self.structure(types, rule, ty),
+            _ => match self.repeat(types, rule, ty, order) {
+                Some(Repeat { element, stride, length, .. }) => {
+                    rule.array(element, stride.unwrap_or_else(|| rule.stride(element)), length)
+                }
+                None => self.give_up(Unmeasurable::Sizeless(ty)),
+            },
         };
         self.depth -= 1;
         extent
     }
 
-    pub fn structure(&mut self, rule: LayoutRule, id: Id) -> Extent {
-        if let Some(&known) = self.structs.get(&(id, rule)) {
+    fn give_up(&mut self, why: Unmeasurable<T>) -> Extent {
+        self.trouble.get_or_insert(why);
+        Extent::scalar(0)
+    }
+
+    fn structure(&mut self, types: &impl TypeTable<Handle = T>, rule: LayoutRule, ty: T) -> Extent {
+        if let Some(&known) = self.structs.get(&(ty, rule)) {
             return known;
         }
-        // A struct that holds itself finds this entry.
-        self.structs.insert((id, rule), Extent::scalar(0));
         let mut layout = StructLayout::new(rule);
-        for field in fields(self.module, id) {
-            let extent = self.extent(rule, field.ty, &field);
-            layout.add(extent, field.offset.unwrap_or_else(|| layout.next_offset(extent)));
+        for member in types.members_by_offset(ty) {
+            let extent = self.extent(types, rule, member.ty, member.order);
+            layout.add(extent, member.offset.unwrap_or_else(|| layout.next_offset(extent)));
         }
-        self.structs.insert((id, rule), layout.finish());
+        self.structs.insert((ty, rule), layout.finish());
         layout.finish()
     }
 
-    pub fn repeat(&mut self, rule: LayoutRule, ty: Id, field: &Field) -> Option<Repeat> {
-        let module = self.module;
-        let (element, length) = match module.ty(ty) {
-            // A length that is computed at specialization is at least one.
-            Type::Array { element, length } => {
-                (element, module.int_constant_or_default(length).unwrap_or(1))
+    /// What `ty` repeats, if it is an array or a matrix.
+    pub fn repeat(
+        &mut self,
+        types: &impl TypeTable<Handle = T>,
+        rule: LayoutRule,
+        ty: T,
+        order: MatrixOrder,
+    ) -> Option<Repeat<T>> {
+        match types.form(ty) {
+            TypeForm::Array { element: ty, length, stride } => Some(Repeat {
+                ty: Some(ty),
+                element: self.extent(types, rule, ty, order),
+                stride,
+                length,
+            }),
+            TypeForm::Matrix { bytes, columns, rows } => {
+                let (count, length) =
+                    if order.row_major { (columns, rows) } else { (rows, columns) };
+                let element = rule.vector(Extent::scalar(bytes), count);
+                Some(Repeat { ty: None, element, stride: order.stride, length })
             }
-            Type::RuntimeArray { element } => (element, 0),
-            Type::Matrix { column, count } => {
-                let Type::Vector { element, count: rows } = module.ty(column) else { return None };
-                let component = self.extent(rule, element, field);
-                let (element, length) =
-                    rule.matrix_vectors(component, count.into(), rows.into(), field.row_major);
-                return Some(Repeat { ty: None, element, stride: field.matrix_stride, length });
-            }
-            _ => return None,
-        };
-        let stride = module.decoration(ty, Decoration::ArrayStride).map(u64::from);
-        Some(Repeat {
-            ty: Some(element),
-            element: self.extent(rule, element, field),
-            stride,
-            length,
-        })
+            _ => None,
+        }
     }
 }

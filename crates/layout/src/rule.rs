@@ -3,14 +3,17 @@
 
 use std::fmt;
 
-use spirelet_grammar::StorageClass;
+use spirelet_grammar::{Decoration, StorageClass};
 
 /// A set of alignment rules for the members of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum LayoutRule {
-    /// The base alignment: a vector aligns to two or four of its components.
+    /// The base alignment, which storage buffers and push constants have by default. A vector
+    /// aligns to two or four of its components.
     Std430,
-    /// The extended alignment: as `Std430`, and arrays, matrices and structs align to 16 bytes.
+    /// The extended alignment, which uniform buffers have by default. It is `Std430` with arrays,
+    /// matrices and structs aligned to 16 bytes.
     Std140,
     /// Everything aligns to its largest scalar.
     Scalar,
@@ -49,6 +52,7 @@ impl Extent {
     }
 }
 
+#[doc(hidden)]
 impl LayoutRule {
     /// The rule that every Vulkan device accepts in a storage class, if the class has a layout.
     pub fn for_class(class: StorageClass) -> Option<Self> {
@@ -60,6 +64,15 @@ impl LayoutRule {
             | S::PushConstant
             | S::ShaderRecordBufferKHR => Some(Self::Std430),
             _ => None,
+        }
+    }
+
+    /// The same for memory that holds a struct, where `has` says which decorations the struct has.
+    pub fn for_memory(class: StorageClass, has: impl Fn(Decoration) -> bool) -> Option<Self> {
+        match class {
+            StorageClass::Uniform if has(Decoration::BufferBlock) => Some(Self::Std430),
+            StorageClass::Workgroup if has(Decoration::Block) => Some(Self::Std430),
+            _ => Self::for_class(class),
         }
     }
 
@@ -94,18 +107,6 @@ impl LayoutRule {
     pub fn array(self, element: Extent, stride: u64, length: u64) -> Extent {
         let last = length.checked_sub(1).map(|last| last.saturating_mul(stride));
         self.aggregate(last.map_or(0, |last| last.saturating_add(element.size)), element.alignment)
-    }
-
-    /// A matrix's vectors in memory, and how many there are: its columns, or else its rows.
-    pub fn matrix_vectors(
-        self,
-        component: Extent,
-        columns: u64,
-        rows: u64,
-        row_major: bool,
-    ) -> (Extent, u64) {
-        let (length, count) = if row_major { (columns, rows) } else { (rows, columns) };
-        (self.vector(component, length), count)
     }
 
     /// Why `stride` will not do for an array of `element`, if it will not.
@@ -183,6 +184,6 @@ impl StructLayout {
 }
 
 /// Whether a vector at `offset` crosses a 16-byte boundary that the relaxed rules forbid.
-pub fn straddles(offset: u64, size: u64) -> bool {
+pub(crate) fn straddles(offset: u64, size: u64) -> bool {
     if size <= 16 { offset % 16 + size > 16 } else { !offset.is_multiple_of(16) }
 }

@@ -3,6 +3,7 @@
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{layout, requirements};
 use spirelet_environment::Requirement as Condition;
+pub use spirelet_layout::LayoutRule;
 use spirelet_needs::{Item, Needs, Status};
 
 use crate::spirv::{Capability, Extension, StorageClass, Version};
@@ -33,18 +34,6 @@ pub struct ModuleNeeds {
     pub capabilities: Vec<Capability>,
     /// Its extensions, by name.
     pub extensions: Vec<String>,
-}
-
-/// A set of rules for the offsets and strides in a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LayoutRule {
-    /// The base alignment, which storage buffers and push constants have by default.
-    Std430,
-    /// The extended alignment, which uniform buffers have by default.
-    Std140,
-    /// The scalar alignment.
-    Scalar,
 }
 
 /// How a type lies in memory.
@@ -104,11 +93,6 @@ impl Module {
 
     /// Lays a type out. Offsets and strides that it has already are checked, and not moved.
     pub fn layout(&mut self, ty: Type, rule: LayoutRule) -> Result<Layout> {
-        let rule = match rule {
-            LayoutRule::Std430 => spirelet_layout::LayoutRule::Std430,
-            LayoutRule::Std140 => spirelet_layout::LayoutRule::Std140,
-            LayoutRule::Scalar => spirelet_layout::LayoutRule::Scalar,
-        };
         let ty = self.make_type(ty, |ir, ty| layout::lay_out(ir, ty, rule))?;
         let extent =
             layout::extent(&mut self.ir, ty.0, rule).map_err(|error| self.locate(error))?;

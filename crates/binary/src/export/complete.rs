@@ -26,7 +26,7 @@ const REQUIRES: &str = "vce_triple";
 pub(crate) fn mark_if_incomplete(ir: &mut Ir, module: Op, binary: &Module<'_>) {
     let is_complete = layout::is_complete(ir, module)
         && changed_interfaces(ir, module, binary.header().version).is_empty()
-        && missing_decorations(binary).is_empty();
+        && missing_decorations(binary).is_ok_and(|it| it.is_empty());
     if !is_complete {
         ir.set_attr(module, VERBATIM, Attr::UNIT);
     }
@@ -116,34 +116,39 @@ pub(super) fn decorate(
     binary: &Module<'_>,
     encoded: &mut Encoded,
     like_mlir: bool,
-) -> bool {
+) -> Result<bool> {
     let decorations: Vec<Vec<u32>> = match ir.attr(module, VERBATIM) {
         Some(_) => Vec::new(),
         None if like_mlir => {
             unmarked_blocks(binary).map(|ty| vec![ty, Decoration::Block.0]).collect()
         }
-        None => missing_decorations(binary),
+        None => missing_decorations(binary)
+            .map_err(|it| trace(ir, &encoded.origins(binary.words()), vec![it]))?,
     };
     for words in &decorations {
         // Only an overlong instruction can fail.
         _ = encoded.section(Part::Decorations).push(module, Opcode::Decorate, words);
     }
-    !decorations.is_empty()
+    Ok(!decorations.is_empty())
 }
 
 /// The operands of an `OpDecorate` for each thing that physical or variable pointers call for:
 /// `Block` on a struct that ends in a runtime array, and the stride that a pointer steps by.
-fn missing_decorations(binary: &Module<'_>) -> Vec<Vec<u32>> {
+fn missing_decorations(
+    binary: &Module<'_>,
+) -> std::result::Result<Vec<Vec<u32>>, spirelet_words::Error> {
     let enabling =
         [Capability::PhysicalStorageBufferAddresses, Capability::VariablePointersStorageBuffer];
     if !Vce::declared(binary).capabilities.contains_any(&enabling) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let is_unbounded = |&ty: &Id| matches!(binary.ty(ty), Type::Struct { members: &[.., last] } if binary.opcode_of(last) == Opcode::TypeRuntimeArray);
     let blocks =
         unmarked_blocks(binary).filter(is_unbounded).map(|ty| vec![ty, Decoration::Block.0]);
-    let strides = pointer_strides(binary).into_iter();
-    blocks.chain(strides.map(|(ty, stride)| vec![ty, Decoration::ArrayStride.0, stride])).collect()
+    let strides = spirelet_layout::pointer_strides(binary)?.into_iter();
+    Ok(blocks
+        .chain(strides.map(|(ty, stride)| vec![ty, Decoration::ArrayStride.0, stride]))
+        .collect())
 }
 
 /// The structs that `mlir-translate` marks: whatever a buffer pointer points to. Unlike it, this
@@ -171,14 +176,4 @@ fn unmarked_blocks(binary: &Module<'_>) -> impl Iterator<Item = Id> {
             && (variables.contains(&ty) || !members.contains(&ty))
     });
     pointees.into_iter()
-}
-
-/// The pointer types that `OpPtrAccessChain` steps along with no stride, and the one to give each.
-fn pointer_strides(binary: &Module<'_>) -> Vec<(Id, u32)> {
-    let chains = binary.insts().filter(|inst| inst.opcode() == Opcode::PtrAccessChain);
-    let mut bases = Vec::from_iter(chains.map(|chain| binary.type_of(chain.word(3))));
-    bases.sort_unstable();
-    bases.dedup();
-    bases.retain(|&ty| !binary.has_decoration(ty, Decoration::ArrayStride));
-    spirelet_layout::pointer_strides(binary, &bases)
 }

@@ -88,7 +88,7 @@ fn finish(
         let (words, functions) = encoded.take_words();
         let parsed = Module::parse(&words)
             .map_err(|problem| trace(ir, &encoded.origins(&words), vec![problem]))?;
-        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir) {
+        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir)? {
             encoded.put_back(&words[functions]);
             continue;
         }

@@ -5,10 +5,10 @@ use spirelet_grammar::{Decoration, StorageClass};
 use spirelet_ir::{
     Decorated, Error, Ident, Ir, Length, Member, Result, SpirvType, StructBody, Type, TypeData,
 };
-use spirelet_layout::StructLayout;
+use spirelet_layout::{LayoutChecker, MatrixOrder, Measurer, StructLayout, Violation};
 
 use super::gaps::{Gaps, has, holds_matrices, is_block_array, is_marked, rule_for, without_arrays};
-use super::measure::{Depth, MatrixOrder, Measure};
+use super::table::{IrTypes, matrix_order, measure, too_deep};
 use super::{LayoutRule, Policy};
 
 pub(super) struct Assigner {
@@ -22,9 +22,9 @@ pub(super) struct Assigner {
     /// The keys of `bodiless`, in a fixed order.
     pending: Vec<Type>,
     unchecked: Vec<Type>,
-    measure: Measure,
-    checker: Measure,
-    depth: Depth,
+    measurer: Measurer<Type>,
+    checker: LayoutChecker<Type>,
+    depth: usize,
 }
 
 impl Assigner {
@@ -37,9 +37,9 @@ impl Assigner {
             bodiless: HashMap::new(),
             pending: Vec::new(),
             unchecked: Vec::new(),
-            measure: Measure::default(),
-            checker: Measure::checking(),
-            depth: Depth::default(),
+            measurer: Measurer::default(),
+            checker: LayoutChecker::default(),
+            depth: 0,
         }
     }
 
@@ -80,9 +80,31 @@ impl Assigner {
             self.give_body(ir, twin)?;
         }
         while let Some(ty) = self.unchecked.pop() {
-            self.checker.extent(ir, ty, self.policy.checked, MatrixOrder::default())?;
+            measure(
+                &mut self.checker.measurer,
+                ir,
+                ty,
+                self.policy.checked,
+                MatrixOrder::default(),
+            )?;
+            self.checker.check(&IrTypes(ir), self.policy.checked, ty);
+            if let Some(Violation { ty, member, fault }) = self.checker.found.drain(..).next() {
+                let member = member.map(|index| format!("member {index} of ")).unwrap_or_default();
+                return Err(Error::new(format!("{member}`{}` has {fault}", ir.type_text(ty))));
+            }
         }
         Ok(())
+    }
+
+    /// Runs a step that goes one type deeper.
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth > spirelet_ir::limits::TYPE_DEPTH {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        let outcome = step(self);
+        self.depth -= 1;
+        outcome
     }
 
     fn twin(
@@ -99,9 +121,7 @@ impl Assigner {
         if let Some(&twin) = self.twins.get(&(ty, rule, order)) {
             return Ok(twin);
         }
-        self.depth.enter()?;
-        let twin = self.new_twin(ir, ty, rule, order);
-        self.depth.leave();
+        let twin = self.nested(|it| it.new_twin(ir, ty, rule, order));
         self.twins.insert((ty, rule, order), twin.clone()?);
         twin
     }
@@ -147,8 +167,13 @@ impl Assigner {
                 *element = self.held(ir, *element, rule, order)?;
                 if let Some(rule) = rule.filter(|_| stride.is_none() && !is_block_array(ir, ty)) {
                     expect_fixed_size(ir, *element)?;
-                    *stride =
-                        Some(fit(rule.stride(self.measure.extent(ir, *element, rule, order)?))?);
+                    *stride = Some(fit(rule.stride(measure(
+                        &mut self.measurer,
+                        ir,
+                        *element,
+                        rule,
+                        order,
+                    )?))?);
                 }
             }
             TypeData::Spirv(SpirvType::Struct(body)) => self.fill(ir, body, rule)?,
@@ -167,9 +192,7 @@ impl Assigner {
     fn give_body(&mut self, ir: &mut Ir, twin: Type) -> Result<()> {
         let Some((original, rule)) = self.bodiless.remove(&twin) else { return Ok(()) };
         let mut body = ir.struct_body(original).cloned().unwrap_or_default();
-        self.depth.enter()?;
-        let filled = self.fill(ir, &mut body, rule);
-        self.depth.leave();
+        let filled = self.nested(|it| it.fill(ir, &mut body, rule));
         if let Some(&SpirvType::NamedStruct(name)) = ir.as_spirv_type(twin) {
             ir.set_struct_body(name, body);
         }
@@ -183,10 +206,10 @@ impl Assigner {
             if let Some(rule) = rule.filter(|_| holds_matrices(ir, member)) {
                 self.decorate_matrices(ir, member, rule)?;
             }
-            let order = MatrixOrder::of(ir, member);
+            let order = matrix_order(ir, member);
             member.ty = self.held(ir, member.ty, rule, order)?;
             let Some((rule, layout)) = &mut layout else { continue };
-            let extent = self.measure.extent(ir, member.ty, *rule, order)?;
+            let extent = measure(&mut self.measurer, ir, member.ty, *rule, order)?;
             if member.offset.is_none() {
                 previous.map_or(Ok(()), |previous| expect_fixed_size(ir, previous))?;
                 member.offset = Some(fit(layout.next_offset(extent))?);
@@ -203,7 +226,7 @@ impl Assigner {
         member: &mut Member,
         rule: LayoutRule,
     ) -> Result<()> {
-        let order = MatrixOrder::of(ir, member);
+        let order = matrix_order(ir, member);
         let mut decorations = std::mem::take(&mut member.decorations).into_vec();
         if !order.row_major && !has(&decorations, Decoration::ColMajor) {
             decorations
@@ -211,7 +234,8 @@ impl Assigner {
         }
         if order.stride.is_none() {
             let matrix = without_arrays(ir, member.ty);
-            let stride = rule.stride(self.measure.matrix_vectors(ir, matrix, rule, order)?.0);
+            let vectors = self.measurer.repeat(&IrTypes(ir), rule, matrix, order);
+            let stride = vectors.map_or(0, |it| rule.stride(it.element));
             let params = [ir.int_attr(Type::I32, stride)].into();
             decorations.push(Decorated { decoration: Decoration::MatrixStride, params });
         }

@@ -32,12 +32,7 @@ pub(super) fn holds_matrices(ir: &Ir, member: &Member) -> bool {
 
 /// The rule that Vulkan sets for memory of `class` that holds `pointee`, if it sets one.
 pub(super) fn rule_for(ir: &Ir, pointee: Type, class: StorageClass) -> Option<LayoutRule> {
-    let is = |decoration| is_marked(ir, without_arrays(ir, pointee), decoration);
-    match class {
-        StorageClass::Uniform if is(Decoration::BufferBlock) => Some(LayoutRule::Std430),
-        StorageClass::Workgroup if is(Decoration::Block) => Some(LayoutRule::Std430),
-        _ => LayoutRule::for_class(class),
-    }
+    LayoutRule::for_memory(class, |it| is_marked(ir, without_arrays(ir, pointee), it))
 }
 
 /// Both tables are indexed by type. A type made later has no gap.

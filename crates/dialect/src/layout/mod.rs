@@ -3,8 +3,8 @@
 mod assign;
 mod convert;
 mod gaps;
-mod measure;
 mod retype;
+mod table;
 
 use spirelet_ir::{Ir, Op, Result, Type};
 pub use spirelet_layout::{Extent, LayoutRule};
@@ -46,5 +46,5 @@ pub fn lay_out(ir: &mut Ir, ty: Type, rule: LayoutRule) -> Result<Type> {
 /// The size and alignment of `ty` once [`lay_out`] has completed it.
 pub fn extent(ir: &mut Ir, ty: Type, rule: LayoutRule) -> Result<Extent> {
     let ty = lay_out(ir, ty, rule)?;
-    measure::Measure::default().extent(ir, ty, rule, measure::MatrixOrder::default())
+    table::measure(&mut Default::default(), ir, ty, rule, Default::default())
 }

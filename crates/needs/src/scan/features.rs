@@ -2,7 +2,7 @@
 
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Class, ExecutionMode, ExecutionModel, Instruction, Opcode, StorageClass};
-use spirelet_layout::{Relaxations, violations};
+use spirelet_layout::{LayoutFlags, violations};
 use spirelet_words::{Id, Inst, Module};
 
 use super::code::atomic_operands;
@@ -34,17 +34,17 @@ fn feature(name: &str) -> Option<Item> {
 
 /// The weakest relaxation of the layout rules under which every block is valid.
 fn layout(module: &Module<'_>) -> Option<(Item, Use)> {
-    const RELAXED: Relaxations = Relaxations { vectors: true, uniforms: false, scalar: false };
+    let relaxed = LayoutFlags { relaxed: true, ..LayoutFlags::default() };
     let steps = [
-        (Some(Item::RelaxedLayout), RELAXED),
-        (feature("uniformBufferStandardLayout"), Relaxations { uniforms: true, ..RELAXED }),
-        (feature("scalarBlockLayout"), Relaxations { scalar: true, ..RELAXED }),
+        (Some(Item::RelaxedLayout), relaxed),
+        (feature("uniformBufferStandardLayout"), LayoutFlags { uniform_standard: true, ..relaxed }),
+        (feature("scalarBlockLayout"), LayoutFlags { scalar: true, ..relaxed }),
     ];
-    let mut last = violations(module, Relaxations::default()).into_iter().next()?;
+    let mut last = violations(module, LayoutFlags::default()).into_iter().next()?;
     for (feature, relaxations) in steps {
         let Some(next) = violations(module, relaxations).into_iter().next() else {
-            let cause = format!("the layout of {}", last.subject);
-            return Some((feature?, Use { offset: last.offset, cause }));
+            let cause = format!("the layout of {}", last.subject(module));
+            return Some((feature?, Use { offset: module.def_offset(last.ty)?, cause }));
         };
         last = next;
     }

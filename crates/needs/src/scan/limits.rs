@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use spirelet_environment::Limit;
 use spirelet_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode, StorageClass};
-use spirelet_layout::block_size;
+use spirelet_layout::{BinaryTypes, LayoutRule, Measurer};
 use spirelet_words::{Id, Inst, Module};
 
 use crate::Use;
@@ -34,7 +34,14 @@ pub(crate) fn demands(module: &Module<'_>) -> Vec<(Limit, u64, Use)> {
             );
         }
         if inst.word(3) == StorageClass::PushConstant.0 {
-            let size = block_size(module, module.pointee(inst.word(1)).unwrap_or(0));
+            let size = Measurer::default()
+                .extent(
+                    &BinaryTypes::new(module),
+                    LayoutRule::Std430,
+                    module.pointee(inst.word(1)).unwrap_or(0),
+                    Default::default(),
+                )
+                .size;
             demand(Limit::PushConstantBytes, size, inst, "the push constant block".to_owned());
         }
     }

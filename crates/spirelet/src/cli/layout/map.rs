@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use spirelet_layout::{BlockLayout, MemberLayout};
 
-use super::is_runtime_array;
-
 const ROW: u64 = 16;
 
 /// How much of a long member is drawn before the map skips to its end.
@@ -35,7 +33,7 @@ fn nodes<'a>(members: &'a [MemberLayout], leaves: &mut usize) -> Vec<Node<'a>> {
 /// Where the drawing of a member ends. Two elements stand for a runtime array.
 fn end(member: &MemberLayout) -> u64 {
     let size = match member.arrays.first() {
-        Some(&(_, stride)) if is_runtime_array(member) => 2 * stride,
+        Some(&(_, stride)) if member.is_runtime_array() => 2 * stride,
         _ => member.size,
     };
     member.offset.saturating_add(size)
@@ -89,7 +87,7 @@ pub fn byte_map(block: &BlockLayout) -> String {
         }
         next = row + 1;
     }
-    if block.members.last().is_some_and(is_runtime_array) {
+    if block.members.last().is_some_and(MemberLayout::is_runtime_array) {
         map += &format!("{:>8}\n", ":");
     }
     map

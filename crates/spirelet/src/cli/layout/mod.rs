@@ -67,7 +67,7 @@ fn heading(block: &BlockLayout) -> String {
     let mut facts = vec![block.class.to_string()];
     facts.extend(block.set.map(|set| format!("set {set}")));
     facts.extend(block.binding.map(|binding| format!("binding {binding}")));
-    let is_open = block.members.last().is_some_and(is_runtime_array);
+    let is_open = block.members.last().is_some_and(MemberLayout::is_runtime_array);
     facts.push(format!(
         "{} bytes{}",
         block.size,
@@ -76,10 +76,6 @@ fn heading(block: &BlockLayout) -> String {
     let name =
         if names.is_empty() { "block".to_owned() } else { Printable(&names.join(" ")).to_string() };
     format!("{name}{count}: {}; fits {rules}", facts.join(", "))
-}
-
-fn is_runtime_array(member: &MemberLayout) -> bool {
-    matches!(member.arrays.first(), Some((0, _)))
 }
 
 /// `leaves` counts the members that hold no others: each has a key in the byte map.
@@ -96,7 +92,7 @@ fn add_rows(
         let is_leaf = member.members.is_empty();
         rows.push([
             member.offset.to_string(),
-            if is_runtime_array(member) { "?".to_owned() } else { member.size.to_string() },
+            if member.is_runtime_array() { "?".to_owned() } else { member.size.to_string() },
             Vec::from_iter(strides).join(","),
             if member.padding == 0 { String::new() } else { member.padding.to_string() },
             if is_leaf { map::key(*leaves).to_string() } else { String::new() },
@@ -133,7 +129,7 @@ fn member_json(member: &MemberLayout) -> Value {
         "name": member.name,
         "type": member.type_name,
         "offset": member.offset,
-        "size": (!is_runtime_array(member)).then_some(member.size),
+        "size": (!member.is_runtime_array()).then_some(member.size),
         "padding": member.padding,
         "arrays": Vec::from_iter(member.arrays.iter().map(array)),
         "matrix_stride": member.matrix.map(|(_, stride)| stride),
