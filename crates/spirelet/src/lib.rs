@@ -25,7 +25,7 @@
 //! |---|---|
 //! | Build functions, kernels and shaders | [`Builder`] |
 //! | Make and inspect types | [`Type`], [`TypeKind`], [`Module::layout`] |
-//! | Learn what a module binds and needs | [`Module::bindings`], [`Module::needs`], [`Target`] |
+//! | Learn what a module binds and needs | [`reflection`], [`Module::needs`], [`Target`] |
 //! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Pipeline`] |
 //! | Compile and run kernels | [`Kernel`], and `Device` with the `vulkan` feature |
 //!
@@ -47,6 +47,7 @@ mod ops;
 mod passes;
 mod pipeline;
 mod reflect;
+pub mod reflection;
 mod source;
 pub mod spirv;
 mod target;

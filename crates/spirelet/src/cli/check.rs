@@ -6,6 +6,8 @@ use std::sync::Arc;
 use spirelet_binary::ExportOptions;
 use spirelet_verify::Options;
 
+use super::inspect::Inputs;
+use super::spec::SpecArg;
 use super::target::TargetArg;
 use super::{Outcome, batch, io};
 use crate::Result;
@@ -14,6 +16,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   spirelet check shader.spv
   spirelet check shaders/ kernel.mlir --target vulkan1.2
+  spirelet check --pipeline mesh.vert.spv mesh.frag.spv
 
 One valid file prints nothing. Folders are searched for .spv and .mlir files.";
 
@@ -26,6 +29,13 @@ pub struct Arguments {
     #[command(flatten)]
     target: TargetArg,
 
+    #[command(flatten)]
+    spec: SpecArg,
+
+    /// Also check that the files fit each other as the stages of one pipeline
+    #[arg(long, requires = "paths")]
+    pipeline: bool,
+
     /// Also enforce the rules of the specification that spirv-val lets pass
     #[arg(long)]
     strict: bool,
@@ -36,7 +46,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let entries = batch::collect(&arguments.paths, &["spv", "mlir"]);
     let options =
         Options { target: target.as_ref(), strict: arguments.strict, ..Options::default() };
-    batch::run(&entries, "valid", |entry| Ok(check(&entry.path, &options)?), |_, ()| Ok(()))
+    if arguments.spec.settings.is_empty() {
+        batch::run(&entries, "valid", |entry| Ok(check(&entry.path, &options)?), |_, ()| Ok(()))?;
+    } else {
+        let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
+        inputs.each("valid", |binary| binary.verify(&options), |_, ()| Ok(()))?;
+    }
+    match arguments.pipeline {
+        true => super::reflect::check_pipeline(&arguments.paths, &arguments.spec, target.as_ref()),
+        false => Ok(()),
+    }
 }
 
 fn check(path: &Path, options: &Options<'_>) -> Result<()> {

@@ -13,7 +13,9 @@ mod layout;
 mod link;
 mod mlir;
 mod needs;
+mod reflect;
 mod run;
+mod spec;
 mod table;
 mod target;
 
@@ -63,6 +65,9 @@ enum Command {
     /// List the version, capabilities, extensions and Vulkan features that a module needs
     Needs(needs::Arguments),
 
+    /// List the entry points, descriptors, push constants, inputs and outputs that a host must know
+    Reflect(reflect::Arguments),
+
     /// Show the offsets, sizes, strides and padding of every block
     Layout(layout::Arguments),
 
@@ -106,6 +111,8 @@ impl Command {
             Self::Check(arguments) => check::run(&arguments),
 
             Self::Needs(arguments) => needs::run(&arguments),
+
+            Self::Reflect(arguments) => reflect::run(&arguments),
 
             Self::Layout(arguments) => layout::run(&arguments),
 

@@ -8,7 +8,8 @@ use spirelet_environment::Target;
 use spirelet_grammar::vulkan::Enable;
 use spirelet_needs::{Entry, Item, Needs, Status, Use};
 
-use super::inspect::Binary;
+use super::inspect::{Binary, Inputs};
+use super::spec::SpecArg;
 use super::table::table;
 use super::target::TargetArg;
 use super::{Failure, Outcome, batch, io};
@@ -29,11 +30,13 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     target: TargetArg,
+    #[command(flatten)]
+    spec: SpecArg,
     /// Print JSON: an object for one file, an array for several or for a folder
     #[arg(long)]
     json: bool,
     /// Write the binary without the capabilities and extensions that it provably does not use
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with_all = ["json", "settings"])]
     trim: bool,
     /// Where the report or the trimmed binary goes
     #[arg(short, long, value_name = "FILE")]
@@ -52,14 +55,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.trim {
         return trim(arguments, target.as_ref());
     }
-    let entries = batch::collect(&arguments.paths, &["spv", "mlir"]);
+    let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
     let (mut texts, mut objects) = (Vec::new(), Vec::new());
-    let job = |entry: &batch::Entry| {
-        let binary = Binary::read(io::read(Some(&entry.path))?, target.as_ref())?;
-        Ok(report(&binary, &binary.module()?, target.as_ref()))
-    };
+    let job = |binary: &Binary| Ok(report(binary, &binary.module()?, target.as_ref()));
     let success = if target.is_some() { "supported" } else { "read" };
-    let outcome = batch::run(&entries, success, job, |_, report| {
+    let outcome = inputs.each(success, job, |_, report| {
         texts.push(report.text);
         objects.push(report.json);
         report.lacking.map_or(Ok(()), |error| Err(error.into()))

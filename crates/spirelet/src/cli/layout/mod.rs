@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use spirelet_layout::{BlockLayout, LayoutRule, MemberLayout};
 
 use super::inspect::Binary;
+use super::spec::SpecArg;
 use super::table::table;
 use super::{Outcome, io};
 use crate::error::Printable;
@@ -16,13 +17,15 @@ use crate::error::Printable;
 const EXAMPLES: &str = "\
 Examples:
   spirelet layout shader.spv
-  spirelet layout shader.mlir --json";
+  spirelet layout shader.mlir --spec COUNT=16 --json";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A binary or a text file
     input: Option<PathBuf>,
+    #[command(flatten)]
+    spec: SpecArg,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -32,7 +35,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let binary = Binary::read(io::read(arguments.input.as_deref())?, None)?;
+    let mut binary = Binary::read(io::read(arguments.input.as_deref())?, None)?;
+    binary.specialize(arguments.spec.settings.clone())?;
     let blocks = spirelet_layout::blocks(&binary.module()?);
     let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
     let report = if arguments.json {
@@ -122,7 +126,7 @@ fn block_json(block: &BlockLayout) -> Value {
     })
 }
 
-fn member_json(member: &MemberLayout) -> Value {
+pub fn member_json(member: &MemberLayout) -> Value {
     let array = |&(length, stride): &(u64, u64)| json!({ "length": (length > 0).then_some(length), "stride": stride });
     json!({
         "index": member.index,
