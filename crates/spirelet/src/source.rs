@@ -1,8 +1,6 @@
 //! The input that a module was read from, kept to give errors their place.
 
 use std::borrow::Cow;
-use std::ops::Deref;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use spirelet_grammar::{Instruction, Opcode};
 use spirelet_ir::Place;
@@ -17,37 +15,12 @@ const EXCERPT_REACH: usize = 100;
 #[derive(Default)]
 pub(crate) struct Source {
     pub name: Option<String>,
-    pub bytes: Bytes,
-}
-
-/// Bytes in memory, or in a mapped file.
-pub(crate) struct Bytes(Box<dyn AsRef<[u8]> + Send + Sync + UnwindSafe + RefUnwindSafe>);
-
-impl Bytes {
-    pub fn new(
-        bytes: impl AsRef<[u8]> + Send + Sync + UnwindSafe + RefUnwindSafe + 'static,
-    ) -> Self {
-        Self(Box::new(bytes))
-    }
-}
-
-impl Default for Bytes {
-    fn default() -> Self {
-        Self::new([])
-    }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        (*self.0).as_ref()
-    }
+    pub bytes: Vec<u8>,
 }
 
 impl Source {
     pub fn unnamed(bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: None, bytes: Bytes::new(bytes.into()) }
+        Self { name: None, bytes: bytes.into() }
     }
 
     pub fn is_binary(&self) -> bool {

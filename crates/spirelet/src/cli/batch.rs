@@ -19,7 +19,7 @@ pub struct Entry {
     /// Where it is, or `-` for standard input.
     pub path: PathBuf,
     /// Its path below the folder that was named, or its own name if it was named itself.
-    /// A folder with nothing to work on has the error that says so.
+    /// What cannot be worked on has the error that says so.
     relative: crate::Result<PathBuf>,
 }
 
@@ -68,10 +68,12 @@ pub fn collect(paths: &[PathBuf], extensions: &[&str]) -> Vec<Entry> {
                 Err(error) => (error.path().unwrap_or(root).to_owned(), true),
             };
             if wanted {
-                entries.push(Entry {
-                    relative: Ok(path.strip_prefix(root).unwrap_or(&path).into()),
-                    path,
-                });
+                // Reading a pipe or a device that nobody named could wait for ever.
+                let relative = match path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+                    true => Err(Error::new("this is not a regular file").in_file(path.display())),
+                    false => Ok(path.strip_prefix(root).unwrap_or(&path).into()),
+                };
+                entries.push(Entry { path, relative });
             }
         }
         if entries.len() == before {

@@ -1,14 +1,14 @@
 //! Reading inputs, replacing outputs whole, and reporting errors.
 
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use clap::builder::styling::AnsiColor;
 use spirelet_ir::limits::INPUT_BYTES;
 
-use super::{Failure, Outcome};
-use crate::source::{Bytes, Source};
+use super::{Failure, Outcome, destination};
+use crate::source::Source;
 use crate::{Error, Result};
 
 /// The path, unless it stands for standard input or output.
@@ -21,7 +21,7 @@ pub fn read(path: Option<&Path>) -> Result<Source> {
     let path = as_file(path);
     let name = path.map_or("<stdin>".into(), |path| path.display().to_string());
     let bytes = match path {
-        Some(path) => File::open(path).and_then(read_file),
+        Some(path) => File::open(path).and_then(|it| read_limited(it.metadata()?.len(), it)),
         None => read_limited(0, io::stdin().lock()),
     };
     let bytes =
@@ -29,25 +29,12 @@ pub fn read(path: Option<&Path>) -> Result<Source> {
     Ok(Source { name: Some(name), bytes })
 }
 
-/// Copying a large file would take a tenth of an export, so it is mapped.
-#[expect(unsafe_code, reason = "there is no safe way to map a file")]
-fn read_file(file: File) -> io::Result<Bytes> {
-    let length = file.metadata()?.len();
-    // SAFETY: the file must not change while it is read, as for any compiler's input. Spirelet's
-    // own outputs replace files by renaming, which leaves a mapping as it is.
-    let map = || unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok();
-    match (1 << 20..=INPUT_BYTES as u64).contains(&length).then(map).flatten() {
-        Some(mapped) => Ok(Bytes::new(mapped)),
-        None => read_limited(length, file),
-    }
-}
-
-fn read_limited(expected: u64, reader: impl Read) -> io::Result<Bytes> {
+fn read_limited(expected: u64, reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if expected <= INPUT_BYTES as u64 {
         bytes.reserve_exact(expected as usize);
         if reader.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)? <= INPUT_BYTES {
-            return Ok(Bytes::new(bytes));
+            return Ok(bytes);
         }
     }
     Err(io::Error::other(format!("it is over the limit of {} MiB", INPUT_BYTES >> 20)))
@@ -76,7 +63,7 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
     let path = as_file(path);
     let written = match path {
         Some(path) => {
-            replace(path, pieces.iter().map(|it| it.as_ref().len()).sum(), |file| write(file))
+            destination::write(path, pieces.iter().map(|it| it.as_ref().len()).sum(), write)
         }
         None => write(&mut io::stdout().lock()),
     };
@@ -87,36 +74,6 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
             Error::new(format!("cannot write it: {cause}")).in_file(name).into()
         }
     })
-}
-
-fn replace(
-    path: &Path,
-    size: usize,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // A device or a pipe is written to, and a link keeps pointing at its file.
-    let path = match &existing {
-        Some(metadata) if !metadata.is_file() => return write(&mut File::create(path)?),
-        Some(_) => fs::canonicalize(path)?,
-        None => std::path::absolute(path)?,
-    };
-    let create = |temporary: &Path| File::create_new(temporary);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    // Without its blocks allotted, ext4 makes the rename wait for the data. Failure is harmless.
-    #[cfg(target_os = "linux")]
-    let _ =
-        rustix::fs::fallocate(file.as_file(), rustix::fs::FallocateFlags::empty(), 0, size as u64);
-    write(file.as_file_mut())?;
-    let length = file.stream_position()?;
-    if length < size as u64 {
-        file.as_file().set_len(length)?;
-    }
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(&path)?;
-    Ok(())
 }
 
 /// Prints an error's whole report to standard error.

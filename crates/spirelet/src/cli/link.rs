@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn read(path: &Path) -> Result<Module> {
     let source = Arc::new(io::read(Some(path))?);
-    match source.is_binary() {
+    match source.stands_for_binary() {
         true => Module::import(source, &ImportOptions::default()),
         false => Module::parse(source, &ParseOptions::default()),
     }

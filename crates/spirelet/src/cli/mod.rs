@@ -3,11 +3,14 @@
 mod batch;
 mod check;
 mod compile;
+mod destination;
 mod either;
 mod export;
 mod files;
 mod import;
 mod inspect;
+#[cfg(unix)]
+mod interrupt;
 mod io;
 mod layout;
 mod link;

@@ -21,6 +21,7 @@ mod frame;
 mod import_export;
 mod link;
 mod optimize;
+mod outputs;
 
 mod layout;
 

@@ -10,7 +10,7 @@ use spirelet_ir::Locations;
 use super::flags::{self, Flags};
 use super::{Arguments, answer_query, for_each_part, read};
 use crate::cli::{Failure, Outcome, io};
-use crate::source::{Bytes, Source};
+use crate::source::Source;
 use crate::{Module, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,7 @@ pub fn translate(arguments: Arguments) -> Outcome {
                     &ImportOptions { like_mlir: true, ..Default::default() },
                 )?;
                 let text = spirelet_ir::print(&module.ir, module.root, print);
-                input = Arc::new(Source { name: source.name.clone(), bytes: Bytes::new(text) });
+                input = Arc::new(Source { name: source.name.clone(), bytes: text.into() });
             }
         }
         Ok(input.bytes.to_vec())
@@ -98,10 +98,7 @@ fn serialize(
         ir.collect_ops(root).into_iter().for_each(|op| ir.set_location(op, None));
     }
     let words = module.export(&ExportOptions { like_mlir: true, ..Default::default() })?;
-    Ok(Arc::new(Source {
-        name: text.name.clone(),
-        bytes: Bytes::new(spirelet_words::to_bytes(&words)),
-    }))
+    Ok(Arc::new(Source { name: text.name.clone(), bytes: spirelet_words::to_bytes(&words) }))
 }
 
 fn help() -> String {

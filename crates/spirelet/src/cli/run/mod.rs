@@ -85,12 +85,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let (target, name) = (arguments.target.load()?.map(Target), arguments.kernel.as_deref());
     let source = Arc::new(io::read(arguments.file.as_deref())?);
-    if source.is_binary() && target.is_some() {
+    if source.stands_for_binary() && target.is_some() {
         return Err(Failure::Usage(
             "a binary is already compiled, so it takes no `--target`".into(),
         ));
     }
-    if source.is_binary() {
+    if source.stands_for_binary() {
         return run_kernel(&Kernel::read(&source, name)?, arguments);
     }
     let module = Module::parse(source, &ParseOptions::default())?;
