@@ -1,8 +1,9 @@
 //! Enumerants and masks in text. Where MLIR and the grammar spell one differently, both are read
 //! and MLIR's is printed.
 
+use spirelet_form::Enumeration;
 use spirelet_grammar::{Category, OperandKind};
-use spirelet_ir::{Attr, Error, Parser, Printer, Result};
+use spirelet_ir::{Attr, Error, Ir, Parser, Printer, Result};
 
 use crate::snake_case::snake_case;
 
@@ -168,6 +169,47 @@ pub(crate) fn parse_angled(p: &mut Parser<'_>, kind: OperandKind) -> Result<Attr
     p.expect(">")?;
     Ok(p.ir.spirv_enum_attr(kind, word))
 }
+
+/// An enumerant or mask that an op spells `<Name>`.
+pub(crate) struct Angled(pub OperandKind);
+
+/// One that an op spells `"Name"`.
+pub(crate) struct Quoted(pub OperandKind);
+
+macro_rules! enumeration {
+    ($style:ident, $open:literal, $close:literal, $parse:expr) => {
+        impl Enumeration for $style {
+            fn attr(&self, ir: &mut Ir, value: u32) -> Attr {
+                ir.spirv_enum_attr(self.0, value)
+            }
+
+            fn value(&self, ir: &Ir, attr: Attr) -> Option<u32> {
+                ir.as_spirv_enum(attr, self.0)
+            }
+
+            fn describe(&self) -> String {
+                format!("a `#spirv.{}<…>`", mnemonic(self.0))
+            }
+
+            fn is_next(&self, p: &Parser<'_>) -> bool {
+                p.at($open) || p.at("#")
+            }
+
+            fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
+                $parse(p, self.0)
+            }
+
+            fn print(&self, p: &mut Printer<'_>, value: u32) {
+                p.text($open).enumerant(self.0, value).text($close);
+            }
+        }
+    };
+}
+
+enumeration!(Angled, "<", ">", parse_angled);
+enumeration!(Quoted, "\"", "\"", |p: &mut Parser<'_>, kind| {
+    parse_quoted(p, kind).map(|value| p.ir.spirv_enum_attr(kind, value))
+});
 
 /// Lets a chain of printing calls include enumerants.
 pub(crate) trait PrintEnum {

@@ -3,9 +3,7 @@
 //! Every instruction of the grammar is an op. A short overlay adds what the grammar does not say.
 
 pub mod attrs;
-mod effects;
 pub mod enums;
-mod family;
 pub mod interface;
 pub mod layout;
 mod ops;

@@ -1,11 +1,13 @@
-//! The op table, put together at compile time from the grammar and the overlays.
+//! The op table, put together at compile time from the grammar, the effects and the families.
 
-use spirelet_grammar::Instruction;
-use spirelet_ir::{Dialect, DialectId, OpDef, OpKind};
+use spirelet_effects::{Effects, Reach, is_commutative};
+use spirelet_form::{Form, OpFormat};
+use spirelet_grammar::{Instruction, Opcode};
+use spirelet_ir::{Dialect, DialectId, Ir, Op, OpDef, OpKind, Result, Syntax, Traits};
 
-use crate::family::{Family, check, form};
 use crate::generated::names::NAMES;
-use crate::{attrs, effects, ops, structural, types};
+use crate::ops::{self, FAMILIES};
+use crate::{attrs, structural, types};
 
 /// The `spirv` dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -21,22 +23,34 @@ pub static DIALECT: Dialect = Dialect {
 
 const OP_COUNT: usize = Instruction::COUNT + structural::OPS.len();
 
-static FAMILIES: [Option<&Family>; OP_COUNT] = {
-    let (mut table, mut topic) = ([None; OP_COUNT], 0);
-    while topic < ops::FAMILIES.len() {
-        let mut families = ops::FAMILIES[topic];
+const FAMILY_COUNT: usize = {
+    let (mut count, mut topic) = (0, 0);
+    while topic < FAMILIES.len() {
+        count += FAMILIES[topic].len();
+        topic += 1;
+    }
+    count
+};
+
+/// The format of each family, and for each op the position of its own among them.
+static FORMATS: ([OpFormat; FAMILY_COUNT], [Option<u8>; OP_COUNT]) = {
+    let (mut formats, mut positions) =
+        ([OpFormat::new(Form::EMPTY); FAMILY_COUNT], [None; OP_COUNT]);
+    let (mut topics, mut next) = (FAMILIES, 0u8);
+    while let [mut families, ref later @ ..] = *topics {
         while let [family, later @ ..] = families {
             let mut kinds = family.ops;
             while let [kind, others @ ..] = kinds {
-                assert!(table[kind.index as usize].is_none(), "an op is in two families");
-                table[kind.index as usize] = Some(family);
+                assert!(positions[kind.index as usize].is_none(), "an op is in two families");
+                positions[kind.index as usize] = Some(next);
                 kinds = others;
             }
-            families = later;
+            formats[next as usize] = OpFormat::new(family.form);
+            (families, next) = (later, next + 1);
         }
-        topic += 1;
+        topics = later;
     }
-    table
+    (formats, positions)
 };
 
 /// Each instruction at its own index, then the structural ops.
@@ -44,28 +58,53 @@ static OPS: [OpDef; OP_COUNT] = {
     let (mut ops, mut index) = ([OpDef::new(""); OP_COUNT], 0);
     while index < OP_COUNT {
         ops[index] = match Instruction::from_index(index) {
-            Some(it) => OpDef { traits: effects::traits(it), ..OpDef::new(NAMES[index]) },
+            Some(it) => OpDef { traits: traits(it), ..OpDef::new(NAMES[index]) },
             None => structural::OPS[index - Instruction::COUNT],
         };
-        if let Some(family) = FAMILIES[index] {
-            ops[index] = OpDef {
-                properties: family.property_names.split_at(family.properties.len()).0,
-                syntax: Some(&form::SYNTAX),
-                verify: Some(check::verify),
-                verify_regions: family.region_rule,
-                verify_symbols: family.symbol_rule,
-                name_result: family.namer,
-                ..ops[index]
-            };
+        if let Some(format) = format_of(row(index)) {
+            ops[index] =
+                format.define(OpDef { syntax: Some(&SYNTAX), verify: Some(verify), ..ops[index] });
         }
         index += 1;
     }
     ops
 };
 
+static SYNTAX: Syntax = Syntax {
+    parse: |p, state| format_of(state.kind).map_or(Ok(()), |format| format.parse(p, state)),
+    print: |p, op| format_of(p.ir.kind(op))?.print(p, op),
+};
+
+fn verify(ir: &Ir, op: Op) -> Result<()> {
+    format_of(ir.kind(op)).map_or(Ok(()), |format| ops::verify(ir, op, format))
+}
+
 #[inline]
-pub(crate) fn family_of(kind: OpKind) -> Option<&'static Family> {
-    FAMILIES[usize::from(kind.index)]
+pub(crate) const fn format_of(kind: OpKind) -> Option<&'static OpFormat> {
+    match FORMATS.1[kind.index as usize] {
+        Some(position) => Some(&FORMATS.0[position as usize]),
+        None => None,
+    }
+}
+
+/// What passes on regions may assume about an instruction.
+const fn traits(instruction: Instruction) -> Traits {
+    let effects = Effects::of(instruction);
+    match instruction.opcode() {
+        Opcode::BranchConditional => Traits::TERMINATOR.and(Traits::TWO_WAY_BRANCH),
+        Opcode::Switch => Traits::TERMINATOR.and(Traits::SWITCH),
+        Opcode::GraphARM => Traits::ISOLATED,
+        Opcode::Constant => Traits::PURE.and(Traits::CONSTANT),
+        // It must stay in the block that uses it.
+        Opcode::SampledImage => Traits::READS,
+        _ if effects.is_terminator() => Traits::TERMINATOR,
+        _ if is_commutative(instruction) => Traits::PURE.and(Traits::COMMUTATIVE),
+        _ if effects.is_pure() => Traits::PURE,
+        // Traits cannot see operands, and those can make an access to memory volatile.
+        _ if matches!(effects.reads, Reach::Operand(_) | Reach::Images) => Traits::NONE,
+        _ if effects.is_removable() => Traits::READS,
+        _ => Traits::NONE,
+    }
 }
 
 pub(crate) const fn row(index: usize) -> OpKind {

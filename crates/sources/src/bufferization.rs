@@ -1,8 +1,8 @@
 //! The one op of the `bufferization` dialect that is left once tensors have become memrefs.
 
+use spirelet_form::Form;
 use spirelet_ir::{Dialect, DialectId};
 
-use crate::form::Form;
 use crate::memref::CAST;
 
 ops! {
@@ -10,7 +10,7 @@ ops! {
     Clone "clone" CLONE,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Bufferization, "bufferization", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Bufferization, "bufferization", &OPS);
 
 /// It makes a new buffer each time, so it is not pure as a cast is.
 const CLONE: Form = Form { traits: Form::EMPTY.traits, name_result: None, ..CAST };

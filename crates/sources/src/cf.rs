@@ -1,12 +1,10 @@
 //! The `cf` dialect: branches between blocks.
 
 use hashbrown::HashSet;
-use spirelet_ir::{
-    AttrData, Dialect, DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type,
-};
+use spirelet_form::{Content, Form, Notation, Property, classes, one, parse_switch, print_switch};
+use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Syntax, Traits, Type};
 
-use crate::form::classes::{BOOL, classes};
-use crate::form::{Form, Kind, Property, Text, one};
+use crate::classes::BOOL;
 use crate::shapes::operand_type;
 
 ops! {
@@ -17,7 +15,7 @@ ops! {
     Switch "switch" SWITCH + SWITCH,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Cf, "cf", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Cf, "cf", &OPS);
 
 classes! {
     INTEGER "an integer of up to 64 bits"
@@ -26,38 +24,36 @@ classes! {
 
 const ASSERT: Form = Form {
     operands: &[one("arg", BOOL)],
-    properties: &[Property::required("msg", Kind::String)],
-    text: Text::Template(" $arg, $msg#"),
+    properties: &[Property::required("msg", Content::String)],
+    text: Notation::Template(" $arg, $msg#"),
     ..Form::EMPTY
 };
 
 const BRANCH: Form = Form {
     traits: Traits::PURE.and(Traits::TERMINATOR),
     edges: (1, 1),
-    text: Text::Template(" ^#"),
+    text: Notation::Template(" ^#"),
     ..Form::EMPTY
 };
 
 const CONDITIONAL: Form = Form {
     operands: &[one("condition", BOOL)],
-    properties: &[Property::optional("branch_weights", Kind::Ints(Type::I32))],
+    properties: &[Property::optional("branch_weights", Content::Ints(Type::I32))],
     edges: (2, 2),
-    text: Text::Template(" $condition{ weights($branch_weights)}, ^, ^#"),
+    text: Notation::Template(" $condition{ weights($branch_weights)}, ^, ^#"),
     ..BRANCH
 };
 
-const CASE_VALUES: Property = Property::optional(
-    "case_values",
-    Kind::Other("a dense constant", |ir, attr| {
-        matches!(ir.attr_data(attr), AttrData::Dense { .. })
-    }),
-);
+const CASE_VALUES: Property = Property::optional("case_values", Content::DENSE);
 
 const SWITCH: Form = Form {
     operands: &[one("flag", INTEGER)],
     properties: &[CASE_VALUES],
     edges: (1, usize::MAX),
-    text: Text::Custom(&Syntax { parse: parse_switch, print: print_switch }),
+    text: Notation::Custom(&Syntax {
+        parse: |p, state| parse_switch(p, state, &CASE_VALUES),
+        print: |p, op| print_switch(p, op, &CASE_VALUES),
+    }),
     rule: Some(check_switch),
     ..BRANCH
 };
@@ -66,40 +62,6 @@ const SWITCH: Form = Form {
 pub fn case_values(ir: &Ir, switch: Op) -> Vec<u64> {
     let values = ir.attr(switch, CASE_VALUES.name).and_then(|values| ir.dense_bits(values));
     values.into_iter().flatten().take(ir.successors(switch).len()).collect()
-}
-
-fn parse_switch(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let (flag, ty) = (p.operand()?, p.colon_type()?);
-    state.operands.push(p.resolve(flag, ty)?);
-    [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
-    p.edge(state)?;
-    let mut values = Vec::new();
-    while p.eat(",") {
-        values.push(p.integer::<i128>()? as u64);
-        p.expect(":")?;
-        p.edge(state)?;
-    }
-    p.expect("]")?;
-    if !values.is_empty() {
-        let vector = p.ir.vector_type(values.len() as u32, ty);
-        state.set_attr(CASE_VALUES.name, p.ir.dense_attr(vector, &values));
-    }
-    p.attr_dict(state)
-}
-
-fn print_switch(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let (ir, values) = (p.ir, case_values(p.ir, op));
-    let mut edges = ir.edges(op);
-    p.text(" ").typed_values(ir.own_operands(op)).text(", [");
-    p.newline().text("  default: ").edge(edges.next()?);
-    for (&value, edge) in values.iter().zip(edges) {
-        p.text(",").newline().text("  ").int(value).text(": ").edge(edge);
-    }
-    if !values.is_empty() {
-        p.newline();
-    }
-    p.text("]").attr_dict(op, &[CASE_VALUES.name]);
-    Some(())
 }
 
 fn check_switch(ir: &Ir, op: Op) -> Result<()> {

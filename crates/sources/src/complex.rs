@@ -1,11 +1,11 @@
 //! The `complex` dialect: numbers with a real and an imaginary part.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{Content, Form, Notation, Property, classes, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, TypeData};
 
 use crate::arith::{FLOAT_BINARY, FLOAT_UNARY};
-use crate::form::TypeRule::{ElementOf, Same};
-use crate::form::classes::{BOOL, classes, is_float};
-use crate::form::{Form, Kind, Property, Text, one};
+use crate::classes::{BOOL, element_of, is_float};
 use crate::shapes::{element, result_type};
 
 ops! {
@@ -39,7 +39,7 @@ ops! {
     Tanh "tanh" UNARY,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Complex, "complex", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Complex, "complex", &OPS);
 
 classes! {
     ANY_COMPLEX "a complex number" |ir, ty| matches!(ir.type_data(ty), TypeData::Complex(_)),
@@ -52,32 +52,32 @@ const BINARY: Form = Form { results: UNARY.results, ..FLOAT_BINARY };
 
 const PART: Form = Form {
     operands: &[one("complex", COMPLEX)],
-    results: &[one("result", ElementOf("complex"))],
-    text: Text::Template(" $complex{ fastmath$fastmath}# : &complex"),
+    results: &[one("result", element_of("complex"))],
+    text: Notation::Template(" $complex{ fastmath$fastmath}# : &complex"),
     ..UNARY
 };
 
 const COMPARE: Form = Form {
     operands: &[one("lhs", COMPLEX), one("rhs", Same("lhs"))],
     results: &[one("result", BOOL)],
-    text: Text::Template(" $lhs, $rhs# : &lhs"),
+    text: Notation::Template(" $lhs, $rhs# : &lhs"),
     ..Form::PURE
 };
 
 const CREATE: Form = Form {
-    operands: &[one("real", ElementOf("result")), one("imaginary", ElementOf("result"))],
+    operands: &[one("real", element_of("result")), one("imaginary", element_of("result"))],
     results: UNARY.results,
-    text: Text::Template(" $real, $imaginary# : &result"),
+    text: Notation::Template(" $real, $imaginary# : &result"),
     ..Form::PURE
 };
 
-const PAIR: Kind =
-    Kind::Other("a list of two numbers", |ir, attr| matches!(ir.as_array(attr), Some([_, _])));
+const PAIR: Content =
+    Content::Other("a list of two numbers", |ir, attr| matches!(ir.as_array(attr), Some([_, _])));
 
 const CONSTANT: Form = Form {
     results: &[one("result", ANY_COMPLEX)],
     properties: &[Property::required("value", PAIR)],
-    text: Text::Template(" $value# : &result"),
+    text: Notation::Template(" $value# : &result"),
     rule: Some(check_constant),
     name_result: Some(|_, _, _, name| name.push_str("cst")),
     ..Form::PURE

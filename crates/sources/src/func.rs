@@ -1,14 +1,17 @@
 //! The `func` dialect: functions, calls and returns.
 
+use spirelet_form::{
+    ANY, ARG_ATTRS, Content, FUNCTION_TYPE, Form, Notation, Property, RES_ATTRS, SYMBOL_NAME,
+    check_interface_attrs, classes, function_type, many, one,
+};
 use spirelet_ir::{
     Attr, Dialect, DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result, SymbolTables,
     Syntax, Type,
 };
 
-use crate::form::classes::{ANY, classes};
-use crate::form::{Form, Kind, Property, Text, many, name_by_slot, one};
 use crate::regions::{check_arguments, check_types, parent};
 use crate::shapes::{operand_type, result_type};
+use crate::table::name_by_slot;
 
 ops! {
     Func "func":
@@ -19,7 +22,7 @@ ops! {
     Return "return" RETURN,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Func, "func", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Func, "func", &OPS);
 
 classes! {
     FUNCTION "a function" |ir, ty| ir.as_function_type(ty).is_some(),
@@ -27,18 +30,9 @@ classes! {
 
 const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 
-pub(crate) const SYMBOL_NAME: Property = Property::required("sym_name", Kind::SymbolName);
-pub(crate) const ARG_ATTRS: Property = Property::optional("arg_attrs", Kind::DICTIONARIES);
-pub(crate) const RES_ATTRS: Property = Property::optional("res_attrs", Kind::DICTIONARIES);
-pub(crate) const FUNCTION_TYPE: Property = Property::required(
-    "function_type",
-    Kind::Other("a function type", |ir, attr| {
-        ir.as_type(attr).is_some_and(|ty| ir.as_function_type(ty).is_some())
-    }),
-);
 pub(crate) const VISIBILITY: Property = Property::optional(
     "sym_visibility",
-    Kind::Other("`public`, `private` or `nested`", |ir, attr| {
+    Content::Other("`public`, `private` or `nested`", |ir, attr| {
         ir.as_string(attr).is_some_and(|text| VISIBILITIES.contains(&&*ir.text(text)))
     }),
 );
@@ -47,7 +41,7 @@ const NO_INLINE: Property = Property::flag("no_inline");
 const FUNC: Form = Form {
     properties: &[SYMBOL_NAME, FUNCTION_TYPE, VISIBILITY, ARG_ATTRS, RES_ATTRS, NO_INLINE],
     regions: (1, 1),
-    text: Text::Custom(&Syntax { parse: parse_func, print: print_func }),
+    text: Notation::Custom(&Syntax { parse: parse_func, print: print_func }),
     rule: Some(check_func),
     sets_default_dialect: true,
     ..Form::EMPTY
@@ -58,8 +52,8 @@ const RETURN: Form = Form { rule: Some(|ir, op| check_return(ir, op, Func)), ..F
 const CALL: Form = Form {
     operands: &[many("operands", ANY)],
     results: &[many("results", ANY)],
-    properties: &[Property::required("callee", Kind::Symbol), ARG_ATTRS, RES_ATTRS, NO_INLINE],
-    text: Text::Template(" $callee($operands)# : ~"),
+    properties: &[Property::required("callee", Content::Symbol), ARG_ATTRS, RES_ATTRS, NO_INLINE],
+    text: Notation::Template(" $callee($operands)# : ~"),
     symbol_rule: Some(|ir, op, symbols| {
         let (inputs, results) = signature(ir, callee(ir, op, "callee", symbols)?);
         check_call(ir, op, 0, inputs, results)
@@ -71,7 +65,7 @@ const CALL_INDIRECT: Form = Form {
     operands: &[one("callee", FUNCTION), many("callee_operands", ANY)],
     results: &[many("results", ANY)],
     properties: &[ARG_ATTRS, RES_ATTRS],
-    text: Text::Custom(&Syntax { parse: parse_call_indirect, print: print_call_indirect }),
+    text: Notation::Custom(&Syntax { parse: parse_call_indirect, print: print_call_indirect }),
     rule: Some(|ir, op| {
         let (inputs, results) = ir.as_function_type(operand_type(ir, op, 0)).unwrap_or_default();
         check_call(ir, op, 1, inputs, results)
@@ -81,8 +75,8 @@ const CALL_INDIRECT: Form = Form {
 
 const CONSTANT: Form = Form {
     results: &[one("f", FUNCTION)],
-    properties: &[Property::required("value", Kind::Symbol)],
-    text: Text::Template("# $value : &f"),
+    properties: &[Property::required("value", Content::Symbol)],
+    text: Notation::Template("# $value : &f"),
     symbol_rule: Some(|ir, op, symbols| {
         let actual = signature(ir, callee(ir, op, "value", symbols)?);
         let agrees = ir.as_function_type(result_type(ir, op)) == Some(actual);
@@ -95,8 +89,7 @@ const CONSTANT: Form = Form {
 
 /// The types of the arguments and results of a `func.func` or `gpu.func`.
 pub fn signature(ir: &Ir, function: Op) -> (&[Type], &[Type]) {
-    let ty = ir.attr(function, "function_type").and_then(|attr| ir.as_type(attr));
-    ty.and_then(|ty| ir.as_function_type(ty)).unwrap_or_default()
+    function_type(ir, function).unwrap_or_default()
 }
 
 fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
@@ -154,21 +147,6 @@ fn check_func(ir: &Ir, op: Op) -> Result<()> {
     if visibility.is_none_or(|text| ir.bytes(text) == b"public") {
         let error = ir.error(op, "has no body, so it cannot be public");
         return Err(error.with_help("write `func.func private`"));
-    }
-    Ok(())
-}
-
-/// Checks the dictionaries on a function's arguments and results.
-pub(crate) fn check_interface_attrs(ir: &Ir, op: Op) -> Result<()> {
-    let (inputs, results) = signature(ir, op);
-    for (list, count) in [(ARG_ATTRS.name, inputs.len()), (RES_ATTRS.name, results.len())] {
-        let Some(dicts) = ir.attr(op, list).and_then(|attr| ir.as_array(attr)) else { continue };
-        let found = dicts.len();
-        require!(found == count, ir, op, "has {found} entries in `{list}`, but needs {count}");
-        let entries = dicts.iter().filter_map(|&it| ir.as_dict(it)).flat_map(|it| ir.entries(it));
-        for name in entries.map(|entry| ir.text(entry.0)) {
-            require!(name.contains('.'), ir, op, "needs a dialect prefix on {name:?} in `{list}`");
-        }
     }
     Ok(())
 }

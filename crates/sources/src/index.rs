@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
+use spirelet_form::{Content, Form, Notation, Property, classes, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Type};
 
 use crate::arith::{IntPredicate, check_one_index};
-use crate::form::classes::{BOOL, INDEX, classes};
-use crate::form::{Form, Kind, Property, Text, one};
+use crate::classes::{BOOL, INDEX};
 use crate::keywords::{Keywords, Style, parse_attr, print_attr};
 
 ops! {
@@ -42,7 +42,7 @@ ops! {
 pub(crate) static DIALECT: Dialect = Dialect {
     parse_attr: Some(|p, name| parse_attr(p, name, &[&PREDICATES])),
     print_attr: Some(|p, attr| print_attr(p, attr, &[&PREDICATES])),
-    ..Dialect::new(DialectId::Index, "index", OPS)
+    ..Dialect::new(DialectId::Index, "index", &OPS)
 };
 
 const PREDICATES: Keywords = Keywords {
@@ -60,35 +60,35 @@ const SIZE_OF: Form = Form { results: &[one("result", INDEX)], ..Form::PURE };
 
 const BINARY: Form = Form {
     operands: &[one("lhs", INDEX), one("rhs", INDEX)],
-    text: Text::Template(" $lhs, $rhs#"),
+    text: Notation::Template(" $lhs, $rhs#"),
     ..SIZE_OF
 };
 
 const COMPARE: Form = Form {
     results: &[one("result", BOOL)],
-    properties: &[Property::required("pred", Kind::Keyword(&PREDICATES))],
-    text: Text::Template(" $pred($lhs, $rhs)#"),
+    properties: &[Property::required("pred", Content::Keyword(&PREDICATES))],
+    text: Notation::Template(" $pred($lhs, $rhs)#"),
     ..BINARY
 };
 
 const CAST: Form = Form {
     operands: &[one("input", INTEGER)],
     results: &[one("output", INTEGER)],
-    text: Text::Template(" $input# : &input to &output"),
+    text: Notation::Template(" $input# : &input to &output"),
     rule: Some(check_one_index),
     ..Form::PURE
 };
 
 const CONSTANT: Form = Form {
-    properties: &[Property::required("value", Kind::Int(Type::INDEX))],
-    text: Text::Template("# $value"),
+    properties: &[Property::required("value", Content::Int(Type::INDEX))],
+    text: Notation::Template("# $value"),
     name_result: Some(|ir, op, _, name| _ = write!(name, "idx{}", value(ir, op))),
     ..SIZE_OF
 };
 
 const BOOL_CONSTANT: Form = Form {
     results: COMPARE.results,
-    properties: &[Property::required("value", Kind::Int(Type::I1))],
+    properties: &[Property::required("value", Content::Int(Type::I1))],
     name_result: Some(|ir, op, _, name| _ = write!(name, "{}", value(ir, op) != 0)),
     ..CONSTANT
 };

@@ -1,5 +1,6 @@
 //! Attributes that are one keyword out of a list, or a set of them.
 
+use spirelet_form::Enumeration;
 use spirelet_ir::{
     Attr, AttrData, DialectId, Error, Ir, Op, OpKind, Parser, Printer, Result, Type,
 };
@@ -138,15 +139,27 @@ pub(crate) fn number(ir: &Ir, attr: Attr) -> Option<u32> {
 }
 
 impl Keywords {
-    pub fn attr(&self, ir: &mut Ir, value: u32) -> Attr {
+    fn word(&self, p: &mut Parser<'_>) -> Result<u32> {
+        let is_quoted = p.eat("\"");
+        let Some(&(_, value)) = self.cases.iter().find(|case| p.eat_keyword(case.0)) else {
+            return Err(p.expected(&self.describe()));
+        };
+        if is_quoted {
+            p.expect("\"")?;
+        }
+        Ok(value)
+    }
+}
+
+impl Enumeration for Keywords {
+    fn attr(&self, ir: &mut Ir, value: u32) -> Attr {
         match self.style {
             Style::Number(ty) => ir.int_attr(ty, value),
             _ => ir.intern_attr(AttrData::Enum { dialect: self.dialect, name: self.name, value }),
         }
     }
 
-    /// The number in `attr`, if it is an attribute of this kind.
-    pub fn value(&self, ir: &Ir, attr: Attr) -> Option<u32> {
+    fn value(&self, ir: &Ir, attr: Attr) -> Option<u32> {
         match *ir.attr_data(attr) {
             AttrData::Enum { dialect, name, value } => {
                 (dialect == self.dialect && name == self.name).then_some(value)
@@ -158,17 +171,16 @@ impl Keywords {
         }
     }
 
-    pub fn describe(&self) -> String {
+    fn describe(&self) -> String {
         let words: Vec<_> = self.cases.iter().map(|case| case.0).collect();
         format!("one of `{}`", words.join("`, `"))
     }
 
-    pub fn is_next(&self, p: &Parser<'_>) -> bool {
+    fn is_next(&self, p: &Parser<'_>) -> bool {
         self.cases.iter().any(|case| p.at_keyword(case.0))
     }
 
-    /// Reads the keyword as an op's custom form has it.
-    pub fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
+    fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
         let value = match self.style {
             _ if p.at("#") => return p.attr(),
             Style::Number(_) | Style::Bare => self.word(p)?,
@@ -178,19 +190,7 @@ impl Keywords {
         Ok(self.attr(p.ir, value))
     }
 
-    fn word(&self, p: &mut Parser<'_>) -> Result<u32> {
-        let is_quoted = p.eat("\"");
-        let Some(&(_, value)) = self.cases.iter().find(|case| p.eat_keyword(case.0)) else {
-            return Err(p.expected(&self.describe()));
-        };
-        if is_quoted {
-            p.expect("\"")?;
-        }
-        Ok(value)
-    }
-
-    /// Prints the keyword as an op's custom form has it.
-    pub fn print(&self, p: &mut Printer<'_>, value: u32) {
+    fn print(&self, p: &mut Printer<'_>, value: u32) {
         let word = self.cases.iter().find(|case| case.1 == value).map(|case| case.0);
         match (self.style, word) {
             (Style::Number(_) | Style::Bare, word) => p.text(word.unwrap_or_default()),

@@ -1,12 +1,13 @@
 //! The `math` dialect: elementary functions, and counts of bits.
 
+use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::{Form, Notation, one};
 use spirelet_ir::{Dialect, DialectId};
 
 use crate::arith::{FAST_MATH, FLOAT_BINARY, FLOAT_UNARY, INT_BINARY, ROUNDING_MODE};
-use crate::form::TypeRule::{BoolsOf, Same};
-use crate::form::classes::{FLOATS, INTS_OR_INDICES};
-use crate::form::{Form, Text, name_by_slot, one};
+use crate::classes::{FLOATS, INTS_OR_INDICES};
 use crate::shapes::{agree, operand_type};
+use crate::table::name_by_slot;
 
 ops! {
     Math "math":
@@ -58,11 +59,11 @@ ops! {
     Trunc "trunc" FLOAT_UNARY,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Math, "math", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Math, "math", &OPS);
 
 const INT_UNARY: Form = Form {
     operands: FLOAT_UNARY.operands,
-    text: Text::Template(" $operand# : &result"),
+    text: Notation::Template(" $operand# : &result"),
     ..INT_BINARY
 };
 
@@ -72,21 +73,21 @@ const CLAMP: Form = Form {
         one("min", Same("result")),
         one("max", Same("result")),
     ],
-    text: Text::Template(" $value to [$min, $max]{ fastmath$fastmath}# : &result"),
+    text: Notation::Template(" $value to [$min, $max]{ fastmath$fastmath}# : &result"),
     ..FLOAT_UNARY
 };
 
 const FMA: Form = Form {
     operands: &[one("a", Same("result")), one("b", Same("result")), one("c", Same("result"))],
     properties: &[FAST_MATH, ROUNDING_MODE],
-    text: Text::Template(" $a, $b, $c{ $roundingmode}{ fastmath$fastmath}# : &result"),
+    text: Notation::Template(" $a, $b, $c{ $roundingmode}{ fastmath$fastmath}# : &result"),
     ..FLOAT_UNARY
 };
 
 const INT_POWER: Form = Form {
     operands: &[one("lhs", FLOATS), one("rhs", INTS_OR_INDICES)],
     results: &[one("result", Same("lhs"))],
-    text: Text::Template(" $lhs, $rhs{ fastmath$fastmath}# : &lhs, &rhs"),
+    text: Notation::Template(" $lhs, $rhs{ fastmath$fastmath}# : &lhs, &rhs"),
     rule: Some(|ir, op| {
         let fits = agree(ir, operand_type(ir, op, 0), operand_type(ir, op, 1));
         require!(fits, ir, op, "needs a base and an exponent of the same shape");
@@ -98,13 +99,13 @@ const INT_POWER: Form = Form {
 const CLASSIFY: Form = Form {
     operands: &[one("operand", FLOATS)],
     results: &[one("result", BoolsOf("operand"))],
-    text: Text::Template(" $operand# : &operand"),
+    text: Notation::Template(" $operand# : &operand"),
     ..FLOAT_UNARY
 };
 
 const SINCOS: Form = Form {
     results: &[one("sin", Same("operand")), one("cos", Same("operand"))],
-    text: Text::Template(" $operand{ fastmath$fastmath}# : &operand"),
+    text: Notation::Template(" $operand{ fastmath$fastmath}# : &operand"),
     name_result: Some(name_by_slot),
     ..CLASSIFY
 };

@@ -1,5 +1,6 @@
 //! Questions about shaped types that the rules of several dialects ask.
 
+pub(crate) use spirelet_form::{extents_agree as compatible, shapes_agree as agree};
 use spirelet_ir::{Extent, Ir, Op, Result, Type, TypeData};
 
 use crate::gpu::MmaMatrix;
@@ -46,26 +47,6 @@ pub(crate) fn extents(ir: &Ir, ty: Type) -> Option<&[Extent]> {
 /// The rank of a memref or tensor, and 0 for any other type.
 pub(crate) fn rank(ir: &Ir, ty: Type) -> usize {
     extents(ir, ty).map_or(0, <[Extent]>::len)
-}
-
-/// Whether two lists of extents can be equal at run time.
-pub(crate) fn compatible(a: &[Extent], b: &[Extent]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_none() || b.is_none() || a == b)
-}
-
-/// Whether two types are both scalars, or the same kind of container with shapes that can match.
-pub(crate) fn agree(ir: &Ir, a: Type, b: Type) -> bool {
-    use TypeData::{MemRef, Tensor, Vector};
-    match (ir.type_data(a), ir.type_data(b)) {
-        (Vector { shape, scalable, .. }, Vector { shape: other, scalable: other_scalable, .. }) => {
-            shape == other && scalable == other_scalable
-        }
-        (Tensor { shape: a, .. }, Tensor { shape: b, .. })
-        | (MemRef { shape: a, .. }, MemRef { shape: b, .. }) => {
-            a.as_ref().zip(b.as_ref()).is_none_or(|(a, b)| compatible(a, b))
-        }
-        _ => ir.element_type(a) == a && ir.element_type(b) == b,
-    }
 }
 
 /// Checks that `count` indices are one for each dimension of a memref or tensor.

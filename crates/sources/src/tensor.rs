@@ -1,15 +1,16 @@
 //! The `tensor` dialect: arrays that are values.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{Form, Notation, many, one};
 use spirelet_ir::{Dialect, DialectId};
 
-use crate::form::TypeRule::{ElementOf, Same};
-use crate::form::classes::{ANY_TENSOR, INDEX, TENSOR};
-use crate::form::{Form, Text, many, name_by_op, name_by_slot, one};
+use crate::classes::{ANY_TENSOR, INDEX, TENSOR, element_of};
 use crate::memref;
 use crate::shapes::{
     agree, cast_types, check_cast, check_dynamic_sizes, check_element_count, check_indices,
     check_same_element,
 };
+use crate::table::{name_by_op, name_by_slot};
 
 ops! {
     Tensor "tensor":
@@ -22,7 +23,7 @@ ops! {
     Splat "splat" SPLAT,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Tensor, "tensor", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Tensor, "tensor", &OPS);
 
 const CAST: Form = Form {
     operands: &[one("source", ANY_TENSOR)],
@@ -41,37 +42,37 @@ const DIM: Form =
 const EMPTY: Form = Form {
     operands: &[many("dynamicSizes", INDEX)],
     results: &[one("result", TENSOR)],
-    text: Text::Template("($dynamicSizes)# : &result"),
+    text: Notation::Template("($dynamicSizes)# : &result"),
     rule: Some(|ir, op| check_dynamic_sizes(ir, op, "dynamicSizes")),
     ..Form::PURE
 };
 
 const SPLAT: Form = Form {
-    operands: &[one("input", ElementOf("result")), many("dynamicSizes", INDEX)],
-    text: Text::Template(" $input{[$dynamicSizes]}# : &result"),
+    operands: &[one("input", element_of("result")), many("dynamicSizes", INDEX)],
+    text: Notation::Template(" $input{[$dynamicSizes]}# : &result"),
     name_result: Some(name_by_op),
     ..EMPTY
 };
 
 const FROM_ELEMENTS: Form = Form {
-    operands: &[many("elements", ElementOf("result"))],
-    text: Text::Template("{ $elements}# : &result"),
+    operands: &[many("elements", element_of("result"))],
+    text: Notation::Template("{ $elements}# : &result"),
     rule: Some(check_element_count),
     ..SPLAT
 };
 
 const EXTRACT: Form = Form {
     operands: &[one("tensor", TENSOR), many("indices", INDEX)],
-    results: &[one("extracted", ElementOf("tensor"))],
-    text: Text::Template(" $tensor[$indices]# : &tensor"),
+    results: &[one("extracted", element_of("tensor"))],
+    text: Notation::Template(" $tensor[$indices]# : &tensor"),
     rule: Some(check_indices),
     name_result: Some(name_by_slot),
     ..Form::PURE
 };
 
 const INSERT: Form = Form {
-    operands: &[one("scalar", ElementOf("dest")), one("dest", TENSOR), many("indices", INDEX)],
+    operands: &[one("scalar", element_of("dest")), one("dest", TENSOR), many("indices", INDEX)],
     results: &[one("inserted", Same("dest"))],
-    text: Text::Template(" $scalar into $dest[$indices]# : &dest"),
+    text: Notation::Template(" $scalar into $dest[$indices]# : &dest"),
     ..EXTRACT
 };

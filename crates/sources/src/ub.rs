@@ -1,11 +1,10 @@
 //! The `ub` dialect: values and paths that a program promises not to depend on.
 
+use spirelet_form::{ANY, Content, Form, Notation, Property, one};
 use spirelet_ir::{
     Attr, AttrData, Dialect, DialectId, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax,
 };
 
-use crate::form::classes::ANY;
-use crate::form::{Form, Kind, Property, Text, one};
 use crate::shapes::result_type;
 
 ops! {
@@ -20,15 +19,15 @@ pub(crate) static DIALECT: Dialect = Dialect {
         _ => Err(Error::new(format!("expected `#ub.poison`, found `#ub.{name}`"))),
     }),
     print_attr: Some(|p, _| _ = p.text("#ub.poison")),
-    ..Dialect::new(DialectId::Ub, "ub", OPS)
+    ..Dialect::new(DialectId::Ub, "ub", &OPS)
 };
 
 const UNREACHABLE: Form = Form::EMPTY;
 
 const POISON: Form = Form {
     results: &[one("result", ANY)],
-    properties: &[Property::optional("value", Kind::Other("`#ub.poison`", is_poison))],
-    text: Text::Custom(&Syntax { parse: parse_poison, print: print_poison }),
+    properties: &[Property::optional("value", Content::Other("`#ub.poison`", is_poison))],
+    text: Notation::Custom(&Syntax { parse: parse_poison, print: print_poison }),
     ..Form::PURE
 };
 

@@ -1,67 +1,63 @@
 //! Building composites, and reaching into them.
 
-use spirelet_grammar::Opcode;
-use spirelet_ir::{Attr as Attribute, Use};
-
 use super::vocabulary::*;
 use crate::attrs::as_u32;
-use crate::types::{self, as_cooperative_matrix, member_count, member_type};
+use crate::types::{as_cooperative_matrix, member_count, member_type};
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::CompositeConstruct])
-        .takes(&[many("constituent", VALUE)])
-        .gives(COMPOSITE, Free)
-        .written(&[Rest(" ", ""), Dict, COLON, Signature])
-        .rule(check_construct),
-    family(&[op::CompositeExtract])
-        .takes(&[one("composite", COMPOSITE)])
-        .gives(VALUE, Free)
-        .with(&[INDICES])
-        .written_by(parse_extract, print_extract)
-        .rule(|it| check_part(it, "its result", it.ty(0), it.result())),
-    family(&[op::CompositeInsert])
-        .takes(&[one("object", VALUE), one("composite", COMPOSITE)])
-        .gives(COMPOSITE, Same(1))
-        .with(&[INDICES])
-        .written_by(parse_insert, print_insert)
-        .rule(|it| check_part(it, "its object", it.ty(1), it.ty(0))),
-    family(&[op::VectorExtractDynamic])
-        .takes(&[one("vector", VECTOR), one("index", INT)])
-        .gives(SCALAR, Component(0))
-        .written(&[
-            SPACE, Operand(0), Text("["), Operand(1), Text("]"), Dict, COLON, TypeOf(0), COMMA,
-            TypeOf(1),
-        ]),
-    family(&[op::VectorInsertDynamic])
-        .takes(&[
-            one("vector", VECTOR),
-            one("component", SCALAR).tied(Component(0)),
-            one("index", INT),
-        ])
-        .gives(VECTOR, Same(0))
-        .written(&[
-            SPACE, Operand(1), COMMA, Operand(0), Text("["), Operand(2), Text("]"), Dict, COLON,
-            TypeOf(0), COMMA, TypeOf(2),
-        ]),
-    family(&[op::VectorShuffle])
-        .takes(&[one("first vector", VECTOR), one("second vector", VECTOR).tied(MadeOf(0))])
-        .gives(VECTOR, MadeOf(0))
-        .with(&[COMPONENTS])
-        .written(&[
-            Dict, SPACE, Attr(&COMPONENTS), SPACE, Operand(0), COMMA, Operand(1), COLON, TypeOf(0),
-            COMMA, TypeOf(1), ARROW, ResultType,
-        ])
-        .rule(check_shuffle),
+    family(&[op::CompositeConstruct], Form {
+        operands: &[many("constituents", VALUE)],
+        results: &[one("result", COMPOSITE)],
+        text: Template("{ $constituents}# : ~"),
+        rule: rule!(check_construct),
+        ..Form::EMPTY
+    }),
+    family(&[op::CompositeExtract], Form {
+        operands: &[one("composite", COMPOSITE)],
+        results: &[one("result", VALUE)],
+        properties: &[INDICES],
+        text: Custom(&Syntax { parse: parse_extract, print: print_extract }),
+        rule: rule!(|it| check_part(it, "its result", it.ty(0), it.result())),
+        ..Form::EMPTY
+    }),
+    family(&[op::CompositeInsert], Form {
+        operands: &[one("object", VALUE), one("composite", COMPOSITE)],
+        results: &[one("result", Same("composite"))],
+        properties: &[INDICES],
+        text: Template(" $object, $composite$indices : &object into &composite"),
+        rule: rule!(|it| check_part(it, "its object", it.ty(1), it.ty(0))),
+        ..Form::EMPTY
+    }),
+    family(&[op::VectorExtractDynamic], Form {
+        operands: &[one("vector", VECTOR), one("index", INT)],
+        results: &[one("result", PartOf(COMPONENT, "vector"))],
+        text: Template(" $vector[$index]# : &vector, &index"),
+        ..Form::EMPTY
+    }),
+    family(&[op::VectorInsertDynamic], Form {
+        operands: &[one("vector", VECTOR), one("component", PartOf(COMPONENT, "vector")), one("index", INT)],
+        results: &[one("result", Same("vector"))],
+        text: Template(" $component, $vector[$index]# : &vector, &index"),
+        ..Form::EMPTY
+    }),
+    family(&[op::VectorShuffle], Form {
+        operands: &[one("lhs", VECTOR), one("rhs", VECTOR)],
+        results: &[one("result", VECTOR)],
+        properties: &[COMPONENTS],
+        text: Template("# $components $lhs, $rhs : &lhs, &rhs -> &result"),
+        rule: rule!(check_shuffle),
+        ..Form::EMPTY
+    }),
 ];
 
-const INDICES: Property = required("indices", property::NUMBERS);
-const COMPONENTS: Property = INDICES.named("components");
+const INDICES: Property = Property::required("indices", WORDS);
+const COMPONENTS: Property = Property::required("components", WORDS);
 
 /// A shuffle's component that comes from neither vector.
 const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
-fn literals(ir: &Ir, list: Option<Attribute>) -> impl Iterator<Item = u32> + Clone {
+fn literals(ir: &Ir, list: Option<Attr>) -> impl Iterator<Item = u32> + Clone {
     list.and_then(|list| ir.as_array(list))
         .unwrap_or_default()
         .iter()
@@ -88,69 +84,34 @@ pub(super) fn select_any(ir: &Ir, composite: Type, index: u32) -> Result<Type, S
         .ok_or_else(|| format!("`{}` has no parts to index", ir.type_text(composite)))
 }
 
-fn part_type(ir: &Ir, composite: Type, indices: Option<Attribute>) -> Result<Type, String> {
+fn part_type(ir: &Ir, composite: Type, indices: Option<Attr>) -> Result<Type, String> {
     let mut indices = literals(ir, indices).peekable();
     indices.peek().ok_or("there must be at least one index")?;
     indices.try_fold(composite, |ty, index| select(ir, ty, index))
 }
 
-/// A tensor's parts are tensors of a lower rank, which MLIR does not model.
-fn is_tensor(ir: &Ir, ty: Type) -> bool {
-    types::as_other(ir, ty, Opcode::TypeTensorARM).is_some()
-}
-
 fn check_part(it: Subject<'_>, what: &str, composite: Type, found: Type) -> Result<()> {
     match part_type(it.ir, composite, it.ir.attr(it.op, INDICES.name)) {
+        // A tensor's parts are tensors of a lower rank, which MLIR does not model.
         _ if is_tensor(it.ir, composite) => Ok(()),
         Ok(part) => it.needs_type(what, part, found),
         Err(why) => Err(it.error(format!("has wrong indices: {why}"))),
     }
 }
 
-/// Reads `%composite[0 : i32] :`.
-fn parse_indexed<'a>(p: &mut Parser<'a>, state: &mut OpState) -> Result<(Use<'a>, Attribute)> {
-    let indexed = (p.operand()?, read_property(p, state, &INDICES)?);
-    p.expect(":").map(|()| indexed)
-}
-
-fn print_indexed<'p, 'a>(p: &'p mut Printer<'a>, op: Op) -> Option<&'p mut Printer<'a>> {
-    let ir = p.ir;
-    has_only(ir, op, &[INDICES.name])?;
-    Some(p.value(*ir.operands(op).last()?).attr(INDICES.get(ir, op)?).text(" : "))
-}
-
+/// Reads `%composite[0 : i32] : vector<2xf32>`.
 fn parse_extract(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let ((composite, indices), ty) = (parse_indexed(p, state)?, p.ty()?);
+    let (composite, indices, ty) = (p.operand()?, INDICES.parse(p, state)?, p.colon_type()?);
     state.operands.push(p.resolve(composite, ty)?);
     state.results.push(part_type(p.ir, ty, Some(indices)).map_err(Error::new)?);
     Ok(())
 }
 
 fn print_extract(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let (ir, composite) = (p.ir, p.ir.operand_types(op).next()?);
-    let part = part_type(ir, composite, ir.attr(op, INDICES.name)).ok();
-    part.filter(|_| part == ir.result_type(op))?;
-    print_indexed(p.text(" "), op)?.ty(composite);
-    Some(())
-}
-
-/// Reads `%object, %composite[0 : i32] : f32 into vector<2xf32>`.
-fn parse_insert(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let object = p.operand()?;
-    p.expect(",")?;
-    let ((composite, _), object_type) = (parse_indexed(p, state)?, p.ty()?);
-    p.expect_keyword("into")?;
-    let ty = p.ty()?;
-    state.operands.extend([p.resolve(object, object_type)?, p.resolve(composite, ty)?]);
-    state.results.push(ty);
-    Ok(())
-}
-
-fn print_insert(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let (ir, [object, composite]) = (p.ir, p.ir.operands_exactly(op)?);
-    let ty = ir.result_type(op).filter(|&ty| ty == ir.type_of(composite))?;
-    print_indexed(p.text(" ").value(object).text(", "), op)?;
-    p.ty(ir.type_of(object)).text(" into ").ty(ty);
+    let (ir, [composite], indices) = (p.ir, p.ir.operands_exactly(op)?, INDICES.get(p.ir, op)?);
+    let part = part_type(ir, ir.type_of(composite), Some(indices)).ok();
+    has_only(ir, op, &[INDICES.name]).filter(|()| part == ir.result_type(op))?;
+    p.text(" ").value(composite).attr(indices).text(" : ").ty(ir.type_of(composite));
     Some(())
 }
 
@@ -197,6 +158,9 @@ fn check_count(it: Subject<'_>, composite: Type, wanted: u32, found: usize) -> R
 
 fn check_shuffle(it: Subject<'_>) -> Result<()> {
     let ir = it.ir;
+    for other in [it.ty(1), it.result()] {
+        it.needs_type("all components", lane(ir, it.ty(0)), lane(ir, other))?;
+    }
     let mut components = literals(ir, ir.attr(it.op, COMPONENTS.name));
     check_count(it, it.result(), lanes(ir, it.result()), components.clone().count())?;
     let total = lanes(ir, it.ty(0)).saturating_add(lanes(ir, it.ty(1)));

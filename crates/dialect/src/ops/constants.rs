@@ -1,29 +1,34 @@
 //! Constants.
 
 use spirelet_grammar::Class as Section;
-use spirelet_ir::{Attr as Attribute, AttrData, SpirvType, TypeData, Value};
+use spirelet_ir::{AttrData, SpirvType, TypeData, Value};
 
 use super::vocabulary::*;
 use crate::instruction_of;
 use crate::types::{member_count, member_type};
-use property::ANYTHING;
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::Undef]).gives(VALUE, Free).written(NULLARY),
-    Family { namer: Some(name_constant), ..family(&[op::Constant]) }
-        .gives(VALUE, Free)
-        .with(&[CONTENT])
-        .written_by(parse_constant, print_constant)
-        .rule(|it| CONTENT.get(it.ir, it.op).map_or(Ok(()), |value| check_value(it, value, it.result()))),
-    family(&[op::ConstantCompositeReplicateEXT])
-        .gives(COMPOSITE, Free)
-        .with(&[CONTENT])
-        .written(&[Text(" ["), Attr(&CONTENT), Text("]"), COLON, ResultType, Dict])
-        .rule(check_replicated),
+    family(&[op::Undef], NULLARY),
+    family(&[op::Constant], Form {
+        properties: &[CONTENT],
+        text: Custom(&Syntax { parse: parse_constant, print: print_constant }),
+        rule: rule!(|it| CONTENT.get(it.ir, it.op).map_or(Ok(()), |value| check_value(it, value, it.result()))),
+        name_result: Some(name_constant),
+        ..NULLARY
+    }),
+    family(&[op::ConstantCompositeReplicateEXT], Form {
+        results: &[one("result", COMPOSITE)],
+        properties: &[CONTENT],
+        text: Template(" [$value] : &result#"),
+        rule: rule!(check_replicated),
+        ..NULLARY
+    }),
 ];
 
-const CONTENT: Property = required("value", ANYTHING);
+const NULLARY: Form =
+    Form { results: &[one("result", VALUE)], text: Template("# : &result"), ..Form::EMPTY };
+const CONTENT: Property = Property::required("value", Content::ANYTHING);
 
 /// Whether a value is known before the program runs.
 pub(super) fn is_constant(ir: &Ir, value: Value) -> bool {
@@ -36,12 +41,12 @@ pub(super) fn is_constant(ir: &Ir, value: Value) -> bool {
 }
 
 /// The type that a constant has with no `: type` after its value.
-fn own_type(ir: &Ir, value: Attribute) -> Option<Type> {
+fn own_type(ir: &Ir, value: Attr) -> Option<Type> {
     ir.attr_type(value).filter(|&ty| !matches!(ir.type_data(ty), TypeData::Tensor { .. }))
 }
 
 fn parse_constant(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let value = read_property(p, state, &CONTENT)?;
+    let value = CONTENT.parse(p, state)?;
     state.results.push(match own_type(p.ir, value) {
         Some(ty) if !p.at(":") => ty,
         _ => p.colon_type()?,
@@ -90,7 +95,7 @@ fn array_element(ir: &Ir, ty: Type) -> Option<Type> {
     }
 }
 
-fn check_value(it: Subject<'_>, value: Attribute, ty: Type) -> Result<()> {
+fn check_value(it: Subject<'_>, value: Attr, ty: Type) -> Result<()> {
     let ir = it.ir;
     match (ir.attr_data(value), array_element(ir, ty)) {
         (AttrData::Array(items), Some(element)) => {

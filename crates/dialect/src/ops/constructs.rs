@@ -6,21 +6,31 @@ use spirelet_ir::{Block, OpKind};
 use super::vocabulary::*;
 use crate::enums::{self, PrintEnum};
 
+#[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    CONSTRUCT.of(&[op::mlir::Selection]).with(&[SELECTION_CONTROL]).region(check_selection),
-    CONSTRUCT.of(&[op::mlir::Loop]).with(&[LOOP_CONTROL]).region(check_loop),
-    family(&[op::mlir::Merge])
-        .takes(&[many("operand", ANY)])
-        .inside(Home::Parent(&[op::mlir::Selection, op::mlir::Loop]))
-        .written(LIST),
+    family(&[op::mlir::Selection], SELECTION),
+    family(&[op::mlir::Loop], Form { properties: &[LOOP_CONTROL], region_rule: Some(check_loop), ..SELECTION }),
+    family(&[op::mlir::Merge], Form {
+        traits: Form::EMPTY.traits,
+        home: Home::Parent(&[op::mlir::Selection, op::mlir::Loop]),
+        ..Form::YIELD
+    }),
 ];
 
-const SELECTION_CONTROL: Property = enumerated("selection_control", OperandKind::SelectionControl);
-const LOOP_CONTROL: Property = enumerated("loop_control", OperandKind::LoopControl);
+const SELECTION_CONTROL: Property =
+    Property::required("selection_control", Keyword(&Angled(OperandKind::SelectionControl)));
+const LOOP_CONTROL: Property =
+    Property::required("loop_control", Keyword(&Angled(OperandKind::LoopControl)));
 
-const CONSTRUCT: Family = Family { result: Some(many("result", ANY)), ..family(&[]) }
-    .inside(Home::Function)
-    .written_by(parse_construct, print_construct);
+const SELECTION: Form = Form {
+    results: &[many("results", ANY)],
+    properties: &[SELECTION_CONTROL],
+    regions: (1, 1),
+    home: Home::Function,
+    text: Custom(&Syntax { parse: parse_construct, print: print_construct }),
+    region_rule: Some(check_selection),
+    ..Form::EMPTY
+};
 
 fn control(kind: OpKind) -> (&'static str, OperandKind) {
     match kind {

@@ -9,53 +9,59 @@ use super::memory::check_alignment;
 use super::vocabulary::*;
 use crate::enums;
 use crate::types::{as_cooperative_matrix, is_scalar, pointee};
-use property::{ALIGNMENT, Content};
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::CooperativeMatrixLengthKHR])
-        .gives(INT32, Int32)
-        .with(&[MEASURED])
-        .written(&[Dict, COLON, Attr(&MEASURED)]),
-    family(&[op::CooperativeMatrixLoadKHR])
-        .takes(&[one("pointer", POINTER), one("stride", INT)])
-        .gives(COOPERATIVE, Free)
-        .with(&[LAYOUT, ACCESS, ALIGNMENT])
-        .written(&[
-            SPACE, Operand(0), COMMA, Operand(1), COMMA, Attr(&LAYOUT), Optional(&ACCESS),
-            Optional(&ALIGNMENT), Dict, COLON, TypeOf(0), COMMA, TypeOf(1), ARROW, ResultType,
-        ])
-        .rule(|it| check_transfer(it, MemoryAccess::MakePointerAvailable)),
-    family(&[op::CooperativeMatrixStoreKHR])
-        .takes(&[one("pointer", POINTER), one("matrix", COOPERATIVE), one("stride", INT)])
-        .with(&[LAYOUT, ACCESS, ALIGNMENT])
-        .written(&[
-            SPACE, Operand(0), COMMA, Operand(1), COMMA, Operand(2), COMMA, Attr(&LAYOUT),
-            Optional(&ACCESS), Optional(&ALIGNMENT), Dict, COLON, TypeOf(0), COMMA, TypeOf(1),
-            COMMA, TypeOf(2),
-        ])
-        .rule(|it| check_transfer(it, MemoryAccess::MakePointerVisible)),
-    family(&[op::CooperativeMatrixMulAddKHR])
-        .takes(&[one("A", COOPERATIVE), one("B", COOPERATIVE), one("C", COOPERATIVE)])
-        .gives(COOPERATIVE, Shaped(2))
-        .with(&[SIGNS])
-        .written(&[
-            SPACE, Operand(0), COMMA, Operand(1), COMMA, Operand(2), Optional(&SIGNS), Dict, COLON,
-            TypeOf(0), COMMA, TypeOf(1), ARROW, TypeOf(2),
-        ])
-        .rule(check_multiply_add),
+    family(&[op::CooperativeMatrixLengthKHR], Form {
+        results: &[one("result", Is(Type::I32)).usually()],
+        properties: &[MEASURED],
+        text: Template("# : $cooperative_matrix_type"),
+        ..Form::EMPTY
+    }),
+    family(&[op::CooperativeMatrixLoadKHR], LOAD),
+    family(&[op::CooperativeMatrixStoreKHR], Form {
+        operands: &[one("pointer", POINTER), one("matrix", COOPERATIVE), one("stride", INT)],
+        results: &[],
+        text: Template(
+            " $pointer, $matrix, $stride, $matrix_layout{, $memory_operand}{, $alignment}# \
+             : &pointer, &matrix, &stride",
+        ),
+        rule: rule!(|it| check_transfer(it, MemoryAccess::MakePointerVisible)),
+        ..LOAD
+    }),
+    family(&[op::CooperativeMatrixMulAddKHR], Form {
+        operands: &[one("a", COOPERATIVE), one("b", COOPERATIVE), one("c", COOPERATIVE)],
+        results: &[like("result", "c")],
+        properties: &[SIGNS],
+        text: Template(" $a, $b, $c{, $matrix_operands}# : &a, &b -> &c"),
+        rule: rule!(check_multiply_add),
+        ..Form::EMPTY
+    }),
 ];
 
-const LAYOUT: Property = enumerated("matrix_layout", OperandKind::CooperativeMatrixLayout);
-const ACCESS: Property = enumerated("memory_operand", OperandKind::MemoryAccess).optional();
+const LAYOUT: Property =
+    Property::required("matrix_layout", Keyword(&Angled(OperandKind::CooperativeMatrixLayout)));
+const ACCESS: Property = Property::optional("memory_operand", Keyword(&Angled(MemoryAccess::KIND)));
 const SIGNS: Property =
-    enumerated("matrix_operands", OperandKind::CooperativeMatrixOperands).optional();
-const MEASURED: Property = required(
+    Property::optional("matrix_operands", Keyword(&Angled(CooperativeMatrixOperands::KIND)));
+const MEASURED: Property = Property::required(
     "cooperative_matrix_type",
     Content::Other("a cooperative matrix type", |ir, it| {
         ir.as_type(it).is_some_and(|ty| as_cooperative_matrix(ir, ty).is_some())
     }),
 );
+
+const LOAD: Form = Form {
+    operands: &[one("pointer", POINTER), one("stride", INT)],
+    results: &[one("result", COOPERATIVE)],
+    properties: &[LAYOUT, ACCESS, ALIGNMENT],
+    text: Template(
+        " $pointer, $stride, $matrix_layout{, $memory_operand}{, $alignment}# \
+         : &pointer, &stride -> &result",
+    ),
+    rule: rule!(|it| check_transfer(it, MemoryAccess::MakePointerAvailable)),
+    ..Form::EMPTY
+};
 
 fn check_transfer(it: Subject<'_>, forbidden: MemoryAccess) -> Result<()> {
     let ir = it.ir;

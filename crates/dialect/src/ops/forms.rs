@@ -1,25 +1,60 @@
-//! The forms that families of several topics share.
+//! The forms and properties that families of several topics share.
 
-use crate::family::form::Piece::{self, *};
-use crate::family::form::{ARROW, COLON, COMMA, SPACE};
+use spirelet_form::Notation::Template;
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{ANY, Content, Form, Property, ValueSlot, one};
+use spirelet_grammar::OperandKind;
+use spirelet_ir::Ir;
 
-/// `: f32`, the result's type.
-pub(super) const NULLARY: &[Piece] = &[Dict, COLON, ResultType];
-/// `%a : f32`.
-pub(super) const UNARY: &[Piece] = &[SPACE, Operand(0), Dict, COLON, TypeOf(0)];
-/// `%a : f32`, with the dictionary after the type.
-pub(super) const UNARY_DICT_LAST: &[Piece] = &[SPACE, Operand(0), COLON, TypeOf(0), Dict];
-/// `%a : f32 -> i32`.
-pub(super) const UNARY_ARROW: &[Piece] =
-    &[SPACE, Operand(0), Dict, COLON, TypeOf(0), ARROW, ResultType];
-/// `%a, %b : f32`.
-pub(super) const BINARY: &[Piece] = &[SPACE, Operand(0), COMMA, Operand(1), Dict, COLON, TypeOf(0)];
-/// `%a, %b : f32, i32`.
-pub(super) const BINARY_TYPED: &[Piece] =
-    &[SPACE, Operand(0), COMMA, Operand(1), Dict, COLON, TypeOf(0), COMMA, TypeOf(1)];
-/// `%a, %b : f32, i32 -> f32`.
-pub(super) const BINARY_ARROW: &[Piece] = &[
-    SPACE, Operand(0), COMMA, Operand(1), Dict, COLON, TypeOf(0), COMMA, TypeOf(1), ARROW, ResultType,
-];
-/// `%a, %b : i32, f32`, for any number of operands.
-pub(super) const LIST: &[Piece] = &[Dict, Rest(" ", ""), RestTypes(" : ")];
+use crate::attrs::as_u32;
+use crate::enums::Angled;
+
+/// A slot whose type the custom form shares with another. The op's type rule says what is valid.
+pub(super) const fn like(name: &'static str, other: &'static str) -> ValueSlot {
+    one(name, Same(other)).usually()
+}
+
+/// One result, whose type is written.
+pub(super) const RESULT: &[ValueSlot] = &[one("result", ANY)];
+
+pub(super) const UNARY: Form = Form {
+    operands: &[one("operand", ANY)],
+    results: &[like("result", "operand")],
+    text: Template(" $operand# : &operand"),
+    ..Form::EMPTY
+};
+
+pub(super) const UNARY_DICT_LAST: Form = Form { text: Template(" $operand : &operand#"), ..UNARY };
+
+pub(super) const UNARY_ARROW: Form =
+    Form { results: RESULT, text: Template(" $operand# : &operand -> &result"), ..UNARY };
+
+pub(super) const BINARY: Form = Form {
+    operands: &[one("lhs", ANY), like("rhs", "lhs")],
+    results: &[like("result", "lhs")],
+    text: Template(" $lhs, $rhs# : &lhs"),
+    ..Form::EMPTY
+};
+
+pub(super) const BINARY_TYPED: Form = Form {
+    operands: &[one("lhs", ANY), one("rhs", ANY)],
+    text: Template(" $lhs, $rhs# : &lhs, &rhs"),
+    ..BINARY
+};
+
+pub(super) const BINARY_ARROW: Form = Form {
+    results: RESULT,
+    text: Template(" $lhs, $rhs# : &lhs, &rhs -> &result"),
+    ..BINARY_TYPED
+};
+
+pub(super) const WORD: Content = Content::Int(spirelet_ir::Type::I32);
+pub(super) const WORDS: Content =
+    Content::Other("a list such as `[0 : i32]`", |ir, it| Content::is_list(ir, it, as_u32));
+pub(super) const SYMBOL: Content = Content::Other("a symbol", |ir, it| ir.as_symbol(it).is_some());
+pub(super) const SYMBOLS: Content =
+    Content::Other("a list of symbols", |ir, it| Content::is_list(ir, it, Ir::as_symbol));
+
+pub(super) const SCOPES: Content = Content::Keyword(&Angled(OperandKind::Scope));
+pub(super) const EXECUTION_SCOPE: Property = Property::required("execution_scope", SCOPES);
+pub(super) const ALIGNMENT: Property = Property::optional("alignment", WORD);

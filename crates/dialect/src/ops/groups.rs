@@ -1,6 +1,6 @@
 //! Operations across the invocations of a workgroup or subgroup, and the stage-specific ones.
 
-use spirelet_grammar::{GroupOperation, OperandKind, Scope, StorageClass, Version};
+use spirelet_grammar::{GroupOperation, Scope, StorageClass, Version};
 
 use super::constants::is_constant;
 use super::memory::{parse_class, pointer_parts};
@@ -8,148 +8,129 @@ use super::modules::version;
 use super::vocabulary::*;
 use crate::enums::PrintEnum;
 use crate::types::{pointee, storage_class};
-use property::EXECUTION_SCOPE;
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    UNIFORM_REDUCTION
-        .of(&[op::GroupFAdd, op::GroupFMax, op::GroupFMin, op::GroupFMulKHR])
-        .takes(&[one("value", FLOATS)]),
-    UNIFORM_REDUCTION
-        .of(&[
-            op::GroupIAdd, op::GroupIMulKHR, op::GroupSMax, op::GroupSMin, op::GroupUMax,
-            op::GroupUMin,
-        ])
-        .takes(&[one("value", INTS)]),
-    REDUCTION
-        .of(&[
-            op::GroupNonUniformIAdd, op::GroupNonUniformIMul, op::GroupNonUniformSMax,
-            op::GroupNonUniformSMin, op::GroupNonUniformUMax, op::GroupNonUniformUMin,
-            op::GroupNonUniformBitwiseAnd, op::GroupNonUniformBitwiseOr,
-            op::GroupNonUniformBitwiseXor,
-        ])
-        .takes(&[one("value", INTS), CLUSTER]),
-    REDUCTION
-        .of(&[
-            op::GroupNonUniformFAdd, op::GroupNonUniformFMul, op::GroupNonUniformFMax,
-            op::GroupNonUniformFMin,
-        ])
-        .takes(&[one("value", FLOATS), CLUSTER]),
-    REDUCTION
-        .of(&[
-            op::GroupNonUniformLogicalAnd, op::GroupNonUniformLogicalOr,
-            op::GroupNonUniformLogicalXor,
-        ])
-        .takes(&[one("value", BOOLS), CLUSTER]),
-    EXCHANGE.of(&[op::GroupBroadcast])
-        .takes(&[one("value", VALUE), one("local id", INTS)])
-        .rule(|it| {
+    family(&[
+        op::GroupFAdd, op::GroupFMax, op::GroupFMin, op::GroupFMulKHR, op::GroupIAdd,
+        op::GroupIMulKHR, op::GroupSMax, op::GroupSMin, op::GroupUMax, op::GroupUMin,
+    ], REDUCTION),
+    family(&[
+        op::GroupNonUniformIAdd, op::GroupNonUniformIMul, op::GroupNonUniformSMax,
+        op::GroupNonUniformSMin, op::GroupNonUniformUMax, op::GroupNonUniformUMin,
+        op::GroupNonUniformFAdd, op::GroupNonUniformFMul, op::GroupNonUniformFMax,
+        op::GroupNonUniformFMin, op::GroupNonUniformBitwiseAnd, op::GroupNonUniformBitwiseOr,
+        op::GroupNonUniformBitwiseXor, op::GroupNonUniformLogicalAnd, op::GroupNonUniformLogicalOr,
+        op::GroupNonUniformLogicalXor,
+    ], Form {
+        // A partitioned operation has a ballot in place of the size.
+        operands: &[one("value", ANY), optional("size", INTS)],
+        results: RESULT,
+        text: Template(
+            " $execution_scope $group_operation $value{ cluster_size($size)}# \
+             : &value{, &size} -> &result",
+        ),
+        rule: rule!(check_reduction),
+        ..REDUCTION
+    }),
+    family(&[op::GroupBroadcast], Form {
+        operands: &[one("value", ANY), one("lane", INTS)],
+        rule: rule!(|it| {
             check_scope(it)?;
             it.needs(lanes(it.ir, it.ty(1)) <= 3, "a local id of at most 3 components", it.ty(1))
         }),
-    EXCHANGE.of(&[op::GroupNonUniformBroadcast])
-        .takes(&[one("value", VALUE), one("id", INT)])
-        .rule(check_broadcast),
-    EXCHANGE,
-    EXCHANGE.of(&[op::GroupNonUniformQuadSwap]).written(&[
-        SPACE, SCOPE, SPACE, Operand(0), SPACE, Operand(1), Dict, COLON, TypeOf(0), COMMA, TypeOf(1),
-    ]),
-    EXCHANGE.of(&[op::GroupNonUniformRotateKHR])
-        .takes(&[one("value", SCALARS), one("delta", UNSIGNED), optional("cluster size", UNSIGNED)])
-        .written(&[
-            SPACE, SCOPE, SPACE, Operand(0), COMMA, Operand(1), Rest(", cluster_size(", ")"), Dict,
-            COLON, TypeOf(0), COMMA, TypeOf(1), RestTypes(", "), ARROW, ResultType,
-        ])
-        .rule(|it| check_scope(it).and_then(|()| check_cluster_size(it, 2))),
-    SCOPED.of(&[op::GroupNonUniformElect])
-        .gives(BOOL, Free)
-        .written(&[SPACE, SCOPE, Dict, COLON, ResultType]),
-    VOTE.of(&[op::GroupNonUniformAll, op::GroupNonUniformAny]).gives(BOOL, Free),
-    VOTE.of(&[op::GroupNonUniformBallot]).gives(BALLOT, Free),
-    QUERY.of(&[op::GroupNonUniformAllEqual]).takes(&[one("value", SCALARS)]).gives(BOOL, Free),
-    QUERY,
-    QUERY.of(&[op::GroupNonUniformBallotBitCount]).with(&[EXECUTION_SCOPE, OPERATION]).written(&[
-        SPACE, SCOPE, SPACE, Attr(&OPERATION), SPACE, Operand(0), Dict, COLON, TypeOf(0), ARROW,
-        ResultType,
-    ]),
-    family(&[op::SubgroupBallotKHR])
-        .takes(VOTE.operands)
-        .gives(INT32_QUAD, Free)
-        .written(&[SPACE, Operand(0), Dict, COLON, ResultType]),
-    family(&[op::SubgroupBlockReadINTEL])
-        .takes(&[one("pointer", POINTER)])
-        .gives(VALUE, Free)
-        .written(UNARY_ARROW)
-        .rule(|it| check_block(it, it.result())),
-    family(&[op::SubgroupBlockWriteINTEL])
-        .takes(&[one("pointer", POINTER), one("value", VALUE)])
-        .written_by(parse_block_write, print_block_write)
-        .rule(|it| check_block(it, it.ty(1))),
+        ..EXCHANGE
+    }),
+    family(&[op::GroupNonUniformBroadcast], Form { rule: rule!(check_broadcast), ..EXCHANGE }),
+    family(&[
+        op::GroupNonUniformShuffle, op::GroupNonUniformShuffleXor, op::GroupNonUniformShuffleUp,
+        op::GroupNonUniformShuffleDown,
+    ], EXCHANGE),
+    family(&[op::GroupNonUniformQuadSwap], Form {
+        text: Template(" $execution_scope $value $lane# : &value, &lane"),
+        ..EXCHANGE
+    }),
+    family(&[op::GroupNonUniformRotateKHR], Form {
+        operands: &[one("value", ANY), one("delta", ANY), optional("size", INT)],
+        results: RESULT,
+        text: Template(
+            " $execution_scope $value, $delta{, cluster_size($size)}# \
+             : &value, &delta{, &size} -> &result",
+        ),
+        rule: rule!(|it| check_scope(it).and_then(|()| check_cluster_size(it, 2))),
+        ..SCOPED
+    }),
+    family(&[op::GroupNonUniformElect], Form {
+        operands: &[],
+        text: Template(" $execution_scope# : &result"),
+        ..VOTE
+    }),
+    family(&[op::GroupNonUniformAll, op::GroupNonUniformAny, op::GroupNonUniformBallot], VOTE),
+    family(
+        &[op::GroupNonUniformAllEqual, op::GroupNonUniformBallotFindLSB, op::GroupNonUniformBallotFindMSB],
+        Form { results: RESULT, text: Template(" $execution_scope $value# : &value, &result"), ..SCOPED },
+    ),
+    family(&[op::GroupNonUniformBallotBitCount], Form {
+        results: RESULT,
+        text: Template(" $execution_scope $group_operation $value# : &value -> &result"),
+        ..REDUCTION
+    }),
+    family(&[op::SubgroupBallotKHR], Form { properties: &[], text: Template(" $predicate# : &result"), ..VOTE }),
+    family(&[op::SubgroupBlockReadINTEL], Form { rule: rule!(|it| check_block(it, it.result())), ..UNARY_ARROW }),
+    family(&[op::SubgroupBlockWriteINTEL], Form {
+        operands: &[one("pointer", POINTER), one("value", VALUE)],
+        text: Custom(&Syntax { parse: parse_block_write, print: print_block_write }),
+        rule: rule!(|it| check_block(it, it.ty(1))),
+        ..Form::EMPTY
+    }),
 
-    family(&[op::EmitVertex, op::EndPrimitive]),
-    family(&[op::SetMeshOutputsEXT])
-        .takes(&[one("vertex count", UNSIGNED32), one("primitive count", UNSIGNED32)])
-        .written(BINARY_TYPED),
-    family(&[op::EmitMeshTasksEXT])
-        .takes(&[GROUP_COUNT, GROUP_COUNT, GROUP_COUNT, optional("payload", POINTER)])
-        .written(&[
-            SPACE, Operand(0), COMMA, Operand(1), COMMA, Operand(2), Rest(", ", ""), Dict, COLON,
-            TypeOf(0), COMMA, TypeOf(1), COMMA, TypeOf(2), RestTypes(", "),
-        ])
-        .rule(|it| it.ir.operand_types(it.op).skip(3).try_for_each(|ty| {
+    family(&[op::EmitVertex, op::EndPrimitive], Form::EMPTY),
+    family(&[op::SetMeshOutputsEXT], Form {
+        operands: &[one("vertices", UNSIGNED32), one("primitives", UNSIGNED32)],
+        text: Template(" $vertices, $primitives# : &vertices, &primitives"),
+        ..Form::EMPTY
+    }),
+    family(&[op::EmitMeshTasksEXT], Form {
+        operands: &[one("x", UNSIGNED32), one("y", UNSIGNED32), one("z", UNSIGNED32), optional("payload", POINTER)],
+        text: Template(" $x, $y, $z{, $payload}# : &x, &y, &z{, &payload}"),
+        rule: rule!(|it| it.ir.operand_types(it.op).skip(3).try_for_each(|ty| {
             let holds = storage_class(it.ir, ty) == Some(StorageClass::TaskPayloadWorkgroupEXT);
             it.needs(holds, "a `TaskPayloadWorkgroupEXT` pointer as its payload", ty)
         })),
+        ..Form::EMPTY
+    }),
 ];
 
-const SCOPE: Piece = Attr(&EXECUTION_SCOPE);
-const OPERATION: Property = enumerated("group_operation", OperandKind::GroupOperation);
-/// A partitioned operation has a ballot in this place.
-const CLUSTER: Slot = optional("cluster size", INTS);
-const GROUP_COUNT: Slot = one("group count", UNSIGNED32);
+const OPERATION: Property =
+    Property::required("group_operation", Keyword(&Angled(GroupOperation::KIND)));
 
-const SCOPED: Family = family(&[]).with(&[EXECUTION_SCOPE]).rule(check_scope);
+const SCOPED: Form = Form {
+    operands: &[one("value", ANY)],
+    results: &[like("result", "value")],
+    properties: &[EXECUTION_SCOPE],
+    text: Template(" $execution_scope $value# : &value"),
+    rule: rule!(check_scope),
+    ..Form::EMPTY
+};
 
-const VOTE: Family = SCOPED.takes(&[one("predicate", BOOL).tied(Bool)]).written(&[
-    SPACE,
-    SCOPE,
-    SPACE,
-    Operand(0),
-    Dict,
-    COLON,
-    ResultType,
-]);
+const VOTE: Form = Form {
+    operands: &[one("predicate", Is(Type::I1))],
+    results: RESULT,
+    text: Template(" $execution_scope $predicate# : &result"),
+    ..SCOPED
+};
 
-const QUERY: Family = SCOPED
-    .of(&[op::GroupNonUniformBallotFindLSB, op::GroupNonUniformBallotFindMSB])
-    .takes(&[one("ballot", BALLOT)])
-    .gives(UNSIGNED, Free)
-    .written(&[SPACE, SCOPE, SPACE, Operand(0), Dict, COLON, TypeOf(0), COMMA, ResultType]);
+const EXCHANGE: Form = Form {
+    operands: &[one("value", ANY), one("lane", ANY)],
+    text: Template(" $execution_scope $value, $lane# : &value, &lane"),
+    ..SCOPED
+};
 
-#[rustfmt::skip]
-const EXCHANGE: Family = SCOPED
-    .of(&[
-        op::GroupNonUniformShuffle, op::GroupNonUniformShuffleXor, op::GroupNonUniformShuffleUp,
-        op::GroupNonUniformShuffleDown,
-    ])
-    .takes(&[one("value", SCALARS), one("second operand", UNSIGNED)])
-    .gives(VALUE, Same(0))
-    .written(&[
-        SPACE, SCOPE, SPACE, Operand(0), COMMA, Operand(1), Dict, COLON, TypeOf(0), COMMA, TypeOf(1),
-    ]);
-
-const UNIFORM_REDUCTION: Family = SCOPED
-    .with(&[EXECUTION_SCOPE, OPERATION])
-    .gives(SCALARS, Same(0))
-    .written(&[SPACE, SCOPE, SPACE, Attr(&OPERATION), SPACE, Operand(0), Dict, COLON, TypeOf(0)]);
-
-#[rustfmt::skip]
-const REDUCTION: Family = UNIFORM_REDUCTION
-    .written(&[
-        SPACE, SCOPE, SPACE, Attr(&OPERATION), SPACE, Operand(0), Rest(" cluster_size(", ")"), Dict,
-        COLON, TypeOf(0), RestTypes(", "), ARROW, ResultType,
-    ])
-    .rule(check_reduction);
+const REDUCTION: Form = Form {
+    properties: &[EXECUTION_SCOPE, OPERATION],
+    text: Template(" $execution_scope $group_operation $value# : &value"),
+    ..SCOPED
+};
 
 fn check_scope(it: Subject<'_>) -> Result<()> {
     match it.word(&EXECUTION_SCOPE).map(Scope) {

@@ -1,59 +1,85 @@
 //! Sampling, reading, writing and measuring images.
 
-use spirelet_grammar::{Dim, ImageOperands, OperandKind};
-use spirelet_ir::ImageType;
+use spirelet_form::{TypePart, TypeRule, classes};
+use spirelet_grammar::{Dim, ImageOperands};
+use spirelet_ir::{ImageType, SpirvType};
 
 use super::vocabulary::*;
 use crate::types::{as_image, component};
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::Image]).takes(&[SAMPLED]).gives(IMAGE, Image(0)).written(UNARY),
-    family(&[op::ImageQuerySize])
-        .takes(&[PLAIN])
-        .gives(INTS, Free)
-        .written(UNARY_ARROW)
-        .rule(check_query_size),
-    ACCESS.of(&[op::ImageSampleImplicitLod]).takes(&[SAMPLED, one("coordinate", FLOATS), TAIL]),
-    ACCESS.of(&[op::ImageSampleExplicitLod]).takes(&[SAMPLED, one("coordinate", NUMBERS), TAIL]),
-    ACCESS.of(&[op::ImageFetch]).takes(&[PLAIN, one("coordinate", INTS), TAIL]),
-    ACCESS.of(&[op::ImageRead])
-        .takes(&[PLAIN, one("coordinate", NUMBERS), TAIL])
-        .gives(NUMBERS, Free),
-    DEPTH_ACCESS.of(&[op::ImageDrefGather]),
-    DEPTH_ACCESS.of(&[op::ImageSampleProjDrefImplicitLod]).gives(NUMBER, Free),
-    family(&[op::ImageWrite])
-        .takes(&[PLAIN, one("coordinate", NUMBERS), one("texel", NUMBERS), TAIL])
-        .with(&[OPERANDS])
-        .written(WITH_THIRD.split_at(WITH_THIRD.len() - 2).0)
-        .rule(|it| check_access(it, it.ty(2), 3)),
+    family(&[op::Image], Form { results: &[one("result", PartOf(SAMPLED_PART, "operand"))], ..UNARY }),
+    family(&[op::ImageQuerySize], Form {
+        operands: &[one("operand", IMAGE)],
+        results: &[one("result", INTS)],
+        rule: rule!(check_query_size),
+        ..UNARY_ARROW
+    }),
+    family(&[op::ImageSampleImplicitLod], SAMPLE),
+    family(&[op::ImageSampleExplicitLod], Form { operands: &[SAMPLED, one("coordinate", NUMBERS), TAIL], ..SAMPLE }),
+    family(&[op::ImageFetch], Form { operands: &[PLAIN, one("coordinate", INTS), TAIL], ..SAMPLE }),
+    family(&[op::ImageRead], Form {
+        operands: &[PLAIN, one("coordinate", NUMBERS), TAIL],
+        results: &[one("result", NUMBERS)],
+        ..SAMPLE
+    }),
+    family(&[op::ImageDrefGather], COMPARE),
+    family(&[op::ImageSampleProjDrefImplicitLod], Form { results: &[one("result", NUMBER)], ..COMPARE }),
+    family(&[op::ImageWrite], Form {
+        operands: &[PLAIN, one("coordinate", NUMBERS), one("texel", NUMBERS), TAIL],
+        results: &[],
+        text: Template(
+            " $image, $coordinate, $texel?{_[$image_operands]}{, $values}# \
+             : &image, &coordinate, &texel{, &values}",
+        ),
+        rule: rule!(|it| check_access(it, it.ty(2), 3)),
+        ..SAMPLE
+    }),
 ];
 
-const PLAIN: Slot = one("image", IMAGE);
-const SAMPLED: Slot = one("image", SAMPLED_IMAGE);
-const TAIL: Slot = many("image operand", VALUE);
-const OPERANDS: Property = enumerated("image_operands", OperandKind::ImageOperands).optional();
+classes! {
+    IMAGE "an image" |ir, ty| matches!(ir.as_spirv_type(ty), Some(SpirvType::Image(_))),
+    SAMPLED_IMAGE "a sampled image" |ir, ty| (SAMPLED_PART.of)(ir, ty).is_some(),
+    TEXEL "a vector of 4 numbers" |ir, ty| lanes(ir, ty) == 4 && is_number(ir, lane(ir, ty)),
+    FLOAT "a float" is_float,
+}
 
-#[rustfmt::skip]
-const ACCESS: Family = family(&[])
-    .gives(TEXEL, Free)
-    .with(&[OPERANDS])
-    .written(&[
-        SPACE, Operand(0), COMMA, Operand(1), Mask(&OPERANDS), Rest(", ", ""), Dict, COLON,
-        TypeOf(0), COMMA, TypeOf(1), RestTypes(", "), ARROW, ResultType,
-    ])
-    .rule(|it| check_access(it, it.result(), 2));
+const SAMPLED_PART: &TypePart = &TypePart {
+    text: "sampled image",
+    of: |ir, ty| match *ir.as_spirv_type(ty)? {
+        SpirvType::SampledImage(image) => Some(image),
+        _ => None,
+    },
+};
 
-const DEPTH_ACCESS: Family = ACCESS
-    .takes(&[SAMPLED, one("coordinate", FLOATS), one("depth reference", FLOAT32), TAIL])
-    .written(WITH_THIRD)
-    .rule(|it| check_access(it, it.result(), 3));
+const PLAIN: ValueSlot = one("image", IMAGE);
+const SAMPLED: ValueSlot = one("image", SAMPLED_IMAGE);
+const TAIL: ValueSlot = many("values", VALUE);
+const OPERANDS: Property =
+    Property::optional("image_operands", Keyword(&Quoted(ImageOperands::KIND)));
 
-#[rustfmt::skip]
-const WITH_THIRD: &[Piece] = &[
-    SPACE, Operand(0), COMMA, Operand(1), COMMA, Operand(2), Mask(&OPERANDS), Rest(", ", ""), Dict,
-    COLON, TypeOf(0), COMMA, TypeOf(1), COMMA, TypeOf(2), RestTypes(", "), ARROW, ResultType,
-];
+const SAMPLE: Form = Form {
+    operands: &[SAMPLED, one("coordinate", FLOATS), TAIL],
+    results: &[one("result", TEXEL)],
+    properties: &[OPERANDS],
+    text: Template(
+        " $image, $coordinate?{_[$image_operands]}{, $values}# \
+         : &image, &coordinate{, &values} -> &result",
+    ),
+    rule: rule!(|it| check_access(it, it.result(), 2)),
+    ..Form::EMPTY
+};
+
+const COMPARE: Form = Form {
+    operands: &[SAMPLED, one("coordinate", FLOATS), one("reference", Is(Type::F32)), TAIL],
+    text: Template(
+        " $image, $coordinate, $reference?{_[$image_operands]}{, $values}# \
+         : &image, &coordinate, &reference{, &values} -> &result",
+    ),
+    rule: rule!(|it| check_access(it, it.result(), 3)),
+    ..SAMPLE
+};
 
 /// The image's `Sampled` operand when it needs a sampler.
 const NEEDS_SAMPLER: u32 = 1;
@@ -131,7 +157,8 @@ fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> R
             ImageOperands::Grad => FLOATS,
             _ => VALUE,
         };
-        let wanted = format_args!("{} for `{}`", class.wanted, bit.name);
+        let TypeRule::In(class) = class else { return Ok(()) };
+        let wanted = format_args!("{} for `{}`", class.text, bit.name);
         it.needs((class.holds)(it.ir, it.ty(at)), wanted, it.ty(at))
     })
 }

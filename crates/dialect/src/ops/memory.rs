@@ -1,56 +1,60 @@
 //! Loads, stores, copies and access chains.
 
-use spirelet_grammar::{MemoryAccess, OperandKind, StorageClass};
+use spirelet_grammar::{MemoryAccess, StorageClass};
 use spirelet_ir::{SpirvType, Use, Value};
 
 use super::composites::{select, select_any};
 use super::constants::is_constant;
 use super::vocabulary::*;
+use crate::attrs::as_u32;
 use crate::enums::{self, PrintEnum};
 use crate::types::pointee;
-use property::ALIGNMENT;
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::Load])
-        .takes(&[one("pointer", POINTER)])
-        .gives(VALUE, Pointee(0))
-        .with(&[ACCESS, ALIGNMENT])
-        .written_by(parse_load, print_load)
-        .rule(|it| check_alignment(it, &ACCESS, &ALIGNMENT)),
-    family(&[op::Store])
-        .takes(&[one("pointer", POINTER), one("value", VALUE).tied(Pointee(0))])
-        .with(&[ACCESS, ALIGNMENT])
-        .written_by(parse_store, print_store)
-        .rule(|it| check_alignment(it, &ACCESS, &ALIGNMENT)),
-    family(&[op::CopyMemory])
-        .takes(&[one("target", POINTER), one("source", POINTER)])
-        .with(&[ACCESS, ALIGNMENT, SOURCE_ACCESS, SOURCE_ALIGNMENT])
-        .written_by(parse_copy, print_copy)
-        .rule(check_copy),
-    family(&[op::AccessChain])
-        .takes(&[BASE, INDEX])
-        .gives(POINTER, Free)
-        .written(&[
-            SPACE, Operand(0), Text("["), Rest("", ""), Text("]"), Dict, COLON, TypeOf(0),
-            RestTypes(", "), ARROW, ResultType,
-        ])
-        .rule(|it| check_chain(it, 1)),
-    family(&[op::PtrAccessChain, op::InBoundsPtrAccessChain])
-        .takes(&[BASE, one("element", INT), INDEX])
-        .gives(POINTER, Free)
-        .written(&[
-            SPACE, Operand(0), Text("["), Operand(1), Rest(" ", ""), Text("]"), Dict, COLON,
-            TypeOf(0), COMMA, TypeOf(1), RestTypes(", "), ARROW, ResultType,
-        ])
-        .rule(|it| check_chain(it, 2)),
+    family(&[op::Load], LOAD),
+    family(&[op::Store], Form {
+        operands: &[one("pointer", POINTER), one("value", PartOf(POINTEE, "pointer"))],
+        results: &[],
+        text: Custom(&Syntax { parse: parse_store, print: print_store }),
+        ..LOAD
+    }),
+    family(&[op::CopyMemory], Form {
+        operands: &[one("target", POINTER), one("source", POINTER)],
+        properties: &[ACCESS, ALIGNMENT, SOURCE_ACCESS, SOURCE_ALIGNMENT],
+        text: Custom(&Syntax { parse: parse_copy, print: print_copy }),
+        rule: rule!(check_copy),
+        ..Form::EMPTY
+    }),
+    family(&[op::AccessChain], CHAIN),
+    family(&[op::PtrAccessChain, op::InBoundsPtrAccessChain], Form {
+        operands: &[one("base", POINTER), one("element", INT), many("indices", INT)],
+        text: Template(" $base[$element{ $indices}]# : &base, &element{, &indices} -> &result"),
+        rule: rule!(|it| check_chain(it, 2)),
+        ..CHAIN
+    }),
 ];
 
-const BASE: Slot = one("base", POINTER);
-const INDEX: Slot = many("index", INT);
-const ACCESS: Property = enumerated("memory_access", OperandKind::MemoryAccess).optional();
-const SOURCE_ACCESS: Property = ACCESS.named("source_memory_access");
-const SOURCE_ALIGNMENT: Property = ALIGNMENT.named("source_alignment");
+const ACCESS: Property = Property::optional("memory_access", Keyword(&Quoted(MemoryAccess::KIND)));
+const SOURCE_ACCESS: Property = Property::optional("source_memory_access", ACCESS.content);
+const SOURCE_ALIGNMENT: Property = Property::optional("source_alignment", WORD);
+
+const LOAD: Form = Form {
+    operands: &[one("pointer", POINTER)],
+    results: &[one("result", PartOf(POINTEE, "pointer"))],
+    properties: &[ACCESS, ALIGNMENT],
+    text: Custom(&Syntax { parse: parse_load, print: print_load }),
+    rule: rule!(|it| check_alignment(it, &ACCESS, &ALIGNMENT)),
+    ..Form::EMPTY
+};
+
+const CHAIN: Form = Form {
+    operands: &[one("base", POINTER), many("indices", INT)],
+    results: &[one("result", POINTER)],
+    text: Template(" $base[$indices]# : &base{, &indices} -> &result"),
+    rule: rule!(|it| check_chain(it, 1)),
+    ..Form::EMPTY
+};
 
 #[inline]
 pub(super) fn parse_class(p: &mut Parser<'_>) -> Result<StorageClass> {
@@ -120,7 +124,7 @@ fn print_access(p: &mut Printer<'_>, op: Op, [access, alignment]: [&str; 2]) -> 
     let mask = ir.as_spirv_enum(access, MemoryAccess::KIND)?;
     p.text(" [\"").enumerant(MemoryAccess::KIND, mask).text("\"");
     match (MemoryAccess(mask).contains(MemoryAccess::Aligned), alignment) {
-        (true, Some(bytes)) => p.text(", ").int(crate::attrs::as_u32(ir, bytes)?).text("]"),
+        (true, Some(bytes)) => p.text(", ").int(as_u32(ir, bytes)?).text("]"),
         (false, None) => p.text("]"),
         _ => return None,
     };
@@ -218,6 +222,9 @@ pub(super) fn check_alignment(
         }
         (false, Some(_)) => {
             Err(it.error(format!("has `{name}`, but no `Aligned` in its `{mask_name}`")))
+        }
+        (true, Some(bytes)) if !as_u32(it.ir, bytes).is_some_and(u32::is_power_of_two) => {
+            Err(it.error(format!("needs a power of two as its `{name}`")))
         }
         _ => Ok(()),
     }

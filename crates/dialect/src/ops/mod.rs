@@ -1,28 +1,53 @@
 //! The families of the ops that have a custom syntax: those that MLIR has.
+//!
+//! A family is a [`Form`] with the ops that share it. Where SPIR-V's type rules are in the tables of
+//! `spirelet_typing`, the form says only how the op is written. The rules here refuse only what both
+//! MLIR and SPIR-V refuse. All others apply to the words that export makes.
+
+/// The `rule` of a form, from a function of a [`Subject`].
+macro_rules! rule {
+    ($check:expr) => {
+        Some(|ir, op| Subject { ir, op }.passes($check))
+    };
+}
 
 mod arithmetic;
 mod atomics;
 mod branches;
 mod casts;
+mod classes;
 mod composites;
 mod constants;
 mod constructs;
 mod cooperative;
 mod extended;
-#[rustfmt::skip]
 mod forms;
 mod functions;
 mod groups;
+mod hints;
 mod images;
 mod logic;
 mod memory;
 mod modules;
+mod quirks;
 mod specialization;
+mod subject;
+mod typed;
 mod variables;
 
-pub(crate) use modules::declares;
+use spirelet_form::{Form, OpFormat};
+use spirelet_ir::{Ir, Op, OpKind, Result};
 
-use crate::family::Family;
+use subject::Subject;
+
+pub(crate) struct Family {
+    pub ops: &'static [OpKind],
+    pub form: Form,
+}
+
+const fn family(ops: &'static [OpKind], form: Form) -> Family {
+    Family { ops, form }
+}
 
 pub(crate) const FAMILIES: &[&[Family]] = &[
     arithmetic::FAMILIES,
@@ -44,16 +69,34 @@ pub(crate) const FAMILIES: &[&[Family]] = &[
     variables::FAMILIES,
 ];
 
+pub(crate) fn verify(ir: &Ir, op: Op, format: &OpFormat) -> Result<()> {
+    let it = Subject { ir, op };
+    let check = || {
+        format.check_parts(ir, op)?;
+        typed::check(it)?;
+        format.form.rule.map_or(Ok(()), |rule| rule(ir, op))
+    };
+    check().or_else(|error| match quirks::is_beyond_mlir(it, &format.form) {
+        true => Ok(()),
+        false => Err(error),
+    })
+}
+
 /// What every table of families is written in.
 mod vocabulary {
-    pub(super) use spirelet_ir::{Error, Ir, Op, OpState, Parser, Printer, Result, Type};
+    pub(super) use spirelet_form::Content::{self, Keyword};
+    pub(super) use spirelet_form::Notation::{Custom, Template};
+    pub(super) use spirelet_form::TypeRule::{BoolsOf, Is, PartOf, Same};
+    pub(super) use spirelet_form::{
+        ANY, AttrSyntax, Form, Home, Property, ValueSlot, has_only, many, one, optional,
+    };
+    pub(super) use spirelet_ir::{
+        Attr, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
+    };
 
+    pub(super) use super::classes::*;
     pub(super) use super::forms::*;
-    pub(super) use crate::family::Tie::*;
-    pub(super) use crate::family::class::*;
-    pub(super) use crate::family::form::Piece::{self, *};
-    pub(super) use crate::family::form::{ARROW, COLON, COMMA, SPACE, has_only, read_property};
-    pub(super) use crate::family::property::{self, Property, enumerated, required};
-    pub(super) use crate::family::{Family, Home, Slot, Subject, family, many, one, optional};
+    pub(super) use super::{Family, Subject, family};
+    pub(super) use crate::enums::{Angled, Quoted};
     pub(super) use crate::op;
 }

@@ -1,50 +1,77 @@
 //! Modules, their entry points, and the symbols that they define.
 
 use hashbrown::HashSet;
+use spirelet_form::SYMBOL_NAME;
 use spirelet_grammar::{
     AddressingModel, Capability, ExecutionMode, ExecutionModel, LinkageType, MemoryModel,
     OperandKind, Version,
 };
-use spirelet_ir::{Attr as Attribute, DialectId, OpKind, SymbolTables};
+use spirelet_ir::{DialectId, OpKind, SymbolTables};
 
 use super::functions::LINKAGE;
 use super::vocabulary::*;
 use crate::attrs::{Linkage, TargetEnv, VceTriple};
 use crate::enums::{self, PrintEnum};
-use property::{Content, NUMBERS, SYM_NAME, SYMBOL, SYMBOLS};
 
+#[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::mlir::Module])
-        .with(&[ADDRESSING, MEMORY, REQUIRES, SYM_NAME.optional()])
-        .written_by(parse_module, print_module)
-        .rule(check_body)
-        .region(check_contents),
-    ENTRY_POINT,
-    ENTRY_POINT.of(&[op::GraphEntryPointARM]).with(&[FUNCTION, INTERFACE]),
-    family(&[op::ExecutionMode])
-        .with(&[FUNCTION, MODE, VALUES])
-        .inside(Home::Module)
-        .written_by(parse_mode, print_mode),
+    family(&[op::mlir::Module], Form {
+        properties: &[ADDRESSING, MEMORY, REQUIRES, Property::optional(SYMBOL_NAME.name, SYMBOL_NAME.content)],
+        regions: (1, 1),
+        text: Custom(&Syntax { parse: parse_module, print: print_module }),
+        rule: rule!(check_body),
+        region_rule: Some(check_contents),
+        ..Form::EMPTY
+    }),
+    family(&[op::EntryPoint], Form {
+        properties: &[STAGE, FUNCTION, INTERFACE],
+        text: Template(" $execution_model $fn$interface"),
+        symbol_rule: Some(check_entry_point),
+        ..DECLARATION
+    }),
+    family(&[op::GraphEntryPointARM], Form {
+        properties: &[FUNCTION, INTERFACE],
+        text: Template(" $fn$interface"),
+        ..DECLARATION
+    }),
+    family(&[op::ExecutionMode], Form {
+        properties: &[FUNCTION, MODE, VALUES],
+        text: Template(" $fn $execution_mode$values"),
+        ..DECLARATION
+    }),
 ];
 
-const ENTRY_POINT: Family = family(&[op::EntryPoint])
-    .with(&[STAGE, FUNCTION, INTERFACE])
-    .inside(Home::Module)
-    .written_by(parse_entry_point, print_entry_point)
-    .symbol_rule(check_entry_point);
+const DECLARATION: Form = Form { home: Home::Module, ..Form::EMPTY };
 
-const ADDRESSING: Property = enumerated("addressing_model", AddressingModel::KIND);
-const MEMORY: Property = enumerated("memory_model", MemoryModel::KIND);
-const STAGE: Property = enumerated("execution_model", ExecutionModel::KIND);
-const MODE: Property = enumerated("execution_mode", ExecutionMode::KIND);
-const FUNCTION: Property = required("fn", SYMBOL);
-const INTERFACE: Property = required("interface", SYMBOLS);
-const VALUES: Property = required("values", NUMBERS);
-const REQUIRES: Property = required(
+const ADDRESSING: Property =
+    Property::required("addressing_model", Keyword(&Angled(AddressingModel::KIND)));
+const MEMORY: Property = Property::required("memory_model", Keyword(&Angled(MemoryModel::KIND)));
+const STAGE: Property =
+    Property::required("execution_model", Keyword(&Quoted(ExecutionModel::KIND)));
+const MODE: Property = Property::required("execution_mode", Keyword(&Quoted(ExecutionMode::KIND)));
+const FUNCTION: Property = Property::required("fn", SYMBOL);
+const REQUIRES: Property = Property::optional(
     "vce_triple",
     Content::Other("a `#spirv.vce<…>`", |ir, it| VceTriple::from_attr(ir, it).is_some()),
-)
-.optional();
+);
+
+/// `, @input, @output`.
+const TRAILING_SYMBOLS: AttrSyntax = AttrSyntax {
+    content: SYMBOLS,
+    start: ",",
+    parse: |p| parse_trailing(p, Parser::symbol),
+    print: print_trailing,
+};
+
+/// `, 8, 8, 1`.
+const TRAILING_WORDS: AttrSyntax = AttrSyntax {
+    content: WORDS,
+    parse: |p| parse_trailing(p, |p| p.attr_of_type(Type::I32)),
+    ..TRAILING_SYMBOLS
+};
+
+const INTERFACE: Property = Property::required("interface", Content::Spelled(&TRAILING_SYMBOLS));
+const VALUES: Property = Property::required("values", Content::Spelled(&TRAILING_WORDS));
 
 const MODELS: [(&str, OperandKind); 2] =
     [(ADDRESSING.name, AddressingModel::KIND), (MEMORY.name, MemoryModel::KIND)];
@@ -54,7 +81,7 @@ const MOST_CANDIDATES: usize = 1000;
 
 /// The addressing model of the module around `op`.
 pub(super) fn addressing_model(ir: &Ir, op: Op) -> Option<AddressingModel> {
-    ADDRESSING.word(ir, ir.enclosing(op, op::mlir::Module)?).map(AddressingModel)
+    ADDRESSING.number(ir, ir.enclosing(op, op::mlir::Module)?).map(AddressingModel)
 }
 
 /// The `requires` clause of the module around `op`.
@@ -63,7 +90,7 @@ fn requirements(ir: &Ir, op: Op) -> Option<VceTriple> {
 }
 
 /// Whether the module around `op` declares any of these capabilities.
-pub(crate) fn declares(ir: &Ir, op: Op, wanted: &[Capability]) -> bool {
+pub(super) fn declares(ir: &Ir, op: Op, wanted: &[Capability]) -> bool {
     requirements(ir, op).is_some_and(|vce| vce.capabilities.iter().any(|it| wanted.contains(it)))
 }
 
@@ -81,11 +108,11 @@ pub(super) fn resolve(
     ir: &Ir,
     user: Op,
     symbols: &SymbolTables,
-    symbol: Option<Attribute>,
+    symbol: Option<Attr>,
     wanted: &str,
     is_wanted: impl Fn(OpKind) -> bool,
 ) -> Result<Op> {
-    let symbol = symbol.unwrap_or(Attribute::UNIT);
+    let symbol = symbol.unwrap_or(Attr::UNIT);
     match symbols.resolve(ir, user, symbol) {
         Some(found) if is_wanted(ir.kind(found)) => Ok(found),
         Some(found) => {
@@ -117,7 +144,7 @@ fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         state.set_attr(name, p.ir.spirv_enum_attr(kind, model));
     }
     if p.eat_keyword("requires") {
-        read_property(p, state, &REQUIRES)?;
+        REQUIRES.parse(p, state)?;
     }
     p.module_body(state)
 }
@@ -125,7 +152,7 @@ fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
     check_body(Subject { ir, op }).ok()?;
-    if ir.attr(op, SYM_NAME.name).is_some() {
+    if ir.attr(op, SYMBOL_NAME.name).is_some() {
         p.text(" ").symbol(ir.symbol_name(op)?);
     }
     for (name, kind) in MODELS {
@@ -134,7 +161,7 @@ fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
     if ir.attr(op, REQUIRES.name).is_some() {
         p.text(" requires ").attr(REQUIRES.get(ir, op)?);
     }
-    let shown = [SYM_NAME.name, ADDRESSING.name, MEMORY.name, REQUIRES.name];
+    let shown = [SYMBOL_NAME.name, ADDRESSING.name, MEMORY.name, REQUIRES.name];
     p.attr_dict_after_keyword(op, &shown).text(" ").region(ir.regions(op)[0]);
     Some(())
 }
@@ -184,49 +211,23 @@ fn check_definition(ir: &Ir, function: Op) -> Result<()> {
     blocks.flat_map(|&block| ir.ops(block)).try_for_each(|op| check_dialect(ir, op))
 }
 
-/// Reads `"Vertex" @main, @input, @output`. A graph's entry point has no stage.
-fn parse_entry_point(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    if state.kind == op::EntryPoint {
-        let stage = enums::parse_quoted(p, ExecutionModel::KIND)?;
-        state.set_attr(STAGE.name, p.ir.spirv_enum_attr(ExecutionModel::KIND, stage));
-    }
-    read_property(p, state, &FUNCTION)?;
-    parse_trailing(p, state, &INTERFACE, Parser::symbol)
-}
-
 /// Reads any number of items, each after a comma, as one array.
 fn parse_trailing<'a>(
     p: &mut Parser<'a>,
-    state: &mut OpState,
-    property: &Property,
-    item: fn(&mut Parser<'a>) -> Result<Attribute>,
-) -> Result<()> {
-    let items: Vec<_> =
-        std::iter::from_fn(|| p.eat(",").then(|| item(p))).collect::<Result<_>>()?;
-    state.set_attr(property.name, p.ir.array_attr(items));
-    Ok(())
+    item: fn(&mut Parser<'a>) -> Result<Attr>,
+) -> Result<Attr> {
+    let items: Result<Vec<_>> = std::iter::from_fn(|| p.eat(",").then(|| item(p))).collect();
+    Ok(p.ir.array_attr(items?))
 }
 
-fn print_trailing(p: &mut Printer<'_>, op: Op, property: &Property) -> Option<()> {
-    let ir = p.ir;
-    for &item in ir.as_array(property.get(ir, op)?)? {
-        p.text(", ").attr_without_type(item);
-    }
+fn print_trailing(p: &mut Printer<'_>, list: Attr) -> Option<()> {
+    p.ir.as_array(list)?.iter().for_each(|&item| _ = p.text(", ").attr_without_type(item));
     Some(())
-}
-
-fn print_entry_point(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let ir = p.ir;
-    has_only(ir, op, ir.def(op).properties)?;
-    if ir.kind(op) == op::EntryPoint {
-        p.quoted_enumerant(ExecutionModel::KIND, STAGE.word(ir, op)?);
-    }
-    print_trailing(p.text(" ").attr(FUNCTION.get(ir, op)?), op, &INTERFACE)
 }
 
 /// As in MLIR, only a `spirv.module` must define what its entry points name.
 fn check_entry_point(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
-    if ir.kind(op) != op::EntryPoint || ir.enclosing(op, op::mlir::Module).is_none() {
+    if ir.enclosing(op, op::mlir::Module).is_none() {
         return Ok(());
     }
     let function = ir.attr(op, FUNCTION.name);
@@ -236,21 +237,4 @@ fn check_entry_point(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
     interface.iter().try_for_each(|&symbol| {
         resolve(ir, op, symbols, Some(symbol), "a global variable", is_variable).map(drop)
     })
-}
-
-/// Reads `@main "LocalSize", 8, 8, 1`.
-fn parse_mode(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    read_property(p, state, &FUNCTION)?;
-    let mode = enums::parse_quoted(p, ExecutionMode::KIND)?;
-    state.set_attr(MODE.name, p.ir.spirv_enum_attr(ExecutionMode::KIND, mode));
-    parse_trailing(p, state, &VALUES, |p| p.attr_of_type(Type::I32))
-}
-
-fn print_mode(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let ir = p.ir;
-    has_only(ir, op, ir.def(op).properties)?;
-    p.text(" ")
-        .attr(FUNCTION.get(ir, op)?)
-        .quoted_enumerant(ExecutionMode::KIND, MODE.word(ir, op)?);
-    print_trailing(p, op, &VALUES)
 }

@@ -1,7 +1,8 @@
 //! Specialization constants, and the operations on them.
 
+use spirelet_form::SYMBOL_NAME;
 use spirelet_grammar::{Capability, Class as Section};
-use spirelet_ir::{Attr as Attribute, Cursor, OpKind, SymbolTables};
+use spirelet_ir::{Cursor, OpKind, SymbolTables};
 
 use super::composites::check_constituents;
 use super::constants::is_constant;
@@ -9,51 +10,77 @@ use super::modules::{declares, resolve};
 use super::vocabulary::*;
 use crate::instruction_of;
 use crate::types::{is_composite, is_scalar, member_type};
-use property::{ANYTHING, SYM_NAME, SYMBOL, SYMBOLS, TYPE};
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::SpecConstant])
-        .with(&[SYM_NAME, DEFAULT])
-        .inside(Home::Module)
-        .written_by(parse_specialized, print_specialized)
-        .rule(check_specialized),
-    SPECIALIZED_COMPOSITE,
-    SPECIALIZED_COMPOSITE
-        .of(&[op::SpecConstantCompositeReplicateEXT])
-        .with(&[COMPOSITE_TYPE, SYM_NAME, CONSTITUENT]),
-    family(&[op::mlir::ReferenceOf])
-        .gives(VALUE, Free)
-        .with(&[REFERENCED])
-        .written(&[SPACE, Attr(&REFERENCED), Dict, COLON, ResultType])
-        .symbol_rule(|ir, op, symbols| {
+    family(&[op::SpecConstant], Form {
+        properties: &[SYMBOL_NAME, DEFAULT],
+        home: Home::Module,
+        text: Custom(&Syntax { parse: parse_specialized, print: print_specialized }),
+        rule: rule!(check_specialized),
+        ..Form::EMPTY
+    }),
+    family(&[op::SpecConstantComposite], SPECIALIZED_COMPOSITE),
+    family(&[op::SpecConstantCompositeReplicateEXT], Form {
+        properties: &[COMPOSITE_TYPE, SYMBOL_NAME, CONSTITUENT],
+        text: Template(" $sym_name ($constituent) : $type"),
+        ..SPECIALIZED_COMPOSITE
+    }),
+    family(&[op::mlir::ReferenceOf], Form {
+        results: &[one("result", VALUE)],
+        properties: &[REFERENCED],
+        text: Template(" $spec_const# : &result"),
+        symbol_rule: Some(|ir, op, symbols| {
             let it = Subject { ir, op };
             let ty = constant_type(it, symbols, ir.attr(op, REFERENCED.name))?;
             it.needs_type("its result", ty, it.result())
         }),
-    family(&[op::mlir::SpecConstantOperation])
-        .gives(ANY, Free)
-        .inside(Home::Function)
-        .written_by(parse_operation, print_operation)
-        .region(check_operation),
-    family(&[op::mlir::Yield])
-        .takes(&[one("operand", ANY)])
-        .inside(Home::Parent(&[op::mlir::SpecConstantOperation]))
-        .written(&[Dict, SPACE, Operand(0), COLON, TypeOf(0)]),
+        ..Form::EMPTY
+    }),
+    family(&[op::mlir::SpecConstantOperation], Form {
+        results: RESULT,
+        regions: (1, 1),
+        home: Home::Function,
+        text: Custom(&Syntax { parse: parse_operation, print: print_operation }),
+        region_rule: Some(check_operation),
+        ..Form::EMPTY
+    }),
+    family(&[op::mlir::Yield], Form {
+        results: &[],
+        home: Home::Parent(&[op::mlir::SpecConstantOperation]),
+        text: Template("# $operand : &operand"),
+        ..UNARY
+    }),
 ];
 
-const DEFAULT: Property = required("default_value", ANYTHING);
-const COMPOSITE_TYPE: Property = required("type", TYPE);
-const CONSTITUENTS: Property = required("constituents", SYMBOLS);
-const CONSTITUENT: Property = required("constituent", SYMBOL);
-const REFERENCED: Property = required("spec_const", SYMBOL);
+const DEFAULT: Property = Property::required("default_value", Content::ANYTHING);
+const COMPOSITE_TYPE: Property = Property::required("type", Content::TYPE);
+const CONSTITUENT: Property = Property::required("constituent", SYMBOL);
+const REFERENCED: Property = Property::required("spec_const", SYMBOL);
 const SPEC_ID: &str = "spec_id";
 
-const SPECIALIZED_COMPOSITE: Family = family(&[op::SpecConstantComposite])
-    .with(&[COMPOSITE_TYPE, SYM_NAME, CONSTITUENTS])
-    .inside(Home::Module)
-    .written_by(parse_composite, print_composite)
-    .symbol_rule(check_composite);
+/// `(@a, @b)`.
+const CONSTITUENTS: Property = Property::required(
+    "constituents",
+    Content::Spelled(&AttrSyntax {
+        content: SYMBOLS,
+        start: "(",
+        parse: |p| p.list("(", ")", Parser::symbol).map(|symbols| p.ir.array_attr(symbols)),
+        print: |p, list| {
+            let symbols = p.ir.as_array(list)?.iter().copied();
+            p.text("(").separated(symbols, Printer::attr).text(")");
+            Some(())
+        },
+    }),
+);
+
+const SPECIALIZED_COMPOSITE: Form = Form {
+    properties: &[COMPOSITE_TYPE, SYMBOL_NAME, CONSTITUENTS],
+    home: Home::Module,
+    text: Template(" $sym_name $constituents : $type"),
+    symbol_rule: Some(check_composite),
+    ..Form::EMPTY
+};
 
 /// Reads `@name spec_id(3) = 1 : i32`.
 fn parse_specialized(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
@@ -63,17 +90,17 @@ fn parse_specialized(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         state.set_attr(SPEC_ID, p.ir.int_attr(Type::I64, id));
     }
     p.expect("=")?;
-    read_property(p, state, &DEFAULT).map(drop)
+    DEFAULT.parse(p, state).map(drop)
 }
 
 /// An `i32` holds the bits of an id, which has no sign.
-fn spec_id(ir: &Ir, id: Attribute) -> Option<i64> {
+fn spec_id(ir: &Ir, id: Attr) -> Option<i64> {
     crate::attrs::as_u32(ir, id).map(i64::from).or(ir.as_int(id))
 }
 
 fn print_specialized(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
-    has_only(ir, op, &[SYM_NAME.name, DEFAULT.name, SPEC_ID])?;
+    has_only(ir, op, &[SYMBOL_NAME.name, DEFAULT.name, SPEC_ID])?;
     p.text(" ").symbol(ir.symbol_name(op)?);
     if let Some(id) = ir.attr(op, SPEC_ID) {
         p.text(" spec_id(").int(spec_id(ir, id)?).text(")");
@@ -96,11 +123,7 @@ fn check_specialized(it: Subject<'_>) -> Result<()> {
 }
 
 /// The type of the module-level constant that `symbol` names.
-fn constant_type(
-    it: Subject<'_>,
-    symbols: &SymbolTables,
-    symbol: Option<Attribute>,
-) -> Result<Type> {
+fn constant_type(it: Subject<'_>, symbols: &SymbolTables, symbol: Option<Attr>) -> Result<Type> {
     let ir = it.ir;
     let is_constant = |kind| !matches!(kind, op::mlir::Func | op::mlir::GlobalVariable);
     let constant = resolve(ir, it.op, symbols, symbol, "a specialization constant", is_constant)?;
@@ -109,40 +132,12 @@ fn constant_type(
     Ok(declared.or_else(|| ir.attr_type(DEFAULT.get(ir, constant)?)).unwrap_or(Type::NONE))
 }
 
-/// Reads `@name (@a, @b) : vector<2xf32>`.
-fn parse_composite(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    p.defined_symbol(state)?;
-    if state.kind == op::SpecConstantComposite {
-        let constituents = p.list("(", ")", Parser::symbol)?;
-        state.set_attr(CONSTITUENTS.name, p.ir.array_attr(constituents));
-    } else {
-        p.between("(", ")", |p| read_property(p, state, &CONSTITUENT))?;
-    }
-    let ty = p.colon_type()?;
-    state.set_attr(COMPOSITE_TYPE.name, p.ir.type_attr(ty));
-    Ok(())
-}
-
-fn constituents(ir: &Ir, op: Op) -> Option<(&'static str, Vec<Attribute>)> {
-    Some(match ir.kind(op) {
-        op::SpecConstantComposite => {
-            (CONSTITUENTS.name, ir.as_array(CONSTITUENTS.get(ir, op)?)?.into())
-        }
-        _ => (CONSTITUENT.name, vec![CONSTITUENT.get(ir, op)?]),
-    })
-}
-
-fn print_composite(p: &mut Printer<'_>, op: Op) -> Option<()> {
-    let (ir, (name, constituents)) = (p.ir, constituents(p.ir, op)?);
-    has_only(ir, op, &[SYM_NAME.name, COMPOSITE_TYPE.name, name])?;
-    p.text(" ").symbol(ir.symbol_name(op)?).text(" (").separated(constituents, Printer::attr);
-    p.text(") : ").attr(COMPOSITE_TYPE.get(ir, op)?);
-    Some(())
-}
-
 fn check_composite(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
     let (it, ty) = (Subject { ir, op }, COMPOSITE_TYPE.get(ir, op).and_then(|it| ir.as_type(it)));
-    let (Some(ty), Some((_, constituents))) = (ty, constituents(ir, op)) else { return Ok(()) };
+    let Some(ty) = ty else { return Ok(()) };
+    let repeated = CONSTITUENT.get(ir, op);
+    let listed = CONSTITUENTS.get(ir, op).and_then(|list| ir.as_array(list));
+    let constituents = listed.unwrap_or(repeated.as_slice());
     it.needs(is_composite(ir, ty), "a composite type", ty)?;
     let types = constituents.iter().map(|&symbol| constant_type(it, symbols, Some(symbol)));
     match (&*types.collect::<Result<Vec<_>>>()?, member_type(ir, ty, 0)) {

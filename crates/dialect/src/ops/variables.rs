@@ -1,5 +1,6 @@
 //! Variables in functions and in modules.
 
+use spirelet_form::SYMBOL_NAME;
 use spirelet_grammar::StorageClass;
 use spirelet_ir::SymbolTables;
 
@@ -9,40 +10,44 @@ use super::modules::resolve;
 use super::vocabulary::*;
 use crate::attrs::as_u32;
 use crate::types::{pointee, storage_class};
-use property::{NUMBER, SYM_NAME, SYMBOL, TEXT, TYPE};
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    family(&[op::Variable])
-        .takes(&[optional("initializer", ANY)])
-        .gives(POINTER, Free)
-        .with(&[CLASS])
-        .written_by(parse_local, print_local)
-        .rule(check_local),
-    family(&[op::mlir::GlobalVariable])
-        .with(&[
-            POINTER_TYPE, SYM_NAME, INITIALIZER, required("location", NUMBER).optional(), BINDING,
-            SET, BUILT_IN, LINKAGE,
-        ])
-        .inside(Home::Module)
-        .written_by(parse_global, print_global)
-        .rule(check_global)
-        .symbol_rule(check_initializer),
-    Family { namer: Some(name_address), ..family(&[op::mlir::AddressOf]) }
-        .gives(POINTER, Free)
-        .with(&[VARIABLE])
-        .inside(Home::Function)
-        .written(&[SPACE, Attr(&VARIABLE), Dict, COLON, ResultType])
-        .symbol_rule(check_address),
+    family(&[op::Variable], Form {
+        operands: &[optional("initializer", ANY)],
+        results: &[one("result", POINTER)],
+        properties: &[CLASS],
+        text: Custom(&Syntax { parse: parse_local, print: print_local }),
+        rule: rule!(check_local),
+        ..Form::EMPTY
+    }),
+    family(&[op::mlir::GlobalVariable], Form {
+        properties: &[POINTER_TYPE, SYMBOL_NAME, INITIALIZER, LOCATION, BINDING, SET, BUILT_IN, LINKAGE],
+        home: Home::Module,
+        text: Custom(&Syntax { parse: parse_global, print: print_global }),
+        rule: rule!(check_global),
+        symbol_rule: Some(check_initializer),
+        ..Form::EMPTY
+    }),
+    family(&[op::mlir::AddressOf], Form {
+        results: &[one("result", POINTER)],
+        properties: &[VARIABLE],
+        home: Home::Function,
+        text: Template(" $variable# : &result"),
+        symbol_rule: Some(check_address),
+        name_result: Some(name_address),
+        ..Form::EMPTY
+    }),
 ];
 
-const CLASS: Property = enumerated("storage_class", StorageClass::KIND);
-const POINTER_TYPE: Property = required("type", TYPE);
-const INITIALIZER: Property = required("initializer", SYMBOL).optional();
-const SET: Property = required("descriptor_set", NUMBER).optional();
-const BINDING: Property = required("binding", NUMBER).optional();
-const BUILT_IN: Property = required("built_in", TEXT).optional();
-const VARIABLE: Property = required("variable", SYMBOL);
+const CLASS: Property = Property::required("storage_class", Keyword(&Quoted(StorageClass::KIND)));
+const POINTER_TYPE: Property = Property::required("type", Content::TYPE);
+const INITIALIZER: Property = Property::optional("initializer", SYMBOL);
+const LOCATION: Property = Property::optional("location", WORD);
+const SET: Property = Property::optional("descriptor_set", WORD);
+const BINDING: Property = Property::optional("binding", WORD);
+const BUILT_IN: Property = Property::optional("built_in", Content::String);
+const VARIABLE: Property = Property::required("variable", SYMBOL);
 
 /// Reads `bind(0, 1) built_in("Position") {…} : !spirv.ptr<…>`, and returns the type.
 fn parse_tail(p: &mut Parser<'_>, state: &mut OpState) -> Result<Type> {
@@ -52,7 +57,7 @@ fn parse_tail(p: &mut Parser<'_>, state: &mut OpState) -> Result<Type> {
         p.expect(")")?;
     }
     if p.eat_keyword("built_in") {
-        p.between("(", ")", |p| read_property(p, state, &BUILT_IN))?;
+        p.between("(", ")", |p| BUILT_IN.parse(p, state))?;
     }
     p.attr_dict(state)?;
     p.expect(":")?;
@@ -93,7 +98,7 @@ fn parse_local(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_local(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, ty) = (p.ir, p.ir.result_type(op)?);
-    let (pointee, _) = ir.as_pointer_type(ty).filter(|it| Some(it.1.0) == CLASS.word(ir, op))?;
+    let (pointee, _) = ir.as_pointer_type(ty).filter(|it| Some(it.1.0) == CLASS.number(ir, op))?;
     if let Some([initializer]) = ir.operands_exactly(op) {
         (ir.type_of(initializer) == pointee).then_some(())?;
         p.text(" init(").value(initializer).text(")");
@@ -128,7 +133,7 @@ fn check_local(it: Subject<'_>) -> Result<()> {
 fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     p.defined_symbol(state)?;
     if p.eat_keyword("initializer") {
-        p.between("(", ")", |p| read_property(p, state, &INITIALIZER))?;
+        p.between("(", ")", |p| INITIALIZER.parse(p, state))?;
     }
     let ty = parse_tail(p, state)?;
     state.set_attr(POINTER_TYPE.name, p.ir.type_attr(ty));
@@ -145,7 +150,12 @@ fn print_global(p: &mut Printer<'_>, op: Op) -> Option<()> {
     if ir.attr(op, INITIALIZER.name).is_some() {
         p.text(" initializer(").attr(INITIALIZER.get(ir, op)?).text(")");
     }
-    print_tail(p, op, global_type(ir, op)?, &[SYM_NAME.name, POINTER_TYPE.name, INITIALIZER.name])
+    print_tail(
+        p,
+        op,
+        global_type(ir, op)?,
+        &[SYMBOL_NAME.name, POINTER_TYPE.name, INITIALIZER.name],
+    )
 }
 
 fn check_global(it: Subject<'_>) -> Result<()> {

@@ -1,24 +1,25 @@
 //! The ops that turn one index into coordinates within a list of extents, and back.
 
+use spirelet_form::{
+    Content, Form, Notation, Property, SEGMENT_SIZES, many, one, parse_mixed, print_mixed,
+    set_segments,
+};
 use spirelet_ir::{Attr, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type, Uses};
 
-use crate::form::classes::INDEX;
-use crate::form::{
-    Form, Kind, Property, SEGMENT_SIZES, Text, many, one, parse_mixed, print_mixed, set_segments,
-};
+use crate::classes::INDEX;
 use crate::{Mixed, mixed, operands};
 
-const BASIS: Property = Property::required("static_basis", Kind::Mixed("dynamic_basis"));
+const BASIS: Property = Property::required("static_basis", Content::Mixed("dynamic_basis"));
 const DISJOINT: Property = Property::optional(
     "disjoint",
-    Kind::Other("a flag", |_, attr| [Attr::UNIT, Attr::TRUE, Attr::FALSE].contains(&attr)),
+    Content::Other("a flag", |_, attr| [Attr::UNIT, Attr::TRUE, Attr::FALSE].contains(&attr)),
 );
 
 pub(super) const DELINEARIZE: Form = Form {
     operands: &[one("linear_index", INDEX), many("dynamic_basis", INDEX)],
     results: &[many("multi_index", INDEX)],
     properties: &[BASIS],
-    text: Text::Custom(&Syntax { parse: parse_delinearize, print: print_delinearize }),
+    text: Notation::Custom(&Syntax { parse: parse_delinearize, print: print_delinearize }),
     rule: Some(|ir, op| check_basis(ir, op, ir.results(op).len())),
     ..Form::PURE
 };
@@ -27,7 +28,7 @@ pub(super) const LINEARIZE: Form = Form {
     operands: &[many("multi_index", INDEX), many("dynamic_basis", INDEX)],
     results: &[one("linear_index", INDEX)],
     properties: &[BASIS, DISJOINT],
-    text: Text::Custom(&Syntax { parse: parse_linearize, print: print_linearize }),
+    text: Notation::Custom(&Syntax { parse: parse_linearize, print: print_linearize }),
     rule: Some(|ir, op| check_basis(ir, op, operands(ir, op, "multi_index").len())),
     ..Form::PURE
 };

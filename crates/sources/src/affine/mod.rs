@@ -4,16 +4,15 @@ mod basis;
 mod parallel;
 mod syntax;
 
+use spirelet_form::{ANY, Content, Form, Home, Notation, Property, many, one};
 use spirelet_ir::{AffineMap, AttrData, Dialect, DialectId, Ir, Op, Result, Traits, Type, Value};
 
 use basis::{DELINEARIZE, LINEARIZE};
 use parallel::PARALLEL;
 pub use parallel::{Axis, axes, reductions};
 
-use crate::form::TypeRule::ElementOf;
-use crate::form::classes::{ANY, INDEX, MEMREF, VECTOR};
-use crate::form::{Form, Kind, Property, Text, many, one};
-use crate::regions::{check_branches, check_loop, parent};
+use crate::classes::{INDEX, MEMREF, VECTOR, element_of};
+use crate::regions::{check_branches, check_loop};
 use crate::shapes::{check_rank, operand_type, rank};
 use crate::{operands, scf};
 
@@ -34,14 +33,14 @@ ops! {
     Yield "yield" YIELD,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Affine, "affine", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Affine, "affine", &OPS);
 
 const EXTREME: Form = Form {
     traits: Traits::PURE,
     operands: &[many("indices", INDEX)],
     results: &[one("result", INDEX)],
-    properties: &[Property::required("map", Kind::MAP)],
-    text: Text::Custom(&syntax::APPLY),
+    properties: &[Property::required("map", Content::MAP)],
+    text: Notation::Custom(&syntax::APPLY),
     rule: Some(|ir, op| check_choice(ir, op, applied(ir, op))),
     ..Form::EMPTY
 };
@@ -56,16 +55,16 @@ const APPLY: Form = Form {
 };
 
 const STORE: Form = Form {
-    operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
+    operands: &[one("value", element_of("memref")), one("memref", MEMREF), many("indices", INDEX)],
     properties: EXTREME.properties,
-    text: Text::Custom(&syntax::ACCESS),
+    text: Notation::Custom(&syntax::ACCESS),
     rule: Some(check_access),
     ..Form::EMPTY
 };
 
 const LOAD: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
-    results: &[one("result", ElementOf("memref"))],
+    results: &[one("result", element_of("memref"))],
     ..STORE
 };
 
@@ -85,23 +84,24 @@ const FOR: Form = Form {
         many("inits", ANY),
     ],
     properties: &[
-        Property::required("lowerBoundMap", Kind::MAP),
-        Property::required("upperBoundMap", Kind::MAP),
-        Property::required("step", Kind::Int(Type::INDEX)),
+        Property::required("lowerBoundMap", Content::MAP),
+        Property::required("upperBoundMap", Content::MAP),
+        Property::required("step", Content::Int(Type::INDEX)),
     ],
-    text: Text::Custom(&syntax::FOR),
+    text: Notation::Custom(&syntax::FOR),
     rule: Some(check_for),
     ..scf::STRUCTURED
 };
 
-const SET: Kind =
-    Kind::Other("an affine set", |ir, attr| matches!(ir.attr_data(attr), AttrData::AffineSet(_)));
+const SET: Content = Content::Other("an affine set", |ir, attr| {
+    matches!(ir.attr_data(attr), AttrData::AffineSet(_))
+});
 
 const IF: Form = Form {
     operands: EXTREME.operands,
     properties: &[Property::required("condition", SET)],
     regions: (2, 2),
-    text: Text::Custom(&syntax::IF),
+    text: Notation::Custom(&syntax::IF),
     rule: Some(|ir, op| {
         check_inputs(ir, op, condition(ir, op).map(|condition| condition.0))?;
         check_branches(ir, op, Yield)
@@ -109,8 +109,7 @@ const IF: Form = Form {
     ..scf::STRUCTURED
 };
 
-const YIELD: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[For, If, Parallel]).map(drop)), ..Form::YIELD };
+const YIELD: Form = Form { home: Home::Parent(&[For, If, Parallel]), ..Form::YIELD };
 
 /// An affine map with the values that it is applied to.
 #[derive(Clone, Copy, Debug)]

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use spirelet_form::{Content, Form, Notation, Property};
 use spirelet_ir::{
     Argument, Attr, AttrData, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
     TypeData,
 };
 
 use super::{Applied, EXTREME, Yield, check_inputs, map};
-use crate::form::{Form, Kind, Property, Text};
 use crate::memref::AtomicKind;
 use crate::regions::{check_body, parse_body, parse_results, print_body};
 use crate::scf;
@@ -27,7 +27,7 @@ const UPPER: Side = Side { map: "upperBoundsMap", groups: "upperBoundsGroups", e
 const STEPS: &str = "steps";
 const REDUCTIONS: &str = "reductions";
 
-const GROUPS: Kind = Kind::Other("a dense list of `i32`", |ir, attr| {
+const GROUPS: Content = Content::Other("a dense list of `i32`", |ir, attr| {
     ir.dense_bits(attr).is_some()
         && ir.attr_type(attr).is_some_and(|ty| ir.element_type(ty) == Type::I32)
 });
@@ -35,14 +35,14 @@ const GROUPS: Kind = Kind::Other("a dense list of `i32`", |ir, attr| {
 pub(super) const PARALLEL: Form = Form {
     operands: EXTREME.operands,
     properties: &[
-        Property::required(LOWER.map, Kind::MAP),
+        Property::required(LOWER.map, Content::MAP),
         Property::required(LOWER.groups, GROUPS),
-        Property::required(UPPER.map, Kind::MAP),
+        Property::required(UPPER.map, Content::MAP),
         Property::required(UPPER.groups, GROUPS),
-        Property::required(STEPS, Kind::INT_LIST),
-        Property::required(REDUCTIONS, Kind::INT_LIST),
+        Property::required(STEPS, Content::INT_LIST),
+        Property::required(REDUCTIONS, Content::INT_LIST),
     ],
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check),
     ..scf::STRUCTURED
 };

@@ -1,5 +1,6 @@
 //! The custom forms of the `affine` ops.
 
+use spirelet_form::{SEGMENT_SIZES, set_segments};
 use spirelet_ir::{
     AffineExpr, AffineMap, Argument, Attr, AttrData, Error, Op, OpKind, OpState, Parser, Printer,
     Result, Syntax, Type,
@@ -8,7 +9,6 @@ use spirelet_ir::{
 use super::{
     Applied, Store, VectorLoad, VectorStore, Yield, applied, condition, loop_bounds, moved_type,
 };
-use crate::form::{SEGMENT_SIZES, set_segments};
 use crate::operands;
 use crate::regions::{
     bind_carried, parse_body, parse_branches, parse_iter_args, print_body, print_branches,

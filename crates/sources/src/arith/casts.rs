@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
+use spirelet_form::{Form, Notation, Property, classes, one};
 use spirelet_ir::{Ir, Op, Result, Type};
 
 use super::keywords::{OPTIONAL_FAST_MATH, OVERFLOW, ROUNDING_MODE};
-use crate::form::classes::{FLOATS, INTS, classes, is_float, is_int_or_index, is_signless};
-use crate::form::{Form, Property, Text, one};
+use crate::classes::{FLOATS, INTS, is_float, is_int_or_index, is_signless};
 use crate::shapes::{agree, cast_types, check_cast, result_type};
 
 classes! {
@@ -19,7 +19,7 @@ classes! {
 pub(super) const INT_TO_FLOAT: Form = Form {
     operands: &[one("in", INTS)],
     results: &[one("out", FLOATS)],
-    text: Text::Template(" $in# : &in to &out"),
+    text: Notation::Template(" $in# : &in to &out"),
     rule: Some(check_shapes),
     ..Form::PURE
 };
@@ -32,7 +32,7 @@ pub(super) const UNSIGNED_INDEX_CAST: Form = of_unsigned(INDEX_CAST);
 const fn of_unsigned(cast: Form) -> Form {
     Form {
         properties: const { &[Property::flag("nonNeg")] },
-        text: Text::Template(" $in{ nneg$nonNeg}# : &in to &out"),
+        text: Notation::Template(" $in{ nneg$nonNeg}# : &in to &out"),
         ..cast
     }
 }
@@ -48,7 +48,7 @@ pub(super) const WIDEN_INT: Form = Form {
 
 pub(super) const NARROW_INT: Form = Form {
     properties: &[OVERFLOW],
-    text: Text::Template(" $in{ overflow$overflowFlags}# : &in to &out"),
+    text: Notation::Template(" $in{ overflow$overflowFlags}# : &in to &out"),
     rule: Some(|ir, op| check_widths(ir, op, Ordering::Greater, "the result must be narrower")),
     ..WIDEN_INT
 };
@@ -56,14 +56,14 @@ pub(super) const NARROW_INT: Form = Form {
 pub(super) const WIDEN_FLOAT: Form = Form {
     operands: &[one("in", FLOATS)],
     properties: &[OPTIONAL_FAST_MATH],
-    text: Text::Template(" $in{ fastmath$fastmath}# : &in to &out"),
+    text: Notation::Template(" $in{ fastmath$fastmath}# : &in to &out"),
     rule: WIDEN_INT.rule,
     ..INT_TO_FLOAT
 };
 
 pub(super) const NARROW_FLOAT: Form = Form {
     properties: &[ROUNDING_MODE, OPTIONAL_FAST_MATH],
-    text: Text::Template(" $in{ $roundingmode}{ fastmath$fastmath}# : &in to &out"),
+    text: Notation::Template(" $in{ $roundingmode}{ fastmath$fastmath}# : &in to &out"),
     rule: NARROW_INT.rule,
     ..WIDEN_FLOAT
 };
@@ -75,13 +75,15 @@ pub(super) const CONVERT_FLOAT: Form = Form {
 
 pub(super) const SCALE_AND_WIDEN: Form = Form {
     operands: &[one("in", FLOATS), one("scale", FLOATS)],
-    text: Text::Template(" $in, $scale{ fastmath$fastmath}# : &in, &scale to &out"),
+    text: Notation::Template(" $in, $scale{ fastmath$fastmath}# : &in, &scale to &out"),
     ..WIDEN_FLOAT
 };
 
 pub(super) const SCALE_AND_NARROW: Form = Form {
     operands: SCALE_AND_WIDEN.operands,
-    text: Text::Template(" $in, $scale{ $roundingmode}{ fastmath$fastmath}# : &in, &scale to &out"),
+    text: Notation::Template(
+        " $in, $scale{ $roundingmode}{ fastmath$fastmath}# : &in, &scale to &out",
+    ),
     ..NARROW_FLOAT
 };
 

@@ -1,8 +1,8 @@
 //! The predicates, rounding modes and flags that `arith` ops carry.
 
+use spirelet_form::{Content, Enumeration, Property};
 use spirelet_ir::{DialectId, Ir, Op, Type};
 
-use crate::form::{Kind, Property};
 use crate::keywords::{Keywords, Style, number};
 
 keyword_enum! {
@@ -116,19 +116,19 @@ const OVERFLOWS: Keywords = keywords("overflow", Style::Mask(", "), Overflow::CA
 pub(super) const ATTRIBUTES: &[&Keywords] = &[&FAST_MATHS, &OVERFLOWS];
 
 pub(crate) const FAST_MATH: Property =
-    Property::with_default("fastmath", Kind::Keyword(&FAST_MATHS), 0);
-pub(super) const OPTIONAL_FAST_MATH: Property = Property::optional("fastmath", FAST_MATH.kind);
+    Property::with_default("fastmath", Content::Keyword(&FAST_MATHS), 0);
+pub(super) const OPTIONAL_FAST_MATH: Property = Property::optional("fastmath", FAST_MATH.content);
 pub(super) const OVERFLOW: Property =
-    Property::with_default("overflowFlags", Kind::Keyword(&OVERFLOWS), 0);
+    Property::with_default("overflowFlags", Content::Keyword(&OVERFLOWS), 0);
 pub(super) const INT_PREDICATE: Property = Property::required(
     "predicate",
-    Kind::Keyword(&keywords("", Style::Number(Type::I64), IntPredicate::CASES)),
+    Content::Keyword(&keywords("", Style::Number(Type::I64), IntPredicate::CASES)),
 );
 pub(super) const FLOAT_PREDICATE: Property = Property::required(
     "predicate",
-    Kind::Keyword(&keywords("", Style::Number(Type::I64), FloatPredicate::CASES)),
+    Content::Keyword(&keywords("", Style::Number(Type::I64), FloatPredicate::CASES)),
 );
 pub(crate) const ROUNDING_MODE: Property = Property::optional(
     "roundingmode",
-    Kind::Keyword(&keywords("", Style::Number(Type::I32), RoundingMode::CASES)),
+    Content::Keyword(&keywords("", Style::Number(Type::I32), RoundingMode::CASES)),
 );

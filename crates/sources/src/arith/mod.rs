@@ -5,6 +5,8 @@ mod keywords;
 
 use std::fmt::Write;
 
+use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::{ANY, Content, Form, Notation, Property, ValueSlot, classes, one};
 use spirelet_ir::{
     Attr, AttrData, Builder, Dialect, DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax,
     Type, Value,
@@ -16,11 +18,10 @@ use keywords::{ATTRIBUTES, FLOAT_PREDICATE, INT_PREDICATE, OVERFLOW};
 pub(crate) use keywords::{FAST_MATH, ROUNDING_MODE};
 pub use keywords::{FastMath, FloatPredicate, IntPredicate, Overflow, RoundingMode};
 
-use crate::form::TypeRule::{BoolsOf, Same};
-use crate::form::classes::{ANY, FLOATS, INTS_OR_INDICES, classes, is_signless, lane};
-use crate::form::{Form, Kind, Property, Slot, Text, name_by_slot, one};
+use crate::classes::{FLOATS, INTS_OR_INDICES, is_signless, lane};
 use crate::keywords::{parse_attr, print_attr};
 use crate::shapes::{agree, cast_types, result_type};
+use crate::table::name_by_slot;
 
 ops! {
     Arith "arith":
@@ -83,39 +84,39 @@ ops! {
 pub(crate) static DIALECT: Dialect = Dialect {
     parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
     print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
-    ..Dialect::new(DialectId::Arith, "arith", OPS)
+    ..Dialect::new(DialectId::Arith, "arith", &OPS)
 };
 
 classes! {
     CONDITIONS "`i1`, or a vector or tensor of `i1`" |ir, ty| lane(ir, ty) == Type::I1,
 }
 
-const TWO_LIKE_RESULT: &[Slot] = &[one("lhs", Same("result")), one("rhs", Same("result"))];
-const TWO_INTS: &[Slot] = &[one("lhs", INTS_OR_INDICES), one("rhs", Same("lhs"))];
+const TWO_LIKE_RESULT: &[ValueSlot] = &[one("lhs", Same("result")), one("rhs", Same("result"))];
+const TWO_INTS: &[ValueSlot] = &[one("lhs", INTS_OR_INDICES), one("rhs", Same("lhs"))];
 
 pub(crate) const INT_BINARY: Form = Form {
     operands: TWO_LIKE_RESULT,
     results: &[one("result", INTS_OR_INDICES)],
-    text: Text::Template(" $lhs, $rhs# : &result"),
+    text: Notation::Template(" $lhs, $rhs# : &result"),
     ..Form::PURE
 };
 
 const WRAPPING: Form = Form {
     properties: &[OVERFLOW],
-    text: Text::Template(" $lhs, $rhs{ overflow$overflowFlags}# : &result"),
+    text: Notation::Template(" $lhs, $rhs{ overflow$overflowFlags}# : &result"),
     ..INT_BINARY
 };
 
 const EXACT: Form = Form {
     properties: &[Property::flag("isExact")],
-    text: Text::Template(" $lhs, $rhs{ exact$isExact}# : &result"),
+    text: Notation::Template(" $lhs, $rhs{ exact$isExact}# : &result"),
     ..INT_BINARY
 };
 
 const WITH_CARRY: Form = Form {
     operands: &[one("lhs", Same("sum")), one("rhs", Same("sum"))],
     results: &[one("sum", INTS_OR_INDICES), one("overflow", BoolsOf("sum"))],
-    text: Text::Template(" $lhs, $rhs# : &sum, &overflow"),
+    text: Notation::Template(" $lhs, $rhs# : &sum, &overflow"),
     name_result: Some(name_by_slot),
     ..Form::PURE
 };
@@ -123,14 +124,14 @@ const WITH_CARRY: Form = Form {
 const WITH_BORROW: Form = Form {
     operands: &[one("lhs", Same("diff")), one("rhs", Same("diff"))],
     results: &[one("diff", INTS_OR_INDICES), one("borrow", BoolsOf("diff"))],
-    text: Text::Template(" $lhs, $rhs# : &diff, &borrow"),
+    text: Notation::Template(" $lhs, $rhs# : &diff, &borrow"),
     ..WITH_CARRY
 };
 
 const WIDE_PRODUCT: Form = Form {
     operands: TWO_INTS,
     results: &[one("low", Same("lhs")), one("high", Same("lhs"))],
-    text: Text::Template(" $lhs, $rhs# : &lhs"),
+    text: Notation::Template(" $lhs, $rhs# : &lhs"),
     ..WITH_CARRY
 };
 
@@ -138,19 +139,19 @@ pub(crate) const FLOAT_UNARY: Form = Form {
     operands: &[one("operand", Same("result"))],
     results: &[one("result", FLOATS)],
     properties: &[FAST_MATH],
-    text: Text::Template(" $operand{ fastmath$fastmath}# : &result"),
+    text: Notation::Template(" $operand{ fastmath$fastmath}# : &result"),
     ..Form::PURE
 };
 
 pub(crate) const FLOAT_BINARY: Form = Form {
     operands: TWO_LIKE_RESULT,
-    text: Text::Template(" $lhs, $rhs{ fastmath$fastmath}# : &result"),
+    text: Notation::Template(" $lhs, $rhs{ fastmath$fastmath}# : &result"),
     ..FLOAT_UNARY
 };
 
 const ROUNDED: Form = Form {
     properties: &[FAST_MATH, ROUNDING_MODE],
-    text: Text::Template(" $lhs, $rhs{ $roundingmode}{ fastmath$fastmath}# : &result"),
+    text: Notation::Template(" $lhs, $rhs{ $roundingmode}{ fastmath$fastmath}# : &result"),
     ..FLOAT_BINARY
 };
 
@@ -158,14 +159,14 @@ const COMPARE_INTS: Form = Form {
     operands: TWO_INTS,
     results: &[one("result", BoolsOf("lhs"))],
     properties: &[INT_PREDICATE],
-    text: Text::Template(" $predicate, $lhs, $rhs# : &lhs"),
+    text: Notation::Template(" $predicate, $lhs, $rhs# : &lhs"),
     ..Form::PURE
 };
 
 const COMPARE_FLOATS: Form = Form {
     operands: &[one("lhs", FLOATS), one("rhs", Same("lhs"))],
     properties: &[FLOAT_PREDICATE, FAST_MATH],
-    text: Text::Template(" $predicate, $lhs, $rhs{ fastmath$fastmath}# : &lhs"),
+    text: Notation::Template(" $predicate, $lhs, $rhs{ fastmath$fastmath}# : &lhs"),
     ..COMPARE_INTS
 };
 
@@ -176,7 +177,7 @@ const SELECT: Form = Form {
         one("false_value", Same("result")),
     ],
     results: &[one("result", ANY)],
-    text: Text::Custom(&Syntax { parse: parse_select, print: print_select }),
+    text: Notation::Custom(&Syntax { parse: parse_select, print: print_select }),
     rule: Some(|ir, op| {
         let (condition, result) = cast_types(ir, op);
         let fits = condition == Type::I1 || agree(ir, condition, result);
@@ -188,8 +189,8 @@ const SELECT: Form = Form {
 
 const CONSTANT: Form = Form {
     results: &[one("result", ANY)],
-    properties: &[Property::required("value", Kind::TYPED)],
-    text: Text::Template("# $value"),
+    properties: &[Property::required("value", Content::TYPED)],
+    text: Notation::Template("# $value"),
     complete: Some(|p, state| {
         let ty = state.get_attr(p.ir, "value").and_then(|value| p.ir.attr_type(value));
         state.results.push(ty.unwrap_or(Type::NONE));

@@ -1,9 +1,7 @@
 //! `gpu.binary`, which stands where a module was, and holds its code for each target.
 
+use spirelet_form::{Content, Form, Notation, Property, SYMBOL_NAME};
 use spirelet_ir::{Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
-
-use crate::form::{Form, Kind, Property, Text};
-use crate::func::SYMBOL_NAME;
 
 pub(super) const OBJECT: &str = "object";
 pub(super) const SELECT_OBJECT: &str = "select_object";
@@ -14,10 +12,10 @@ const FORMATS: [&str; 4] = ["offload", "assembly", "bin", "fatbin"];
 pub(super) const BINARY: Form = Form {
     properties: &[
         SYMBOL_NAME,
-        Property::required("objects", Kind::LIST),
-        Property::optional("offloadingHandler", Kind::Other("an attribute", |_, _| true)),
+        Property::required("objects", Content::LIST),
+        Property::optional("offloadingHandler", Content::ANYTHING),
     ],
-    text: Text::Template(" $sym_name {<$offloadingHandler>}# $objects"),
+    text: Notation::Template(" $sym_name {<$offloadingHandler>}# $objects"),
     ..Form::EMPTY
 };
 

@@ -1,15 +1,16 @@
 //! The ops through which the invocations of a subgroup or a workgroup exchange values.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{ANY, Content, Form, Home, Notation, Property, classes, one, optional};
 use spirelet_ir::{Ir, Op, Result, Type};
 
 use super::{AddressSpace, AllReduce, Yield, bare};
-use crate::form::TypeRule::Same;
-use crate::form::classes::{ANY, BOOL, I32, NUMBER, classes, is_number, is_signless};
-use crate::form::{Form, Kind, Property, Text, name_by_slot, one, optional};
+use crate::classes::{BOOL, I32, NUMBER, is_number, is_signless};
 use crate::keywords::{Keywords, Style};
 use crate::memref::is_power_of_two;
-use crate::regions::{check_arguments, check_yield, parent};
+use crate::regions::{check_arguments, check_yield};
 use crate::shapes::result_type;
+use crate::table::name_by_slot;
 use crate::{Reduction, vector};
 
 keyword_enum! {
@@ -54,7 +55,7 @@ classes! {
 
 const UNIFORM: Property = Property::flag("uniform");
 
-const SPACES: Kind = Kind::Other("a list of `#gpu.address_space<…>`", |ir, attr| {
+const SPACES: Content = Content::Other("a list of `#gpu.address_space<…>`", |ir, attr| {
     let is_space = |&space| AddressSpace::from_attr(ir, space).is_some();
     ir.as_array(attr).is_some_and(|spaces| spaces.iter().all(is_space))
 });
@@ -62,42 +63,41 @@ const SPACES: Kind = Kind::Other("a list of `#gpu.address_space<…>`", |ir, att
 pub(super) const BARRIER: Form = Form {
     properties: &[
         Property::optional("address_spaces", SPACES),
-        Property::optional("scope", Kind::Keyword(&SCOPES)),
+        Property::optional("scope", Content::Keyword(&SCOPES)),
     ],
-    text: Text::Template("{ memfence $address_spaces}{ scope $scope}#"),
+    text: Notation::Template("{ memfence $address_spaces}{ scope $scope}#"),
     ..Form::EMPTY
 };
 
 pub(super) const BALLOT: Form = Form {
     operands: &[one("predicate", BOOL)],
     results: &[one("result", BITS)],
-    text: Text::Template(" $predicate# : &result"),
+    text: Notation::Template(" $predicate# : &result"),
     ..Form::EMPTY
 };
 
 pub(super) const ALL_REDUCE: Form = Form {
     operands: &[one("value", NUMBER)],
     results: &[one("result", Same("value"))],
-    properties: &[Property::optional("op", Kind::Keyword(&REDUCTIONS)), UNIFORM],
+    properties: &[Property::optional("op", Content::Keyword(&REDUCTIONS)), UNIFORM],
     regions: (1, 1),
-    text: Text::Template(" { $op} $value{ uniform$uniform} @# : ~"),
+    text: Notation::Template(" { $op} $value{ uniform$uniform} @# : ~"),
     rule: Some(check_all_reduce),
     ..Form::EMPTY
 };
 
-pub(super) const YIELD: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[AllReduce]).map(drop)), ..Form::YIELD };
+pub(super) const YIELD: Form = Form { home: Home::Parent(&[AllReduce]), ..Form::YIELD };
 
 pub(super) const SUBGROUP_REDUCE: Form = Form {
     operands: &[one("value", NUMBERS)],
     results: ALL_REDUCE.results,
     properties: &[
-        Property::required("op", Kind::Keyword(&REDUCTIONS)),
+        Property::required("op", Content::Keyword(&REDUCTIONS)),
         UNIFORM,
-        Property::optional("cluster_size", Kind::Int(Type::I32)),
-        Property::with_default("cluster_stride", Kind::Int(Type::I32), 1),
+        Property::optional("cluster_size", Content::Int(Type::I32)),
+        Property::with_default("cluster_stride", Content::Int(Type::I32), 1),
     ],
-    text: Text::Template(
+    text: Notation::Template(
         "  $op $value{ uniform$uniform}\
          { cluster(size = $cluster_size{, stride = $cluster_stride})}# : ~",
     ),
@@ -108,8 +108,8 @@ pub(super) const SUBGROUP_REDUCE: Form = Form {
 pub(super) const SHUFFLE: Form = Form {
     operands: &[one("value", NUMBERS), one("offset", I32), one("width", I32)],
     results: &[one("shuffleResult", Same("value")), one("valid", BOOL)],
-    properties: &[Property::required("mode", Kind::Keyword(&SHUFFLE_MODES))],
-    text: Text::Template("  $mode $value, $offset, $width# : &value"),
+    properties: &[Property::required("mode", Content::Keyword(&SHUFFLE_MODES))],
+    text: Notation::Template("  $mode $value, $offset, $width# : &value"),
     name_result: Some(name_by_slot),
     ..Form::EMPTY
 };
@@ -118,10 +118,10 @@ pub(super) const ROTATE: Form = Form {
     operands: &[one("value", NUMBERS)],
     results: &[one("rotateResult", Same("value")), one("valid", BOOL)],
     properties: &[
-        Property::required("offset", Kind::Int(Type::I32)),
-        Property::required("width", Kind::Int(Type::I32)),
+        Property::required("offset", Content::Int(Type::I32)),
+        Property::required("width", Content::Int(Type::I32)),
     ],
-    text: Text::Template(" $value, $offset, $width# : &value"),
+    text: Notation::Template(" $value, $offset, $width# : &value"),
     rule: Some(|ir, op| {
         let [offset, width] = ["offset", "width"].map(|name| number(ir, op, name).unwrap_or(0));
         require!(is_power_of_two(width), ir, op, "needs a width that is a power of two");
@@ -134,8 +134,8 @@ pub(super) const ROTATE: Form = Form {
 pub(super) const BROADCAST: Form = Form {
     operands: &[one("src", Same("result")), optional("lane", I32)],
     results: &[one("result", ANY)],
-    properties: &[Property::required("broadcast_type", Kind::Keyword(&BROADCASTS))],
-    text: Text::Template(" $src,  $broadcast_type{ $lane}# : &result"),
+    properties: &[Property::required("broadcast_type", Content::Keyword(&BROADCASTS))],
+    text: Notation::Template(" $src,  $broadcast_type{ $lane}# : &result"),
     rule: Some(|ir, op| {
         let needs_lane = BroadcastKind::of(ir, op) == Some(BroadcastKind::SpecificLane);
         let has_lane = ir.operands(op).len() == 2;

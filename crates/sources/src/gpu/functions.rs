@@ -1,16 +1,16 @@
 //! Modules of device code, and their functions with the memory that each declares.
 
+use spirelet_form::{
+    ARG_ATTRS, Content, FUNCTION_TYPE, Form, Notation, Property, RES_ATTRS, SYMBOL_NAME,
+    check_interface_attrs,
+};
 use spirelet_ir::{
     Argument, Attr, AttrData, Dict, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type, Value,
 };
 
 use super::{AddressSpace, Func, Module};
-use crate::form::classes::is_memref;
-use crate::form::{Form, Kind, Property, Text};
-use crate::func::{
-    ARG_ATTRS, FUNCTION_TYPE, RES_ATTRS, SYMBOL_NAME, check_interface_attrs, check_return,
-    signature,
-};
+use crate::classes::is_memref;
+use crate::func::{check_return, signature};
 use crate::memref::memory_space;
 use crate::regions::{check_arguments, check_types, parent};
 
@@ -27,14 +27,14 @@ pub const COORDINATES: usize = 12;
 const LISTS: [(&str, &str); 2] =
     [("workgroup", "workgroup_attrib_attrs"), ("private", "private_attrib_attrs")];
 
-const THREE_SIZES: Kind = Kind::Other("an `array<i32: x, y, z>`", |ir, attr| {
-    Kind::Ints(Type::I32).holds(ir, attr) && matches!(ir.as_dense_array(attr), Some([_, _, _]))
+const THREE_SIZES: Content = Content::Other("an `array<i32: x, y, z>`", |ir, attr| {
+    Content::Ints(Type::I32).holds(ir, attr) && matches!(ir.as_dense_array(attr), Some([_, _, _]))
 });
 
 pub(super) const MODULE: Form = Form {
-    properties: &[SYMBOL_NAME, Property::optional("targets", Kind::LIST)],
+    properties: &[SYMBOL_NAME, Property::optional("targets", Content::LIST)],
     regions: (1, 1),
-    text: Text::Custom(&Syntax { parse: parse_module, print: print_module }),
+    text: Notation::Custom(&Syntax { parse: parse_module, print: print_module }),
     rule: Some(|ir, op| match *ir.blocks(ir.regions(op)[0]) {
         [body] => check_arguments(ir, op, body, &[]),
         _ => Err(ir.error(op, "needs a body of one block")),
@@ -47,14 +47,14 @@ pub(super) const FUNC: Form = Form {
         FUNCTION_TYPE,
         ARG_ATTRS,
         RES_ATTRS,
-        Property::optional(LISTS[0].1, Kind::DICTIONARIES),
-        Property::optional(LISTS[1].1, Kind::DICTIONARIES),
+        Property::optional(LISTS[0].1, Content::DICTIONARIES),
+        Property::optional(LISTS[1].1, Content::DICTIONARIES),
         Property::optional("known_block_size", THREE_SIZES),
         Property::optional("known_grid_size", THREE_SIZES),
         Property::optional("known_cluster_size", THREE_SIZES),
     ],
     regions: (1, 1),
-    text: Text::Custom(&Syntax { parse: parse_func, print: print_func }),
+    text: Notation::Custom(&Syntax { parse: parse_func, print: print_func }),
     rule: Some(check_func),
     ..Form::EMPTY
 };

@@ -1,17 +1,20 @@
 //! The ops with which a host manages the device's memory and waits for its work.
 
-use crate::form::TypeRule::{ElementOf, Token};
-use crate::form::classes::{ANY_MEMREF, INDEX, MEMREF};
-use crate::form::{Form, Property, Slot, Text, many, name_by_slot, one, optional};
-use crate::memref::{check_allocation, check_copy};
+use spirelet_form::{Form, Notation, Property, TypeRule, ValueSlot, many, one, optional};
+use spirelet_ir::DialectId;
 
-pub(super) const DEPENDENCIES: Slot = many("asyncDependencies", Token);
-const TOKEN: Slot = optional("asyncToken", Token);
+use crate::classes::{ANY_MEMREF, INDEX, MEMREF, element_of};
+use crate::memref::{check_allocation, check_copy};
+use crate::table::name_by_slot;
+
+const IS_TOKEN: TypeRule = TypeRule::Named(DialectId::Gpu, "async.token");
+pub(super) const DEPENDENCIES: ValueSlot = many("asyncDependencies", IS_TOKEN);
+const TOKEN: ValueSlot = optional("asyncToken", IS_TOKEN);
 
 /// A template that starts with `async [%a, %b]`, in which both parts are optional.
 macro_rules! after_dependencies {
     ($rest:literal) => {
-        Text::Template(concat!(" {async$asyncToken}{_[$asyncDependencies]}", $rest))
+        Notation::Template(concat!(" {async$asyncToken}{_[$asyncDependencies]}", $rest))
     };
 }
 
@@ -48,13 +51,13 @@ pub(super) const MEMCPY: Form = Form {
 };
 
 pub(super) const MEMSET: Form = Form {
-    operands: &[DEPENDENCIES, one("dst", MEMREF), one("value", ElementOf("dst"))],
+    operands: &[DEPENDENCIES, one("dst", MEMREF), one("value", element_of("dst"))],
     text: after_dependencies!(" $dst, $value : &dst, &value#"),
     ..WAIT
 };
 
 pub(super) const REGISTER: Form = Form {
     operands: &[one("value", ANY_MEMREF)],
-    text: Text::Template(" $value# : &value"),
+    text: Notation::Template(" $value# : &value"),
     ..Form::EMPTY
 };

@@ -1,5 +1,6 @@
 //! `gpu.launch`, which holds the code of its kernel.
 
+use spirelet_form::{Content, Form, Home, Notation, Property, SEGMENT_SIZES, set_segments};
 use spirelet_ir::{Argument, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type, Uses, Value};
 
 use super::functions::{
@@ -8,9 +9,8 @@ use super::functions::{
 use super::host::{DEPENDENCIES, WAIT};
 use super::launch::{COOPERATIVE, LAUNCH_FUNC, check_plain, parse_options, parse_waits};
 use super::{Launch, Terminator};
-use crate::form::{Form, Kind, Property, SEGMENT_SIZES, Text, set_segments};
 use crate::operands;
-use crate::regions::{check_types, parent, parse_carried, print_carried};
+use crate::regions::{check_types, parse_carried, print_carried};
 
 /// The properties that name the module and the function that outlining makes.
 const NAMES: [&str; 2] = ["module", "function"];
@@ -19,21 +19,18 @@ pub(super) const LAUNCH: Form = Form {
     // Those of `gpu.launch_func`, but for its arguments and its stream.
     operands: LAUNCH_FUNC.operands.split_at(11).0,
     properties: &[
-        Property::optional(NAMES[0], Kind::Symbol),
-        Property::optional(NAMES[1], Kind::Symbol),
+        Property::optional(NAMES[0], Content::Symbol),
+        Property::optional(NAMES[1], Content::Symbol),
         COOPERATIVE,
     ],
     regions: (1, 1),
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check),
     ..WAIT
 };
 
-pub(super) const TERMINATOR: Form = Form {
-    traits: Form::YIELD.traits,
-    rule: Some(|ir, op| parent(ir, op, &[Launch]).map(drop)),
-    ..Form::EMPTY
-};
+pub(super) const TERMINATOR: Form =
+    Form { traits: Form::YIELD.traits, home: Home::Parent(&[Launch]), ..Form::EMPTY };
 
 /// The size of the grid and then of a block, along each axis, for either kind of launch.
 pub fn launch_sizes(ir: &Ir, op: Op) -> &[Value] {

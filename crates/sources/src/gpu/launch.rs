@@ -1,5 +1,9 @@
 //! `gpu.launch_func`, with which a host starts a kernel.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{
+    ANY, Content, Form, Notation, Property, SEGMENT_SIZES, many, one, optional, set_segments,
+};
 use spirelet_ir::{
     Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Syntax, Type, Uses,
     Value,
@@ -7,9 +11,7 @@ use spirelet_ir::{
 
 use super::host::{DEPENDENCIES, WAIT};
 use super::{Binary, Func, is_kernel, token};
-use crate::form::TypeRule::Same;
-use crate::form::classes::{ANY, I32, INT_OR_INDEX};
-use crate::form::{Form, Kind, Property, SEGMENT_SIZES, Text, many, one, optional, set_segments};
+use crate::classes::{I32, INT_OR_INDEX};
 use crate::regions::check_types;
 use crate::{func, operands};
 
@@ -31,8 +33,8 @@ pub(super) const LAUNCH_FUNC: Form = Form {
         many("kernelOperands", ANY),
         optional("asyncObject", ANY),
     ],
-    properties: &[Property::required("kernel", Kind::Symbol), COOPERATIVE],
-    text: Text::Custom(&Syntax { parse, print }),
+    properties: &[Property::required("kernel", Content::Symbol), COOPERATIVE],
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check_plain),
     symbol_rule: Some(check_kernel),
     ..WAIT

@@ -1,5 +1,6 @@
 //! The attributes that say which blocks or threads run the iterations of a parallel loop.
 
+use spirelet_form::Enumeration;
 use spirelet_ir::{AffineMap, Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
 
 use super::bare;

@@ -1,11 +1,11 @@
 //! Matrices that the invocations of a subgroup hold together, and the ops on them.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{Content, Enumeration, Form, Notation, Property, classes, many, one};
 use spirelet_ir::{DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData};
 
 use super::bare;
-use crate::form::TypeRule::{ElementOf, Same};
-use crate::form::classes::{INDEX, MEMREF, classes, is_number};
-use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::classes::{INDEX, MEMREF, element_of, is_number};
 use crate::keywords::Keywords;
 use crate::memref::has_dense_rows;
 use crate::operands;
@@ -103,10 +103,10 @@ classes! {
 pub(super) const MMA_STORE: Form = Form {
     operands: &[one("src", MATRIX), one("memref", MEMREF), many("indices", INDEX)],
     properties: &[
-        Property::required("leadDimension", Kind::Int(Type::INDEX)),
+        Property::required("leadDimension", Content::Int(Type::INDEX)),
         Property::flag("transpose"),
     ],
-    text: Text::Template(" $src, $memref[$indices]# : &src, &memref"),
+    text: Notation::Template(" $src, $memref[$indices]# : &src, &memref"),
     rule: Some(check_access),
     ..Form::EMPTY
 };
@@ -114,7 +114,7 @@ pub(super) const MMA_STORE: Form = Form {
 pub(super) const MMA_LOAD: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
     results: &[one("res", MATRIX)],
-    text: Text::Template(" $memref[$indices]# : &memref -> &res"),
+    text: Notation::Template(" $memref[$indices]# : &memref -> &res"),
     ..MMA_STORE
 };
 
@@ -122,22 +122,22 @@ pub(super) const MMA_COMPUTE: Form = Form {
     operands: &[one("opA", MATRIX), one("opB", MATRIX), one("opC", Same("res"))],
     results: MMA_LOAD.results,
     properties: &[Property::flag("a_transpose"), Property::flag("b_transpose")],
-    text: Text::Template(" $opA, $opB, $opC# : &opA, &opB -> &res"),
+    text: Notation::Template(" $opA, $opB, $opC# : &opA, &opB -> &res"),
     rule: Some(check_product),
     ..Form::PURE
 };
 
 pub(super) const MMA_CONSTANT: Form = Form {
-    operands: &[one("value", ElementOf("res"))],
+    operands: &[one("value", element_of("res"))],
     results: MMA_LOAD.results,
-    text: Text::Template(" $value# : &res"),
+    text: Notation::Template(" $value# : &res"),
     ..Form::PURE
 };
 
 pub(super) const MMA_ELEMENTWISE: Form = Form {
     operands: &[many("args", MATRIX)],
-    properties: &[Property::required("opType", Kind::Keyword(&MMA_OPERATIONS))],
-    text: Text::Template("  $opType $args# : ~"),
+    properties: &[Property::required("opType", Content::Keyword(&MMA_OPERATIONS))],
+    text: Notation::Template("  $opType $args# : ~"),
     rule: Some(|ir, op| {
         use MmaOperation::{ExtF, NegateF, NegateS, TruncF};
         let is_unary = matches!(MmaOperation::of(ir, op), Some(NegateF | NegateS | ExtF | TruncF));
@@ -155,15 +155,15 @@ pub(super) const MMA_ELEMENTWISE: Form = Form {
 
 pub(super) const MMA_EXTRACT: Form = Form {
     operands: &[one("matrix", MATRIX), many("indices", INDEX)],
-    results: &[one("res", ElementOf("matrix"))],
-    text: Text::Template(" $matrix[$indices]# : &matrix -> &res"),
+    results: &[one("res", element_of("matrix"))],
+    text: Notation::Template(" $matrix[$indices]# : &matrix -> &res"),
     ..Form::PURE
 };
 
 pub(super) const MMA_INSERT: Form = Form {
-    operands: &[one("value", ElementOf("matrix")), one("matrix", MATRIX), many("indices", INDEX)],
+    operands: &[one("value", element_of("matrix")), one("matrix", MATRIX), many("indices", INDEX)],
     results: &[one("res", Same("matrix"))],
-    text: Text::Template(" $value, $matrix[$indices]# : &value, &matrix -> &res"),
+    text: Notation::Template(" $value, $matrix[$indices]# : &value, &matrix -> &res"),
     ..Form::PURE
 };
 

@@ -9,6 +9,7 @@ mod launch;
 mod mapping;
 mod matrices;
 
+use spirelet_form::{Content, Enumeration, Form, Notation, Property, classes, many, one};
 use spirelet_ir::{
     Attr, AttrData, Dialect, DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData,
 };
@@ -31,10 +32,10 @@ use mapping::{BLOCKS, LANES, THREADS, WARP_GROUPS, WARPS};
 use matrices::*;
 pub use matrices::{MmaMatrix, MmaOperation, MmaUse};
 
-use crate::form::classes::{INDEX, classes, is_number};
-use crate::form::{Form, Kind, Property, Text, many, name_by_op, one};
+use crate::classes::{INDEX, is_number};
 use crate::keywords::{Keywords, Style, parse_attr, print_attr};
 use crate::memref::BYTES;
+use crate::table::name_by_op;
 
 ops! {
     Gpu "gpu":
@@ -91,7 +92,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
     }),
     print_attr: Some(print_any_attr),
     respell_generic: Some(crate::quirks::respell_generic),
-    ..Dialect::new(DialectId::Gpu, "gpu", OPS)
+    ..Dialect::new(DialectId::Gpu, "gpu", &OPS)
 };
 
 keyword_enum! {
@@ -163,32 +164,35 @@ classes! {
     PRINTABLE "an integer, an index or a float" |ir, ty| ty == Type::INDEX || is_number(ir, ty),
 }
 
-const UPPER_BOUND: Property = Property::optional("upper_bound", Kind::Int(Type::INDEX));
+const UPPER_BOUND: Property = Property::optional("upper_bound", Content::Int(Type::INDEX));
 
 const LANE_ID: Form = Form {
     results: &[one("result", INDEX)],
     properties: &[UPPER_BOUND],
-    text: Text::Template("{ upper_bound $upper_bound}#"),
+    text: Notation::Template("{ upper_bound $upper_bound}#"),
     ..Form::PURE
 };
 
 const SUBGROUP_QUERY: Form =
-    Form { text: Text::Template("{ upper_bound $upper_bound}# : &result"), ..LANE_ID };
+    Form { text: Notation::Template("{ upper_bound $upper_bound}# : &result"), ..LANE_ID };
 
 const COORDINATE: Form = Form {
-    properties: &[Property::required("dimension", Kind::Keyword(&DIMENSIONS)), UPPER_BOUND],
-    text: Text::Template("  $dimension{ upper_bound $upper_bound}#"),
+    properties: &[Property::required("dimension", Content::Keyword(&DIMENSIONS)), UPPER_BOUND],
+    text: Notation::Template("  $dimension{ upper_bound $upper_bound}#"),
     name_result: Some(name_coordinate),
     ..LANE_ID
 };
 
-const SHARED_MEMORY: Form =
-    Form { results: &[one("result", BYTES)], text: Text::Template("# : &result"), ..Form::PURE };
+const SHARED_MEMORY: Form = Form {
+    results: &[one("result", BYTES)],
+    text: Notation::Template("# : &result"),
+    ..Form::PURE
+};
 
 const PRINTF: Form = Form {
     operands: &[many("args", PRINTABLE)],
-    properties: &[Property::required("format", Kind::String)],
-    text: Text::Template(" $format#{, $args : &args}"),
+    properties: &[Property::required("format", Content::String)],
+    text: Notation::Template(" $format#{, $args : &args}"),
     ..Form::EMPTY
 };
 

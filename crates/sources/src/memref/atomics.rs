@@ -1,14 +1,13 @@
 //! The ops that read, change and write one element as a single step.
 
+use spirelet_form::{Content, Form, Home, Notation, Property, many, one};
 use spirelet_ir::{DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::{AtomicYield, GenericAtomicRMW};
 use crate::arith;
-use crate::form::TypeRule::ElementOf;
-use crate::form::classes::{INDEX, MEMREF, is_float, is_number, lane};
-use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::classes::{INDEX, MEMREF, element_of, is_float, is_number, lane};
 use crate::keywords::{Keywords, Style};
-use crate::regions::{check_body, parent};
+use crate::regions::check_body;
 use crate::shapes::{check_indices, operand_type, result_type};
 
 keyword_enum! {
@@ -78,9 +77,9 @@ const KINDS: Keywords = Keywords {
 
 pub(super) const ATOMIC_RMW: Form = Form {
     operands: super::STORE.operands,
-    results: &[one("result", ElementOf("memref"))],
-    properties: &[Property::required("kind", Kind::Keyword(&KINDS))],
-    text: Text::Template(" $kind $value, $memref[$indices]# : (&value, &memref) -> &result"),
+    results: &[one("result", element_of("memref"))],
+    properties: &[Property::required("kind", Content::Keyword(&KINDS))],
+    text: Notation::Template(" $kind $value, $memref[$indices]# : (&value, &memref) -> &result"),
     rule: Some(check_kind),
     ..Form::EMPTY
 };
@@ -89,7 +88,7 @@ pub(super) const GENERIC_ATOMIC_RMW: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
     results: ATOMIC_RMW.results,
     regions: (1, 1),
-    text: Text::Custom(&Syntax { parse: parse_generic, print: print_generic }),
+    text: Notation::Custom(&Syntax { parse: parse_generic, print: print_generic }),
     rule: Some(|ir, op| {
         check_element(ir, op)?;
         check_body(ir, op, ir.regions(op)[0], &[result_type(ir, op)], AtomicYield)
@@ -98,7 +97,7 @@ pub(super) const GENERIC_ATOMIC_RMW: Form = Form {
 };
 
 pub(super) const ATOMIC_YIELD: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[GenericAtomicRMW]).map(drop)), ..Form::YIELD_ONE };
+    Form { home: Home::Parent(&[GenericAtomicRMW]), ..Form::YIELD_ONE };
 
 fn check_element(ir: &Ir, op: Op) -> Result<()> {
     let element = result_type(ir, op);

@@ -1,20 +1,21 @@
 //! Buffers that exist for as long as their module does.
 
+use spirelet_form::{Content, Form, Notation, Property, SYMBOL_NAME, one};
 use spirelet_ir::{
     Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Syntax, Type, TypeData,
 };
 
 use super::{ALIGNMENT, Global};
-use crate::form::classes::{MEMREF, is_memref};
-use crate::form::{Form, Kind, Property, Text, one};
-use crate::func::{SYMBOL_NAME, VISIBILITY};
+use crate::classes::{MEMREF, is_memref};
+use crate::func::VISIBILITY;
 use crate::shapes::{extents, result_type};
 
-const STATIC_MEMREF: Kind = Kind::Other("a memref type with no `?` in its shape", |ir, attr| {
-    ir.as_type(attr).is_some_and(|ty| is_memref(ir, ty) && ir.static_shape(ty).is_some())
-});
+const STATIC_MEMREF: Content =
+    Content::Other("a memref type with no `?` in its shape", |ir, attr| {
+        ir.as_type(attr).is_some_and(|ty| is_memref(ir, ty) && ir.static_shape(ty).is_some())
+    });
 
-const CONTENTS: Kind = Kind::Other("a dense constant or `uninitialized`", |ir, attr| {
+const CONTENTS: Content = Content::Other("a dense constant or `uninitialized`", |ir, attr| {
     matches!(ir.attr_data(attr), AttrData::Unit | AttrData::Dense { .. })
 });
 
@@ -27,15 +28,15 @@ pub(super) const GLOBAL: Form = Form {
         Property::flag("constant"),
         ALIGNMENT,
     ],
-    text: Text::Custom(&Syntax { parse: parse_global, print: print_global }),
+    text: Notation::Custom(&Syntax { parse: parse_global, print: print_global }),
     rule: Some(check_global),
     ..Form::EMPTY
 };
 
 pub(super) const GET_GLOBAL: Form = Form {
     results: &[one("result", MEMREF)],
-    properties: &[Property::required("name", Kind::Symbol)],
-    text: Text::Template(" $name : &result#"),
+    properties: &[Property::required("name", Content::Symbol)],
+    text: Notation::Template(" $name : &result#"),
     symbol_rule: Some(check_get_global),
     ..Form::PURE
 };

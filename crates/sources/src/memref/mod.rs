@@ -7,6 +7,8 @@ mod scope;
 mod view_rules;
 mod views;
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{Content, Form, Notation, Property, many, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Type};
 
 pub use atomics::AtomicKind;
@@ -20,11 +22,10 @@ pub use view_rules::{dropped_dimensions, reassociation};
 use views::*;
 pub(crate) use views::{BYTES, CAST};
 
-use crate::form::TypeRule::{ElementOf, Same};
-use crate::form::classes::{ANY_MEMREF, INDEX, MEMREF};
-use crate::form::{Form, Kind, Property, Text, many, name_by_op, name_by_slot, one};
+use crate::classes::{ANY_MEMREF, INDEX, MEMREF, element_of};
 use crate::operands;
 use crate::shapes::{agree, check_dynamic_sizes, check_indices, operand_type, result_type};
+use crate::table::{name_by_op, name_by_slot};
 
 ops! {
     MemRef "memref":
@@ -58,13 +59,13 @@ ops! {
 
 pub(crate) static DIALECT: Dialect = Dialect {
     respell_generic: Some(crate::quirks::respell_generic),
-    ..Dialect::new(DialectId::MemRef, "memref", OPS)
+    ..Dialect::new(DialectId::MemRef, "memref", &OPS)
 };
 
-const NONTEMPORAL: Property = Property::optional("nontemporal", Kind::Int(Type::I1));
+const NONTEMPORAL: Property = Property::optional("nontemporal", Content::Int(Type::I1));
 const ALIGNMENT: Property = Property::optional(
     "alignment",
-    Kind::Other("a power of two of type `i64`", |ir, attr| {
+    Content::Other("a power of two of type `i64`", |ir, attr| {
         ir.attr_type(attr) == Some(Type::I64) && ir.as_int(attr).is_some_and(is_power_of_two)
     }),
 );
@@ -77,7 +78,7 @@ const ALLOC: Form = Form {
     operands: &[many("dynamicSizes", INDEX), many("symbolOperands", INDEX)],
     results: &[one("memref", MEMREF)],
     properties: &[ALIGNMENT],
-    text: Text::Template("($dynamicSizes){[$symbolOperands]}# : &memref"),
+    text: Notation::Template("($dynamicSizes){[$symbolOperands]}# : &memref"),
     rule: Some(check_allocation),
     name_result: Some(name_by_op),
     ..Form::EMPTY
@@ -85,29 +86,29 @@ const ALLOC: Form = Form {
 
 const DEALLOC: Form = Form {
     operands: &[one("memref", ANY_MEMREF)],
-    text: Text::Template(" $memref# : &memref"),
+    text: Notation::Template(" $memref# : &memref"),
     ..Form::EMPTY
 };
 
 pub(crate) const STORE: Form = Form {
-    operands: &[one("value", ElementOf("memref")), one("memref", MEMREF), many("indices", INDEX)],
+    operands: &[one("value", element_of("memref")), one("memref", MEMREF), many("indices", INDEX)],
     properties: &[NONTEMPORAL, ALIGNMENT],
-    text: Text::Template(" $value, $memref[$indices]# : &memref"),
+    text: Notation::Template(" $value, $memref[$indices]# : &memref"),
     rule: Some(check_indices),
     ..Form::EMPTY
 };
 
 const LOAD: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
-    results: &[one("result", ElementOf("memref"))],
-    properties: &[NONTEMPORAL, ALIGNMENT, Property::optional("invariant", NONTEMPORAL.kind)],
-    text: Text::Template(" $memref[$indices]# : &memref"),
+    results: &[one("result", element_of("memref"))],
+    properties: &[NONTEMPORAL, ALIGNMENT, Property::optional("invariant", NONTEMPORAL.content)],
+    text: Notation::Template(" $memref[$indices]# : &memref"),
     ..STORE
 };
 
 const COPY: Form = Form {
     operands: &[one("source", ANY_MEMREF), one("target", ANY_MEMREF)],
-    text: Text::Template(" $source, $target# : &source to &target"),
+    text: Notation::Template(" $source, $target# : &source to &target"),
     rule: Some(check_copy),
     ..Form::EMPTY
 };
@@ -115,7 +116,7 @@ const COPY: Form = Form {
 pub(crate) const DIM: Form = Form {
     operands: &[one("source", ANY_MEMREF), one("index", INDEX)],
     results: &[one("result", INDEX)],
-    text: Text::Template("# $source, $index : &source"),
+    text: Notation::Template("# $source, $index : &source"),
     name_result: Some(name_by_op),
     ..Form::PURE
 };
@@ -125,8 +126,8 @@ const RANK: Form = Form { traits: DIM.traits, results: DIM.results, ..DEALLOC };
 const ASSUME_ALIGNMENT: Form = Form {
     operands: &[one("memref", MEMREF)],
     results: &[one("assume_align", Same("memref"))],
-    properties: &[Property::required("alignment", Kind::Int(Type::I32))],
-    text: Text::Template(" $memref, $alignment# : &memref"),
+    properties: &[Property::required("alignment", Content::Int(Type::I32))],
+    text: Notation::Template(" $memref, $alignment# : &memref"),
     rule: Some(|ir, op| {
         let bytes = ir.attr(op, "alignment").and_then(|attr| ir.as_int(attr));
         require!(bytes.is_some_and(is_power_of_two), ir, op, "needs a power of two");
@@ -139,7 +140,7 @@ const ASSUME_ALIGNMENT: Form = Form {
 const POINTER: Form = Form {
     operands: &[one("source", ANY_MEMREF)],
     results: &[one("intptr", INDEX)],
-    text: Text::Template(" $source : &source -> &intptr#"),
+    text: Notation::Template(" $source : &source -> &intptr#"),
     name_result: Some(name_by_slot),
     ..Form::PURE
 };

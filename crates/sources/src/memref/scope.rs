@@ -1,20 +1,20 @@
 //! `memref.alloca_scope`, at whose end the `alloca`s inside it are freed.
 
+use spirelet_form::{Form, Home, Notation};
 use spirelet_ir::{Op, OpState, Parser, Printer, Result, Syntax};
 
 use super::{AllocaScope, AllocaScopeReturn};
-use crate::form::{Form, Text};
-use crate::regions::{check_body, parent, parse_body, parse_results, print_body};
+use crate::regions::{check_body, parse_body, parse_results, print_body};
 use crate::scf;
 
 pub(super) const ALLOCA_SCOPE: Form = Form {
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(|ir, op| check_body(ir, op, ir.regions(op)[0], &[], AllocaScopeReturn)),
     ..scf::STRUCTURED
 };
 
 pub(super) const ALLOCA_SCOPE_RETURN: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[AllocaScope]).map(drop)), ..Form::YIELD };
+    Form { home: Home::Parent(&[AllocaScope]), ..Form::YIELD };
 
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     parse_results(p, state)?;

@@ -1,5 +1,6 @@
 //! The ops that show a buffer under another type.
 
+use spirelet_form::{Content, Form, Notation, Property, ValueSlot, classes, many, one};
 use spirelet_ir::{AttrData, Op, OpState, Parser, Printer, Result, Syntax, Type, TypeData};
 
 use super::layout::strides_and_offset;
@@ -8,11 +9,11 @@ use super::view_rules::{
     check_same_space, check_subview, check_transpose, known,
 };
 use crate::affine;
-use crate::form::classes::{ANY_MEMREF, INDEX, MEMREF, classes};
-use crate::form::{Form, Kind, Property, Slot, Text, many, name_by_op, name_by_slot, one};
+use crate::classes::{ANY_MEMREF, INDEX, MEMREF};
 use crate::shapes::{
     cast_types, check_cast, check_dynamic_sizes, check_same_element, compatible, extents, rank,
 };
+use crate::table::{name_by_op, name_by_slot};
 
 classes! {
     STRIDED "a memref with a strided layout" |ir, ty| strides_and_offset(ir, ty).is_some(),
@@ -26,7 +27,7 @@ classes! {
 pub(crate) const CAST: Form = Form {
     operands: &[one("source", ANY_MEMREF)],
     results: &[one("result", ANY_MEMREF)],
-    text: Text::Template(" $source# : &source to &result"),
+    text: Notation::Template(" $source# : &source to &result"),
     rule: Some(|ir, op| {
         check_same_memory(ir, op)?;
         check_same_arrangement(ir, op)
@@ -44,7 +45,7 @@ pub(super) const MEMORY_SPACE_CAST: Form = Form {
     ..CAST
 };
 
-const fn slice_operands(source: Slot) -> [Slot; 4] {
+const fn slice_operands(source: ValueSlot) -> [ValueSlot; 4] {
     [source, many("offsets", INDEX), many("sizes", INDEX), many("strides", INDEX)]
 }
 
@@ -52,11 +53,11 @@ pub(super) const SUBVIEW: Form = Form {
     operands: &slice_operands(one("source", STRIDED)),
     results: &[one("result", STRIDED)],
     properties: &[
-        Property::required("static_offsets", Kind::Mixed("offsets")),
-        Property::required("static_sizes", Kind::Mixed("sizes")),
-        Property::required("static_strides", Kind::Mixed("strides")),
+        Property::required("static_offsets", Content::Mixed("offsets")),
+        Property::required("static_sizes", Content::Mixed("sizes")),
+        Property::required("static_strides", Content::Mixed("strides")),
     ],
-    text: Text::Template(
+    text: Notation::Template(
         " $source$static_offsets $static_sizes $static_strides# : &source to &result",
     ),
     rule: Some(check_subview),
@@ -65,7 +66,7 @@ pub(super) const SUBVIEW: Form = Form {
 
 pub(super) const REINTERPRET_CAST: Form = Form {
     operands: &slice_operands(one("source", ANY_MEMREF)),
-    text: Text::Template(
+    text: Notation::Template(
         " $source to offset: $static_offsets, sizes: $static_sizes, strides: $static_strides\
          # : &source to &result",
     ),
@@ -75,16 +76,16 @@ pub(super) const REINTERPRET_CAST: Form = Form {
 
 const REASSOCIATION: Property = Property::required(
     "reassociation",
-    Kind::Other("a list of lists of dimensions", |ir, attr| {
+    Content::Other("a list of lists of dimensions", |ir, attr| {
         ir.as_array(attr)
-            .is_some_and(|groups| groups.iter().all(|&it| Kind::INT_LIST.holds(ir, it)))
+            .is_some_and(|groups| groups.iter().all(|&it| Content::INT_LIST.holds(ir, it)))
     }),
 );
 
 pub(super) const COLLAPSE_SHAPE: Form = Form {
     operands: &[one("source", STRIDED)],
     properties: &[REASSOCIATION],
-    text: Text::Template(" $source $reassociation# : &source into &result"),
+    text: Notation::Template(" $source $reassociation# : &source into &result"),
     rule: Some(|ir, op| check_reshape(ir, op, cast_types(ir, op))),
     ..SUBVIEW
 };
@@ -93,9 +94,9 @@ pub(super) const EXPAND_SHAPE: Form = Form {
     operands: &[one("source", STRIDED), many("output_shape", INDEX)],
     properties: &[
         REASSOCIATION,
-        Property::required("static_output_shape", Kind::Mixed("output_shape")),
+        Property::required("static_output_shape", Content::Mixed("output_shape")),
     ],
-    text: Text::Template(
+    text: Notation::Template(
         " $source $reassociation output_shape $static_output_shape# : &source into &result",
     ),
     rule: Some(|ir, op| {
@@ -111,7 +112,7 @@ pub(super) const EXPAND_SHAPE: Form = Form {
 pub(super) const VIEW: Form = Form {
     operands: &[one("source", BYTES), one("byte_shift", INDEX), many("sizes", INDEX)],
     results: &[one("result", DENSE)],
-    text: Text::Template(" $source[$byte_shift][$sizes]# : &source to &result"),
+    text: Notation::Template(" $source[$byte_shift][$sizes]# : &source to &result"),
     rule: Some(|ir, op| {
         check_same_space(ir, op)?;
         check_dynamic_sizes(ir, op, "sizes")
@@ -120,8 +121,8 @@ pub(super) const VIEW: Form = Form {
 };
 
 pub(super) const TRANSPOSE: Form = Form {
-    properties: &[Property::required("permutation", Kind::MAP)],
-    text: Text::Custom(&Syntax { parse: parse_transpose, print: print_transpose }),
+    properties: &[Property::required("permutation", Content::MAP)],
+    text: Notation::Custom(&Syntax { parse: parse_transpose, print: print_transpose }),
     rule: Some(check_transpose),
     ..COLLAPSE_SHAPE
 };
@@ -134,7 +135,7 @@ pub(super) const METADATA: Form = Form {
         many("sizes", INDEX),
         many("strides", INDEX),
     ],
-    text: Text::Custom(&Syntax { parse: parse_metadata, print: print_metadata }),
+    text: Notation::Custom(&Syntax { parse: parse_metadata, print: print_metadata }),
     rule: Some(|ir, op| {
         let (source, base) = cast_types(ir, op);
         let fits = rank(ir, base) == 0 && ir.results(op).len() == 2 + 2 * rank(ir, source);

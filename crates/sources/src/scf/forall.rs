@@ -1,14 +1,15 @@
 //! `scf.forall` on memrefs: iterations in any order, which a `mapping` can deal out to a device.
 
+use spirelet_form::{
+    ANY, Content, Form, Notation, Property, SEGMENT_SIZES, many, parse_mixed, print_mixed,
+    set_segments,
+};
 use spirelet_ir::{
     Argument, Dict, Ir, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Uses,
 };
 
 use super::{Forall, InParallel, STRUCTURED};
-use crate::form::classes::{ANY, INDEX};
-use crate::form::{
-    Form, Kind, Property, SEGMENT_SIZES, Text, many, parse_mixed, print_mixed, set_segments,
-};
+use crate::classes::INDEX;
 use crate::regions::{check_block, parent, parse_body};
 use crate::{Mixed, mixed, operands};
 
@@ -26,12 +27,12 @@ pub(super) const FORALL: Form = Form {
         many("outputs", ANY),
     ],
     properties: &[
-        Property::required(BOUNDS[0].1, Kind::Mixed("dynamicLowerBound")),
-        Property::required(BOUNDS[1].1, Kind::Mixed("dynamicUpperBound")),
-        Property::required(BOUNDS[2].1, Kind::Mixed("dynamicStep")),
-        Property::optional("mapping", Kind::LIST),
+        Property::required(BOUNDS[0].1, Content::Mixed("dynamicLowerBound")),
+        Property::required(BOUNDS[1].1, Content::Mixed("dynamicUpperBound")),
+        Property::required(BOUNDS[2].1, Content::Mixed("dynamicStep")),
+        Property::optional("mapping", Content::LIST),
     ],
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check),
     ..STRUCTURED
 };
@@ -39,7 +40,7 @@ pub(super) const FORALL: Form = Form {
 pub(super) const IN_PARALLEL: Form = Form {
     traits: Traits::PURE.and(Traits::TERMINATOR),
     regions: (1, 1),
-    text: Text::Custom(&Syntax {
+    text: Notation::Custom(&Syntax {
         parse: |p, state| p.module_body(state),
         print: |p, op| {
             let region = p.ir.regions(op)[0];

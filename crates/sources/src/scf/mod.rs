@@ -4,6 +4,8 @@ mod forall;
 mod parallel;
 mod syntax;
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{ANY, Content, Form, Home, Notation, Property, many, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Traits, Type, Types};
 
 pub use forall::forall_bounds;
@@ -11,12 +13,9 @@ use forall::{FORALL, IN_PARALLEL};
 use parallel::{PARALLEL, REDUCE, REDUCE_RETURN};
 
 use crate::cf::check_cases;
-use crate::form::TypeRule::Same;
-use crate::form::classes::{ANY, BOOL, INDEX, INT_OR_INDEX};
-use crate::form::{Form, Kind, Property, Text, many, one};
+use crate::classes::{BOOL, INDEX, INT_OR_INDEX};
 use crate::regions::{
     check_arguments, check_block, check_body, check_branches, check_loop, check_types, check_yield,
-    parent,
 };
 use crate::shapes::{dense_list, operand_type};
 
@@ -36,7 +35,7 @@ ops! {
     Yield "yield" YIELD,
 }
 
-pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Scf, "scf", OPS);
+pub(crate) static DIALECT: Dialect = Dialect::new(DialectId::Scf, "scf", &OPS);
 
 /// An op that has the effects of its one region, and returns what that yields.
 pub(crate) const STRUCTURED: Form = Form {
@@ -54,7 +53,7 @@ const FOR: Form = Form {
         many("initArgs", ANY),
     ],
     properties: &[Property::flag("unsignedCmp")],
-    text: Text::Custom(&syntax::FOR),
+    text: Notation::Custom(&syntax::FOR),
     rule: Some(|ir, op| check_loop(ir, op, operand_type(ir, op, 0), &ir.operands(op)[3..], Yield)),
     ..STRUCTURED
 };
@@ -62,7 +61,7 @@ const FOR: Form = Form {
 const IF: Form = Form {
     operands: &[one("condition", BOOL)],
     regions: (2, 2),
-    text: Text::Custom(&syntax::IF),
+    text: Notation::Custom(&syntax::IF),
     rule: Some(|ir, op| check_branches(ir, op, Yield)),
     ..STRUCTURED
 };
@@ -70,16 +69,16 @@ const IF: Form = Form {
 const WHILE: Form = Form {
     operands: &[many("inits", ANY)],
     regions: (2, 2),
-    text: Text::Custom(&syntax::WHILE),
+    text: Notation::Custom(&syntax::WHILE),
     rule: Some(check_while),
     ..STRUCTURED
 };
 
 const INDEX_SWITCH: Form = Form {
     operands: &[one("arg", INDEX)],
-    properties: &[Property::required("cases", Kind::Ints(Type::I64))],
+    properties: &[Property::required("cases", Content::Ints(Type::I64))],
     regions: (1, usize::MAX),
-    text: Text::Custom(&syntax::INDEX_SWITCH),
+    text: Notation::Custom(&syntax::INDEX_SWITCH),
     rule: Some(|ir, op| {
         check_cases(ir, op, case_values(ir, op).to_vec(), ir.regions(op).len() - 1)?;
         ir.regions(op).iter().try_for_each(|&region| check_body(ir, op, region, &[], Yield))
@@ -89,20 +88,18 @@ const INDEX_SWITCH: Form = Form {
 
 const EXECUTE_REGION: Form = Form {
     properties: &[Property::flag("no_inline")],
-    text: Text::Custom(&syntax::EXECUTE_REGION),
+    text: Notation::Custom(&syntax::EXECUTE_REGION),
     rule: Some(check_execute_region),
     ..STRUCTURED
 };
 
-const YIELD: Form = Form {
-    rule: Some(|ir, op| parent(ir, op, &[For, If, While, IndexSwitch, ExecuteRegion]).map(drop)),
-    ..Form::YIELD
-};
+const YIELD: Form =
+    Form { home: Home::Parent(&[For, If, While, IndexSwitch, ExecuteRegion]), ..Form::YIELD };
 
 const CONDITION: Form = Form {
     operands: &[one("condition", BOOL), many("args", ANY)],
-    text: Text::Template("($condition)#{ $args : &args}"),
-    rule: Some(|ir, op| parent(ir, op, &[While]).map(drop)),
+    text: Notation::Template("($condition)#{ $args : &args}"),
+    home: Home::Parent(&[While]),
     ..Form::YIELD
 };
 

@@ -1,12 +1,12 @@
 //! `scf.parallel`, whose iterations may run in any order, and the reductions that end it.
 
+use spirelet_form::{ANY, Form, Home, Notation, SEGMENT_SIZES, many, set_segments};
 use spirelet_ir::{
     Argument, Ir, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Types,
 };
 
 use super::{Parallel, Reduce, ReduceReturn, STRUCTURED};
-use crate::form::classes::{ANY, INDEX};
-use crate::form::{Form, SEGMENT_SIZES, Text, many, set_segments};
+use crate::classes::INDEX;
 use crate::operands;
 use crate::regions::{
     check_block, check_types, check_yield, parent, parse_body, parse_results, print_results,
@@ -22,7 +22,7 @@ pub(super) const PARALLEL: Form = Form {
         many("step", INDEX),
         many("initVals", ANY),
     ],
-    text: Text::Custom(&Syntax { parse: parse_parallel, print: print_parallel }),
+    text: Notation::Custom(&Syntax { parse: parse_parallel, print: print_parallel }),
     rule: Some(check_parallel),
     ..STRUCTURED
 };
@@ -30,13 +30,12 @@ pub(super) const PARALLEL: Form = Form {
 pub(super) const REDUCE: Form = Form {
     traits: Traits::TERMINATOR.and(Traits::RECURSIVE_EFFECTS),
     regions: (0, usize::MAX),
-    text: Text::Custom(&Syntax { parse: parse_reduce, print: print_reduce }),
+    text: Notation::Custom(&Syntax { parse: parse_reduce, print: print_reduce }),
     rule: Some(check_reduce),
     ..Form::YIELD
 };
 
-pub(super) const REDUCE_RETURN: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[Reduce]).map(drop)), ..Form::YIELD_ONE };
+pub(super) const REDUCE_RETURN: Form = Form { home: Home::Parent(&[Reduce]), ..Form::YIELD_ONE };
 
 fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let counters = p.between("(", ")", Parser::operands)?;

@@ -1,5 +1,6 @@
 //! `vector.mask`, which switches off lanes of the one op inside it.
 
+use spirelet_form::{ANY, Form, Home, Notation, one, optional};
 use spirelet_ir::{Cursor, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::transfer::mask_shape;
@@ -7,21 +8,18 @@ use super::{
     Contract, Gather, MASK, Mask, MultiReduction, OuterProduct, Reduction, TransferRead,
     TransferWrite, Yield, rules, shape,
 };
-use crate::form::classes::ANY;
-use crate::form::{Form, Text, one, optional};
-use crate::regions::{check_body, check_types, parent, parse_results, print_results};
+use crate::regions::{check_body, check_types, parse_results, print_results};
 use crate::shapes::{operand_type, result_type};
 use crate::{affine, operands, scf};
 
 pub(super) const MASKED: Form = Form {
     operands: &[one("mask", MASK), optional("passthru", ANY)],
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check),
     ..scf::STRUCTURED
 };
 
-pub(super) const YIELD: Form =
-    Form { rule: Some(|ir, op| parent(ir, op, &[Mask]).map(drop)), ..Form::YIELD };
+pub(super) const YIELD: Form = Form { home: Home::Parent(&[Mask]), ..Form::YIELD };
 
 /// Reads `%mask, %passthru { op } : vector<4xi1> -> vector<4xf32>`.
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

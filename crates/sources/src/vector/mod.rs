@@ -5,6 +5,10 @@ mod products;
 mod rules;
 mod transfer;
 
+use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::{
+    ANY, Content, Enumeration, Form, Notation, Property, ValueSlot, classes, many, one, optional,
+};
 use spirelet_ir::{Dialect, DialectId, Error, Ir, Op, OpState, Parser, Result, Type, TypeData};
 
 use mask::{MASKED, YIELD};
@@ -13,11 +17,10 @@ pub use products::{IteratorType, iterator_types};
 use transfer::{TRANSFER_READ, TRANSFER_WRITE};
 
 use crate::arith::FAST_MATH;
-use crate::form::TypeRule::{BoolsOf, ElementOf, Same};
-use crate::form::classes::{ANY, INDEX, MEMREF, VECTOR, classes, is_float, is_vector};
-use crate::form::{Form, Kind, Property, Slot, Text, many, name_by_slot, one, optional};
+use crate::classes::{INDEX, MEMREF, VECTOR, element_of, is_float, is_vector};
 use crate::keywords::{Keywords, Style, parse_attr, print_attr};
 use crate::shapes::{check_element_count, dense_list, int_list, operand_type};
+use crate::table::name_by_slot;
 use crate::{Reduction as Combining, memref};
 
 ops! {
@@ -63,7 +66,7 @@ ops! {
 pub(crate) static DIALECT: Dialect = Dialect {
     parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
     print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
-    ..Dialect::new(DialectId::Vector, "vector", OPS)
+    ..Dialect::new(DialectId::Vector, "vector", &OPS)
 };
 
 keyword_enum! {
@@ -99,7 +102,7 @@ classes! {
 const SHAPE_CAST: Form = Form {
     operands: &[one("source", VECTOR)],
     results: &[one("result", VECTOR)],
-    text: Text::Template(" $source# : &source to &result"),
+    text: Notation::Template(" $source# : &source to &result"),
     rule: Some(rules::shape_cast),
     ..Form::PURE
 };
@@ -110,17 +113,17 @@ const BROADCAST: Form =
     Form { operands: &[one("source", ANY)], rule: Some(rules::broadcast), ..SHAPE_CAST };
 
 const TRANSPOSE: Form = Form {
-    properties: &[Property::required("permutation", Kind::Ints(Type::I64))],
-    text: Text::Template(" $source, $permutation# : &source to &result"),
+    properties: &[Property::required("permutation", Content::Ints(Type::I64))],
+    text: Notation::Template(" $source, $permutation# : &source to &result"),
     rule: Some(rules::transpose),
     ..SHAPE_CAST
 };
 
-const OFFSETS: Property = Property::required("offsets", Kind::INT_LIST);
-const STRIDES: Property = Property::required("strides", Kind::INT_LIST);
+const OFFSETS: Property = Property::required("offsets", Content::INT_LIST);
+const STRIDES: Property = Property::required("strides", Content::INT_LIST);
 
 const EXTRACT_SLICE: Form = Form {
-    properties: &[OFFSETS, Property::required("sizes", Kind::INT_LIST), STRIDES],
+    properties: &[OFFSETS, Property::required("sizes", Content::INT_LIST), STRIDES],
     rule: Some(rules::extract_slice),
     ..SHAPE_CAST
 };
@@ -129,18 +132,18 @@ const INSERT_SLICE: Form = Form {
     operands: &[one("valueToStore", VECTOR), one("dest", VECTOR)],
     results: &[one("result", Same("dest"))],
     properties: &[OFFSETS, STRIDES],
-    text: Text::Template(" $valueToStore, $dest# : &valueToStore into &dest"),
+    text: Notation::Template(" $valueToStore, $dest# : &valueToStore into &dest"),
     rule: Some(rules::insert_slice),
     ..Form::PURE
 };
 
-const DYNAMIC_POSITION: Slot = many("dynamic_position", INDEX);
+const DYNAMIC_POSITION: ValueSlot = many("dynamic_position", INDEX);
 
 const EXTRACT: Form = Form {
     operands: &[one("source", VECTOR), DYNAMIC_POSITION],
     results: &[one("result", ANY)],
-    properties: &[Property::required("static_position", Kind::Mixed("dynamic_position"))],
-    text: Text::Template(" $source$static_position# : &result from &source"),
+    properties: &[Property::required("static_position", Content::Mixed("dynamic_position"))],
+    text: Notation::Template(" $source$static_position# : &result from &source"),
     rule: Some(rules::extract),
     ..Form::PURE
 };
@@ -148,21 +151,21 @@ const EXTRACT: Form = Form {
 const INSERT: Form = Form {
     operands: &[one("valueToStore", ANY), one("dest", VECTOR), DYNAMIC_POSITION],
     results: INSERT_SLICE.results,
-    text: Text::Template(" $valueToStore, $dest $static_position# : &valueToStore into &dest"),
+    text: Notation::Template(" $valueToStore, $dest $static_position# : &valueToStore into &dest"),
     rule: Some(rules::insert),
     ..EXTRACT
 };
 
 const INTERLEAVE: Form = Form {
     operands: &[one("lhs", VECTOR), one("rhs", Same("lhs"))],
-    text: Text::Template(" $lhs, $rhs# : &lhs -> &result"),
+    text: Notation::Template(" $lhs, $rhs# : &lhs -> &result"),
     rule: Some(rules::interleave),
     ..SHAPE_CAST
 };
 
 const DEINTERLEAVE: Form = Form {
     results: &[one("res1", VECTOR), one("res2", Same("res1"))],
-    text: Text::Template(" $source# : &source -> &res1"),
+    text: Notation::Template(" $source# : &source -> &res1"),
     rule: Some(rules::deinterleave),
     name_result: Some(name_by_slot),
     ..SHAPE_CAST
@@ -170,8 +173,8 @@ const DEINTERLEAVE: Form = Form {
 
 const SHUFFLE: Form = Form {
     operands: &[one("v1", VECTOR), one("v2", VECTOR)],
-    properties: &[Property::required("mask", Kind::Ints(Type::I64))],
-    text: Text::Template(" $v1, $v2 $mask# : &v1, &v2"),
+    properties: &[Property::required("mask", Content::Ints(Type::I64))],
+    text: Notation::Template(" $v1, $v2 $mask# : &v1, &v2"),
     complete: Some(complete_shuffle),
     rule: Some(rules::shuffle),
     ..SHAPE_CAST
@@ -180,20 +183,20 @@ const SHUFFLE: Form = Form {
 const FMA: Form = Form {
     operands: &[one("lhs", FLOAT_VECTOR), one("rhs", Same("lhs")), one("acc", Same("lhs"))],
     results: &[one("result", Same("lhs"))],
-    text: Text::Template(" $lhs, $rhs, $acc# : &lhs"),
+    text: Notation::Template(" $lhs, $rhs, $acc# : &lhs"),
     ..Form::PURE
 };
 
 const FROM_ELEMENTS: Form = Form {
-    operands: &[many("elements", ElementOf("result"))],
-    text: Text::Template(" $elements# : &result"),
+    operands: &[many("elements", element_of("result"))],
+    text: Notation::Template(" $elements# : &result"),
     rule: Some(check_element_count),
     ..SHAPE_CAST
 };
 
 const TO_ELEMENTS: Form = Form {
-    results: &[many("elements", ElementOf("source"))],
-    text: Text::Template(" $source# : &source"),
+    results: &[many("elements", element_of("source"))],
+    text: Notation::Template(" $source# : &source"),
     complete: Some(complete_to_elements),
     rule: Some(|ir, op| {
         let fits = ir.element_count(operand_type(ir, op, 0)) == Some(ir.results(op).len());
@@ -205,15 +208,15 @@ const TO_ELEMENTS: Form = Form {
 
 const STEP: Form = Form {
     results: &[one("result", INDEX_ROW)],
-    text: Text::Template("# : &result"),
+    text: Notation::Template("# : &result"),
     ..Form::PURE
 };
 
 const REDUCTION: Form = Form {
     operands: &[one("vector", ROW), optional("acc", Same("dest"))],
-    results: &[one("dest", ElementOf("vector"))],
-    properties: &[Property::required("kind", Kind::Keyword(&KINDS)), FAST_MATH],
-    text: Text::Template(" $kind, $vector{, $acc}{ fastmath$fastmath}# : &vector into &dest"),
+    results: &[one("dest", element_of("vector"))],
+    properties: &[Property::required("kind", Content::Keyword(&KINDS)), FAST_MATH],
+    text: Notation::Template(" $kind, $vector{, $acc}{ fastmath$fastmath}# : &vector into &dest"),
     rule: Some(|ir, op| Combining::check(ir, op, operand_type(ir, op, 0))),
     ..Form::PURE
 };
@@ -222,11 +225,11 @@ const SCAN: Form = Form {
     operands: &[one("source", VECTOR), one("initial_value", VECTOR)],
     results: &[one("dest", Same("source")), one("accumulated_value", Same("initial_value"))],
     properties: &[
-        Property::required("kind", Kind::Keyword(&KINDS)),
-        Property::required("reduction_dim", Kind::Int(Type::I64)),
-        Property::required("inclusive", Kind::Int(Type::I1)),
+        Property::required("kind", Content::Keyword(&KINDS)),
+        Property::required("reduction_dim", Content::Int(Type::I64)),
+        Property::required("inclusive", Content::Int(Type::I1)),
     ],
-    text: Text::Template(" $kind, $source, $initial_value# : &source, &initial_value"),
+    text: Notation::Template(" $kind, $source, $initial_value# : &source, &initial_value"),
     rule: Some(rules::scan),
     name_result: Some(name_by_slot),
     ..Form::PURE
@@ -242,25 +245,25 @@ const TYPE_CAST: Form = Form {
 const CREATE_MASK: Form = Form {
     operands: &[many("operands", INDEX)],
     results: &[one("result", MASK)],
-    text: Text::Template(" $operands# : &result"),
+    text: Notation::Template(" $operands# : &result"),
     rule: Some(|ir, op| rules::mask_bounds(ir, op, ir.operands(op).len())),
     ..Form::PURE
 };
 
 const CONSTANT_MASK: Form = Form {
     operands: &[],
-    properties: &[Property::required("mask_dim_sizes", Kind::Ints(Type::I64))],
-    text: Text::Template(" $mask_dim_sizes# : &result"),
+    properties: &[Property::required("mask_dim_sizes", Content::Ints(Type::I64))],
+    text: Notation::Template(" $mask_dim_sizes# : &result"),
     rule: Some(|ir, op| rules::mask_bounds(ir, op, dense_list(ir, op, "mask_dim_sizes").len())),
     ..CREATE_MASK
 };
 
-const BASE: Slot = one("base", MEMREF);
-const INDICES: Slot = many("indices", INDEX);
+const BASE: ValueSlot = one("base", MEMREF);
+const INDICES: ValueSlot = many("indices", INDEX);
 
 const STORE: Form = Form {
     operands: &[one("valueToStore", VECTOR), BASE, INDICES],
-    text: Text::Template(" $valueToStore, $base[$indices]# : &base, &valueToStore"),
+    text: Notation::Template(" $valueToStore, $base[$indices]# : &base, &valueToStore"),
     rule: Some(rules::access),
     ..memref::STORE
 };
@@ -268,19 +271,21 @@ const STORE: Form = Form {
 const LOAD: Form = Form {
     operands: &[BASE, INDICES],
     results: SHAPE_CAST.results,
-    text: Text::Template(" $base[$indices]# : &base, &result"),
+    text: Notation::Template(" $base[$indices]# : &base, &result"),
     ..STORE
 };
 
 const MASKED_STORE: Form = Form {
     operands: &[BASE, INDICES, one("mask", BoolsOf("valueToStore")), one("valueToStore", VECTOR)],
-    text: Text::Template(" $base[$indices], $mask, $valueToStore# : &base, &mask, &valueToStore"),
+    text: Notation::Template(
+        " $base[$indices], $mask, $valueToStore# : &base, &mask, &valueToStore",
+    ),
     ..STORE
 };
 
 const MASKED_LOAD: Form = Form {
     operands: &[BASE, INDICES, one("mask", BoolsOf("result")), one("pass_thru", Same("result"))],
-    text: Text::Template(
+    text: Notation::Template(
         " $base[$indices], $mask, $pass_thru# : &base, &mask, &pass_thru into &result",
     ),
     ..LOAD
@@ -294,7 +299,7 @@ const SCATTER: Form = Form {
         one("mask", BoolsOf("indices")),
         one("valueToStore", VECTOR),
     ],
-    text: Text::Template(
+    text: Notation::Template(
         " $base[$offsets] [$indices], $mask, $valueToStore# : &base, &indices, &mask, &valueToStore",
     ),
     rule: Some(rules::indexed_access),
@@ -310,7 +315,7 @@ const GATHER: Form = Form {
         one("pass_thru", Same("result")),
     ],
     results: LOAD.results,
-    text: Text::Template(
+    text: Notation::Template(
         " $base[$offsets] [$indices], $mask, $pass_thru\
          # : &base, &indices, &mask, &pass_thru into &result",
     ),
@@ -320,10 +325,12 @@ const GATHER: Form = Form {
 const PRINT: Form = Form {
     operands: &[optional("source", ANY)],
     properties: &[
-        Property::with_default("punctuation", Kind::Keyword(&PUNCTUATIONS), 1),
-        Property::optional("stringLiteral", Kind::String),
+        Property::with_default("punctuation", Content::Keyword(&PUNCTUATIONS), 1),
+        Property::optional("stringLiteral", Content::String),
     ],
-    text: Text::Template("{ $source : &source}{ str $stringLiteral}{ punctuation $punctuation}#"),
+    text: Notation::Template(
+        "{ $source : &source}{ str $stringLiteral}{ punctuation $punctuation}#",
+    ),
     ..Form::EMPTY
 };
 

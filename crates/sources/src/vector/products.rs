@@ -1,5 +1,7 @@
 //! The ops that reduce vectors along some of their dimensions, or multiply them across them.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{ANY, Content, Enumeration, Form, Notation, Property, one, optional};
 use spirelet_ir::{
     AffineExpr, Attr, AttrData, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
     TypeData,
@@ -8,9 +10,7 @@ use spirelet_ir::{
 use super::rules::{check_result, element};
 use super::{KINDS, shape};
 use crate::Reduction;
-use crate::form::TypeRule::Same;
-use crate::form::classes::{ANY, VECTOR};
-use crate::form::{Form, Kind, Property, Text, one, optional};
+use crate::classes::VECTOR;
 use crate::keywords::Keywords;
 use crate::shapes::{dense_list, operand_type, result_type};
 
@@ -25,14 +25,14 @@ keyword_enum! {
 pub(super) const ITERATORS: Keywords =
     Keywords { name: "iterator_type", cases: IteratorType::CASES, ..KINDS };
 
-const KIND: Property = Property::with_default("kind", Kind::Keyword(&KINDS), 0);
+const KIND: Property = Property::with_default("kind", Content::Keyword(&KINDS), 0);
 
-const MAPS: Kind = Kind::Other("a list of three affine maps", |ir, attr| {
+const MAPS: Content = Content::Other("a list of three affine maps", |ir, attr| {
     ir.as_array(attr)
-        .is_some_and(|all| all.len() == 3 && all.iter().all(|&it| Kind::MAP.holds(ir, it)))
+        .is_some_and(|all| all.len() == 3 && all.iter().all(|&it| Content::MAP.holds(ir, it)))
 });
-const ITERATOR_LIST: Kind =
-    Kind::Other("a list of `\"parallel\"` and `\"reduction\"`", |ir, attr| {
+const ITERATOR_LIST: Content =
+    Content::Other("a list of `\"parallel\"` and `\"reduction\"`", |ir, attr| {
         ir.as_array(attr).is_some_and(|all| all.iter().all(|&it| ITERATORS.value(ir, it).is_some()))
     });
 
@@ -40,10 +40,10 @@ pub(super) const MULTI_REDUCTION: Form = Form {
     operands: &[one("source", VECTOR), one("acc", Same("dest"))],
     results: &[one("dest", ANY)],
     properties: &[
-        Property::required("kind", KIND.kind),
-        Property::required("reduction_dims", Kind::Ints(Type::I64)),
+        Property::required("kind", KIND.content),
+        Property::required("reduction_dims", Content::Ints(Type::I64)),
     ],
-    text: Text::Template(" $kind, $source, $acc# $reduction_dims : &source to &dest"),
+    text: Notation::Template(" $kind, $source, $acc# $reduction_dims : &source to &dest"),
     rule: Some(check_multi_reduction),
     ..Form::PURE
 };
@@ -52,7 +52,7 @@ pub(super) const OUTER_PRODUCT: Form = Form {
     operands: &[one("lhs", VECTOR), one("rhs", ANY), optional("acc", Same("result"))],
     results: &[one("result", VECTOR)],
     properties: &[KIND],
-    text: Text::Custom(&Syntax { parse: parse_outer_product, print: print_outer_product }),
+    text: Notation::Custom(&Syntax { parse: parse_outer_product, print: print_outer_product }),
     rule: Some(check_outer_product),
     ..Form::PURE
 };
@@ -65,7 +65,7 @@ pub(super) const CONTRACT: Form = Form {
         Property::required("iterator_types", ITERATOR_LIST),
         KIND,
     ],
-    text: Text::Custom(&Syntax { parse: parse_contract, print: print_contract }),
+    text: Notation::Custom(&Syntax { parse: parse_contract, print: print_contract }),
     rule: Some(check_contract),
     ..Form::PURE
 };

@@ -3,7 +3,7 @@
 use spirelet_ir::{Ir, Op, Result, Type};
 
 use super::{NO_LANE, shape, shuffle_mask, slice_offsets};
-use crate::form::classes::is_vector;
+use crate::classes::is_vector;
 use crate::shapes::{
     cast_types, check_cast, check_permutation, check_rank, check_same_element, dense_list, extents,
     int_list, operand_type, result_type,

@@ -1,5 +1,9 @@
 //! Reading and writing vectors that may be permuted, masked or partly out of bounds.
 
+use spirelet_form::TypeRule::Same;
+use spirelet_form::{
+    Content, Form, Notation, Property, SEGMENT_SIZES, classes, one, optional, set_segments,
+};
 use spirelet_ir::{
     AffineExpr, AffineMap, Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
     TypeData, Use,
@@ -7,9 +11,7 @@ use spirelet_ir::{
 
 use super::rules::{check_base, moved_type};
 use super::{INDICES, MASK, TransferRead, shape};
-use crate::form::TypeRule::{ElementOf, Same};
-use crate::form::classes::{VECTOR, classes, is_memref};
-use crate::form::{Form, Kind, Property, SEGMENT_SIZES, Text, one, optional, set_segments};
+use crate::classes::{VECTOR, element_of, is_memref};
 use crate::shapes::{extents, rank};
 use crate::{affine, operands};
 
@@ -17,7 +19,7 @@ classes! {
     BUFFER "a memref or tensor of known rank" |ir, ty| extents(ir, ty).is_some(),
 }
 
-const BOOLS: Kind = Kind::Other("a list of `true` and `false`", |ir, attr| {
+const BOOLS: Content = Content::Other("a list of `true` and `false`", |ir, attr| {
     ir.as_array(attr).is_some_and(|all| all.iter().all(|it| [Attr::TRUE, Attr::FALSE].contains(it)))
 });
 
@@ -25,15 +27,15 @@ pub(super) const TRANSFER_READ: Form = Form {
     operands: &[
         one("base", BUFFER),
         INDICES,
-        one("padding", ElementOf("base")),
+        one("padding", element_of("base")),
         optional("mask", MASK),
     ],
     results: &[one("vector", VECTOR)],
     properties: &[
-        Property::required("permutation_map", Kind::MAP),
+        Property::required("permutation_map", Content::MAP),
         Property::required("in_bounds", BOOLS),
     ],
-    text: Text::Custom(&Syntax { parse, print }),
+    text: Notation::Custom(&Syntax { parse, print }),
     rule: Some(check),
     ..Form::EMPTY
 };

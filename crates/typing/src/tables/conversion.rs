@@ -30,5 +30,8 @@ pub(super) const ROWS: &[TypeRule] = &[
     row(&[Op::PtrCastToGeneric], &[GENERIC, SPECIFIC]).and(Relation::SamePointee),
     row(&[Op::GenericCastToPtr, Op::GenericCastToPtrExplicit], &[SPECIFIC, GENERIC])
         .and(Relation::SamePointee),
+    row(&[Op::ConvertBF16ToFINTEL], &[FLOATS.bits(&[32]), INTS.bits(&[16]).count_of(RESULT)]),
+    row(&[Op::ConvertFToBF16INTEL], &[INTS.bits(&[16]), FLOATS.bits(&[32]).count_of(RESULT)]),
+    row(&[Op::RoundFToTF32INTEL], &[FLOATS.bits(&[32]), SAME]),
     row(&[Op::Bitcast], &[CASTABLE, CASTABLE]).and(Relation::SameSize),
 ];

@@ -1,32 +1,23 @@
 //! The sets of types that slots accept.
 
+use spirelet_form::{TypePart, TypeRule, classes};
 use spirelet_ir::{Ir, Signedness, Type, TypeData};
 
-use super::TypeRule;
+use crate::shapes;
 
-/// A set of types.
-pub(crate) struct Class {
-    /// Completes "needs its operand to be".
-    pub text: &'static str,
-    pub holds: fn(&Ir, Type) -> bool,
-}
+/// What a vector, tensor, memref, complex number or matrix is made of.
+const ELEMENT: TypePart = TypePart { text: "element", of: |ir, ty| Some(shapes::element(ir, ty)) };
 
-/// Defines `TypeRule` constants from rows of `NAME "description" test`.
-macro_rules! classes {
-    ($($name:ident $text:literal $holds:expr,)*) => {$(
-        pub(crate) const $name: $crate::form::TypeRule = $crate::form::TypeRule::In(
-            &$crate::form::classes::Class { text: $text, holds: $holds },
-        );
-    )*};
+/// The element of the named slot's type.
+pub(crate) const fn element_of(slot: &'static str) -> TypeRule {
+    TypeRule::PartOf(&ELEMENT, slot)
 }
-pub(crate) use classes;
 
 pub(crate) const INDEX: TypeRule = TypeRule::Is(Type::INDEX);
 pub(crate) const BOOL: TypeRule = TypeRule::Is(Type::I1);
 pub(crate) const I32: TypeRule = TypeRule::Is(Type::I32);
 
 classes! {
-    ANY "any type" |_, _| true,
     INT_OR_INDEX "a signless integer or an index" is_int_or_index,
     NUMBER "an integer or a float" is_number,
     FLOATS "a float, or a vector or tensor of floats" |ir, ty| is_float(ir, lane(ir, ty)),

@@ -3,7 +3,7 @@
 use spirelet_ir::{Error, OpKind, Type};
 
 use super::Subject;
-use super::class::{is_float, is_int};
+use super::classes::{is_float, is_int};
 use crate::op::{self, cl, gl};
 use crate::types::component;
 
