@@ -13,3 +13,4 @@ mod strip;
 pub use export::{ExportOptions, Origins, export, export_unverified};
 pub use import::{ImportOptions, import};
 pub use names::decoration_attribute;
+pub use strip::strip_debug;

@@ -309,12 +309,6 @@ impl Body {
         &mut self.locals[local.index()].tags
     }
 
-    /// The tags of every instruction, parameter and block, to change.
-    pub fn all_tags_mut(&mut self) -> impl Iterator<Item = &mut Tags> {
-        let of_labels = self.labels.iter_mut().map(|data| &mut data.tags);
-        self.locals.iter_mut().map(|data| &mut data.tags).chain(of_labels)
-    }
-
     /// Changes one argument.
     pub fn set_arg(&mut self, local: Local, index: usize, arg: impl Into<Arg>) {
         debug_assert!(index < self.args(local).len());

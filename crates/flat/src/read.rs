@@ -3,7 +3,7 @@
 //! An id can be used before it is defined, so the globals are first given their handles and then
 //! filled in, and so are the blocks and instructions of each function.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{Capability, Class, Opcode};
 use spirelet_words::{Error, Id, Inst, Module};
 
@@ -108,8 +108,13 @@ impl<'a> BinaryReader<'_, 'a> {
 
     fn tags(&self, inst: Inst<'a>, place: Tags) -> Tags {
         let lists = inst.result().and_then(|id| self.annotations.get(&id));
-        let [names, decorations] =
-            lists.map_or([GlobalId::NONE; 2], |it| it.each_ref().map(|it| self.globals.list(it)));
+        // Groups can give a target the same decoration twice, which it may not have directly.
+        let list = |members: &Args| {
+            let mut seen = HashSet::new();
+            self.globals
+                .list(&Args::from_iter(members.iter().copied().filter(|&it| seen.insert(it))))
+        };
+        let [names, decorations] = lists.map_or([GlobalId::NONE; 2], |it| it.each_ref().map(list));
         Tags { names, decorations, offset: inst.offset() as u32, ..place }
     }
 

@@ -26,6 +26,7 @@
 //! | Build functions, kernels and shaders | [`Builder`] |
 //! | Make and inspect types | [`Type`], [`TypeKind`], [`Module::layout`] |
 //! | Learn what a module binds and needs | [`reflection`], [`Module::needs`], [`Target`] |
+//! | Optimize | [`Module::optimize`], [`optimize_binary`] |
 //! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Pipeline`] |
 //! | Compile and run kernels | [`Kernel`], and `Device` with the `vulkan` feature |
 //!
@@ -44,6 +45,7 @@ mod kernel;
 mod link;
 mod module;
 mod ops;
+mod optimize;
 mod passes;
 mod pipeline;
 mod reflect;
@@ -63,6 +65,7 @@ pub use kernel::{Argument, Device, Element};
 pub use kernel::{Kernel, Parameter, Scalar};
 pub use module::Module;
 pub use ops::{Block, Op};
+pub use optimize::{OptimizeOptions, optimize_binary};
 pub use pipeline::Pipeline;
 pub use reflect::{Binding, Layout, LayoutRule, ModuleNeeds, Requirement};
 pub use target::Target;

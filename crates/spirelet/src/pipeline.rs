@@ -2,7 +2,7 @@
 
 use crate::passes::REGISTRY;
 use crate::source::Source;
-use crate::{Module, Result};
+use crate::{Module, OptimizeOptions, Result};
 
 type Step<'a> = Box<dyn FnMut(&mut Module) -> Result<()> + 'a>;
 
@@ -36,11 +36,26 @@ impl<'a> Pipeline<'a> {
     /// Adds built-in passes, named as `spirelet opt --help` lists them, with commas between them
     /// and options in braces: `"inline, canonicalize{top-down=false}"`.
     pub fn then(mut self, passes: &str) -> Result<Self> {
-        let mut built_in = spirelet_passes::Pipeline::new(REGISTRY);
-        built_in.add_list(passes).map_err(|error| Source::default().locate(error))?;
-        self.steps.push(Box::new(move |module| {
-            built_in.run(&mut module.ir, module.root, &mut ()).map_err(|error| module.locate(error))
-        }));
+        let mut depth = 0;
+        let ends_pass = |character| {
+            depth += i32::from(matches!(character, '{' | '('))
+                - i32::from(matches!(character, '}' | ')'));
+            character == ',' && depth == 0
+        };
+        for pass in passes.split(ends_pass) {
+            if let Some(step) = spirelet_optimize::Step::from_flag(pass.trim()) {
+                let options = OptimizeOptions::with_plan(step.into());
+                self.steps.push(Box::new(move |module| module.optimize(&options)));
+                continue;
+            }
+            let mut built_in = spirelet_passes::Pipeline::new(REGISTRY);
+            built_in.add_list(pass).map_err(|error| Source::default().locate(error))?;
+            self.steps.push(Box::new(move |module| {
+                built_in
+                    .run(&mut module.ir, module.root, &mut ())
+                    .map_err(|error| module.locate(error))
+            }));
+        }
         Ok(self)
     }
 

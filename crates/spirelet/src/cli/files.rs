@@ -1,4 +1,4 @@
-//! The inputs and outputs of `import` and `export`: one file, or many into a folder.
+//! The inputs and outputs of `import`, `export` and `opt`: one file, or many into a folder.
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,21 @@ pub struct Files {
 }
 
 impl Files {
+    /// In place of an extension for the outputs: each keeps that of its input.
+    pub const SAME_EXTENSION: &str = "";
+
+    /// For a command that reads its own flags.
+    pub fn new(
+        inputs: Vec<PathBuf>,
+        output: Option<PathBuf>,
+        out_dir: Option<PathBuf>,
+    ) -> Outcome<Self> {
+        if output.is_some() && out_dir.is_some() {
+            return Err(Failure::Usage("`-o` and `--out-dir` cannot be used together".into()));
+        }
+        Ok(Self { inputs, output, out_dir })
+    }
+
     pub fn is_many(&self) -> bool {
         batch::is_many(&self.inputs)
     }
@@ -49,6 +64,8 @@ impl Files {
         batch::check_outputs_differ(&entries)?;
         batch::make_folder(folder)?;
         let job = |entry: &batch::Entry| {
+            let own = entry.path.extension().unwrap_or_default().to_string_lossy();
+            let to = if to == Self::SAME_EXTENSION { &own } else { to };
             job(io::read(Some(&entry.path))?, Some(&entry.output(folder, to)?))
         };
         batch::run(&entries, success, job, |_, ()| Ok(()))

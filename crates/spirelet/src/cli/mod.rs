@@ -86,7 +86,7 @@ enum Command {
     #[command(after_help = link::EXAMPLES)]
     Link(link::Arguments),
 
-    /// Run passes on MLIR text, with mlir-opt's flags
+    /// Optimize a binary or text, or run passes on it with mlir-opt's flags
     #[command(disable_help_flag = true)]
     Opt(mlir::Arguments),
 

@@ -20,6 +20,12 @@ pub struct SpecArg {
     seen: Mutex<BTreeSet<(u32, Option<String>)>>,
 }
 
+impl From<Vec<Setting>> for SpecArg {
+    fn from(settings: Vec<Setting>) -> Self {
+        Self { settings, seen: Mutex::default() }
+    }
+}
+
 impl SpecArg {
     /// The settings for one of several files: those that name one of its `constants`.
     pub fn among_many(&self, constants: &[SpecConstant]) -> Vec<Setting> {

@@ -16,6 +16,12 @@ pub struct TargetArg {
     target: Option<String>,
 }
 
+impl From<Option<String>> for TargetArg {
+    fn from(target: Option<String>) -> Self {
+        Self { target }
+    }
+}
+
 impl TargetArg {
     /// A name that is no target is bad usage, and a profile that cannot be read is bad input.
     pub fn load(&self) -> Outcome<Option<Target>> {

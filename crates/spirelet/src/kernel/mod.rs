@@ -162,6 +162,9 @@ impl Module {
         let mut compiled = compile::compile(&self.ir, kernels, target)?;
         let options =
             ExportOptions { target: Some(&compiled.target), strip_debug, ..Default::default() };
-        spirelet_binary::export(&mut compiled.ir, compiled.module, &options)
+        let words = spirelet_binary::export(&mut compiled.ir, compiled.module, &options)?;
+        let rules = spirelet_verify::Options { target: options.target, ..Default::default() };
+        let optimized = crate::OptimizeOptions::speed().apply(&self.source, words, &rules);
+        Ok(optimized.map_err(|error| spirelet_ir::Error::new(error.message()))?.0)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spirelet_ir::{Locations, PrintOptions};
 
@@ -13,8 +13,11 @@ const SPLIT_MARKER: &str = "// -----";
 
 #[derive(Default)]
 pub struct Flags {
-    pub input: Option<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
+    pub out_dir: Option<PathBuf>,
+    pub target: Option<String>,
+    pub stats: bool,
     pub help: bool,
     pub version: bool,
     pub allow_unregistered: bool,
@@ -69,9 +72,7 @@ impl Flags {
         while let Some(argument) = arguments.next() {
             let flag = argument.to_str().and_then(|text| text.strip_prefix('-'));
             let Some(flag) = flag.filter(|flag| !flag.is_empty()) else {
-                if flags.input.replace(argument.into()).is_some() {
-                    return Err(Failure::Usage("expected one input file, found two".into()));
-                }
+                flags.inputs.push(argument.into());
                 continue;
             };
             let flag = flag.strip_prefix('-').unwrap_or(flag);
@@ -85,6 +86,12 @@ impl Flags {
                 || required_value().map(|value| value.to_string_lossy().into_owned());
             match name {
                 "o" => flags.output = Some(required_value()?.into()),
+                "out-dir" => flags.out_dir = Some(required_value()?.into()),
+                "target" | "target-env" => flags.target = Some(required_text()?),
+                "stats" if value.is_none() => flags.stats = true,
+                "spec" | "set-spec-const-default-value" => {
+                    flags.steps.push((name.into(), Some(required_text()?)))
+                }
                 "h" => flags.help = true,
                 "p" | "pass-pipeline" => {
                     flags.steps.push(("pass-pipeline".into(), Some(required_text()?)))
@@ -121,6 +128,18 @@ impl Flags {
             }
         }
         Ok(())
+    }
+
+    /// The one input of a tool that has none of the optimizer's flags.
+    pub fn only_input(&self) -> Outcome<Option<&Path>> {
+        if self.out_dir.is_some() || self.target.is_some() || self.stats {
+            return Err(Failure::Usage(
+                "only `opt` takes `--out-dir`, `--target` and `--stats`".into(),
+            ));
+        } else if self.inputs.len() > 1 {
+            return Err(Failure::Usage("expected one input file, found two".into()));
+        }
+        Ok(self.inputs.first().map(PathBuf::as_path))
     }
 
     /// What stands between the outputs of two parts of a split input.

@@ -3,7 +3,9 @@
 mod expectations;
 mod flags;
 mod opt;
+mod stages;
 mod translate;
+mod watcher;
 
 use std::ffi::OsString;
 use std::ops::Range;

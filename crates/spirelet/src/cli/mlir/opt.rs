@@ -1,133 +1,157 @@
-//! `opt`: parse, run passes, print.
+//! `opt`: read a binary or text, run passes, and write either.
+//!
+//! MLIR's passes work on regions, and the optimizer's on a binary. The module changes its form only
+//! when the next stage or the output needs the other, so `-O` on a binary never builds a region.
 
-use std::fmt::Write;
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use spirelet_ir::{Ir, Op};
-use spirelet_passes::{Observer, Pipeline};
+use spirelet_binary::ExportOptions;
+use spirelet_ir::{Locations, PrintOptions};
+use spirelet_specialize::spec_constants;
+use spirelet_verify::Options;
 
-use super::flags::{self, Flags};
+use super::flags::Flags;
+use super::stages::{Stage, help, stages};
+use super::watcher::Watcher;
 use super::{Arguments, answer_query, for_each_part, read};
-use crate::cli::{Failure, Outcome, io};
-use crate::passes::REGISTRY;
+use crate::cli::files::Files;
+use crate::cli::spec::SpecArg;
+use crate::cli::target::TargetArg;
+use crate::cli::{Outcome, io};
+use crate::optimize::loosest_rules;
+use crate::source::Source;
+use crate::{Module, Result};
 
 pub fn opt(arguments: Arguments) -> Outcome {
     let flags = Flags::parse(arguments.words)?;
     if let Some(answered) = answer_query(&flags, help) {
         return answered;
     }
-    let mut pipeline = pipeline(&flags)?;
-    let source = Arc::new(io::read(flags.input.as_deref())?);
-    let mut watcher = Watcher::new(&flags);
-    let output = for_each_part(&flags, &source, &flags.separator(true), |part| {
-        let mut module = watcher.time("parse and verify", || read(&flags, &source, part))?;
-        let outcome = pipeline.run(&mut module.ir, module.root, &mut watcher);
-        outcome.map_err(|error| module.locate(error))?;
-        let text =
-            watcher.time("print", || spirelet_ir::print(&module.ir, module.root, flags.print));
-        // MLIR ends with an empty line, except in local scope.
-        Ok((text + if flags.print.local_scope { "" } else { "\n" }).into_bytes())
+    let target = TargetArg::from(flags.target.clone()).load()?;
+    let rules = Options { target: target.as_ref(), ..loosest_rules() };
+    let files = Files::new(flags.inputs.clone(), flags.output.clone(), flags.out_dir.clone())?;
+    let spec = SpecArg::from(match stages(&flags)?.first() {
+        Some(Stage::Flat(options)) if files.is_many() => options.settings.clone(),
+        _ => Vec::new(),
     });
-    if flags.timing {
-        io::note(&watcher.timings());
-    }
-    io::write_text(flags.output.as_deref(), &output?)
-}
-
-fn pipeline(flags: &Flags) -> Outcome<Pipeline<'static>> {
-    let mut pipeline = Pipeline::new(REGISTRY);
-    pipeline.verify_each = !flags.skip_verify_each;
-    for (name, value) in &flags.steps {
-        let value = value.as_deref().unwrap_or_default();
-        let added = match name.as_str() {
-            "pass-pipeline" => pipeline.add_text(value),
-            _ if REGISTRY.find(name).is_ok() => pipeline.add(name, value),
-            _ => return Err(flags::unknown(name, REGISTRY.all_passes().map(|pass| pass.name))),
+    files.convert(["spv", Files::SAME_EXTENSION], "written", |source, output| {
+        let source = Arc::new(source);
+        let writes_binary = match output.and_then(Path::extension).and_then(|it| it.to_str()) {
+            Some("spv") => true,
+            Some("mlir") => false,
+            _ => source.stands_for_binary(),
         };
-        added.map_err(|error| {
-            let help = error.help().map(|help| format!("; {help}"));
-            Failure::Usage(format!("{error}{}", help.unwrap_or_default()))
-        })?;
-    }
-    Ok(pipeline)
-}
-
-fn help() -> String {
-    let mut text = format!(
-        "Run passes on MLIR text, with mlir-opt's flags\n\n\
-         Usage: spirelet opt [OPTIONS] [PASSES] [FILE] [-o OUT]\n\n{}\n\
-         Passes, which run in the order given:\n",
-        flags::common_help()
-    );
-    text +=
-        &flags::help_rows([("pass-pipeline=PIPELINE", "Passes nested under the ops they run on")]);
-    for pass in REGISTRY.all_passes() {
-        text += &flags::help_rows([(pass.name, pass.summary)]);
-        for option in pass.options {
-            let setting = format!("{}={}", option.name, option.default);
-            _ = writeln!(text, "      {setting:<39}   {}", option.summary);
+        let (watcher, stages) = (Watcher::new(&flags), stages(&flags)?);
+        let mut job =
+            OptJob { flags: &flags, source: &source, rules, spec: &spec, watcher, stages };
+        let separator = flags.separator(true);
+        let bytes = for_each_part(&flags, &source, &separator, |part| job.run(part, writes_binary));
+        if flags.timing || flags.stats {
+            io::note(&job.watcher.timings());
         }
-    }
-    text + "\nExamples:\n  spirelet opt --readable --inline --canonicalize --cse shader.mlir\n  \
-            spirelet opt --pass-pipeline='builtin.module(spirv.module(spirv-update-vce))' shader.mlir\n"
+        if writes_binary {
+            io::write_binary(output, &bytes?)
+        } else {
+            io::write_text(output, &bytes?)
+        }
+    })?;
+    spec.expect_all_used()
 }
 
-/// Times each step, and prints the IR around each pass if asked to.
-struct Watcher<'a> {
+/// A module between two stages.
+#[derive(Clone)]
+enum Held {
+    Regions(Box<Module>),
+    Words(Vec<u32>),
+}
+
+struct OptJob<'a> {
     flags: &'a Flags,
-    created: Instant,
-    pass_started: Instant,
-    times: Vec<(String, Duration)>,
+    source: &'a Arc<Source>,
+    rules: Options<'a>,
+    /// With several files, the constants to set in each file that has them.
+    spec: &'a SpecArg,
+    watcher: Watcher<'a>,
+    stages: Vec<Stage>,
 }
 
-impl<'a> Watcher<'a> {
-    fn new(flags: &'a Flags) -> Self {
-        let now = Instant::now();
-        Self { flags, created: now, pass_started: now, times: Vec::new() }
-    }
-
-    fn dump(&self, when: &str, pass: &str, ir: &Ir, op: Op) {
-        let text = spirelet_ir::print(ir, op, self.flags.print);
-        io::note(&format!("// -----// IR Dump {when} {pass} //----- //\n{text}\n"));
-    }
-
-    fn time<T>(&mut self, step: &str, run: impl FnOnce() -> T) -> T {
-        let (started, result) = (Instant::now(), run());
-        self.add_time(step, started.elapsed());
-        result
-    }
-
-    fn add_time(&mut self, step: &str, time: Duration) {
-        match self.times.iter_mut().find(|(name, _)| name == step) {
-            Some((_, total)) => *total += time,
-            None => self.times.push((step.into(), time)),
+impl OptJob<'_> {
+    fn run(&mut self, part: Option<Range<usize>>, writes_binary: bool) -> Result<Vec<u8>> {
+        let Self { flags, source, rules, spec, watcher, stages } = self;
+        let export = ExportOptions { target: rules.target, ..ExportOptions::default() };
+        let words = |held| match held {
+            Held::Regions(mut module) => Module::export(&mut module, &export),
+            Held::Words(words) => Ok(words),
+        };
+        let regions = |held| match held {
+            Held::Regions(module) => Ok(module),
+            Held::Words(words) => source.reimport(&words).map(Box::new),
+        };
+        let mut held = match source.stands_for_binary() {
+            true => Held::Words(source.words()?),
+            false => Held::Regions(
+                watcher.time("parse and verify", || read(flags, source, part))?.into(),
+            ),
+        };
+        let before = flags.stats.then(|| words(held.clone())).transpose()?;
+        let mut has_been_binary = source.stands_for_binary();
+        for stage in &mut *stages {
+            held = match stage {
+                Stage::Regions(pipeline) => {
+                    let mut module = regions(held)?;
+                    let outcome = pipeline.run(&mut module.ir, module.root, watcher);
+                    outcome.map_err(|error| module.locate(error))?;
+                    Held::Regions(module)
+                }
+                Stage::Flat(options) => {
+                    let words = words(held)?;
+                    if !spec.settings.is_empty() && !options.settings.is_empty() {
+                        let binary = spirelet_words::Module::parse(&words);
+                        let binary = binary.map_err(|problem| source.binary_error([problem]))?;
+                        options.settings = spec.among_many(&spec_constants(&binary));
+                    }
+                    let (words, timings) = options.apply(source, words, rules)?;
+                    timings.iter().for_each(|(step, time)| watcher.add_time(step.flag(), time));
+                    has_been_binary = true;
+                    Held::Words(words)
+                }
+            };
         }
-    }
-
-    fn timings(mut self) -> String {
-        let total = self.created.elapsed();
-        self.add_time("total", total);
-        self.times.iter().fold("   seconds   share  step\n".into(), |mut text, (step, time)| {
-            let share = 100.0 * time.div_duration_f64(total);
-            _ = writeln!(text, "{:10.4} {share:6.1}%  {step}", time.as_secs_f64());
-            text
-        })
+        if let Some(before) = before {
+            io::note(&sizes(source, &before, &words(held.clone())?));
+        }
+        if writes_binary {
+            // A binary that no stage has touched is verified on its way through regions.
+            let held = if stages.is_empty() { Held::Regions(regions(held)?) } else { held };
+            return Ok(spirelet_words::to_bytes(&words(held)?));
+        }
+        let module = regions(held)?;
+        let mut print = flags.print;
+        if has_been_binary && print.locations == Locations::Hidden {
+            print = PrintOptions { readable: true, locations: Locations::Present, ..print };
+        }
+        let text = watcher.time("print", || spirelet_ir::print(&module.ir, module.root, print));
+        // MLIR ends with an empty line, except in local scope.
+        Ok((text + if print.local_scope { "" } else { "\n" }).into_bytes())
     }
 }
 
-impl Observer for Watcher<'_> {
-    fn before(&mut self, pass: &str, ir: &Ir, op: Op) {
-        if self.flags.print_before_all {
-            self.dump("Before", pass, ir, op);
-        }
-        self.pass_started = Instant::now();
-    }
-
-    fn after(&mut self, pass: &str, ir: &Ir, op: Op) {
-        self.add_time(pass, self.pass_started.elapsed());
-        if self.flags.print_after_all {
-            self.dump("After", pass, ir, op);
-        }
-    }
+/// The table of `--stats`.
+fn sizes(source: &Source, before: &[u32], after: &[u32]) -> String {
+    let instructions =
+        |words| spirelet_words::Module::parse(words).map_or(0, |it| it.instruction_count());
+    let row = |what, before: usize, after: usize| {
+        format!(
+            "{before:10} {after:10} {:6.1}%  {what}\n",
+            100.0 * after as f64 / before.max(1) as f64
+        )
+    };
+    format!(
+        "{}\n    before      after    left\n{}{}",
+        source.name.as_deref().unwrap_or_default().escape_debug(),
+        row("instructions", instructions(before), instructions(after)),
+        row("bytes", size_of_val(before), size_of_val(after))
+    )
 }

@@ -45,7 +45,7 @@ pub fn translate(arguments: Arguments) -> Outcome {
     let Some(&last) = steps.last() else {
         return Err(Failure::Usage("name a translation, such as `--serialize-spirv`".into()));
     };
-    let source = Arc::new(io::read(flags.input.as_deref())?);
+    let source = Arc::new(io::read(flags.only_input()?)?);
     let print = flags.print;
     if steps.contains(&Translation::RoundTripWithLines) {
         // This is what gives each op its line in the input.
