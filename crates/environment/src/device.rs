@@ -1,12 +1,11 @@
 //! A Vulkan device as its version, extensions, features, properties and limits.
 
-use std::fmt;
-
 use hashbrown::HashSet;
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Extension, Version};
 
-use crate::Vce;
+use crate::limits::Limits;
+use crate::vce::Vce;
 
 /// What a Vulkan device, or every device of a profile, is known to have.
 #[derive(Clone, Debug)]
@@ -15,7 +14,8 @@ pub struct DeviceProfile {
     pub api: Version,
     /// The names of its extensions.
     pub extensions: HashSet<String>,
-    /// The names of the features that it supports.
+    /// The names of the features that it supports. One that holds for a single struct of several
+    /// with that name is written `STRUCT::NAME`.
     pub features: HashSet<String>,
     /// The names of its properties that are true, and of the flags that any property holds.
     pub properties: HashSet<String>,
@@ -23,54 +23,13 @@ pub struct DeviceProfile {
     pub limits: Limits,
 }
 
-/// The device limits that a module alone can exceed. `None` is unknown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
-    /// `maxComputeWorkGroupSize`.
-    pub workgroup_size: [Option<u64>; 3],
-    /// `maxComputeWorkGroupInvocations`.
-    pub workgroup_invocations: Option<u64>,
-    /// `maxPushConstantsSize`.
-    pub push_constant_bytes: Option<u64>,
-    /// `maxBoundDescriptorSets`.
-    pub descriptor_sets: Option<u64>,
-}
-
-/// One of the [`Limits`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    /// The size of a workgroup along axis 0, 1 or 2.
-    WorkgroupSize(usize),
-    /// The invocations in a workgroup.
-    WorkgroupInvocations,
-    /// The bytes of push constants.
-    PushConstantBytes,
-    /// The number of descriptor sets.
-    DescriptorSets,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::WorkgroupSize(axis) => write!(f, "maxComputeWorkGroupSize[{axis}]"),
-            Self::WorkgroupInvocations => f.write_str("maxComputeWorkGroupInvocations"),
-            Self::PushConstantBytes => f.write_str("maxPushConstantsSize"),
-            Self::DescriptorSets => f.write_str("maxBoundDescriptorSets"),
-        }
-    }
-}
-
-impl Limits {
-    /// The value of one limit, if it is known.
-    pub fn get(&self, limit: Limit) -> Option<u64> {
-        match limit {
-            Limit::WorkgroupSize(axis) => *self.workgroup_size.get(axis)?,
-            Limit::WorkgroupInvocations => self.workgroup_invocations,
-            Limit::PushConstantBytes => self.push_constant_bytes,
-            Limit::DescriptorSets => self.descriptor_sets,
-        }
-    }
-}
+/// The extensions that Vulkan 1.1 took over with their feature structs. The registry says only
+/// that Vulkan 1.2 has those features, since `VkPhysicalDeviceVulkan11Features` came with 1.2.
+const CORE_IN_1_1: &[Enable] = &[
+    Enable::Extension("VK_KHR_16bit_storage"),
+    Enable::Extension("VK_KHR_multiview"),
+    Enable::Extension("VK_KHR_variable_pointers"),
+];
 
 impl DeviceProfile {
     /// What every device of a Vulkan version has.
@@ -87,11 +46,19 @@ impl DeviceProfile {
 
     /// Whether the device has `enable`.
     pub fn has(&self, enable: &Enable) -> bool {
-        let is_provided = || enable.requires().iter().any(|provider| self.has(provider));
+        let is_provided = || {
+            enable.requires().iter().any(|provider| {
+                self.has(provider) || self.api >= Version::V1_1 && CORE_IN_1_1.contains(provider)
+            })
+        };
         match *enable {
             Enable::Version(version) => version <= self.api,
             Enable::Extension(name) => self.extensions.contains(name),
-            Enable::Feature(feature) => self.features.contains(feature.name) && is_provided(),
+            Enable::Feature(feature) => {
+                let in_struct = || format!("{}::{}", feature.structure, feature.name);
+                (self.features.contains(feature.name) || self.features.contains(&in_struct()))
+                    && is_provided()
+            }
             Enable::Property { member, value, .. } => {
                 self.properties.contains(if value == "VK_TRUE" { member } else { value })
                     && is_provided()

@@ -4,12 +4,14 @@
 //! [`Requirement`] is one condition on such a triple.
 
 mod device;
+mod limits;
 mod opencl;
 mod requirement;
 mod target;
 mod vce;
 
-pub use device::{DeviceProfile, Limit, Limits, version_enables};
+pub use device::{DeviceProfile, version_enables};
+pub use limits::Limits;
 pub use requirement::{Requirement, Requirements, either};
 pub use target::{Target, TargetError};
 pub use vce::{Vce, declarations, declared_extension};

@@ -4,26 +4,10 @@ use spirelet_environment::{Requirement, Target, Vce, declarations};
 use spirelet_words::{Error, Module};
 
 use crate::scan::declarations::own_needs;
-use crate::scan::{Need, Strength, scan};
+use crate::scan::{Need, Strength, scan, unmet};
 
-use crate::{Item, Needs};
-
-/// The needs of at least some strength that `declared` does not meet, each requirement once.
-pub(crate) fn unmet<'a>(
-    needs: impl IntoIterator<Item = &'a Need>,
-    declared: &Vce,
-    weakest: Strength,
-) -> Vec<&'a Need> {
-    let mut found: Vec<&Need> = Vec::new();
-    for need in needs.into_iter().filter(|need| need.strength >= weakest) {
-        if !declared.meets(need.requirement)
-            && found.iter().all(|old| old.requirement != need.requirement)
-        {
-            found.push(need);
-        }
-    }
-    found
-}
+use crate::item::Item;
+use crate::needs::Needs;
 
 /// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
 pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<Error> {
@@ -65,14 +49,18 @@ fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Er
     };
     let mut items =
         declarations(module).map(Item::declared_by).chain([Item::Version(declared.version)]);
-    if !items.any(|item| is_fault(&item)) {
+    // Only a device has limits, and can lack a feature for good.
+    if target.device().is_none() && !items.any(|item| is_fault(&item)) {
         return Vec::new();
     }
     // The full analysis finds the first use of each, which tells more than the declaration does.
-    let entries = Needs::of(module).entries.into_iter();
-    let faults = entries.filter(|it| {
-        is_fault(&it.item)
-            && !matches!(it.item, Item::Feature(_) | Item::RelaxedLayout | Item::Undeclared(_))
+    let Needs { entries, limits, .. } = Needs::of(module);
+    let faults = entries.into_iter().chain(limits).filter(|it| match it.item {
+        // The checks of layout and of declarations say these more exactly.
+        Item::Feature(feature) if feature.to_string().ends_with("Layout") => false,
+        Item::RelaxedLayout | Item::Undeclared(_) => false,
+        Item::Feature(_) if target.device().is_none() => false,
+        _ => is_fault(&it.item),
     });
     faults.map(|entry| module.error_at(entry.place(), entry.refusal(target))).collect()
 }

@@ -1,7 +1,7 @@
 //! Chooses a version, capabilities and extensions that meet a module's needs on a target.
 
 use spirelet_environment::{Requirement, Target, Vce};
-use spirelet_grammar::{Capability, CapabilitySet, Extension, Version};
+use spirelet_grammar::{Capability, CapabilitySet, Extension, MemoryModel, Opcode, Version};
 use spirelet_words::{Error, Module};
 
 use crate::scan::declarations::extension_floor;
@@ -28,7 +28,7 @@ pub fn deduce(module: &Module<'_>, target: Option<&Target>) -> Result<Vce, Vec<E
         chosen: nothing,
         prefers_core: target.is_some(),
     };
-    let mut errors = Vec::new();
+    let mut errors = Vec::from_iter(memory_model_fault(module, &needs));
     for need in &needs {
         if let Err(unmet) = choice.meet(need.requirement) {
             errors.push(refusal(module, need, unmet, target, choice.allowed.version));
@@ -37,6 +37,18 @@ pub fn deduce(module: &Module<'_>, target: Option<&Target>) -> Result<Vce, Vec<E
     errors.sort_by_key(|error| error.offset);
     errors.dedup_by_key(|error| error.offset);
     if errors.is_empty() { Ok(choice.finish(&needs)) } else { Err(errors) }
+}
+
+/// The capability for Vulkan's memory model may be declared only together with that model.
+fn memory_model_fault(module: &Module<'_>, needs: &[Need]) -> Option<Error> {
+    let model = module.globals().find(|inst| inst.opcode() == Opcode::MemoryModel)?;
+    let model = Some(MemoryModel(model.word(2))).filter(|&it| it != MemoryModel::Vulkan)?;
+    let wanted = Requirement::Capability(&[Capability::VulkanMemoryModel]);
+    let need = needs.iter().find(|need| need.requirement == wanted)?;
+    Some(module.error_at(
+        need.offset,
+        format!("{} needs the memory model Vulkan, but the module has {model}", need.cause),
+    ))
 }
 
 fn refusal(

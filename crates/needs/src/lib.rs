@@ -5,14 +5,18 @@
 
 mod check;
 mod deduce;
+mod facts;
+mod item;
 mod needs;
 mod scan;
 mod shader;
 mod trim;
 pub mod types;
+mod vulkan;
 
 pub use check::check_requirements;
 pub use deduce::deduce;
-pub use needs::{Entry, Item, Needs, Status, Use};
+pub use item::{Entry, Item, Status, Use};
+pub use needs::Needs;
 pub use shader::{Binding, Shader};
 pub use trim::trim;

@@ -4,6 +4,7 @@ use spirelet_environment::{Requirement, Vce, declarations, declared_extension};
 use spirelet_grammar::{Capability as C, CapabilitySet, Extension, Opcode};
 use spirelet_words::{Header, Module};
 
+use crate::facts::may_vary_pointers;
 use crate::scan::{Need, Strength, scan};
 
 /// The capabilities whose every use the scan sees. Any other may matter in ways that leave no
@@ -70,8 +71,12 @@ impl Usage {
         let written: CapabilitySet = capabilities.map(|inst| C(inst.word(1))).collect();
         let needs = scan(module, declared);
         let is_untyped = declared.capabilities.contains(C::UntypedPointersKHR);
-        let is_hidden = |capability: &C| {
-            !VISIBLE.contains(capability) && (is_untyped || !NARROW_STORAGE.contains(capability))
+        let is_hidden = |capability: &C| match *capability {
+            C::VariablePointers | C::VariablePointersStorageBuffer => may_vary_pointers(module),
+            _ => {
+                !VISIBLE.contains(capability)
+                    && (is_untyped || !NARROW_STORAGE.contains(capability))
+            }
         };
         let mut kept: CapabilitySet = written.iter().filter(is_hidden).collect();
         let used = answers(&needs, &written, &kept, declared);

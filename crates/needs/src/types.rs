@@ -2,6 +2,7 @@
 //! and atomics. The rules take plain facts, so that binaries and the IR can both ask.
 
 use spirelet_grammar::{AddressingModel, Capability as C, Dim, FPEncoding, Opcode, StorageClass};
+use spirelet_reflect::DescriptorKind;
 
 /// Capabilities, any one of which is enough.
 pub type AnyOf = &'static [C];
@@ -156,6 +157,39 @@ pub const POINTER_STEPS: usize = 64;
 pub fn holds_descriptors(class: StorageClass) -> bool {
     use StorageClass as S;
     matches!(class, S::UniformConstant | S::Uniform | S::StorageBuffer)
+}
+
+/// What an index that is not constant needs, in an array of this kind of descriptor.
+pub(crate) fn for_descriptor_index(kind: DescriptorKind, is_non_uniform: bool) -> Option<AnyOf> {
+    use DescriptorKind as K;
+    let [dynamic, non_uniform]: [AnyOf; 2] = match kind {
+        K::Sampler | K::CombinedImageSampler | K::SampledImage => {
+            [&[C::SampledImageArrayDynamicIndexing], &[C::SampledImageArrayNonUniformIndexing]]
+        }
+        K::StorageImage => {
+            [&[C::StorageImageArrayDynamicIndexing], &[C::StorageImageArrayNonUniformIndexing]]
+        }
+        K::UniformTexelBuffer => [
+            &[C::UniformTexelBufferArrayDynamicIndexing],
+            &[C::UniformTexelBufferArrayNonUniformIndexing],
+        ],
+        K::StorageTexelBuffer => [
+            &[C::StorageTexelBufferArrayDynamicIndexing],
+            &[C::StorageTexelBufferArrayNonUniformIndexing],
+        ],
+        K::UniformBuffer => {
+            [&[C::UniformBufferArrayDynamicIndexing], &[C::UniformBufferArrayNonUniformIndexing]]
+        }
+        K::StorageBuffer => {
+            [&[C::StorageBufferArrayDynamicIndexing], &[C::StorageBufferArrayNonUniformIndexing]]
+        }
+        K::InputAttachment => [
+            &[C::InputAttachmentArrayDynamicIndexing],
+            &[C::InputAttachmentArrayNonUniformIndexing],
+        ],
+        _ => return None,
+    };
+    Some(if is_non_uniform { non_uniform } else { dynamic })
 }
 
 /// The parts of an image type that decide what it needs beyond its `Dim` and format enumerants.

@@ -1,13 +1,25 @@
 //! Reads a Vulkan Profiles file, such as `vulkaninfo --json` writes.
+//!
+//! A file has named blocks of capabilities, and profiles that list blocks and other profiles. The
+//! device of a profile has all that those promise, and all that its version of Vulkan requires.
 
-use serde_json::{Map, Value};
-use spirelet_environment::{DeviceProfile, Limits, Target};
+mod promises;
+
+use serde_json::Value;
+use spirelet_environment::Target;
 use spirelet_grammar::Version;
 
-type Object = Map<String, Value>;
+use promises::Promises;
 
 /// The profile called `wanted`, or the file's only one.
-pub fn read(json: &str, wanted: Option<&str>) -> Result<Target, String> {
+///
+/// A profile that it builds on may be in another file. `neighbours` gives the text of those files,
+/// and is called only if one is needed.
+pub fn read(
+    json: &str,
+    wanted: Option<&str>,
+    neighbours: impl FnOnce() -> Vec<String>,
+) -> Result<Target, String> {
     let root: Value = serde_json::from_str(json).map_err(|error| format!("not JSON: {error}"))?;
     let profiles = root["profiles"].as_object().filter(|profiles| !profiles.is_empty()).ok_or(
         "expected a Vulkan Profiles file, with a \"profiles\" object; `vulkaninfo --json` writes one",
@@ -21,19 +33,31 @@ pub fn read(json: &str, wanted: Option<&str>) -> Result<Target, String> {
     let api = profiles[name]["api-version"].as_str().and_then(api_version);
     let api =
         api.ok_or_else(|| format!("expected an \"api-version\" like \"1.3.204\" in {name}"))?;
-    let mut device = DeviceProfile::minimal(api);
-    for profile in with_inherited(profiles, name)? {
-        for entry in profile["capabilities"].as_array().into_iter().flatten() {
-            // A nested list holds alternatives, so none of them is certain.
-            let Some(block) = entry.as_str() else { continue };
-            let found = root["capabilities"].get(block);
-            add(
-                &mut device,
-                found.ok_or_else(|| format!("the capabilities \"{block}\" are missing"))?,
-            );
+    // A neighbour that is not JSON is just another file in the folder.
+    let others = std::cell::LazyCell::new(|| {
+        Vec::<Value>::from_iter(
+            neighbours().iter().filter_map(|text| serde_json::from_str(text).ok()),
+        )
+    });
+    let (mut lineage, mut done, mut promises) = (vec![name], 0, Promises::default());
+    while let Some(&name) = lineage.get(done) {
+        let has_it = |file: &&Value| file["profiles"].get(name).is_some();
+        let file = Some(&root).filter(has_it).or_else(|| others.iter().find(has_it));
+        let file = file.ok_or_else(|| {
+            format!("the required profile {name} is in neither this file nor one beside it")
+        })?;
+        let profile = &file["profiles"][name];
+        for parent in elements(&profile["profiles"]).filter_map(Value::as_str) {
+            if !lineage.contains(&parent) {
+                lineage.push(parent);
+            }
         }
+        for entry in elements(&profile["capabilities"]) {
+            promises.add(promises_of(file, entry)?);
+        }
+        done += 1;
     }
-    Ok(Target::from_device(name.escape_debug().to_string(), device))
+    Ok(Target::from_device(name.escape_debug().to_string(), promises.into_device(api)))
 }
 
 fn api_version(text: &str) -> Option<Version> {
@@ -41,47 +65,17 @@ fn api_version(text: &str) -> Option<Version> {
     Some(Version::new(numbers.next()??, numbers.next()??)).filter(|version| version.major == 1)
 }
 
-/// A profile and all those that it builds on.
-fn with_inherited<'a>(profiles: &'a Object, name: &'a str) -> Result<Vec<&'a Value>, String> {
-    let (mut names, mut found) = (vec![name], Vec::new());
-    while let Some(&name) = names.get(found.len()) {
-        let profile = profiles.get(name);
-        let profile =
-            profile.ok_or_else(|| format!("the required profile {name} is not in the file"))?;
-        for parent in profile["profiles"].as_array().into_iter().flatten().filter_map(Value::as_str)
-        {
-            if !names.contains(&parent) {
-                names.push(parent);
-            }
-        }
-        found.push(profile);
-    }
-    Ok(found)
+fn elements(json: &Value) -> impl Iterator<Item = &Value> {
+    json.as_array().into_iter().flatten()
 }
 
-fn entries(json: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    json.as_object().into_iter().flatten()
-}
-
-fn add(device: &mut DeviceProfile, block: &Value) {
-    let members = |section| entries(&block[section]).flat_map(|(_, structure)| entries(structure));
-    let true_members =
-        |section| members(section).filter(|(_, value)| **value == true).map(|m| m.0.clone());
-    device.extensions.extend(entries(&block["extensions"]).map(|(name, _)| name.clone()));
-    device.features.extend(true_members("features"));
-    device.properties.extend(true_members("properties"));
-    let flags = members("properties").filter_map(|(_, value)| value.as_array()).flatten();
-    device.properties.extend(flags.filter_map(Value::as_str).map(str::to_owned));
-    raise(&mut device.limits, &block["properties"]["VkPhysicalDeviceProperties"]["limits"]);
-}
-
-/// Each block states a minimum, so the largest holds.
-fn raise(limits: &mut Limits, json: &Value) {
-    let raise = |limit: &mut Option<u64>, json: &Value| *limit = json.as_u64().max(*limit);
-    for (axis, limit) in limits.workgroup_size.iter_mut().enumerate() {
-        raise(limit, &json["maxComputeWorkGroupSize"][axis]);
-    }
-    raise(&mut limits.workgroup_invocations, &json["maxComputeWorkGroupInvocations"]);
-    raise(&mut limits.push_constant_bytes, &json["maxPushConstantsSize"]);
-    raise(&mut limits.descriptor_sets, &json["maxBoundDescriptorSets"]);
+/// An entry is the name of a block, or a list of blocks of which a device has at least one.
+fn promises_of(file: &Value, entry: &Value) -> Result<Promises, String> {
+    let block = |name: &Value| {
+        let found = name.as_str().and_then(|name| file["capabilities"].get(name));
+        Promises::of_block(found.ok_or_else(|| format!("the capabilities {name} are missing"))?)
+    };
+    let Some(alternatives) = entry.as_array() else { return block(entry) };
+    let all = alternatives.iter().map(block).collect::<Result<Vec<_>, _>>()?;
+    Ok(all.into_iter().reduce(Promises::in_common).unwrap_or_default())
 }

@@ -30,6 +30,9 @@ pub struct EntryPoint {
     /// Its `OpFunction`.
     #[doc(hidden)]
     pub function: Id,
+    /// That function and all that it calls.
+    #[doc(hidden)]
+    pub functions: Vec<Id>,
     /// The global variables that it statically uses, in order of id.
     #[doc(hidden)]
     pub variables: Vec<Id>,
@@ -75,7 +78,7 @@ pub(crate) fn all(reflector: &mut Reflector<'_>) -> Vec<EntryPoint> {
             })?;
             module.decoration(listing.word(3 + axis), Decoration::SpecId)
         };
-        let variables = reflector.variables_used_by(function);
+        let (functions, variables) = reflector.reach(function);
         let mut walk = LocationWalk::new(reflector.types, stage);
         module.for_each_operand(inst, |operand| {
             let listed = module.def(operand.word()).filter(|_| operand.is_id());
@@ -95,6 +98,7 @@ pub(crate) fn all(reflector: &mut Reflector<'_>) -> Vec<EntryPoint> {
             outputs,
             built_ins,
             function,
+            functions,
             variables,
             offset: inst.offset(),
             size_offset: size.unwrap_or(inst).offset(),

@@ -94,5 +94,8 @@ pub fn outline(module: &Module<'_>) -> Reflection {
         }
     }
     descriptors.sort_by_key(|it: &Descriptor| (it.set, it.binding));
-    Reflection { entry_points, descriptors, push_constants, spec_constants: spec_constants(module) }
+    // The host sets all constants with one id at once, so another is news only for its default.
+    let mut spec_constants = spec_constants(module);
+    spec_constants.dedup_by_key(|it| (it.id, it.default.to_string()));
+    Reflection { entry_points, descriptors, push_constants, spec_constants }
 }

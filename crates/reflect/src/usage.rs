@@ -50,21 +50,23 @@ impl<'a> Reflector<'a> {
         self.measurer.extent(self.types, LayoutRule::Std430, ty, MatrixOrder::default())
     }
 
-    /// The global variables that `function` and its callees name, in order of id. Vulkan calls
-    /// those statically used.
-    pub fn variables_used_by(&mut self, function: Id) -> Vec<Id> {
+    /// `function` with its callees, and the global variables that they name, in order of id.
+    /// Vulkan calls those statically used.
+    pub fn reach(&mut self, function: Id) -> (Vec<Id>, Vec<Id>) {
         let module = self.module;
-        let (mut seen, mut pending, mut variables) = (HashSet::new(), vec![function], Vec::new());
+        let (mut seen, mut pending) = (HashSet::new(), vec![function]);
+        let (mut functions, mut variables) = (Vec::new(), Vec::new());
         while let Some(id) = pending.pop() {
             if module.opcode_of(id) != Opcode::Function {
                 variables.push(id);
                 continue;
             }
+            functions.push(id);
             let mentions = self.mentions.entry(id).or_insert_with(|| mentions(module, id));
             pending.extend(mentions.iter().filter(|&&it| seen.insert(it)));
         }
         variables.sort_unstable();
-        variables
+        (functions, variables)
     }
 }
 

@@ -3,6 +3,7 @@
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{layout, requirements};
 use spirelet_environment::Requirement as Condition;
+use spirelet_layout::LayoutFlags;
 pub use spirelet_layout::LayoutRule;
 use spirelet_needs::{Item, Needs, Status};
 
@@ -64,6 +65,16 @@ pub struct Binding {
     pub ty: Type,
     /// The op that declares it.
     pub op: Op,
+}
+
+/// How to verify a module whose needs `target` meets. Those include the feature that its layout takes.
+pub(crate) fn validity_in(target: &spirelet_environment::Target) -> spirelet_verify::Options<'_> {
+    let layout = LayoutFlags {
+        scalar: true,
+        workgroup_scalar: target.device().is_none(),
+        ..LayoutFlags::default()
+    };
+    spirelet_verify::Options { target: Some(target), layout, ..Default::default() }
 }
 
 fn public(conditions: &[Condition]) -> Vec<Requirement> {
@@ -177,9 +188,16 @@ impl Module {
         Ok(())
     }
 
-    /// Describes each thing that the module needs and `target` lacks. It runs there if none does.
+    /// Describes each thing that the module needs and `target` lacks, or else each rule of the
+    /// target that it breaks. It runs there if the list is empty.
     pub fn lacking(&self, target: &Target) -> Result<Vec<String>> {
-        Ok(self.analyze()?.lacking(&target.0).map(|entry| entry.item.to_string()).collect())
+        let lacking =
+            Vec::from_iter(self.analyze()?.lacking(&target.0).map(|entry| entry.item.to_string()));
+        if !lacking.is_empty() {
+            return Ok(lacking);
+        }
+        let problems = spirelet_verify::verify(&self.to_words()?, &validity_in(&target.0));
+        Ok(problems.into_iter().map(|problem| problem.message).collect())
     }
 
     fn analyze(&self) -> Result<Needs> {

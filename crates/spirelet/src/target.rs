@@ -18,7 +18,9 @@ pub struct Target(pub(crate) spirelet_environment::Target);
 impl Target {
     /// The device that a Vulkan Profiles document describes, as `vulkaninfo --json` writes it.
     pub fn from_profile(json: &str) -> Result<Self> {
-        spirelet_profiles::read(json, None).map(Self).map_err(|it| Error::new(it.to_string()))
+        spirelet_profiles::read(json, None, Vec::new)
+            .map(Self)
+            .map_err(|it| Error::new(it.to_string()))
     }
 }
 

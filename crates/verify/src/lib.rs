@@ -54,7 +54,7 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         globals::check(cx, &mut report);
         decorations::check(cx, &mut report);
         let mut problems = check_requirements(module, options.target);
-        problems.extend(check_layout(module, options.target, options.strict, Default::default()));
+        problems.extend(check_layout(module, options.target, options.strict, options.layout));
         (report, problems)
     };
     let (functions, check) = (module.functions(), |some| Checker::new(cx).check_all(some));

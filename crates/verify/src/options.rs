@@ -10,6 +10,8 @@ pub struct Options<'a> {
     /// Also enforce the few rules of the specification that Khronos's validator lets pass, and
     /// that shipped modules may therefore break.
     pub strict: bool,
+    /// What loosens the rules for blocks, beyond the features of the target.
+    pub layout: spirelet_layout::LayoutFlags,
     /// The binary was made from text, so its id numbers mean nothing to the reader of a message.
     pub from_text: bool,
     /// Check every instruction in full. The report is the same, as the tests hold.

@@ -2,24 +2,16 @@
 
 use spirelet_environment::{Requirement, Requirements};
 use spirelet_grammar::{
-    Capability as C, Class, Extension, FPEncoding, ImageFormat, ImageOperands, Instruction, Opcode,
-    OperandKind, StorageClass, Version,
+    Capability as C, Class, Decoration, Extension, FPEncoding, ImageFormat, ImageOperands,
+    Instruction, Opcode, OperandKind, StorageClass, Version,
 };
 use spirelet_words::{Id, Inst, Module, Type};
 
 use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
-use super::declarations::{describe, image, scalar};
 use super::filter::Reads;
+use crate::facts::{atomic_operands, describe, descriptor_indexed, image, scalar};
 use crate::types::{self, Scalar};
-
-/// The pointer that an atomic instruction works on, and the type of its value.
-pub(super) fn atomic_operands(module: &Module<'_>, inst: Inst<'_>) -> (Id, Id) {
-    match inst.result_type() {
-        Some(ty) => (inst.word(3), ty),
-        None => (inst.word(1), module.type_of(inst.word(4))),
-    }
-}
 
 /// A variable or parameter that `pointer` may point into, if a short walk back finds one.
 fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
@@ -44,10 +36,13 @@ impl<'a> Scan<'_, 'a> {
     #[inline]
     pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) -> Reads {
         match inst.opcode() {
-            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.has_lazy_members => {
+            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.watches_chains() => {
                 return Reads::Nothing;
             }
-            Opcode::AccessChain | Opcode::InBoundsAccessChain => self.built_in_access(inst),
+            Opcode::AccessChain | Opcode::InBoundsAccessChain => {
+                self.built_in_access(inst);
+                self.non_uniform_index(inst);
+            }
             Opcode::Select => {
                 self.select(inst);
                 self.chosen_pointer(instruction, inst, inst.words_from(4).iter());
@@ -99,6 +94,20 @@ impl<'a> Scan<'_, 'a> {
             _ => return Reads::Nothing,
         }
         Reads::More
+    }
+
+    fn non_uniform_index(&mut self, chain: Inst<'a>) {
+        let is_marked = |word| self.module.has_decoration(chain.word(word), Decoration::NonUniform);
+        if let Some(kind) = descriptor_indexed(self.module, chain)
+            && (is_marked(2) || is_marked(4))
+            && let Some(any) = types::for_descriptor_index(kind, true)
+        {
+            self.capability(
+                Specified,
+                any,
+                format_args!("a non-uniform index into an array of {kind}s"),
+            );
+        }
     }
 
     fn gather(&mut self, inst: Inst<'a>) {

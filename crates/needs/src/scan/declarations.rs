@@ -3,13 +3,14 @@
 use spirelet_environment::{Requirement, declarations, declared_extension};
 use spirelet_grammar::{
     AccessQualifier, AddressingModel, Capability as C, Decoration, ExecutionModel, Extension as E,
-    FPEncoding, MemoryModel, Opcode, StorageClass, Version,
+    MemoryModel, Opcode, StorageClass, Version,
 };
-use spirelet_words::{Id, ImageType, Import, Inst, Module, Type};
+use spirelet_words::{Id, Import, Inst, Module, Type};
 
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use super::{Need, Scan};
-use crate::types::{self, Image, Scalar};
+use crate::facts::{describe, image, scalar};
+use crate::types::{self, Scalar};
 
 /// The version that an extension's own specification starts from, and whether validators check it.
 pub(crate) fn extension_floor(extension: E) -> Option<(Version, bool)> {
@@ -38,34 +39,6 @@ pub(crate) fn own_needs<'a>(module: &Module<'a>) -> impl Iterator<Item = Need> +
     })
 }
 
-pub(super) fn scalar(module: &Module<'_>, ty: Id) -> Option<Scalar> {
-    match module.ty(ty) {
-        Type::Int { width, .. } => Some(Scalar::Int(width)),
-        Type::Float { width, encoding: None } => Some(Scalar::Float(width)),
-        Type::Float { width, encoding: Some(encoding) } => {
-            Some(Scalar::Encoded(width, FPEncoding(encoding)))
-        }
-        _ => None,
-    }
-}
-
-pub(super) fn describe(scalar: Scalar) -> &'static str {
-    match scalar {
-        Scalar::Int(8) => "an 8-bit integer",
-        Scalar::Int(16) => "a 16-bit integer",
-        Scalar::Int(64) => "a 64-bit integer",
-        Scalar::Int(_) => "an integer of this width",
-        Scalar::Encoded(8, _) => "an 8-bit float",
-        Scalar::Float(16) | Scalar::Encoded(16, _) => "a 16-bit float",
-        Scalar::Float(64) => "a 64-bit float",
-        Scalar::Float(_) | Scalar::Encoded(..) => "a float",
-    }
-}
-
-pub(super) fn image(&ImageType { dim, arrayed, multisampled, sampled, .. }: &ImageType) -> Image {
-    Image { dim, arrayed, multisampled, storage: sampled == 2 }
-}
-
 impl<'a> Scan<'_, 'a> {
     #[inline(never)]
     pub(super) fn declaration(&mut self, inst: Inst<'a>) {
@@ -81,6 +54,13 @@ impl<'a> Scan<'_, 'a> {
                 }
             }
             Opcode::TypeCooperativeMatrixKHR => {
+                if self.is_shader {
+                    self.capability(
+                        Checked,
+                        &[C::VulkanMemoryModel],
+                        "a cooperative matrix in a shader",
+                    );
+                }
                 if let Some(element) = scalar(self.module, inst.word(2))
                     && let Some(any) = element.for_cooperative_matrix()
                 {
@@ -92,6 +72,9 @@ impl<'a> Scan<'_, 'a> {
                 }
             }
             Opcode::Variable => self.variable(inst),
+            Opcode::Decorate if inst.word(2) == Decoration::NonUniform.0 => {
+                self.has_non_uniform = true
+            }
             Opcode::Decorate if inst.word(2) == Decoration::NonWritable.0 => {
                 self.read_only(inst.word(1))
             }

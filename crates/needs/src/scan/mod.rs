@@ -6,9 +6,7 @@
 mod built_ins;
 mod code;
 pub(crate) mod declarations;
-pub(crate) mod features;
 mod filter;
-pub(crate) mod limits;
 mod narrow;
 mod plan;
 
@@ -61,6 +59,7 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         has_vulkan_memory: false,
         stages: Vec::new(),
         has_lazy_members: false,
+        has_non_uniform: false,
         narrow: narrow::Narrow::default(),
         seen: SeenEnumerants::default(),
     };
@@ -76,7 +75,32 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         let any = &[C::Linkage, C::GraphARM];
         scan.capability(Strength::Checked, any, "a module with no entry point");
     }
+    if scan.is_shader && declared.capabilities.contains(C::CooperativeMatrixKHR) {
+        scan.at = Header::WORDS;
+        scan.capability(
+            Strength::Checked,
+            &[C::VulkanMemoryModel],
+            "a shader with CooperativeMatrixKHR",
+        );
+    }
     scan.needs
+}
+
+/// The needs of at least some strength that `declared` does not meet, each requirement once.
+pub(crate) fn unmet<'a>(
+    needs: impl IntoIterator<Item = &'a Need>,
+    declared: &Vce,
+    weakest: Strength,
+) -> Vec<&'a Need> {
+    let mut found: Vec<&Need> = Vec::new();
+    for need in needs.into_iter().filter(|need| need.strength >= weakest) {
+        if !declared.meets(need.requirement)
+            && found.iter().all(|old| old.requirement != need.requirement)
+        {
+            found.push(need);
+        }
+    }
+    found
 }
 
 struct Scan<'m, 'a> {
@@ -92,6 +116,7 @@ struct Scan<'m, 'a> {
     stages: Vec<ExecutionModel>,
     /// Whether a struct member is a built-in that needs something only when it is accessed.
     has_lazy_members: bool,
+    has_non_uniform: bool,
     narrow: narrow::Narrow,
     seen: SeenEnumerants,
 }
@@ -109,6 +134,11 @@ impl<'a> Scan<'_, 'a> {
         self.need(strength, Requirement::Capability(any), cause);
     }
 
+    /// Whether an access chain can need anything.
+    fn watches_chains(&self) -> bool {
+        self.has_lazy_members || self.has_non_uniform
+    }
+
     /// `SPV_AMD_shader_ballot` enables the group operations with no capability.
     fn has_amd_ballot(&self) -> bool {
         self.declared.extensions.contains(Extension::SPV_AMD_shader_ballot)
@@ -118,7 +148,7 @@ impl<'a> Scan<'_, 'a> {
     #[inline]
     fn instruction(&mut self, inst: Inst<'a>, filter: &mut Filter) {
         let Some(instruction) = self.module.instruction(inst) else { return };
-        let settings = (self.is_logical, self.has_lazy_members);
+        let settings = (self.is_logical, self.watches_chains());
         let (kind, plan) = (Kind::of(instruction), Plan::of(instruction));
         self.at = inst.offset();
         if filter.is_new(kind) {
@@ -141,7 +171,7 @@ impl<'a> Scan<'_, 'a> {
         };
         self.narrow_values(instruction, inst);
         filter.learn(kind, plan, inst, reads);
-        if settings != (self.is_logical, self.has_lazy_members) {
+        if settings != (self.is_logical, self.watches_chains()) {
             // The rules for code depend on these. Meeting a kind anew records nothing twice.
             *filter = Filter::default();
         }

@@ -9,8 +9,8 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Id, Inst};
 
-use super::declarations::{describe, scalar};
 use super::{Scan, Strength};
+use crate::facts::{describe, scalar};
 use crate::types::{AnyOf, Scalar};
 
 /// A set of [`SCALARS`], one bit for each.

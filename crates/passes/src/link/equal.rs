@@ -2,7 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
-use spirelet_ir::{Block, Dict, Ir, Op, OpKind, SpirvType, Type, TypeData, Value};
+use spirelet_grammar::Decoration;
+use spirelet_ir::{Block, Decorated, Dict, Ir, Op, OpKind, SpirvType, Type, TypeData, Value};
 
 use super::Linker;
 use crate::symbols::{References, Translator, children, users_last};
@@ -94,7 +95,9 @@ fn number<T: Eq + std::hash::Hash>(numbers: &mut HashMap<T, usize>, item: T) -> 
     *numbers.entry(item).or_insert(next)
 }
 
-/// Matches types that differ only in the names of structs, and collects what makes them one.
+/// Matches types that differ only in the names of structs, or in that one pointer type has no
+/// stride, and collects what makes them one. Export gives a pointer type its stride only in a
+/// module that steps along it, so the same type can come with and without.
 #[derive(Default)]
 pub(super) struct TypeMatcher {
     pub replacements: HashMap<Type, Type>,
@@ -103,18 +106,23 @@ pub(super) struct TypeMatcher {
 impl TypeMatcher {
     /// Says whether `from` can become `to`, and if so arranges it.
     pub fn unify(&mut self, ir: &Ir, from: Type, to: Type, with_member_names: bool) -> bool {
-        let (mut pending, mut seen, mut structs) = (vec![(from, to)], HashSet::new(), Vec::new());
+        let (mut pending, mut seen, mut changes) = (vec![(from, to)], HashSet::new(), Vec::new());
         while let Some(pair @ (from, to)) = pending.pop() {
             if from != to && seen.insert(pair) {
-                let [a, b] = [from, to].map(|ty| outline(ir, ty, with_member_names));
-                if a.0 != b.0 {
-                    return false;
+                let [mut a, mut b] = [from, to].map(|ty| outline(ir, ty, with_member_names));
+                let strides = [&mut a.0, &mut b.0].map(take_pointer_stride);
+                match strides {
+                    _ if a.0 != b.0 => return false,
+                    [None, Some(_)] => changes.push((from, to)),
+                    [Some(_), None] => changes.push((to, from)),
+                    [left, right] if left != right => return false,
+                    _ => {}
                 }
-                structs.extend(ir.struct_body(from).map(|_| pair));
+                changes.extend(ir.struct_body(from).map(|_| pair));
                 pending.extend(a.1.into_iter().zip(b.1));
             }
         }
-        for (from, to) in structs {
+        for (from, to) in changes {
             let (from, to) = (self.end_of(from), self.end_of(to));
             self.replacements.extend((from != to).then_some((from, to)));
         }
@@ -126,6 +134,14 @@ impl TypeMatcher {
             .last()
             .unwrap_or(ty)
     }
+}
+
+fn take_pointer_stride(data: &mut TypeData) -> Option<Decorated> {
+    let TypeData::Spirv(SpirvType::Pointer { decorations, .. }) = data else { return None };
+    let (strides, rest): (Vec<_>, Vec<_>) =
+        decorations.iter().cloned().partition(|it| it.decoration == Decoration::ArrayStride);
+    *decorations = rest.into();
+    strides.into_iter().next()
 }
 
 /// A type with the types inside it taken out, and those types.

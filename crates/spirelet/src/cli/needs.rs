@@ -14,6 +14,7 @@ use super::table::table;
 use super::target::TargetArg;
 use super::{Failure, Outcome, batch, io};
 use crate::error::Printable;
+use crate::reflect::validity_in;
 use crate::{Error, Location};
 
 const EXAMPLES: &str = "\
@@ -93,7 +94,12 @@ fn trim(arguments: &Arguments, target: Option<&Target>) -> Outcome {
 
 fn report(binary: &Binary, module: &spirelet_words::Module<'_>, target: Option<&Target>) -> Report {
     let needs = Needs::of(module);
-    let lacking = target.and_then(|target| refusal(binary, &needs, target));
+    let refused = target.and_then(|target| refusal(binary, &needs, target));
+    let verdict =
+        target.filter(|_| refused.is_none()).map(|target| binary.verify(&validity_in(target)));
+    let mut json = json(binary, &needs, target);
+    json["valid"] = verdict.as_ref().map(Result::is_ok).into();
+    let lacking = refused.or(verdict.and_then(Result::err));
     let mut text = text(binary, &needs);
     if let (Some(target), None) = (target, &lacking) {
         text += &match target.vulkan() {
@@ -103,7 +109,7 @@ fn report(binary: &Binary, module: &spirelet_words::Module<'_>, target: Option<&
             _ => format!("The target {target} can run it.\n"),
         };
     }
-    Report { text, json: json(binary, &needs, target), lacking }
+    Report { text, json, lacking }
 }
 
 /// One error for each thing that `target` lacks.
@@ -199,7 +205,7 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
         )
     };
     let limits = needs.limits.iter().filter_map(|entry| match entry.item {
-        Item::Limit(limit, value) => Some((limit.to_string(), Value::from(value))),
+        Item::Limit(ref limit, value) => Some((limit.clone(), Value::from(value))),
         _ => None,
     });
     json!({
@@ -225,7 +231,7 @@ fn kind_and_name(item: &Item) -> (&'static str, String) {
         Item::Feature(feature) => ("feature", feature.to_string()),
         Item::RelaxedLayout => ("feature", "relaxedBlockLayout".to_owned()),
         Item::Undeclared(_) => ("undeclared", label(item)),
-        Item::Limit(limit, _) => ("limit", limit.to_string()),
+        Item::Limit(limit, _) => ("limit", limit.clone()),
     }
 }
 

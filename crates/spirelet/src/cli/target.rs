@@ -34,11 +34,24 @@ impl TargetArg {
             Ok(target) => Ok(Some(target)),
             Err(_) if path.exists() || path.extension().is_some_and(|it| it == "json") => {
                 let source = io::read(Some(path))?;
-                let target =
-                    spirelet_profiles::read(&encoding_rs::UTF_8.decode(&source.bytes).0, profile);
+                let target = spirelet_profiles::read(
+                    &encoding_rs::UTF_8.decode(&source.bytes).0,
+                    profile,
+                    || neighbours(path),
+                );
                 Ok(Some(target.map_err(|cause| source.error(cause.to_string()))?))
             }
             Err(unknown) => Err(Failure::Usage(unknown.to_string())),
         }
     }
+}
+
+/// The text of the other JSON files in a profile's folder, in order of name.
+fn neighbours(profile: &Path) -> Vec<String> {
+    let folder = std::fs::read_dir(Path::new(".").join(profile).with_file_name(""));
+    let mut paths = Vec::from_iter(folder.into_iter().flatten().flatten().map(|it| it.path()));
+    paths.retain(|it| it.extension().is_some_and(|it| it == "json") && it.is_file());
+    paths.sort();
+    let sources = paths.iter().filter_map(|path| io::read(Some(path)).ok());
+    sources.map(|it| encoding_rs::UTF_8.decode(&it.bytes).0.into_owned()).collect()
 }
