@@ -10,7 +10,7 @@ mod names;
 mod order;
 mod strip;
 
-pub use export::{ExportOptions, Origins, export, export_unverified};
+pub use export::{ExportOptions, Origins, export, export_draft, export_unverified};
 pub use import::{ImportOptions, import};
 pub use names::decoration_attribute;
 pub use strip::strip_debug;

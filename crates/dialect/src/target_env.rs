@@ -1,11 +1,10 @@
-//! Asks the nearest `spirv.target_env` whether it allows a type or an op.
+//! Asks the nearest `spirv.target_env` what it allows.
 
 use spirelet_environment::{Requirement, Vce};
-use spirelet_grammar::{Capability, Extension, StorageClass, Version};
-use spirelet_ir::{Ir, Op, Type};
+use spirelet_grammar::{Capability, Extension, Version};
+use spirelet_ir::{Ir, Op};
 
 use crate::attrs::{self, ResourceLimits, VceTriple};
-use crate::requirements;
 
 /// A `#spirv.target_env` in the form that answers questions.
 #[derive(Clone, Debug)]
@@ -42,16 +41,6 @@ impl TargetEnv {
     /// The first of `requirements` that it does not meet.
     pub fn first_unmet(&self, requirements: &[Requirement]) -> Option<Requirement> {
         requirements.iter().copied().find(|&requirement| !self.vce.allows(requirement))
-    }
-
-    /// Whether it allows `ty` in a storage class, or as a value when there is none.
-    pub fn allows_type(&self, ir: &Ir, ty: Type, class: Option<StorageClass>) -> bool {
-        self.first_unmet(&requirements::of_type(ir, ty, class)).is_none()
-    }
-
-    /// Whether it allows `op` with its enumerants and types.
-    pub fn allows_op(&self, ir: &Ir, op: Op) -> bool {
-        self.first_unmet(&requirements::of_op(ir, op)).is_none()
     }
 }
 

@@ -11,12 +11,12 @@ use crate::{DeviceProfile, Requirement, Vce, device, opencl};
 #[derive(Clone, Debug)]
 pub struct Target {
     name: String,
-    kind: Kind,
+    kind: Environment,
     allowed: Vce,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum Environment {
     Universal,
     Triple,
     OpenCl(Version),
@@ -73,23 +73,26 @@ impl Target {
         };
         let version = Version::new(major, minor);
         let (kind, allowed) = if name.starts_with("spv") {
-            (Kind::Universal, Vce::new(version, Capability::all(), Extension::all()))
+            (Environment::Universal, Vce::new(version, Capability::all(), Extension::all()))
         } else if name.starts_with("opencl") {
-            (Kind::OpenCl(version), opencl::allowed(version))
+            (Environment::OpenCl(version), opencl::allowed(version))
         } else {
             let spirv = if name.ends_with("spv1.4") {
                 Version::V1_4
             } else {
                 device::newest_spirv(version)
             };
-            (Kind::Vulkan(version), device::enabled_by(spirv, |e| device::is_possible(version, e)))
+            (
+                Environment::Vulkan(version),
+                device::enabled_by(spirv, |e| device::is_possible(version, e)),
+            )
         };
         Ok(Self { name: name.to_owned(), kind, allowed })
     }
 
     /// The target that is one Vulkan device.
     pub fn from_device(name: String, device: DeviceProfile) -> Self {
-        Self { name, allowed: device.vce(), kind: Kind::Device(Box::new(device)) }
+        Self { name, allowed: device.vce(), kind: Environment::Device(Box::new(device)) }
     }
 
     /// The target that allows a triple, as `#spirv.target_env` gives it. A capability
@@ -103,7 +106,7 @@ impl Target {
                 allowed.extensions.extend(any.iter().copied());
             }
         }
-        Self { name: "spirv.target_env".to_owned(), kind: Kind::Triple, allowed }
+        Self { name: "spirv.target_env".to_owned(), kind: Environment::Triple, allowed }
     }
 
     /// All that a module may declare. For a version of an API, that includes the optional parts.
@@ -115,20 +118,20 @@ impl Target {
     pub fn baseline(&self) -> Vce {
         let version = self.allowed.version;
         match self.kind {
-            Kind::Universal => {
+            Environment::Universal => {
                 Vce::new(version, [Capability::Shader], []).with_absorbed_extensions()
             }
-            Kind::OpenCl(opencl) => opencl::baseline(opencl),
-            Kind::Vulkan(api) => Vce { version, ..DeviceProfile::minimal(api).vce() },
-            Kind::Triple | Kind::Device(_) => self.allowed,
+            Environment::OpenCl(opencl) => opencl::baseline(opencl),
+            Environment::Vulkan(api) => Vce { version, ..DeviceProfile::minimal(api).vce() },
+            Environment::Triple | Environment::Device(_) => self.allowed,
         }
     }
 
     /// The version of Vulkan, for a Vulkan target.
     pub fn vulkan(&self) -> Option<Version> {
         match &self.kind {
-            Kind::Vulkan(api) => Some(*api),
-            Kind::Device(device) => Some(device.api),
+            Environment::Vulkan(api) => Some(*api),
+            Environment::Device(device) => Some(device.api),
             _ => None,
         }
     }
@@ -140,27 +143,27 @@ impl Target {
 
     /// Whether this is a version of OpenCL.
     pub fn is_opencl(&self) -> bool {
-        matches!(self.kind, Kind::OpenCl(_))
+        matches!(self.kind, Environment::OpenCl(_))
     }
 
     /// The device, for a target that came from one or from a profile.
     pub fn device(&self) -> Option<&DeviceProfile> {
         match &self.kind {
-            Kind::Device(device) => Some(device),
+            Environment::Device(device) => Some(device),
             _ => None,
         }
     }
 
     /// Whether an extension that the tables do not know could be supported.
     pub fn allows_unknown_extensions(&self) -> bool {
-        matches!(self.kind, Kind::Universal | Kind::OpenCl(_))
+        matches!(self.kind, Environment::Universal | Environment::OpenCl(_))
     }
 
     /// Whether some device of this target can have `enable`. Outside Vulkan nothing says no.
     pub fn allows_feature(&self, enable: &Enable) -> bool {
         match &self.kind {
-            Kind::Vulkan(api) => device::is_possible(*api, enable),
-            Kind::Device(device) => device.has(enable),
+            Environment::Vulkan(api) => device::is_possible(*api, enable),
+            Environment::Device(device) => device.has(enable),
             _ => true,
         }
     }
@@ -168,8 +171,10 @@ impl Target {
     /// Whether every device of this target has the Vulkan feature called `name`.
     pub fn has_feature(&self, name: &str) -> bool {
         match &self.kind {
-            Kind::Vulkan(api) => Enable::mandatory_features(*api).any(|feature| feature == name),
-            Kind::Device(device) => device.features.contains(name),
+            Environment::Vulkan(api) => {
+                Enable::mandatory_features(*api).any(|feature| feature == name)
+            }
+            Environment::Device(device) => device.features.contains(name),
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use spirelet_grammar::{Decoration, Opcode, StorageClass};
-use spirelet_specialize::Constants;
+use spirelet_specialize::ConstantValues;
 use spirelet_words::{Id, Inst, Module, Type};
 
 use crate::measure::{MatrixOrder, MemberPlace, TypeForm, TypeTable};
@@ -13,7 +13,7 @@ pub struct BinaryTypes<'a> {
     /// The binary.
     pub module: &'a Module<'a>,
     /// Its constants, which give arrays their lengths.
-    pub constants: Constants<'a>,
+    pub constants: ConstantValues<'a>,
     /// Whether a length that the host can still change counts as 1, and not as its default.
     pub(crate) shortest: bool,
 }
@@ -21,7 +21,7 @@ pub struct BinaryTypes<'a> {
 impl<'a> BinaryTypes<'a> {
     /// The types with each specialization constant at its default.
     pub fn new(module: &'a Module<'a>) -> Self {
-        Self { module, constants: Constants::new(module), shortest: false }
+        Self { module, constants: ConstantValues::new(module), shortest: false }
     }
 
     /// How many elements the arrays around `ty` hold in all, unless one is a runtime array.

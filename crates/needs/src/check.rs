@@ -6,7 +6,7 @@ use spirelet_words::{Error, Module};
 use crate::scan::declarations::own_needs;
 use crate::scan::{Need, Strength, scan, unmet};
 
-use crate::item::Item;
+use crate::item::Needed;
 use crate::needs::Needs;
 
 /// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
@@ -30,10 +30,10 @@ pub fn check_requirements(module: &Module<'_>, target: Option<&Target>) -> Vec<E
 }
 
 /// Whether `item` is an extension, or a capability that comes with a declared one.
-fn is_from_extension(item: &Item, declared: &Vce) -> bool {
+fn is_from_extension(item: &Needed, declared: &Vce) -> bool {
     match item {
-        Item::Extension(_) | Item::UnknownExtension(_) => true,
-        Item::Capability(capability) => capability.enumerant().is_some_and(|it| {
+        Needed::Extension(_) | Needed::UnknownExtension(_) => true,
+        Needed::Capability(capability) => capability.enumerant().is_some_and(|it| {
             it.availability.extensions.iter().any(|&own| declared.extensions.contains(own))
         }),
         _ => false,
@@ -42,13 +42,13 @@ fn is_from_extension(item: &Item, declared: &Vce) -> bool {
 
 fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Error> {
     // The registry lags behind drivers, so that it lacks part of an extension is no proof of a fault.
-    let is_fault = |item: &Item| {
+    let is_fault = |item: &Needed| {
         let is_unlisted =
             target.is_vulkan() && item.vulkan().is_empty() && is_from_extension(item, declared);
         !item.is_allowed_by(target) && !is_unlisted
     };
     let mut items =
-        declarations(module).map(Item::declared_by).chain([Item::Version(declared.version)]);
+        declarations(module).map(Needed::declared_by).chain([Needed::Version(declared.version)]);
     // Only a device has limits, and can lack a feature for good.
     if target.device().is_none() && !items.any(|item| is_fault(&item)) {
         return Vec::new();
@@ -57,9 +57,9 @@ fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Er
     let Needs { entries, limits, .. } = Needs::of(module);
     let faults = entries.into_iter().chain(limits).filter(|it| match it.item {
         // The checks of layout and of declarations say these more exactly.
-        Item::Feature(feature) if feature.to_string().ends_with("Layout") => false,
-        Item::RelaxedLayout | Item::Undeclared(_) => false,
-        Item::Feature(_) if target.device().is_none() => false,
+        Needed::Feature(feature) if feature.to_string().ends_with("Layout") => false,
+        Needed::RelaxedLayout | Needed::Undeclared(_) => false,
+        Needed::Feature(_) if target.device().is_none() => false,
         _ => is_fault(&it.item),
     });
     faults.map(|entry| module.error_at(entry.place(), entry.refusal(target))).collect()

@@ -7,36 +7,64 @@ use spirelet_words::{Error, Module};
 use crate::scan::declarations::extension_floor;
 use crate::scan::{Need, Strength, scan};
 
+/// Which to take where a version and an extension would both do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prefer {
+    /// The version, if the target allows it.
+    Core,
+    /// The extension, so that the module runs on the oldest drivers.
+    Extensions,
+}
+
 /// The least that `module` has to declare, whatever it declares now. The capabilities leave out
-/// those that are only implied.
-///
-/// Where a version and an extension would both do, a target's version is used if it is new enough.
-/// With no target the extension is, so that the module runs on the oldest drivers.
+/// those that are only implied. With a target its version is preferred, and with none, extensions.
 pub fn deduce(module: &Module<'_>, target: Option<&Target>) -> Result<Vce, Vec<Error>> {
-    let nothing = Vce::new(Version::V1_0, [], []);
-    let anything = Vce::new(Version::LATEST, Capability::all(), Extension::all());
-    let mut needs = scan(module, &nothing);
+    let needs = required(module);
+    if let Some(fault) = memory_model_fault(module, &needs) {
+        return Err(vec![fault]);
+    }
+    let prefer = if target.is_some() { Prefer::Core } else { Prefer::Extensions };
+    let located = |(offset, message)| module.error_at(offset, message);
+    let chosen = choose(&needs, target, prefer)
+        .map_err(|all| Vec::from_iter(all.into_iter().map(located)))?;
+    Ok(without_needless(chosen, &needs))
+}
+
+/// All that the declarations of `module` must meet, whatever they are now.
+pub fn required(module: &Module<'_>) -> Vec<Need> {
+    let mut needs = scan(module, &Vce::new(Version::V1_0, [], []));
     needs.retain(|need| need.strength > Strength::Possible);
+    needs
+}
+
+/// A triple that meets `needs` on `target`, or the offset and the refusal of each that none can.
+pub fn choose(
+    needs: &[Need],
+    target: Option<&Target>,
+    prefer: Prefer,
+) -> Result<Vce, Vec<(usize, String)>> {
     // A need with one answer goes first: that answer may also settle a need with several.
+    let mut needs = Vec::from_iter(needs);
     needs.sort_by_key(|need| match need.requirement {
         Requirement::Until(_) => 0,
         Requirement::Capability(any) => any.len(),
         Requirement::Since(_, any) => usize::MAX - usize::from(any.is_empty()),
     });
-    let mut choice = Choice {
+    let anything = Vce::new(Version::LATEST, Capability::all(), Extension::all());
+    let mut chooser = Chooser {
         allowed: *target.map_or(&anything, Target::allowed),
-        chosen: nothing,
-        prefers_core: target.is_some(),
+        chosen: Vce::new(Version::V1_0, [], []),
+        prefers_core: prefer == Prefer::Core,
     };
-    let mut errors = Vec::from_iter(memory_model_fault(module, &needs));
-    for need in &needs {
-        if let Err(unmet) = choice.meet(need.requirement) {
-            errors.push(refusal(module, need, unmet, target, choice.allowed.version));
+    let mut refusals = Vec::new();
+    for need in needs {
+        if let Err(unmet) = chooser.meet(need.requirement) {
+            refusals.push((need.offset, refusal(need, unmet, target, chooser.allowed.version)));
         }
     }
-    errors.sort_by_key(|error| error.offset);
-    errors.dedup_by_key(|error| error.offset);
-    if errors.is_empty() { Ok(choice.finish(&needs)) } else { Err(errors) }
+    refusals.sort_by_key(|it| it.0);
+    refusals.dedup_by_key(|it| it.0);
+    if refusals.is_empty() { Ok(chooser.chosen) } else { Err(refusals) }
 }
 
 /// The capability for Vulkan's memory model may be declared only together with that model.
@@ -51,29 +79,23 @@ fn memory_model_fault(module: &Module<'_>, needs: &[Need]) -> Option<Error> {
     ))
 }
 
-fn refusal(
-    module: &Module<'_>,
-    need: &Need,
-    unmet: Requirement,
-    target: Option<&Target>,
-    newest: Version,
-) -> Error {
+fn refusal(need: &Need, unmet: Requirement, target: Option<&Target>, newest: Version) -> String {
     let reason = match target {
         Some(target) if target.allowed().version == newest || !target.allowed().allows(unmet) => {
             format!("which the target {target} does not have")
         }
         _ => format!("but another part of the module was removed after SPIR-V {newest}"),
     };
-    module.error_at(need.offset, format!("{} needs {unmet}, {reason}", need.cause))
+    format!("{} needs {unmet}, {reason}", need.cause)
 }
 
-struct Choice {
+struct Chooser {
     allowed: Vce,
     chosen: Vce,
     prefers_core: bool,
 }
 
-impl Choice {
+impl Chooser {
     /// Fails with the requirement that cannot be met, which may be that of a capability.
     fn meet(&mut self, requirement: Requirement) -> Result<(), Requirement> {
         match requirement {
@@ -132,29 +154,31 @@ impl Choice {
             vendor_rank(&extension.name()["SPV_".len()..], str::starts_with)
         })
     }
+}
 
-    /// Drops the capabilities that are only implied, and the extensions that the version made needless.
-    fn finish(self, needs: &[Need]) -> Vce {
-        let Vce { version, capabilities: all, extensions } = self.chosen;
-        let mut capabilities = all;
-        for &implied in all.iter().flat_map(Capability::implies) {
-            let is_used = needs.iter().any(|need| matches!(need.requirement, Requirement::Capability(&[only]) if only == implied));
-            // `Shader` implies `Matrix`, and no compiler spells that out.
-            if !is_used || implied == Capability::Matrix {
-                capabilities.remove(implied);
-            }
+/// Drops the capabilities that are only implied, and the extensions that the version made needless.
+fn without_needless(chosen: Vce, needs: &[Need]) -> Vce {
+    let Vce { version, capabilities: all, extensions } = chosen;
+    let mut capabilities = all;
+    for &implied in all.iter().flat_map(Capability::implies) {
+        let is_used = needs.iter().any(
+            |need| matches!(need.requirement, Requirement::Capability(&[only]) if only == implied),
+        );
+        // `Shader` implies `Matrix`, and no compiler spells that out.
+        if !is_used || implied == Capability::Matrix {
+            capabilities.remove(implied);
         }
-        let requirements = needs.iter().map(|need| need.requirement);
-        let requirements: Vec<_> =
-            requirements.chain(all.iter().filter_map(Requirement::to_declare)).collect();
-        let is_needed = |extension: &Extension| {
-            requirements.iter().any(|requirement| {
-                matches!(requirement, Requirement::Since(min, any)
-                    if any.contains(extension) && min.is_none_or(|min| min > version))
-            })
-        };
-        Vce { version, capabilities, extensions: extensions.iter().filter(is_needed).collect() }
     }
+    let requirements = needs.iter().map(|need| need.requirement);
+    let requirements: Vec<_> =
+        requirements.chain(all.iter().filter_map(Requirement::to_declare)).collect();
+    let is_needed = |extension: &Extension| {
+        requirements.iter().any(|requirement| {
+            matches!(requirement, Requirement::Since(min, any)
+                    if any.contains(extension) && min.is_none_or(|min| min > version))
+        })
+    };
+    Vce { version, capabilities, extensions: extensions.iter().filter(is_needed).collect() }
 }
 
 /// 0 for a name with no tag, then KHR, EXT and vendors.

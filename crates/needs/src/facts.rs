@@ -4,34 +4,36 @@ use spirelet_grammar::{Class, Decoration, FPEncoding, Opcode, StorageClass};
 use spirelet_reflect::DescriptorKind;
 use spirelet_words::{Id, ImageType, Inst, Module, Type};
 
-use crate::types::{Image, Scalar};
+use crate::types::{ImageShape, NumberType};
 
-pub(crate) fn scalar(module: &Module<'_>, ty: Id) -> Option<Scalar> {
+pub(crate) fn scalar(module: &Module<'_>, ty: Id) -> Option<NumberType> {
     match module.ty(ty) {
-        Type::Int { width, .. } => Some(Scalar::Int(width)),
-        Type::Float { width, encoding: None } => Some(Scalar::Float(width)),
+        Type::Int { width, .. } => Some(NumberType::Int(width)),
+        Type::Float { width, encoding: None } => Some(NumberType::Float(width)),
         Type::Float { width, encoding: Some(encoding) } => {
-            Some(Scalar::Encoded(width, FPEncoding(encoding)))
+            Some(NumberType::Encoded(width, FPEncoding(encoding)))
         }
         _ => None,
     }
 }
 
-pub(crate) fn describe(scalar: Scalar) -> &'static str {
+pub(crate) fn describe(scalar: NumberType) -> &'static str {
     match scalar {
-        Scalar::Int(8) => "an 8-bit integer",
-        Scalar::Int(16) => "a 16-bit integer",
-        Scalar::Int(64) => "a 64-bit integer",
-        Scalar::Int(_) => "an integer of this width",
-        Scalar::Encoded(8, _) => "an 8-bit float",
-        Scalar::Float(16) | Scalar::Encoded(16, _) => "a 16-bit float",
-        Scalar::Float(64) => "a 64-bit float",
-        Scalar::Float(_) | Scalar::Encoded(..) => "a float",
+        NumberType::Int(8) => "an 8-bit integer",
+        NumberType::Int(16) => "a 16-bit integer",
+        NumberType::Int(64) => "a 64-bit integer",
+        NumberType::Int(_) => "an integer of this width",
+        NumberType::Encoded(8, _) => "an 8-bit float",
+        NumberType::Float(16) | NumberType::Encoded(16, _) => "a 16-bit float",
+        NumberType::Float(64) => "a 64-bit float",
+        NumberType::Float(_) | NumberType::Encoded(..) => "a float",
     }
 }
 
-pub(crate) fn image(&ImageType { dim, arrayed, multisampled, sampled, .. }: &ImageType) -> Image {
-    Image { dim, arrayed, multisampled, storage: sampled == 2 }
+pub(crate) fn image(
+    &ImageType { dim, arrayed, multisampled, sampled, .. }: &ImageType,
+) -> ImageShape {
+    ImageShape { dim, arrayed, multisampled, storage: sampled == 2 }
 }
 
 /// The pointer that an atomic instruction works on, and the type of its value.

@@ -12,20 +12,20 @@ use crate::scan::Need;
 
 /// One thing that a module declares or needs.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct NeedsEntry {
     /// What it is.
-    pub item: Item,
+    pub item: Needed,
     /// Whether the module uses it.
     pub status: Status,
     /// The first place that needs it, where one can be seen.
-    pub first_use: Option<Use>,
+    pub first_use: Option<FirstUse>,
     /// The word offset of its declaration, or else of its first use.
     pub offset: usize,
 }
 
-/// What an [`Entry`] is about.
+/// What an [`NeedsEntry`] is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Item {
+pub enum Needed {
     /// The version in the module's header.
     Version(Version),
     /// A capability that is declared, or implied and used.
@@ -44,7 +44,7 @@ pub enum Item {
     Limit(String, u64),
 }
 
-/// Whether a module uses an [`Item`].
+/// Whether a module uses an [`Needed`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// The module uses it.
@@ -57,20 +57,20 @@ pub enum Status {
 
 /// A place that needs something.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Use {
+pub struct FirstUse {
     /// The word offset of the instruction.
     pub offset: usize,
     /// What in it has the need, such as `a 64-bit float`.
     pub cause: String,
 }
 
-impl From<&Need> for Use {
+impl From<&Need> for FirstUse {
     fn from(need: &Need) -> Self {
         Self { offset: need.offset, cause: need.cause.clone() }
     }
 }
 
-impl Item {
+impl Needed {
     pub(crate) fn declared_by(inst: Inst<'_>) -> Self {
         if inst.opcode() == Opcode::Capability {
             return Self::Capability(Capability(inst.word(1)));
@@ -145,7 +145,7 @@ impl Item {
     }
 }
 
-impl Entry {
+impl NeedsEntry {
     /// The word offset that tells most about it: its first use, or else its declaration.
     pub fn place(&self) -> usize {
         self.first_use.as_ref().map_or(self.offset, |at| at.offset)
@@ -157,12 +157,12 @@ impl Entry {
         let mut message = match (&self.first_use, self.status) {
             (Some(at), Status::Used) => format!("{} needs {item}", at.cause),
             (_, Status::Unused) => format!("the module declares but does not use {item}"),
-            _ if matches!(item, Item::Version(_)) => format!("the module is {item}"),
+            _ if matches!(item, Needed::Version(_)) => format!("the module is {item}"),
             _ => format!("the module declares {item}"),
         };
         message += &format!(", which the target {target} does not have");
         let detail = match *item {
-            Item::Limit(ref limit, _) => target
+            Needed::Limit(ref limit, _) => target
                 .device()
                 .and_then(|device| device.limits.get(limit))
                 .map(|most| format!("its limit is {most}")),
@@ -174,7 +174,7 @@ impl Entry {
     }
 }
 
-impl fmt::Display for Item {
+impl fmt::Display for Needed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Version(version) => write!(f, "SPIR-V {version}"),

@@ -15,8 +15,9 @@ pub mod types;
 mod vulkan;
 
 pub use check::check_requirements;
-pub use deduce::deduce;
-pub use item::{Entry, Item, Status, Use};
+pub use deduce::{Prefer, choose, deduce, required};
+pub use item::{FirstUse, Needed, NeedsEntry, Status};
 pub use needs::Needs;
+pub use scan::Need;
 pub use shader::{Binding, Shader};
 pub use trim::trim;

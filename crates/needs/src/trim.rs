@@ -57,7 +57,7 @@ const NARROW_STORAGE: &[C] = &[
 ];
 
 /// Which of a module's declarations serve its needs.
-pub(crate) struct Usage {
+pub(crate) struct Declarations {
     pub needs: Vec<Need>,
     /// Each capability that answers a need, with the index of the need that shows it best.
     pub used: Vec<(C, usize)>,
@@ -65,7 +65,7 @@ pub(crate) struct Usage {
     pub kept: CapabilitySet,
 }
 
-impl Usage {
+impl Declarations {
     pub fn of(module: &Module<'_>, declared: &Vce) -> Self {
         let capabilities = declarations(module).filter(|inst| inst.opcode() == Opcode::Capability);
         let written: CapabilitySet = capabilities.map(|inst| C(inst.word(1))).collect();
@@ -137,7 +137,7 @@ fn answers(
 
 /// The binary without the capabilities and extensions that it provably does not use.
 pub fn trim(module: &Module<'_>) -> Vec<u32> {
-    let usage = Usage::of(module, &Vce::declared(module));
+    let usage = Declarations::of(module, &Vce::declared(module));
     let mut words = module.words()[..Header::WORDS].to_vec();
     let mut unwritten = usage.kept;
     let mut declare = |words: &mut Vec<u32>, capability: C| {

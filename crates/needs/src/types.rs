@@ -9,7 +9,7 @@ pub type AnyOf = &'static [C];
 
 /// A number type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
+pub enum NumberType {
     /// An integer of this many bits.
     Int(u32),
     /// An IEEE 754 float of this many bits.
@@ -18,7 +18,7 @@ pub enum Scalar {
     Encoded(u32, FPEncoding),
 }
 
-impl Scalar {
+impl NumberType {
     /// The width in bits.
     pub fn width(self) -> u32 {
         let (Self::Int(width) | Self::Float(width) | Self::Encoded(width, _)) = self;
@@ -128,21 +128,21 @@ pub fn for_vector(count: u32) -> Option<AnyOf> {
 }
 
 /// What an integer dot product needs for its inputs: these vectors, or else packed integers.
-pub fn for_integer_dot(vector: Option<(u32, Scalar)>) -> AnyOf {
+pub fn for_integer_dot(vector: Option<(u32, NumberType)>) -> AnyOf {
     match vector {
-        Some((4, Scalar::Int(8))) => &[C::DotProductInput4x8Bit, C::DotProductInputAll],
+        Some((4, NumberType::Int(8))) => &[C::DotProductInput4x8Bit, C::DotProductInputAll],
         Some(_) => &[C::DotProductInputAll],
         None => &[C::DotProductInput4x8BitPacked],
     }
 }
 
 /// Whether pointers to ordinary memory are logical: they have no bits, and their uses are limited.
-pub fn is_logical(addressing: AddressingModel) -> bool {
+pub(crate) fn is_logical(addressing: AddressingModel) -> bool {
     matches!(addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
 }
 
 /// What choosing a logical pointer at run time needs: by `OpSelect`, `OpPhi` and the like.
-pub fn for_variable_pointer(class: StorageClass) -> Option<AnyOf> {
+pub(crate) fn for_variable_pointer(class: StorageClass) -> Option<AnyOf> {
     match class {
         StorageClass::StorageBuffer => Some(&[C::VariablePointersStorageBuffer]),
         StorageClass::Workgroup => Some(&[C::VariablePointers]),
@@ -151,7 +151,7 @@ pub fn for_variable_pointer(class: StorageClass) -> Option<AnyOf> {
 }
 
 /// How far back to follow a pointer in search of its variable. Loops make the way endless.
-pub const POINTER_STEPS: usize = 64;
+pub(crate) const POINTER_STEPS: usize = 64;
 
 /// Whether an array in this class is an array of descriptors, one for each element.
 pub fn holds_descriptors(class: StorageClass) -> bool {
@@ -194,7 +194,7 @@ pub(crate) fn for_descriptor_index(kind: DescriptorKind, is_non_uniform: bool) -
 
 /// The parts of an image type that decide what it needs beyond its `Dim` and format enumerants.
 #[derive(Clone, Copy, Debug)]
-pub struct Image {
+pub struct ImageShape {
     /// The dimensionality.
     pub dim: Dim,
     /// Whether it has layers.
@@ -205,7 +205,7 @@ pub struct Image {
     pub storage: bool,
 }
 
-impl Image {
+impl ImageShape {
     /// What the image's shape needs.
     pub fn for_shape(self) -> Option<AnyOf> {
         Some(match (self.dim, self.storage) {

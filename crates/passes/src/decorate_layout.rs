@@ -1,6 +1,6 @@
 //! `--decorate-spirv-composite-type-layout`: gives buffers their offsets and strides.
 
-use spirelet_dialect::layout::{self, LayoutRule, Policy};
+use spirelet_dialect::layout::{self, LayoutPolicy, LayoutRule};
 use spirelet_dialect::op;
 use spirelet_ir::{Error, Ir, Op, Result};
 
@@ -24,14 +24,14 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// By default this is MLIR's std430 everywhere, and given offsets pass if any device accepts them.
-pub(crate) fn policy(context: &Context<'_>) -> Policy {
+pub(crate) fn policy(context: &Context<'_>) -> LayoutPolicy {
     let (rule, checked) = match context.options.text(RULES.name) {
         "default" => (Some(LayoutRule::Std430), LayoutRule::Scalar),
         name => {
             (LayoutRule::from_name(name), LayoutRule::from_name(name).unwrap_or(LayoutRule::Std430))
         }
     };
-    Policy { rule, checked, adds_blocks: false }
+    LayoutPolicy { rule, checked, adds_blocks: false }
 }
 
 fn decorate(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {

@@ -78,7 +78,7 @@ fn bind_arguments(
     ir: &mut Ir,
     function: Op,
     symbols: &mut SymbolTable,
-    policy: layout::Policy,
+    policy: layout::LayoutPolicy,
 ) -> Result<()> {
     let entry = ir
         .body(function)

@@ -1,15 +1,17 @@
 //! `--spirv-update-vce`: writes the `requires` clause that a module's contents call for.
 //!
-//! The first sweep makes MLIR's choices, in MLIR's order. The second adds what that answer lacks
-//! to be valid: the needs of decorations and built-ins, and of the chosen capabilities themselves.
+//! What the module needs is found as `export` finds it, in the words of a draft, and the same code
+//! chooses how to meet it. This file adds only MLIR's way of writing the answer: extensions before
+//! versions, implied capabilities spelled out, and all in the order that the ops mention them.
 
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::requirements::{self, Requirement};
 use spirelet_dialect::target_env::TargetEnv;
 use spirelet_environment::{Target, Vce};
-use spirelet_grammar::{Capability, Extension, Version};
-use spirelet_ir::{Ir, Op, Result};
+use spirelet_grammar::{Capability, Version};
+use spirelet_ir::{Error, Ir, Op, Result};
+use spirelet_needs::{Need, Prefer};
 
 use crate::Pass;
 
@@ -29,32 +31,50 @@ const CUSTOMARY: &[(Capability, Version)] = &[
     (Capability::CooperativeMatrixKHR, Version::V1_6),
 ];
 
+/// What MLIR does not ask of a library, of a reduction, and of a parameter that points into a
+/// buffer. Its targets lack these, so each is declared only where the target has it.
+const OVERLOOKED: &[Capability] = &[
+    Capability::Linkage,
+    Capability::GroupNonUniformArithmetic,
+    Capability::VariablePointersStorageBuffer,
+];
+
 fn update_vce(ir: &mut Ir, module: Op) -> Result<()> {
     let env = TargetEnv::lookup(ir, module).ok_or_else(|| {
         let error = ir.error(module, "has no `spirv.target_env` attribute to choose from");
         error.with_help("add one here or to a module around it, or let `export` deduce the clause")
     })?;
-    let mut choice = Choice::new(*Target::from_vce(env.vce).allowed());
-    let ops = innermost_first(ir, module);
-    let mut types = HashSet::new();
-    for &op in &ops {
-        let new_types = requirements::types_of(ir, op).filter(|&ty| types.insert(ty));
-        let of_types = new_types.flat_map(|ty| requirements::of_type(ir, ty, None));
-        for requirement in requirements::of_instruction(ir, op).into_iter().chain(of_types) {
-            choice.choose(ir, op, requirement)?;
-        }
-    }
-    let mut decorated = HashSet::new();
-    for &op in &ops {
-        let new = decorated.insert((ir.kind(op), ir.attrs(op))).then_some(op);
-        let decorations = new.into_iter().flat_map(|op| requirements::of_decorations(ir, op));
-        for requirement in decorations.chain(requirements::in_module(ir, op, module)) {
-            choice.meet(ir, op, requirement)?;
-        }
-    }
-    let triple = choice.finish(ir, module)?.to_attr(ir);
+    let target = Target::from_vce(env.vce);
+    let mentions = mentions(ir, module);
+    let (ops, needs): (Vec<Op>, Vec<Need>) = needs(ir, module, &mentions, target.allowed())
+        .into_iter()
+        .enumerate()
+        .map(|(index, (op, requirement, cause))| (op, Need::new(requirement, index, cause)))
+        .unzip();
+    let chosen =
+        spirelet_needs::choose(&needs, Some(&target), Prefer::Extensions).or_else(|refusals| {
+            let errors = refusals
+                .into_iter()
+                .map(|(index, why)| ir.error(ops[index], format_args!("does not fit: {why}")));
+            Error::all(errors).map(|()| env.vce)
+        })?;
+    let order =
+        Vec::from_iter(mentions.iter().map(|it| it.1).chain(needs.iter().map(|it| it.requirement)));
+    let triple = written_like_mlir(ir, chosen, target.allowed(), &order).to_attr(ir);
     ir.set_attr(module, "vce_triple", triple);
     Ok(())
+}
+
+/// The requirements of each op and of its types, in MLIR's order.
+fn mentions(ir: &Ir, module: Op) -> Vec<(Op, Requirement)> {
+    let (mut types, mut seen, mut found) = (HashSet::new(), HashSet::new(), Vec::new());
+    for op in innermost_first(ir, module) {
+        let new_types = requirements::types_of(ir, op).filter(|&ty| types.insert(ty));
+        let of_types = new_types.flat_map(|ty| requirements::of_type(ir, ty, None));
+        let all = requirements::of_instruction(ir, op).into_iter().chain(of_types);
+        found.extend(all.filter(|&it| seen.insert(it)).map(|it| (op, it)));
+    }
+    found
 }
 
 /// The ops in the order of the text, but each after those inside it.
@@ -70,94 +90,73 @@ fn innermost_first(ir: &Ir, root: Op) -> Vec<Op> {
     done
 }
 
-struct Choice {
-    allowed: Vce,
-    chosen: Vce,
-    capabilities: Vec<Capability>,
-    extensions: Vec<Extension>,
-    /// The op that was removed earliest, and the last version that has it.
-    removed: Option<(Version, Op)>,
+/// Each need with its op and its cause. A half-lowered module has no binary, so there the
+/// `mentions` are all that is known.
+fn needs(
+    ir: &Ir,
+    module: Op,
+    mentions: &[(Op, Requirement)],
+    allowed: &Vce,
+) -> Vec<(Op, Requirement, String)> {
+    let mentioned = |&(op, requirement): &(Op, Requirement)| (op, requirement, "it".to_owned());
+    let in_binary = spirelet_binary::export_draft(ir, module).ok().and_then(|(words, origins)| {
+        let needs = spirelet_needs::required(&spirelet_words::Module::parse(&words).ok()?);
+        Some(Vec::from_iter(
+            needs.into_iter().map(|it| (origins.op_at(it.offset), it.requirement, it.cause)),
+        ))
+    });
+    let Some(mut needs) = in_binary else { return mentions.iter().map(mentioned).collect() };
+    needs.retain(|&(_, it, _)| {
+        let is_overlooked = matches!(it, Requirement::Capability(any) if any.first().is_some_and(|it| OVERLOOKED.contains(it)));
+        !is_overlooked || allowed.allows(it) || mentions.iter().any(|mention| mention.1 == it)
+    });
+    // An image that does not say how it is used gets the storage capability, where there is one.
+    for &(op, requirement) in mentions {
+        if let Requirement::Capability(any @ [storage, sampled]) = requirement
+            && storage.implies() == [*sampled]
+            && allowed.capabilities.contains(*storage)
+        {
+            needs.push(mentioned(&(op, Requirement::Capability(&any[..1]))));
+        }
+    }
+    needs
 }
 
-impl Choice {
-    fn new(allowed: Vce) -> Self {
-        let chosen = Vce::new(Version::V1_0, [], []);
-        Self { allowed, chosen, capabilities: Vec::new(), extensions: Vec::new(), removed: None }
-    }
-
-    fn meet(&mut self, ir: &Ir, op: Op, requirement: Requirement) -> Result<()> {
-        if self.chosen.meets(requirement) { Ok(()) } else { self.choose(ir, op, requirement) }
-    }
-
-    /// Takes the allowed alternative whose name comes first, and an extension before a version.
-    fn choose(&mut self, ir: &Ir, op: Op, requirement: Requirement) -> Result<()> {
-        let unmet = || {
-            ir.error(
-                op,
-                format_args!("needs {requirement}, which `spirv.target_env` does not have"),
-            )
-        };
+fn written_like_mlir(ir: &mut Ir, chosen: Vce, allowed: &Vce, order: &[Requirement]) -> VceTriple {
+    let (mut capabilities, mut extensions) = (Vec::new(), Vec::new());
+    for &requirement in order {
         match requirement {
             Requirement::Capability(any) => {
-                let allowed = any.iter().filter(|&&it| self.allowed.capabilities.contains(it));
-                self.add_capability(*allowed.min_by_key(|it| it.name()).ok_or_else(unmet)?);
+                let answers = any.iter().copied().filter(|&it| chosen.capabilities.contains(it));
+                capabilities.extend(answers.min_by_key(|it| it.name()));
             }
+            // An extension is listed even where the version has absorbed it.
             Requirement::Since(min, any) => {
-                match any.iter().copied().filter(|&it| self.allowed.extensions.contains(it)).min() {
-                    Some(extension) if self.chosen.extensions.insert(extension) => {
-                        self.extensions.push(extension)
-                    }
-                    Some(_) => {}
-                    None => self
-                        .raise(min.filter(|&min| min <= self.allowed.version).ok_or_else(unmet)?),
-                }
+                let is_moot = min.is_some_and(|min| min <= chosen.version)
+                    && !chosen.extensions.contains_any(any);
+                let among = if is_moot { &allowed.extensions } else { &chosen.extensions };
+                extensions.extend(any.iter().copied().filter(|&it| among.contains(it)).min());
             }
-            Requirement::Until(max) => {
-                self.removed = self.removed.into_iter().chain([(max, op)]).min_by_key(|it| it.0)
-            }
+            Requirement::Until(_) => {}
         }
-        Ok(())
     }
+    capabilities.clone().into_iter().for_each(|it| add_implied(&mut capabilities, it));
+    let extensions = distinct(extensions.into_iter().chain(chosen.extensions.iter()));
+    let customary =
+        CUSTOMARY.iter().filter(|it| chosen.capabilities.contains(it.0) && it.1 <= allowed.version);
+    VceTriple {
+        version: customary.map(|it| it.1).fold(chosen.version, Version::max),
+        capabilities: distinct(capabilities.into_iter().chain(chosen.capabilities.iter())),
+        extensions: extensions.into_iter().map(|it| ir.ident(it.name())).collect(),
+    }
+}
 
-    fn raise(&mut self, version: Version) {
-        self.chosen.version = self.chosen.version.max(version);
-    }
+fn add_implied(list: &mut Vec<Capability>, capability: Capability) {
+    list.extend(capability.implies());
+    capability.implies().iter().for_each(|&implied| add_implied(list, implied));
+}
 
-    fn add_capability(&mut self, capability: Capability) {
-        if !self.capabilities.contains(&capability) {
-            self.capabilities.push(capability);
-            self.chosen.capabilities.insert_with_implied(capability);
-        }
-    }
-
-    fn add_implied(&mut self, capability: Capability) {
-        capability.implies().iter().for_each(|&implied| self.add_capability(implied));
-        capability.implies().iter().for_each(|&implied| self.add_implied(implied));
-    }
-
-    fn finish(mut self, ir: &mut Ir, module: Op) -> Result<VceTriple> {
-        for capability in self.capabilities.clone() {
-            self.add_implied(capability);
-        }
-        for own in
-            Vec::from_iter(self.capabilities.iter().filter_map(|&it| Requirement::to_declare(it)))
-        {
-            self.meet(ir, module, own)?;
-        }
-        for &(capability, version) in CUSTOMARY {
-            if self.chosen.capabilities.contains(capability) && version <= self.allowed.version {
-                self.raise(version);
-            }
-        }
-        let version = self.chosen.version;
-        if let Some((max, op)) = self.removed.filter(|&(max, _)| max < version) {
-            return Err(ir.error(
-                op,
-                format_args!("was removed after SPIR-V {max}, but the module needs {version}"),
-            ));
-        }
-        let extensions =
-            self.extensions.iter().map(|extension| ir.ident(extension.name())).collect();
-        Ok(VceTriple { version, capabilities: self.capabilities, extensions })
-    }
+fn distinct<T: Copy + Eq + std::hash::Hash>(all: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    all.filter(|&it| seen.insert(it)).collect()
 }

@@ -2,7 +2,7 @@
 //! with chosen values in place.
 //!
 //! [`specialize`] is the only way in for values. Everything that reports on a binary reads its
-//! constants at their defaults, through [`Constants`], so it needs no list of settings.
+//! constants at their defaults, through [`ConstantValues`], so it needs no list of settings.
 
 mod declared;
 mod fold;
@@ -22,13 +22,13 @@ pub use setting::Setting;
 use fold::SpecFolder;
 
 /// The values of a binary's constants, with each specialization constant at its default.
-pub struct Constants<'a> {
+pub struct ConstantValues<'a> {
     module: &'a Module<'a>,
     /// Most modules are asked only about ordinary constants, and never need this.
     folded: OnceLock<SpecFolder<'a>>,
 }
 
-impl<'a> Constants<'a> {
+impl<'a> ConstantValues<'a> {
     /// The constants of `module`, which need not be valid.
     pub fn new(module: &'a Module<'a>) -> Self {
         Self { module, folded: OnceLock::new() }

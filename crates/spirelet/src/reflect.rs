@@ -5,7 +5,7 @@ use spirelet_dialect::{layout, requirements};
 use spirelet_environment::Requirement as Condition;
 use spirelet_layout::LayoutFlags;
 pub use spirelet_layout::LayoutRule;
-use spirelet_needs::{Item, Needs, Status};
+use spirelet_needs::{Needed, Needs, Status};
 
 use crate::spirv::{Capability, Extension, StorageClass, Version};
 use crate::{Module, Op, Result, Target, Type};
@@ -145,11 +145,11 @@ impl Module {
         };
         for entry in self.analyze()?.entries {
             match entry.item {
-                Item::Version(version) => needs.version = version,
+                Needed::Version(version) => needs.version = version,
                 _ if entry.status == Status::Unused => {}
-                Item::Capability(capability) => needs.capabilities.push(capability),
-                Item::Extension(extension) => needs.extensions.push(extension.name().into()),
-                Item::UnknownExtension(name) => needs.extensions.push(name),
+                Needed::Capability(capability) => needs.capabilities.push(capability),
+                Needed::Extension(extension) => needs.extensions.push(extension.name().into()),
+                Needed::UnknownExtension(name) => needs.extensions.push(name),
                 _ => {}
             }
         }

@@ -6,7 +6,7 @@
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::interface::{Interfaces, is_listed, variable_class};
-use spirelet_dialect::layout::{self, Policy};
+use spirelet_dialect::layout::{self, LayoutPolicy};
 use spirelet_dialect::op;
 use spirelet_dialect::target_env::TargetEnv;
 use spirelet_environment::{Target, Vce};
@@ -42,7 +42,7 @@ pub(super) fn written_target(ir: &Ir, module: Op) -> Option<Target> {
 pub(super) fn encode(ir: &mut Ir, module: Op, options: &ExportOptions<'_>) -> Result<Encoded> {
     let is_written = !options.like_mlir && ir.attr(module, VERBATIM).is_none();
     if is_written {
-        layout::complete(ir, module, Policy::EXPORT)?;
+        layout::complete(ir, module, LayoutPolicy::EXPORT)?;
     }
     let given = ir.attr(module, REQUIRES);
     let requires = match given {
@@ -68,9 +68,8 @@ fn complete_interfaces(ir: &mut Ir, module: Op, version: Version) {
 
 /// The needs of a module show in its binary, so it is first encoded without a clause.
 fn deduce(ir: &mut Ir, module: Op, target: Option<&Target>) -> Result<Attr> {
-    let mut draft = encode_whole(ir, module, false)?;
-    let (words, _) = draft.take_words();
-    let traced = |problems| trace(ir, &draft.origins(&words), problems);
+    let (words, origins) = super::export_draft(ir, module)?;
+    let traced = |problems| trace(ir, &origins, problems);
     let parsed = Module::parse(&words).map_err(|problem| traced(vec![problem]))?;
     let vce = spirelet_needs::deduce(&parsed, target).map_err(traced)?;
     let extensions = vce.extensions.iter().map(|extension| ir.ident(extension.name())).collect();

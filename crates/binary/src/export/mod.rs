@@ -73,6 +73,15 @@ pub fn export_unverified(
     Ok((words, origins))
 }
 
+/// A `spirv.module` encoded as it stands, neither completed nor verified, with the op that each
+/// instruction came from.
+pub fn export_draft(ir: &Ir, module: Op) -> Result<(Vec<u32>, Origins)> {
+    let mut draft = encode_whole(ir, module, false)?;
+    let (words, _) = draft.take_words();
+    let origins = draft.origins(&words);
+    Ok((words, origins))
+}
+
 fn finish(
     ir: &mut Ir,
     root: Op,

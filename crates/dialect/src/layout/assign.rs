@@ -9,11 +9,11 @@ use spirelet_layout::{LayoutChecker, MatrixOrder, Measurer, StructLayout, Violat
 
 use super::gaps::{Gaps, has, holds_matrices, is_block_array, is_marked, rule_for, without_arrays};
 use super::table::{IrTypes, matrix_order, measure, too_deep};
-use super::{LayoutRule, Policy};
+use super::{LayoutPolicy, LayoutRule};
 
 pub(super) struct Assigner {
     pub gaps: Gaps,
-    policy: Policy,
+    policy: LayoutPolicy,
     twins: HashMap<(Type, Option<LayoutRule>, MatrixOrder), Type>,
     blocks: HashMap<Type, Type>,
     /// Named twins that have no body yet, with the struct and rule that each stands for. Waiting
@@ -28,7 +28,7 @@ pub(super) struct Assigner {
 }
 
 impl Assigner {
-    pub fn new(ir: &Ir, policy: Policy) -> Self {
+    pub fn new(ir: &Ir, policy: LayoutPolicy) -> Self {
         Self {
             gaps: Gaps::new(ir),
             policy,

@@ -12,12 +12,12 @@ pub(super) fn has(decorations: &[Decorated], decoration: Decoration) -> bool {
 }
 
 /// Whether `ty` is a struct with `decoration`.
-pub(super) fn is_marked(ir: &Ir, ty: Type, decoration: Decoration) -> bool {
+pub(crate) fn is_marked(ir: &Ir, ty: Type, decoration: Decoration) -> bool {
     ir.struct_body(ty).is_some_and(|body| has(&body.decorations, decoration))
 }
 
 /// What is left of `ty` without its outer arrays.
-pub(super) fn without_arrays(ir: &Ir, mut ty: Type) -> Type {
+pub(crate) fn without_arrays(ir: &Ir, mut ty: Type) -> Type {
     while let Some(&(SpirvType::Array { element, .. } | SpirvType::RuntimeArray { element, .. })) =
         ir.as_spirv_type(ty)
     {

@@ -12,7 +12,7 @@ use spirelet_ir::{
 };
 use spirelet_needs::types::holds_descriptors;
 
-use super::Policy;
+use super::LayoutPolicy;
 use super::assign::{Assigner, lacks_block};
 use super::convert::{convert, is_twin};
 use super::gaps::Gaps;
@@ -32,11 +32,11 @@ pub fn is_complete(ir: &mut Ir, module: Op) -> bool {
         return false;
     }
     // With nothing to fill in, this only checks.
-    complete(ir, module, Policy::EXPORT).is_ok()
+    complete(ir, module, LayoutPolicy::EXPORT).is_ok()
 }
 
 /// Lays out all the memory of one `spirv.module` that needs a layout.
-pub fn complete(ir: &mut Ir, module: Op, policy: Policy) -> Result<()> {
+pub fn complete(ir: &mut Ir, module: Op, policy: LayoutPolicy) -> Result<()> {
     let mut retyper = Retyper {
         assigner: Assigner::new(ir, policy),
         variables: HashMap::new(),

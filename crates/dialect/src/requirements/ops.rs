@@ -1,17 +1,13 @@
-//! What an op needs: for its instruction, its enumerants, its decorations and its types.
+//! What an op needs: for its instruction, its enumerants and its types.
 
 use spirelet_grammar::{
-    AddressingModel, BuiltIn, Capability, Class, Decoration, ExtSet, ImageFormat, Instruction,
-    MemoryModel, MemorySemantics, Opcode, OperandKind, Scope, Version,
+    Capability, Class, ExtSet, Instruction, MemorySemantics, Opcode, OperandKind, Version,
 };
-use spirelet_ir::{Attr, AttrData, Ir, Op, OpKind, SpirvType, Type};
+use spirelet_ir::{Attr, AttrData, Ir, Op, Type};
 use spirelet_needs::types::{self, AnyOf};
 
-use super::types::{image, of_type, scalar};
+use super::types::{of_type, scalar};
 use super::{Requirement, Requirements};
-use crate::attrs::Linkage;
-use crate::signature::{decoration_of, has_attribute};
-
 use crate::{instruction_of, op};
 
 /// All that `op` needs for its instruction, its enum attributes and its types.
@@ -85,84 +81,5 @@ fn for_operands(ir: &Ir, op: Op, instruction: Instruction) -> Option<AnyOf> {
             ir.as_vector_type(first).and_then(|(count, ty)| Some((count, scalar(ir, ty)?))),
         )),
         _ => None,
-    }
-}
-
-/// What the decorations on `op` need, with the built-in that one may name.
-pub fn of_decorations(ir: &Ir, op: Op) -> Requirements {
-    let mut found = Requirements::default();
-    for &(name, value) in ir.entries(ir.attrs(op)) {
-        let Some(decoration) = decoration_named(ir.kind(op), ir.bytes(name)) else { continue };
-        found.extend(Requirements::of_enumerant(Decoration::KIND, decoration.0));
-        if let Some(linkage) = Linkage::from_attr(ir, value) {
-            found.extend(Requirements::of_enumerant(OperandKind::LinkageType, linkage.kind.0));
-        }
-        let built_in = ir.as_string(value).and_then(|name| BuiltIn::from_name(&ir.text(name)));
-        if let Some(built_in) = built_in.filter(|_| decoration == Decoration::BuiltIn) {
-            found.extend(Requirements::of_enumerant(BuiltIn::KIND, built_in.0));
-        }
-    }
-    found
-}
-
-fn decoration_named(kind: OpKind, name: &[u8]) -> Option<Decoration> {
-    if instruction_of(kind).is_some_and(|instruction| has_attribute(instruction, name)) {
-        return None;
-    }
-    decoration_of(str::from_utf8(name).ok()?)
-}
-
-/// What `op` needs because of the addressing and memory models of `module`, which holds it.
-pub fn in_module(ir: &Ir, op: Op, module: Op) -> Option<Requirement> {
-    in_context(ir, op, module).map(Requirement::Capability)
-}
-
-/// `VariablePointersStorageBuffer` only lets a pointer vary within one buffer.
-fn selects_between_variables(ir: &Ir, op: Op) -> bool {
-    let source =
-        |&op: &Op| ir.defining_op(*ir.operands(op).get(usize::from(ir.kind(op) == op::Select))?);
-    let variable = |pointer| {
-        let mut steps =
-            std::iter::successors(ir.defining_op(pointer), source).take(types::POINTER_STEPS);
-        steps.find_map(|op| ir.attr(op, "variable"))
-    };
-    let choices = ir.operands_exactly(op).filter(|_| ir.kind(op) == op::Select);
-    choices.and_then(|[_, a, b]| variable(a).zip(variable(b))).is_some_and(|(a, b)| a != b)
-}
-
-fn in_context(ir: &Ir, op: Op, module: Op) -> Option<AnyOf> {
-    let model = |name, kind| ir.as_spirv_enum(ir.attr(module, name)?, kind);
-    match ir.kind(op) {
-        op::mlir::GlobalVariable => {
-            let (pointee, class) = ir.as_pointer_type(ir.as_type(ir.attr(op, "type")?)?)?;
-            let is_unbounded = matches!(ir.as_spirv_type(pointee)?, SpirvType::RuntimeArray { .. });
-            (is_unbounded && types::holds_descriptors(class))
-                .then_some(&[Capability::RuntimeDescriptorArray])
-        }
-        op::Select | op::FunctionCall | op::Load | op::PtrAccessChain => {
-            let (_, class) = ir.as_pointer_type(ir.result_type(op)?)?;
-            let addressing = AddressingModel(model("addressing_model", AddressingModel::KIND)?);
-            let any =
-                types::for_variable_pointer(class).filter(|_| types::is_logical(addressing))?;
-            Some(if selects_between_variables(ir, op) {
-                &[Capability::VariablePointers]
-            } else {
-                any
-            })
-        }
-        op::ImageRead | op::ImageSparseRead | op::ImageWrite => {
-            let SpirvType::Image(ty) = ir.as_spirv_type(ir.operand_types(op).next()?)? else {
-                return None;
-            };
-            let is_shader = model("memory_model", MemoryModel::KIND)? != MemoryModel::OpenCL.0;
-            let any = image(ty).for_unknown_format(instruction_of(ir.kind(op))?.opcode());
-            any.filter(|_| is_shader && ty.format == ImageFormat::Unknown.0)
-        }
-        _ => {
-            let scope = ir.as_spirv_enum(ir.attr(op, "memory_scope")?, Scope::KIND)?;
-            let is_vulkan = model("memory_model", MemoryModel::KIND)? == MemoryModel::Vulkan.0;
-            (is_vulkan && scope == Scope::Device.0)
-                .then_some(&[Capability::VulkanMemoryModelDeviceScope])
-        }
     }
 }

@@ -3,28 +3,28 @@
 use hashbrown::HashSet;
 use smallvec::{SmallVec, smallvec};
 use spirelet_grammar::{
-    Capability, Dim, FPEncoding, Instruction, Opcode, OperandKind, StorageClass,
+    Capability, Decoration, Dim, FPEncoding, Instruction, Opcode, OperandKind, StorageClass,
 };
 use spirelet_ir::{AttrData, FloatKind, ImageType, Ir, SpirvType, Type, TypeData};
-use spirelet_needs::types::{self, AnyOf, Image, Scalar};
+use spirelet_needs::types::{self, AnyOf, ImageShape, NumberType};
 
 use super::{Requirement, Requirements};
 
 /// The number type that `ty` is. A boolean is none.
-pub(super) fn scalar(ir: &Ir, ty: Type) -> Option<Scalar> {
+pub(super) fn scalar(ir: &Ir, ty: Type) -> Option<NumberType> {
     Some(match *ir.type_data(ty) {
-        TypeData::Int { width, .. } if width > 1 => Scalar::Int(width),
-        TypeData::Float(FloatKind::BF16) => Scalar::Encoded(16, FPEncoding::BFloat16KHR),
-        TypeData::Float(FloatKind::F8E4M3FN) => Scalar::Encoded(8, FPEncoding::Float8E4M3EXT),
-        TypeData::Float(FloatKind::F8E5M2) => Scalar::Encoded(8, FPEncoding::Float8E5M2EXT),
-        TypeData::Float(kind) => Scalar::Float(kind.width()),
+        TypeData::Int { width, .. } if width > 1 => NumberType::Int(width),
+        TypeData::Float(FloatKind::BF16) => NumberType::Encoded(16, FPEncoding::BFloat16KHR),
+        TypeData::Float(FloatKind::F8E4M3FN) => NumberType::Encoded(8, FPEncoding::Float8E4M3EXT),
+        TypeData::Float(FloatKind::F8E5M2) => NumberType::Encoded(8, FPEncoding::Float8E5M2EXT),
+        TypeData::Float(kind) => NumberType::Float(kind.width()),
         _ => return None,
     })
 }
 
-pub(super) fn image(ty: &ImageType) -> Image {
+fn image(ty: &ImageType) -> ImageShape {
     let (arrayed, multisampled) = (ty.arrayed != 0, ty.multisampled != 0);
-    Image { dim: Dim(ty.dim), arrayed, multisampled, storage: ty.sampled == 2 }
+    ImageShape { dim: Dim(ty.dim), arrayed, multisampled, storage: ty.sampled == 2 }
 }
 
 /// A capability, with the version or extension that declaring it takes.
@@ -46,7 +46,7 @@ fn add_opcode(found: &mut Requirements, opcode: Opcode) {
 }
 
 /// A type's class or opcode counts after its parts, which is the order that MLIR lists them in.
-enum Step {
+enum TypeStep {
     Type(Type, Option<StorageClass>),
     Class(StorageClass),
     Opcode(Opcode),
@@ -55,17 +55,17 @@ enum Step {
 /// What `ty` needs in a storage class, or as a value when there is none.
 pub fn of_type(ir: &Ir, ty: Type, class: Option<StorageClass>) -> Requirements {
     let mut found = Requirements::default();
-    let mut steps: SmallVec<[Step; 8]> = smallvec![Step::Type(ty, class)];
+    let mut steps: SmallVec<[TypeStep; 8]> = smallvec![TypeStep::Type(ty, class)];
     let mut structs = HashSet::new();
     while let Some(step) = steps.pop() {
         match step {
-            Step::Opcode(opcode) => add_opcode(&mut found, opcode),
-            Step::Class(class) => {
+            TypeStep::Opcode(opcode) => add_opcode(&mut found, opcode),
+            TypeStep::Class(class) => {
                 found.extend(Requirements::of_enumerant(StorageClass::KIND, class.0))
             }
-            Step::Type(ty, class)
+            TypeStep::Type(ty, class)
                 if ir.struct_body(ty).is_some() && !structs.insert((ty, class)) => {}
-            Step::Type(ty, class) => {
+            TypeStep::Type(ty, class) => {
                 add_own(ir, ty, class, &mut found);
                 push_parts(ir, ty, class, &mut steps);
             }
@@ -89,7 +89,9 @@ fn add_own(ir: &Ir, ty: Type, class: Option<StorageClass>, found: &mut Requireme
             let element = params.first().and_then(|&it| scalar(ir, ir.as_type(it)?));
             let for_matrix = element.filter(|_| *opcode == Opcode::TypeCooperativeMatrixKHR);
             found.extend(
-                for_matrix.and_then(Scalar::for_cooperative_matrix).map(Requirement::Capability),
+                for_matrix
+                    .and_then(NumberType::for_cooperative_matrix)
+                    .map(Requirement::Capability),
             );
             for &param in params {
                 if let AttrData::SpirvEnum { kind, value } = *ir.attr_data(param) {
@@ -104,8 +106,9 @@ fn add_own(ir: &Ir, ty: Type, class: Option<StorageClass>, found: &mut Requireme
 fn add_image(ir: &Ir, ty: &ImageType, found: &mut Requirements) {
     use Capability as C;
     let image = image(ty);
-    // The storage capability implies the sampled one that the grammar asks for, so either will do.
+    // An image that does not say how it is used may take the storage capability or the sampled one.
     let for_dim: Option<AnyOf> = match image.dim {
+        _ if ty.sampled != 0 => None,
         Dim::Dim1D => Some(&[C::Image1D, C::Sampled1D]),
         Dim::Rect => Some(&[C::ImageRect, C::SampledRect]),
         Dim::Buffer => Some(&[C::ImageBuffer, C::SampledBuffer]),
@@ -117,14 +120,14 @@ fn add_image(ir: &Ir, ty: &ImageType, found: &mut Requirements) {
     }
     found.extend(Requirements::of_enumerant(OperandKind::ImageFormat, ty.format));
     found.extend(image.for_samples().map(Requirement::Capability));
-    if scalar(ir, ty.sampled_type) == Some(Scalar::Int(64)) {
+    if scalar(ir, ty.sampled_type) == Some(NumberType::Int(64)) {
         add_capability(found, &[C::Int64ImageEXT]);
     }
 }
 
-fn push_parts(ir: &Ir, ty: Type, class: Option<StorageClass>, steps: &mut SmallVec<[Step; 8]>) {
-    let held = |part| Step::Type(part, class);
-    let value = |part| Step::Type(part, None);
+fn push_parts(ir: &Ir, ty: Type, class: Option<StorageClass>, steps: &mut SmallVec<[TypeStep; 8]>) {
+    let held = |part| TypeStep::Type(part, class);
+    let value = |part| TypeStep::Type(part, None);
     match ir.type_data(ty) {
         &TypeData::Vector { element: part, .. }
         | &TypeData::Spirv(
@@ -138,11 +141,19 @@ fn push_parts(ir: &Ir, ty: Type, class: Option<StorageClass>, steps: &mut SmallV
             steps.push(value(part));
         }
         &TypeData::Spirv(SpirvType::Pointer { pointee, class, .. }) => {
-            steps.extend([Step::Class(class), Step::Type(pointee, Some(class))]);
+            let is_old_buffer = crate::layout::is_marked(
+                ir,
+                crate::layout::without_arrays(ir, pointee),
+                Decoration::BufferBlock,
+            );
+            let memory = if is_old_buffer { StorageClass::StorageBuffer } else { class };
+            steps.extend([TypeStep::Class(class), TypeStep::Type(pointee, Some(memory))]);
         }
-        &TypeData::Spirv(SpirvType::UntypedPointer { class, .. }) => steps.push(Step::Class(class)),
+        &TypeData::Spirv(SpirvType::UntypedPointer { class, .. }) => {
+            steps.push(TypeStep::Class(class))
+        }
         TypeData::Spirv(SpirvType::Other { opcode, params, .. }) => {
-            steps.push(Step::Opcode(*opcode));
+            steps.push(TypeStep::Opcode(*opcode));
             steps.extend(params.iter().rev().filter_map(|&param| ir.as_type(param)).map(value));
         }
         TypeData::Function { inputs, results } => {

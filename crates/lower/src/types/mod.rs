@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use spirelet_environment::{Requirement, Vce};
 use spirelet_grammar::{CooperativeMatrixUse as Use, FPEncoding, Scope, StorageClass};
 use spirelet_ir::{FloatKind, Ir, Length, Signedness, Type, TypeData};
-use spirelet_needs::types::Scalar;
+use spirelet_needs::types::NumberType;
 use spirelet_sources::gpu::{MmaMatrix, MmaUse};
 
 pub(crate) use memref::storage_class;
@@ -101,13 +101,13 @@ impl TypeConverter {
             TypeData::Int { width: 1, signedness: Signedness::Signless } => return Ok(ty),
             TypeData::Int { width: 2 | 4, signedness } => return Ok(ir.int_type(32, signedness)),
             TypeData::Int { width: width @ (8 | 16 | 32 | 64), signedness } => {
-                (Scalar::Int(width), Some(signedness))
+                (NumberType::Int(width), Some(signedness))
             }
             TypeData::Float(kind @ (FloatKind::F16 | FloatKind::F32 | FloatKind::F64)) => {
-                (Scalar::Float(kind.width()), None)
+                (NumberType::Float(kind.width()), None)
             }
             TypeData::Float(FloatKind::BF16) => {
-                (Scalar::Encoded(16, FPEncoding::BFloat16KHR), None)
+                (NumberType::Encoded(16, FPEncoding::BFloat16KHR), None)
             }
             TypeData::Float(kind) if kind.width() == 8 && self.options.emulate_byte_floats => {
                 return self.scalar(ir, Type::I8, class);
@@ -133,7 +133,7 @@ impl TypeConverter {
     }
 
     /// The first thing that a scalar needs and the target lacks.
-    fn lack(&self, scalar: Scalar, class: Option<StorageClass>) -> Option<Requirement> {
+    fn lack(&self, scalar: NumberType, class: Option<StorageClass>) -> Option<Requirement> {
         let needs = |any: &'static [_]| {
             let extension = any.first().copied().and_then(Requirement::to_declare);
             std::iter::once(Requirement::Capability(any)).chain(extension)

@@ -9,9 +9,9 @@ use spirelet_words::{Id, Inst, Module, Type};
 
 use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
-use super::filter::Reads;
+use super::sieve::LooksAt;
 use crate::facts::{atomic_operands, describe, descriptor_indexed, image, scalar};
-use crate::types::{self, Scalar};
+use crate::types::{self, NumberType};
 
 /// A variable or parameter that `pointer` may point into, if a short walk back finds one.
 fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
@@ -34,10 +34,10 @@ fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
 impl<'a> Scan<'_, 'a> {
     /// Applies the rules for `inst`, and says what they look at in any instruction of its kind.
     #[inline]
-    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) -> Reads {
+    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) -> LooksAt {
         match inst.opcode() {
             Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.watches_chains() => {
-                return Reads::Nothing;
+                return LooksAt::Nothing;
             }
             Opcode::AccessChain | Opcode::InBoundsAccessChain => {
                 self.built_in_access(inst);
@@ -52,7 +52,7 @@ impl<'a> Scan<'_, 'a> {
             }
             Opcode::FunctionCall | Opcode::PtrAccessChain | Opcode::Load | Opcode::ConstantNull => {
                 self.variable_pointer(instruction, inst.word(1));
-                return Reads::ResultType;
+                return LooksAt::ResultType;
             }
             Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff => {
                 self.variable_pointer(instruction, self.module.type_of(inst.word(3)));
@@ -60,8 +60,9 @@ impl<'a> Scan<'_, 'a> {
             Opcode::FunctionParameter => {
                 if self.module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer) {
                     self.variable_pointer(instruction, inst.word(1));
+                    self.buffer_parameter(inst.word(1));
                 }
-                return Reads::ResultType;
+                return LooksAt::ResultType;
             }
             Opcode::ImageRead | Opcode::ImageSparseRead => self.texel_access(inst, 3, 5),
             Opcode::ImageWrite => self.texel_access(inst, 1, 4),
@@ -91,9 +92,9 @@ impl<'a> Scan<'_, 'a> {
             }
             Opcode::Dot => self.dot(inst),
             _ if instruction.class() == Class::Atomic => self.atomic(instruction, inst),
-            _ => return Reads::Nothing,
+            _ => return LooksAt::Nothing,
         }
-        Reads::More
+        LooksAt::More
     }
 
     fn non_uniform_index(&mut self, chain: Inst<'a>) {
@@ -118,7 +119,9 @@ impl<'a> Scan<'_, 'a> {
     }
 
     fn dot(&mut self, inst: Inst<'a>) {
-        if scalar(self.module, inst.word(1)) == Some(Scalar::Encoded(16, FPEncoding::BFloat16KHR)) {
+        if scalar(self.module, inst.word(1))
+            == Some(NumberType::Encoded(16, FPEncoding::BFloat16KHR))
+        {
             self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
         }
     }
@@ -256,7 +259,7 @@ impl<'a> Scan<'_, 'a> {
 
     fn spec_constant_op(&mut self, inst: Inst<'a>) {
         let is_new = inst.word(3) == u32::from(Opcode::UConvert.0);
-        if is_new && self.is_shader && !self.has_vendor_arithmetic(Scalar::Int(16)) {
+        if is_new && self.is_shader && !self.has_vendor_arithmetic(NumberType::Int(16)) {
             let cause = "OpUConvert of a specialization constant";
             self.need(Specified, Requirement::version(Version::V1_4), cause);
         }

@@ -10,7 +10,7 @@ use spirelet_words::{Id, Import, Inst, Module, Type};
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use super::{Need, Scan};
 use crate::facts::{describe, image, scalar};
-use crate::types::{self, Scalar};
+use crate::types::{self, NumberType};
 
 /// The version that an extension's own specification starts from, and whether validators check it.
 pub(crate) fn extension_floor(extension: E) -> Option<(Version, bool)> {
@@ -121,10 +121,10 @@ impl<'a> Scan<'_, 'a> {
     }
 
     /// Some vendor extensions allow a type without its usual capability.
-    pub(super) fn has_vendor_arithmetic(&self, scalar: Scalar) -> bool {
+    pub(super) fn has_vendor_arithmetic(&self, scalar: NumberType) -> bool {
         self.declared.extensions.contains_any(match scalar {
-            Scalar::Int(16) => &[E::SPV_AMD_gpu_shader_int16],
-            Scalar::Float(16) => {
+            NumberType::Int(16) => &[E::SPV_AMD_gpu_shader_int16],
+            NumberType::Float(16) => {
                 &[E::SPV_AMD_gpu_shader_half_float, E::SPV_AMD_gpu_shader_half_float_fetch]
             }
             _ => &[],
@@ -146,10 +146,10 @@ impl<'a> Scan<'_, 'a> {
                 format_args!("this {arrayed}multisampled storage image"),
             );
         }
-        if scalar(self.module, ty.sampled_type) == Some(Scalar::Int(64)) {
+        if scalar(self.module, ty.sampled_type) == Some(NumberType::Int(64)) {
             self.capability(Checked, &[C::Int64ImageEXT], "an image of 64-bit integers");
         }
-        if self.is_shader && scalar(self.module, ty.sampled_type) == Some(Scalar::Float(16)) {
+        if self.is_shader && scalar(self.module, ty.sampled_type) == Some(NumberType::Float(16)) {
             self.capability(Specified, &[C::Float16ImageAMD], "an image of 16-bit floats");
         }
         if !self.is_shader {

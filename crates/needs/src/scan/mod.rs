@@ -6,9 +6,9 @@
 mod built_ins;
 mod code;
 pub(crate) mod declarations;
-mod filter;
 mod narrow;
 mod plan;
+mod sieve;
 
 use std::fmt;
 
@@ -19,8 +19,8 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Header, Inst, Kind, Module, Operand};
 
-use self::filter::{Filter, Reads};
-use self::plan::{Plan, SeenEnumerants};
+use self::plan::{OperandPlan, SeenEnumerants};
+use self::sieve::{LooksAt, Sieve};
 use crate::types::AnyOf;
 
 /// How sure a need is, and who enforces it. Weakest first.
@@ -38,12 +38,21 @@ pub(crate) enum Strength {
 
 /// A requirement, and the first place that has it at this strength.
 #[derive(Debug)]
-pub(crate) struct Need {
+pub struct Need {
+    /// What is needed.
     pub requirement: Requirement,
-    pub strength: Strength,
+    pub(crate) strength: Strength,
+    /// The word offset of the instruction that needs it.
     pub offset: usize,
     /// A noun phrase, such as `a 64-bit float` or `BuiltIn SubgroupId`.
     pub cause: String,
+}
+
+impl Need {
+    /// A need that a module is invalid without.
+    pub fn new(requirement: Requirement, offset: usize, cause: String) -> Self {
+        Self { requirement, strength: Strength::Checked, offset, cause }
+    }
 }
 
 /// Every need of a module that declares `declared`, in order of first appearance. What the
@@ -63,12 +72,12 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         narrow: narrow::Narrow::default(),
         seen: SeenEnumerants::default(),
     };
-    let (mut insts, mut filter) = (module.insts(), Filter::default());
+    let (mut insts, mut sieve) = (module.insts(), Sieve::default());
     loop {
         let is_any_of_note = scan.narrow.is_watching();
-        let next = if is_any_of_note { insts.next() } else { filter.next(module, &mut insts) };
+        let next = if is_any_of_note { insts.next() } else { sieve.next(module, &mut insts) };
         let Some(inst) = next else { break };
-        scan.instruction(inst, &mut filter);
+        scan.instruction(inst, &mut sieve);
     }
     if scan.stages.is_empty() {
         scan.at = Header::WORDS;
@@ -144,14 +153,14 @@ impl<'a> Scan<'_, 'a> {
         self.declared.extensions.contains(Extension::SPV_AMD_shader_ballot)
     }
 
-    /// Finds the needs of `inst`, and tells `filter` which others can then have no new ones.
+    /// Finds the needs of `inst`, and tells `sieve` which others can then have no new ones.
     #[inline]
-    fn instruction(&mut self, inst: Inst<'a>, filter: &mut Filter) {
+    fn instruction(&mut self, inst: Inst<'a>, sieve: &mut Sieve) {
         let Some(instruction) = self.module.instruction(inst) else { return };
         let settings = (self.is_logical, self.watches_chains());
-        let (kind, plan) = (Kind::of(instruction), Plan::of(instruction));
+        let (kind, plan) = (Kind::of(instruction), OperandPlan::of(instruction));
         self.at = inst.offset();
-        if filter.is_new(kind) {
+        if sieve.is_new(kind) {
             self.first_of(instruction);
         }
         match plan.enumerant(inst) {
@@ -165,15 +174,15 @@ impl<'a> Scan<'_, 'a> {
         }
         let reads = if plan.is_declaration {
             self.declaration(inst);
-            Reads::More
+            LooksAt::More
         } else {
             self.code(instruction, inst)
         };
         self.narrow_values(instruction, inst);
-        filter.learn(kind, plan, inst, reads);
+        sieve.learn(kind, plan, inst, reads);
         if settings != (self.is_logical, self.watches_chains()) {
             // The rules for code depend on these. Meeting a kind anew records nothing twice.
-            *filter = Filter::default();
+            *sieve = Sieve::default();
         }
     }
 

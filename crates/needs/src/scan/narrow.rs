@@ -11,21 +11,21 @@ use spirelet_words::{Id, Inst};
 
 use super::{Scan, Strength};
 use crate::facts::{describe, scalar};
-use crate::types::{AnyOf, Scalar};
+use crate::types::{AnyOf, NumberType};
 
 /// A set of [`SCALARS`], one bit for each.
 type Mask = u8;
 
-const SCALARS: [Scalar; 6] = [
-    Scalar::Int(8),
-    Scalar::Int(16),
-    Scalar::Float(16),
-    Scalar::Encoded(16, FPEncoding::BFloat16KHR),
-    Scalar::Encoded(8, FPEncoding::Float8E4M3EXT),
-    Scalar::Encoded(8, FPEncoding::Float8E5M2EXT),
+const SCALARS: [NumberType; 6] = [
+    NumberType::Int(8),
+    NumberType::Int(16),
+    NumberType::Float(16),
+    NumberType::Encoded(16, FPEncoding::BFloat16KHR),
+    NumberType::Encoded(8, FPEncoding::Float8E4M3EXT),
+    NumberType::Encoded(8, FPEncoding::Float8E5M2EXT),
 ];
 
-fn members(mask: Mask) -> impl Iterator<Item = (Mask, Scalar)> {
+fn members(mask: Mask) -> impl Iterator<Item = (Mask, NumberType)> {
     (0..).map(|index| 1 << index).zip(SCALARS).filter(move |(bit, _)| mask & bit != 0)
 }
 
@@ -140,12 +140,24 @@ impl<'a> Scan<'_, 'a> {
         }
     }
 
-    fn is_lenient(&self, class: StorageClass, scalar: Scalar) -> bool {
+    /// In a library, a parameter may be the only sign of a buffer.
+    pub(super) fn buffer_parameter(&mut self, pointer: Id) {
+        for (_, scalar) in members(self.narrow.of(self.module.pointee(pointer).unwrap_or(0))) {
+            let any = scalar.for_interface(StorageClass::StorageBuffer).unwrap_or_default();
+            self.capability(
+                Strength::Specified,
+                any,
+                format_args!("a pointer to {} in a buffer", describe(scalar)),
+            );
+        }
+    }
+
+    fn is_lenient(&self, class: StorageClass, scalar: NumberType) -> bool {
         class == StorageClass::PhysicalStorageBuffer || self.has_vendor_arithmetic(scalar)
     }
 
     /// The storage capability for `scalar` inside a variable of type `ty`.
-    fn interface(&self, class: StorageClass, ty: Id, scalar: Scalar) -> Option<AnyOf> {
+    fn interface(&self, class: StorageClass, ty: Id, scalar: NumberType) -> Option<AnyOf> {
         let is =
             |decoration| self.module.has_decoration(self.module.without_arrays(ty), decoration);
         match class {

@@ -7,7 +7,7 @@ use spirelet_words::Inst;
 
 /// What to look at in every instruction of one kind.
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct OperandPlan {
     /// How many words come before the first operand that can need something.
     pub(super) plain_words: u8,
     /// That operand's kind, if it follows those words directly, is the only such operand, and its
@@ -16,12 +16,12 @@ pub(super) struct Plan {
     pub(super) is_declaration: bool,
 }
 
-static PLANS: [Plan; Instruction::COUNT] = {
-    let mut plans =
-        [Plan { plain_words: 0, sole_enum: None, is_declaration: false }; Instruction::COUNT];
+static PLANS: [OperandPlan; Instruction::COUNT] = {
+    let mut plans = [OperandPlan { plain_words: 0, sole_enum: None, is_declaration: false };
+        Instruction::COUNT];
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
-        plans[index] = Plan::new(instruction);
+        plans[index] = OperandPlan::new(instruction);
         index += 1;
     }
     plans
@@ -53,7 +53,7 @@ const fn are_one_word_each(mut operands: &[Operand]) -> bool {
     operands.is_empty()
 }
 
-impl Plan {
+impl OperandPlan {
     #[inline]
     pub(super) fn of(instruction: Instruction) -> Self {
         PLANS[instruction.index()]

@@ -10,15 +10,15 @@ use spirelet_reflect::{DescriptorKind, Reflection};
 use spirelet_words::{Id, Inst, Module};
 
 use crate::facts::{atomic_operands, describe, descriptor_indexed, scalar};
-use crate::item::{Item, Use};
-use crate::types::Scalar;
+use crate::item::{FirstUse, Needed};
+use crate::types::NumberType;
 
 /// Each such feature, with the first place that needs it.
-pub(crate) fn features(module: &Module<'_>, interface: &Reflection) -> Vec<(Item, Use)> {
+pub(crate) fn features(module: &Module<'_>, interface: &Reflection) -> Vec<(Needed, FirstUse)> {
     let mut found = Vec::from_iter(layout(module));
-    let mut add = |item: Option<Item>, offset, cause: &dyn Fn() -> String| {
+    let mut add = |item: Option<Needed>, offset, cause: &dyn Fn() -> String| {
         if let Some(item) = item.filter(|item| found.iter().all(|(old, _)| old != item)) {
-            found.push((item, Use { offset, cause: cause() }));
+            found.push((item, FirstUse { offset, cause: cause() }));
         }
     };
     let mut callers: HashMap<Id, Vec<ExecutionModel>> = HashMap::new();
@@ -60,15 +60,15 @@ pub(crate) fn features(module: &Module<'_>, interface: &Reflection) -> Vec<(Item
     found
 }
 
-fn feature(name: &str) -> Option<Item> {
-    Enable::feature(name).map(Item::Feature)
+fn feature(name: &str) -> Option<Needed> {
+    Enable::feature(name).map(Needed::Feature)
 }
 
 /// The weakest relaxation of the layout rules under which every block is valid.
-fn layout(module: &Module<'_>) -> Option<(Item, Use)> {
+fn layout(module: &Module<'_>) -> Option<(Needed, FirstUse)> {
     let relaxed = LayoutFlags { relaxed: true, ..LayoutFlags::default() };
     let steps = [
-        (Some(Item::RelaxedLayout), relaxed),
+        (Some(Needed::RelaxedLayout), relaxed),
         (feature("uniformBufferStandardLayout"), LayoutFlags { uniform_standard: true, ..relaxed }),
         (feature("scalarBlockLayout"), LayoutFlags { scalar: true, ..relaxed }),
     ];
@@ -76,7 +76,7 @@ fn layout(module: &Module<'_>) -> Option<(Item, Use)> {
     for (feature, relaxations) in steps {
         let Some(next) = violations(module, relaxations).into_iter().next() else {
             let cause = format!("the layout of {}", last.subject(module));
-            return Some((feature?, Use { offset: module.def_offset(last.ty)?, cause }));
+            return Some((feature?, FirstUse { offset: module.def_offset(last.ty)?, cause }));
         };
         last = next;
     }
@@ -84,7 +84,7 @@ fn layout(module: &Module<'_>) -> Option<(Item, Use)> {
 }
 
 /// The feature that lets a stage write to memory, if it takes one.
-fn store_feature(stage: ExecutionModel) -> Option<Item> {
+fn store_feature(stage: ExecutionModel) -> Option<Needed> {
     use ExecutionModel as Stage;
     match stage {
         Stage::Fragment => feature("fragmentStoresAndAtomics"),
@@ -97,7 +97,7 @@ fn store_feature(stage: ExecutionModel) -> Option<Item> {
 }
 
 /// Every device has subgroup operations in compute shaders, and lists the other stages that do.
-fn subgroups_in(stage: ExecutionModel) -> Option<Item> {
+fn subgroups_in(stage: ExecutionModel) -> Option<Needed> {
     const fn flag(value: &'static str) -> Enable {
         Enable::Property {
             member: "subgroupSupportedStages",
@@ -105,7 +105,7 @@ fn subgroups_in(stage: ExecutionModel) -> Option<Item> {
             requires: &[Enable::Version(Version::V1_1)],
         }
     }
-    Some(Item::Feature(match stage {
+    Some(Needed::Feature(match stage {
         ExecutionModel::Vertex => &const { flag("VK_SHADER_STAGE_VERTEX_BIT") },
         ExecutionModel::TessellationControl => {
             &const { flag("VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT") }
@@ -123,13 +123,13 @@ fn subgroups_in(stage: ExecutionModel) -> Option<Item> {
 
 /// A float control's capability is enabled by a property for any width, but its execution mode
 /// takes the property for the width that it names.
-fn float_control(inst: Inst<'_>) -> Option<Item> {
+fn float_control(inst: Inst<'_>) -> Option<Needed> {
     let mode = ExecutionMode(inst.get(2).filter(|_| inst.opcode() == Opcode::ExecutionMode)?);
     let &[capability] = mode.enumerant()?.availability.capabilities else { return None };
     let width = format!("Float{}", inst.get(3)?);
     let is_for_width =
         |it: &&Enable| matches!(it, Enable::Property { member, .. } if member.ends_with(&width));
-    Enable::for_capability(capability).iter().find(is_for_width).map(Item::Feature)
+    Enable::for_capability(capability).iter().find(is_for_width).map(Needed::Feature)
 }
 
 /// Compilers leave out the capability for an index that is not constant, so its feature is named.
@@ -186,7 +186,8 @@ fn of_instruction(module: &Module<'_>, inst: Inst<'_>) -> Option<(String, String
         (_, Class::NonUniform) => {
             let value = scalar(module, module.scalar_of(module.type_of(*inst.words().last()?)));
             let result = scalar(module, module.scalar_of(inst.word(1)));
-            let is_extended = |s: &Scalar| !matches!(s, Scalar::Int(32) | Scalar::Float(32 | 64));
+            let is_extended =
+                |s: &NumberType| !matches!(s, NumberType::Int(32) | NumberType::Float(32 | 64));
             let extended = result.or(value).filter(is_extended)?;
             plain(
                 "shaderSubgroupExtendedTypes",
@@ -202,8 +203,8 @@ fn of_instruction(module: &Module<'_>, inst: Inst<'_>) -> Option<(String, String
                 _ => "Atomics",
             };
             let value = match scalar {
-                Scalar::Int(64) => "Int64".to_owned(),
-                Scalar::Float(width) => format!("Float{width}"),
+                NumberType::Int(64) => "Int64".to_owned(),
+                NumberType::Float(width) => format!("Float{width}"),
                 _ => return None,
             };
             let name = format!("shader{}{value}{operation}", memory_kind(module, pointer)?);

@@ -7,22 +7,25 @@ use spirelet_grammar::{ExecutionMode as Mode, ExecutionModel as Stage, Opcode};
 use spirelet_reflect::{DescriptorKind as Kind, EntryPoint, Reflection, StageVariable};
 use spirelet_words::Module;
 
-use crate::item::Use;
+use crate::item::FirstUse;
 
 /// The most that is asked of each limit so far, and where.
 #[derive(Default)]
-struct Demands(BTreeMap<String, (u64, Use)>);
+struct Demands(BTreeMap<String, (u64, FirstUse)>);
 
 impl Demands {
     fn ask(&mut self, limit: &str, value: u64, offset: usize, cause: impl std::fmt::Display) {
         if value > self.0.get(limit).map_or(0, |old| old.0) {
-            self.0.insert(limit.to_owned(), (value, Use { offset, cause: cause.to_string() }));
+            self.0.insert(limit.to_owned(), (value, FirstUse { offset, cause: cause.to_string() }));
         }
     }
 }
 
 /// The most that the module asks of each limit, and where.
-pub(crate) fn demands(module: &Module<'_>, interface: &Reflection) -> BTreeMap<String, (u64, Use)> {
+pub(crate) fn demands(
+    module: &Module<'_>,
+    interface: &Reflection,
+) -> BTreeMap<String, (u64, FirstUse)> {
     let mut demands = Demands::default();
     for entry in &interface.entry_points {
         workgroups(entry, &mut demands);

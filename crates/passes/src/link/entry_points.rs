@@ -1,12 +1,13 @@
 //! Keeping each entry point's name, workgroup size and interface right in a linked module.
 
-use hashbrown::{HashMap, HashSet};
-use spirelet_dialect::{op, types};
-use spirelet_grammar::{ExecutionMode, ExecutionModel, OperandKind, StorageClass, Version};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpState, Result};
+use hashbrown::HashSet;
+use spirelet_dialect::interface::Interfaces;
+use spirelet_dialect::op;
+use spirelet_grammar::{ExecutionMode, ExecutionModel, OperandKind, Version};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, OpState, Result, SymbolTable};
 
 use super::Linker;
-use crate::symbols::{References, children, extend_interface, without_number};
+use crate::symbols::{children, extend_interface, without_number};
 
 impl Linker<'_> {
     /// Spells out each name that the function's symbol no longer gives, and renames clashes.
@@ -105,30 +106,14 @@ impl Linker<'_> {
     /// Lists the variables that an entry point now reaches through other inputs' functions, and
     /// those that a later version of SPIR-V wants listed.
     pub(super) fn complete_interfaces(&mut self) {
-        let lists_all =
-            self.requirements(self.module).is_some_and(|it| it.version >= Version::V1_4);
-        let symbols: HashMap<Ident, Op> = self.symbols().collect();
-        let mut uses = HashMap::new();
+        let version = self.requirements(self.module).map_or(Version::V1_0, |it| it.version);
+        let (symbols, mut interfaces) =
+            (SymbolTable::new(self.ir, self.module), Interfaces::default());
         for entry in self.ops_of_kind(op::EntryPoint) {
-            let mut reached = Vec::from_iter(function_of(self.ir, entry));
-            let (mut seen, mut listed) = (HashSet::new(), Vec::new());
-            while let Some(name) = reached.pop() {
-                let Some(&op) = symbols.get(&name).filter(|_| seen.insert(name)) else { continue };
-                let class = variable_class(self.ir, op);
-                if class.is_some_and(|it| {
-                    lists_all || it == StorageClass::Input || it == StorageClass::Output
-                }) {
-                    listed.push(name);
-                }
-                if class.is_some() || self.ir.kind(op) == op::mlir::Func {
-                    reached.extend(
-                        &*uses
-                            .entry(op)
-                            .or_insert_with(|| References::default().search(self.ir, op)),
-                    );
-                }
+            if let Some(function) = function_of(self.ir, entry).and_then(|name| symbols.get(name)) {
+                let used = interfaces.of(self.ir, &symbols, function, version);
+                extend_interface(self.ir, entry, used);
             }
-            extend_interface(self.ir, entry, listed);
         }
     }
 }
@@ -145,13 +130,4 @@ fn has_workgroups(ir: &Ir, entry: Op) -> bool {
     [Model::GLCompute, Model::TaskNV, Model::MeshNV, Model::TaskEXT, Model::MeshEXT]
         .iter()
         .any(|it| Some(it.0) == model)
-}
-
-fn variable_class(ir: &Ir, op: Op) -> Option<StorageClass> {
-    let ty = match ir.kind(op) {
-        op::mlir::GlobalVariable => ir.attr(op, "type"),
-        op::UntypedVariableKHR => ir.attr(op, "result_type"),
-        _ => None,
-    };
-    types::storage_class(ir, ir.as_type(ty?)?)
 }

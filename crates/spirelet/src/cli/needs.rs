@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use spirelet_environment::Target;
 use spirelet_grammar::vulkan::Enable;
-use spirelet_needs::{Entry, Item, Needs, Status, Use};
+use spirelet_needs::{FirstUse, Needed, Needs, NeedsEntry, Status};
 
 use super::inspect::{Binary, Inputs};
 use super::spec::SpecArg;
@@ -45,7 +45,7 @@ pub struct Arguments {
 }
 
 /// What one file's analysis has to show.
-struct Report {
+struct NeedsReport {
     text: String,
     json: Value,
     lacking: Option<Error>,
@@ -92,7 +92,11 @@ fn trim(arguments: &Arguments, target: Option<&Target>) -> Outcome {
     )
 }
 
-fn report(binary: &Binary, module: &spirelet_words::Module<'_>, target: Option<&Target>) -> Report {
+fn report(
+    binary: &Binary,
+    module: &spirelet_words::Module<'_>,
+    target: Option<&Target>,
+) -> NeedsReport {
     let needs = Needs::of(module);
     let refused = target.and_then(|target| refusal(binary, &needs, target));
     let verdict =
@@ -109,7 +113,7 @@ fn report(binary: &Binary, module: &spirelet_words::Module<'_>, target: Option<&
             _ => format!("The target {target} can run it.\n"),
         };
     }
-    Report { text, json, lacking }
+    NeedsReport { text, json, lacking }
 }
 
 /// One error for each thing that `target` lacks.
@@ -119,19 +123,19 @@ fn refusal(binary: &Binary, needs: &Needs, target: &Target) -> Option<Error> {
     (!problems.is_empty()).then(|| binary.error(problems))
 }
 
-fn label(item: &Item) -> String {
+fn label(item: &Needed) -> String {
     item.to_string().trim_start_matches("the ").to_owned()
 }
 
 fn text(binary: &Binary, needs: &Needs) -> String {
-    let row = |entry: &Entry| {
+    let row = |entry: &NeedsEntry| {
         let first_use = match (&entry.first_use, &entry.item) {
             (Some(at), _) => format!("{}{}", place(binary.locate(at.offset)), at.cause),
-            (None, &Item::Version(version)) if needs.min_version < version => {
+            (None, &Needed::Version(version)) if needs.min_version < version => {
                 format!("the header; the code needs only {}", needs.min_version)
             }
-            (None, Item::Version(_)) => "the header".to_owned(),
-            (None, &Item::Capability(capability)) => needs
+            (None, Needed::Version(_)) => "the header".to_owned(),
+            (None, &Needed::Capability(capability)) => needs
                 .implied_by(capability)
                 .map(|it| format!("implied by {it}"))
                 .unwrap_or_default(),
@@ -139,7 +143,7 @@ fn text(binary: &Binary, needs: &Needs) -> String {
         };
         [label(&entry.item), first_use, entry.item.vulkan_text().unwrap_or_else(|| "-".into())]
     };
-    let is_undeclared = |entry: &Entry| matches!(entry.item, Item::Undeclared(_));
+    let is_undeclared = |entry: &NeedsEntry| matches!(entry.item, Needed::Undeclared(_));
     let sections = [
         ("Needs", Status::Used, false),
         ("Needs but does not declare", Status::Used, true),
@@ -174,7 +178,7 @@ fn place(location: Option<Location>) -> String {
 }
 
 fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
-    let describe = |entry: &Entry| {
+    let describe = |entry: &NeedsEntry| {
         let (kind, name) = kind_and_name(&entry.item);
         let status = match entry.status {
             Status::Used => "used",
@@ -188,13 +192,13 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
             "first_use": entry.first_use.as_ref().map(|at| use_json(binary, at)),
             "vulkan": Vec::from_iter(entry.item.vulkan().iter().map(enable_json)),
         });
-        if let Item::Undeclared(requirement) = entry.item {
+        if let Needed::Undeclared(requirement) = entry.item {
             object["any_of"] =
-                Value::from_iter(Item::answering(requirement).iter().map(answer_json));
+                Value::from_iter(Needed::answering(requirement).iter().map(answer_json));
         }
         object
     };
-    let describe_lacking = |target, entry: &Entry| {
+    let describe_lacking = |target, entry: &NeedsEntry| {
         let mut object = describe(entry);
         object["message"] = entry.refusal(target).into();
         object
@@ -205,7 +209,7 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
         )
     };
     let limits = needs.limits.iter().filter_map(|entry| match entry.item {
-        Item::Limit(ref limit, value) => Some((limit.clone(), Value::from(value))),
+        Needed::Limit(ref limit, value) => Some((limit.clone(), Value::from(value))),
         _ => None,
     });
     json!({
@@ -222,25 +226,25 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
     })
 }
 
-fn kind_and_name(item: &Item) -> (&'static str, String) {
+fn kind_and_name(item: &Needed) -> (&'static str, String) {
     match item {
-        Item::Version(version) => ("version", version.to_string()),
-        Item::Capability(capability) => ("capability", capability.to_string()),
-        Item::Extension(extension) => ("extension", extension.to_string()),
-        Item::UnknownExtension(name) => ("extension", name.clone()),
-        Item::Feature(feature) => ("feature", feature.to_string()),
-        Item::RelaxedLayout => ("feature", "relaxedBlockLayout".to_owned()),
-        Item::Undeclared(_) => ("undeclared", label(item)),
-        Item::Limit(limit, _) => ("limit", limit.clone()),
+        Needed::Version(version) => ("version", version.to_string()),
+        Needed::Capability(capability) => ("capability", capability.to_string()),
+        Needed::Extension(extension) => ("extension", extension.to_string()),
+        Needed::UnknownExtension(name) => ("extension", name.clone()),
+        Needed::Feature(feature) => ("feature", feature.to_string()),
+        Needed::RelaxedLayout => ("feature", "relaxedBlockLayout".to_owned()),
+        Needed::Undeclared(_) => ("undeclared", label(item)),
+        Needed::Limit(limit, _) => ("limit", limit.clone()),
     }
 }
 
-fn answer_json(item: &Item) -> Value {
+fn answer_json(item: &Needed) -> Value {
     let (kind, name) = kind_and_name(item);
     json!({ "kind": kind, "name": name })
 }
 
-fn use_json(binary: &Binary, at: &Use) -> Value {
+fn use_json(binary: &Binary, at: &FirstUse) -> Value {
     let cause = &at.cause;
     match binary.locate(at.offset) {
         Some(Location::Text { line, column }) => {

@@ -3,11 +3,11 @@
 use spirelet_grammar::Opcode;
 use spirelet_words::{Id, Inst, Insts, Kind, Module};
 
-use super::plan::Plan;
+use super::plan::OperandPlan;
 
-/// What the rules for a kind of instruction look at, besides the operands that its [`Plan`] names.
+/// What the rules for a kind of instruction look at, besides the operands that its [`OperandPlan`] names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reads {
+pub(super) enum LooksAt {
     Nothing,
     ResultType,
     More,
@@ -15,7 +15,7 @@ pub(super) enum Reads {
 
 const TYPED_ENTRIES: usize = 64;
 
-pub(super) struct Filter {
+pub(super) struct Sieve {
     /// For each kind, 0 until the first is scanned, and then a length that any with a new need
     /// exceeds. That is at least 1: a lone opcode has only the needs that the grammar states.
     quiet_lengths: [u8; Kind::COUNT],
@@ -23,7 +23,7 @@ pub(super) struct Filter {
     quiet_typed: [[Id; 2]; TYPED_ENTRIES],
 }
 
-impl Default for Filter {
+impl Default for Sieve {
     fn default() -> Self {
         Self { quiet_lengths: [0; Kind::COUNT], quiet_typed: [[0; 2]; TYPED_ENTRIES] }
     }
@@ -36,7 +36,7 @@ fn typed(inst: Inst<'_>) -> ([Id; 2], usize) {
     ([head, ty], head.wrapping_add(ty.wrapping_mul(5)) as usize % TYPED_ENTRIES)
 }
 
-impl Filter {
+impl Sieve {
     /// The next instruction that may need something new.
     #[inline]
     pub(super) fn next<'a>(&self, module: &Module<'a>, insts: &mut Insts<'a>) -> Option<Inst<'a>> {
@@ -60,10 +60,10 @@ impl Filter {
 
     /// Notes that `inst` has been scanned.
     #[inline]
-    pub(super) fn learn(&mut self, kind: Kind, plan: Plan, inst: Inst<'_>, reads: Reads) {
+    pub(super) fn learn(&mut self, kind: Kind, plan: OperandPlan, inst: Inst<'_>, reads: LooksAt) {
         self.quiet_lengths[kind.index()] =
-            if reads == Reads::Nothing { plan.plain_words } else { 1 };
-        if reads == Reads::ResultType && !plan.has_operands(inst) {
+            if reads == LooksAt::Nothing { plan.plain_words } else { 1 };
+        if reads == LooksAt::ResultType && !plan.has_operands(inst) {
             let (entry, place) = typed(inst);
             self.quiet_typed[place] = entry;
         }
