@@ -58,9 +58,7 @@ fn update_vce(ir: &mut Ir, module: Op) -> Result<()> {
                 .map(|(index, why)| ir.error(ops[index], format_args!("does not fit: {why}")));
             Error::all(errors).map(|()| env.vce)
         })?;
-    let order =
-        Vec::from_iter(mentions.iter().map(|it| it.1).chain(needs.iter().map(|it| it.requirement)));
-    let triple = written_like_mlir(ir, chosen, target.allowed(), &order).to_attr(ir);
+    let triple = written_like_mlir(ir, chosen, target.allowed(), &mentions).to_attr(ir);
     ir.set_attr(module, "vce_triple", triple);
     Ok(())
 }
@@ -122,9 +120,14 @@ fn needs(
     needs
 }
 
-fn written_like_mlir(ir: &mut Ir, chosen: Vce, allowed: &Vce, order: &[Requirement]) -> VceTriple {
+fn written_like_mlir(
+    ir: &mut Ir,
+    chosen: Vce,
+    allowed: &Vce,
+    mentions: &[(Op, Requirement)],
+) -> VceTriple {
     let (mut capabilities, mut extensions) = (Vec::new(), Vec::new());
-    for &requirement in order {
+    for &(_, requirement) in mentions {
         match requirement {
             Requirement::Capability(any) => {
                 let answers = any.iter().copied().filter(|&it| chosen.capabilities.contains(it));

@@ -118,7 +118,7 @@ impl<'a> LocationWalk<'a> {
         }
         match module.ty(ty) {
             _ if self.budget == 0 => {}
-            Type::Struct { members } => {
+            Type::Struct { members } if !members.is_empty() => {
                 for (index, &member) in (0..).zip(members) {
                     let name = match (&around.name, module.given_member_name(ty, index)) {
                         (Some(outer), own) => {
@@ -154,6 +154,7 @@ impl<'a> LocationWalk<'a> {
         let element = module.without_arrays(ty);
         let (vector, columns) = match module.ty(element) {
             Type::Matrix { column, count } => (column, count),
+            Type::Struct { .. } => (element, 0),
             _ => (element, 1),
         };
         let (scalar, count) = match module.ty(vector) {

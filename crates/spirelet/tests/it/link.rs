@@ -141,3 +141,23 @@ fn errors_name_the_inputs() {
     let error = link_text(&[], &[SHADER, "spirv.module"]).error();
     assert!(error.starts_with("b:1:"), "{error}");
 }
+
+#[test]
+fn a_pointer_type_is_the_same_whether_or_not_a_module_steps_along_it() {
+    let module = |linkage: &str, body: &str| {
+        format!(
+            r#"!p = !spirv.ptr<f64, PhysicalStorageBuffer>
+            spirv.module PhysicalStorageBuffer64 GLSL450 {{
+              spirv.func @next(%p: !p, %n: i32) -> !p "None" attributes {{linkage_attributes =
+                #spirv.linkage_attributes<linkage_name = "next", linkage_type = <{linkage}>>}} {body}
+            }}"#
+        )
+    };
+    let step = r#"{ %q = "spirv.PtrAccessChain"(%p, %n) : (!p, i32) -> !p
+      spirv.ReturnValue %q : !p }"#;
+    let (import, export) = (module("Import", ""), module("Export", step));
+    for inputs in [[&*import, &export], [&export, &import]] {
+        let text = link_text(&[], &inputs).text();
+        assert_eq!(text.matches("spirv.func").count(), 1, "{text}");
+    }
+}

@@ -27,6 +27,8 @@ mod layout;
 
 mod needs;
 
+mod reflect;
+
 mod lowering;
 
 mod kernels;

@@ -96,7 +96,120 @@ fn a_mesh_shader_asks_nothing_of_the_compute_limits() {
     let mesh = include_str!("../files/targets/mesh.mlir");
     let report: Value =
         serde_json::from_slice(&spirelet(["needs", "--json"], mesh).bytes()).unwrap();
-    assert_eq!(report["limits"], json!({}));
+    let names = Vec::from_iter(report["limits"].as_object().unwrap().keys());
+    assert!(!names.is_empty() && names.iter().all(|it| it.starts_with("maxMesh")), "{names:?}");
+}
+
+#[test]
+fn trim_removes_variable_pointers_only_where_none_varies() {
+    let chosen = r#"spirv.func @pick(%c: i1, %a: !spirv.ptr<f32, Workgroup>) "None" {
+      %p = spirv.Select %c, %a, %a : i1, !spirv.ptr<f32, Workgroup>
+      spirv.Return
+    }"#;
+    let of = |code| trimmed(&shader("Shader, VariablePointers", "SPV_KHR_variable_pointers", code));
+    assert_eq!(of(""), ["Shader"]);
+    assert!(of(chosen).contains(&"VariablePointers".to_owned()));
+}
+
+/// Runs `command` on a shader for a Vulkan 1.2 device with these properties, and gives its errors.
+fn verdict(command: &str, properties: &Value, stage: &str, globals: &str, code: &str) -> String {
+    let profile = json!({
+        "capabilities": { "all": { "properties": { "VkPhysicalDeviceVulkan12Properties": properties } } },
+        "profiles": { "small": { "api-version": "1.2.0", "capabilities": ["all"] } },
+    });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, profile.to_string()).unwrap();
+    let mode = if stage == "Fragment" { r#""OriginUpperLeft""# } else { r#""LocalSize", 1, 1, 1"# };
+    let text = format!(
+        r#"spirv.module Logical GLSL450 {{
+          {globals}
+          spirv.func @main() "None" {{ {code}
+            spirv.Return }}
+          spirv.EntryPoint "{stage}" @main
+          spirv.ExecutionMode @main {mode}
+        }}"#
+    );
+    let ran = spirelet([command, "--target", file.path().to_str().unwrap()], text);
+    assert_eq!(ran.status, Some(i32::from(!ran.stderr.is_empty())));
+    ran.stderr
+}
+
+#[test]
+fn every_command_holds_a_shader_to_the_limits_of_a_device() {
+    let block = "!spirv.struct<(f32 [0]), Block>";
+    let cases = [
+        ("", "!spirv.array<N x f32>", "Workgroup", 4096, "maxComputeSharedMemorySize"),
+        (
+            "",
+            "!spirv.struct<(!spirv.array<N x f32, stride=4> [0]), Block>",
+            "PushConstant",
+            32,
+            "maxPushConstantsSize",
+        ),
+        (
+            "bind(0, 0)",
+            &format!("!spirv.array<N x {block}>"),
+            "StorageBuffer",
+            4,
+            "maxPerStageDescriptorStorageBuffers",
+        ),
+    ];
+    for command in ["needs", "check", "export"] {
+        for (notes, ty, class, most, limit) in cases {
+            let with = |count: u32| {
+                let ty = ty.replace('N', &count.to_string());
+                let pointer = format!("!spirv.ptr<{ty}, {class}>");
+                let code = format!(
+                    "%p = spirv.mlir.addressof @v : {pointer}\n%q = \"spirv.CopyObject\"(%p) : ({pointer}) -> {pointer}"
+                );
+                verdict(
+                    command,
+                    &json!({}),
+                    "GLCompute",
+                    &format!("spirv.GlobalVariable @v {notes} : {pointer}"),
+                    &code,
+                )
+            };
+            assert_eq!(with(most), "");
+            assert!(with(most + 1).contains(limit), "{command} {limit}");
+        }
+    }
+}
+
+#[test]
+fn a_float_control_takes_the_property_for_its_width() {
+    let with = |width| {
+        let mode = format!(r#"spirv.ExecutionMode @main "RoundingModeRTZ", {width}"#);
+        verdict("needs", &json!({ "shaderRoundingModeRTZFloat64": true }), "GLCompute", &mode, "")
+    };
+    assert_eq!(with(64), "");
+    assert!(with(32).contains("shaderRoundingModeRTZFloat32"));
+}
+
+#[test]
+fn subgroup_operations_take_a_stage_that_has_them() {
+    let with = |stages: Value| {
+        let code = "%first = spirv.GroupNonUniformElect <Subgroup> : i1";
+        verdict("needs", &json!({ "subgroupSupportedStages": stages }), "Fragment", "", code)
+    };
+    assert_eq!(with(json!(["VK_SHADER_STAGE_ALL_GRAPHICS"])), "");
+    assert!(with(json!(["VK_SHADER_STAGE_COMPUTE_BIT"])).contains("subgroupSupportedStages"));
+}
+
+#[test]
+fn no_device_can_run_an_invalid_module() {
+    let unbound = "!spirv.ptr<!spirv.struct<(f32 [0]), Block>, Uniform>";
+    let code = format!(
+        "%p = spirv.mlir.addressof @v : {unbound}\n%q = \"spirv.CopyObject\"(%p) : ({unbound}) -> {unbound}"
+    );
+    let error = verdict(
+        "needs",
+        &json!({}),
+        "GLCompute",
+        &format!("spirv.GlobalVariable @v : {unbound}"),
+        &code,
+    );
+    assert!(error.contains("DescriptorSet") || error.contains("Binding"), "{error}");
 }
 
 #[test]

@@ -6,4 +6,7 @@ spirv.module Logical GLSL450 {
   }
   spirv.EntryPoint "MeshEXT" @main
   spirv.ExecutionMode @main "LocalSize", 32, 1, 1
+  spirv.ExecutionMode @main "OutputPoints"
+  spirv.ExecutionMode @main "OutputVertices", 3
+  spirv.ExecutionMode @main "OutputPrimitivesEXT", 3
 }
