@@ -26,7 +26,7 @@ mod verify;
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attrs::{AttrData, Location};
 pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits};
-pub use dominance::DominatorTree;
+pub use dominance::BlockDominators;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};

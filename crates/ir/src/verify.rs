@@ -4,7 +4,7 @@
 //! regions, its symbols, and last of all dominance.
 
 use crate::{
-    Attr, Block, DialectId, DominatorTree, Error, Ir, Op, Region, Result, SymbolTables, Traits,
+    Attr, Block, BlockDominators, DialectId, Error, Ir, Op, Region, Result, SymbolTables, Traits,
     Value, deeper,
 };
 
@@ -252,7 +252,7 @@ impl<'a> Scopes<'a> {
     }
 
     fn flow(&mut self, region: Region) -> Result<()> {
-        let tree = DominatorTree::new(self.ir, region);
+        let tree = BlockDominators::compute(self.ir, region);
         let order = tree.preorder();
         // The dominators of the current block, each with the number of values that it leaves.
         let mut path: Vec<(Block, usize)> = Vec::new();

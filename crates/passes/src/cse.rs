@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 use spirelet_dialect::op;
-use spirelet_ir::{Block, Dict, DominatorTree, Ir, Op, OpKind, Region, Traits, Type, Value};
+use spirelet_ir::{Block, BlockDominators, Dict, Ir, Op, OpKind, Region, Traits, Type, Value};
 
 use crate::Pass;
 use crate::effects::is_removable;
@@ -17,7 +17,7 @@ pub(crate) const PASS: Pass =
 
 /// Removes the common subexpressions inside `root`, and the ops that nothing uses.
 pub fn cse(ir: &mut Ir, root: Op) {
-    Search { ir, effects: 0 }.regions(root, &mut Scope::default());
+    Eliminator { ir, effects: 0 }.regions(root, &mut Available::default());
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -32,12 +32,12 @@ struct Expression {
 
 /// The expressions that dominate the current op.
 #[derive(Default)]
-struct Scope {
+struct Available {
     known: HashMap<Expression, Op>,
     order: Vec<Expression>,
 }
 
-impl Scope {
+impl Available {
     fn leave(&mut self, mark: usize) {
         for expression in self.order.drain(mark..) {
             self.known.remove(&expression);
@@ -45,15 +45,15 @@ impl Scope {
     }
 }
 
-struct Search<'a> {
+struct Eliminator<'a> {
     ir: &'a mut Ir,
     /// Counts the side effects and block boundaries passed so far.
     effects: usize,
 }
 
-impl Search<'_> {
-    fn regions(&mut self, owner: Op, scope: &mut Scope) {
-        let mut own = self.ir.has_trait(owner, Traits::ISOLATED).then(Scope::default);
+impl Eliminator<'_> {
+    fn regions(&mut self, owner: Op, scope: &mut Available) {
+        let mut own = self.ir.has_trait(owner, Traits::ISOLATED).then(Available::default);
         let scope = own.as_mut().unwrap_or(scope);
         for region in self.ir.regions(owner).to_vec() {
             let mark = scope.order.len();
@@ -66,8 +66,8 @@ impl Search<'_> {
         self.effects += 1;
     }
 
-    fn dominator_tree(&mut self, region: Region, scope: &mut Scope) {
-        let tree = DominatorTree::new(self.ir, region);
+    fn dominator_tree(&mut self, region: Region, scope: &mut Available) {
+        let tree = BlockDominators::compute(self.ir, region);
         let mut ends = HashMap::new();
         for block in tree.preorder() {
             if let Some(&mark) = tree.parent(block).and_then(|parent| ends.get(&parent)) {
@@ -78,7 +78,7 @@ impl Search<'_> {
         }
     }
 
-    fn block(&mut self, block: Block, scope: &mut Scope) {
+    fn block(&mut self, block: Block, scope: &mut Available) {
         self.effects += 1;
         let mut next = self.ir.first_op(block);
         while let Some(op) = next {
@@ -97,7 +97,7 @@ impl Search<'_> {
         }
     }
 
-    fn unify(&mut self, op: Op, scope: &mut Scope) {
+    fn unify(&mut self, op: Op, scope: &mut Available) {
         match scope.known.entry(self.expression(op)) {
             Entry::Occupied(first) => {
                 for (old, new) in self.ir.results(op).zip(self.ir.results(*first.get())) {

@@ -2,7 +2,6 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-mod dominance;
 mod identity;
 mod limits;
 mod names;

@@ -8,14 +8,14 @@ use super::Rewriter;
 
 /// The constants met so far in one walk.
 #[derive(Default)]
-pub(super) struct Constants {
+pub(super) struct HoistedConstants {
     by_value: HashMap<(Block, OpKind, Dict, Type), Op>,
     hoisted: HashSet<Op>,
     /// The block that takes the constants of each block.
     homes: HashMap<Block, Block>,
 }
 
-impl Constants {
+impl HoistedConstants {
     /// Hoists a constant, or replaces it with an equal one. Says whether `op` is still there.
     pub fn keep(&mut self, rewriter: &mut Rewriter<'_>, op: Op) -> bool {
         let ir = &mut *rewriter.ir;

@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 use spirelet_ir::{Attr, Block, Builder, DialectId, Ir, Op, OpKind, Traits, Value};
 
-use super::constants::Constants;
+use super::constants::HoistedConstants;
 use super::{Fold, Folded, Materialize, Pattern, Rewriter, Rules, blocks, dead_code, merge_blocks};
 use crate::effects;
 
@@ -117,7 +117,7 @@ impl Driver {
     fn queue_all(&self, rewriter: &mut Rewriter<'_>, root: Op) {
         rewriter.notice_new_ops();
         rewriter.worklist.clear();
-        let mut constants = Constants::default();
+        let mut constants = HoistedConstants::default();
         for op in Vec::from_iter(rewriter.walk(root).skip(1)) {
             if constants.keep(rewriter, op) {
                 rewriter.worklist.push(op);

@@ -25,7 +25,7 @@ pub(super) fn merge_blocks(rewriter: &mut Rewriter<'_>, root: Op) -> bool {
 
 /// One item of a block's description, which is equal for blocks that can merge.
 #[derive(PartialEq, Eq, Hash)]
-enum Part {
+enum SketchItem {
     Op(OpKind, Dict),
     Defines(Type),
     UsesOwn(usize),
@@ -34,8 +34,8 @@ enum Part {
 }
 
 #[derive(Default)]
-struct Shape {
-    parts: Vec<Part>,
+struct BlockSketch {
+    parts: Vec<SketchItem>,
     /// Each operand that comes from outside the block: its op, its number and its value.
     outer: Vec<(Op, usize, Value)>,
 }
@@ -79,7 +79,7 @@ impl<'a, 'ir> Merger<'a, 'ir> {
     }
 
     /// The description of a block that can merge.
-    fn shape(&mut self, block: Block) -> Option<Shape> {
+    fn shape(&mut self, block: Block) -> Option<BlockSketch> {
         let is_known = |&(branch, _): &(Op, usize)| {
             self.rewriter.kind(branch).dialect != DialectId::Unregistered
         };
@@ -96,9 +96,11 @@ impl<'a, 'ir> Merger<'a, 'ir> {
     fn merge(&mut self, cluster: &[Block]) -> Option<Vec<Block>> {
         cluster.get(1)?;
         // An earlier merge may have changed their edges since they were grouped.
-        let shapes: Vec<Shape> = cluster.iter().map(|&it| self.shape(it)).collect::<Option<_>>()?;
+        let shapes: Vec<BlockSketch> =
+            cluster.iter().map(|&it| self.shape(it)).collect::<Option<_>>()?;
         let (leader, first) = (cluster[0], &shapes[0]);
-        let is_own_target = |part: &Part| matches!(part, Part::Edge(to) if cluster.contains(to));
+        let is_own_target =
+            |part: &SketchItem| matches!(part, SketchItem::Edge(to) if cluster.contains(to));
         if shapes.iter().any(|it| it.parts != first.parts) || first.parts.iter().any(is_own_target)
         {
             return None;
@@ -142,24 +144,24 @@ impl<'a, 'ir> Merger<'a, 'ir> {
 }
 
 /// The shape of a block without regions, and the number of each value that it defines.
-fn describe(ir: &Ir, block: Block) -> Option<(Shape, HashMap<Value, usize>)> {
-    let mut shape = Shape::default();
+fn describe(ir: &Ir, block: Block) -> Option<(BlockSketch, HashMap<Value, usize>)> {
+    let mut shape = BlockSketch::default();
     let mut own: HashMap<Value, usize> = ir.arguments(block).iter().copied().zip(0..).collect();
-    shape.parts.extend(ir.types_of(ir.arguments(block)).map(Part::Defines));
+    shape.parts.extend(ir.types_of(ir.arguments(block)).map(SketchItem::Defines));
     for op in ir.ops(block) {
         ir.regions(op).is_empty().then_some(())?;
-        shape.parts.push(Part::Op(ir.kind(op), ir.attrs(op)));
+        shape.parts.push(SketchItem::Op(ir.kind(op), ir.attrs(op)));
         for (number, &operand) in ir.operands(op).iter().enumerate() {
             shape.parts.push(own.get(&operand).map_or_else(
                 || {
                     shape.outer.push((op, number, operand));
-                    Part::UsesOuter(ir.type_of(operand))
+                    SketchItem::UsesOuter(ir.type_of(operand))
                 },
-                |&position| Part::UsesOwn(position),
+                |&position| SketchItem::UsesOwn(position),
             ));
         }
-        shape.parts.extend(ir.successors(op).map(Part::Edge));
-        shape.parts.extend(ir.result_types(op).map(Part::Defines));
+        shape.parts.extend(ir.successors(op).map(SketchItem::Edge));
+        shape.parts.extend(ir.result_types(op).map(SketchItem::Defines));
         own.extend(ir.results(op).zip(own.len()..));
     }
     Some((shape, own))

@@ -1,11 +1,8 @@
 //! `--symbol-dce`: private symbols that nothing live refers to are removed.
 
-use spirelet_dialect::attrs::ENTRY_POINT_ABI;
-use spirelet_dialect::op;
-use spirelet_grammar::StorageClass;
 use spirelet_ir::{Ir, Op, SymbolTable, Traits};
 
-use super::{References, children, is_private};
+use super::{References, children, is_hidden, is_program};
 use crate::Pass;
 
 pub(crate) const PASS: Pass =
@@ -20,8 +17,8 @@ pub(crate) const PASS: Pass =
 /// Removes the unused private symbols of the table `root`, and of the tables inside it.
 pub fn symbol_dce(ir: &mut Ir, root: Op) {
     for table in super::tables(ir, root) {
-        let is_program = children(ir, table).any(|op| ir.kind(op) == op::EntryPoint);
-        erase_unused(ir, table, |ir, op| is_private(ir, op) || (is_program && is_internal(ir, op)));
+        let in_program = is_program(ir, table);
+        erase_unused(ir, table, |ir, op| is_hidden(ir, op, in_program));
     }
 }
 
@@ -47,16 +44,4 @@ pub(crate) fn erase_unused(ir: &mut Ir, table: Op, may_go: impl Fn(&Ir, Op) -> b
             ir.erase(op);
         }
     }
-}
-
-/// Whether only code inside a SPIR-V module can reach the op: not a linker, and not the host.
-fn is_internal(ir: &Ir, op: Op) -> bool {
-    let class = || Some(ir.as_pointer_type(ir.as_type(ir.attr(op, "type")?)?)?.1);
-    let is_hidden = match ir.kind(op) {
-        op::mlir::Func => true,
-        op::mlir::GlobalVariable => class() == Some(StorageClass::Private),
-        _ => false,
-    };
-    is_hidden
-        && ["linkage_attributes", ENTRY_POINT_ABI].iter().all(|name| ir.attr(op, name).is_none())
 }

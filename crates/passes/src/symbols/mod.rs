@@ -5,6 +5,10 @@ mod references;
 mod translate;
 
 use hashbrown::{HashMap, HashSet};
+use spirelet_dialect::attrs::ENTRY_POINT_ABI;
+use spirelet_dialect::op;
+use spirelet_grammar::StorageClass;
+use spirelet_graph::{Graph, Node, postorder};
 use spirelet_ir::{Ident, Ir, Op, Traits};
 
 pub(crate) use references::References;
@@ -26,6 +30,24 @@ pub(crate) fn is_private(ir: &Ir, op: Op) -> bool {
     visibility.is_some_and(|it| ir.bytes(it) == b"private")
 }
 
+/// Whether a table is a SPIR-V module with entry points, which is used only through those.
+pub(crate) fn is_program(ir: &Ir, table: Op) -> bool {
+    children(ir, table).any(|op| ir.kind(op) == op::EntryPoint)
+}
+
+/// Whether only code in its own table can reach a symbol: not a linker, and not the host.
+pub(crate) fn is_hidden(ir: &Ir, op: Op, in_program: bool) -> bool {
+    let class = || Some(ir.as_pointer_type(ir.as_type(ir.attr(op, "type")?)?)?.1);
+    let is_internal = match ir.kind(op) {
+        op::mlir::Func => true,
+        op::mlir::GlobalVariable => class() == Some(StorageClass::Private),
+        _ => false,
+    };
+    let is_linked =
+        ["linkage_attributes", ENTRY_POINT_ABI].iter().any(|it| ir.attr(op, it).is_some());
+    is_private(ir, op) || (in_program && is_internal && !is_linked)
+}
+
 /// If `entry` has an interface, adds `variables` to it, and lists each variable only once.
 pub(crate) fn extend_interface(ir: &mut Ir, entry: Op, variables: impl IntoIterator<Item = Ident>) {
     let Some(listed) = ir.attr(entry, "interface").and_then(|it| ir.as_array(it)) else { return };
@@ -38,18 +60,10 @@ pub(crate) fn extend_interface(ir: &mut Ir, entry: Op, variables: impl IntoItera
 
 /// `ops` in an order where each comes after those that it uses, unless they use it in turn.
 pub(crate) fn users_last(ops: &[Op], mut uses: impl FnMut(Op) -> Vec<Op>) -> Vec<Op> {
-    let mut unseen: HashSet<Op> = ops.iter().copied().collect();
-    let mut order = Vec::new();
-    let mut pending = Vec::from_iter(ops.iter().rev().map(|&op| (op, false)));
-    while let Some((op, is_ready)) = pending.pop() {
-        if is_ready {
-            order.push(op);
-        } else if unseen.remove(&op) {
-            pending.push((op, true));
-            pending.extend(uses(op).into_iter().map(|used| (used, false)));
-        }
-    }
-    order
+    let nodes: HashMap<Op, Node> = ops.iter().copied().zip(0..).collect();
+    let edges = |&op: &Op| uses(op).into_iter().rev().filter_map(|used| nodes.get(&used).copied());
+    let graph: Graph = ops.iter().map(edges).collect();
+    postorder(&graph, graph.nodes()).into_iter().map(|node| ops[node as usize]).collect()
 }
 
 /// Hands out other names for symbols and structs. A final `.N` tells equal source names apart, and
