@@ -10,6 +10,7 @@ mod clamp;
 mod cse;
 mod decorate_layout;
 mod effects;
+mod flow;
 mod fold;
 mod inline;
 mod inserts;
@@ -26,10 +27,12 @@ mod webgpu;
 
 pub use casts::reconcile_casts;
 pub use cse::cse;
+pub use flow::FlowGraph;
 pub use inline::inline;
 pub use link::{LinkInput, LinkKind, Linked, link};
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
+pub use structure::{fixed_blocks, flatten_around};
 pub use symbols::dce::symbol_dce;
 
 /// The passes of this crate.

@@ -1,12 +1,9 @@
-//! Where ops stand in SPIR-V's structured control flow.
-//!
-//! A construct is a `spirv.mlir.selection` or `spirv.mlir.loop` region, or it is flat: a
-//! `spirv.SelectionMerge` or `spirv.LoopMerge` before the header's branch yields tokens, and a
-//! `spirv.mlir.label` that uses one marks the merge block or the continue target.
+//! The two ways to write a SPIR-V construct, as a region or flat with [markers](crate::flow), and the
+//! way from the first to the second.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use spirelet_dialect::op;
-use spirelet_ir::{Block, Ir, Op, OpKind, Region, Value};
+use spirelet_ir::{Block, Builder, Cursor, Ir, Op, OpKind, OpState, Region, Type};
 
 const MARKERS: [OpKind; 4] =
     [op::SelectionMerge, op::LoopMerge, op::mlir::Label, op::mlir::ContinueTarget];
@@ -16,101 +13,79 @@ pub(crate) fn has_marker(ir: &Ir, block: Block) -> bool {
     ir.ops(block).any(|op| MARKERS.contains(&ir.kind(op)))
 }
 
+/// How many blocks at the end of `region` have a fixed role: a merge block, and a continue block.
+pub fn fixed_blocks(ir: &Ir, region: Region) -> usize {
+    match ir.region_op(region).map(|owner| ir.kind(owner)) {
+        Some(op::mlir::Selection) => 1,
+        Some(op::mlir::Loop) => 2,
+        _ => 0,
+    }
+}
+
 /// Whether a construct needs the block, which must then stay even if nothing reaches it.
 pub(crate) fn is_structural(ir: &Ir, block: Block) -> bool {
-    let (Some(region), Some(owner)) = (ir.block_region(block), ir.block_op(block)) else {
-        return false;
-    };
-    let named = match ir.kind(owner) {
-        op::mlir::Selection => 1,
-        op::mlir::Loop => 2,
-        _ => 0,
-    };
-    ir.blocks(region).iter().rev().take(named).any(|&it| it == block) || has_marker(ir, block)
+    ir.block_region(block).is_some_and(|region| {
+        let mut fixed = ir.blocks(region).iter().rev().take(fixed_blocks(ir, region));
+        fixed.any(|&it| it == block) || has_marker(ir, block)
+    })
 }
 
-/// The constructs around an op.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Nesting {
-    /// How many there are. Any op's region counts as one.
-    pub depth: usize,
-    pub in_loop: bool,
-    /// Whether one is a continue construct, which only its loop's back edge or exit may leave.
-    pub in_continue: bool,
-}
-
-impl Nesting {
-    fn inside(self, kind: OpKind) -> Self {
-        let in_loop = self.in_loop || matches!(kind, op::mlir::Loop | op::LoopMerge);
-        Self { depth: self.depth + 1, in_loop, ..self }
-    }
-
-    fn continuing(self) -> Self {
-        Self { in_continue: true, ..self }
+/// Dissolves the selections between `region` and each of `ops` into flat constructs of `region`.
+/// No branch can leave a region, so this is what lets those ops be a `break` or a `continue`.
+pub fn flatten_around(ir: &mut Ir, region: Region, ops: &[Op]) {
+    let selections = ops.iter().flat_map(|&op| ir.ancestors(op).skip(1)).collect();
+    let blocks = ir.take_blocks(region);
+    let mut dissolver = Dissolver { ir, region, selections };
+    for block in blocks {
+        dissolver.append(block);
     }
 }
 
-/// Every op inside a function, with its nesting. The ops of a block are in order.
-pub(crate) fn nestings(ir: &Ir, function: Op) -> Vec<(Op, Nesting)> {
-    let mut walk = Walk { ir, found: Vec::new(), labels: HashMap::new() };
-    for &region in ir.regions(function) {
-        walk.region(region, Nesting::default(), None);
+struct Dissolver<'a> {
+    ir: &'a mut Ir,
+    region: Region,
+    selections: HashSet<Op>,
+}
+
+impl Dissolver<'_> {
+    /// Adds a block to the region, and returns the block in which its last op ends up.
+    fn append(&mut self, block: Block) -> Block {
+        self.ir.append_block(self.region, block);
+        self.pour(block, block)
     }
-    walk.found
-}
 
-struct Walk<'a> {
-    ir: &'a Ir,
-    found: Vec<(Op, Nesting)>,
-    /// The nesting that starts at the label of each token.
-    labels: HashMap<Value, Nesting>,
-}
-
-impl Walk<'_> {
-    /// A block starts as its predecessor ended: whatever leaves a construct goes to a label.
-    fn region(&mut self, region: Region, outer: Nesting, continue_block: Option<Block>) {
-        let blocks = self.ir.blocks(region);
-        let mut seen = HashSet::new();
-        let mut pending = Vec::from_iter(blocks.iter().rev().map(|&block| (block, outer)));
-        while let Some((block, start)) = pending.pop() {
-            if seen.insert(block) {
-                let start = if continue_block == Some(block) { start.continuing() } else { start };
-                let end = self.block(block, start);
-                let targets =
-                    self.ir.last_op(block).into_iter().flat_map(|it| self.ir.successors(it));
-                pending.extend(targets.map(|target| (target, end)));
+    /// Moves the ops of `source` to the end of `current`, going on in each merge block on the way.
+    fn pour(&mut self, source: Block, mut current: Block) -> Block {
+        for op in Vec::from_iter(self.ir.ops(source)) {
+            if self.selections.contains(&op) {
+                current = self.dissolve(op, current).unwrap_or(current);
+            } else {
+                self.ir.insert(op, Cursor::End(current));
             }
         }
+        current
     }
 
-    fn block(&mut self, block: Block, mut nesting: Nesting) -> Nesting {
-        let ir = self.ir;
-        // The whole header of a flat loop is in the loop, and may be its continue target too.
-        let heads_loop = ir.ops(block).any(|op| ir.kind(op) == op::LoopMerge);
-        for op in ir.ops(block) {
-            let here =
-                if heads_loop { nesting.inside(op::LoopMerge).continuing() } else { nesting };
-            self.found.push((op, here));
-            match (ir.kind(op), ir.operands(op)) {
-                (kind @ (op::SelectionMerge | op::LoopMerge), _) => {
-                    let starts = [nesting, nesting.inside(kind).continuing()];
-                    self.labels.extend(ir.results(op).zip(starts));
-                    nesting = nesting.inside(kind);
-                }
-                (op::mlir::Label, [token]) => nesting = *self.labels.get(token).unwrap_or(&nesting),
-                (op::mlir::ContinueTarget, _) => nesting = nesting.continuing(),
-                (kind, _) => {
-                    for &region in ir.regions(op) {
-                        let last_but_one = ir.blocks(region).iter().nth_back(1).copied();
-                        self.region(
-                            region,
-                            here.inside(kind),
-                            last_but_one.filter(|_| kind == op::mlir::Loop),
-                        );
-                    }
-                }
-            }
+    fn dissolve(&mut self, selection: Op, current: Block) -> Option<Block> {
+        let blocks = self.ir.take_blocks(*self.ir.regions(selection).first()?);
+        let [header, arms @ .., merge] = &blocks[..] else { return None };
+        let header = self.pour(*header, current);
+        let branch = self.ir.last_op(header)?;
+        if matches!(self.ir.kind(branch), op::BranchConditional | op::Switch) {
+            let control = self.ir.attr(selection, "selection_control");
+            let marker = OpState::new(op::SelectionMerge).attr("selection_control", control);
+            let token = Builder::before(self.ir, branch).value(marker, Type::NONE);
+            let label = OpState::new(op::mlir::Label).operands([token]);
+            Builder::new(self.ir, Cursor::Start(*merge)).add(label);
         }
-        nesting
+        for &arm in arms {
+            self.append(arm);
+        }
+        let end = self.append(*merge);
+        let exit = self.ir.last_op(end)?;
+        let yielded = self.ir.operands(exit).to_vec();
+        self.ir.erase(exit);
+        self.ir.replace_op(selection, &yielded);
+        Some(end)
     }
 }

@@ -1,12 +1,15 @@
 //! Deciding whether a function can be inlined at a call, and by which method.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_grammar::{FunctionParameterAttribute, OperandKind};
+use spirelet_graph::Constructs;
 use spirelet_ir::{Attr, DialectId, Ir, Op, Region, SpirvType, Traits, Type, limits};
 
+use super::handles::is_handle;
+use crate::FlowGraph;
 use crate::effects::is_decorated;
-use crate::structure::{Nesting, has_marker, nestings};
+use crate::structure::has_marker;
 
 /// What a parameter may be decorated with and lose nothing that changes a result.
 const HINTS: [&str; 7] = [
@@ -21,7 +24,7 @@ const HINTS: [&str; 7] = [
 
 /// How a body takes the place of a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Method {
+pub(super) enum Splicing {
     /// Its one block goes where the call was.
     Straight,
     /// The caller's block is split at the call, and each return branches to the second half.
@@ -32,38 +35,59 @@ pub(super) enum Method {
     OneTripLoop,
 }
 
-/// A place that may be a call.
-pub(super) struct Site {
+/// The constructs around an op. Any op's region counts as one.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings {
+    depth: usize,
+    in_loop: bool,
+    /// Whether one is a continue construct, which only its loop's back edge or exit may leave.
+    in_continue: bool,
+}
+
+/// The ops of a function in the order of the text, each with its surroundings.
+pub(super) fn surroundings(ir: &Ir, function: Op) -> Vec<(Op, Surroundings)> {
+    let flow = FlowGraph::compute(ir, function);
+    let constructs = Constructs::compute(&flow.successors, &flow.headings);
+    let mut found = HashMap::new();
+    for (node, run) in (0..).zip(&flow.runs) {
+        let around = if constructs.dominators().is_reachable(node) {
+            let nesting = constructs.at_end(node);
+            let (depth, in_loop) = (nesting.depth as usize, nesting.in_loop.is_some());
+            Surroundings { depth, in_loop, in_continue: nesting.continuing.is_some() }
+        } else {
+            // Code that never runs is in no construct, but it still cannot leave its regions.
+            let owners = run.first().into_iter().flat_map(|&op| ir.ancestors(op).skip(1));
+            let owners = Vec::from_iter(owners.take_while(|&op| op != function));
+            let in_loop = owners.iter().any(|&op| ir.kind(op) == op::mlir::Loop);
+            Surroundings { depth: owners.len(), in_loop, in_continue: in_loop }
+        };
+        let in_continue =
+            around.in_continue || flow.headings[node as usize].continue_target == Some(node);
+        found.extend(run.iter().map(|&op| (op, Surroundings { in_continue, ..around })));
+    }
+    ir.walk(function).filter_map(|op| Some((op, *found.get(&op)?))).collect()
+}
+
+/// An op that may be a call.
+pub(super) struct CallSite {
     pub call: Op,
-    nesting: Nesting,
-    /// Whether a `spirv.SampledImage` before it has a use after it. The two must share a block.
-    splits_sampled_image: bool,
+    nesting: Surroundings,
     is_in_plain_block: bool,
 }
 
-impl Site {
+impl CallSite {
     /// The calls among `ops`, last first.
-    pub fn all(ir: &Ir, ops: &[(Op, Nesting)]) -> Vec<Self> {
-        let is_sampled =
-            |&value: &_| ir.defining_op(value).is_some_and(|it| ir.kind(it) == op::SampledImage);
-        let (mut sites, mut awaited, mut plain) = (Vec::new(), HashSet::new(), HashMap::new());
-        for &(op, nesting) in ops.iter().rev() {
-            awaited.extend(ir.operands(op).iter().copied().filter(is_sampled));
-            if let Some(result) = ir.result(op) {
-                awaited.remove(&result);
-            }
-            if let Some(block) = ir.parent_block(op).filter(|_| ir.attr(op, "callee").is_some()) {
-                let is_in_plain_block = *plain.entry(block).or_insert_with(|| {
-                    let owner = ir.block_op(block).filter(|_| !has_marker(ir, block));
-                    owner.is_some_and(|it| {
-                        super::is_function(ir, it) || ir.name(it) == "scf.execute_region"
-                    })
-                });
-                let splits_sampled_image = !awaited.is_empty();
-                sites.push(Self { call: op, nesting, splits_sampled_image, is_in_plain_block });
-            }
-        }
-        sites
+    pub fn all(ir: &Ir, ops: &[(Op, Surroundings)]) -> Vec<Self> {
+        let mut plain = HashMap::new();
+        let site = |&(call, nesting): &(Op, Surroundings)| {
+            let block = ir.parent_block(call).filter(|_| ir.attr(call, "callee").is_some())?;
+            let is_in_plain_block = *plain.entry(block).or_insert_with(|| {
+                let owner = ir.block_op(block).filter(|_| !has_marker(ir, block));
+                owner.is_some_and(|it| is_function(ir, it) || ir.name(it) == "scf.execute_region")
+            });
+            Some(Self { call, nesting, is_in_plain_block })
+        };
+        ops.iter().rev().filter_map(site).collect()
     }
 }
 
@@ -83,7 +107,7 @@ impl Callee {
     /// `None` for a function that can be inlined nowhere.
     pub fn new(ir: &Ir, function: Op) -> Option<Self> {
         let body = *ir.regions(function).first().filter(|_| allows_inlining(ir, function))?;
-        let ops = nestings(ir, function);
+        let ops = surroundings(ir, function);
         let returns = Vec::from_iter(ops.iter().filter(|it| is_return(ir, it.0)).map(|it| it.1));
         // One `break` leaves only one loop.
         if returns.is_empty() || returns.iter().any(|nesting| nesting.in_loop) {
@@ -106,10 +130,14 @@ impl Callee {
         })
     }
 
+    /// Whether it has more than one block once its regions are flattened.
+    pub fn branches(&self, ir: &Ir) -> bool {
+        ir.blocks(self.body).len() > 1 || self.depth > 0
+    }
+
     /// How the function can be inlined at `site`, if at all.
-    pub fn method(&self, ir: &Ir, site: &Site, early_returns: bool) -> Option<Method> {
+    pub fn method(&self, ir: &Ir, site: &CallSite, early_returns: bool) -> Option<Splicing> {
         let is_straight = ir.blocks(self.body).len() == 1;
-        let branches = !is_straight || self.depth > 0;
         let is_spirv = ir.kind(site.call) == op::FunctionCall;
         let refused = is_decorated(ir, site.call)
             || ir.attr(site.call, "no_inline").is_some()
@@ -118,18 +146,22 @@ impl Callee {
                 .eq(ir.types_of(ir.arguments(ir.entry_block(self.body)?)))
             || site.nesting.depth + self.depth > limits::INLINED_DEPTH
             || (self.may_stop && site.nesting.in_continue)
-            || (branches && site.splits_sampled_image)
+            || (!is_straight && ir.result_types(site.call).any(|ty| is_handle(ir, ty)))
             || (self.returns_early && !(early_returns && is_spirv))
             || ((self.returns > 1 || self.returns_early)
                 && ir.result_types(site.call).any(|ty| is_opaque(ir, ty)));
         match () {
             _ if refused => None,
-            _ if self.returns_early => Some(Method::OneTripLoop),
-            _ if is_straight => Some(Method::Straight),
-            _ if site.is_in_plain_block && !self.has_markers => Some(Method::Split),
-            _ => is_spirv.then_some(Method::Group),
+            _ if self.returns_early => Some(Splicing::OneTripLoop),
+            _ if is_straight => Some(Splicing::Straight),
+            _ if site.is_in_plain_block && !self.has_markers => Some(Splicing::Split),
+            _ => is_spirv.then_some(Splicing::Group),
         }
     }
+}
+
+pub(super) fn is_function(ir: &Ir, op: Op) -> bool {
+    ir.body(op).is_some() && ir.attr(op, "function_type").is_some()
 }
 
 pub(super) fn is_return(ir: &Ir, op: Op) -> bool {

@@ -2,19 +2,25 @@
 //!
 //! Functions are done callees first, so one sweep leaves only the calls that must stay:
 //! recursive ones, and those that [`callee`] turns down.
+//!
+//! Along a chain of calls, that alone would copy the last function's code once for every link. So
+//! deep in a chain of functions that nothing else calls, a small function does not take in a much
+//! larger one. The call waits, goes up the chain with its caller, and is inlined once it is in a
+//! function of about its callee's size. Each op is then copied a logarithmic number of times. The
+//! links that handed a call on are unused afterwards, and are removed.
 
 mod callee;
-mod flatten;
+mod handles;
 mod splice;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
 use spirelet_ir::{Ir, Op, Result, SymbolTables, limits};
 
-use self::callee::{Callee, Site};
+use self::callee::{CallSite, Callee, is_function, surroundings};
 use self::splice::Splicer;
 use crate::OptionKind::{Flag, Int, Text};
-use crate::{Context, Pass, PassOption, Pipeline, structure, symbols};
+use crate::{Context, Pass, PassOption, Pipeline, symbols};
 
 pub(crate) const PASS: Pass = Pass {
     name: "inline",
@@ -53,7 +59,7 @@ fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
         let anchor = text.split('(').next().unwrap_or(text).trim();
         special.entry(anchor).or_insert_with(empty).add_text(text)?;
     }
-    let policy = Policy {
+    let policy = InlinePolicy {
         early_returns: options.flag("early-returns"),
         percent: usize::try_from(options.int("inlining-threshold")).unwrap_or(usize::MAX),
     };
@@ -65,11 +71,11 @@ fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
 /// Inlines every `func.call` and `spirv.FunctionCall` inside `root` that can be, and removes the
 /// private functions that are unused then.
 pub fn inline(ir: &mut Ir, root: Op) -> Result<()> {
-    inline_with(ir, root, Policy { early_returns: true, percent: usize::MAX }, |_, _| Ok(()))
+    inline_with(ir, root, InlinePolicy { early_returns: true, percent: usize::MAX }, |_, _| Ok(()))
 }
 
 #[derive(Clone, Copy)]
-struct Policy {
+struct InlinePolicy {
     early_returns: bool,
     /// The most ops that a callee may have, in percent of its caller's.
     percent: usize,
@@ -78,40 +84,57 @@ struct Policy {
 fn inline_with(
     ir: &mut Ir,
     root: Op,
-    policy: Policy,
+    policy: InlinePolicy,
     mut simplify: impl FnMut(&mut Ir, Op) -> Result<()>,
 ) -> Result<()> {
-    let tables = SymbolTables::new(ir, root);
-    let mut inliner = Inliner { policy, tables, done: HashMap::new(), budget: limits::INLINED_OPS };
     let functions = Vec::from_iter(ir.walk(root).filter(|&op| is_function(ir, op)));
-    let callees =
-        |function| Vec::from_iter(ir.walk(function).filter_map(|op| inliner.target(ir, op)));
-    for function in symbols::users_last(&functions, callees) {
+    let mut inliner = Inliner {
+        policy,
+        tables: SymbolTables::new(ir, root),
+        done: HashMap::new(),
+        budget: limits::INLINED_OPS,
+        links: HashSet::new(),
+        waiting: HashSet::new(),
+        spent: HashSet::new(),
+    };
+    let order = inliner.plan(ir, root, &functions);
+    for &function in &order {
         simplify(ir, function)?;
-        if inliner.inline_into(ir, function) {
+        if inliner.inline_into(ir, function, inliner.links.contains(&function)) {
             simplify(ir, function)?;
         }
         inliner.done.extend(Callee::new(ir, function).map(|callee| (function, callee)));
     }
+    // A link that its caller turned down is where its chain ends.
+    for &function in order.iter().rev() {
+        if inliner.waiting.remove(&function) && inliner.inline_into(ir, function, false) {
+            simplify(ir, function)?;
+        }
+    }
     for table in symbols::tables(ir, root) {
         symbols::dce::erase_unused(ir, table, |ir, op| {
-            is_function(ir, op) && symbols::is_private(ir, op)
+            inliner.spent.contains(&op) || (is_function(ir, op) && symbols::is_private(ir, op))
         });
     }
     Ok(())
 }
 
-fn is_function(ir: &Ir, op: Op) -> bool {
-    ir.body(op).is_some() && ir.attr(op, "function_type").is_some()
-}
+/// Up to this depth of calls, which no real shader reaches, every function gets all of its callees.
+const SHORT_CHAIN: usize = 32;
 
 struct Inliner {
-    policy: Policy,
+    policy: InlinePolicy,
     tables: SymbolTables,
     /// The finished functions that can be inlined.
     done: HashMap<Op, Callee>,
     /// How many more ops may be copied. Without a limit, a few calls can ask for billions.
     budget: usize,
+    /// The functions deep in a chain that have one call, and that nothing else can reach.
+    links: HashSet<Op>,
+    /// The links that hold a call which waits.
+    waiting: HashSet<Op>,
+    /// Those that have handed it on.
+    spent: HashSet<Op>,
 }
 
 impl Inliner {
@@ -122,28 +145,72 @@ impl Inliner {
         self.tables.resolve(ir, op, callee)
     }
 
-    /// Says whether any call was inlined.
-    fn inline_into(&mut self, ir: &mut Ir, caller: Op) -> bool {
-        let ops = structure::nestings(ir, caller);
-        let most_ops = self.policy.percent.saturating_mul(ops.len()) / 100;
-        let mut chosen = Vec::new();
-        for site in Site::all(ir, &ops) {
-            if let Some(callee) = self.target(ir, site.call).and_then(|it| self.done.get(&it))
-                && callee.ops <= most_ops.min(self.budget)
-                && let Some(method) = callee.method(ir, &site, self.policy.early_returns)
+    /// Finds the links, and gives the functions with callees first.
+    fn plan(&mut self, ir: &Ir, root: Op, functions: &[Op]) -> Vec<Op> {
+        let targets = |function| ir.walk(function).filter_map(|op| self.target(ir, op));
+        let callees: HashMap<Op, Vec<Op>> =
+            functions.iter().map(|&function| (function, targets(function).collect())).collect();
+        let order = symbols::users_last(functions, |function| callees[&function].clone());
+        let mut programs = HashSet::<Op>::from_iter(symbols::tables(ir, root));
+        programs.retain(|&table| symbols::is_program(ir, table));
+        let mut heights = HashMap::new();
+        for &function in &order {
+            let below = callees[&function].iter().filter_map(|callee| heights.get(callee));
+            let height = below.max().map_or(0, |height| height + 1);
+            heights.insert(function, height);
+            let in_program = ir.parent_op(function).is_some_and(|it| programs.contains(&it));
+            if height > SHORT_CHAIN
+                && symbols::is_hidden(ir, function, in_program)
+                && ir
+                    .symbol_name(function)
+                    .is_some_and(|it| ir.symbol_users(it).take(2).count() == 1)
             {
-                self.budget -= callee.ops;
-                chosen.push((site.call, callee.body, method));
+                self.links.insert(function);
             }
         }
-        if chosen.is_empty() {
-            return false;
+        order
+    }
+
+    /// Says whether any call was inlined.
+    fn inline_into(&mut self, ir: &mut Ir, caller: Op, may_wait: bool) -> bool {
+        let (mut changed, mut branches, mut has_new_calls) = (false, false, true);
+        while std::mem::take(&mut has_new_calls) {
+            self.waiting.remove(&caller);
+            let ops = surroundings(ir, caller);
+            let most_ops = self.policy.percent.saturating_mul(ops.len()) / 100;
+            let mut chosen = Vec::new();
+            for site in CallSite::all(ir, &ops) {
+                let Some(target) = self.target(ir, site.call) else { continue };
+                let is_link = self.links.contains(&target);
+                // Later rounds are for the calls that waited. Any other has had its turn.
+                let callee = self.done.get(&target).filter(|_| is_link || !changed);
+                let Some(callee) = callee.filter(|it| it.ops <= most_ops.min(self.budget)) else {
+                    continue;
+                };
+                if may_wait && is_link && callee.ops > 2 * ops.len() {
+                    self.waiting.insert(caller);
+                } else if let Some(method) = callee.method(ir, &site, self.policy.early_returns) {
+                    self.budget -= callee.ops;
+                    branches |= callee.branches(ir);
+                    chosen.push((site.call, callee.body, method));
+                    if self.waiting.remove(&target) {
+                        self.spent.insert(target);
+                        has_new_calls = true;
+                    }
+                }
+            }
+            if !chosen.is_empty() {
+                let mut splicer = Splicer::new(ir, caller);
+                for (call, body, method) in chosen {
+                    splicer.splice(call, body, method);
+                }
+                splicer.finish();
+                changed = true;
+            }
         }
-        let mut splicer = Splicer::new(ir, caller);
-        for &(call, body, method) in &chosen {
-            splicer.splice(call, body, method);
+        if branches {
+            handles::repeat_handles(ir, caller);
         }
-        splicer.finish();
-        true
+        changed
     }
 }

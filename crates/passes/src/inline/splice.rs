@@ -7,13 +7,12 @@ use spirelet_ir::{
     Block, Builder, Cursor, DialectId, Ir, Op, OpKind, OpState, Region, Type, Value, ValueMap,
 };
 
-use super::callee::{Method, is_return};
-use super::flatten::flatten_around;
-use crate::Rewriter;
+use super::callee::{Splicing, is_return};
+use crate::flatten_around;
 
 /// Inlines calls into one function. Taking them last to first keeps the split-off halves short.
 pub(super) struct Splicer<'a> {
-    rewriter: Rewriter<'a>,
+    ir: &'a mut Ir,
     caller: Op,
     calls: Vec<Op>,
     /// For each split block, the runs of blocks that are to follow it, last first.
@@ -22,32 +21,31 @@ pub(super) struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     pub fn new(ir: &'a mut Ir, caller: Op) -> Self {
-        Self { rewriter: Rewriter::new(ir), caller, calls: Vec::new(), followers: HashMap::new() }
+        Self { ir, caller, calls: Vec::new(), followers: HashMap::new() }
     }
 
-    pub fn splice(&mut self, call: Op, body: Region, method: Method) -> Option<()> {
-        let first = self.rewriter.op_count();
-        let copy = self.rewriter.ir.clone_region(body, &mut ValueMap::default());
-        let ops = (first..self.rewriter.op_count()).map(Op::from_index);
-        let returns = Vec::from_iter(ops.clone().filter(|&op| is_return(&self.rewriter, op)));
+    pub fn splice(&mut self, call: Op, body: Region, method: Splicing) -> Option<()> {
+        let first = self.ir.op_count();
+        let copy = self.ir.clone_region(body, &mut ValueMap::default());
+        let ops = (first..self.ir.op_count()).map(Op::from_index);
+        let returns = Vec::from_iter(ops.clone().filter(|&op| is_return(self.ir, op)));
         self.drop_debug_info(ops.clone());
         for op in ops.rev() {
-            if matches!(self.rewriter.kind(op), op::Variable | op::UntypedVariableKHR) {
+            if matches!(self.ir.kind(op), op::Variable | op::UntypedVariableKHR) {
                 self.hoist_variable(op);
             }
         }
-        let (entry, arguments) =
-            (self.rewriter.entry_block(copy)?, self.rewriter.operands(call).to_vec());
+        let (entry, arguments) = (self.ir.entry_block(copy)?, self.ir.operands(call).to_vec());
         let results = match method {
-            Method::Straight => {
-                self.rewriter.inline_block(entry, Cursor::Before(call), &arguments);
+            Splicing::Straight => {
+                self.ir.inline_block(entry, Cursor::Before(call), &arguments);
                 self.take_returned(*returns.first()?)
             }
-            Method::Split => self.split(call, copy, &returns)?,
-            Method::Group | Method::OneTripLoop => self.wrap(call, copy, &returns, method)?,
+            Splicing::Split => self.split(call, copy, &returns)?,
+            Splicing::Group | Splicing::OneTripLoop => self.wrap(call, copy, &returns, method)?,
         };
         // The call holds its results until `finish`.
-        self.rewriter.modify(call, |ir| ir.set_own_operands(call, &results));
+        self.ir.set_own_operands(call, &results);
         self.calls.push(call);
         Some(())
     }
@@ -56,10 +54,15 @@ impl<'a> Splicer<'a> {
     pub fn finish(mut self) {
         // First to last, each use moves once, even along a chain of calls that pass a value on.
         while let Some(call) = self.calls.pop() {
-            let results = self.rewriter.operands(call).to_vec();
-            self.rewriter.replace(call, &results);
+            let results = self.ir.operands(call).to_vec();
+            self.ir.replace_op(call, &results);
         }
-        let ir = self.rewriter.ir;
+        for op in self.ir.collect_ops(self.caller) {
+            if self.ir.kind(op) == op::LoopMerge {
+                self.separate_continue_target(op);
+            }
+        }
+        let ir = self.ir;
         let regions = self.followers.keys().filter_map(|&block| ir.block_region(block));
         for region in std::collections::BTreeSet::from_iter(regions) {
             for block in ir.take_blocks(region) {
@@ -71,50 +74,70 @@ impl<'a> Splicer<'a> {
         }
     }
 
+    /// A loop's header can be its own continue target only while it is the loop's one block. If a
+    /// construct has come into it, its branch moves to a new block, which becomes the continue target.
+    fn separate_continue_target(&mut self, marker: Op) -> Option<()> {
+        let ir = &mut *self.ir;
+        let (header, merge_token) = (ir.parent_block(marker)?, ir.result(marker)?);
+        let branch = ir.last_op(header).filter(|&it| ir.successors(it).any(|to| to == header))?;
+        ir.ops(header).find(|&it| matches!(ir.kind(it), op::mlir::Selection | op::mlir::Loop))?;
+        let mut state = OpState::new(op::LoopMerge).results([Type::NONE; 2]);
+        state.add_entries(ir.entries(ir.attrs(marker)));
+        let new_marker = Builder::before(ir, marker).add(state);
+        let tokens = Vec::from_iter(ir.results(new_marker));
+        ir.replace_uses(merge_token, tokens[0]);
+        ir.erase(marker);
+        let latch = ir.new_block();
+        ir.append(latch, &OpState::new(op::mlir::Label).operands([tokens[1]]));
+        ir.insert(branch, Cursor::End(latch));
+        self.branch(header, latch);
+        self.followers.entry(header).or_default().push(vec![latch]);
+        Some(())
+    }
+
     /// The callee's scopes and variables would be false claims about the caller.
     fn drop_debug_info(&mut self, ops: impl DoubleEndedIterator<Item = Op>) {
         use ExtSet::{DebugInfo, OpenClDebugInfo, ShaderDebugInfo, ShaderDebugInfo100};
         for op in ops.rev() {
-            let set = instruction_of(self.rewriter.kind(op)).and_then(|it| it.set());
+            let set = instruction_of(self.ir.kind(op)).and_then(|it| it.set());
             if matches!(
                 set,
                 Some(DebugInfo | OpenClDebugInfo | ShaderDebugInfo | ShaderDebugInfo100)
-            ) && self.rewriter.results(op).all(|result| self.rewriter.is_unused(result))
+            ) && self.ir.results_are_unused(op)
             {
-                self.rewriter.erase(op);
+                self.ir.erase(op);
             }
         }
     }
 
     /// Variables come first in a function. An initializer becomes a store, made on every call.
     fn hoist_variable(&mut self, variable: Op) -> Option<()> {
-        let (pointer, entry) = (self.rewriter.result(variable)?, self.rewriter.body(self.caller)?);
-        if let Some([initial]) = self.rewriter.operands_exactly(variable) {
-            self.rewriter
-                .before(variable)
+        let (pointer, entry) = (self.ir.result(variable)?, self.ir.body(self.caller)?);
+        if let Some([initial]) = self.ir.operands_exactly(variable) {
+            Builder::before(self.ir, variable)
                 .add(OpState::new(op::Store).operands([pointer, initial]));
-            self.rewriter.modify(variable, |ir| ir.set_own_operands(variable, &[]));
+            self.ir.set_own_operands(variable, &[]);
         }
-        self.rewriter.ir.insert(variable, Cursor::Start(entry));
+        self.ir.insert(variable, Cursor::Start(entry));
         Some(())
     }
 
     fn take_returned(&mut self, exit: Op) -> Vec<Value> {
-        let values = self.rewriter.operands(exit).to_vec();
-        self.rewriter.erase(exit);
+        let values = self.ir.operands(exit).to_vec();
+        self.ir.erase(exit);
         values
     }
 
     fn split(&mut self, call: Op, copy: Region, returns: &[Op]) -> Option<Vec<Value>> {
-        let (head, tail) = (self.rewriter.parent_block(call)?, self.rewriter.ir.new_block());
-        let branch = match self.rewriter.kind(call).dialect {
+        let (head, tail) = (self.ir.parent_block(call)?, self.ir.new_block());
+        let branch = match self.ir.kind(call).dialect {
             DialectId::Spirv => op::Branch,
-            _ => self.rewriter.find_kind("cf.br")?,
+            _ => self.ir.find_kind("cf.br")?,
         };
-        let mut blocks = self.rewriter.ir.take_blocks(copy);
-        let arguments = self.rewriter.operands(call).to_vec();
-        self.rewriter.ir.move_tail(call, tail);
-        self.rewriter.inline_block(blocks.remove(0), Cursor::End(head), &arguments);
+        let mut blocks = self.ir.take_blocks(copy);
+        let arguments = self.ir.operands(call).to_vec();
+        self.ir.move_tail(call, tail);
+        self.ir.inline_block(blocks.remove(0), Cursor::End(head), &arguments);
         blocks.push(tail);
         self.followers.entry(head).or_default().push(blocks);
         Some(self.redirect(returns, branch, tail, returns.len() > 1))
@@ -125,31 +148,28 @@ impl<'a> Splicer<'a> {
         call: Op,
         copy: Region,
         returns: &[Op],
-        method: Method,
+        method: Splicing,
     ) -> Option<Vec<Value>> {
-        let (entry, arguments) =
-            (self.rewriter.entry_block(copy)?, self.rewriter.operands(call).to_vec());
-        for (parameter, argument) in
-            self.rewriter.arguments(entry).to_vec().into_iter().zip(arguments)
-        {
-            self.rewriter.replace_value(parameter, argument);
+        let (entry, arguments) = (self.ir.entry_block(copy)?, self.ir.operands(call).to_vec());
+        for (parameter, argument) in self.ir.arguments(entry).to_vec().into_iter().zip(arguments) {
+            self.ir.replace_uses(parameter, argument);
         }
-        self.rewriter.ir.retain_arguments(entry, |_| false);
-        let is_loop = method == Method::OneTripLoop;
+        self.ir.retain_arguments(entry, |_| false);
+        let is_loop = method == Splicing::OneTripLoop;
         let (kind, name, control) = if is_loop {
-            flatten_around(&mut self.rewriter, copy, returns);
+            flatten_around(self.ir, copy, returns);
             let header = self.prepend_branch(copy, entry);
             self.prepend_branch(copy, header);
-            let never_reached = self.rewriter.ir.add_block(copy, &[]);
+            let never_reached = self.ir.add_block(copy, &[]);
             self.branch(never_reached, header);
             (op::mlir::Loop, "loop_control", OperandKind::LoopControl)
         } else {
             self.prepend_branch(copy, entry);
             (op::mlir::Selection, "selection_control", OperandKind::SelectionControl)
         };
-        let merge = self.rewriter.ir.add_block(copy, &[]);
+        let merge = self.ir.add_block(copy, &[]);
         let values = self.redirect(returns, op::Branch, merge, is_loop || returns.len() > 1);
-        let ir = &mut *self.rewriter.ir;
+        let ir = &mut *self.ir;
         Builder::new(ir, Cursor::End(merge)).add(OpState::new(op::mlir::Merge).operands(values));
         let state = OpState::new(kind).results(ir.result_types(call)).region(copy);
         let state = state.attr(name, ir.spirv_enum_attr(control, 0));
@@ -167,28 +187,26 @@ impl<'a> Splicer<'a> {
     ) -> Vec<Value> {
         let mut values = Vec::new();
         for &exit in returns {
-            values = self.rewriter.operands(exit).to_vec();
+            values = self.ir.operands(exit).to_vec();
             let passed = if as_arguments { &values[..] } else { &[] };
-            self.rewriter.replace_with(exit, OpState::new(branch).edge(target, passed));
+            self.ir.replace_with(exit, OpState::new(branch).edge(target, passed));
         }
         if as_arguments {
-            let types: Vec<Type> = self.rewriter.types_of(&values).collect();
-            values =
-                types.into_iter().map(|ty| self.rewriter.ir.add_argument(target, ty)).collect();
+            let types: Vec<Type> = self.ir.types_of(&values).collect();
+            values = types.into_iter().map(|ty| self.ir.add_argument(target, ty)).collect();
         }
         values
     }
 
     /// Starts `region` with a new block that branches to `target`.
     fn prepend_branch(&mut self, region: Region, target: Block) -> Block {
-        let block = self.rewriter.ir.new_block();
-        self.rewriter.ir.insert_blocks(region, 0, &[block]);
+        let block = self.ir.new_block();
+        self.ir.insert_blocks(region, 0, &[block]);
         self.branch(block, target);
         block
     }
 
     fn branch(&mut self, from: Block, to: Block) {
-        Builder::new(self.rewriter.ir, Cursor::End(from))
-            .add(OpState::new(op::Branch).edge(to, &[]));
+        self.ir.append(from, &OpState::new(op::Branch).edge(to, &[]));
     }
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod folds;
+mod inline;
 mod manager;
 
 use spirelet_ir::{Ir, Op, ParseOptions};
