@@ -45,6 +45,9 @@ pub const INLINED_OPS: usize = 1 << 20;
 /// How deeply the inliner nests control flow. Calls that would go deeper stay calls.
 pub const INLINED_DEPTH: usize = 512;
 
+/// The most blocks that a picture of a function may have.
+pub const PICTURE_BLOCKS: usize = 5000;
+
 /// The most problems that the verifier reports for one module.
 pub const PROBLEMS: usize = 10_000;
 

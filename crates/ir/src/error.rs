@@ -16,6 +16,8 @@ pub enum Place {
     Text(u32),
     /// A word offset in a binary.
     Word(u32),
+    /// A location in some other source, for an op that a program made.
+    Located(crate::Attr),
 }
 
 /// What went wrong and where, with any further errors found in the same run.

@@ -68,7 +68,7 @@ pub enum TypeData {
 /// The size of each dimension of a type.
 pub(crate) type Shape = smallvec::SmallVec<[i64; 4]>;
 
-pub(crate) const COMMON_TYPES: [TypeData; 10] = [
+pub(crate) const COMMON_TYPES: [TypeData; Type::COMMON_COUNT] = [
     signless(1),
     signless(8),
     signless(16),
@@ -87,6 +87,9 @@ const fn signless(width: u32) -> TypeData {
 
 #[expect(missing_docs, reason = "each constant is the type of that name")]
 impl Type {
+    /// How many types every IR starts with. They have the same handles in all.
+    pub const COMMON_COUNT: usize = 10;
+
     pub const I1: Self = Self::from_index(0);
     pub const I8: Self = Self::from_index(1);
     pub const I16: Self = Self::from_index(2);

@@ -4,7 +4,9 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 use spirelet_dialect::op;
-use spirelet_ir::{Block, BlockDominators, Dict, Ir, Op, OpKind, Region, Traits, Type, Value};
+use spirelet_ir::{
+    Block, BlockDominators, Dict, Ir, Op, OpKind, Region, Traits, Type, Value, deeper,
+};
 
 use crate::Pass;
 use crate::effects::is_removable;
@@ -92,7 +94,7 @@ impl Eliminator<'_> {
                     false => self.effects += 1,
                 }
             } else if self.ir.kind(op) != op::mlir::SpecConstantOperation {
-                self.regions(op, scope);
+                deeper(|| self.regions(op, scope));
             }
         }
     }

@@ -12,7 +12,7 @@
 use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_graph::{Graph, Heading, Node};
-use spirelet_ir::{Block, Ir, Op, OpKind, Region, Traits, Value};
+use spirelet_ir::{Block, Ir, Op, OpKind, Region, Traits, Value, deeper};
 
 const SOURCE_LOOPS: [&str; 6] =
     ["scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for", "affine.parallel"];
@@ -90,7 +90,7 @@ impl Cutter<'_> {
     fn region(&mut self, region: Region, first: Node) -> Vec<Node> {
         let ir = self.ir;
         self.starts.extend(ir.entry_block(region).map(|entry| (entry, first)));
-        ir.blocks(region).iter().map(|&block| self.block(block)).collect()
+        ir.blocks(region).iter().map(|&block| deeper(|| self.block(block))).collect()
     }
 
     fn block(&mut self, block: Block) -> Node {

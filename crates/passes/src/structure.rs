@@ -3,7 +3,7 @@
 
 use hashbrown::HashSet;
 use spirelet_dialect::op;
-use spirelet_ir::{Block, Builder, Cursor, Ir, Op, OpKind, OpState, Region, Type};
+use spirelet_ir::{Block, Builder, Cursor, Ir, Op, OpKind, OpState, Region, Type, deeper};
 
 const MARKERS: [OpKind; 4] =
     [op::SelectionMerge, op::LoopMerge, op::mlir::Label, op::mlir::ContinueTarget];
@@ -58,7 +58,7 @@ impl Dissolver<'_> {
     fn pour(&mut self, source: Block, mut current: Block) -> Block {
         for op in Vec::from_iter(self.ir.ops(source)) {
             if self.selections.contains(&op) {
-                current = self.dissolve(op, current).unwrap_or(current);
+                current = deeper(|| self.dissolve(op, current)).unwrap_or(current);
             } else {
                 self.ir.insert(op, Cursor::End(current));
             }

@@ -3,7 +3,7 @@
 use spirelet_grammar::OperandKind;
 use spirelet_ir::{Attr, AttrData, Ir, Parser, Type as IrType};
 
-use crate::{Error, Result, Type};
+use crate::{Error, Module, Result, Type};
 
 /// A constant on an op: a literal operand, a decoration's parameter, or a symbol.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +57,8 @@ impl Attribute {
         if let Self::Type(ty) = *self { Some(ty) } else { None }
     }
 
-    pub(crate) fn read(ir: &Ir, attr: Attr) -> Self {
+    pub(crate) fn read(module: &Module, attr: Attr) -> Self {
+        let ir = &module.ir;
         let utf8 = |ident| str::from_utf8(ir.bytes(ident)).ok().map(String::from);
         let plain = match *ir.attr_data(attr) {
             AttrData::Unit => Some(Self::Unit),
@@ -66,10 +67,10 @@ impl Attribute {
             AttrData::Float { .. } => ir.as_float(attr).filter(|it| !it.is_nan()).map(Self::Float),
             AttrData::String(text) => utf8(text).map(Self::String),
             AttrData::Symbol { .. } => ir.as_symbol(attr).and_then(utf8).map(Self::Symbol),
-            AttrData::Type(ty) => Some(Self::Type(Type(ty))),
+            AttrData::Type(ty) => Some(Self::Type(module.handle(ty))),
             AttrData::SpirvEnum { kind, value } => Some(Self::Enum { kind: kind.name(), value }),
             AttrData::Array(ref items) => {
-                Some(Self::Array(items.iter().map(|&it| Self::read(ir, it)).collect()))
+                Some(Self::Array(items.iter().map(|&it| Self::read(module, it)).collect()))
             }
             _ => None,
         };
@@ -77,7 +78,8 @@ impl Attribute {
     }
 
     /// Interns the attribute. `old` is the one that it replaces.
-    pub(crate) fn write(&self, ir: &mut Ir, old: Option<Attr>) -> Result<Attr> {
+    pub(crate) fn write(&self, module: &mut Module, old: Option<Attr>) -> Result<Attr> {
+        let ir = &mut module.ir;
         let old_type = old.and_then(|old| ir.attr_type(old));
         Ok(match self {
             Self::Unit => Attr::UNIT,
@@ -95,16 +97,18 @@ impl Attribute {
                 let name = ir.ident(name);
                 ir.symbol_attr(name)
             }
-            Self::Type(ty) => ty.checked(ir).map(|ty| ir.type_attr(ty))?,
+            Self::Type(ty) => module.resolve(*ty).map(|ty| module.ir.type_attr(ty))?,
             Self::Enum { kind, value } => {
                 let unknown = || Error::new(format!("SPIR-V has no enum called `{kind}`"));
                 ir.spirv_enum_attr(OperandKind::from_name(kind).ok_or_else(unknown)?, *value)
             }
             Self::Array(items) => {
                 let old = old.and_then(|old| ir.as_array(old)).unwrap_or_default().to_vec();
-                let items =
-                    items.iter().enumerate().map(|(at, item)| item.write(ir, old.get(at).copied()));
-                items.collect::<Result<Vec<_>>>().map(|items| ir.array_attr(items))?
+                let items = items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| item.write(module, old.get(at).copied()));
+                items.collect::<Result<Vec<_>>>().map(|items| module.ir.array_attr(items))?
             }
             Self::Text(text) => parse_whole(ir, text, |parser| parser.attr())?,
         })

@@ -13,7 +13,8 @@ impl Module {
     pub(crate) fn import(source: Arc<Source>, options: &ImportOptions) -> Result<Self> {
         let mut ir = new_ir();
         let root = spirelet_binary::import(&mut ir, &source.words()?, options);
-        Ok(Self { root: root.map_err(|error| source.locate(error))?, ir, source })
+        let root = root.map_err(|error| source.locate(error))?;
+        Ok(Self::of(ir, root, source))
     }
 
     /// The module's binary, completed and verified.

@@ -39,6 +39,8 @@ pub(crate) struct Details {
     pub message: String,
     pub help: Option<String>,
     pub file: Option<String>,
+    /// The file that `location` is in, where that is the source of the input and not the input.
+    pub source_file: Option<String>,
     pub location: Option<Location>,
     /// The line of source, and a second line that points into it.
     pub excerpt: Option<String>,
@@ -66,6 +68,12 @@ impl Error {
         self.0.location
     }
 
+    /// The file that the error is in: the one given to
+    /// [`Builder::set_location`](crate::Builder::set_location), or else that of the input.
+    pub fn file(&self) -> Option<&str> {
+        self.0.source_file.as_deref().or(self.0.file.as_deref())
+    }
+
     /// This error, then each further one.
     pub fn iter(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(&self.0.further)
@@ -89,6 +97,14 @@ impl Error {
         self
     }
 
+    /// Points to where `other` does, if that is anywhere.
+    pub(crate) fn take_place_of(&mut self, other: Self) {
+        if other.location().is_some() {
+            let Details { message, help, further, .. } = std::mem::take(&mut *self.0);
+            *self.0 = Details { message, help, further, ..*other.0 };
+        }
+    }
+
     /// `file:line:column: `, or as much of it as is known.
     fn place(&self) -> String {
         let location = self.0.location.map(|location| match location {
@@ -96,7 +112,7 @@ impl Error {
             Location::Binary { word, instruction: Some(name) } => format!("word {word} ({name})"),
             Location::Binary { word, instruction: None } => format!("word {word}"),
         });
-        let parts: Vec<&str> = self.0.file.iter().chain(&location).map(String::as_str).collect();
+        let parts: Vec<&str> = self.file().into_iter().chain(location.as_deref()).collect();
         if parts.is_empty() { String::new() } else { parts.join(":") + ": " }
     }
 

@@ -27,12 +27,13 @@
 //! | Make and inspect types | [`Type`], [`TypeKind`], [`Module::layout`] |
 //! | Learn what a module binds and needs | [`reflection`], [`Module::needs`], [`Target`] |
 //! | Optimize | [`Module::optimize`], [`optimize_binary`] |
-//! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Pipeline`] |
+//! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Module::control_flow`], [`Module::effects`], [`Pipeline`] |
 //! | Compile and run kernels | [`Kernel`], and `Device` with the `vulkan` feature |
 //!
 //! The default `cli` feature builds the `spirelet` binary, and turns on `vulkan`. With neither,
 //! the crate has no command-line or Vulkan dependency.
 
+mod analysis;
 mod attribute;
 mod binary;
 mod builder;
@@ -41,6 +42,7 @@ mod builder;
 pub mod cli;
 mod convert;
 mod error;
+mod handle;
 mod kernel;
 mod link;
 mod module;
@@ -50,24 +52,24 @@ mod passes;
 mod pipeline;
 mod reflect;
 pub mod reflection;
+mod rewriting;
 mod source;
 pub mod spirv;
 mod target;
 mod types;
-mod value;
 
+pub use analysis::{ControlFlow, OpEffects};
 pub use attribute::Attribute;
 pub use binary::{ExportOptions, check_binary};
-pub use builder::Builder;
+pub use builder::{Builder, Paused};
 pub use error::{Error, Location, Result};
+pub use handle::{Block, Op, Type, Value};
 #[cfg(feature = "vulkan")]
 pub use kernel::{Argument, Device, Element};
 pub use kernel::{Kernel, Parameter, Scalar};
 pub use module::Module;
-pub use ops::{Block, Op};
 pub use optimize::{OptimizeOptions, optimize_binary};
 pub use pipeline::Pipeline;
 pub use reflect::{Binding, Layout, LayoutRule, ModuleNeeds, Requirement};
 pub use target::Target;
-pub use types::{Image, Member, Type, TypeKind};
-pub use value::Value;
+pub use types::{Image, Member, TypeKind};

@@ -37,7 +37,7 @@ impl Module {
         let (mut ir, source) = (new_ir(), Arc::new(Source::default()));
         let linked = spirelet_passes::link(&mut ir, &Vec::from_iter(inputs), kind);
         let linked = linked.map_err(|error| source.locate(error))?;
-        Ok((Self { ir, root: linked.module, source }, linked.notes))
+        Ok((Self::of(ir, linked.module, source), linked.notes))
     }
 
     /// The module verified, with its layout and requirements spelled out so that they compare.

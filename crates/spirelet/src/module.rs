@@ -6,17 +6,20 @@ use std::sync::Arc;
 use spirelet_dialect::op;
 use spirelet_ir::{Builder, Cursor, Ir, Op, OpState, ParseOptions, PrintOptions, builtin};
 
+use crate::handle::{ArenaEntry, Lineage, PublicHandle};
 use crate::source::Source;
 use crate::spirv::{AddressingModel, MemoryModel};
 use crate::{Error, Result};
 
 /// A SPIR-V module, or kernels on their way to becoming one.
-#[derive(Clone)]
+///
+/// The handles that it had when it was cloned work in the clone too.
 pub struct Module {
     pub(crate) ir: Ir,
     /// A `spirv.module`, or a builtin `module` around it.
     pub(crate) root: Op,
     pub(crate) source: Arc<Source>,
+    lineage: Lineage,
 }
 
 /// An empty IR that knows every dialect.
@@ -41,7 +44,7 @@ impl Module {
             .attr("memory_model", ir.spirv_enum_attr(MemoryModel::KIND, memory.0));
         Builder::new(&mut ir, Cursor::End(body)).add(state.region(region));
         let root = builtin::module_around(&mut ir, body);
-        Self { ir, root, source: Arc::default() }
+        Self::of(ir, root, Arc::default())
     }
 
     /// Reads MLIR text, of today or in an older spelling. Nothing is verified yet.
@@ -52,7 +55,7 @@ impl Module {
     pub(crate) fn parse(source: Arc<Source>, options: &ParseOptions<'_>) -> Result<Self> {
         let parsed = spirelet_upgrade::parse(new_ir, &source.text()?, options);
         let (ir, root) = parsed.map_err(|error| source.syntax_error(error))?;
-        Ok(Self { ir, root, source })
+        Ok(Self::of(ir, root, source))
     }
 
     /// The module as MLIR text that shows its source names and loses nothing.
@@ -69,7 +72,43 @@ impl Module {
 
     /// Gives an error from the IR its place in this module's input.
     pub(crate) fn locate(&self, error: spirelet_ir::Error) -> Error {
-        self.source.locate(error)
+        self.source.locate_in(Some(&self.ir), error)
+    }
+}
+
+/// Handles.
+impl Module {
+    /// A module to which no earlier handle belongs.
+    pub(crate) fn of(ir: Ir, root: Op, source: Arc<Source>) -> Self {
+        Self { ir, root, source, lineage: Lineage::new() }
+    }
+
+    /// The public handle for something in the IR.
+    pub(crate) fn handle<E: ArenaEntry>(&self, entry: E) -> E::Public {
+        E::Public::join(entry, self.lineage.stamp(entry))
+    }
+
+    /// What is behind a handle, if it is this module's. It may have been erased.
+    pub(crate) fn own<H: PublicHandle>(&self, handle: H) -> Option<H::Entry> {
+        let (entry, stamp) = handle.split();
+        (self.lineage.stamp(entry) == stamp).then_some(entry)
+    }
+
+    /// What is behind a handle, which must be this module's and not erased.
+    pub(crate) fn resolve<H: PublicHandle>(&self, handle: H) -> Result<H::Entry> {
+        let fault = match self.own(handle) {
+            None => "belongs to another module",
+            Some(entry) if entry.is_erased(&self.ir, self.root) => "has been erased",
+            Some(entry) => return Ok(entry),
+        };
+        Err(Error::new(format!("this {} {fault}", H::Entry::NOUN)))
+    }
+}
+
+impl Clone for Module {
+    fn clone(&self) -> Self {
+        let (source, lineage) = (self.source.clone(), self.lineage.fork(&self.ir));
+        Self { ir: self.ir.clone(), root: self.root, source, lineage }
     }
 }
 

@@ -94,19 +94,20 @@ impl Module {
         ty: Type,
         class: Option<StorageClass>,
     ) -> Result<Vec<Requirement>> {
-        Ok(public(&requirements::of_type(&self.ir, ty.checked(&self.ir)?, class)))
+        Ok(public(&requirements::of_type(&self.ir, self.resolve(ty)?, class)))
     }
 
     /// What an op needs, with its attributes and the types of its operands and results.
     pub fn op_requirements(&self, op: Op) -> Vec<Requirement> {
-        public(&requirements::of_op(&self.ir, op.0))
+        self.own(op).map_or_else(Vec::new, |op| public(&requirements::of_op(&self.ir, op)))
     }
 
     /// Lays a type out. Offsets and strides that it has already are checked, and not moved.
     pub fn layout(&mut self, ty: Type, rule: LayoutRule) -> Result<Layout> {
         let ty = self.make_type(ty, |ir, ty| layout::lay_out(ir, ty, rule))?;
+        let laid_out = self.resolve(ty)?;
         let extent =
-            layout::extent(&mut self.ir, ty.0, rule).map_err(|error| self.locate(error))?;
+            layout::extent(&mut self.ir, laid_out, rule).map_err(|error| self.locate(error))?;
         Ok(Layout { ty, size: extent.size, alignment: extent.alignment })
     }
 
@@ -119,15 +120,16 @@ impl Module {
             let pointer = ir.as_type(ir.attr(op, "type").or(ir.attr(op, "result_type"))?)?;
             let class = spirelet_dialect::types::storage_class(ir, pointer)?;
             let held = ir.as_pointer_type(pointer).map(|(pointee, _)| pointee);
-            let ty =
-                held.or_else(|| ir.as_type(ir.attr(op, "data_type")?)).map_or(Type::VOID, Type);
+            let ty = held
+                .or_else(|| ir.as_type(ir.attr(op, "data_type")?))
+                .map_or(Type::VOID, |ty| self.handle(ty));
             Some(Binding {
                 set,
                 binding,
                 name: ir.text(ir.symbol_name(op)?).into(),
                 class,
                 ty,
-                op: Op(op),
+                op: self.handle(op),
             })
         };
         let mut bindings: Vec<_> = ir.walk(self.root).filter_map(binding).collect();

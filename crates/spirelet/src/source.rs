@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use spirelet_grammar::{Instruction, Opcode};
-use spirelet_ir::Place;
+use spirelet_ir::{Attr, AttrData, Ir, Place};
 
 use crate::error::{Details, Printable};
 use crate::{Error, Location, Result};
@@ -89,13 +89,24 @@ impl Source {
 
     /// Turns the offsets in an error from the IR into lines and columns, or instructions.
     pub fn locate(&self, error: spirelet_ir::Error) -> Error {
+        self.locate_in(None, error)
+    }
+
+    /// The same, with the source locations of `ir` for the ops that are not from this input.
+    pub fn locate_in(&self, ir: Option<&Ir>, error: spirelet_ir::Error) -> Error {
         let words = spirelet_words::from_bytes(&self.bytes).unwrap_or_default();
         let text =
             if words.is_empty() { encoding_rs::UTF_8.decode(&self.bytes).0 } else { "".into() };
         let line_starts: Vec<usize> =
             std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         self.gather(error.iter().map(|error| {
+            let mut source_file = None;
             let (location, excerpt) = match error.place() {
+                Place::Located(location) => {
+                    let found;
+                    (source_file, found) = ir.and_then(|ir| file_location(ir, location)).unzip();
+                    (found, None)
+                }
                 Place::Unknown => (None, None),
                 Place::Word(word) => (Some(instruction_at(&words, word as usize)), None),
                 Place::Text(offset) => {
@@ -106,7 +117,7 @@ impl Source {
                 }
             };
             let (message, help) = (error.message().into(), error.help().map(Into::into));
-            Details { message, help, location, excerpt, ..Details::default() }
+            Details { message, help, location, excerpt, source_file, ..Details::default() }
         }))
     }
 
@@ -116,6 +127,15 @@ impl Source {
         first.0.further = errors.collect();
         self.named(first)
     }
+}
+
+fn file_location(ir: &Ir, location: Attr) -> Option<(String, Location)> {
+    let AttrData::Location(spirelet_ir::Location::File { file, line, column, .. }) =
+        *ir.attr_data(location)
+    else {
+        return None;
+    };
+    Some((ir.text(file).into(), Location::Text { line: line as usize, column: column as usize }))
 }
 
 fn instruction_at(words: &[u32], word: usize) -> Location {

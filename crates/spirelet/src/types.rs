@@ -8,39 +8,7 @@ use spirelet_ir::{
 
 use crate::attribute::parse_whole;
 use crate::spirv::{CooperativeMatrixUse, Decoration, Dim, ImageFormat, Scope, StorageClass};
-use crate::{Attribute, Error, Module, Result};
-
-/// A type. Equal types have equal handles.
-///
-/// The constants hold in every module. Any other type belongs to the module that made it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type(pub(crate) IrType);
-
-impl Type {
-    /// What a function with no result returns.
-    pub const VOID: Self = Self(IrType::NONE);
-    /// The boolean, `i1`.
-    pub const BOOL: Self = Self(IrType::I1);
-    /// An 8-bit integer whose sign each op decides.
-    pub const I8: Self = Self(IrType::I8);
-    /// A 16-bit integer whose sign each op decides.
-    pub const I16: Self = Self(IrType::I16);
-    /// A 32-bit integer whose sign each op decides. GLSL calls it `uint`.
-    pub const I32: Self = Self(IrType::I32);
-    /// A 64-bit integer whose sign each op decides.
-    pub const I64: Self = Self(IrType::I64);
-    /// A 16-bit float.
-    pub const F16: Self = Self(IrType::F16);
-    /// A 32-bit float.
-    pub const F32: Self = Self(IrType::F32);
-    /// A 64-bit float.
-    pub const F64: Self = Self(IrType::F64);
-
-    pub(crate) fn checked(self, ir: &Ir) -> Result<IrType> {
-        let is_known = self.0.index() < ir.type_count();
-        is_known.then_some(self.0).ok_or_else(|| Error::new("this type belongs to another module"))
-    }
-}
+use crate::{Attribute, Error, Module, Result, Type};
 
 /// What a [`Type`] is.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,26 +125,32 @@ impl Member {
         self
     }
 
-    fn read(ir: &Ir, member: &spirelet_ir::Member) -> Self {
+    fn read(module: &Module, member: &spirelet_ir::Member) -> Self {
         let decoration = |it: &Decorated| {
-            (it.decoration, it.params.iter().map(|&it| Attribute::read(ir, it)).collect())
+            (it.decoration, it.params.iter().map(|&it| Attribute::read(module, it)).collect())
         };
         Self {
-            ty: Type(member.ty),
-            name: member.name.map(|name| ir.text(name).into()),
+            ty: module.handle(member.ty),
+            name: member.name.map(|name| module.ir.text(name).into()),
             offset: member.offset,
             decorations: member.decorations.iter().map(decoration).collect(),
         }
     }
 
-    fn write(self, ir: &mut Ir) -> Result<spirelet_ir::Member> {
+    fn write(self, module: &mut Module) -> Result<spirelet_ir::Member> {
         let decoration = |(decoration, parameters): (_, Vec<Attribute>)| {
-            let params = parameters.iter().map(|it| it.write(ir, None)).collect::<Result<_>>()?;
+            let params =
+                parameters.iter().map(|it| it.write(module, None)).collect::<Result<_>>()?;
             Ok(Decorated { decoration, params })
         };
         let decorations = self.decorations.into_iter().map(decoration).collect::<Result<_>>()?;
-        let name = self.name.map(|name| ir.ident(name));
-        Ok(spirelet_ir::Member { ty: self.ty.checked(ir)?, name, offset: self.offset, decorations })
+        let name = self.name.map(|name| module.ir.ident(name));
+        Ok(spirelet_ir::Member {
+            ty: module.resolve(self.ty)?,
+            name,
+            offset: self.offset,
+            decorations,
+        })
     }
 }
 
@@ -228,7 +202,7 @@ const SAMPLED: [Option<bool>; 3] = [None, Some(true), Some(false)];
 impl Module {
     /// Any type, in MLIR's syntax: `bf16`, `!spirv.acceleration_structure_khr`.
     pub fn parse_type(&mut self, text: &str) -> Result<Type> {
-        parse_whole(&mut self.ir, text, |parser| parser.ty()).map(Type)
+        parse_whole(&mut self.ir, text, |parser| parser.ty()).map(|ty| self.handle(ty))
     }
 
     /// An integer that is declared as signed, like GLSL's `int`.
@@ -236,7 +210,7 @@ impl Module {
         if !matches!(width, 8 | 16 | 32 | 64) {
             return Err(Error::new(format!("an integer has 8, 16, 32 or 64 bits, not {width}")));
         }
-        Ok(Type(self.ir.int_type(width, Signedness::Signed)))
+        self.make_type(Type::VOID, |ir, _| Ok(ir.int_type(width, Signedness::Signed)))
     }
 
     /// A vector of 2, 3, 4, 8 or 16 scalars.
@@ -325,23 +299,24 @@ impl Module {
         })
     }
 
-    /// The type in MLIR's syntax. This panics if it is from another module.
+    /// The type in MLIR's syntax. One from another module has no text.
     pub fn type_text(&self, ty: Type) -> String {
-        self.ir.type_text(ty.0)
+        self.own(ty).map(|ty| self.ir.type_text(ty)).unwrap_or_default()
     }
 
-    /// What the type is. This panics if it is from another module.
+    /// What the type is. One from another module is [`TypeKind::Other`].
     pub fn type_kind(&self, ty: Type) -> TypeKind {
-        match self.ir.type_data(ty.0) {
+        let Some(ty) = self.own(ty) else { return TypeKind::Other };
+        match self.ir.type_data(ty) {
             TypeData::None => TypeKind::Void,
-            _ if ty == Type::BOOL => TypeKind::Bool,
+            _ if ty == IrType::I1 => TypeKind::Bool,
             &TypeData::Int { width, signedness } => {
                 TypeKind::Int { width, signed: signedness == Signedness::Signed }
             }
             TypeData::Float(kind) => TypeKind::Float { width: kind.width() },
-            TypeData::Spirv(data) => self.spirv_kind(ty.0, data),
-            _ => match self.ir.as_vector_type(ty.0) {
-                Some((lanes, element)) => TypeKind::Vector { element: Type(element), lanes },
+            TypeData::Spirv(data) => self.spirv_kind(ty, data),
+            _ => match self.ir.as_vector_type(ty) {
+                Some((lanes, element)) => TypeKind::Vector { element: self.handle(element), lanes },
                 None => TypeKind::Other,
             },
         }
@@ -353,32 +328,32 @@ impl Module {
             ir.struct_body(ty)
                 .iter()
                 .flat_map(|it| &it.members)
-                .map(|it| Member::read(ir, it))
+                .map(|it| Member::read(self, it))
                 .collect()
         };
         match *data {
             SpirvType::Array { element, stride, .. } => TypeKind::Array {
-                element: Type(element),
+                element: self.handle(element),
                 length: types::member_count(ir, ty),
                 stride,
             },
             SpirvType::RuntimeArray { element, stride, .. } => {
-                TypeKind::RuntimeArray { element: Type(element), stride }
+                TypeKind::RuntimeArray { element: self.handle(element), stride }
             }
             SpirvType::Matrix { column, columns } => {
-                TypeKind::Matrix { column: Type(column), columns }
+                TypeKind::Matrix { column: self.handle(column), columns }
             }
             SpirvType::Pointer { pointee, class, .. } => {
-                TypeKind::Pointer { pointee: Some(Type(pointee)), class }
+                TypeKind::Pointer { pointee: Some(self.handle(pointee)), class }
             }
             SpirvType::UntypedPointer { class, .. } => TypeKind::Pointer { pointee: None, class },
             SpirvType::Struct(_) => TypeKind::Struct { name: None, members: members() },
             SpirvType::NamedStruct(name) => {
                 TypeKind::Struct { name: Some(ir.text(name).into()), members: members() }
             }
-            SpirvType::SampledImage(image) => TypeKind::SampledImage(Type(image)),
+            SpirvType::SampledImage(image) => TypeKind::SampledImage(self.handle(image)),
             SpirvType::Image(image) => TypeKind::Image(Image {
-                sampled_type: Type(image.sampled_type),
+                sampled_type: self.handle(image.sampled_type),
                 dim: Dim(image.dim),
                 depth: DEPTH.get(image.depth as usize).copied().flatten(),
                 arrayed: image.arrayed != 0,
@@ -395,8 +370,7 @@ impl Module {
         &mut self,
         members: impl IntoIterator<Item: Into<Member>>,
     ) -> Result<StructBody> {
-        let members =
-            members.into_iter().map(|it| it.into().write(&mut self.ir)).collect::<Result<_>>()?;
+        let members = members.into_iter().map(|it| it.into().write(self)).collect::<Result<_>>()?;
         Ok(StructBody { members, ..StructBody::default() })
     }
 
@@ -405,7 +379,8 @@ impl Module {
         part: Type,
         make: impl FnOnce(&mut Ir, IrType) -> spirelet_ir::Result<IrType>,
     ) -> Result<Type> {
-        let part = part.checked(&self.ir)?;
-        make(&mut self.ir, part).map(Type).map_err(|error| self.locate(error))
+        let part = self.resolve(part)?;
+        let made = make(&mut self.ir, part);
+        made.map(|ty| self.handle(ty)).map_err(|error| self.locate(error))
     }
 }

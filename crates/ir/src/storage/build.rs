@@ -29,6 +29,19 @@ pub struct Origin {
     pub location: Option<Attr>,
 }
 
+impl Origin {
+    /// Where an error about the op should point.
+    #[inline]
+    pub fn best_place(self) -> Place {
+        match (self.place, self.location) {
+            (Place::Unknown, Some(location)) if location != Attr::UNKNOWN_LOCATION => {
+                Place::Located(location)
+            }
+            (place, _) => place,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum AttrName {
     Static(&'static str),
@@ -214,7 +227,7 @@ impl Ir {
 
     /// Where an op came from.
     pub fn origin(&self, op: Op) -> Origin {
-        Origin { place: self.place(op), location: self.location(op) }
+        Origin { place: self.op(op).place.unpack(), location: self.location(op) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Block, Cursor, Ir, Op, OpState, Region, Value};
+use crate::{Block, Cursor, Ir, Op, OpState, Region, Value, deeper};
 
 /// Says which values and blocks stand for which others.
 #[derive(Clone, Debug, Default)]
@@ -103,7 +103,7 @@ impl Ir {
                 map.insert(argument, added);
             }
             for op in self.ops(old).collect::<Vec<_>>() {
-                let op = self.copy_op(op, map);
+                let op = deeper(|| self.copy_op(op, map));
                 self.insert(op, Cursor::End(new));
             }
         }

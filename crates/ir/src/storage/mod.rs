@@ -122,7 +122,7 @@ impl PackedPlace {
 
     fn new(place: Place) -> Self {
         Self(match place {
-            Place::Unknown => u32::MAX,
+            Place::Unknown | Place::Located(_) => u32::MAX,
             Place::Text(byte) => byte,
             Place::Word(word) => word | Self::WORD,
         })

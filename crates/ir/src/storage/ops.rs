@@ -75,10 +75,10 @@ impl Ir {
         self.def(op).traits.has(traits)
     }
 
-    /// Where the op stands in the input.
+    /// Where the op stands in the input, or else in the source that it was compiled from.
     #[inline]
     pub fn place(&self, op: Op) -> Place {
-        self.op(op).place.unpack()
+        self.origin(op).best_place()
     }
 
     /// An error at the op. The message continues a sentence that starts with the op's name.

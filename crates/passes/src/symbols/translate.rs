@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use spirelet_ir::{
     Attr, Block, Cursor, Dict, Ident, Ir, Op, OpState, Region, SpirvType, Type, Value, ValueMap,
+    deeper,
 };
 
 use super::Suffixes;
@@ -124,7 +125,7 @@ impl<'a> Translator<'a> {
                 self.pair(argument, added, copies);
             }
             for op in Vec::from_iter(self.source().ops(old)) {
-                let op = self.copy_op(op, copies);
+                let op = deeper(|| self.copy_op(op, copies));
                 self.target.insert(op, Cursor::End(new));
             }
         }
@@ -138,7 +139,7 @@ impl<'a> Translator<'a> {
     }
 
     fn part(&mut self, part: Part<'_>) {
-        match part {
+        deeper(|| match part {
             Part::Type(ty) => *ty = self.ty(*ty),
             Part::Attr(attr) => *attr = self.attr(*attr),
             Part::Dict(dict) => *dict = self.dict(*dict),
@@ -146,7 +147,7 @@ impl<'a> Translator<'a> {
             Part::Symbol(name) => {
                 *name = self.symbols.get(name).copied().unwrap_or_else(|| self.text(*name));
             }
-        }
+        });
     }
 
     fn text(&mut self, text: Ident) -> Ident {

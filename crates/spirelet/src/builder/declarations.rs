@@ -1,14 +1,14 @@
-//! Functions, entry points, variables, constants and decorations.
+//! Functions, entry points, variables and decorations.
 
 use spirelet_dialect::op;
 use spirelet_grammar::OperandKind;
-use spirelet_ir::{Attr, Cursor, Ident, Op, OpState, Type as IrType};
+use spirelet_ir::{Cursor, Ident, Op, OpState, Type as IrType};
 
 use super::Builder;
-use crate::attribute::checked_int;
+use super::constructs::{OpenKind, OpenOp};
+use crate::handle::Referent;
 use crate::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass};
-use crate::value::Operand;
-use crate::{Attribute, Error, Member, Result, Type, Value};
+use crate::{Attribute, Error, Image, Member, Result, Type, Value};
 
 /// Functions and entry points.
 impl Builder<'_> {
@@ -23,28 +23,11 @@ impl Builder<'_> {
         result: Type,
         body: impl FnOnce(&mut Self, &[Value]) -> Result<()>,
     ) -> Result<Value> {
-        let inputs =
-            parameters.iter().map(|ty| ty.checked(&self.ir)).collect::<Result<Vec<_>>>()?;
-        let results = Some(result.checked(&self.ir)?).filter(|_| result != Type::VOID);
-        let ir = &mut self.module.ir;
-        let (ty, region) = (ir.function_type(&inputs, results.as_slice()), ir.new_region());
-        let entry = ir.add_block(region, &inputs);
-        let arguments: Vec<_> = ir.arguments(entry).iter().copied().map(Value::local).collect();
-        let state = OpState::new(op::mlir::Func)
-            .attr("function_type", ir.type_attr(ty))
-            .attr("function_control", ir.spirv_enum_attr(OperandKind::FunctionControl, 0));
-        let function = self.declare(name, state.region(region))?;
-        let built = self.inside(entry, |b| match (body(b, &arguments)?, results) {
-            _ if b.is_terminated() => Ok(()),
-            ((), None) => b.return_(),
-            ((), Some(_)) => {
-                Err(Error::new(format!("the function `{name}` must end with `return_value`")))
-            }
-        });
-        if built.is_err() {
-            self.ir.erase(function);
-        }
-        built.map(|()| Value(Operand::Global(function)))
+        self.whole(|b| {
+            let (function, arguments) = b.open_function(name, parameters, result, None)?;
+            body(b, &arguments)?;
+            b.close_function().map(|()| function)
+        })
     }
 
     /// Adds a compute entry point, with `size` invocations in each workgroup.
@@ -54,10 +37,56 @@ impl Builder<'_> {
         size: [u32; 3],
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Value> {
-        let function = self.function(name, &[], Type::VOID, |b, _| body(b))?;
+        self.whole(|b| {
+            let function = b.begin_compute_kernel(name, size)?;
+            body(b)?;
+            b.close_function().map(|()| function)
+        })
+    }
+
+    /// Goes on in the body of a new function, and gives it and its parameters.
+    pub(super) fn open_function(
+        &mut self,
+        name: &str,
+        parameters: &[Type],
+        result: Type,
+        workgroup_size: Option<[u32; 3]>,
+    ) -> Result<(Value, Vec<Value>)> {
+        let inputs = parameters.iter().map(|&ty| self.resolve(ty)).collect::<Result<Vec<_>>>()?;
+        let results = Some(self.resolve(result)?).filter(|_| result != Type::VOID);
+        let ir = &mut self.module.ir;
+        let (ty, region) = (ir.function_type(&inputs, results.as_slice()), ir.new_region());
+        let entry = ir.add_block(region, &inputs);
+        let state = OpState::new(op::mlir::Func)
+            .attr("function_type", ir.type_attr(ty))
+            .attr("function_control", ir.spirv_enum_attr(OperandKind::FunctionControl, 0));
+        let function = self.declare(name, state.region(region))?;
+        let outer = self.cursor.replace(Cursor::End(entry));
+        let kind = OpenKind::Function(workgroup_size);
+        self.open.extend(self.ir.region_op(region).map(|op| OpenOp { op, outer, kind }));
+        Ok((function, self.locals(self.ir.arguments(entry).iter().copied())))
+    }
+
+    pub(super) fn close_function(&mut self) -> Result<()> {
+        let Some(&OpenOp { op, outer, kind: OpenKind::Function(size) }) = self.open.last() else {
+            return Err(Error::new("a construct in this function is still open"));
+        };
+        let function = self.handle(Referent::Global(op));
+        if !self.is_terminated() {
+            let signature = self.ir.as_function_type(self.type_behind(Referent::Global(op)));
+            if signature.is_some_and(|(_, results)| !results.is_empty()) {
+                let name = self.value_name(function).unwrap_or_default();
+                return Err(Error::new(format!(
+                    "the function `{name}` must end with `return_value`"
+                )));
+            }
+            self.return_()?;
+        }
+        self.open.pop();
+        self.cursor = outer;
+        let Some(size) = size else { return Ok(()) };
         self.entry_point(ExecutionModel::GLCompute, function)?;
-        self.execution_mode(function, ExecutionMode::LocalSize, &size)?;
-        Ok(function)
+        self.execution_mode(function, ExecutionMode::LocalSize, &size)
     }
 
     /// Makes a function an entry point. Export lists the variables that it uses.
@@ -89,18 +118,19 @@ impl Builder<'_> {
 impl Builder<'_> {
     /// Adds a variable of type `ty` to the current function.
     pub fn variable(&mut self, ty: Type) -> Result<Value> {
-        let pointer = self.pointer_type(ty, StorageClass::Function)?;
+        let pointer =
+            self.pointer_type(ty, StorageClass::Function).and_then(|it| self.resolve(it))?;
         let class = self.ir.spirv_enum_attr(StorageClass::KIND, StorageClass::Function.0);
-        self.add_value(OpState::new(op::Variable).attr("storage_class", class), pointer.0)
-            .map(Value::local)
+        let variable =
+            self.add_value(OpState::new(op::Variable).attr("storage_class", class), pointer)?;
+        Ok(self.handle(Referent::Local(variable)))
     }
 
     /// Adds a variable of type `ty` to the module.
     pub fn global_variable(&mut self, name: &str, ty: Type, class: StorageClass) -> Result<Value> {
-        let pointer = self.pointer_type(ty, class)?;
-        let state =
-            OpState::new(op::mlir::GlobalVariable).attr("type", self.ir.type_attr(pointer.0));
-        self.declare(name, state).map(|op| Value(Operand::Global(op)))
+        let pointer = self.pointer_type(ty, class).and_then(|it| self.resolve(it))?;
+        let state = OpState::new(op::mlir::GlobalVariable).attr("type", self.ir.type_attr(pointer));
+        self.declare(name, state)
     }
 
     /// Adds a storage buffer with the given members, at `(set, binding)`.
@@ -125,7 +155,26 @@ impl Builder<'_> {
         self.resource(name, binding, block, StorageClass::Uniform)
     }
 
-    /// Adds any other resource, such as an image in `UniformConstant`, at `(set, binding)`.
+    /// Adds an image at `(set, binding)`. Load it, then pass it to an op such as
+    /// [`image_write`](Self::image_write).
+    pub fn storage_image(
+        &mut self,
+        name: &str,
+        binding: (u32, u32),
+        image: Image,
+    ) -> Result<Value> {
+        let ty = self.image_type(image)?;
+        self.resource(name, binding, ty, StorageClass::UniformConstant)
+    }
+
+    /// Adds an image combined with a sampler at `(set, binding)`. Load it, then pass it to an op such
+    /// as [`image_sample_explicit_lod`](Self::image_sample_explicit_lod).
+    pub fn texture(&mut self, name: &str, binding: (u32, u32), image: Image) -> Result<Value> {
+        let ty = self.image_type(image).and_then(|image| self.sampled_image_type(image))?;
+        self.resource(name, binding, ty, StorageClass::UniformConstant)
+    }
+
+    /// Adds any other resource, such as a sampler in `UniformConstant`, at `(set, binding)`.
     pub fn resource(
         &mut self,
         name: &str,
@@ -154,7 +203,7 @@ impl Builder<'_> {
         let (name, pointer) = (format!("gl_{built_in}_{class}"), self.pointer_type(ty, class)?);
         let symbol = self.ir.ident(&name);
         let earlier = self.symbol_op(symbol)?.or_else(|| self.find_built_in(built_in, class));
-        if let Some(earlier) = earlier.map(|op| Value(Operand::Global(op))) {
+        if let Some(earlier) = earlier.map(|op| self.handle(Referent::Global(op))) {
             let declared = self.type_of(earlier);
             return (declared == pointer).then_some(earlier).ok_or_else(|| {
                 Error::new(format!("`{built_in}` is already a `{}`", self.type_text(declared)))
@@ -192,46 +241,8 @@ impl Builder<'_> {
     }
 }
 
-/// Constants and decorations. A Rust number or boolean is a constant by itself.
+/// Decorations and symbols.
 impl Builder<'_> {
-    /// An integer of any type.
-    pub fn int_constant(&mut self, ty: Type, value: i64) -> Result<Value> {
-        let ty = ty.checked(&self.ir)?;
-        let attr = checked_int(&mut self.ir, ty, value)?;
-        self.scalar(ty, attr)
-    }
-
-    /// A float of any type, rounded to it.
-    pub fn float_constant(&mut self, ty: Type, value: f64) -> Result<Value> {
-        let ty = ty.checked(&self.ir)?;
-        if self.ir.as_float_type(ty).and_then(|kind| kind.encode(value)).is_none() {
-            return Err(Error::new(format!(
-                "`{}` is not a float type of SPIR-V",
-                self.ir.type_text(ty)
-            )));
-        }
-        let attr = self.ir.float_attr(ty, value);
-        self.scalar(ty, attr)
-    }
-
-    fn scalar(&self, ty: IrType, attr: Attr) -> Result<Value> {
-        let bits = self.ir.scalar_bits(attr).ok_or_else(|| Error::new("expected a scalar type"))?;
-        Ok(Value(Operand::Constant { ty, bits }))
-    }
-
-    /// Adds a specialization constant with the given `SpecId`, and a number or boolean as its default.
-    pub fn spec_constant(
-        &mut self,
-        name: &str,
-        id: u32,
-        default: impl Into<Value>,
-    ) -> Result<Value> {
-        let state = OpState::new(op::SpecConstant)
-            .attr("default_value", self.constant_attr(default.into())?)
-            .attr("spec_id", self.ir.int_attr(IrType::I32, id));
-        self.declare(name, state).map(|op| Value(Operand::Global(op)))
-    }
-
     /// Decorates a global, a function or the result of an op.
     pub fn decorate(
         &mut self,
@@ -239,7 +250,7 @@ impl Builder<'_> {
         decoration: Decoration,
         parameters: &[Attribute],
     ) -> Result<()> {
-        value.check(&self.ir)?;
+        self.resolve(value)?;
         let op = self
             .defining_op(value)
             .ok_or_else(|| Error::new("only the result of an op can be decorated"))?;
@@ -275,13 +286,14 @@ impl Builder<'_> {
         ir.ops(ir.body(self.spirv_module().ok()?)?).find(|&op| is_it(op) == Some(true))
     }
 
-    fn declare(&mut self, name: &str, state: OpState) -> Result<Op> {
+    pub(super) fn declare(&mut self, name: &str, state: OpState) -> Result<Value> {
         let symbol = self.ir.ident(name);
         if name.is_empty() || self.symbol_op(symbol)?.is_some() {
             return Err(Error::new(format!("the name {name:?} is empty or already taken")));
         }
         let name = self.ir.string_attr(name);
-        self.add_to_module(state.attr("sym_name", name))
+        let op = self.add_to_module(state.attr("sym_name", name))?;
+        Ok(self.handle(Referent::Global(op)))
     }
 
     /// Adds an op at the end of the module, or before the function that is being built.

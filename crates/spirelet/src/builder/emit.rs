@@ -7,8 +7,8 @@ use spirelet_ir::{Attr, Cursor, Op, OpKind, OpState, Type as IrType, Value as Ir
 
 use super::Builder;
 use super::infer::Infer;
+use crate::handle::{ArenaEntry, Referent};
 use crate::spirv::Enumerant;
-use crate::value::Operand;
 use crate::{Error, Result, Type, Value};
 
 /// What a method was given for one operand.
@@ -37,8 +37,8 @@ impl<'a> Arg<'a> {
 impl Builder<'_> {
     /// Adds the instruction at `index` in the grammar, which has no result.
     pub(super) fn statement(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<()> {
-        let state = self.state(index, arguments)?;
-        self.add(state).map(drop)
+        let added = self.state(index, arguments).and_then(|state| self.add(state));
+        added.map(drop).map_err(|error| self.located(error))
     }
 
     /// Adds the instruction at `index` in the grammar, and returns its result.
@@ -48,12 +48,13 @@ impl Builder<'_> {
         infer: Infer,
         arguments: &[Arg<'_>],
     ) -> Result<Value> {
-        let state = self.state(index, arguments)?;
-        let ty = self.result_type(infer, &state, arguments)?;
-        if ty == IrType::NONE {
-            return self.add(state).map(|_| Value(Operand::Constant { ty, bits: 0 }));
-        }
-        self.add_value(state, ty).map(Value::local)
+        let added = self.state(index, arguments).and_then(|state| {
+            match self.result_type(infer, &state, arguments)? {
+                ty @ IrType::NONE => self.add(state).map(|_| Referent::Constant { ty, bits: 0 }),
+                ty => self.add_value(state, ty).map(Referent::Local),
+            }
+        });
+        added.map(|result| self.handle(result)).map_err(|error| self.located(error))
     }
 
     fn state(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<OpState> {
@@ -83,9 +84,10 @@ impl Builder<'_> {
         let attr = match (argument, slot.form) {
             (Arg::Absent, _) | (_, Form::ResultStorageClass) => return Ok(()),
             (Arg::Value(value), Form::Symbol) => self.symbol_of(value)?,
-            (Arg::Value(Value(Operand::Constant { bits, .. })), Form::Enumerant(kind)) => {
-                ir.spirv_enum_attr(kind, bits as u32)
-            }
+            (Arg::Value(value), Form::Enumerant(kind)) => match self.resolve(value)? {
+                Referent::Constant { bits, .. } => self.ir.spirv_enum_attr(kind, bits as u32),
+                _ => return self.add_operands(state, &[value]),
+            },
             (Arg::Value(value), _) => return self.add_operands(state, &[value]),
             (Arg::Values(values), _) => return self.add_operands(state, values),
             (Arg::Number(number), _) => ir.int_attr(IrType::I32, number),
@@ -95,7 +97,7 @@ impl Builder<'_> {
                 ir.array_attr(items)
             }
             (Arg::Text(text), _) => ir.string_attr(text),
-            (Arg::Type(ty), _) => ty.checked(ir).map(|ty| ir.type_attr(ty))?,
+            (Arg::Type(ty), _) => self.resolve(ty).map(|ty| self.ir.type_attr(ty))?,
             (Arg::Enum((kind, value), parameters), _) => {
                 self.add_parameters(state, slot, (kind, value), parameters)?;
                 self.ir.spirv_enum_attr(kind, value)
@@ -140,43 +142,43 @@ impl Builder<'_> {
 
     /// The SSA value for an operand. A number or a symbol gets an op at the cursor.
     pub(crate) fn materialize(&mut self, value: Value) -> Result<IrValue> {
-        value.check(&self.ir)?;
-        let state = match value.0 {
-            Operand::Local(local) => return Ok(local),
-            Operand::Constant { .. } => {
+        let referent = self.resolve(value)?;
+        let state = match referent {
+            Referent::Local(local) => return Ok(local),
+            Referent::Constant { .. } => {
                 OpState::new(op::Constant).attr("value", self.constant_attr(value)?)
             }
-            Operand::Global(global) => match (self.symbol_of(value)?, self.ir.kind(global)) {
+            Referent::Global(global) => match (self.symbol_of(value)?, self.ir.kind(global)) {
                 (symbol, op::mlir::GlobalVariable) => {
                     OpState::new(op::mlir::AddressOf).attr("variable", symbol)
                 }
-                (symbol, op::SpecConstant) => {
+                (symbol, op::SpecConstant | op::SpecConstantComposite) => {
                     OpState::new(op::mlir::ReferenceOf).attr("spec_const", symbol)
                 }
-                _ => {
+                (_, op::mlir::Func) => {
                     return Err(Error::new(
                         "a function is not a value: call it with `function_call`",
                     ));
                 }
+                (symbol, _) => OpState::new(op::mlir::ValueOf).attr("symbol", symbol),
             },
         };
-        self.add_value(state, self.type_of(value).0)
+        self.add_value(state, self.type_behind(referent))
     }
 
     pub(super) fn constant_attr(&mut self, value: Value) -> Result<Attr> {
-        value.check(&self.ir)?;
-        match value.0 {
-            Operand::Constant { ty: IrType::NONE, .. } => {
+        match self.resolve(value)? {
+            Referent::Constant { ty: IrType::NONE, .. } => {
                 Err(Error::new("a void result cannot be used"))
             }
-            Operand::Constant { ty, bits } => Ok(self.ir.scalar_attr(ty, bits)),
+            Referent::Constant { ty, bits } => Ok(self.ir.scalar_attr(ty, bits)),
             _ => Err(Error::new("expected a number or a boolean, found a computed value")),
         }
     }
 
     pub(super) fn symbol_of(&mut self, value: Value) -> Result<Attr> {
-        let name = match value.0 {
-            Operand::Global(op) if op.index() < self.ir.op_count() => self.ir.symbol_name(op),
+        let name = match self.resolve(value)? {
+            Referent::Global(op) => self.ir.symbol_name(op),
             _ => None,
         };
         let name =
@@ -209,7 +211,15 @@ impl Builder<'_> {
         if let Cursor::Before(anchor) | Cursor::After(anchor) = cursor
             && self.ir.parent_block(anchor).is_none()
         {
-            return Err(Error::new(format!("`{name}` would stand next to an op that was erased")));
+            let neighbour = if anchor.is_erased(&self.ir, self.root) {
+                "an op that was erased"
+            } else {
+                "the module itself, or an op that belongs to another module"
+            };
+            return Err(Error::new(format!("`{name}` would stand next to {neighbour}")));
+        }
+        if self.cursor_block().is_some_and(|block| block.is_erased(&self.ir, self.root)) {
+            return Err(Error::new(format!("`{name}` would stand in an op that was erased")));
         }
         if self.is_terminated() {
             return Err(Error::new(format!("`{name}` would follow the end of its block")));

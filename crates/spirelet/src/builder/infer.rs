@@ -41,7 +41,10 @@ impl Builder<'_> {
         arguments: &[Arg<'_>],
     ) -> Result<IrType> {
         let inferred = match (infer, arguments) {
-            (Infer::Given(ty), _) => return ty.checked(&self.ir),
+            (Infer::Given(ty), _) => return self.resolve(ty),
+            (Infer::Vector(lanes, element), _) => {
+                return self.resolve(element).map(|element| self.ir.vector_type(lanes, element));
+            }
             (Infer::Returned, &[Arg::Value(function), ..]) => {
                 return self.returned(function, state);
             }
@@ -59,7 +62,7 @@ impl Builder<'_> {
 
     fn returned(&self, function: crate::Value, call: &OpState) -> Result<IrType> {
         let ir = &self.ir;
-        let signature = ir.as_function_type(self.type_of(function).0);
+        let signature = ir.as_function_type(self.type_behind(self.resolve(function)?));
         let (inputs, results) =
             signature.ok_or_else(|| Error::new("only a function can be called"))?;
         if !ir.types_of(&call.operands).eq(inputs.iter().copied()) {
@@ -78,8 +81,7 @@ impl Infer {
         let operands: Vec<IrType> = ir.types_of(&state.operands).collect();
         let first = operands.first().copied();
         match self {
-            Self::Given(_) | Self::Returned => None,
-            Self::Vector(lanes, element) => Some(ir.vector_type(lanes, element.0)),
+            Self::Given(_) | Self::Vector(..) | Self::Returned => None,
             Self::Like(number) => operands.get(number).copied(),
             Self::Comparison => Some(ir.with_element_type(first?, IrType::I1)),
             Self::Pointee => Some(ir.as_pointer_type(first?)?.0),

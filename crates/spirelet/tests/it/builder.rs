@@ -190,3 +190,194 @@ fn an_unknown_decoration_is_named() {
     let built = kernel(|b, x| b.decorate(x, Decoration(77777), &[]).map(|()| x));
     assert_eq!(built.unwrap_err().message(), "SPIR-V has no decoration 77777");
 }
+
+/// Adds up the odd numbers below `n` until the sum is over 50, then adds thousands to pass 3000.
+fn jumps(b: &mut Builder<'_>, n: Value) -> Result<Value> {
+    let [sum] = b.for_range(0, n, [0.into()], |b, i, [sum]| {
+        let low = b.bitwise_and(i, 1)?;
+        b.switch(low, &[0], |b, case| case.map_or(Ok(()), |_| b.continue_(&[sum])).map(|()| []))?;
+        let next = b.i_add(sum, i)?;
+        let is_over = b.u_greater_than(next, 50)?;
+        let [next] = b.if_else(
+            is_over,
+            |b| b.if_then(is_over, |b| b.break_(&[next])).map(|()| [0.into()]),
+            |_| Ok([next]),
+        )?;
+        Ok([next])
+    })?;
+    let [total] = b.while_loop(
+        [sum],
+        |b, [total]| {
+            let is_done = b.u_greater_than(total, 3000)?;
+            b.if_then(is_done, |b| b.break_(&[total])).map(|()| true.into())
+        },
+        |b, [total]| {
+            let more = b.i_add(total, 1000)?;
+            b.while_loop([more], |_, _| Ok(true.into()), |b, it| b.break_(&it).map(|()| it))
+        },
+    )?;
+    raw_choice(b, total)
+}
+
+/// Adds 1 to 3064, and makes anything else 0.
+fn raw_choice(b: &mut Builder<'_>, n: Value) -> Result<Value> {
+    let (hit, merge) = (b.add_block(&[])?, b.add_block(&[Type::I32])?);
+    b.selection_merge(merge)?;
+    b.branch_switch(n, (merge, &[0.into()]), &[(3064, hit, &[])])?;
+    b.switch_to_block(hit)?;
+    let next = b.i_add(n, 1)?;
+    b.branch(merge, &[next])?;
+    b.switch_to_block(merge)?;
+    Ok(b.block_arguments(merge)[0])
+}
+
+#[test]
+fn breaks_continues_and_raw_blocks_are_valid() {
+    let text = exported(&kernel(jumps).unwrap());
+    assert_eq!(text.matches("spirv.mlir.loop").count(), 3, "{text}");
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn breaks_continues_and_raw_blocks_compute_the_right_value() -> Result<()> {
+    let mut words = [0u32, 100];
+    Device::new()?.run(
+        &Kernel::new(&kernel(jumps)?)?,
+        [1, 1, 1],
+        [Argument::in_out(&mut words)],
+    )?;
+    assert_eq!(words[0], 64 + 3000 + 1);
+    Ok(())
+}
+
+#[test]
+fn wrong_jumps_say_why() {
+    type Call = fn(&mut Builder<'_>, Value) -> Result<()>;
+    let cases: [(Call, &str); 4] = [
+        (|b, _| b.if_then(true, |b| b.break_(&[])), "must be in the body of a loop"),
+        (
+            |b, n| b.for_range(0, n, [n], |b, _, it| b.continue_(&[]).map(|()| it)).map(drop),
+            "(i32), found ()",
+        ),
+        (|b, n| b.add_block(&[]).and_then(|to| b.branch(to, &[n])), "to pass (), found (i32)"),
+        (
+            |b, _| b.add_block(&[]).and_then(|to| b.if_then(true, |b| b.branch(to, &[]))),
+            "belongs to another function or construct",
+        ),
+    ];
+    for (call, cause) in cases {
+        let error = kernel(|b, n| call(b, n).map(|()| n)).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_construct_that_fails_leaves_no_use_behind() -> Result<()> {
+    let module = kernel(|b, n| {
+        assert!(b.if_then(true, |b| b.not(n).and_then(|_| b.load(n)).map(drop)).is_err());
+        assert_eq!(b.users(n), []);
+        Ok(n)
+    })?;
+    assert!(!exported(&module).contains("selection"));
+    Ok(())
+}
+
+#[test]
+fn steps_build_what_closures_do() -> Result<()> {
+    let mut module = Module::new();
+    let mut b = module.builder();
+    let (_, flags) = b.begin_function("f", &[Type::BOOL], Type::VOID)?;
+    b.begin_loop()?;
+    b.break_unless(flags[0])?;
+    let paused = b.pause();
+    let mut b = module.resume(paused);
+    b.begin_if(flags[0])?;
+    b.continue_(&[])?;
+    b.begin_else()?;
+    b.begin_switch(3)?;
+    b.begin_case(Some(3))?;
+    b.break_(&[])?;
+    b.end().and_then(|()| b.end())?;
+    b.begin_continue()?;
+    assert!(b.break_(&[]).is_err());
+    b.end().and_then(|()| b.end())?;
+    assert!(b.end().is_err());
+    module.verify()?;
+    module.to_words().map(drop)
+}
+
+#[test]
+fn source_locations_reach_errors() {
+    let at_once = kernel(|b, n| {
+        b.set_location("sum.dsl", 3, 7);
+        b.load(n)
+    });
+    assert!(at_once.unwrap_err().to_string().starts_with("sum.dsl:3:7: `spirv.Load`"));
+    let on_export = kernel(|b, n| {
+        b.set_location("sum.dsl", 4, 1);
+        b.dpdx(1f32)?;
+        b.set_location("sum.dsl", 5, 1);
+        Ok(n)
+    });
+    let error = on_export.unwrap().to_words().unwrap_err();
+    assert!(error.to_string().starts_with("sum.dsl:4:1: `spirv.DPdx`"), "{error}");
+    assert_eq!(error.file(), Some("sum.dsl"));
+}
+
+#[test]
+fn specialization_constants_size_arrays_and_workgroups() {
+    let module = kernel(|b, n| {
+        let width = b.spec_constant("width", 3, 8)?;
+        let size = b.spec_workgroup_size([width, 1.into(), 1.into()])?;
+        let x = b.spec_constant_op("x", "CompositeExtract", Type::I32, &[size, 0.into()])?;
+        let twice = b.spec_constant_op("twice", "IMul", Type::I32, &[x, 2.into()])?;
+        assert!(b.spec_constant_op("short", "IMul", Type::I32, &[x]).is_err());
+        assert!(b.spec_constant_op("late", "IMul", Type::I32, &[x, n]).is_err());
+        let row = b.spec_array_type(Type::I32, twice, None)?;
+        let tile = b.global_variable("tile", row, StorageClass::Workgroup)?;
+        b.store_at(tile, &[n], twice).map(|()| twice)
+    });
+    let text = exported(&module.unwrap());
+    assert!(
+        text.contains("!spirv.array<@twice x i32>") && text.contains("\"WorkgroupSize\""),
+        "{text}"
+    );
+}
+
+#[test]
+fn images_and_cooperative_matrices_need_nothing_declared() -> Result<()> {
+    use spirelet::spirv::{CooperativeMatrixLayout, CooperativeMatrixUse as Use, ImageFormat};
+    let images = kernel(|b, n| {
+        let (vec2, vec4) = (b.vector_type(Type::F32, 2)?, b.vector_type(Type::F32, 4)?);
+        let source = b.texture("source", (1, 0), Image::sampled(Type::F32, Dim::Dim2D))?;
+        let line = Image::storage(Type::F32, Dim::Dim1D, ImageFormat::Rgba8);
+        let target = b.storage_image("target", (1, 1), line)?;
+        let (source, target, uv) = (b.load(source)?, b.load(target)?, b.constant_null(vec2)?);
+        let texel =
+            b.image_sample_explicit_lod(vec4, source, uv, (ImageOperands::Lod, &[0f32.into()]))?;
+        b.image_write(target, n, texel).map(|()| n)
+    })?;
+    assert!(images.needs()?.capabilities.contains(&Capability::Image1D));
+
+    let mut module = Module::with_models(
+        spirelet::spirv::AddressingModel::Logical,
+        spirelet::spirv::MemoryModel::Vulkan,
+    );
+    let mut b = module.builder();
+    let floats = b.runtime_array_type(Type::F32, None)?;
+    let data = b.storage_buffer("data", (0, 0), [floats])?;
+    b.compute_kernel("main", [32, 1, 1], |b| {
+        let (start, rows) =
+            (b.access_chain(data, &[0.into(); 2])?, CooperativeMatrixLayout::RowMajorKHR);
+        let mut load = |usage| {
+            let ty = b.cooperative_matrix_type(Type::F32, [16, 16], Scope::Subgroup, usage)?;
+            b.cooperative_matrix_load_khr_with(ty, start, rows, Some(16.into()), None)
+        };
+        let [x, y, z] =
+            [load(Use::MatrixAKHR)?, load(Use::MatrixBKHR)?, load(Use::MatrixAccumulatorKHR)?];
+        let product = b.cooperative_matrix_mul_add_khr(x, y, z)?;
+        b.cooperative_matrix_store_khr_with(start, product, rows, Some(16.into()), None)
+    })?;
+    assert!(module.needs()?.capabilities.contains(&Capability::CooperativeMatrixKHR));
+    Ok(())
+}

@@ -18,6 +18,7 @@ mod command;
 mod files;
 
 mod frame;
+mod guest;
 mod import_export;
 mod link;
 mod optimize;
