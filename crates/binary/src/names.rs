@@ -31,16 +31,13 @@ pub const PARAMETER_NAME: &str = "debug.name";
 /// Starts the name of a decoration on a parameter, or of one that is named like an operand.
 pub const DECORATION_PREFIX: &str = "decoration.";
 
-/// With an invented string that starts with [`TWIN_STEM`], this decoration only keeps an array type
-/// apart from an identical one.
-pub const TWIN_MARK: Decoration = Decoration::UserTypeGOOGLE;
-/// See [`TWIN_MARK`].
-pub const TWIN_STEM: &[u8] = b"twin";
-
-/// Whether `text` is the string of a [`TWIN_MARK`].
-pub fn is_twin_mark(text: &[u8]) -> bool {
-    before_number(text, b'$') == Some(TWIN_STEM)
-}
+/// The attributes that say what a `spirv.mlir.decorate` outside a function is about, if no type.
+pub const DECORATED_STRING: &str = "string";
+/// See [`DECORATED_STRING`].
+pub const DECORATED_IMPORT: &str = "import";
+/// On a `spirv.mlir.decorate` in a function, the symbol by which non-semantic instructions anywhere
+/// in the module can name its value or its block.
+pub const ANCHOR: &str = "anchor";
 
 /// What precedes a final `mark` and number.
 fn before_number(handle: &[u8], mark: u8) -> Option<&[u8]> {

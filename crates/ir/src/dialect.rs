@@ -144,6 +144,18 @@ type Reader<T> = fn(&mut Parser<'_>, &str) -> Result<T>;
 type SignatureRule = fn(&Ir, Op, &str, Attr, Option<Type>) -> Result<()>;
 type AttrRule = fn(&Ir, Op, &str, Attr) -> Result<()>;
 
+/// How a dialect keeps what MLIR cannot read out of the text of its types. Such a type is written
+/// without those details, and a *note* at the start of its module gives them. Notes exist only in
+/// text: the printer adds them, and the parser takes them out.
+pub struct TypeNotes {
+    /// The types under a root that get a note, each after the module that is to hold the note.
+    pub choose: fn(&Ir, Op) -> Vec<(Op, Type)>,
+    /// Prints the note for a type, as a whole op.
+    pub print: fn(&mut Printer<'_>, Type),
+    /// Moves the notes under a root that has just been parsed into their types.
+    pub absorb: fn(&mut Ir, Op) -> Result<()>,
+}
+
 /// A namespace of ops, types and attributes.
 pub struct Dialect {
     /// Its slot.
@@ -156,6 +168,8 @@ pub struct Dialect {
     pub parse_type: Option<Reader<Type>>,
     /// Prints one of its types whole, from the `!`.
     pub print_type: Option<fn(&mut Printer<'_>, Type)>,
+    /// Its notes on types, if it has any.
+    pub type_notes: Option<TypeNotes>,
     /// Reads what follows `#dialect.name` or `#dialect<name`, given the name.
     pub parse_attr: Option<Reader<Attr>>,
     /// Prints one of its attributes whole, from the `#`.
@@ -180,6 +194,7 @@ impl Dialect {
             ops,
             parse_type: None,
             print_type: None,
+            type_notes: None,
             parse_attr: None,
             print_attr: None,
             respell_generic: None,

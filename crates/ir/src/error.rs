@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 
 /// The result of anything that bad input can make fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,11 +25,12 @@ pub enum Place {
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Details {
     message: String,
     place: Place,
     help: Option<String>,
+    notes: Vec<Error>,
     further: Vec<Error>,
 }
 
@@ -36,8 +38,7 @@ impl Error {
     /// An error with no place yet.
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { message, place: Place::Unknown, help: None, further: Vec::new() }))
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
     }
 
     /// Gives the error a place, unless it already has a more exact one.
@@ -48,9 +49,19 @@ impl Error {
         self
     }
 
-    /// The same error at another place.
-    pub fn moved_to(mut self, place: Place) -> Self {
-        self.0.place = place;
+    /// The same errors and notes, each at the place that `map` gives for its own.
+    pub fn map_places(mut self, map: &impl Fn(Place) -> Place) -> Self {
+        let Details { place, notes, further, .. } = &mut *self.0;
+        *place = map(*place);
+        for list in [notes, further] {
+            *list = list.drain(..).map(|error| error.map_places(map)).collect();
+        }
+        self
+    }
+
+    /// Points at another place that explains the error, such as a definition.
+    pub fn with_note(mut self, message: impl Into<String>, place: Place) -> Self {
+        self.0.notes.push(Self::new(message).at(place));
         self
     }
 
@@ -92,6 +103,13 @@ impl Error {
         Self::all(all).err().unwrap_or(self)
     }
 
+    /// This error without the further ones.
+    pub(crate) fn alone(&self) -> Self {
+        let Details { message, place, help, notes, .. } = &*self.0;
+        let (message, help, notes) = (message.clone(), help.clone(), notes.clone());
+        Self(Box::new(Details { message, place: *place, help, notes, further: Vec::new() }))
+    }
+
     /// This error, then the further ones.
     pub fn iter(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(&self.0.further)
@@ -107,6 +125,19 @@ impl Error {
         self.0.place
     }
 
+    /// The bytes of `text` that the error is about: the name, number, string or type at its place.
+    /// They are empty where something is missing at the end of a line.
+    pub fn span(&self, text: &str) -> Option<Range<usize>> {
+        let Place::Text(start) = self.place() else { return None };
+        let start = start as usize;
+        Some(start..start + subject_length(text.get(start..)?))
+    }
+
+    /// The other places that explain the error, each with what is there.
+    pub fn notes(&self) -> &[Error] {
+        &self.0.notes
+    }
+
     /// The fix, where one is known.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
@@ -120,6 +151,32 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The length of the token that `text` starts with, and of a `<…>` that is attached to it.
+fn subject_length(text: &str) -> usize {
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "_$.-+".contains(c);
+    let word = text.strip_prefix(['%', '^', '@', '!', '#']).unwrap_or(text);
+    let (mut rest, mut open) = (word.trim_start_matches(is_in_word).chars(), 0);
+    let mut end = text.len() - rest.as_str().len();
+    let (mut in_string, is_bare) = (false, word.len() == rest.as_str().len());
+    while let Some(next) = rest.next().filter(|next| !"\r\n".contains(*next)) {
+        match next {
+            '\\' if in_string => _ = rest.next(),
+            '"' if in_string || open > 0 || is_bare => in_string = !in_string,
+            _ if in_string => {}
+            '<' if end > 0 => open += 1,
+            '-' if open > 0 && rest.as_str().starts_with('>') => _ = rest.next(),
+            '>' if open > 0 => open -= 1,
+            _ if open == 0 && (end > 0 || next.is_whitespace()) => break,
+            _ => {}
+        }
+        if open == 0 && !in_string {
+            end = text.len() - rest.as_str().len();
+            break;
+        }
+    }
+    if in_string && open == 0 { text.find(['\r', '\n']).unwrap_or(text.len()) } else { end }
+}
 
 /// The candidate that `found` most likely misspells.
 pub fn closest<'a>(found: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -154,7 +211,16 @@ fn edit_distance(a: &[u8], b: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::closest;
+    use super::{closest, subject_length};
+
+    #[test]
+    fn a_span_is_one_name_string_or_type() {
+        let subjects = ["%a.1", "spirv.IAdd", "-1.0e+3", "@\"a b\"", r#""a\"b""#, "é", "}", ""];
+        for subject in subjects.into_iter().chain(["!t.p<(i1) -> i1, \">\", vector<2xi1>>"]) {
+            assert_eq!(subject_length(&format!("{subject} , i32>\n")), subject.len(), "{subject}");
+        }
+        assert_eq!(subject_length("vector<2xi1\n>"), "vector".len());
+    }
 
     #[test]
     fn suggests_only_near_misses() {

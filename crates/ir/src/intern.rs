@@ -73,6 +73,22 @@ impl<H: Handle, T> Interner<H, T> {
         self.table.find(widen(hash), matches).map(|&(handle, _)| handle)
     }
 
+    /// Lets `handle` stand for `item`, unless another handle does already. Says whether it did.
+    pub fn replace(&mut self, handle: H, item: T) -> bool
+    where
+        T: Hash + Eq,
+    {
+        let (old, new) = (short_hash(self.get(handle)), short_hash(&item));
+        if let Some(found) = self.find_hashed(new, &item) {
+            return found.position() == handle.position();
+        }
+        let is_own = |&(listed, _): &(H, u32)| listed.position() == handle.position();
+        _ = self.table.find_entry(widen(old), is_own).map(|entry| entry.remove());
+        self.items[handle.position()] = item;
+        self.table.insert_unique(widen(new), (handle, new), |&(_, hash)| widen(hash));
+        true
+    }
+
     /// Adds an item that only the caller will be able to find.
     pub fn push_unlisted(&mut self, item: T) -> H {
         self.items.push(item);

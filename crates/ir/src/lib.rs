@@ -25,12 +25,14 @@ mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attrs::{AttrData, Location};
-pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits};
+pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits, TypeNotes};
 pub use dominance::BlockDominators;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
-pub use parse::{Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse};
+pub use parse::{
+    Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse, parse_partly,
+};
 pub use print::{Locations, PrintOptions, Printer, print};
 pub use spirelet_grammar::limits;
 pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};

@@ -1,7 +1,8 @@
 //! The handles that one type or attribute holds, to read or to replace.
 
 use crate::{
-    Attr, AttrData, Decorated, Dict, Ident, Length, Location, SpirvType, StructBody, Type, TypeData,
+    Attr, AttrData, Decorated, Dict, Ident, Ir, Length, Location, Op, SpirvType, StructBody, Type,
+    TypeData,
 };
 
 /// One handle inside a type or an attribute.
@@ -132,4 +133,56 @@ fn of_decorations(decorations: &mut [Decorated], visit: Visit<'_>) {
 
 fn attrs<'a>(attrs: impl IntoIterator<Item = &'a mut Attr>, visit: Visit<'_>) {
     attrs.into_iter().map(Part::Attr).for_each(visit);
+}
+
+/// Every type that `root` and the ops inside it use, with the types inside those, in the order of
+/// their first use.
+pub fn types_under(ir: &Ir, root: Op) -> Vec<Type> {
+    enum Holder {
+        Type(Type),
+        Attr(Attr),
+        Dict(Dict),
+    }
+    let is_new = |seen: &mut [bool], index: usize| !std::mem::replace(&mut seen[index], true);
+    let [mut types, mut attrs, mut dicts] =
+        [ir.type_count(), ir.attr_count(), ir.dicts.len()].map(|count| vec![false; count]);
+    let (mut found, mut pending) = (Vec::new(), Vec::new());
+    for op in ir.walk(root) {
+        if !dicts[ir.attrs(op).index()] {
+            pending.push(Holder::Dict(ir.attrs(op)));
+        }
+        for ty in ir.result_types(op).filter(|ty| !types[ty.index()]) {
+            pending.push(Holder::Type(ty));
+        }
+        for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
+            pending.extend(ir.types_of(ir.arguments(block)).map(Holder::Type));
+        }
+        while let Some(holder) = pending.pop() {
+            let first = pending.len();
+            let visit = &mut |part: Part<'_>| match part {
+                Part::Type(ty) => pending.push(Holder::Type(*ty)),
+                Part::Attr(attr) => pending.push(Holder::Attr(*attr)),
+                Part::Dict(dict) => pending.push(Holder::Dict(*dict)),
+                Part::Text(_) | Part::Symbol(_) => {}
+            };
+            match holder {
+                Holder::Type(ty) if is_new(&mut types, ty.index()) => {
+                    found.push(ty);
+                    match ir.struct_body(ty) {
+                        Some(body) => of_struct(&mut body.clone(), visit),
+                        None => of_type(&mut ir.type_data(ty).clone(), visit),
+                    }
+                }
+                Holder::Attr(attr) if is_new(&mut attrs, attr.index()) => {
+                    of_attr(&mut ir.attr_data(attr).clone(), visit)
+                }
+                Holder::Dict(dict) if is_new(&mut dicts, dict.index()) => {
+                    ir.entries(dict).iter().for_each(|&(_, mut it)| visit(Part::Attr(&mut it)))
+                }
+                _ => {}
+            }
+            pending[first..].reverse();
+        }
+    }
+    found
 }

@@ -64,10 +64,10 @@ pub enum TypeData {
     Opaque(Ident),
 }
 
-/// The types that every [`Ir`] starts with, in the order of the constants on [`Type`].
 /// The size of each dimension of a type.
 pub(crate) type Shape = smallvec::SmallVec<[i64; 4]>;
 
+/// The types that every [`Ir`] starts with, in the order of the constants on [`Type`].
 pub(crate) const COMMON_TYPES: [TypeData; Type::COMMON_COUNT] = [
     signless(1),
     signless(8),
@@ -106,6 +106,17 @@ impl Ir {
     /// The handle for a type. Nothing is checked: dialects offer checked constructors.
     pub fn intern_type(&mut self, data: TypeData) -> Type {
         self.types.intern(data)
+    }
+
+    /// The handle for a type, if it has one.
+    pub fn find_type(&self, data: &TypeData) -> Option<Type> {
+        self.types.find(data)
+    }
+
+    /// Changes what `ty` stands for, wherever it is used. Fails if `data` is another type already.
+    #[must_use]
+    pub fn redefine_type(&mut self, ty: Type, data: TypeData) -> bool {
+        self.types.replace(ty, data)
     }
 
     /// What a type stands for.

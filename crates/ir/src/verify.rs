@@ -3,6 +3,8 @@
 //! The order is MLIR's, so that the first error is the same one: an op, the ops inside it, its
 //! regions, its symbols, and last of all dominance.
 
+use std::collections::BTreeSet;
+
 use crate::{
     Attr, Block, BlockDominators, DialectId, Error, Ir, Op, Region, Result, SymbolTables, Traits,
     Value, deeper,
@@ -16,6 +18,33 @@ pub fn verify(ir: &Ir, root: Op) -> Result<()> {
 /// Checks `root` and all inside it, and reports every op that is wrong.
 pub fn verify_exhaustively(ir: &Ir, root: Op) -> Result<()> {
     Verifier::new(ir, root, true).run(root)
+}
+
+/// Checks the ops of a text that has lost others to syntax errors, by the rules that no such loss
+/// can break. So it passes over what is inside regions or at the end of edges, and over ops that
+/// use a lost value.
+pub(crate) fn verify_surviving(ir: &Ir, root: Op, has_every_symbol: bool) -> Result<()> {
+    let is_defined = |&value: &Value| {
+        ir.defining_block(value).is_some_and(|block| ir.block_region(block).is_some())
+    };
+    let is_whole = |&op: &Op| {
+        ir.regions(op).is_empty()
+            && ir.successor(op, 0).is_none()
+            && ir.operands(op).iter().all(is_defined)
+    };
+    let broken = |op: Op| {
+        let has_rules = is_whole(&op) || ir.symbol_name(op).is_some();
+        has_rules.then(|| own_rules(ir, op).err().map(|error| (op, error.at(ir.place(op)))))?
+    };
+    let (failed, mut errors): (Vec<Op>, Vec<Error>) = ir.walk(root).filter_map(broken).unzip();
+    if has_every_symbol && failed.iter().all(|&op| ir.symbol_name(op).is_none()) {
+        let (symbols, failed) = (SymbolTables::new(ir, root), BTreeSet::from_iter(failed));
+        for op in ir.walk(root).filter(|op| is_whole(op) && !failed.contains(op)) {
+            let outcome = ir.def(op).verify_symbols.map(|rule| rule(ir, op, &symbols));
+            errors.extend(outcome.and_then(Result::err).map(|error| error.at(ir.place(op))));
+        }
+    }
+    Error::all(errors)
 }
 
 struct Verifier<'a> {

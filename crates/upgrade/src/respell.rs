@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::dictionaries;
 use crate::edits::Edits;
+use crate::tokens::token_length;
 
 /// An open `<` or `[`, and what its old spelling needs when it closes.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,28 +32,6 @@ pub fn edits(text: &str, range: Range<usize>) -> Edits {
         scanner.token(token);
     }
     scanner.edits
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_$.".contains(c)
-}
-
-/// The length of the token that starts `rest`.
-fn token_length(rest: &str) -> Option<usize> {
-    let first = rest.chars().next()?;
-    let tail = &rest[first.len_utf8()..];
-    Some(match first {
-        '"' => {
-            let mut escaped = false;
-            let ends = |c| !std::mem::replace(&mut escaped, c == '\\') && c == '"' || c == '\n';
-            tail.find(ends).map_or(rest.len(), |end| end + 2)
-        }
-        '-' if tail.starts_with('>') => 2,
-        _ if is_word(first) || "%@^!#".contains(first) => {
-            1 + tail.find(|c| !is_word(c)).unwrap_or(tail.len())
-        }
-        _ => first.len_utf8(),
-    })
 }
 
 impl<'a> Scanner<'a> {

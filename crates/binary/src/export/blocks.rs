@@ -10,7 +10,7 @@ use spirelet_words::Id;
 
 use super::sections::{Mark, Part, Section};
 use super::{Exporter, Words};
-use crate::order::{completed, structured_order};
+use crate::order::{completed, positions, structured_order, with_dead_code_last};
 
 /// The index of a function's first block.
 pub const ENTRY: usize = 0;
@@ -125,6 +125,27 @@ impl Body<'_> {
         if let Some(code) = self.open.take().and_then(|open| self.blocks[open].code.as_mut()) {
             code.end = self.code.end();
         }
+    }
+
+    pub fn open_label(&self) -> Id {
+        self.blocks[self.open.unwrap_or(ENTRY)].label
+    }
+
+    /// A number that grows with the order in which blocks were written. The entry has the least.
+    fn start_of(&self, index: usize) -> usize {
+        let BinaryBlock { code, is_aside, .. } = &self.blocks[index];
+        match code {
+            _ if index == ENTRY => 0,
+            Some(code) if !is_aside => code.start.word + 1,
+            _ => usize::MAX,
+        }
+    }
+
+    /// The op behind each instruction of a block.
+    fn ops(&self, index: usize) -> &[Op] {
+        let BinaryBlock { code, is_aside, .. } = &self.blocks[index];
+        let section = if *is_aside { &self.asides } else { &self.code };
+        code.clone().map_or(&[], |code| section.ops_in(code))
     }
 
     fn started_by(&self, block: Block) -> Option<usize> {
@@ -335,7 +356,42 @@ impl<'a> Exporter<'a> {
             let reached = structured_order(count, |block| body.targets(block));
             order = completed(reached, order, count);
         }
-        completed(order, 0..count, count)
+        let order = completed(order, 0..count, count);
+        self.with_dead_code_last(&order).unwrap_or(order)
+    }
+
+    /// See [`with_dead_code_last`]. The dead blocks keep the order of the text.
+    fn with_dead_code_last(&self, order: &[usize]) -> Option<Vec<usize>> {
+        let (ir, body) = (self.ir, &self.body);
+        if order.is_sorted_by_key(|&block| body.start_of(block)) {
+            return None;
+        }
+        let mut written = Vec::from_iter(0..body.blocks.len());
+        written.sort_by_key(|&block| body.start_of(block));
+        // From here on, blocks are numbered as they were written.
+        let numbers = positions(&written, written.len());
+        let order = Vec::from_iter(order.iter().map(|&block| numbers[block]));
+        let ops = |block: usize| body.ops(written[block]).iter().copied();
+        let mut owners: Option<HashMap<Id, usize>> = None;
+        let uses_later = |block: usize, positions: &[usize]| {
+            let mut used = ops(block).flat_map(|op| ir.own_operands(op));
+            used.any(|value| {
+                let owners = owners.get_or_insert_with(|| {
+                    let values = |block: usize| {
+                        let phis = body.blocks[written[block]].phis.iter().copied();
+                        let values = phis.chain(ops(block).flat_map(|op| ir.results(op)));
+                        values.map(move |value| (self.value_ids[value.index()], block))
+                    };
+                    // A region's result shares the id of what it yields, which is defined later.
+                    (0..written.len()).flat_map(values).collect()
+                });
+                let owner = owners.get(&self.value_ids[value.index()]);
+                owner.is_some_and(|&owner| positions[owner] > positions[block])
+            })
+        };
+        let targets = |block: usize| body.targets(written[block]).map(|it| numbers[it]);
+        let moved = with_dead_code_last(&order, written.len(), targets, uses_later)?;
+        Some(moved.into_iter().map(|block| written[block]).collect())
     }
 
     /// Writes the blocks, each with its label and its phis.
@@ -397,8 +453,7 @@ impl<'a> Exporter<'a> {
             incoming.extend(edges.map(|edge| (edge.target, block.label, edge.arguments)));
         }
         if !incoming.is_empty() {
-            let mut positions = vec![0; order.len()];
-            order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+            let positions = positions(order, order.len());
             incoming.iter_mut().for_each(|edge| edge.0 = positions[edge.0]);
             incoming.sort_by_key(|edge| edge.0);
             incoming.dedup_by_key(|edge| (edge.0, edge.1));

@@ -33,6 +33,7 @@ const GENERAL: &[&str] = &[
     SIGNED_CONSTANTS,
     "sym_visibility",
     // A lowered kernel keeps these from its `gpu.func`.
+    "kernel",
     "workgroup_attributions",
     "known_block_size",
     "known_grid_size",

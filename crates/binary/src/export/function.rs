@@ -135,7 +135,7 @@ impl<'a> Exporter<'a> {
                 op::Branch | op::BranchConditional | op::Switch => self.branch(header, first)?,
                 op::SelectionMerge | op::LoopMerge => header = Some(self.flat_header()?),
                 op::mlir::Label | op::mlir::ContinueTarget => self.label()?,
-                op::mlir::Decorate => self.decorate_argument()?,
+                op::mlir::Decorate => self.decorate_local()?,
                 op::mlir::Merge if self.body.merge_ops.last() == Some(&op) => return Ok(()),
                 op::mlir::Merge => {
                     return Err(self.error("must end the last block of a selection or a loop"));
@@ -212,18 +212,6 @@ impl<'a> Exporter<'a> {
             _ => None,
         };
         self.mark(target.ok_or_else(|| self.error("belongs to no construct"))?)
-    }
-
-    fn decorate_argument(&mut self) -> Result<()> {
-        let [value] =
-            self.ir.operands_exactly(self.op).ok_or_else(|| self.error("takes one operand"))?;
-        // A pass may have replaced the argument, and its decorations do not carry over.
-        let is_construct = |op| matches!(self.ir.kind(op), op::mlir::Selection | op::mlir::Loop);
-        if !self.ir.defining_op(value).is_none_or(is_construct) {
-            return Ok(());
-        }
-        let id = self.value_id(value)?;
-        self.decorate(id, self.ir.attrs(self.op), None, &[])
     }
 
     /// Ends the open block with a branch. `first` is the binary block that its IR block began in.

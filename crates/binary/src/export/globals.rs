@@ -116,7 +116,9 @@ impl<'a> Exporter<'a> {
 
     /// The id of a symbol, for a use that may come before its definition unless it is a constant.
     pub(super) fn symbol_id(&mut self, name: Ident) -> Result<Id> {
-        let symbol = self.symbol(name)?;
+        let Some(&symbol) = self.declared.symbols.get(&name) else {
+            return self.anchors.id(name).ok_or_else(|| self.undefined(name));
+        };
         let kind = self.ir.kind(symbol.op);
         let is_constant = kind == op::mlir::GlobalConstant
             || instruction_of(kind).is_some_and(|it| it.class() == Class::ConstantCreation);
@@ -193,6 +195,7 @@ impl<'a> Exporter<'a> {
             op::ExtInstImport if id == 0 => {
                 return self.import_named(self.text(self.required("name")?)?).map(|_| ());
             }
+            op::mlir::Decorate => return self.decorate_global(),
             op::Source => return self.source(),
             op::EntryPoint | op::GraphEntryPointARM => return self.entry_point(),
             // MLIR allows constants here, though no function can see them.

@@ -4,6 +4,7 @@
 //! each is declared once. It trusts nothing about the IR: whatever it cannot encode is an error,
 //! and whatever it can is left to the verifier, whose findings are traced back to their ops.
 
+mod anchors;
 mod blocks;
 pub(crate) mod complete;
 mod constants;
@@ -27,6 +28,7 @@ use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, deeper, limits};
 use spirelet_words::{Id, Module};
 
+use self::anchors::Anchors;
 use self::blocks::Body;
 use self::globals::Symbol;
 use self::instruction::Stencils;
@@ -199,6 +201,10 @@ struct KnownHandles {
 fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
     let mut exporter = Exporter::new(ir, module, like_mlir);
     exporter.module()?;
+    if let Some(anchors) = exporter.anchors.for_second_encoding() {
+        exporter = Exporter { anchors, ..Exporter::new(ir, module, like_mlir) };
+        exporter.module()?;
+    }
     if exporter.out.bound > limits::ID_BOUND {
         let limit = limits::ID_BOUND;
         return Err(ir.error(module, format!("needs more than the limit of {limit} ids")));
@@ -219,6 +225,7 @@ struct Exporter<'a> {
     /// By value, or 0.
     value_ids: Vec<Id>,
     stencils: Stencils,
+    anchors: Anchors,
     recursion: Recursion,
     body: Body<'a>,
 }
@@ -234,6 +241,7 @@ impl<'a> Exporter<'a> {
             op: module,
             depth: 0,
             value_ids: vec![0; ir.value_count()],
+            anchors: Anchors::default(),
             stencils: Stencils::default(),
             recursion: Recursion::default(),
             body: Body::new(ir),

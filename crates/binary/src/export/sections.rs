@@ -68,6 +68,10 @@ impl Section {
         self.ops.extend_from_slice(&from.ops[start.instruction..end.instruction]);
     }
 
+    pub fn ops_in(&self, Range { start, end }: Range<Mark>) -> &[Op] {
+        &self.ops[start.instruction..end.instruction]
+    }
+
     /// The instructions after `mark`, each as its opcode and its other words.
     pub fn since(&self, mark: Mark) -> impl Iterator<Item = (Opcode, &[u32])> {
         let mut rest = &self.words[mark.word..];

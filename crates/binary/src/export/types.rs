@@ -5,18 +5,17 @@
 
 use hashbrown::HashSet;
 use smallvec::smallvec;
+use spirelet_dialect::types::TWIN;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier, StorageClass};
 use spirelet_ir::{
-    Decorated, Ident, ImageType, Ir, Length, Result, Signedness, SpirvType, StructBody, Type,
-    TypeData,
+    Attr, Decorated, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
 };
 use spirelet_words::Id;
 
-use super::sections::{Part, push_string};
+use super::sections::Part;
 use super::{Exporter, Words};
 use crate::classes::FLOATS;
-use crate::names;
 
 /// What it takes to declare structs that point to themselves.
 #[derive(Default)]
@@ -33,7 +32,7 @@ struct Declaration {
     operands: Words,
     notes: Vec<(Part, Opcode, Words)>,
     /// What keeps it apart from an identical type.
-    twin: Option<Ident>,
+    twin: Option<Attr>,
     /// Whether an `OpTypeForwardPointer` comes first, though nothing uses the pointer that early.
     is_announced: bool,
 }
@@ -49,14 +48,14 @@ impl Declaration {
         }
     }
 
-    fn key(&self, ir: &Ir) -> Words {
+    fn key(&self) -> Words {
         let mut key: Words = smallvec![self.opcode.0.into(), self.operands.len() as u32];
         key.extend_from_slice(&self.operands);
         for (_, opcode, words) in &self.notes {
             key.extend([opcode.0.into(), words.len() as u32]);
             key.extend_from_slice(words);
         }
-        self.twin.inspect(|&twin| push_string(&mut key, ir.bytes(twin)));
+        key.extend(self.twin.map(|twin| twin.index() as u32));
         key
     }
 }
@@ -112,7 +111,7 @@ impl Exporter<'_> {
     }
 
     fn shared_type(&mut self, declaration: Declaration) -> Result<Id> {
-        let (id, is_new) = self.declaration_id(&declaration.key(self.ir));
+        let (id, is_new) = self.declaration_id(&declaration.key());
         if is_new { self.write_type(id, declaration).map(|()| id) } else { Ok(id) }
     }
 
@@ -150,7 +149,7 @@ impl Exporter<'_> {
         {
             let (declaration, id) =
                 (self.declaration(pointer)?, self.known.type_ids[pointer.index()]);
-            self.declared.by_words.entry(declaration.key(self.ir)[..].into()).or_insert(id);
+            self.declared.by_words.entry(declaration.key()[..].into()).or_insert(id);
             self.write_type(id, declaration)?;
         }
         Ok(id)
@@ -283,7 +282,7 @@ impl Exporter<'_> {
         Ok(fixed.into_iter().chain(access).collect())
     }
 
-    fn other_operands(&mut self, opcode: Opcode, params: &[spirelet_ir::Attr]) -> Result<Words> {
+    fn other_operands(&mut self, opcode: Opcode, params: &[Attr]) -> Result<Words> {
         let grammar = Instruction::core(opcode).map_or(&[][..], Instruction::operands);
         let repeated = grammar.last().filter(|last| last.quantifier == Quantifier::Variadic);
         let mut words = Words::new();
@@ -324,11 +323,8 @@ impl Exporter<'_> {
         decorations: &[Decorated],
     ) -> Result<()> {
         for Decorated { decoration, params } in decorations {
-            let text = params.first().and_then(|&it| self.ir.as_string(it));
-            if *decoration == names::TWIN_MARK
-                && text.is_some_and(|it| names::is_twin_mark(self.ir.bytes(it)))
-            {
-                declaration.twin = text;
+            if *decoration == TWIN {
+                declaration.twin = params.first().copied();
                 continue;
             }
             let (opcode, words) = self.decoration(member, *decoration, params)?;

@@ -125,13 +125,12 @@ impl<'a> Importer<'a> {
         }
         for (&phi, value) in flow.phis(at).iter().zip(values) {
             self.define(phi.word(2), value);
-            if self.notes(phi.word(2)).is_decorated() {
-                let mut marker = self.state(op::mlir::Decorate, phi).operands([value]);
-                self.decorate(&mut marker, phi.word(2), None)?;
-                self.add(&marker);
-            }
+            self.decorate_apart(phi, Some(value))?;
         }
-        Ok(())
+        if self.notes(label.word(1)).is_anchored() {
+            self.anchor(label.word(1), None);
+        }
+        self.decorate_apart(label, None)
     }
 
     /// The op for a merge instruction, with its control.

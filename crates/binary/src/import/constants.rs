@@ -70,6 +70,8 @@ impl<'a> Importer<'a> {
         match def {
             Some(def) => self.name_symbol(def, None),
             None => {
+                let is_local = self.module.def(id).is_some_and(|def| self.is_in_a_function(def));
+                self.known.anchors.extend(is_local.then_some(id));
                 let symbol = self.known.symbol_handles.invented(self.ir, b"undefined");
                 self.known.symbols.insert(id, symbol);
                 symbol

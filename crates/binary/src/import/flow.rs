@@ -8,7 +8,7 @@ use spirelet_ir::Result;
 use spirelet_words::{Id, Inst, Insts, Module};
 
 use super::error;
-use crate::order::structured_order;
+use crate::order::{positions, structured_order, with_dead_code_last};
 
 /// One block. Blocks are known by their positions in [`Flow::blocks`].
 #[derive(Clone)]
@@ -29,6 +29,8 @@ pub struct FlowBlock<'a> {
 #[derive(Default)]
 pub struct Flow<'a> {
     pub blocks: Vec<FlowBlock<'a>>,
+    /// Whether dead code has been moved out of its constructs, so that none of them is a region.
+    pub is_flat: bool,
     successors: Vec<usize>,
     phis: Vec<Inst<'a>>,
     /// The value of each phi, by its result and the label of a predecessor.
@@ -56,7 +58,7 @@ impl<'a> Flow<'a> {
             flow.add(inst)?;
         }
         flow.link(module)?;
-        flow.sort();
+        flow.sort(module);
         Ok(flow)
     }
 
@@ -131,16 +133,38 @@ impl<'a> Flow<'a> {
         Ok(())
     }
 
-    fn sort(&mut self) {
-        let order =
-            structured_order(self.blocks.len(), |block| self.successors(block).iter().copied());
-        if order.iter().copied().eq(0..self.blocks.len()) {
+    fn sort(&mut self, module: &Module<'a>) {
+        let count = self.blocks.len();
+        let order = structured_order(count, |block| self.successors(block).iter().copied());
+        // In the order of the binary, every value is defined before it is used.
+        if order.iter().copied().eq(0..count) && self.phis.is_empty() {
             return;
         }
-        let mut positions = vec![0; self.blocks.len()];
-        order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+        let targets = |block| self.targets(block).iter().copied();
+        let uses_later = |block, positions: &[usize]| self.uses_later(module, block, positions);
+        let moved = with_dead_code_last(&order, count, targets, uses_later);
+        self.is_flat = moved.is_some();
+        let order = moved.unwrap_or(order);
+        let positions = positions(&order, count);
         self.blocks = order.iter().map(|&block| self.blocks[block].clone()).collect();
         self.successors.iter_mut().for_each(|block| *block = positions[*block]);
+    }
+
+    /// Whether the code of a block, or a value on one of its edges, comes from a later block.
+    fn uses_later(&self, module: &Module<'a>, block: usize, positions: &[usize]) -> bool {
+        let FlowBlock { label, end, .. } = self.blocks[block];
+        let mut ids = Vec::new();
+        for inst in module.insts_in(label.end()..end).filter(|it| it.opcode() != Opcode::Phi) {
+            module.for_each_operand(inst, |it| ids.extend(it.is_id().then(|| it.word())));
+        }
+        let phis = self.targets(block).iter().flat_map(|&target| self.phis(target));
+        ids.extend(phis.filter_map(|&phi| self.incoming(phi, block)));
+        let values = ids.into_iter().filter_map(|id| module.def(id));
+        values.filter(|def| def.result_type().is_some()).any(|def| {
+            let owner = self.blocks.partition_point(|it| it.end <= def.offset());
+            self.blocks.get(owner).is_some_and(|it| it.label.offset() < def.offset())
+                && positions[owner] > positions[block]
+        })
     }
 
     pub fn successors(&self, block: usize) -> &[usize] {

@@ -31,7 +31,7 @@ pub fn is_read_on_demand(opcode: Opcode, instruction: Instruction) -> bool {
 impl<'a> Importer<'a> {
     /// Converts the whole module. Its ops keep the order of the binary, except that entry points
     /// and their modes come last, as in MLIR.
-    pub(super) fn module(mut self) -> Result<Op> {
+    pub(super) fn module(&mut self) -> Result<Op> {
         let mut module = OpState::new(op::mlir::Module);
         let mut outside = self.outside_functions();
         self.preamble(&mut outside, &mut module);
@@ -59,8 +59,14 @@ impl<'a> Importer<'a> {
         }
         // An `OpUndef` may come from inside a function, but export declares it before them all.
         let globals_end = self.module.functions().first().map_or(usize::MAX, |it| it.start - 1);
-        while let Some(inst) = self.known.hoisted.pop() {
-            ops.push((inst.offset().min(globals_end), self.global(inst)?));
+        ops.extend(self.decorated_texts()?.into_iter().map(|op| (0, op)));
+        // Converting either of these can call for more of both.
+        for done in 0.. {
+            while let Some(inst) = self.known.hoisted.pop() {
+                ops.push((inst.offset().min(globals_end), self.global(inst)?));
+            }
+            let Some(&ty) = self.known.decorated_types.get(done) else { break };
+            ops.push((0, self.decorated_declaration(ty)?));
         }
         ops.sort_by_key(|&(offset, _)| offset);
         let region = self.ir.new_region();

@@ -3,6 +3,7 @@
 //! Any well-formed binary is taken, valid or not. Types and constants are converted when first
 //! used, so nothing in the result depends on id numbers or on the order of their declarations.
 
+mod anchors;
 mod body;
 mod constants;
 mod decorations;
@@ -55,7 +56,13 @@ pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op>
     }
     // Constants and addresses are repeated in the blocks that use them.
     ir.reserve(module.instruction_count() * 3 / 2);
-    let op = Importer::new(ir, &module, options.like_mlir).module()?;
+    let mut convert = |anchors: &[Id]| {
+        let mut importer = Importer::new(ir, &module, options.like_mlir);
+        importer.expect_anchors(anchors);
+        importer.module().map(|op| (op, importer.known.anchors))
+    };
+    let (op, anchors) = convert(&[])?;
+    let op = if anchors.is_empty() { op } else { convert(&anchors)?.0 };
     if !options.like_mlir {
         mark_if_incomplete(ir, op, &module);
     }
@@ -106,22 +113,27 @@ enum Entry {
     Awaited(Value),
 }
 
-/// Where an id's name is, and whether it has decorations. It is one word, so that a table of them
-/// starts as untouched pages.
+/// Where an id's name is, and whether it has decorations or an anchor. It is one word, so that a
+/// table of them starts as untouched pages.
 #[derive(Clone, Copy)]
 struct Notes(u32);
 
 impl Notes {
     /// No offset is this large.
     const DECORATED: u32 = 1 << 31;
+    const ANCHORED: u32 = 1 << 30;
 
     /// The offset of its `OpName`.
     fn name(self) -> Option<usize> {
-        Some((self.0 & !Self::DECORATED) as usize).filter(|&offset| offset > 0)
+        Some((self.0 & !(Self::DECORATED | Self::ANCHORED)) as usize).filter(|&offset| offset > 0)
     }
 
     fn is_decorated(self) -> bool {
         self.0 & Self::DECORATED != 0
+    }
+
+    fn is_anchored(self) -> bool {
+        self.0 & Self::ANCHORED != 0
     }
 }
 
@@ -150,6 +162,11 @@ struct Known<'a> {
     copied_types: HashSet<Id>,
     /// The literal structs and copied arrays so far, so that a twin can be told apart.
     distinct_types: HashSet<Type>,
+    twin_count: u32,
+    /// The decorated types that have no place for decorations, in the order of their first use.
+    decorated_types: Vec<Inst<'a>>,
+    /// The labels and values in functions that have been given a symbol.
+    anchors: Vec<Id>,
     composites: HashMap<Id, Option<Constant>>,
     strings: HashMap<Id, Ident>,
     /// The sets that are imported under another name than the grammar's, with that name.
@@ -194,6 +211,9 @@ impl<'a> Importer<'a> {
             struct_handles: Handles::default(),
             copied_types: types::copied_types(module),
             distinct_types: HashSet::new(),
+            twin_count: 0,
+            decorated_types: Vec::new(),
+            anchors: Vec::new(),
             composites: HashMap::new(),
             strings: HashMap::new(),
             revisions: HashMap::new(),

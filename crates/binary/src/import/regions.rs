@@ -102,7 +102,7 @@ pub fn plan(flow: &Flow<'_>) -> Vec<Plan> {
             if source < target { plan.forward_edges += 1 } else { plan.latches.add(source.into()) }
         }
     }
-    for header in (0..plans.len()).rev() {
+    for header in (0..plans.len()).rev().filter(|_| !flow.is_flat) {
         if let Some(merge) = flow.merge(header).filter(|&merge| merge > header) {
             plans[header].inside = inside(flow, &plans, header, merge);
             plans[header].is_region = can_be_region(flow, &plans, header, merge);

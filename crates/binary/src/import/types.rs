@@ -13,7 +13,6 @@ use spirelet_words::{Id, Inst, Module};
 
 use super::{Entry, Importer, error, too_deep};
 use crate::classes::FLOATS;
-use crate::names::{TWIN_MARK, TWIN_STEM};
 
 /// Whether an instruction declares a type.
 #[inline]
@@ -92,9 +91,12 @@ impl<'a> Importer<'a> {
                 decorations: decorations.into(),
             },
             opcode => {
-                if decorations.is_empty()
+                // A module has each of these types once, so one op can give its decorations.
+                let is_builtin = !matches!(opcode, Opcode::TypeImage | Opcode::TypeSampledImage);
+                if (decorations.is_empty() || is_builtin)
                     && let Some(ty) = self.undecorated_type(inst)?
                 {
+                    self.known.decorated_types.extend((!decorations.is_empty()).then_some(inst));
                     return Ok(ty);
                 }
                 SpirvType::Other {
@@ -119,11 +121,10 @@ impl<'a> Importer<'a> {
         else {
             return ty;
         };
-        let handle = self.known.struct_handles.invented(self.ir, TWIN_STEM);
-        let params = [self.ir.intern_attr(AttrData::String(handle))].into();
+        let params = [self.ir.int_attr(Type::I32, self.known.twin_count)].into();
+        self.known.twin_count += 1;
         let mut all = decorations.to_vec();
-        all.push(Decorated { decoration: TWIN_MARK, params });
-        all.sort_by_key(|it| it.decoration);
+        all.push(Decorated { decoration: types::TWIN, params });
         *decorations = all.into();
         self.ir.spirv_type(data)
     }

@@ -125,11 +125,15 @@ impl<'a> Importer<'a> {
             let name = self.ident(name);
             self.ir.set_value_name(value, Some(name));
         }
+        if self.notes(id).is_anchored() {
+            self.anchor(id, Some(value));
+        }
     }
 
     /// Makes `id` stand for the void result of `op`.
     pub(super) fn define_void(&mut self, id: Id, op: Op) {
-        if self.name(id).is_none() && !matches!(self.entry(id), Entry::Awaited(_)) {
+        let is_mentioned = self.name(id).is_some() || self.notes(id).is_anchored();
+        if !is_mentioned && !matches!(self.entry(id), Entry::Awaited(_)) {
             self.known.entries[id as usize] = Entry::Void(op, self.scopes.current);
         } else {
             let op = with_results(self.ir, op, [Type::NONE]);

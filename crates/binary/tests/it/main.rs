@@ -7,6 +7,7 @@
     reason = "a test fails by panicking"
 )]
 
+mod anchors;
 mod assemble;
 mod control_flow;
 mod damage;

@@ -235,32 +235,6 @@ fn remarks_stay_among_parameters_and_after_a_declaration() {
 }
 
 #[test]
-fn a_remark_about_a_label_is_refused_and_not_dropped() {
-    let mut out = Assembler::new(&[], &["SPV_KHR_non_semantic_info"]);
-    let set = out.import(b"NonSemantic.Notes");
-    out.function(out.void);
-    let label = out.op(Opcode::Label, &[]);
-    out.op(Opcode::ExtInst, &[out.void, set, 1, label]);
-    out.op(Opcode::Return, &[]);
-    out.op(Opcode::FunctionEnd, &[]);
-    let error = to_words(&to_text(&out.words()).unwrap()).unwrap_err();
-    assert!(error.message().contains("refers to `@undefined$0`"), "{error}");
-}
-
-#[test]
-fn a_decoration_on_a_function_type_is_refused_and_not_dropped() {
-    let mut out = Assembler::new(&[], &[]);
-    let ty = out.global(Opcode::TypeFunction, &[out.void]);
-    push(&mut out.head, Opcode::Decorate, &[ty, Decoration::Restrict.0]);
-    out.op(Opcode::Function, &[out.void, 0, ty]);
-    out.op(Opcode::Label, &[]);
-    out.op(Opcode::Return, &[]);
-    out.op(Opcode::FunctionEnd, &[]);
-    let error = to_words(&to_text(&out.words()).unwrap()).unwrap_err();
-    assert!(error.message().contains("needs a function type"), "{error}");
-}
-
-#[test]
 fn a_decorated_undef_in_a_function_gives_the_same_text_twice() {
     let mut out = Assembler::new(&[], &[]);
     out.function(out.uint);

@@ -6,11 +6,18 @@ use spirelet_ir::{Attr, AttrData, Decorated, Parser, Printer, Result, Type};
 use crate::attrs::as_u32;
 use crate::enums::{self, PrintEnum};
 
+/// `twin=1`, which is no decoration of SPIR-V's and is not exported. It only keeps an array type
+/// apart from an identical one, as `OpCopyLogical` needs.
+pub const TWIN: Decoration = Decoration(u32::MAX);
+
 pub(super) fn parse_one(p: &mut Parser<'_>) -> Result<Decorated> {
     if p.at_number() {
         return Err(p.expected("the name of a decoration"));
     }
-    let decoration = Decoration(enums::parse_bare(p, Decoration::KIND)?);
+    let decoration = match p.eat_keyword("twin") {
+        true => TWIN,
+        false => Decoration(enums::parse_bare(p, Decoration::KIND)?),
+    };
     let params = match p.eat("=") {
         true if p.at("[") => p.list("[", "]", parse_operand)?,
         true => vec![parse_operand(p)?],
@@ -39,10 +46,16 @@ pub(super) fn parse_operand(p: &mut Parser<'_>) -> Result<Attr> {
 }
 
 pub(super) fn print_one<'p, 'a>(p: &'p mut Printer<'a>, it: &Decorated) -> &'p mut Printer<'a> {
-    p.enumerant(Decoration::KIND, it.decoration.0);
+    match it.decoration {
+        TWIN => p.text("twin"),
+        other => p.enumerant(Decoration::KIND, other.0),
+    };
+    // Text format 1 marked a twin as `UserTypeGOOGLE="twin$0"`. A real string like that is bracketed.
+    let text = it.params.first().and_then(|&first| p.ir.as_string(first));
+    let may_be_bare = text.is_none_or(|text| !p.ir.bytes(text).starts_with(b"twin$"));
     match *it.params {
         [] => p,
-        [only] if !matches!(p.ir.attr_data(only), AttrData::Array(_)) => {
+        [only] if may_be_bare && !matches!(p.ir.attr_data(only), AttrData::Array(_)) => {
             print_operand(p.text("="), only)
         }
         _ => p.text("=[").separated(it.params.iter().copied(), print_operand).text("]"),

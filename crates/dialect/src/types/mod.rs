@@ -1,18 +1,21 @@
 //! SPIR-V's types: checked constructors, queries and syntax.
 
-mod comment;
 mod decorations;
 mod make;
+mod notes;
 mod other;
 mod parse;
 mod print;
 mod query;
 mod structs;
 
+pub use decorations::TWIN;
 pub use make::{
     array, cooperative_matrix, image, matrix, named_struct, other, pointer, runtime_array,
     sampled_image, structure, vector,
 };
+pub use notes::NOTED_TYPE;
+pub(crate) use notes::NOTES;
 pub(crate) use parse::parse;
 pub(crate) use print::print;
 pub use query::{

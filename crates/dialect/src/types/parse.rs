@@ -7,7 +7,7 @@ use spirelet_grammar::{
 use spirelet_ir::{Error, ImageType, Length, Parser, Result, SpirvType, Type};
 
 use super::make::{self, checked};
-use super::{comment, decorations, other, structs};
+use super::{decorations, other, structs};
 use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 use crate::enums;
 
@@ -59,7 +59,7 @@ fn count(p: &mut Parser<'_>, what: &str) -> Result<u32> {
 fn pointer(p: &mut Parser<'_>) -> Result<Type> {
     let pointee = p.ty()?;
     let class = StorageClass(enumerant_after_comma(p, StorageClass::KIND)?);
-    let decorations = comment::parse(p)?;
+    let decorations = decorations::parse_trailing(p)?;
     checked(p.ir, SpirvType::Pointer { pointee, class, decorations })
 }
 
@@ -84,31 +84,12 @@ fn array(p: &mut Parser<'_>) -> Result<Type> {
 
 fn array_of(p: &mut Parser<'_>, length: Length) -> Result<Type> {
     let (element, stride) = (p.ty()?, stride(p)?);
-    let comment::Comment { length_type, decorations } = comment::parse_with_length(p)?;
-    let length = match (length, length_type) {
-        (_, None) => length,
-        (Length::Literal(count), Some(ty)) => typed_length(p, count, ty)?,
-        _ => {
-            return Err(Error::new("this length has a type already, so `length=` cannot give one"));
-        }
-    };
+    let decorations = decorations::parse_trailing(p)?;
     checked(p.ir, SpirvType::Array { element, length, stride, decorations })
 }
 
-fn typed_length(p: &mut Parser<'_>, count: u32, ty: Type) -> Result<Length> {
-    if p.ir.as_int_type(ty).is_none_or(|(width, _)| width < u32::BITS - count.leading_zeros()) {
-        let found = p.ir.type_text(ty);
-        return Err(Error::new(format!("expected an integer type for {count}, found `{found}`")));
-    }
-    Ok(if ty == Type::I32 {
-        Length::Literal(count)
-    } else {
-        Length::Typed(p.ir.int_attr(ty, count))
-    })
-}
-
 fn runtime_array(p: &mut Parser<'_>) -> Result<Type> {
-    let (element, stride, decorations) = (p.ty()?, stride(p)?, comment::parse(p)?);
+    let (element, stride, decorations) = (p.ty()?, stride(p)?, decorations::parse_trailing(p)?);
     checked(p.ir, SpirvType::RuntimeArray { element, stride, decorations })
 }
 

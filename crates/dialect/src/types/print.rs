@@ -3,10 +3,10 @@
 use spirelet_grammar::{
     AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, Scope, StorageClass,
 };
-use spirelet_ir::{Attr, AttrData, ImageType, Ir, Length, Printer, SpirvType, Type};
+use spirelet_ir::{Attr, ImageType, Length, Printer, SpirvType, Type};
 
 use super::decorations::print_trailing;
-use super::{as_other, comment, is_scalar, other, structs};
+use super::{as_other, is_scalar, notes, other, structs};
 use crate::attrs::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, as_u32};
 use crate::enums::PrintEnum;
 
@@ -14,55 +14,31 @@ use crate::enums::PrintEnum;
 const MOST_SPELLED_RANK: u32 = 64;
 
 pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
-    let is_beyond_mlir = match p.ir.as_spirv_type(ty) {
-        Some(SpirvType::Array { length, decorations, .. }) => {
-            !decorations.is_empty() || typed_count(p.ir, *length).is_some()
-        }
-        Some(
-            SpirvType::RuntimeArray { decorations, .. } | SpirvType::Pointer { decorations, .. },
-        ) => !decorations.is_empty(),
-        _ => false,
-    };
-    if is_beyond_mlir && comment::is_wanted(p) {
-        p.commented_type(ty, |p| spell(p, ty, true));
-    } else {
-        spell(p, ty, false);
-    }
-}
-
-/// A length that is a plain count but for its type, with that type.
-fn typed_count(ir: &Ir, length: Length) -> Option<(u32, Type)> {
-    let Length::Typed(attr) = length else { return None };
-    let &AttrData::Int { ty, .. } = ir.attr_data(attr) else { return None };
-    Some((u32::try_from(ir.scalar_bits(attr)?).ok()?, ty))
-}
-
-fn spell(p: &mut Printer<'_>, ty: Type, with_comment: bool) {
     let ir = p.ir;
+    let bare = p.has_note(ty).then(|| notes::without_details(ir, ty)).flatten();
     let Some(data) = ir.as_spirv_type(ty) else { return };
     p.text("!spirv.");
-    match data {
+    match bare.as_ref().filter(|_| ir.struct_body(ty).is_none()).unwrap_or(data) {
         SpirvType::Array { element, length, stride, decorations } => {
             p.text("array<");
-            let (count, length_type) = typed_count(ir, *length).filter(|_| with_comment).unzip();
-            match count.map_or(*length, Length::Literal) {
+            match *length {
                 Length::Literal(length) => p.int(length),
                 Length::Typed(length) => p.text("(").attr(length).text(")"),
                 Length::Symbol(name) => p.symbol(name),
             };
             elements(p.text(" x "), *element, *stride);
-            return comment::print_end(p, with_comment, length_type, decorations);
+            print_trailing(p, decorations);
         }
         SpirvType::RuntimeArray { element, stride, decorations } => {
             elements(p.text("rtarray<"), *element, *stride);
-            return comment::print_end(p, with_comment, None, decorations);
+            print_trailing(p, decorations);
         }
         SpirvType::Matrix { column, columns } => {
             p.text("matrix<").int(*columns).text(" x ").ty(*column);
         }
         SpirvType::Pointer { pointee, class, decorations } => {
             p.text("ptr<").ty(*pointee).text(", ").enumerant(StorageClass::KIND, class.0);
-            return comment::print_end(p, with_comment, None, decorations);
+            print_trailing(p, decorations);
         }
         SpirvType::UntypedPointer { class, decorations } => {
             print_trailing(
@@ -72,11 +48,11 @@ fn spell(p: &mut Printer<'_>, ty: Type, with_comment: bool) {
         }
         SpirvType::Image(operands) => image(p, operands),
         SpirvType::SampledImage(image) => _ = p.text("sampled_image<").ty(*image),
-        SpirvType::Struct(body) => return structs::print_body(p.text("struct<"), body),
+        SpirvType::Struct(body) => structs::print_body(p.text("struct<"), body, bare.is_some()),
         SpirvType::NamedStruct(name) => {
             p.text("struct<").keyword_or_string(*name);
             if let Some(body) = ir.struct_body(ty) {
-                return structs::print_body(p.text(", "), body);
+                structs::print_body(p.text(", "), body, bare.is_some());
             }
         }
         SpirvType::Other { opcode, params, decorations } => {

@@ -1,16 +1,13 @@
 //! The syntax of structs.
 //!
-//! MLIR has no place for a member's name, and refuses a whole file over one unknown token. So in a
-//! file the name follows its member as `// name: color`, which MLIR skips. On one line, as in a
-//! message, it is `color: f32`. Both are read.
+//! A member's name stands before it, as in `color: f32`. MLIR cannot read that, so inside a module
+//! the names go into a [note](super::notes).
 
 use spirelet_grammar::Decoration;
 use spirelet_ir::{Error, Ident, Member, Parser, Printer, Result, SpirvType, StructBody, Type};
 
-use super::{comment, decorations, make};
+use super::{decorations, make};
 use crate::attrs::as_u32;
-
-const NAME_COMMENT: &str = "// name:";
 
 pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
     if p.at("(") {
@@ -44,12 +41,11 @@ fn parse_body(p: &mut Parser<'_>) -> Result<StructBody> {
     let mut goes_on = !p.at(")");
     while goes_on {
         let name = parse_name(p);
-        let mut member = Member::new(p.ty()?);
+        let mut member = Member { name, ..Member::new(p.ty()?) };
         if p.at("[") {
             bare_offsets += usize::from(p.between("[", "]", |p| parse_details(p, &mut member))?);
         }
         goes_on = p.eat(",");
-        member.name = name.or(name_in_comment(p)?);
         members.push(member);
     }
     p.expect(")")?;
@@ -57,7 +53,7 @@ fn parse_body(p: &mut Parser<'_>) -> Result<StructBody> {
         return Err(Error::new("some members of this struct have an offset, and some have none")
             .with_help("give each one an offset, or write the offsets as `[Offset=4]`"));
     }
-    Ok(StructBody { members: members.into(), decorations: comment::parse(p)? })
+    Ok(StructBody { members: members.into(), decorations: decorations::parse_trailing(p)? })
 }
 
 /// Reads `name:` if it is next.
@@ -69,17 +65,6 @@ fn parse_name(p: &mut Parser<'_>) -> Option<Ident> {
         p.rewind(start);
     }
     name
-}
-
-/// The name is the rest of the comment's line, or a string.
-fn name_in_comment(p: &mut Parser<'_>) -> Result<Option<Ident>> {
-    match comment::after(p, NAME_COMMENT).filter(|name| !name.is_empty()) {
-        Some(name) if name.starts_with('"') => {
-            let name = Parser::new(p.ir, name).keyword_or_string("a name");
-            name.map(Some).map_err(|error| comment::error(p, NAME_COMMENT, &error))
-        }
-        name => Ok(name.map(|name| p.ir.ident(name))),
-    }
 }
 
 /// Reads `0, NonWritable`, and tells whether it starts with an offset.
@@ -102,28 +87,29 @@ fn parse_details(p: &mut Parser<'_>, member: &mut Member) -> Result<bool> {
     Ok(has_offset)
 }
 
-/// Prints from the `(` to the final `>`.
-pub(super) fn print_body(p: &mut Printer<'_>, body: &StructBody) {
+/// Prints from the `(` up to the final `>`, without what the struct's note gives, if it has one.
+pub(super) fn print_body(p: &mut Printer<'_>, body: &StructBody, has_note: bool) {
     let members = &body.members;
     let all_placed = members.iter().all(|member| member.offset.is_some());
     p.text("(");
-    if p.is_in_file() && members.iter().any(|member| member.name.is_some()) {
+    if has_note && p.has_type_aliases() && !members.is_empty() {
+        // Like the predecessors of a block, these comments are only a help to the reader.
         for (at, member) in members.iter().enumerate() {
             print_member(p.text("\n  "), member, all_placed);
             p.text(if at + 1 < members.len() { "," } else { "" });
-            member
-                .name
-                .map(|name| p.text("  ").text(NAME_COMMENT).text(" ").keyword_or_string(name));
+            member.name.map(|name| p.text("  // ").keyword_or_string(name));
         }
         p.text("\n");
     } else {
         p.separated(members, |p, member| {
-            member.name.map(|name| p.keyword_or_string(name).text(": "));
+            member.name.filter(|_| !has_note).map(|name| p.keyword_or_string(name).text(": "));
             print_member(p, member, all_placed)
         });
     }
-    let as_comment = members.is_empty() && !body.decorations.is_empty() && comment::is_wanted(p);
-    comment::print_end(p.text(")"), as_comment, None, &body.decorations);
+    p.text(")");
+    if !(has_note && members.is_empty()) {
+        decorations::print_trailing(p, &body.decorations);
+    }
 }
 
 fn print_member<'p, 'a>(

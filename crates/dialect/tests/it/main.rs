@@ -5,6 +5,7 @@
 mod attrs;
 mod generated;
 mod ops;
+mod recovery;
 mod repeats;
 mod table;
 mod types;

@@ -97,67 +97,87 @@ fn a_chain_of_struct_names_counts_as_nesting() {
 }
 
 #[test]
-fn member_names_are_comments_in_a_file() {
-    let (ir, root) =
-        read(r#""a.b"() : () -> !spirv.struct<Light, (at: f32 [0], i32 [4])>"#).unwrap();
-    let text = print(&ir, root, PrintOptions::readable());
-    let wanted = "!Light = !spirv.struct<Light, (\n  f32 [0],  // name: at\n  i32 [4]\n)>\n";
+fn member_names_are_a_note_and_their_comments_mean_nothing() {
+    let ty = "!spirv.struct<Light, (at: f32 [0], i32 [4])>";
+    let text = printed(&[ty]);
+    let wanted = "!Light = !spirv.struct<Light, (\n  f32 [0],  // at\n  i32 [4]\n)>\n";
     assert!(text.starts_with(wanted), "{text}");
-    for (written, name) in
-        [("position", "position"), ("2nd café ", r#""2nd caf\C3\A9""#), (r#""a\22""#, r#""a\22""#)]
-    {
-        let (ir, root) = read(&text.replace("name: at", &format!("name: {written}"))).unwrap();
-        let ty = ir.type_text(ir.result_type(root).unwrap());
-        assert_eq!(ty, format!("!spirv.struct<Light, ({name}: f32 [0], i32 [4])>"));
-    }
+    assert!(text.contains(r#"{type = !Light, member_names = ["at", ""]}"#), "{text}");
+    assert_eq!(types_in(&text.replace("// at", "// other")), [ty]);
+}
+
+/// The readable text of a module with an op for each type.
+fn printed(types: &[&str]) -> String {
+    let ops =
+        String::from_iter(types.iter().map(|ty| format!("\"a.b\"() {{a = {ty}}} : () -> ()")));
+    let (ir, root) = read(&format!("spirv.module Logical GLSL450 {{ {ops} }}")).unwrap();
+    print(&ir, root, PrintOptions::readable())
+}
+
+fn types_in(text: &str) -> Vec<String> {
+    let (ir, root) = read(text).unwrap();
+    ir.ops(ir.body(root).unwrap()).map(|op| ir.attr_text(ir.attr(op, "a").unwrap())).collect()
 }
 
 #[test]
-fn what_mlir_cannot_read_is_a_comment_in_readable_text() {
+fn what_mlir_cannot_read_is_a_note() {
     let cycle = "!spirv.struct<N, (!spirv.ptr<!spirv.struct<N>, Generic, ArrayStride=8>, f32)>";
     for (ty, wanted) in [
         (
             "!spirv.array<(4 : si32) x f32, stride=4, RelaxedPrecision>",
-            "!array_4_x_f32 = !spirv.array<4 x f32, stride=4>  // with: length=si32, RelaxedPrecision\n",
+            "{type = !array_4_x_f32, length_type = si32, relaxed_precision}",
         ),
-        (
-            "!spirv.ptr<f32, Generic, ArrayStride=4>",
-            "!ptr_f32 = !spirv.ptr<f32, Generic>  // with: ArrayStride=4\n",
-        ),
-        ("!spirv.array<(-1 : i16) x f32>", "<65535 x f32>  // with: length=i16\n"),
-        ("!spirv.rtarray<f32, RelaxedPrecision>", "<f32>  // with: RelaxedPrecision\n"),
-        ("!spirv.struct<E, (), Block>", "!E = !spirv.struct<E, ()>  // with: Block\n"),
-        (cycle, "Generic>  // with: ArrayStride=8\n  , f32)>\n"),
+        ("!spirv.ptr<f32, Generic, ArrayStride=4>", "{type = !ptr_f32, array_stride = 4 : i32}"),
+        ("!spirv.array<(-1 : i16) x f32>", "!array_65535_x_f32, length_type = i16}"),
+        ("!spirv.rtarray<f32, RelaxedPrecision>", "!rtarray_f32, relaxed_precision}"),
+        ("!spirv.struct<E, (), Block>", "{type = !E, block}"),
+        ("!spirv.struct<(a: f32)>", r#"member_names = ["a"]}"#),
+        (cycle, ", array_stride = 8 : i32}"),
     ] {
-        let (ir, root) = read(&format!(r#""a.b"() : () -> {ty}"#)).unwrap();
-        let text = print(&ir, root, PrintOptions::readable());
+        let text = printed(&[ty]);
         assert!(text.contains(wanted), "{text}");
-        let (ir, root) = read(&text).unwrap();
-        assert_eq!(ir.type_text(ir.result_type(root).unwrap()), ty);
+        assert_eq!(types_in(&text), [ty]);
     }
 }
 
 #[test]
-fn a_comment_tells_two_equal_spellings_apart() {
-    let plain = "!spirv.ptr<f32, Generic>";
-    let text = format!("{plain}, {plain} // with: ArrayStride=4\n, {plain}, f32, f32, f32");
-    let types = Parser::new(&mut new_ir(), &text).types().unwrap();
-    assert!(types[0] == types[2] && types[0] != types[1]);
+fn types_that_would_be_spelled_alike_keep_their_details_in_place() {
+    let [plain, four, eight] = ["", ", ArrayStride=4", ", ArrayStride=8"]
+        .map(|it| format!("!spirv.ptr<f32, Generic{it}>"));
+    for types in [[&*four, &*plain], [&*plain, &*four], [&*four, &*eight]] {
+        assert_eq!(types_in(&printed(&types)), types);
+    }
 }
 
 #[test]
-fn a_faulty_comment_is_refused() {
+fn a_faulty_note_is_refused() {
+    let module = |ops: &str| format!("spirv.module Logical GLSL450 {{ {ops} }}");
+    let note = |attrs: &str| format!("\"spirv.mlir.decorate\"() {{type = {attrs}}} : () -> ()");
+    let (four, eight) = ("!spirv.rtarray<f32>, offset = 4", "!spirv.rtarray<f32>, offset = 8");
+    let user = module(r#""a.b"() : () -> !spirv.rtarray<f32>"#);
     for (text, reason) in [
-        ("!spirv.ptr<f32, Generic> // with: Strid=4", "not a known Decoration"),
-        ("!spirv.ptr<f32, Generic> // with: Restrict Aliased", "the end of the line"),
-        ("!spirv.ptr<f32, Generic> // with: length=si32", "only `!spirv.array`"),
-        ("!spirv.array<300 x f32> // with: length=i8", "an integer type for 300"),
-        ("!spirv.array<@n x f32> // with: length=i8", "has a type already"),
-        ("!spirv.struct<(f32 // name: \"open\n)>", "`// name:` comment"),
+        (module(&note("!spirv.ptr<f32, Generic>, strid = 4")), "no decoration"),
+        (module(&note("!spirv.array<300 x f32>, length_type = i8")), "holds 300"),
+        (module(&note("!spirv.array<@n x f32>, length_type = i8")), "has a type already"),
+        (module(&note(r#"!spirv.struct<(f32)>, member_names = ["a", "b"]"#)), "needs 1 strings"),
+        (module(&(note(four) + &note(eight))), "differs from an earlier one"),
+        (format!("module {{ {} {user} }}", module(&note(four))), "another module"),
     ] {
-        let error = parse(&mut new_ir(), text).unwrap_err();
+        let error = read(&text).err().unwrap();
         assert!(error.message().contains(reason), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_type_that_doubles_at_each_level_is_not_spelled_out() {
+    let levels = (1..=20).map(|at| format!("!s{at} = !spirv.struct<(!s{0}, !s{0})>\n", at - 1));
+    let text = format!("!s0 = f32\n{}\"a.b\"() : () -> !s20", String::from_iter(levels));
+    let (ir, root) = read(&text).unwrap();
+    assert!(ir.type_text(ir.result_type(root).unwrap()).len() < 20_000);
+    let text = print(&ir, root, PrintOptions::default());
+    assert!(text.len() < 100_000);
+    let (ir, root) = read(&text).unwrap();
+    assert!(print(&ir, root, PrintOptions::default()) == text);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Attributes and attribute dictionaries.
 
 use super::Parser;
-use super::types::{names_type, undefined_alias};
+use super::types::names_type;
 use crate::{Attr, AttrData, Dict, Error, Ident, OpState, Result, Type};
 
 impl Parser<'_> {
@@ -151,9 +151,8 @@ impl Parser<'_> {
         let (start, place) = (self.position, self.place());
         let name = self.sigil_name(b'#', "an attribute")?;
         if !name.contains('.') && !self.at_attached_angle() {
-            let alias = self.attr_aliases.get(name).copied().ok_or_else(|| {
-                undefined_alias('#', name, place).suggest(name, self.attr_aliases.keys().copied())
-            })?;
+            let alias = self.attr_aliases.get(name).copied();
+            let alias = alias.ok_or_else(|| self.undefined_alias(b'#', name, place))?;
             return self.expand(alias, place);
         }
         match self.ir.dialect_of(name) {

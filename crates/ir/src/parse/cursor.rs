@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The space and comments between the last token and the next.
-    pub fn skipped(&self) -> &'a str {
+    pub(super) fn skipped(&self) -> &'a str {
         self.slice(self.token_end, self.position)
     }
 

@@ -1,7 +1,6 @@
 //! `loc(…)`, whose aliases may be defined after their use.
 
 use super::Parser;
-use super::types::undefined_alias;
 use crate::{Attr, AttrData, Error, Ident, Ir, Location, Op, Place, Result, Value};
 
 /// Turns places in the text into locations.
@@ -88,14 +87,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn finish_locations(&mut self) -> Result<()> {
+    pub(super) fn finish_locations(&mut self) {
         for LateLocation { holder, alias, place } in std::mem::take(&mut self.late_locations) {
-            let found =
-                self.attr_aliases.get(alias).ok_or_else(|| undefined_alias('#', alias, place))?;
-            let location = self.as_location(found.value, place)?;
-            self.attach_location(holder, Trailing::Known(location));
+            let found = self.attr_aliases.get(alias).copied();
+            let found = found.ok_or_else(|| self.undefined_alias(b'#', alias, place));
+            match found.and_then(|found| self.as_location(found.value, place)) {
+                Ok(location) => self.attach_location(holder, Trailing::Known(location)),
+                Err(error) => self.report(error),
+            }
         }
-        Ok(())
     }
 
     fn as_location(&self, attr: Attr, place: Place) -> Result<Attr> {

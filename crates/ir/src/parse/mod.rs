@@ -12,6 +12,7 @@ mod line;
 mod locations;
 mod numbers;
 mod ops;
+mod recover;
 mod regions;
 mod repeats;
 mod scopes;
@@ -27,6 +28,7 @@ pub use regions::Argument;
 pub use scopes::{Use, Uses};
 pub use types::Types;
 
+use crate::verify::verify_surviving;
 use crate::{
     Attr, Cursor, DialectId, Error, Ident, Ir, Op, OpKind, OpState, Place, Result, Type, builtin,
     deeper, limits,
@@ -43,6 +45,8 @@ pub struct ParseOptions<'a> {
     pub locate_in: Option<&'a str>,
     /// Read only these bytes of the text. Places still count from its start.
     pub range: Option<Range<usize>>,
+    /// Report only the first error, as MLIR does.
+    pub first_error_only: bool,
     /// Also accept ops as older MLIR wrote them.
     pub older_ops: Option<&'static OlderOps>,
 }
@@ -58,19 +62,37 @@ pub struct OlderOps {
 
 /// Reads a file into `ir`, and returns its top op. Nothing is verified.
 pub fn parse(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> Result<Op> {
+    let (root, outcome) = parse_partly(ir, text, options);
+    outcome.map(|()| root)
+}
+
+/// The same, with the ops that could be read even if others could not. Such an IR may be searched
+/// and printed, but its blocks may lack terminators and its operands definitions.
+pub fn parse_partly(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> (Op, Result<()>) {
     if text.len() > limits::INPUT_BYTES {
-        return Err(Error::new(format!("the text is over {} MiB", limits::INPUT_BYTES >> 20)));
+        let error = Error::new(format!("the text is over {} MiB", limits::INPUT_BYTES >> 20));
+        return (parse_partly(ir, "", options).0, Err(error));
     }
     let range = options.range.clone().unwrap_or(0..text.len());
     ir.reserve(range.len() / Ir::LEAST_BYTES_PER_OP);
     let mut parser = Parser::new(ir, text.get(..range.end).unwrap_or(text));
     parser.allow_unregistered = options.allow_unregistered;
     parser.older_ops = options.older_ops;
+    parser.mistakes.stops_at_first = options.first_error_only;
     if let Some(file) = options.locate_in {
         parser.locator = Some(locations::Locator::new(parser.ir.ident(file), text));
     }
     parser.advance_to(range.start);
-    parser.file(options)
+    let root = parser.file(options);
+    for dialect in Vec::from_iter(parser.ir.dialects()) {
+        let outcome = dialect.type_notes.as_ref().map(|notes| (notes.absorb)(parser.ir, root));
+        outcome.and_then(Result::err).into_iter().for_each(|error| parser.report(error));
+    }
+    // A text with errors is never verified, so the ops that it does have are checked here.
+    let recover::Mistakes { errors, has_stopped, has_lost_symbol, .. } = &parser.mistakes;
+    let checks = !errors.is_empty() && !has_stopped;
+    let broken_rules = checks.then(|| verify_surviving(parser.ir, root, !has_lost_symbol).err());
+    (root, parser.take_errors(broken_rules.flatten()))
 }
 
 /// What an alias stands for, with the measures that the limits apply to.
@@ -112,6 +134,7 @@ pub struct Parser<'a> {
     default_dialect: DialectId,
     values: scopes::ValueScopes<'a>,
     regions: Vec<regions::OpenRegion<'a>>,
+    mistakes: recover::Mistakes<'a>,
     locator: Option<locations::Locator>,
     late_locations: Vec<locations::LateLocation<'a>>,
 }
@@ -141,6 +164,7 @@ impl<'a> Parser<'a> {
             default_dialect: DialectId::Builtin,
             values: scopes::ValueScopes::default(),
             regions: Vec::new(),
+            mistakes: recover::Mistakes::default(),
             locator: None,
             late_locations: Vec::new(),
         };
@@ -148,43 +172,39 @@ impl<'a> Parser<'a> {
         parser
     }
 
-    fn file(&mut self, options: &ParseOptions<'_>) -> Result<Op> {
+    fn file(&mut self, options: &ParseOptions<'_>) -> Op {
         let (start, body) = (self.place(), self.ir.new_block());
         while !self.is_done() {
-            match self.peek() {
-                b'#' => self.attr_alias()?,
-                b'!' => self.type_alias()?,
-                b'{' if self.at("{-#") => self.skip_metadata()?,
-                _ => {
-                    let op = self.op()?;
-                    self.ir.insert(op, Cursor::End(body));
-                }
-            }
+            let start = self.position;
+            let outcome = match self.peek() {
+                b'#' => self.attr_alias(),
+                b'!' => self.type_alias(),
+                b'{' if self.at("{-#") => self.skip_metadata(),
+                b'}' => Err(self.stray_brace()),
+                _ => self.op().map(|op| self.ir.insert(op, Cursor::End(body))),
+            };
+            outcome.unwrap_or_else(|error| self.recover(error, start));
         }
-        self.finish_values()?;
-        self.finish_locations()?;
+        self.finish_values();
+        self.finish_locations();
         let first = self.ir.first_op(body);
         let second = first.and_then(|first| self.ir.next_op(first));
-        match (first, second) {
-            (Some(only), None)
-                if options.no_implicit_module || self.ir.kind(only) == builtin::MODULE =>
-            {
-                self.ir.detach(only);
-                Ok(only)
-            }
-            _ if options.no_implicit_module => {
-                let place = second.map_or(start, |second| self.ir.place(second));
-                let found = self.ir.ops(body).count();
-                Err(Error::new(format!("expected one op at the top level, found {found}"))
-                    .at(place))
-            }
-            _ => {
-                let module = builtin::module_around(self.ir, body);
-                let location = self.locator.as_ref().map(|locator| locator.whole_file(self.ir));
-                self.ir.set_location(module, location);
-                Ok(module)
-            }
+        if let (Some(only), None) = (first, second)
+            && (options.no_implicit_module || self.ir.kind(only) == builtin::MODULE)
+        {
+            self.ir.detach(only);
+            return only;
         }
+        if options.no_implicit_module && self.mistakes.errors.is_empty() {
+            let place = second.map_or(start, |second| self.ir.place(second));
+            let found = self.ir.ops(body).count();
+            let message = format!("expected one op at the top level, found {found}");
+            self.report(Error::new(message).at(place));
+        }
+        let module = builtin::module_around(self.ir, body);
+        let location = self.locator.as_ref().map(|locator| locator.whole_file(self.ir));
+        self.ir.set_location(module, location);
+        module
     }
 
     fn attr_alias(&mut self) -> Result<()> {
@@ -229,6 +249,19 @@ impl<'a> Parser<'a> {
             );
         }
         Ok(Alias { value, depth: self.deepest, expanded_bytes })
+    }
+
+    /// The error for an alias that has no definition. Each is reported once.
+    #[cold]
+    fn undefined_alias(&mut self, sigil: u8, name: &'a str, place: Place) -> Error {
+        if !self.mistakes.lost_aliases.insert((sigil, name)) {
+            return recover::follow_on();
+        }
+        let error = Error::new(format!("the alias `{}{name}` is not defined", char::from(sigil)));
+        match sigil {
+            b'!' => error.at(place).suggest(name, self.type_aliases.keys().copied()),
+            _ => error.at(place).suggest(name, self.attr_aliases.keys().copied()),
+        }
     }
 
     fn expand<T>(&mut self, alias: Alias<T>, place: Place) -> Result<T> {

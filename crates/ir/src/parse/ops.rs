@@ -17,6 +17,7 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn new_op(&mut self) -> Result<Op> {
+        self.current_op = OpKind::new(DialectId::Unregistered, 0);
         let mut names = ResultNames::new();
         if self.peek() == b'%' {
             self.result_names(&mut names)?;
@@ -88,7 +89,8 @@ impl<'a> Parser<'a> {
         if let (&[(name, 1)], Some(only)) = (names, self.ir.result(op))
             && name.name.as_bytes()[0].is_ascii_digit()
         {
-            return self.define(name, only, 1);
+            self.define(name, only, 1);
+            return Ok(());
         }
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if named != results.len() {
@@ -100,7 +102,7 @@ impl<'a> Parser<'a> {
         for &(name, count) in names {
             let Some(first) = results.clone().next() else { break };
             results.nth(count as usize - 1);
-            self.define(name, first, count)?;
+            self.define(name, first, count);
             if keeps_names
                 && count == 1
                 && let Some(name) = source_name::decode(name.name)
@@ -129,7 +131,7 @@ impl<'a> Parser<'a> {
         Ok(kind)
     }
 
-    fn unprefixed_kind(&self, name: &str) -> Option<OpKind> {
+    pub(super) fn unprefixed_kind(&self, name: &str) -> Option<OpKind> {
         [self.default_dialect, DialectId::Builtin].into_iter().find_map(|id| {
             let dialect = self.ir.dialect(id)?;
             dialect.find(&format!("{}.{name}", dialect.name))

@@ -3,9 +3,10 @@
 use hashbrown::HashMap;
 
 use super::locations::{Located, Trailing};
+use super::recover::follow_on;
 use super::{Parser, Use};
 use crate::{
-    Block, Dict, Error, Op, OpState, Place, Region, Result, Traits, Type, deeper, limits,
+    Block, Dict, Error, Op, OpKind, OpState, Place, Region, Result, Traits, Type, deeper, limits,
     source_name,
 };
 
@@ -35,8 +36,9 @@ struct Label {
     first_use: Place,
 }
 
-#[derive(Default)]
 pub(super) struct OpenRegion<'a> {
+    /// The kind of op that it belongs to.
+    pub owner: OpKind,
     labels: HashMap<&'a str, Label>,
     /// Branches in generic form, which do not say which operands go to which block.
     pub undivided: Vec<Op>,
@@ -70,42 +72,51 @@ impl<'a> Parser<'a> {
     /// Reads `{ … }`. With no op, no label and no `arguments`, the region has no block.
     pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<Region> {
         if self.regions.len() >= limits::REGION_DEPTH {
-            return Err(self.error(format!("regions nest over {} deep", limits::REGION_DEPTH)));
+            self.report(self.error(format!("regions nest over {} deep", limits::REGION_DEPTH)));
+            self.stop();
+            return Err(follow_on());
         }
         let (start, owner, outer_dialect) = (self.place(), self.current_op, self.default_dialect);
         let def = self.ir.kind_def(owner);
+        self.expect("{")?;
         if def.sets_default_dialect {
             self.default_dialect = owner.dialect;
         }
-        self.expect("{")?;
         let (region, mark) = (self.ir.new_region(), self.values.mark());
-        self.regions.push(OpenRegion::default());
-        deeper(|| self.blocks(region, arguments))?;
-        self.close_region()?;
+        self.regions.push(OpenRegion { owner, labels: HashMap::new(), undivided: Vec::new() });
+        deeper(|| self.blocks(region, arguments));
+        if let Err(error) = self.expect("}") {
+            self.report(error.with_note("the region starts here", start));
+            self.stop();
+        }
+        self.mistakes.region_end = self.token_end;
+        self.close_region();
         if def.traits.has(Traits::ISOLATED) {
-            self.check_defined(start)?;
+            self.check_defined(start);
         }
         self.values.leave(mark);
         (self.current_op, self.default_dialect) = (owner, outer_dialect);
         Ok(region)
     }
 
-    fn blocks(&mut self, region: Region, arguments: &[Argument<'a>]) -> Result<()> {
+    fn blocks(&mut self, region: Region, arguments: &[Argument<'a>]) {
         if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
             if self.peek() == b'^' {
-                return Err(
-                    self.error("the first block takes no label: its arguments are named above")
-                );
+                let message = "the first block takes no label: its arguments are named above";
+                self.report(self.error(message));
             }
             let entry = self.ir.add_block(region, &[]);
-            self.add_arguments(entry, arguments)?;
-            self.block_body(entry)?;
+            self.add_arguments(entry, arguments);
+            self.block_body(entry);
         }
         while self.peek() == b'^' {
-            let block = self.block_header(region)?;
-            self.block_body(block)?;
+            let start = self.position;
+            let block = self.block_header(region).unwrap_or_else(|error| {
+                self.recover(error, start);
+                self.ir.add_block(region, &[])
+            });
+            self.block_body(block);
         }
-        self.expect("}")
     }
 
     fn block_header(&mut self, region: Region) -> Result<Block> {
@@ -116,18 +127,20 @@ impl<'a> Parser<'a> {
         self.ir.append_block(region, block);
         if self.at("(") {
             let arguments = self.list("(", ")", Self::argument)?;
-            self.add_arguments(block, &arguments)?;
+            self.add_arguments(block, &arguments);
         }
         self.expect(":")?;
         Ok(block)
     }
 
-    fn block_body(&mut self, block: Block) -> Result<()> {
+    fn block_body(&mut self, block: Block) {
         while !self.at_block_end() {
-            let op = self.op()?;
-            self.ir.link_last(op, block);
+            let start = self.position;
+            match self.op() {
+                Ok(op) => self.ir.link_last(op, block),
+                Err(error) => self.recover(error, start),
+            }
         }
-        Ok(())
     }
 
     #[inline]
@@ -135,25 +148,30 @@ impl<'a> Parser<'a> {
         matches!(self.peek(), b'^' | b'}') || self.is_done()
     }
 
-    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) -> Result<()> {
+    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) {
         for argument in arguments {
             let value = self.ir.add_argument(block, argument.ty);
-            self.define(argument.name, value, 1)?;
+            self.define(argument.name, value, 1);
             let name = source_name::decode(argument.name.name).map(|name| self.ir.ident(name));
             self.ir.set_value_name(value, name);
             self.attach_location(Located::Argument(value), argument.location);
         }
-        Ok(())
     }
 
-    fn close_region(&mut self) -> Result<()> {
-        let OpenRegion { labels, undivided } = self.regions.pop().unwrap_or_default();
+    fn close_region(&mut self) {
+        let Some(OpenRegion { labels, undivided, .. }) = self.regions.pop() else { return };
         let missing =
             labels.iter().filter(|(_, label)| self.ir.block_region(label.block).is_none());
-        if let Some((place, name)) = missing.map(|(&name, label)| (label.first_use, name)).min() {
-            return Err(Error::new(format!("there is no block `^{name}` in this region")).at(place));
+        let mut missing = Vec::from_iter(missing.map(|(&name, label)| (label.first_use, name)));
+        missing.sort_unstable();
+        for (place, name) in missing {
+            self.report_in_scope(
+                Error::new(format!("there is no block `^{name}` in this region")).at(place),
+            );
         }
-        undivided.into_iter().try_for_each(|op| self.divide_operands(op))
+        for op in undivided {
+            self.divide_operands(op).unwrap_or_else(|error| self.report(error));
+        }
     }
 
     /// Gives each edge of a generic branch as many operands as its target has arguments.

@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
         let location = self.trailing_location(place)?;
         self.attach_location(Located::Op(op), location);
         if let Some(name) = name
-            && !self.values.define_fresh(name, self.ir.latest_value())
+            && !self.values.define_fresh(name, self.ir.latest_value(), before.0)
         {
             let (place, start) = (Place::Text(before.0 as u32), before.0 + 1);
             let name = self.slice(start, start + name.text.len());

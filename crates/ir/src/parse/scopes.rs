@@ -1,10 +1,11 @@
 //! Operands, and the scopes in which value names are looked up.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Parser;
 use super::cursor::split_name;
+use super::recover::follow_on;
 use crate::{Error, Place, Result, Type, Value};
 
 /// An operand as written, `%name` or `%name#1`, before its type is known.
@@ -30,6 +31,8 @@ impl Use<'_> {
 struct Group {
     first: Value,
     count: u32,
+    /// Where the name is defined.
+    offset: u32,
 }
 
 struct ForwardUse {
@@ -59,6 +62,11 @@ pub(super) struct ValueScopes<'a> {
     names: Vec<&'a str>,
     awaited: HashMap<&'a str, SmallVec<[ForwardUse; 1]>>,
     resolved: Vec<(Value, Value)>,
+    /// The names in scope whose definition could not be read, as a set and in order.
+    lost: HashSet<&'a str>,
+    losses: Vec<&'a str>,
+    /// Each value with a wrong type that it has been used as. One such mistake is reported once.
+    misused: HashSet<(Value, Type)>,
 }
 
 /// The [`Name::number`] of a name that has been read.
@@ -90,10 +98,10 @@ impl<'a> ValueScopes<'a> {
 
     /// Defines a small number that is free, where nothing is awaited. Says whether it did.
     #[inline(always)]
-    pub fn define_fresh(&mut self, name: Name<'_>, first: Value) -> bool {
+    pub fn define_fresh(&mut self, name: Name<'_>, first: Value, offset: usize) -> bool {
         let Some(number) = name.number.filter(|_| self.awaited.is_empty()) else { return false };
         let Some(free @ None) = self.numbered.get_mut(number as usize) else { return false };
-        *free = Some(Group { first, count: 1 });
+        *free = Some(Group { first, count: 1, offset: offset as u32 });
         self.numbers.push(number);
         true
     }
@@ -112,11 +120,29 @@ impl<'a> ValueScopes<'a> {
         self.numbered[number as usize].replace(group)
     }
 
-    pub fn mark(&self) -> (usize, usize) {
-        (self.numbers.len(), self.names.len())
+    /// Lets a name stand for nothing, and loses it for the rest of the text.
+    fn withdraw(&mut self, name: &'a str) {
+        self.lost.insert(name);
+        match small_number(name) {
+            Some(number) => self.numbered[number as usize] = None,
+            None => _ = self.named.remove(name.as_bytes()),
+        }
     }
 
-    pub fn leave(&mut self, (numbers, names): (usize, usize)) {
+    /// Notes that the definition of `name` could not be read, so that its uses are no errors.
+    pub fn lose(&mut self, name: &'a str) {
+        self.awaited.remove(name);
+        self.losses.extend(self.lost.insert(name).then_some(name));
+    }
+
+    pub fn mark(&self) -> [usize; 3] {
+        [self.numbers.len(), self.names.len(), self.losses.len()]
+    }
+
+    pub fn leave(&mut self, [numbers, names, losses]: [usize; 3]) {
+        for name in self.losses.drain(losses..) {
+            self.lost.remove(name);
+        }
         for number in self.numbers.drain(numbers..) {
             self.numbered[number as usize] = None;
         }
@@ -177,21 +203,24 @@ impl<'a> Parser<'a> {
     /// The value that an operand names, which must have the type `ty`.
     #[inline(always)]
     pub fn resolve(&mut self, operand: Use<'a>, ty: Type) -> Result<Value> {
-        let value = match self.values.get(operand.name) {
-            Some(group) => pick(group, operand)?,
-            None => self.forward_use(operand, ty),
+        let Some(group) = self.values.get(operand.name) else {
+            return self.forward_use(operand, ty);
         };
+        let value = pick(group, operand)?;
         if self.ir.type_of(value) == ty {
             Ok(value)
         } else {
-            Err(self.wrong_type(operand, ty, value))
+            Err(self.wrong_type(operand, ty, value, group))
         }
     }
 
     /// The value that an operand names, which must be defined by now, as its type is not written.
     pub fn resolve_earlier(&mut self, operand: Use<'a>) -> Result<Value> {
-        let group = self.values.get(operand.name);
-        pick(group.ok_or_else(|| undefined(operand.name, operand.place))?, operand)
+        match self.values.get(operand.name) {
+            Some(group) => pick(group, operand),
+            None if self.values.lost.contains(operand.name) => Err(follow_on()),
+            None => Err(undefined(operand.name, operand.place)),
+        }
     }
 
     /// The values that operands name, which must all have the type `ty`.
@@ -217,67 +246,97 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn wrong_type(&self, operand: Use<'_>, used_as: Type, value: Value) -> Error {
-        let (wanted, found) =
-            (self.ir.type_text(used_as), self.ir.type_text(self.ir.type_of(value)));
-        let name = operand.name;
+    fn wrong_type(&mut self, operand: Use<'_>, used_as: Type, value: Value, group: Group) -> Error {
+        if !self.values.misused.insert((value, used_as)) {
+            return follow_on();
+        }
+        let (name, found) = (operand.name, self.ir.type_text(self.ir.type_of(value)));
+        let wanted = self.ir.type_text(used_as);
         Error::new(format!("`%{name}` is used as `{wanted}`, but has the type `{found}`"))
             .at(operand.place)
+            .with_note(format!("`%{name}` is defined here"), Place::Text(group.offset))
     }
 
+    /// A stand-in for a value that is not defined yet.
     #[cold]
-    fn forward_use(&mut self, operand: Use<'a>, ty: Type) -> Value {
-        let uses = self.values.awaited.entry(operand.name).or_default();
-        if let Some(earlier) = uses.iter().find(|earlier| earlier.result == operand.result) {
-            return earlier.placeholder;
+    fn forward_use(&mut self, operand: Use<'a>, ty: Type) -> Result<Value> {
+        let Use { name, result, place } = operand;
+        if self.values.lost.contains(name) {
+            return Ok(self.ir.placeholder(ty));
         }
-        let placeholder = self.ir.placeholder(ty);
-        uses.push(ForwardUse { result: operand.result, placeholder, place: operand.place });
-        placeholder
+        let uses = self.values.awaited.entry(name).or_default();
+        let Some(earlier) = uses.iter().find(|earlier| earlier.result == result) else {
+            let placeholder = self.ir.placeholder(ty);
+            uses.push(ForwardUse { result, placeholder, place });
+            return Ok(placeholder);
+        };
+        let first_type = self.ir.type_of(earlier.placeholder);
+        if first_type == ty {
+            return Ok(earlier.placeholder);
+        }
+        let (wanted, found) = (self.ir.type_text(ty), self.ir.type_text(first_type));
+        let error =
+            Error::new(format!("`%{name}` is used as `{wanted}`, and earlier as `{found}`"));
+        Err(error.at(place).with_note("it is first used here", earlier.place))
     }
 
     /// Lets `name` stand for `count` values from `first` on, until its region ends.
     #[inline]
-    pub(super) fn define(&mut self, name: Use<'a>, first: Value, count: u32) -> Result<()> {
-        let group = Group { first, count };
-        if self.values.insert(name.name, group).is_some() {
-            let error = Error::new(format!("`%{}` is defined twice", name.name)).at(name.place);
-            return Err(
-                error.with_help("for two values of one source name, add a suffix such as `.1`")
-            );
+    pub(super) fn define(&mut self, name: Use<'a>, first: Value, count: u32) {
+        let Place::Text(offset) = name.place else { return };
+        let group = Group { first, count, offset };
+        if let Some(earlier) = self.values.insert(name.name, group) {
+            self.defined_twice(name, earlier);
+        } else if !self.values.awaited.is_empty() {
+            self.meet_forward_uses(name.name, group);
         }
-        if self.values.awaited.is_empty() {
-            return Ok(());
-        }
+    }
+
+    /// Later uses may mean either definition, so the name is lost.
+    #[cold]
+    fn defined_twice(&mut self, Use { name, place, .. }: Use<'a>, earlier: Group) {
+        self.values.withdraw(name);
+        let error = Error::new(format!("`%{name}` is defined twice")).at(place);
+        let error = error.with_note("it is first defined here", Place::Text(earlier.offset));
+        self.report_in_scope(
+            error.with_help("for two values of one source name, add a suffix such as `.1`"),
+        );
+    }
+
+    fn meet_forward_uses(&mut self, name: &'a str, group: Group) {
         for ForwardUse { result, placeholder, place } in
-            self.values.awaited.remove(name.name).unwrap_or_default()
+            self.values.awaited.remove(name).unwrap_or_default()
         {
-            let operand = Use { name: name.name, result, place };
-            let value = pick(group, operand)?;
-            if self.ir.type_of(value) != self.ir.type_of(placeholder) {
-                return Err(self.wrong_type(operand, self.ir.type_of(placeholder), value));
+            let (operand, used_as) = (Use { name, result, place }, self.ir.type_of(placeholder));
+            match pick(group, operand) {
+                Ok(value) if self.ir.type_of(value) == used_as => {
+                    self.values.resolved.push((placeholder, value))
+                }
+                Ok(value) => {
+                    let error = self.wrong_type(operand, used_as, value, group);
+                    self.report(error);
+                }
+                Err(error) => self.report(error),
             }
-            self.values.resolved.push((placeholder, value));
         }
-        Ok(())
     }
 
-    /// Fails if a value that was used from `start` on has not been defined.
-    pub(super) fn check_defined(&self, start: Place) -> Result<()> {
-        let awaited = self.values.awaited.iter().map(|(&name, uses)| (uses[0].place, name));
-        let Some((place, name)) = awaited.filter(|&(place, _)| place >= start).min() else {
-            return Ok(());
-        };
-        let error = undefined(name, place);
-        let candidates = self.values.names.iter().copied();
-        Err(error
-            .suggest(name, candidates.filter(|_| name.len() > 2 && small_number(name).is_none())))
+    /// Reports each value that was used from `start` on and has not been defined.
+    pub(super) fn check_defined(&mut self, start: Place) {
+        let missing = self.values.awaited.extract_if(|_, uses| uses[0].place >= start);
+        let mut missing = Vec::from_iter(missing.map(|(name, uses)| (uses[0].place, name)));
+        missing.sort_unstable();
+        for (place, name) in missing {
+            let is_word =
+                !self.mistakes.has_stopped && name.len() > 2 && small_number(name).is_none();
+            let candidates = if is_word { &self.values.names[..] } else { &[] };
+            self.report_in_scope(undefined(name, place).suggest(name, candidates.iter().copied()));
+        }
     }
 
-    pub(super) fn finish_values(&mut self) -> Result<()> {
-        self.check_defined(Place::Unknown)?;
+    pub(super) fn finish_values(&mut self) {
+        self.check_defined(Place::Unknown);
         self.ir.resolve_placeholders(&std::mem::take(&mut self.values.resolved));
-        Ok(())
     }
 }
 

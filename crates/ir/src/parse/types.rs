@@ -88,10 +88,6 @@ impl<'a> Parser<'a> {
     fn remembered_type(&mut self) -> Result<Type> {
         let spelling = self.bracketed_spelling();
         let end = self.position + spelling.len();
-        // A comment on the same line may be part of the type.
-        if self.byte(self.scan(end, |byte| matches!(byte, b' ' | b'\t'))) == b'/' {
-            return self.nested(Self::any_type);
-        }
         if let Some(&ty) = self.known_types.get(spelling) {
             self.advance_to(end);
             return Ok(ty);
@@ -233,9 +229,8 @@ impl<'a> Parser<'a> {
         let (start, place) = (self.position, self.place());
         let name = self.sigil_name(b'!', "a type")?;
         if !name.contains('.') && !self.at_attached_angle() {
-            let alias = self.type_aliases.get(name).copied().ok_or_else(|| {
-                undefined_alias('!', name, place).suggest(name, self.type_aliases.keys().copied())
-            })?;
+            let alias = self.type_aliases.get(name).copied();
+            let alias = alias.ok_or_else(|| self.undefined_alias(b'!', name, place))?;
             return self.expand(alias, place);
         }
         match self.ir.dialect_of(name) {
@@ -285,10 +280,6 @@ impl<'a> Parser<'a> {
             .with_help("`opt` and `translate` accept it with --allow-unregistered-dialect")
             .suggest(prefix, self.ir.dialects().map(|dialect| dialect.name))
     }
-}
-
-pub(super) fn undefined_alias(sigil: char, name: &str, place: Place) -> Error {
-    Error::new(format!("the alias `{sigil}{name}` is not defined")).at(place)
 }
 
 /// Whether a builtin type starts with `word`.

@@ -138,13 +138,21 @@ impl Printer<'_> {
         }
     }
 
-    /// Prints a struct, its alias, or just its name where its body is known already.
+    /// Prints a type that lists others or has a note. That may be by its alias, or by just the name
+    /// of a struct whose body is known already.
+    ///
+    /// Lists that share their parts can be exponentially long when they are spelled out. So a long
+    /// one gets an alias in any kind of text, and a message is cut short.
     ///
     /// A struct that refers to one around it cannot have an alias yet, since the alias would
     /// come first in the text. Its body is printed in place, once.
-    pub(super) fn struct_type(&mut self, ty: Type, body: impl FnOnce(&mut Self)) {
+    pub(super) fn aliased_type(&mut self, ty: Type, body: impl FnOnce(&mut Self)) {
         if let Some(alias) = self.aliases.types.get(&ty) {
             return self.out.push_str(alias);
+        }
+        let is_in_file = self.current_op.is_some();
+        if !is_in_file && self.out.len() > LONG_TYPE {
+            return self.out.push_str("...");
         }
         let name = match self.ir.as_spirv_type(ty) {
             Some(&SpirvType::NamedStruct(name)) => Some(name),
@@ -169,14 +177,18 @@ impl Printer<'_> {
         if level == 0 {
             self.aliases.spelled.clear();
         }
-        if escaping.is_some() && (self.options.readable || self.out.len() - start > LONG_CYCLE) {
+        let (length, is_struct) = (self.out.len() - start, self.ir.struct_body(ty).is_some());
+        // With an alias, one edit changes a type both in its note and where it is used.
+        let wants_alias = (is_struct || self.has_note(ty)) && self.has_type_aliases()
+            || is_in_file && length > LONG_TYPE;
+        if escaping.is_some() && (self.options.readable || length > LONG_CYCLE) {
             self.aliases.spelled.insert(ty);
-        } else if escaping.is_none() && self.has_type_aliases() {
+        } else if escaping.is_none() && wants_alias {
             let body = self.out.take_from(start);
             let wanted = match name {
                 Some(name) => self.ir.text(name),
-                None if self.ir.struct_body(ty).is_some() => "".into(),
-                None => first_words(&body).into(),
+                None if self.has_note(ty) && !is_struct => first_words(&body).into(),
+                None => "".into(),
             };
             let alias = self.aliases.type_name(&wanted);
             self.aliases.header.extend([&alias, " = ", &body, "\n"]);
@@ -185,17 +197,9 @@ impl Printer<'_> {
         }
     }
 
-    /// Whether types get aliases, whose definitions may end in a comment.
+    /// Whether every struct gets an alias.
     pub fn has_type_aliases(&self) -> bool {
         self.options.readable && !self.options.local_scope
-    }
-
-    /// Prints a type whose text ends in a comment: by an alias, or in a cycle with a line break.
-    pub fn commented_type(&mut self, ty: Type, body: impl FnOnce(&mut Self)) {
-        self.struct_type(ty, body);
-        if !self.aliases.types.contains_key(&ty) {
-            self.text("\n  ");
-        }
     }
 
     fn note_reference(&mut self, level: Option<usize>) {
@@ -226,6 +230,9 @@ impl Printer<'_> {
 fn first_words(text: &str) -> &str {
     text.trim_start_matches("!spirv.").split([',', '>']).next().unwrap_or_default()
 }
+
+/// Past this many bytes, a type is not spelled out where it is used.
+const LONG_TYPE: usize = 16 << 10;
 
 /// MLIR repeats a struct's body on each path through a cycle, which can take factorial space.
 /// Past this many bytes, a body is printed once.

@@ -7,6 +7,7 @@ mod attrs;
 mod buffer;
 mod functions;
 mod names;
+mod notes;
 mod ops;
 mod repeats;
 mod spellings;
@@ -57,6 +58,7 @@ impl PrintOptions {
 pub fn print(ir: &Ir, root: Op, options: PrintOptions) -> String {
     let mut printer = Printer::new(ir, options, names::Names::new(ir, options));
     printer.names.name_root(root);
+    printer.notes = notes::ChosenNotes::new(ir, root);
     if ir.parent_op(root).is_none() {
         // A line of ample length for each op. Pages that stay untouched cost nothing.
         printer.out.reserve(ir.op_count() * 80);
@@ -78,6 +80,7 @@ pub struct Printer<'a> {
     default_dialect: Option<DialectId>,
     names: names::Names<'a>,
     aliases: aliases::Aliases,
+    notes: notes::ChosenNotes,
     repeats: repeats::Repeats,
     /// The text of each type that has been printed, as a range of `cached_text`.
     type_ranges: Vec<Range<u32>>,
@@ -95,15 +98,11 @@ impl<'a> Printer<'a> {
             default_dialect: Some(DialectId::Builtin),
             names,
             aliases: aliases::Aliases::default(),
+            notes: notes::ChosenNotes::default(),
             repeats: repeats::Repeats::default(),
             type_ranges: Vec::new(),
             cached_text: Vec::new(),
         }
-    }
-
-    /// Whether this is a whole file, and not a type or attribute that must stay on one line.
-    pub fn is_in_file(&self) -> bool {
-        self.current_op.is_some()
     }
 
     /// Whether the text is for people, so that a syntax need not repeat MLIR's slips.

@@ -213,6 +213,9 @@ impl Printer<'_> {
             }
             let hidden = if terminators { None } else { ir.terminator(block) };
             self.indent += 2;
+            if number == 0 {
+                self.type_notes();
+            }
             deeper(|| {
                 for op in ir.ops(block).filter(|&op| Some(op) != hidden) {
                     self.newline().op(op);

@@ -51,7 +51,13 @@ impl Printer<'_> {
 
     fn new_type(&mut self, ty: Type) {
         let start = self.out.len();
-        deeper(|| _ = self.spell_type(ty));
+        deeper(|| match self.ir.type_data(ty) {
+            TypeData::Spirv(SpirvType::Struct(_) | SpirvType::NamedStruct(_))
+            | TypeData::Tuple(_)
+            | TypeData::Function { .. } => self.aliased_type(ty, |p| _ = p.spell_type(ty)),
+            _ if self.has_note(ty) => self.aliased_type(ty, |p| _ = p.spell_type(ty)),
+            _ => _ = self.spell_type(ty),
+        });
         // Inside a struct, the text of a type depends on which structs are open.
         if self.aliases.is_inside_struct() || self.current_op.is_none() {
             return;
@@ -97,10 +103,6 @@ impl Printer<'_> {
             TypeData::Tuple(parts) => self.text("tuple<").types(parts.iter().copied()).text(">"),
             TypeData::Function { inputs, results } => {
                 self.functional_type(inputs.iter().copied(), results.iter().copied())
-            }
-            TypeData::Spirv(SpirvType::Struct(_) | SpirvType::NamedStruct(_)) => {
-                self.struct_type(ty, |p| _ = p.dialect_type(DialectId::Spirv, ty));
-                self
             }
             TypeData::Spirv(_) => self.dialect_type(DialectId::Spirv, ty),
             TypeData::Dialect { dialect, .. } => self.dialect_type(*dialect, ty),

@@ -70,13 +70,13 @@ fn edits_by_hand_are_carried() {
         .replace("3.200000e+01", "64.0")
         .replace("%falloff", "%fade")
         .replace("@scene", "@world")
-        .replace("name: radius", "name: reach");
+        .replace("\"radius\"", "\"reach\"");
     let back = import(&export(&edited));
     for new in [
         "6.400000e+01",
         "%fade = spirv.Variable",
         "@world bind(0, 0)",
-        "name: reach",
+        "\"reach\"",
         "%graded = spirv.GL.Sqrt",
     ] {
         assert!(back.contains(new), "{new} is not in\n{back}");

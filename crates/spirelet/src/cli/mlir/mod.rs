@@ -42,6 +42,7 @@ fn read(flags: &Flags, source: &Arc<Source>, part: Option<Range<usize>>) -> Resu
         no_implicit_module: flags.no_implicit_module,
         locate_in: source.name.as_deref().filter(|_| flags.print.locations == Locations::All),
         range: part,
+        first_error_only: flags.verify_diagnostics,
         older_ops: None,
     };
     let module = Module::parse(source.clone(), &options)?;
