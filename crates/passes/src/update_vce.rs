@@ -143,13 +143,15 @@ fn written_like_mlir(
             Requirement::Until(_) => {}
         }
     }
+    let implied = Vec::from_iter(chosen.capabilities.iter().flat_map(Capability::implies));
+    capabilities.extend(chosen.capabilities.iter().filter(|it| !implied.contains(&it)));
     capabilities.clone().into_iter().for_each(|it| add_implied(&mut capabilities, it));
     let extensions = distinct(extensions.into_iter().chain(chosen.extensions.iter()));
     let customary =
         CUSTOMARY.iter().filter(|it| chosen.capabilities.contains(it.0) && it.1 <= allowed.version);
     VceTriple {
         version: customary.map(|it| it.1).fold(chosen.version, Version::max),
-        capabilities: distinct(capabilities.into_iter().chain(chosen.capabilities.iter())),
+        capabilities: distinct(capabilities.into_iter()),
         extensions: extensions.into_iter().map(|it| ir.ident(it.name())).collect(),
     }
 }

@@ -14,16 +14,17 @@ impl Module {
     /// Combines valid modules as `spirelet link` does: imports resolve against exports, equal
     /// definitions merge, and clashing symbols are renamed. An unresolved import is an error.
     pub fn link(modules: &[Module]) -> Result<Self> {
-        Self::link_as(modules.to_vec(), LinkKind::Program).map(|(linked, _)| linked)
+        Self::link_as(&Self::all_completed(modules)?, LinkKind::Program).map(|(linked, _)| linked)
     }
 
     /// The same, but exports and unresolved imports stay, so that the result can be linked again.
     pub fn link_library(modules: &[Module]) -> Result<Self> {
-        Self::link_as(modules.to_vec(), LinkKind::Library).map(|(linked, _)| linked)
+        Self::link_as(&Self::all_completed(modules)?, LinkKind::Library).map(|(linked, _)| linked)
     }
 
-    /// The linked module, and a note on each entry point that was renamed.
-    pub(crate) fn link_as(modules: Vec<Module>, kind: LinkKind) -> Result<(Self, Vec<String>)> {
+    /// The linked module, and a note on each entry point that was renamed. The `modules` must
+    /// have come from valid binaries.
+    pub(crate) fn link_as(modules: &[Module], kind: LinkKind) -> Result<(Self, Vec<String>)> {
         if modules.is_empty() {
             return Err(Error::new("there is no module to link"));
         }
@@ -31,7 +32,6 @@ impl Module {
             module.source.name.clone().unwrap_or_else(|| format!("module {number}"))
         };
         let names = Vec::from_iter(modules.iter().zip(1..).map(name));
-        let modules = modules.into_iter().map(Self::completed).collect::<Result<Vec<_>>>()?;
         let inputs = modules.iter().zip(&names);
         let inputs = inputs.map(|(it, name)| LinkInput { name, ir: &it.ir, module: it.root });
         let (mut ir, source) = (new_ir(), Arc::new(Source::default()));
@@ -41,8 +41,13 @@ impl Module {
     }
 
     /// The module verified, with its layout and requirements spelled out so that they compare.
-    fn completed(mut self) -> Result<Self> {
+    pub(crate) fn completed(mut self) -> Result<Self> {
         let binary = spirelet_words::to_bytes(&self.export(&ExportOptions::default())?);
-        Self::import(Arc::new(Source::unnamed(binary)), &ImportOptions::default())
+        let source = Source { name: self.source.name.clone(), ..Source::unnamed(binary) };
+        Self::import(Arc::new(source), &ImportOptions::default())
+    }
+
+    fn all_completed(modules: &[Module]) -> Result<Vec<Self>> {
+        modules.iter().cloned().map(Self::completed).collect()
     }
 }

@@ -25,6 +25,7 @@ pub(super) struct Assigner {
     measurer: Measurer<Type>,
     checker: LayoutChecker<Type>,
     depth: usize,
+    names: TwinNames,
 }
 
 impl Assigner {
@@ -40,6 +41,7 @@ impl Assigner {
             measurer: Measurer::default(),
             checker: LayoutChecker::default(),
             depth: 0,
+            names: TwinNames::default(),
         }
     }
 
@@ -66,7 +68,8 @@ impl Assigner {
         }
         let mut block = self.in_memory(ir, inner, rule)?;
         if self.policy.adds_blocks && lacks_block(ir, ty) {
-            block = *self.blocks.entry(block).or_insert_with(|| as_block(ir, block));
+            block =
+                *self.blocks.entry(block).or_insert_with(|| as_block(ir, block, &mut self.names));
         }
         Ok(with_innermost(ir, ty, block))
     }
@@ -178,7 +181,7 @@ impl Assigner {
             }
             TypeData::Spirv(SpirvType::Struct(body)) => self.fill(ir, body, rule)?,
             TypeData::Spirv(SpirvType::NamedStruct(name)) => {
-                let name = fresh_name(ir, *name);
+                let name = self.names.next(ir, *name);
                 let twin = ir.set_struct_body(name, StructBody::default());
                 self.bodiless.insert(twin, (ty, rule));
                 self.pending.push(twin);
@@ -256,13 +259,13 @@ pub(super) fn lacks_block(ir: &Ir, ty: Type) -> bool {
     })
 }
 
-fn as_block(ir: &mut Ir, ty: Type) -> Type {
+fn as_block(ir: &mut Ir, ty: Type, names: &mut TwinNames) -> Type {
     let mut body = ir.struct_body(ty).cloned().unwrap_or_default();
     let block = Decorated { decoration: Decoration::Block, params: Box::default() };
     body.decorations = body.decorations.into_iter().chain([block]).collect();
     match ir.as_spirv_type(ty) {
         Some(&SpirvType::NamedStruct(name)) => {
-            let name = fresh_name(ir, name);
+            let name = names.next(ir, name);
             ir.set_struct_body(name, body)
         }
         _ => ir.spirv_type(SpirvType::Struct(body)),
@@ -284,18 +287,29 @@ fn with_innermost(ir: &mut Ir, ty: Type, new: Type) -> Type {
     ir.intern_type(data)
 }
 
-/// `Light.1`, `Light.2` and so on: the spelling of twin structs that share a source name. A name
-/// that ends in `$N` stands for none, and so does its twin.
-fn fresh_name(ir: &mut Ir, name: Ident) -> Ident {
-    let name = ir.bytes(name);
-    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let stem = match &name[..name.len() - digits] {
-        stem @ [.., b'.' | b'$'] if digits > 0 => stem.to_vec(),
-        _ => [name, b"."].concat(),
-    };
-    let mut names = (1_u64..).map(|number| [&stem, number.to_string().as_bytes()].concat());
-    let free = names.find(|name| ir.find_ident(name).is_none());
-    ir.ident(free.unwrap_or_default())
+/// The last number that a twin was given, for each stem of a name.
+#[derive(Default)]
+struct TwinNames(HashMap<Vec<u8>, u64>);
+
+impl TwinNames {
+    /// `Light.1`, `Light.2` and so on: the spelling of twin structs that share a source name. A name
+    /// that ends in `$N` stands for none, and so does its twin.
+    fn next(&mut self, ir: &mut Ir, name: Ident) -> Ident {
+        let name = ir.bytes(name);
+        let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let stem = match &name[..name.len() - digits] {
+            stem @ [.., b'.' | b'$'] if digits > 0 => stem.to_vec(),
+            _ => [name, b"."].concat(),
+        };
+        let number = self.0.entry(stem.clone()).or_default();
+        loop {
+            *number += 1;
+            let name = [&stem, number.to_string().as_bytes()].concat();
+            if ir.find_ident(&name).is_none() {
+                return ir.ident(name);
+            }
+        }
+    }
 }
 
 fn fit(bytes: u64) -> Result<u32> {

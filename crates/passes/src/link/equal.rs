@@ -13,12 +13,15 @@ impl Linker<'_> {
     /// Erases each op of a `chosen` kind that an earlier input has too, and redirects its uses.
     pub(super) fn merge_equal(&mut self, chosen: impl Fn(OpKind) -> bool) {
         let symbols: HashMap<_, _> = self.symbols().collect();
-        let uses = |op| {
-            let names = References::default().search(self.ir, op);
+        // Many ops can share one large type, and the constants in it need ordering only once.
+        let mut references = References::default();
+        let mut uses = |op| {
+            let names = references.search_afresh(self.ir, op);
             Vec::from_iter(names.iter().filter_map(|name| symbols.get(name).copied()))
         };
-        let entries =
-            HashSet::<Op>::from_iter(self.ops_of_kind(op::EntryPoint).into_iter().flat_map(uses));
+        let entries = HashSet::<Op>::from_iter(
+            self.ops_of_kind(op::EntryPoint).into_iter().flat_map(&mut uses),
+        );
         let is_entry = |op| self.ir.kind(op) == op::mlir::Func && entries.contains(&op);
         let can_merge =
             |&op: &Op| chosen(self.ir.kind(op)) && is_shareable(self.ir, op) && !is_entry(op);

@@ -15,7 +15,8 @@ enum Holder {
 /// A search that looks into each type and attribute once, however many ops it is asked about.
 #[derive(Default)]
 pub(crate) struct References {
-    seen: HashSet<Holder>,
+    seen_types: HashSet<Holder>,
+    seen_attrs: HashSet<Holder>,
 }
 
 impl References {
@@ -33,12 +34,20 @@ impl References {
                 }
             }
             while let Some(holder) = holders.pop() {
-                if self.seen.insert(holder) {
+                let is_type = matches!(holder, Holder::Type(_));
+                let seen = if is_type { &mut self.seen_types } else { &mut self.seen_attrs };
+                if seen.insert(holder) {
                     open(ir, holder, &mut holders, &mut found);
                 }
             }
         }
         found
+    }
+
+    /// As [`Self::search`], but earlier calls hide only the symbols inside types.
+    pub fn search_afresh(&mut self, ir: &Ir, root: Op) -> Vec<Ident> {
+        self.seen_attrs = HashSet::new();
+        self.search(ir, root)
     }
 }
 

@@ -47,6 +47,9 @@ impl<'a> Translator<'a> {
 
     /// Updates the attributes and types of `root` and the ops inside it, within one IR.
     pub fn update(&mut self, root: Op) {
+        if self.symbols.is_empty() && self.replacements.is_empty() {
+            return;
+        }
         for op in self.target.collect_ops(root) {
             let ir = &*self.target;
             let blocks = ir.regions(op).iter().flat_map(|&region| ir.blocks(region));

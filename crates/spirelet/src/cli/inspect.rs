@@ -48,12 +48,12 @@ impl Binary {
         Ok(())
     }
 
-    /// Verifies the binary, and then what it becomes once its settings are ordinary constants.
+    /// Verifies the binary, and then what it becomes once all its constants are ordinary ones.
     pub fn verify(&self, options: &Options<'_>) -> Result<()> {
         let options = &Options { from_text: self.text.is_some(), ..*options };
         let mut problems = verify(&self.words, options);
         if problems.is_empty() && !self.settings.is_empty() {
-            let frozen = specialize(&self.module()?, &self.settings, Freeze::Given);
+            let frozen = specialize(&self.module()?, &self.settings, Freeze::All);
             let frozen = frozen.map_err(|it| self.error([(it.offset, it.message)]))?;
             problems = verify(&frozen.words, options);
             problems.iter_mut().for_each(|it| it.offset = frozen.original_offset(it.offset));

@@ -41,9 +41,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
-    let modules = arguments.inputs.iter().map(|path| read(path)).collect::<Result<_>>()?;
+    let modules = arguments.inputs.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let kind = if arguments.library { LinkKind::Library } else { LinkKind::Program };
-    let (mut linked, notes) = Module::link_as(modules, kind)?;
+    let (mut linked, notes) = Module::link_as(&modules, kind)?;
     let options = ExportOptions { target: target.as_ref(), ..ExportOptions::default() };
     let words = linked.export(&options).map_err(|error| error.in_file("<linked>"))?;
     for note in notes {
@@ -59,8 +59,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn read(path: &Path) -> Result<Module> {
     let source = Arc::new(io::read(Some(path))?);
-    match source.stands_for_binary() {
-        true => Module::import(source, &ImportOptions::default()),
-        false => Module::parse(source, &ParseOptions::default()),
+    if !source.stands_for_binary() {
+        return Module::parse(source, &ParseOptions::default())?.completed();
     }
+    crate::check_binary(&source.bytes, None).map_err(|error| source.named(error))?;
+    Module::import(source, &ImportOptions::default())
 }
