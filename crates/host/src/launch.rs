@@ -51,8 +51,12 @@ impl Interpreter<'_> {
         call.signature.launch.has_aliases = bases.len() < call.bound.len();
         self.machine.launch(&mut call)?;
         for ((base, scalar), bytes) in bases.into_iter().zip(call.buffers) {
-            *self.scalars(base)? =
-                bytes.chunks(scalar.bytes()).map(|it| on_host(scalar, it)).collect();
+            for (at, bits) in self.scalars(base)?.iter_mut().enumerate() {
+                *bits = match scalar {
+                    Scalar::Int(4) => u64::from(bytes[at / 2] >> (at % 2 * 4) & 15),
+                    _ => on_host(scalar, &bytes[at * scalar.bytes()..][..scalar.bytes()]),
+                };
+            }
         }
         Ok(())
     }
@@ -73,6 +77,10 @@ impl Interpreter<'_> {
     }
 
     fn bytes(&mut self, base: u64, scalar: Scalar) -> Result<Vec<u8>> {
+        if scalar == Scalar::Int(4) {
+            let byte = |pair: &[u64]| pair.iter().rfold(0, |byte, &bits| byte << 4 | bits as u8);
+            return Ok(self.scalars(base)?.chunks(2).map(byte).collect());
+        }
         let mut bytes = Vec::new();
         for &bits in self.scalars(base)?.iter() {
             bytes.extend(&on_device(scalar, bits)?.to_le_bytes()[..scalar.bytes()]);

@@ -95,9 +95,7 @@ impl Construct {
             op::mlir::Loop => ("loop_control", LOOP_CONTROL, LoopControl::KIND),
             _ => ("selection_control", SELECTION_CONTROL, SelectionControl::KIND),
         };
-        let asked = cx.ir.attr(cx.op, hint).map_or(Some(0), |it| cx.ir.as_spirv_enum(it, control));
-        let asked = asked.ok_or_else(|| format!("its `{hint}` is no `#{hint}`"))?;
-        let control = cx.enumerant(control, asked);
+        let control = cx.ir.attr(cx.op, hint).unwrap_or_else(|| cx.enumerant(control, 0));
         let construct = cx.add(OpState::new(kind).attr(name, control).region(self.region));
         let load = |&variable| cx.at(Cursor::After(construct), |cx| cx.load(variable));
         self.variables.iter().map(load).collect()

@@ -1,6 +1,7 @@
 //! Times Spirelet beside its peers, as whole processes that take turns.
 
 mod chart;
+mod kernels;
 mod module;
 
 use std::fs;
@@ -69,6 +70,7 @@ pub fn run(options: &Options) -> Result<()> {
     bench.module("2M ops", 2_000_000)?;
     bench.runs = runs;
     bench.shaders(&root)?;
+    kernels::run(&bench.folder, &bench.spirelet, bench.runs)?;
     if let Some(path) = &options.chart {
         fs::write(path, chart::draw(&bench.rows)?)?;
     }

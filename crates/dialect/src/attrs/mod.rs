@@ -114,6 +114,10 @@ pub(crate) fn verify_on_op(ir: &Ir, op: Op, name: &str, attr: Attr) -> Result<()
     let is_right = match name {
         ENTRY_POINT_ABI => EntryPointAbi::from_attr(ir, attr).is_some(),
         TARGET_ENV => TargetEnv::from_attr(ir, attr).is_some(),
+        "spirv.loop_control" => ir.as_spirv_enum(attr, OperandKind::LoopControl).is_some(),
+        "spirv.selection_control" => {
+            ir.as_spirv_enum(attr, OperandKind::SelectionControl).is_some()
+        }
         _ => return Err(unknown_name(ir, op, name, [ENTRY_POINT_ABI, TARGET_ENV])),
     };
     if is_right { Ok(()) } else { Err(wrong_value(ir, op, name, attr)) }

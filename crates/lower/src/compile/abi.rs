@@ -79,11 +79,11 @@ pub struct Layout {
 pub enum Scalar {
     /// One byte that is 0 or 1.
     Bool,
-    /// An integer of 8, 16, 32 or 64 bits.
+    /// An integer of 8, 16, 32 or 64 bits, or in a buffer of 4: two to a byte, the low half first.
     Int(u32),
     /// An integer of 32 bits.
     Index,
-    /// A float of 16, 32 or 64 bits.
+    /// A float of 16, 32 or 64 bits, or in a buffer of 8.
     Float(FloatKind),
 }
 
@@ -91,20 +91,20 @@ impl Scalar {
     pub(super) fn of(ir: &Ir, ty: Type) -> Option<Self> {
         match *ir.type_data(ty) {
             TypeData::Int { width: 1, .. } => Some(Self::Bool),
-            TypeData::Int { width: width @ (8 | 16 | 32 | 64), .. } => Some(Self::Int(width)),
+            TypeData::Int { width: width @ (4 | 8 | 16 | 32 | 64), .. } => Some(Self::Int(width)),
             TypeData::Index => Some(Self::Index),
-            TypeData::Float(kind) if matches!(kind.width(), 16 | 32 | 64) => {
+            TypeData::Float(kind) if matches!(kind.width(), 8 | 16 | 32 | 64) => {
                 Some(Self::Float(kind))
             }
             _ => None,
         }
     }
 
-    /// Its size.
+    /// Its size, in whole bytes.
     pub fn bytes(self) -> usize {
         match self {
             Self::Bool => 1,
-            Self::Int(width) => width as usize / 8,
+            Self::Int(width) => width.div_ceil(8) as usize,
             Self::Index => 4,
             Self::Float(kind) => kind.width() as usize / 8,
         }
@@ -157,6 +157,29 @@ impl Buffer {
             .into_iter()
             .map(name)
             .collect()
+    }
+
+    /// The sizes of a row-major memref of `i4`, given an array of its bytes. The array may have any
+    /// shape where the type fixes every size. Otherwise it has the memref's, with the last halved.
+    pub fn sizes_in_nibbles(&self, shape: &[usize]) -> Option<Vec<i64>> {
+        let wanted = Vec::from_iter(
+            self.shape.iter().copied().chain(self.element_shape.iter().copied().map(Some)),
+        );
+        let bytes = shape.iter().product::<usize>() as i64;
+        let given = shape
+            .iter()
+            .zip(1..)
+            .map(|(&size, axis)| size as i64 * if axis == shape.len() { 2 } else { 1 });
+        let fits = match self.span() {
+            Some(span) => bytes == (span + 1) / 2,
+            None => {
+                wanted.len() == shape.len()
+                    && wanted.iter().zip(given.clone()).all(|(a, b)| a.is_none_or(|a| a == b))
+            }
+        };
+        let sizes =
+            self.shape.iter().zip(given.chain(std::iter::repeat(0))).map(|(a, b)| a.unwrap_or(b));
+        (fits && !self.layout.is_written).then(|| sizes.collect())
     }
 
     /// How many scalars make one element.
@@ -213,10 +236,15 @@ impl Signature {
             }
             _ => (ty, None),
         };
-        let scalar = Scalar::of(ir, scalar_type).ok_or_else(|| {
+        let needs_buffer = |it| {
+            matches!(it, Scalar::Int(4)) || matches!(it, Scalar::Float(kind) if kind.width() == 8)
+        };
+        let scalar =
+            Scalar::of(ir, scalar_type).filter(|&it| buffer.is_some() || !needs_buffer(it));
+        let scalar = scalar.ok_or_else(|| {
             let message = format!("argument {position} has type `{}`", ir.type_text(ty));
             Error::new(message + ", which cannot be passed to a kernel")
-                .with_help("pass scalars and memrefs of i1, index, or numbers of 8 to 64 bits")
+                .with_help("pass i1, index, integers of 8 to 64 bits or floats of 16 to 64, or memrefs of those, of i4 or of 8-bit floats")
         })?;
         let (count, bytes) = match &buffer {
             Some(buffer) => (buffer.dynamic_names().len(), 4),

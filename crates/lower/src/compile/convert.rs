@@ -61,7 +61,9 @@ pub(super) fn module(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Op>
     let (module, body) = (ir.create(&state.region(contents)), ir.add_block(outer, &[]));
     ir.add_region(root, outer);
     ir.insert(module, Cursor::End(body));
-    conversion.run(ir, module).map(|()| module)
+    conversion.run(ir, module)?;
+    super::memory_model::upgrade(ir, module);
+    Ok(module)
 }
 
 /// Drivers fuse and reorder float ops unless told not to.

@@ -1,11 +1,13 @@
 //! Finds the kernels of a file, with the block size and the target of each.
 
+use hashbrown::HashMap;
 use spirelet_dialect::attrs::{self, ENTRY_POINT_ABI, EntryPointAbi};
 use spirelet_dialect::target_env::vce_of;
 use spirelet_environment::Target;
 use spirelet_grammar::Capability;
-use spirelet_ir::{Attr, Error, Ir, Op, Result, SymbolTables};
-use spirelet_sources::{arith, gpu, operands};
+use spirelet_ir::limits::KERNEL_DEPTH;
+use spirelet_ir::{Attr, Error, Ir, Op, Result, SymbolTables, Value};
+use spirelet_sources::{affine, arith, evaluate, gpu, memref, operands};
 
 use super::abi::{Launch, Signature};
 
@@ -82,9 +84,38 @@ fn block_size(given: &[i64]) -> Result<[u32; 3]> {
     }
 }
 
+/// An integer that the host works out from constants and static sizes alone.
+fn computed(ir: &Ir, value: Value, depth: usize, known: &mut HashMap<Value, i64>) -> Option<i64> {
+    if let Some(number) = arith::constant_int(ir, value).or(known.get(&value).copied()) {
+        return Some(number);
+    }
+    let op = ir.defining_op(value).filter(|&op| depth < KERNEL_DEPTH && ir.result(op).is_some())?;
+    let skipped = usize::from(ir.kind(op) == memref::Dim);
+    let inputs = ir.operands(op)[skipped..].iter().map(|&it| computed(ir, it, depth + 1, known));
+    let inputs = inputs.collect::<Option<Vec<i64>>>()?;
+    let number = match ir.kind(op) {
+        memref::Dim => {
+            (*memref::shape(ir, ir.operand_types(op).next()?)?.get(inputs[0] as usize)?)?
+        }
+        kind @ (affine::Apply | affine::Min | affine::Max) => {
+            let map = affine::applied(ir, op)?.map;
+            let (dims, symbols) = inputs.split_at_checked(map.dims as usize)?;
+            let results = map.results.iter().map(|it| it.evaluate(dims, symbols));
+            let results = results.collect::<Option<Vec<i64>>>()?.into_iter();
+            if kind == affine::Max { results.max() } else { results.min() }?
+        }
+        _ => {
+            let bits = evaluate(ir, op, &Vec::from_iter(inputs.iter().map(|&it| it as u64)))?[0];
+            ir.wrap_int(ir.type_of(value), bits.into()) as i64
+        }
+    };
+    known.insert(value, number);
+    Some(number)
+}
+
 /// What the attributes of a kernel and the constants in its launches say.
 fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
-    let constant = |value| arith::constant_int(ir, value);
+    let constant = |value| computed(ir, value, 0, &mut HashMap::new());
     let shared = launches.iter().flat_map(|&op| operands(ir, op, "dynamicSharedMemorySize"));
     let shared_bytes = shared.copied().filter_map(constant).max();
     let threads = |&op| gpu::Launch::of(ir, op)?.block.into_iter().map(constant).collect();

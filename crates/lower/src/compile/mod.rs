@@ -10,9 +10,11 @@ mod convert;
 mod flatten;
 mod interface;
 mod kernels;
+mod memory_model;
 
 use spirelet_dialect::attrs::TARGET_ENV;
 use spirelet_environment::Target;
+use spirelet_grammar::{Capability, Extension};
 use spirelet_ir::{Ir, Op, Result};
 use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
 
@@ -70,9 +72,11 @@ macro_rules! stages {
 
 stages! {
     "flatten-kernels" "Inline calls, and split memrefs and vectors"
-        |ir, job| flatten::kernels(ir, job.root, &job.kernels(ir)?, &job.abilities),
+        |ir, job| flatten::kernels(ir, job.root, &job.kernels(ir)?, &job.abilities).map(|it| job.needs(it)),
     "expand-gpu-collectives" "Write out reductions and shuffles"
-        |ir, job| expand::groups::run(ir, job.root, &job.abilities).map(|it| job.least_subgroup = it),
+        |ir, job| expand::groups::run(ir, job.root, &job.abilities).map(|it| job.needs(it)),
+    "expand-gpu-printf" "Write prints and assertions as DebugPrintf"
+        |ir, job| expand::functions(ir, job.root, |it| expand::printing::expand(it, &job.abilities)),
     "lower-kernel-interface" "Turn arguments and allocations into variables"
         |ir, job| interface::lower(ir, job.root, &job.kernels(ir)?, &job.abilities),
     "emulate-narrow-types" "Compute narrow floats in f32, rounding after each op"
@@ -91,6 +95,10 @@ const TARGET: PassOption =
 impl Job<'_> {
     fn kernels(&self, ir: &Ir) -> Result<Vec<Signature>> {
         self.chosen.map_or_else(|| select(ir, self.root, None), |chosen| Ok(chosen.to_vec()))
+    }
+
+    fn needs(&mut self, lanes: u32) {
+        self.least_subgroup = self.least_subgroup.max(lanes);
     }
 
     fn run(&mut self, ir: &mut Ir, stage: Stage) -> Result<()> {
@@ -129,5 +137,23 @@ pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Re
         );
     }
     let subgroups = SubgroupNeeds { exactly, at_least };
-    Ok(Compiled { ir: result, module: job.root, target: job.abilities.target, subgroups })
+    let target = completed(job.abilities.target, &result, job.root);
+    Ok(Compiled { ir: result, module: job.root, target, subgroups })
+}
+
+/// A `spirv.target_env` that was written for MLIR lacks two things that MLIR never asks for: the
+/// memory model that comes with cooperative matrices, and leave to print, which changes no result.
+fn completed(target: Target, ir: &Ir, module: Op) -> Target {
+    let mut allowed = *target.allowed();
+    if memory_model::has_matrices(ir, module) {
+        allowed.capabilities.extend([Capability::VulkanMemoryModel]);
+    }
+    if ir.walk(module).any(|op| ir.name(op) == expand::printing::DEBUG_PRINTF) {
+        allowed.extensions.extend([Extension::SPV_KHR_non_semantic_info]);
+    }
+    if target.is_vulkan() || allowed == *target.allowed() {
+        target
+    } else {
+        Target::from_vce(allowed)
+    }
 }

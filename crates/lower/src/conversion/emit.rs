@@ -3,7 +3,7 @@
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{OperandKind, StorageClass, Version};
 use spirelet_ir::{Attr, Builder, Cursor, FloatKind, Op, OpKind, OpState, Type, TypeData, Value};
-use spirelet_sources::arith;
+use spirelet_sources::arith::{self, RoundingMode};
 
 use super::{Context, Lowered, one};
 
@@ -64,6 +64,9 @@ impl Context<'_> {
             return Err(self.refuse(source, "becomes an array, which has no arithmetic"));
         }
         self.require_float_arithmetic(source)?;
+        if RoundingMode::of(self.ir, self.op).is_some_and(|it| it != RoundingMode::ToNearestEven) {
+            return Err("SPIR-V's arithmetic takes no rounding mode".into());
+        }
         one(self.build(kind, &self.inputs.clone(), ty))
     }
 

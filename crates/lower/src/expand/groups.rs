@@ -75,6 +75,17 @@ impl Groups<'_> {
                     |x: &[Term<'e>]| self.in_subgroup(site, how, widened(how, x[0]), cluster);
                 becomes(per_lane(&[value], reduce)?.resized(value.element()))
             }
+            (gpu::Ballot, &[vote]) => {
+                let (emit, ty) = (site.emit, site.element());
+                let words = instruction(
+                    emit,
+                    op::GroupNonUniformBallot,
+                    &[vote],
+                    emit.lanes_type(4, Type::I32),
+                );
+                let word = |at: usize| words.lane(at).scalar().resized(ty) << (32 * at as i64);
+                becomes(if emit.width(ty) > 32 { word(0) | word(1) } else { word(0) })
+            }
             (gpu::AllReduce, &[value]) => becomes(self.in_workgroup(site, value)?),
             _ => Ok(None),
         }

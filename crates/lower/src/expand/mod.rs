@@ -11,6 +11,7 @@ pub(crate) mod long_integers;
 pub(crate) mod math;
 pub(crate) mod narrow;
 mod pair;
+pub(crate) mod printing;
 mod series;
 
 use spirelet_ir::{Block, Cursor, Dict, Ir, Op, OpKind, Result, Type};

@@ -3,7 +3,7 @@
 use spirelet_dialect::op;
 use spirelet_grammar::{BuiltIn, Capability, MemorySemantics, Scope};
 use spirelet_ir::{Ir, Op, OpKind, OpState, Type, Value};
-use spirelet_sources::gpu::{AddressSpace, BroadcastKind};
+use spirelet_sources::gpu::{AddressSpace, BarrierScope, BroadcastKind};
 
 use super::builtins;
 use crate::conversion::{Context, Lowered, none, one};
@@ -32,11 +32,16 @@ pub(crate) fn barrier(cx: &mut Context) -> Lowered {
     synchronize(cx, fenced.fold(0, |all, row| all | row.1.0))
 }
 
-/// A barrier for the workgroup, which orders the accesses to some kinds of memory.
+/// A barrier that orders the accesses to some kinds of memory.
 pub(crate) fn synchronize(cx: &mut Context, memory: u32) -> Lowered {
     let semantics = if memory == 0 { 0 } else { MemorySemantics::AcquireRelease.0 | memory };
-    let state = scoped(cx, op::ControlBarrier, Scope::Workgroup)
-        .attr("memory_scope", cx.enumerant(Scope::KIND, Scope::Workgroup.0))
+    let scope = match BarrierScope::of(cx.ir, cx.op) {
+        None | Some(BarrierScope::Workgroup) => Scope::Workgroup,
+        Some(BarrierScope::Subgroup) => Scope::Subgroup,
+        Some(BarrierScope::Cluster) => return Err("SPIR-V has no clusters of workgroups".into()),
+    };
+    let state = scoped(cx, op::ControlBarrier, scope)
+        .attr("memory_scope", cx.enumerant(Scope::KIND, scope.0))
         .attr("memory_semantics", cx.enumerant(MemorySemantics::KIND, semantics));
     cx.add(state);
     none()

@@ -72,6 +72,7 @@ impl Format {
             (Self::Float(kind), Scalar::Float(wanted)) => kind == wanted,
             // NumPy has no type of its own for these.
             (Self::Unsigned(2), Scalar::Float(FloatKind::BF16)) => true,
+            (Self::Unsigned(1), Scalar::Float(kind)) => kind.width() == 8,
             _ => (self, scalar) == (Self::Bool, Scalar::Bool),
         }
     }
@@ -131,7 +132,13 @@ impl Array {
         let Some(wanted) = parameter.shape() else {
             return Ok(Placed { bytes: self.bytes.clone(), dynamic: Vec::new(), addresses: None });
         };
-        let sizes = &self.shape_as(&wanted)?[..buffer.shape.len()];
+        let sizes = match scalar {
+            Scalar::Int(4) => buffer
+                .sizes_in_nibbles(self.shape.as_deref().unwrap_or(&[self.len()]))
+                .ok_or("needs an array of bytes, each with two of its elements")?,
+            _ => self.shape_as(&wanted)?,
+        };
+        let sizes = &sizes[..buffer.shape.len()];
         let (offset, strides) = (buffer.layout.offset.unwrap_or(0), strides(buffer, sizes));
         let dynamic = buffer.dynamic(offset, sizes, &strides).into_iter();
         let dynamic =

@@ -65,7 +65,8 @@ impl Parameter {
     pub fn scalar(&self) -> Option<Scalar> {
         (self.known != Known::Nothing).then_some(match self.abi.scalar {
             abi::Scalar::Bool => Scalar::Bool,
-            abi::Scalar::Int(8) => Scalar::I8,
+            abi::Scalar::Int(4 | 8) => Scalar::I8,
+            abi::Scalar::Float(kind) if kind.width() == 8 => Scalar::I8,
             abi::Scalar::Int(16) => Scalar::I16,
             abi::Scalar::Int(32) => Scalar::I32,
             abi::Scalar::Int(_) => Scalar::I64,

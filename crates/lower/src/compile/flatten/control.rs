@@ -3,16 +3,14 @@
 use spirelet_ir::{Error, Op, Region, Result, Type};
 use spirelet_sources::{cf, func, memref, scf};
 
+use super::scalars::per_part;
 use super::{Flattener, Flattening};
 use crate::emit::{Term, Terms, state};
 
 pub(super) static OPS: &[Flattening] = &[
     (func::Call, call),
     (scf::If, |f, op| f.either(op, f.operand(op, 0)[0])),
-    (cf::Assert, |f, op| match f.kernel {
-        None => Ok(f.emit.op_with(cf::Assert, &f.operand(op, 0), &[], f.ir.attrs(op))),
-        Some(_) => Err(f.unsupported(op)),
-    }),
+    (cf::Assert, |f, op| per_part(f, op, cf::Assert)),
     (scf::For, counted),
     (scf::While, conditional),
     (scf::IndexSwitch, switch),

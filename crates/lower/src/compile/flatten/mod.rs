@@ -8,7 +8,7 @@
 //! - `memref.alloc`, which makes a base, `memref.view`, which reads its bytes as another type, and
 //!   a cast of each memref argument to its base and the extents that its type leaves open;
 //! - loads, stores and atomics with one index, which for a vector is a multiple of its length;
-//! - `gpu` ids, barriers and collective ops;
+//! - `gpu` ids, barriers, collective ops and cooperative matrices, prints and assertions;
 //! - on the host, which has only scalars: launches, prints, deallocations and calls to functions
 //!   that have no body.
 
@@ -17,6 +17,8 @@ mod branches;
 mod complex;
 mod control;
 mod gpu;
+mod masks;
+mod matrices;
 mod memory;
 mod parts;
 mod products;
@@ -28,12 +30,14 @@ mod view;
 use std::cell::{Cell, RefCell};
 
 use hashbrown::{HashMap, HashSet};
+use spirelet_dialect::op;
 use spirelet_ir::limits::KERNEL_DEPTH;
 use spirelet_ir::{Attr, AttrData, Block, Error, Ir, Op, OpKind, OpState, Region, Result};
 use spirelet_ir::{SymbolTables, Traits, Type, TypeData, Value};
 use spirelet_sources::{func, operands, scf};
 
 use super::abi::{Launch, Signature};
+use super::kernels::subgroup_size;
 use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, Terms};
 use crate::scf::{LOOP_CONTROL, SELECTION_CONTROL};
@@ -61,6 +65,8 @@ static TABLES: &[&[Flattening]] = &[
     affine::OPS,
     rearrange::OPS,
     products::OPS,
+    masks::OPS,
+    matrices::OPS,
     complex::OPS,
 ];
 
@@ -72,6 +78,17 @@ const DYNAMIC: i64 = i64::MIN;
 struct OnDevice<'e> {
     launch: &'e Launch,
     abilities: &'e Abilities,
+    /// The size of a subgroup, if the kernel states it.
+    subgroup_size: Option<u32>,
+    matrices: Matrices,
+}
+
+/// How a `!gpu.mma_matrix` is held.
+#[derive(Clone, Copy)]
+enum Matrices {
+    Cooperative,
+    /// As vectors, in up to this many lanes.
+    InLanes(i64),
 }
 
 struct Flattener<'e> {
@@ -91,35 +108,47 @@ struct Flattener<'e> {
     /// The functions being inlined.
     callers: RefCell<Vec<Op>>,
     depth: Cell<usize>,
+    /// The most lanes that share a matrix.
+    lanes_used: Cell<i64>,
 }
 
-/// Gives each of these kernels a flat body, and erases all else in `root`.
+/// Gives each of these kernels a flat body, and erases all else in `root` but its specialization
+/// constants. Gives the fewest lanes that their subgroups may have.
 pub(super) fn kernels(
     ir: &mut Ir,
     root: Op,
     kernels: &[Signature],
     abilities: &Abilities,
-) -> Result<()> {
+) -> Result<u32> {
     let (source, symbols) = (ir.clone(), SymbolTables::new(ir, root));
     // An integer that is held as two words is a vector already.
     let mut types = source.walk(root).flat_map(|op| source.result_types(op));
     let has_pairs = types.any(|ty| ir.as_int_type(ty).is_none() && abilities.pairs(ir, ty));
-    Emitter::on(ir, |emit| {
-        kernels.iter().try_for_each(|kernel| {
-            let device = Some(OnDevice { launch: &kernel.launch, abilities });
+    let lanes = Emitter::on(ir, |emit| {
+        kernels.iter().try_fold(1, |lanes, kernel| {
+            let (launch, subgroup_size) = (&kernel.launch, subgroup_size(&source, kernel.op));
+            let module = source.parent_op(kernel.op).unwrap_or(root);
+            let matrices =
+                matrices::choose(&source, module, abilities, subgroup_size, launch.block_size[0]);
+            let device = Some(OnDevice { launch, abilities, subgroup_size, matrices });
             let width = if has_pairs { 1 } else { NATIVE_WIDTH };
             let f = Flattener::new(&source, emit, &symbols, device, width);
             let body = f.function(kernel.op, |flat| f.kernel_arguments(kernel, flat))?;
             replace_body(&mut emit.ir(), kernel, body);
-            Ok(())
+            Ok(lanes.max(f.lanes_used.get() as u32))
         })
     })?;
     let kept: HashSet<Op> = kernels.iter().flat_map(|kernel| ir.ancestors(kernel.op)).collect();
     let modules = kept.iter().filter(|&&op| ir.attr(op, FLAT).is_none());
     let others = modules.filter_map(|&module| ir.body(module)).flat_map(|body| ir.ops(body));
-    let others = Vec::from_iter(others.filter(|op| !kept.contains(op)));
+    let others =
+        Vec::from_iter(others.filter(|&op| !kept.contains(&op) && !is_specialization(ir, op)));
     others.into_iter().for_each(|op| ir.erase(op));
-    Ok(())
+    Ok(lanes)
+}
+
+pub(super) fn is_specialization(ir: &Ir, op: Op) -> bool {
+    matches!(ir.kind(op), op::SpecConstant | op::SpecConstantComposite)
 }
 
 fn replace_body(ir: &mut Ir, kernel: &Signature, body: Region) {
@@ -162,6 +191,7 @@ impl<'e> Flattener<'e> {
             dynamic_shared: Cell::new(None),
             callers: RefCell::default(),
             depth: Cell::new(0),
+            lanes_used: Cell::new(1),
         }
     }
 

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use spirelet_ir::{Op, Result, Type};
-use spirelet_sources::vector;
+use spirelet_ir::{Op, Result, Type, TypeData};
+use spirelet_sources::gpu::{MmaMatrix, MmaUse};
 
-use super::Flattener;
+use super::{Flattener, Matrices};
 use crate::compile::abi::scalars_of;
 use crate::emit::{Lane, Terms, pack};
 
@@ -79,14 +79,42 @@ impl<'e> Split<'e> {
 impl<'e> Flattener<'e> {
     /// How a value is cut, if it is no memref. Only vectors have parts of several lanes.
     pub(super) fn cut(&self, ty: Type) -> Result<Cut> {
-        let (mut scalar, lanes) = scalars_of(self.ir, ty)?;
+        let matrix = MmaMatrix::of(self.ir, ty).zip(self.kernel.map(|it| it.matrices));
+        let (mut scalar, lanes, shape) = match matrix {
+            Some((_, Matrices::Cooperative)) => (ty, 1, Vec::new()),
+            Some((matrix, _)) => {
+                let shape = vec![i64::from(matrix.rows) / self.sharers(ty), matrix.columns.into()];
+                let held = TypeData::Vector {
+                    shape: shape.clone().into(),
+                    scalable: 0,
+                    element: matrix.element,
+                };
+                let held = self.emit.ir().intern_type(held);
+                let (scalar, lanes) = scalars_of(&self.emit.ir(), held)?;
+                (scalar, lanes, shape)
+            }
+            None => {
+                let (scalar, lanes) = scalars_of(self.ir, ty)?;
+                (scalar, lanes, self.ir.static_shape(ty).unwrap_or_default().into_vec())
+            }
+        };
         // `arith` takes only signless integers, and a device needs no others.
         if let Some((width, _)) = self.ir.as_int_type(scalar).filter(|_| self.kernel.is_some()) {
             scalar = self.emit.integer_type(width.into());
         }
-        let row = vector::shape(self.ir, ty).last().map_or(1, |&row| row as usize);
-        let shape = self.ir.static_shape(ty).unwrap_or_default().into_vec();
+        let is_tensor = matches!(self.ir.type_data(ty), TypeData::Tensor { .. });
+        let row = shape.last().filter(|_| !is_tensor).map_or(1, |&row| row as usize);
         Ok(Cut { scalar, shape, lanes, row, width: self.width })
+    }
+
+    /// How many lanes of a subgroup share the rows of a matrix that is held as vectors.
+    pub(super) fn sharers(&self, ty: Type) -> i64 {
+        match MmaMatrix::of(self.ir, ty).zip(self.kernel.map(|it| it.matrices)) {
+            Some((matrix, Matrices::InLanes(lanes))) if matrix.usage != MmaUse::B => {
+                lanes.min(1 << matrix.rows.trailing_zeros())
+            }
+            _ => 1,
+        }
     }
 
     pub(super) fn result_cut(&self, op: Op) -> Result<Cut> {

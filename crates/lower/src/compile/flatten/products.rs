@@ -1,4 +1,4 @@
-//! Reductions, outer products and contractions, which are all one computation.
+//! Scans, and the reductions, outer products and contractions that are all one computation.
 //!
 //! The op has a space of points, and each of its inputs and its result has some of that space's
 //! axes. At every point the inputs are multiplied, and the product joins the result's lane there.
@@ -6,12 +6,16 @@
 //! across their lanes, as dot products. Otherwise each part of the result is computed at once, in
 //! the order of the source.
 
-use spirelet_ir::{AffineExpr, AttrData, Dict, Op, OpKind, Result};
+use spirelet_dialect::op;
+use spirelet_grammar::{Capability, PackedVectorFormat};
+use spirelet_ir::{AffineExpr, AttrData, Dict, Op, OpKind, Result, Signedness, Type};
 use spirelet_sources::arith::{self, FastMath};
+use spirelet_sources::gpu::MmaMatrix;
 use spirelet_sources::{Reduction, math, vector};
 
 use super::parts::{Split, position, positions};
 use super::{Flattener, Flattening};
+use crate::abilities::Abilities;
 use crate::emit::{Term, Terms, pack};
 
 pub(super) static OPS: &[Flattening] = &[
@@ -25,6 +29,7 @@ pub(super) static OPS: &[Flattening] = &[
         let all = Vec::from_iter(0..=rank(f, op, 1));
         combine(f, op, &[vec![0], all[1..].to_vec(), all])
     }),
+    (vector::Scan, scan),
     (vector::Contract, |f, op| combine(f, op, &indexing(f, op).ok_or_else(|| f.unsupported(op))?)),
 ];
 
@@ -88,7 +93,7 @@ impl<'e> Joining<'_, 'e> {
 
 /// `axes` has the axes of each input, and then those of the result. The operand after the inputs,
 /// if there is one, is what the result starts from.
-fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Result<Terms<'e>> {
+pub(super) fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Result<Terms<'e>> {
     let Some((kept, input_axes)) = axes.split_last() else { return Err(f.unsupported(op)) };
     let cut = f.result_cut(op)?;
     let mut space = vec![1; axes.iter().flatten().max().map_or(0, |last| last + 1)];
@@ -96,9 +101,14 @@ fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Result<Terms<'
     for (operand, axes) in input_axes.iter().enumerate() {
         let Split { cut: own, parts } = f.split(op, operand)?;
         axes.iter().zip(&own.shape).for_each(|(&axis, &size)| space[axis] = size);
+        // As in SPIR-V, the integers of a matrix are unsigned unless its type says otherwise.
+        let element = MmaMatrix::of(f.ir, f.operand_type(op, operand)).map(|it| it.element);
+        let sign =
+            element.and_then(|it| f.ir.as_int_type(it)).map_or(Signedness::Signed, |it| it.1);
+        let widen = if sign == Signedness::Signed { Term::extended } else { Term::resized };
         inputs.push(Split {
             cut: own,
-            parts: parts.iter().map(|it| it.extended(cut.scalar)).collect(),
+            parts: parts.iter().map(|&it| widen(it, cut.scalar)).collect(),
         });
     }
     let is_float = inputs[0].parts[0].is_float();
@@ -106,9 +116,11 @@ fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Result<Terms<'
     let joining =
         Joining { f, kind, flags: f.emit.attribute("fastmath", f.ir.attr(op, "fastmath")) };
 
-    let is_ordered = matches!(kind, arith::AddF | arith::MulF)
-        && f.ir.kind(op) != vector::Contract
-        && !FastMath::of(f.ir, op).has(FastMath::REASSOC);
+    let mask = f.mask_around(op);
+    let is_ordered = mask.is_some()
+        || matches!(kind, arith::AddF | arith::MulF)
+            && f.ir.kind(op) != vector::Contract
+            && !FastMath::of(f.ir, op).has(FastMath::REASSOC);
     let is_shared = |row: &usize| input_axes.iter().all(|axes| axes.last() == Some(row));
     let row = input_axes[0].last().copied().filter(is_shared);
     let row =
@@ -137,7 +149,13 @@ fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Result<Terms<'
         let Some(row) = row else {
             let points =
                 |step: Vec<i64>| Vec::from_iter(run.clone().map(|lane| point(lane, &step)));
-            let step = |sum, step| Some(joining.step(sum, &factors(&points(step))));
+            let step = |sum: Option<Term<'e>>, step| {
+                let points = points(step);
+                let next = joining.step(sum, &factors(&points));
+                let Some(mask) = &mask else { return Some(next) };
+                let is_on = pack(points.iter().map(|point| mask.at(point.iter().copied())));
+                Some(is_on.select(next, sum.unwrap_or_else(|| next.identity(kind))))
+            };
             return positions(&steps).fold(sum, step);
         };
         let total = |lane| {
@@ -161,11 +179,64 @@ impl<'e> Flattener<'e> {
     /// The sum of a part's lanes, if the device has one instruction for it.
     fn dot(&self, part: Term<'e>) -> Option<Term<'e>> {
         let abilities = self.kernel?.abilities;
-        if !part.is_vector() || !part.is_float() || !abilities.computes(part.element()) {
+        if !part.is_vector() || !abilities.computes(part.element()) {
             return None;
+        } else if !part.is_float() {
+            return integer_dot(part, abilities);
         }
         let kind = vector::kind_attr(&mut self.emit.ir(), Reduction::Add);
         let attrs = self.emit.attribute("kind", Some(kind));
         Some(self.emit.op_with(vector::Reduction, &[part], &[part.element()], attrs)[0])
     }
+}
+
+/// The sum of the products of two vectors of narrow integers that were extended.
+fn integer_dot<'e>(products: Term<'e>, abilities: &Abilities) -> Option<Term<'e>> {
+    let narrow = |wide: Term<'e>| {
+        let signed = wide.made_by(arith::ExtSI).map(|it| (it[0], true));
+        signed.or(wide.made_by(arith::ExtUI).map(|it| (it[0], false)))
+    };
+    let factors =
+        products.made_by(arith::MulI).filter(|_| abilities.has(Capability::DotProduct))?;
+    let (kind, a, b) = match (narrow(factors[0])?, narrow(factors[1])?) {
+        ((a, _), (b, _)) if a.ty != b.ty => return None,
+        ((a, true), (b, true)) => (op::SDot, a, b),
+        ((a, false), (b, false)) => (op::UDot, a, b),
+        ((a, true), (b, false)) | ((b, false), (a, true)) => (op::SUDot, a, b),
+    };
+    let (emit, are_bytes) = (a.emitter, a.count() == 4 && a.element() == Type::I8);
+    let takes_vectors = abilities.has(Capability::DotProductInputAll)
+        || are_bytes && abilities.has(Capability::DotProductInput4x8Bit);
+    if takes_vectors && a.width() > 1 && abilities.computes(a.element()) {
+        return Some(emit.op(kind, &[a, b], products.element()));
+    }
+    (are_bytes && abilities.has(Capability::DotProductInput4x8BitPacked)).then(|| {
+        let format = PackedVectorFormat::PackedVectorFormat4x8Bit;
+        let format = emit.ir().spirv_enum_attr(PackedVectorFormat::KIND, format.0);
+        let words = [a, b].map(|bytes| bytes.rebit(Type::I32));
+        emit.op_with(kind, &words, &[products.element()], emit.attribute("format", Some(format)))[0]
+    })
+}
+
+/// The running results along one axis, and the last of them.
+fn scan<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (source, initial) = (f.split(op, 0)?, f.split(op, 1)?);
+    let number = |name| f.ir.attr(op, name).and_then(|it| f.ir.as_int(it)).unwrap_or(0) as usize;
+    let (axis, is_inclusive) = (number("reduction_dim"), number("inclusive") != 0);
+    let kind = Reduction::of(f.ir, op).unwrap_or(Reduction::Add).op(source.parts[0].is_float());
+    let length = source.cut.shape[axis] as usize;
+    let stride = source.cut.shape[axis + 1..].iter().product::<i64>() as usize;
+    let mut sums: Terms<'e> = Vec::new();
+    for lane in 0..source.cut.lanes {
+        let joined = |next: usize| sums[lane - stride].binary(kind, source.lane(next).scalar());
+        sums.push(match (lane / stride % length, is_inclusive) {
+            (0, true) => source.lane(lane).scalar(),
+            (0, false) => initial.lane(lane / stride / length * stride + lane % stride).scalar(),
+            (_, true) => joined(lane),
+            (_, false) => joined(lane - stride),
+        });
+    }
+    let last =
+        |lane: usize| sums[(lane / stride * length + length - 1) * stride + lane % stride].lane(0);
+    Ok([source.cut.packed(|lane| sums[lane].lane(0)), initial.cut.packed(last)].concat())
 }

@@ -61,9 +61,10 @@ pub(super) static OPS: &[Flattening] = &[
         Ok([moved(f, op, |lane| 2 * lane)?, moved(f, op, |lane| 2 * lane + 1)?].concat())
     }),
     (vector::BitCast, bitcast),
-    (vector::Step, |f, op| Ok(f.result_cut(op)?.packed(|lane| f.emit.index(lane as i64).lane(0)))),
-    (vector::CreateMask, |f, op| mask(f, op, &f.operands_from(op, 0))),
-    (vector::ConstantMask, |f, op| mask(f, op, &f.mixed(op, "mask_dim_sizes", Vec::new()))),
+    (vector::Step, |f, op| {
+        let cut = f.result_cut(op)?;
+        Ok(cut.packed(|lane| f.emit.constant(cut.scalar, &[lane as u64]).lane(0)))
+    }),
 ];
 
 const POSITION: &str = "static_position";
@@ -168,12 +169,4 @@ fn bitcast<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         }
     };
     Ok(cut.runs().map(part).collect())
-}
-
-fn mask<'e>(f: &Flattener<'e>, op: Op, bounds: &[Term<'e>]) -> Result<Terms<'e>> {
-    let cut = f.result_cut(op)?;
-    Ok(cut.packed(|lane| {
-        let axes = bounds.iter().zip(position(&cut.shape, lane).into_iter().chain([0]));
-        axes.fold(f.emit.boolean(true), |all, (bound, at)| all & bound.greater(at)).lane(0)
-    }))
 }

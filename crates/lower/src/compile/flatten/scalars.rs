@@ -1,7 +1,8 @@
 //! Constants, and the ops that work on each lane alone: those of `arith`, `math` and `index`.
 
+use spirelet_dialect::op;
 use spirelet_ir::{Attr, DialectId, Ir, Op, OpKind, Result, Type, builtin};
-use spirelet_sources::arith::{self, IntPredicate};
+use spirelet_sources::arith::{self, IntPredicate, RoundingMode};
 use spirelet_sources::{complex, index, ub, vector};
 
 use super::{Flattener, Flattening};
@@ -19,6 +20,13 @@ pub(super) static OPS: &[Flattening] = &[
             IntPredicate::of(f.ir, op).map(|it| f.emit.ir().int_attr(Type::I64, it as i64));
         let attrs = f.emit.attribute("predicate", number);
         Ok(f.emit.op_with(arith::CmpI, &f.operands_from(op, 0), &[Type::I1], attrs))
+    }),
+    (op::mlir::ReferenceOf, |f, op| {
+        let is_native = f.kernel(op)?.abilities.computes(f.result_cut(op)?.scalar);
+        match f.part_types(f.result_type(op))? == [f.result_type(op)] && is_native {
+            true => per_part(f, op, op::mlir::ReferenceOf),
+            false => Err(f.ir.error(op, "needs a signless type that the target has")),
+        }
     }),
     (ub::Poison, |f, op| f.zeros(f.result_type(op))),
     (builtin::UNREALIZED_CAST, change_signedness),
@@ -38,6 +46,11 @@ pub(super) fn elementwise<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     if !matches!(kind.dialect, DialectId::Arith | DialectId::Math) {
         return Err(f.unsupported(op));
     }
+    let is_directed =
+        RoundingMode::of(f.ir, op).is_some_and(|it| it != RoundingMode::ToNearestEven);
+    if is_directed && kind != arith::TruncF && f.kernel.is_some() {
+        return Err(f.ir.error(op, "can round only `to_nearest_even` on Vulkan"));
+    }
     per_part(f, op, kind)
 }
 
@@ -45,12 +58,13 @@ pub(super) fn elementwise<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 pub(super) fn per_part<'e>(f: &Flattener<'e>, op: Op, kind: OpKind) -> Result<Terms<'e>> {
     let operands = Vec::from_iter(f.ir.operands(op).iter().map(|&it| f.parts(it)));
     let types = f.ir.result_types(op).map(|ty| f.part_types(ty)).collect::<Result<Vec<_>>>()?;
+    let is_plain = kind.dialect == DialectId::Arith && kind != arith::CmpI;
     let mut results = vec![Vec::new(); types.len()];
     for part in 0..types.first().map_or(1, Vec::len) {
         let inputs = Vec::from_iter(operands.iter().map(|parts| parts[part % parts.len()]));
         let outputs = Vec::from_iter(types.iter().map(|types| types[part % types.len()]));
         let outputs = match (&inputs[..], &outputs[..]) {
-            (&[a, b], &[ty]) if ty == a.ty && !a.is_float() && kind != arith::CmpI => {
+            (&[a, b], &[ty]) if ty == a.ty && !a.is_float() && is_plain => {
                 vec![a.binary(kind, b)]
             }
             _ => f.emit.op_with(kind, &inputs, &outputs, f.ir.attrs(op)),

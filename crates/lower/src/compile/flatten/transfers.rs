@@ -22,6 +22,10 @@ pub(super) static OPS: &[Flattening] = &[
         masked(f, op)?.read(f, f.result_type(op), &f.named(op, "pass_thru"))
     }),
     (vector::MaskedStore, |f, op| masked(f, op)?.write(&f.named(op, "valueToStore"))),
+    (vector::ExpandLoad, |f, op| {
+        compressed(f, op)?.read(f, f.result_type(op), &f.named(op, "pass_thru"))
+    }),
+    (vector::CompressStore, |f, op| compressed(f, op)?.write(&f.named(op, "valueToStore"))),
     (vector::Gather, |f, op| indexed(f, op)?.read(f, f.result_type(op), &f.named(op, "pass_thru"))),
     (vector::Scatter, |f, op| indexed(f, op)?.write(&f.named(op, "valueToStore"))),
     (vector::TransferRead, |f, op| {
@@ -142,10 +146,17 @@ impl<'e> Flattener<'e> {
             .write(&self.operand(op, 0))
     }
 
-    /// The scalars of the group of operands that is called `name`.
-    pub(super) fn scalars(&self, op: Op, name: &str) -> Terms<'e> {
-        self.named(op, name).into_iter().flat_map(Term::lanes).map(Lane::scalar).collect()
+    /// Whether each lane is touched, by the op's own mask and the one around it. Empty if it has neither.
+    fn conditions(&self, op: Op) -> Terms<'e> {
+        let own = scalars(self.named(op, "mask"));
+        let Some(outer) = self.mask_around(op).map(|mask| scalars(mask.parts)) else { return own };
+        let own = own.into_iter().chain(std::iter::repeat(self.emit.boolean(true)));
+        outer.into_iter().zip(own).map(|(outer, own)| outer & own).collect()
     }
+}
+
+fn scalars(parts: Terms<'_>) -> Terms<'_> {
+    parts.into_iter().flat_map(Term::lanes).map(Lane::scalar).collect()
 }
 
 /// The elements of a block of type `ty` that lies along the last axes of the memref, from `start`.
@@ -171,11 +182,23 @@ fn block<'e>(
 }
 
 /// An op whose operands are a memref, its indices, a mask and a vector.
-pub(super) fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
     let ty = f.operand_type(op, f.ir.operands(op).len() - 1);
     let mut transfer = block(f, op, &f.view(op, 0)?, &f.named(op, "indices"), ty)?;
-    transfer.touches.iter_mut().zip(f.scalars(op, "mask")).for_each(|(it, on)| it.condition = on);
+    transfer.touches.iter_mut().zip(f.conditions(op)).for_each(|(it, on)| it.condition = on);
     Ok(transfer)
+}
+
+/// The same, where the lanes that are on take consecutive elements.
+fn compressed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+    let mut transfer = masked(f, op)?;
+    let stride = f.view(op, 0)?.strides.pop().unwrap_or_else(|| f.emit.index(1));
+    let mut origin = transfer.touches[0].origin;
+    for touch in &mut transfer.touches {
+        (touch.origin, touch.offset) = (origin, 0);
+        origin = origin + touch.condition.select(stride, 0);
+    }
+    Ok(Transfer { alignment: 1, ..transfer })
 }
 
 /// The same with a vector of offsets before the mask, which add to the last index.
@@ -186,7 +209,7 @@ fn indexed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
         let distance = index.extended(Type::INDEX) * stride.unwrap_or_else(|| f.emit.index(1));
         Touch { origin: first + distance, offset: 0, condition }
     };
-    let touches = f.scalars(op, "indices").into_iter().zip(f.scalars(op, "mask")).map(touch);
+    let touches = scalars(f.named(op, "indices")).into_iter().zip(f.conditions(op)).map(touch);
     Ok(Transfer { base: view.base, touches: touches.collect(), alignment: 1 })
 }
 
@@ -207,8 +230,7 @@ fn transfer<'e>(
     };
     let mut axes: Vec<(usize, usize)> = map.results.iter().enumerate().filter_map(moving).collect();
     axes.sort_by_key(|&(_, to)| to);
-    let (mask, mask_shape) =
-        (f.scalars(op, "mask"), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
+    let (mask, mask_shape) = (f.conditions(op), Vec::from_iter(axes.iter().map(|it| shape[it.0])));
     let mut insides = HashMap::new();
     let element = |at: Vec<i64>| {
         let masked = mask.get(lane_number(&mask_shape, axes.iter().map(|&(from, _)| at[from])));

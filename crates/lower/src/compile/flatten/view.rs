@@ -1,7 +1,7 @@
 //! A memref as a base with an offset, sizes and strides, and the ops that only change those.
 
 use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
-use spirelet_sources::{memref, operands};
+use spirelet_sources::{memref, operands, vector};
 
 use super::{Flattener, Flattening};
 use crate::compile::abi::{Layout, scalars_of};
@@ -19,6 +19,10 @@ pub(super) static OPS: &[Flattening] = &[
     (memref::ExpandShape, expand),
     (memref::Transpose, transpose),
     (memref::View, bytes_as),
+    (vector::TypeCast, |f, op| {
+        let sizes = f.sizes(f.result_type(op), &mut std::iter::empty());
+        Ok(MemrefView::dense(f.view(op, 0)?.base, f.emit.index(0), &sizes))
+    }),
     (memref::ExtractStridedMetadata, |f, op| {
         let view = f.view(op, 0)?;
         Ok([&[view.base, f.emit.index(0)], &view.parts()[1..]].concat())

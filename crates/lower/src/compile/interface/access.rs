@@ -7,12 +7,12 @@ use spirelet_dialect::op;
 use spirelet_grammar::{MemorySemantics, StorageClass};
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Result, Type};
-use spirelet_sources::arith;
 use spirelet_sources::memref::{self, AtomicKind};
+use spirelet_sources::{arith, gpu};
 
 use super::cells::{Cells, Touching};
 use super::{Base, Interface};
-use crate::emit::{Term, Terms, base_type, pack, state};
+use crate::emit::{Term, Terms, base_type, pack, state, types};
 use crate::expand::{Expanded, Site};
 use crate::memref::atomic_state;
 
@@ -32,8 +32,12 @@ impl<'e> Interface<'_, 'e> {
         let Some(access) = Touching::of(site.kind, &site.operands, &site.results) else {
             return Ok(None);
         };
+        let candidates = self.candidates(&access)?;
+        if let [(base, _)] = candidates[..] {
+            return self.access_in(site, access, base).map(Some);
+        }
         let mut results = Vec::from_iter(site.results.iter().map(|it| it.lit(0)));
-        for (base, number) in self.candidates(&access)? {
+        for (base, number) in candidates {
             let attempt = || self.access_in(site, access, base);
             results = self.emit.guarded(access.base.equals(number), &results, attempt)?;
         }
@@ -61,6 +65,11 @@ impl<'e> Interface<'_, 'e> {
             index: access.index + skipped,
             alignment,
         };
+        if matches!(site.kind, gpu::MmaLoad | gpu::MmaStore) {
+            let stored = &site.operands[..usize::from(access.writes)];
+            let operands = [stored, &[spot.memory(cells.held), spot.index]].concat();
+            return Ok(emit.op_with(site.kind, &operands, &types(&site.results), site.attrs()));
+        }
         let change = |old: Term<'e>| match site.read(AtomicKind::of) {
             Some(kind) => kind.op().map_or(value, |kind| old.binary(kind, value)),
             None => emit.body_of(site.op, &[old])[0],

@@ -8,7 +8,7 @@ use spirelet_dialect::types;
 use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::{Attr, Error, Length, Op, OpKind, Result, Type, TypeData};
 use spirelet_sources::memref::{self, AtomicKind};
-use spirelet_sources::vector;
+use spirelet_sources::{gpu, vector};
 
 use super::{Base, Interface, Provenance, Root};
 use crate::compile::abi::stored_width;
@@ -89,10 +89,10 @@ impl<'e> Touching<'e> {
     /// `None` for any other op, and for one that was rewritten already.
     pub fn of(kind: OpKind, operands: &[Term<'e>], results: &[Term<'e>]) -> Option<Self> {
         let (base, index, value, reads, writes) = match (kind, operands, results) {
-            (memref::Load | vector::Load, &[base, index], &[value]) => {
+            (memref::Load | vector::Load | gpu::MmaLoad, &[base, index], &[value]) => {
                 (base, index, value, true, false)
             }
-            (memref::Store | vector::Store, &[value, base, index], _) => {
+            (memref::Store | vector::Store | gpu::MmaStore, &[value, base, index], _) => {
                 (base, index, value, false, true)
             }
             (memref::AtomicRMW, &[value, base, index], _)
@@ -125,7 +125,9 @@ impl<'e> Interface<'_, 'e> {
         let fits =
             |(base, _): &(Base<'e>, i64)| base.element == access.value.element() && !forbids(base);
         let all = Vec::from_iter(self.bases.iter().copied().zip(0..).filter(fits));
-        if all.iter().any(|(base, _)| base.first_byte.known().is_none()) {
+        if all.is_empty() {
+            return Err(Error::new("this cannot use memory that is chosen at run time"));
+        } else if all.iter().any(|(base, _)| base.first_byte.known().is_none()) {
             return Err(Error::new(
                 "memory that is chosen at run time needs views at constant offsets",
             ));
@@ -145,6 +147,8 @@ impl<'e> Interface<'_, 'e> {
                 let is_swapped =
                     access.reads && access.writes && !self.is_one_instruction(op, base);
                 let Root { usage, class, .. } = &mut self.roots[base.root];
+                // A matrix is addressed by its first scalar.
+                usage.stores |= usize::from(kind == gpu::MmaLoad);
                 usage.is_read |= access.reads;
                 usage.is_written |= access.writes;
                 usage.is_swapped |= is_swapped && *class != StorageClass::Function;

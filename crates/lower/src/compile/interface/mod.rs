@@ -19,7 +19,7 @@ use spirelet_sources::memref;
 
 use self::cells::{Cells, Usage};
 use super::abi::{Buffer, Parameter, Signature};
-use super::flatten::{FLAT, INITIAL_VALUE, READ_ONLY};
+use super::flatten::{FLAT, INITIAL_VALUE, READ_ONLY, is_specialization};
 use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, Terms, WORKGROUP, state};
 use crate::expand;
@@ -69,9 +69,18 @@ pub(super) fn lower(
     abilities: &Abilities,
 ) -> Result<()> {
     let body = ir.body(root).ok_or_else(|| ir.error(root, "is no module"))?;
-    let sources = Vec::from_iter(ir.ops(body));
-    // The kernels keep their names, so no variable gets one of those.
-    let mut names = kernels.iter().map(|kernel| (kernel.name.clone(), 1)).collect();
+    let sources = Vec::from_iter(ir.ops(body).filter(|&op| !is_specialization(ir, op)));
+    // The kernels and constants keep their names, so no variable gets one of those.
+    let mut names: HashMap<_, _> = kernels.iter().map(|kernel| (kernel.name.clone(), 1)).collect();
+    for constant in Vec::from_iter(ir.walk(root).filter(|&op| is_specialization(ir, op))) {
+        let name = ir.symbol_name(constant).map(|name| ir.text(name).into_owned());
+        if names.insert(name.unwrap_or_default(), 1).is_some() {
+            let error =
+                ir.error(constant, "has the name of a kernel, or of another module's constant");
+            return Err(error.with_help("rename it, or compile one kernel at a time"));
+        }
+        ir.insert(constant, Cursor::End(body));
+    }
     for kernel in kernels {
         if ir.attr(kernel.op, FLAT).is_none() {
             return Err(ir

@@ -5,6 +5,7 @@ mod branches;
 mod differential;
 mod fixtures;
 mod host;
+mod instructions;
 mod reference;
 mod refusals;
 

@@ -35,11 +35,15 @@ fn each_refusal_has_a_place_and_a_cause() {
             kernel("%m: memref<4xindex>", &store("%i = arith.constant 5000000000 : index")),
             "does not fit in 32 bits",
         ),
-        (kernel("%x: memref<4xi4>", ""), "cannot be passed to a kernel"),
+        (
+            kernel("%m: memref<4xindex>", &store("%i = arith.constant 3000000000 : index")),
+            "does not fit in 32 bits",
+        ),
+        (kernel("%x: memref<4xi3>", ""), "cannot be passed to a kernel"),
         (kernel("%x: memref<*xf32>", ""), "has no rank"),
         (kernel("%x: memref<4xf32, 3>", ""), "must be in device memory"),
         (kernel("", "%m = memref.alloca(%t) : memref<?xf32>"), "must be a constant"),
-        (kernel("", "gpu.printf \"hello\""), "`gpu.printf` cannot be used in a kernel"),
+        (kernel("", "vector.print %t : index"), "`vector.print` cannot be used in a kernel"),
         (
             before(calls.clone(), "func.func @f() { func.call @f() : () -> () return }"),
             "`@f` calls itself",

@@ -1,0 +1,59 @@
+//! `--expand-gpu-printf`: `gpu.printf` and `cf.assert`, as the `DebugPrintf` that Vulkan's tools show.
+
+use spirelet_ir::{Attr, Error, Result, Type};
+use spirelet_sources::{cf, gpu};
+
+use super::{Expanded, Site};
+use crate::abilities::Abilities;
+use crate::emit::{Term, state};
+
+/// The op that prints.
+pub(crate) const DEBUG_PRINTF: &str = "spirv.DebugPrintf.DebugPrintf";
+
+pub(crate) fn expand<'e>(site: &Site<'e>, abilities: &Abilities) -> Expanded<'e> {
+    let text =
+        |name| site.read(|ir, op| Some(ir.text(ir.as_string(ir.attr(op, name)?)?).into_owned()));
+    let kind = site.emit.ir().find_kind(DEBUG_PRINTF).ok_or_else(|| Error::new("nothing prints"));
+    let print = |kind, format: Attr, values: &[Term<'e>]| {
+        site.emit.add(state(kind, values).attr("format", format));
+    };
+    match (site.kind, &site.operands[..]) {
+        (gpu::Printf, values) => {
+            let format = text("format").unwrap_or_default();
+            let letters = conversions(&format).into_iter().chain(std::iter::repeat('u'));
+            let values =
+                values.iter().zip(letters).map(|(&it, letter)| promoted(it, letter, abilities));
+            let (values, format) =
+                (values.collect::<Result<Vec<_>>>()?, site.emit.ir().string_attr(&format));
+            print(kind?, format, &values);
+        }
+        (cf::Assert, &[holds]) => {
+            // `run` knows a failure by these first words.
+            let message = text("msg").unwrap_or_default().replace('%', "%%");
+            let (kind, format) =
+                (kind?, site.emit.ir().string_attr(format!("assertion failed: {message}")));
+            site.emit.when(!holds, || print(kind, format, &[]))?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(Vec::new()))
+}
+
+/// The letter of each conversion in a format.
+fn conversions(format: &str) -> Vec<char> {
+    let letter =
+        |text: &str| text.chars().find(|it| it.is_ascii_alphabetic() && !"hlLjzt".contains(*it));
+    format.replace("%%", "").split('%').skip(1).filter_map(letter).collect()
+}
+
+/// A value as one of 32 or 64 bits, as C passes it.
+fn promoted<'e>(value: Term<'e>, letter: char, abilities: &Abilities) -> Result<Term<'e>> {
+    abilities.require(&value.emitter.ir(), value.ty)?;
+    let integer = if value.width() > 32 { Type::I64 } else { Type::I32 };
+    Ok(match value.width() {
+        32 | 64 if value.is_float() => value,
+        _ if value.is_float() => value.resized(Type::F32),
+        2.. if matches!(letter, 'd' | 'i') => value.extended(integer),
+        _ => value.resized(integer),
+    })
+}
