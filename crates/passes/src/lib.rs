@@ -28,6 +28,7 @@ mod webgpu;
 pub use casts::reconcile_casts;
 pub use cse::cse;
 pub use flow::FlowGraph;
+pub use fold::lanes;
 pub use inline::inline;
 pub use link::{LinkInput, LinkKind, Linked, link};
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};

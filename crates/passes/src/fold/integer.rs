@@ -1,39 +1,35 @@
 //! The identities of integer and boolean arithmetic.
 
 use spirelet_dialect::op;
-use spirelet_ir::{Attr, Ir, Op, OpState, Value};
+use spirelet_ir::{Ir, Op, OpState, Value};
 
 use super::composite::insert;
-use super::lanes::{Int, build_splat, pack, splat, zip};
+use super::lanes::{build_splat, each_lane, fold_to, on_lane, pack, splat};
 use crate::effects::producer;
 use crate::{Folded, Rewriter};
 
 /// The two operands, if every lane of the second is `wanted`.
-fn with_right(ir: &Ir, op: Op, wanted: i8) -> Option<[Value; 2]> {
+fn with_right(ir: &Ir, op: Op, wanted: i64) -> Option<[Value; 2]> {
     ir.operands_exactly(op).filter(|&[_, right]| splat(ir, right).is_some_and(|it| it.is(wanted)))
 }
 
-fn splat_result(ir: &mut Ir, op: Op, bits: u64) -> Option<Folded> {
-    pack(ir, ir.result_type(op)?, &[bits]).map(Folded::Constant)
-}
-
 /// Such as `x + 0`.
-pub(super) fn left_if_right_is<const N: i8>(ir: &mut Ir, op: Op) -> Option<Folded> {
+pub(super) fn left_if_right_is<const N: i64>(ir: &mut Ir, op: Op) -> Option<Folded> {
     with_right(ir, op, N).map(|[left, _]| left.into())
 }
 
 /// Such as `x * 0`.
-pub(super) fn right_if_it_is<const N: i8>(ir: &mut Ir, op: Op) -> Option<Folded> {
+pub(super) fn right_if_it_is<const N: i64>(ir: &mut Ir, op: Op) -> Option<Folded> {
     with_right(ir, op, N).map(|[_, right]| right.into())
 }
 
 /// Such as `x % 1`.
-pub(super) fn constant_if_right_is<const N: i8, const RESULT: u64>(
+pub(super) fn constant_if_right_is<const N: i64, const RESULT: u64>(
     ir: &mut Ir,
     op: Op,
 ) -> Option<Folded> {
     with_right(ir, op, N)?;
-    splat_result(ir, op, RESULT)
+    fold_to(ir, op, &[RESULT])
 }
 
 /// Such as `x & x`.
@@ -45,7 +41,7 @@ pub(super) fn left_if_same(ir: &mut Ir, op: Op) -> Option<Folded> {
 /// Such as `x - x`.
 pub(super) fn zero_if_same(ir: &mut Ir, op: Op) -> Option<Folded> {
     left_if_same(ir, op)?;
-    splat_result(ir, op, 0)
+    fold_to(ir, op, &[0])
 }
 
 /// Such as `-(-x)`.
@@ -75,7 +71,7 @@ pub(super) fn skip_inner_modulus(rewriter: &mut Rewriter<'_>, op: Op) -> Option<
 pub(super) fn add_carry(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     match with_right(rewriter, op, 0) {
         Some(halves) => construct(rewriter, op, halves),
-        None => fold_halves(rewriter, op, |a, b| a.u() + b.u()),
+        None => fold_halves(rewriter, op),
     }
 }
 
@@ -89,10 +85,7 @@ pub(super) fn multiply_extended(rewriter: &mut Rewriter<'_>, op: Op) -> Option<(
         let zero = build_splat(&mut rewriter.before(op), ty, 0);
         return construct(rewriter, op, [if by_zero { zero } else { left }, zero]);
     }
-    match is_signed {
-        true => fold_halves(rewriter, op, |a, b| a.s() * b.s()),
-        false => fold_halves(rewriter, op, |a, b| a.u().wrapping_mul(b.u())),
-    }
+    fold_halves(rewriter, op)
 }
 
 fn construct(rewriter: &mut Rewriter<'_>, op: Op, halves: [Value; 2]) -> Option<()> {
@@ -100,14 +93,13 @@ fn construct(rewriter: &mut Rewriter<'_>, op: Op, halves: [Value; 2]) -> Option<
     Some(())
 }
 
-/// Replaces `op` with the low and high halves of what `compute` gives for its constant operands.
-fn fold_halves(rewriter: &mut Rewriter<'_>, op: Op, compute: fn(Int, Int) -> i128) -> Option<()> {
-    let operands = rewriter.operands_exactly(op)?;
-    let (half, pair) = (rewriter.type_of(operands[0]), rewriter.result_type(op)?);
-    let halves: [Attr; 2] = [
-        zip(rewriter.ir, operands, half, |a, b| Some(compute(a, b)))?,
-        zip(rewriter.ir, operands, half, |a, b| Some(compute(a, b) >> a.width))?,
-    ];
+/// Replaces `op` with the low and high halves of its result, if its operands are constants.
+fn fold_halves(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let (half, pair) = (rewriter.operand_types(op).next()?, rewriter.result_type(op)?);
+    let lanes =
+        |at| each_lane(rewriter, op, |it| on_lane(rewriter, op, it, &[half; 2])?.get(at).copied());
+    let [low, high] = [lanes(0)?, lanes(1)?];
+    let halves = [pack(rewriter.ir, half, &low)?, pack(rewriter.ir, half, &high)?];
     // MLIR cannot read a constant struct, so the pair is filled in member by member.
     let mut builder = rewriter.before(op);
     let [low, high] =

@@ -4,7 +4,7 @@ use spirelet_dialect::op;
 use spirelet_grammar::OperandKind;
 use spirelet_ir::{Block, Ir, Op, OpKind, OpState, Type};
 
-use super::lanes::{bits, pack, scalar_of};
+use super::lanes::{scalar_of, splat};
 use crate::effects::producer;
 use crate::{Folded, Rewriter};
 
@@ -32,16 +32,7 @@ pub(super) fn select(ir: &mut Ir, op: Op) -> Option<Folded> {
     if yes == no {
         return Some(yes.into());
     }
-    let condition = bits(ir, condition)?;
-    if let [everywhere] = *condition {
-        return Some(if everywhere == 0 { no } else { yes }.into());
-    }
-    let choices = [bits(ir, no)?, bits(ir, yes)?];
-    let lanes = condition.iter().enumerate().map(|(lane, &chosen)| {
-        let choice = &choices[usize::from(chosen != 0)];
-        choice[lane % choice.len()]
-    });
-    pack(ir, ir.result_type(op)?, &Vec::from_iter(lanes)).map(Folded::Constant)
+    Some(if splat(ir, condition)?.is(0) { no } else { yes }.into())
 }
 
 /// `if (c) *p = a; else *p = b;` is `*p = c ? a : b`.

@@ -5,7 +5,7 @@
 
 pub(crate) mod composite;
 mod integer;
-pub(crate) mod lanes;
+pub mod lanes;
 mod logical;
 mod pointer;
 
@@ -15,10 +15,10 @@ use spirelet_ir::{Attr, AttrData, DialectId, Ir, OpKind, OpState, Type};
 use self::integer::{
     constant_if_right_is, left_if_right_is, left_if_same, right_if_it_is, undo, zero_if_same,
 };
-use self::lanes::{binary, compare, unary};
+use self::lanes::{arithmetic, compare};
 use crate::{Fold, Rules};
 
-const ALL_ONES: i8 = -1;
+const ALL_ONES: i64 = -1;
 
 #[rustfmt::skip]
 pub(crate) static RULES: Rules = Rules {
@@ -38,67 +38,68 @@ pub(crate) static RULES: Rules = Rules {
 #[rustfmt::skip]
 const FOLDS: &[(OpKind, Fold)] = &[
     (op::IAdd, left_if_right_is::<0>),
-    (op::IAdd, |ir, op| binary(ir, op, |a, b| Some(a.u() + b.u()))),
+    (op::IAdd, arithmetic),
     (op::ISub, zero_if_same),
-    (op::ISub, |ir, op| binary(ir, op, |a, b| Some(a.u() - b.u()))),
+    (op::ISub, arithmetic),
     (op::IMul, right_if_it_is::<0>),
     (op::IMul, left_if_right_is::<1>),
-    (op::IMul, |ir, op| binary(ir, op, |a, b| Some(a.s() * b.s()))),
+    (op::IMul, arithmetic),
     (op::SDiv, left_if_right_is::<1>),
-    (op::SDiv, |ir, op| binary(ir, op, |a, b| Some(a.s() / a.signed_divisor(b)?))),
+    (op::SDiv, arithmetic),
     (op::SRem, constant_if_right_is::<1, 0>),
-    (op::SRem, |ir, op| binary(ir, op, |a, b| Some(a.s() % a.signed_divisor(b)?))),
+    (op::SRem, arithmetic),
     (op::SMod, constant_if_right_is::<1, 0>),
-    (op::SMod, |ir, op| binary(ir, op, |a, b| Some((a.s() % a.signed_divisor(b)? + b.s()) % b.s()))),
+    (op::SMod, arithmetic),
     (op::UDiv, left_if_right_is::<1>),
-    (op::UDiv, |ir, op| binary(ir, op, |a, b| a.u().checked_div(b.u()))),
+    (op::UDiv, arithmetic),
     (op::UMod, constant_if_right_is::<1, 0>),
-    (op::UMod, |ir, op| binary(ir, op, |a, b| a.u().checked_rem(b.u()))),
+    (op::UMod, arithmetic),
     (op::SNegate, undo),
-    (op::SNegate, |ir, op| unary(ir, op, |a| -a.u())),
+    (op::SNegate, arithmetic),
 
     (op::Not, undo),
-    (op::Not, |ir, op| unary(ir, op, |a| !a.u())),
+    (op::Not, arithmetic),
     (op::BitwiseAnd, left_if_same),
     (op::BitwiseAnd, right_if_it_is::<0>),
     (op::BitwiseAnd, left_if_right_is::<ALL_ONES>),
     (op::BitwiseAnd, integer::mask_of_widened),
-    (op::BitwiseAnd, |ir, op| binary(ir, op, |a, b| Some(a.u() & b.u()))),
+    (op::BitwiseAnd, arithmetic),
     (op::BitwiseOr, left_if_same),
     (op::BitwiseOr, left_if_right_is::<0>),
     (op::BitwiseOr, right_if_it_is::<ALL_ONES>),
-    (op::BitwiseOr, |ir, op| binary(ir, op, |a, b| Some(a.u() | b.u()))),
+    (op::BitwiseOr, arithmetic),
     (op::BitwiseXor, left_if_right_is::<0>),
     (op::BitwiseXor, zero_if_same),
-    (op::BitwiseXor, |ir, op| binary(ir, op, |a, b| Some(a.u() ^ b.u()))),
+    (op::BitwiseXor, arithmetic),
     (op::ShiftLeftLogical, left_if_right_is::<0>),
-    (op::ShiftLeftLogical, |ir, op| binary(ir, op, |a, b| Some(a.u() << a.shift(b)?))),
+    (op::ShiftLeftLogical, arithmetic),
     (op::ShiftRightLogical, left_if_right_is::<0>),
-    (op::ShiftRightLogical, |ir, op| binary(ir, op, |a, b| Some(a.u() >> a.shift(b)?))),
+    (op::ShiftRightLogical, arithmetic),
     (op::ShiftRightArithmetic, left_if_right_is::<0>),
-    (op::ShiftRightArithmetic, |ir, op| binary(ir, op, |a, b| Some(a.s() >> a.shift(b)?))),
+    (op::ShiftRightArithmetic, arithmetic),
 
-    (op::IEqual, |ir, op| compare(ir, op, |a, b| a.u() == b.u())),
-    (op::INotEqual, |ir, op| compare(ir, op, |a, b| a.u() != b.u())),
-    (op::SGreaterThan, |ir, op| compare(ir, op, |a, b| a.s() > b.s())),
-    (op::SGreaterThanEqual, |ir, op| compare(ir, op, |a, b| a.s() >= b.s())),
-    (op::SLessThan, |ir, op| compare(ir, op, |a, b| a.s() < b.s())),
-    (op::SLessThanEqual, |ir, op| compare(ir, op, |a, b| a.s() <= b.s())),
-    (op::UGreaterThan, |ir, op| compare(ir, op, |a, b| a.u() > b.u())),
-    (op::UGreaterThanEqual, |ir, op| compare(ir, op, |a, b| a.u() >= b.u())),
-    (op::ULessThan, |ir, op| compare(ir, op, |a, b| a.u() < b.u())),
-    (op::ULessThanEqual, |ir, op| compare(ir, op, |a, b| a.u() <= b.u())),
+    (op::IEqual, compare),
+    (op::INotEqual, compare),
+    (op::SGreaterThan, compare),
+    (op::SGreaterThanEqual, compare),
+    (op::SLessThan, compare),
+    (op::SLessThanEqual, compare),
+    (op::UGreaterThan, compare),
+    (op::UGreaterThanEqual, compare),
+    (op::ULessThan, compare),
+    (op::ULessThanEqual, compare),
 
     (op::LogicalAnd, left_if_right_is::<1>),
     (op::LogicalAnd, constant_if_right_is::<0, 0>),
     (op::LogicalOr, left_if_right_is::<0>),
     (op::LogicalOr, constant_if_right_is::<1, 1>),
-    (op::LogicalEqual, |ir, op| compare(ir, op, |a, b| a.u() == b.u())),
+    (op::LogicalEqual, compare),
     (op::LogicalNotEqual, left_if_right_is::<0>),
-    (op::LogicalNotEqual, |ir, op| compare(ir, op, |a, b| a.u() != b.u())),
+    (op::LogicalNotEqual, compare),
     (op::LogicalNot, undo),
-    (op::LogicalNot, |ir, op| unary(ir, op, |a| !a.u())),
+    (op::LogicalNot, arithmetic),
     (op::Select, logical::select),
+    (op::Select, lanes::on_constants),
 
     (op::Bitcast, pointer::bitcast),
     (op::CompositeExtract, composite::extract_known_member),

@@ -1,12 +1,14 @@
 //! The algebra of `arith`, `index` and `complex` ops whose operands are not all constant.
 
+use spirelet_eval::Lane;
 use spirelet_ir::{Attr, Ir, Op, OpKind, OpState, Type, Value};
+use spirelet_passes::lanes::{fold_to, pack, splat};
 use spirelet_passes::{Fold, Folded, Pattern, Rewriter};
 
-use super::constants::{compute, fold_to, is_poison, pack, splat};
+use super::constants::{compute, is_poison};
 use super::{Table, cast_from, inputs, producer, same_type, skip_inner};
-use crate::arith::{self, FloatPredicate, IntPredicate, Overflow};
-use crate::evaluate::{Lane, compare_floats, compare_ints, evaluate};
+use crate::arith::{self, IntPredicate, Overflow};
+use crate::evaluate::evaluate;
 use crate::shapes::{operand_type, result_type};
 use crate::{complex, index};
 
@@ -17,19 +19,19 @@ pub(super) const FOLDS: Table<Fold> = rows! {
     arith::MulI | arith::DivSI | arith::DivUI | arith::CeilDivSI | arith::CeilDivUI
         | arith::FloorDivSI | index::Mul => |ir, op| keep_left(ir, op, |c| c.u() == 1),
     arith::AndI | arith::MinUI => |ir, op| keep_left(ir, op, |c| c.s() == -1),
-    arith::MaxSI => |ir, op| keep_left(ir, op, |c| c.s() == c.signed_min()),
-    arith::MinSI => |ir, op| keep_left(ir, op, |c| c.s() == !c.signed_min()),
-    arith::AddF => |ir, op| keep_left(ir, op, |c| c.s() == c.signed_min()),
+    arith::MaxSI => |ir, op| keep_left(ir, op, is_least),
+    arith::MinSI => |ir, op| keep_left(ir, op, is_greatest),
+    arith::AddF => |ir, op| keep_left(ir, op, is_least),
     arith::SubF => |ir, op| keep_left(ir, op, is_zero),
-    arith::MulF | arith::DivF => |ir, op| keep_left(ir, op, |c| c.f() == Some(1.0)),
-    arith::MaximumF => |ir, op| keep_left(ir, op, |c| c.f() == Some(f64::NEG_INFINITY)),
-    arith::MinimumF => |ir, op| keep_left(ir, op, |c| c.f() == Some(f64::INFINITY)),
+    arith::MulF | arith::DivF => |ir, op| keep_left(ir, op, |c| c.f() == 1.0),
+    arith::MaximumF => |ir, op| keep_left(ir, op, |c| c.f() == f64::NEG_INFINITY),
+    arith::MinimumF => |ir, op| keep_left(ir, op, |c| c.f() == f64::INFINITY),
     arith::MaxNumF | arith::MinNumF => |ir, op| keep_left(ir, op, is_nan),
 
     arith::MulI | arith::AndI | arith::MinUI | index::Mul => |ir, op| keep_right(ir, op, is_zero),
     arith::OrI | arith::MaxUI => |ir, op| keep_right(ir, op, |c| c.s() == -1),
-    arith::MaxSI => |ir, op| keep_right(ir, op, |c| c.s() == !c.signed_min()),
-    arith::MinSI => |ir, op| keep_right(ir, op, |c| c.s() == c.signed_min()),
+    arith::MaxSI => |ir, op| keep_right(ir, op, is_greatest),
+    arith::MinSI => |ir, op| keep_right(ir, op, is_least),
     arith::RemSI | arith::RemUI => |ir, op| {
         keep_left(ir, op, |c| c.u() == 1).and_then(|_| fold_to(ir, op, &[0]))
     },
@@ -84,7 +86,16 @@ fn is_zero(constant: Lane) -> bool {
 }
 
 fn is_nan(constant: Lane) -> bool {
-    constant.f().is_some_and(f64::is_nan)
+    constant.ty.format().is_some() && constant.f().is_nan()
+}
+
+/// Whether it is the least signed integer, or else the float -0.
+fn is_least(constant: Lane) -> bool {
+    constant.u() == constant.ty.sign_bit()
+}
+
+fn is_greatest(constant: Lane) -> bool {
+    constant.u() == constant.ty.sign_bit() - 1
 }
 
 /// The left operand, if the right one is a constant that passes the test.
@@ -132,8 +143,8 @@ fn narrow_widened(ir: &mut Ir, op: Op, widenings: &[OpKind]) -> Option<Folded> {
 }
 
 fn compare_with_itself(ir: &mut Ir, op: Op) -> Option<Folded> {
-    let any = Lane::new(ir, Type::I1, 0, 64).filter(|_| repeated(ir, op).is_some())?;
-    fold_to(ir, op, &[compare_ints(IntPredicate::of(ir, op)?, any, any).into()])
+    repeated(ir, op)?;
+    fold_to(ir, op, &evaluate(ir, op, &[0, 0])?)
 }
 
 /// Asking whether a boolean, widened or not, is set gives that boolean.
@@ -161,8 +172,8 @@ fn move_constant_right(ir: &mut Ir, op: Op) -> Option<Folded> {
 }
 
 fn compare_with_nan(ir: &mut Ir, op: Op) -> Option<Folded> {
-    ir.operands(op).iter().find(|&&operand| splat(ir, operand).is_some_and(is_nan))?;
-    fold_to(ir, op, &[compare_floats(FloatPredicate::of(ir, op)?, f64::NAN, f64::NAN).into()])
+    let nan = ir.operands(op).iter().find_map(|&it| splat(ir, it).filter(|&it| is_nan(it)))?;
+    fold_to(ir, op, &evaluate(ir, op, &[nan.bits; 2])?)
 }
 
 fn select(ir: &mut Ir, op: Op) -> Option<Folded> {
@@ -196,7 +207,7 @@ fn merge_constants(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (kind, ty) = (rewriter.kind(op), operand_type(rewriter, op, 0));
     let [inner, second] = rewriter.operands_exactly(op)?;
     let [variable, first] = inputs(rewriter, inner, kind)?;
-    let constants = [splat(rewriter, first)?, splat(rewriter, second)?].map(|it| it.u() as u64);
+    let constants = [splat(rewriter, first)?, splat(rewriter, second)?].map(|it| it.u());
     let merged = evaluate(rewriter, op, &constants)?;
     let merged = pack(rewriter.ir, ty, &merged)?;
     let constant = OpState::new(rewriter.kind(rewriter.defining_op(second)?)).attr("value", merged);

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpState, Region, Value};
+use spirelet_passes::lanes::splat;
 use spirelet_passes::{Pattern, Rewriter};
 
 use super::Table;
-use super::constants::splat;
 use crate::arith::constant_int;
 use crate::{cf, func, gpu, scf};
 
@@ -16,7 +16,7 @@ pub(super) const PATTERNS: Table<Pattern> = rows! {
     cf::CondBr => |rewriter, op| take_edge(rewriter, op, chosen_by_condition(rewriter, op)?),
     cf::Switch => |rewriter, op| {
         let (cases, flag) = (cf::case_values(rewriter, op), splat(rewriter, rewriter.operands(op)[0]));
-        let flag = if cases.is_empty() { 0 } else { flag?.u() as u64 };
+        let flag = if cases.is_empty() { 0 } else { flag?.u() };
         take_edge(rewriter, op, chosen_case(&cases, flag))
     },
     scf::If => |rewriter, op| take_region(rewriter, op, chosen_by_condition(rewriter, op)?),
@@ -103,7 +103,10 @@ fn run_once(
 fn unroll_short_loop(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let (&[lower, upper, step], initial) = rewriter.operands(op).split_first_chunk()?;
     let (initial, is_unsigned) = (initial.to_vec(), rewriter.attr(op, "unsignedCmp").is_some());
-    let number = |value| splat(rewriter, value).map(|it| if is_unsigned { it.u() } else { it.s() });
+    let number = |value| {
+        splat(rewriter, value)
+            .map(|it| if is_unsigned { i128::from(it.u()) } else { it.s().into() })
+    };
     let distance = if lower == upper { 0 } else { number(upper)? - number(lower)? };
     if distance <= 0 {
         rewriter.replace(op, &initial);

@@ -1,9 +1,9 @@
 //! Folds of sizes, casts and addresses, and the removal of buffers that nothing reads.
 
 use spirelet_ir::{AffineExpr, Ir, Op};
+use spirelet_passes::lanes::fold_to;
 use spirelet_passes::{Fold, Folded, Pattern, Rewriter};
 
-use super::constants::fold_to;
 use super::{Table, inputs, same_type};
 use crate::affine::{self, Applied};
 use crate::arith::constant_int;

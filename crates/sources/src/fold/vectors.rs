@@ -1,9 +1,10 @@
 //! Folds of the ops that only move the lanes of vectors and tensors about.
 
 use spirelet_ir::{Ir, Op, Type, Value};
+use spirelet_passes::lanes::{Bits, bits, fold_to, splat};
 use spirelet_passes::{Fold, Folded};
 
-use super::constants::{Bits, fold_to, is_poison, lanes, splat};
+use super::constants::is_poison;
 use super::{Table, inputs, producer, same_type, skip_inner};
 use crate::arith::constant_int;
 use crate::shapes::{operand_type, result_type};
@@ -19,7 +20,7 @@ pub(super) const FOLDS: Table<Fold> = rows! {
     vector::BitCast | vector::ShapeCast | vector::Broadcast => skip_inner,
     vector::Broadcast | vector::ShapeCast | vector::Transpose | vector::Extract
         | vector::ExtractStridedSlice | tensor::Extract | tensor::Splat => rearrange_splat,
-    vector::ShapeCast => |ir, op| fold_to(ir, op, &lanes(ir, ir.operands(op)[0])?),
+    vector::ShapeCast => |ir, op| fold_to(ir, op, &bits(ir, ir.operands(op)[0])?),
     vector::Transpose => |ir, op| {
         crate::shapes::dense_list(ir, op, "permutation").is_sorted().then(|| ir.operands(op)[0].into())
     },
@@ -40,7 +41,7 @@ fn rearrange_splat(ir: &mut Ir, op: Op) -> Option<Folded> {
     if is_poison(ir, source) {
         return Some(ub::poison(ir).into());
     }
-    fold_to(ir, op, &[splat(ir, source)?.u() as u64])
+    fold_to(ir, op, &[splat(ir, source)?.u()])
 }
 
 /// The vector that an extraction reads or an insertion changes.
@@ -91,7 +92,7 @@ fn lane_range(extents: &[i64], position: &[i64]) -> Option<std::ops::Range<usize
 
 /// Every lane of a constant, with equal lanes repeated.
 fn all_lanes(ir: &Ir, value: Value) -> Option<Bits> {
-    let (bits, count) = (lanes(ir, value)?, ir.element_count(ir.type_of(value)).unwrap_or(1));
+    let (bits, count) = (bits(ir, value)?, ir.element_count(ir.type_of(value)).unwrap_or(1));
     (count <= bits.len().max(MOST_LANES))
         .then(|| bits.iter().copied().cycle().take(count).collect())
 }
@@ -182,6 +183,6 @@ fn extract_from_tensor(ir: &mut Ir, op: Op) -> Option<Folded> {
     let at = lane_range(&ir.static_shape(ir.type_of(source))?, &position)?.start;
     match producer(ir, source, tensor::FromElements) {
         Some(list) => ir.operands(list).get(at).copied().map(Folded::Value),
-        None => fold_to(ir, op, &[*lanes(ir, source)?.get(at)?]),
+        None => fold_to(ir, op, &[*bits(ir, source)?.get(at)?]),
     }
 }
