@@ -6,6 +6,9 @@
 
 use spirelet_grammar::{FPEncoding, FPRoundingMode};
 
+/// A whole number that is added to this shows in the low bits of the sum.
+const TWO_TO_52: f64 = (1_u64 << 52) as f64;
+
 /// A float format that SPIR-V has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatFormat {
@@ -60,6 +63,7 @@ impl Rounding {
 
     /// Whether every inexact number of this sign goes away from zero, or `None` if that depends on
     /// which neighbour is nearer.
+    #[inline(always)]
     fn goes_outward(self, is_negative: bool) -> Option<bool> {
         match self {
             Self::Unstated | Self::NearestEven | Self::NearestAway => None,
@@ -197,6 +201,7 @@ impl FloatFormat {
         u64::from(if value.is_nan() { Self::F32.nan() as u32 } else { value.to_bits() })
     }
 
+    #[inline]
     fn encode_narrow(self, value: f64, rounding: Rounding) -> u64 {
         let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
         if !value.is_finite() {
@@ -205,7 +210,8 @@ impl FloatFormat {
         // Count in units of the last place. A carry out of the fraction then raises the exponent.
         let exponent = ((value.to_bits() >> 52 & 0x7FF) as i32 - 1023).max(self.least_exponent());
         let scale = f64::from_bits(((1023 + self.fraction_bits() as i32 - exponent) as u64) << 52);
-        let units = rounding.to_whole(value * scale).abs() as u64;
+        let units =
+            (rounding.to_whole(value * scale).abs() + TWO_TO_52).to_bits() - TWO_TO_52.to_bits();
         let below = ((exponent - self.least_exponent()) as u64) << self.fraction_bits();
         let stays_finite = rounding.goes_outward(sign != 0) == Some(false);
         sign | (below + units).min(self.overflow() - u64::from(stays_finite))

@@ -50,6 +50,15 @@ impl Operation {
         self.flushed(self.result, bits & self.result.mask())
     }
 
+    /// As [`apply`](Self::apply), for the same positions of three rows.
+    pub fn apply_to_rows(&self, results: &mut [u64], [a, b, c]: [&[u64]; 3]) {
+        let compute = self.primitive.definition();
+        for (((result, &a), &b), &c) in results.iter_mut().zip(a).zip(b).zip(c) {
+            *result =
+                self.flushed(self.result, compute(self.applied([a, b, c])) & self.result.mask());
+        }
+    }
+
     /// A fast loop that gives what [`apply`](Self::apply) gives. The common operations on lanes
     /// of up to 32 bits have one.
     pub fn row_loop(&self) -> Option<RowLoop> {
@@ -59,7 +68,8 @@ impl Operation {
             _ => rounding == Rounding::Unstated,
         };
         let mut loops = self.primitive.loops().iter();
-        let found = loops.find(|it| self.inputs.starts_with(it.inputs) && it.result == self.result);
+        let found =
+            loops.find(|it| self.inputs.starts_with(it.types.0) && it.types.1 == self.result);
         found.filter(|_| rounds_as_usual && !saturate && !flush_subnormals).map(|it| it.run)
     }
 

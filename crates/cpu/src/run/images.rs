@@ -5,8 +5,8 @@ use spirelet_eval::{FloatFormat, Lane, LaneType, Rounding};
 use spirelet_grammar::Dim;
 
 use super::Stepped;
+use super::access::Aim;
 use super::areas::Area;
-use super::memory::Aim;
 use super::races::Touch;
 use super::worker::Worker;
 use crate::routine::{Fragment, ImageTask, ImageUse, RowStep, Space};

@@ -1,17 +1,21 @@
 //! Loads and stores.
 //!
 //! An access first tries to show, a row at a time, that all of its lanes stay within one area. It
-//! is then a tight loop. If that fails, or the routine is checked, it goes lane by lane, which is
-//! where each fault is found and described.
+//! is then a tight loop. If that fails, or the routine is checked, it goes lane by lane.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use multiversion::multiversion;
+
 use super::Stepped;
+use super::access::{read_shared, row_at, write_shared};
 use super::areas::{Area, Owner};
-use super::races::Touch;
 use super::worker::Worker;
-use crate::routine::{Addressing, Fragment, Register, RowStep, Space};
+use crate::routine::{Addressing, Fragment, Register, RowStep};
+
+/// How many neighbouring lanes are searched for a pattern in what they read.
+const GROUP: usize = 16;
 
 /// An access that is known to be in bounds.
 struct InBounds<'a> {
@@ -20,45 +24,6 @@ struct InBounds<'a> {
     base: usize,
     /// What differs between the lanes: a row of indices, and the bytes that each counts.
     indices: Option<(Register, usize)>,
-}
-
-/// Where one lane's access goes. It may still be beyond the area.
-#[derive(Clone, Copy)]
-pub(super) struct Aim<'a> {
-    pub lane: usize,
-    pub space: Space,
-    pub region: u32,
-    pub area: Area<'a>,
-    /// In bytes.
-    pub offset: i64,
-}
-
-/// The bits of its word that an access of `bytes` bytes at `at` covers.
-#[inline(always)]
-pub(super) fn covered(at: usize, bytes: u32) -> u32 {
-    u32::MAX >> (32 - 8 * bytes) << (at % 4 * 8)
-}
-
-#[inline(always)]
-fn read_shared(words: &[AtomicU32], at: usize, bytes: u32) -> u32 {
-    (words[at / 4].load(Relaxed) & covered(at, bytes)) >> (at % 4 * 8)
-}
-
-#[inline(always)]
-fn write_shared(words: &[AtomicU32], owner: Owner, at: usize, bytes: u32, value: u32) {
-    let word = &words[at / 4];
-    let change = || (word.load(Relaxed) ^ value << (at % 4 * 8)) & covered(at, bytes);
-    match owner {
-        _ if bytes == 4 => word.store(value, Relaxed),
-        // Another thread may be writing the rest of the word.
-        Owner::Buffer(_) => _ = word.fetch_xor(change(), Relaxed),
-        _ => word.store(word.load(Relaxed) ^ change(), Relaxed),
-    }
-}
-
-/// The row of a private variable that holds the byte at `at`.
-pub(super) fn row_at(first: Register, at: usize) -> Register {
-    Register(first.0 + (at / 4) as u32)
 }
 
 impl<'a> Worker<'a> {
@@ -182,151 +147,32 @@ impl<'a> Worker<'a> {
         }
         Ok(())
     }
-
-    #[inline(never)]
-    fn load_by_lane(&mut self, step: &RowStep, addressing: &Addressing) -> Stepped {
-        for lane in self.active.detached() {
-            let aim = self.aim(step, addressing, lane)?;
-            for (&output, &piece) in step.outputs.iter().zip(&addressing.pieces) {
-                let at = self.admit(step, &aim, piece, Touch::Read)?;
-                self.rows.set(output, lane, at.map_or(0, |at| self.read(&aim, at, piece.bytes)));
-                self.trace_load(step, &aim, at.map(|at| (at, piece.bytes)), output);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn store_by_lane(&mut self, step: &RowStep, addressing: &Addressing) -> Stepped {
-        for lane in self.active.detached() {
-            let aim = self.aim(step, addressing, lane)?;
-            for (&value, &piece) in addressing.values(step).iter().zip(&addressing.pieces) {
-                let word = self.rows.get(value, lane);
-                if let Some(at) = self.admit(step, &aim, piece, Touch::Write(word))? {
-                    self.trace_store(step, &aim, (at, piece.bytes), value)?;
-                    self.write(&aim, at, piece.bytes, word);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub fn read(&self, aim: &Aim<'a>, at: usize, bytes: u32) -> u32 {
-        match aim.area {
-            Area::Rows { first, .. } => self.rows.get(row_at(first, at), aim.lane),
-            Area::Words(words, _) => read_shared(words, at, bytes),
-        }
-    }
-
-    pub fn write(&mut self, aim: &Aim<'a>, at: usize, bytes: u32, word: u32) {
-        match aim.area {
-            Area::Rows { first, .. } => self.rows.set(row_at(first, at), aim.lane, word),
-            Area::Words(words, owner) => write_shared(words, owner, at, bytes, word),
-        }
-    }
-
-    /// Follows one lane's pointer, and checks each of its indices.
-    pub fn aim(&self, step: &RowStep, addressing: &Addressing, lane: usize) -> Stepped<Aim<'a>> {
-        let (space, region, mut offset) =
-            (addressing.space, self.rows.get(step.inputs[0], lane), addressing.offset);
-        let absent = || self.fault(step.offset, lane, self.why_absent(space, region));
-        let area = self.area(space, region).ok_or_else(absent)?;
-        for (&index, subscript) in step.inputs[1..].iter().zip(&addressing.subscripts) {
-            let index = self.rows.get(index, lane);
-            if let Some(length) = subscript.length.filter(|&length| index >= length) {
-                let (index, name) = (index as i32, self.name_of(space, region));
-                let what =
-                    format!("index {index} is out of bounds of the {length} elements in {name}");
-                return Err(self.fault(step.offset, lane, what));
-            }
-            offset = offset.saturating_add(i64::from(index as i32) * i64::from(subscript.stride));
-        }
-        Ok(Aim { lane, space, region, area, offset })
-    }
-
-    /// Where in its area a piece lies, or `None` if it is beyond a buffer and so has no effect.
-    pub fn admit(
-        &mut self,
-        step: &RowStep,
-        aim: &Aim<'a>,
-        piece: Fragment,
-        touch: Touch,
-    ) -> Stepped<Option<usize>> {
-        let (at, size) = (aim.offset.saturating_add(piece.offset.into()), aim.area.bytes());
-        let name = || self.name_of(aim.space, aim.region);
-        if at < 0 || at > size as i64 - i64::from(piece.bytes) {
-            let describe = |it: &Self| {
-                let (verb, name) = (touch.verb(), it.name_of(aim.space, aim.region));
-                let last = at.saturating_add(i64::from(piece.bytes) - 1);
-                format!(
-                    "the kernel {verb} out of bounds of {name}: bytes {at} to {last}, where it has {size}"
-                )
-            };
-            if matches!(aim.space, Space::Private | Space::Workgroup) {
-                return Err(self.fault(step.offset, aim.lane, describe(self)));
-            }
-            return self.overstep(step, aim.lane, describe).map(|()| None);
-        }
-        if at % i64::from(piece.bytes) != 0 {
-            let what = format!(
-                "an access of {} bytes at byte {at} of {} is not aligned",
-                piece.bytes,
-                name()
-            );
-            return Err(self.fault(step.offset, aim.lane, what));
-        }
-        if self.races.is_some() {
-            self.watch(step, aim, (at as usize, piece.bytes), touch)?;
-        }
-        Ok(Some(at as usize))
-    }
-
-    /// Notes an access beyond a buffer or an image. It is an error only if the routine is checked.
-    pub fn overstep(
-        &mut self,
-        step: &RowStep,
-        lane: usize,
-        describe: impl Fn(&Self) -> String,
-    ) -> Stepped {
-        if self.launch.routine.is_checked {
-            return Err(self.fault(step.offset, lane, describe(self)));
-        }
-        if self.remarks.warning.is_none() {
-            let warning = self.fault(step.offset, lane, describe(self));
-            let help =
-                "such a read gives zero, and such a write is dropped; later ones are not reported";
-            self.remarks.warning = Some((self.workgroups.start, warning.with_help(help)));
-        }
-        Ok(())
-    }
-
-    pub fn buffer_size(&mut self, step: &RowStep) -> Stepped {
-        let size = |it: &Self, lane| {
-            let region = it.rows.get(step.inputs[0], lane);
-            let absent = || it.fault(step.offset, lane, it.why_absent(Space::Descriptor, region));
-            it.area(Space::Descriptor, region).map(|area| area.bytes() as u32).ok_or_else(absent)
-        };
-        if self.rows.uniform(step.inputs[0]).is_some() {
-            self.rows.set_uniform(step.outputs[0], size(self, self.active.first())?);
-            return Ok(());
-        }
-        for lane in self.active.detached() {
-            self.rows.set(step.outputs[0], lane, size(self, lane)?);
-        }
-        Ok(())
-    }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
 fn highest(indices: &[u32]) -> u32 {
     indices.iter().fold(0, |highest, &index| highest.max(index))
 }
 
+#[multiversion(targets("x86_64+avx2"))]
 fn scale_and_add(sums: &mut [u32], scale: u32, others: &[u32], other_scale: u32) {
     for (sum, &other) in sums.iter_mut().zip(others) {
         *sum = sum.wrapping_mul(scale).wrapping_add(other.wrapping_mul(other_scale));
     }
 }
 
+/// Whether each index is this much more than the one before it.
+#[inline(always)]
+fn steps_by(indices: &[u32; GROUP], step: u32) -> bool {
+    let mut differences = 0;
+    for (at, &index) in indices.iter().enumerate() {
+        differences |= index.wrapping_sub(indices[0]) ^ (at as u32 * step);
+    }
+    differences == 0
+}
+
+/// Neighbouring lanes mostly read one word, or neighbouring words, and either is done faster.
+#[multiversion(targets("x86_64+avx2"))]
 fn gather(
     row: &mut [u32],
     indices: &[u32],
@@ -335,14 +181,34 @@ fn gather(
     at: usize,
     bytes: u32,
 ) {
-    let lanes = row.iter_mut().zip(indices);
     if bytes < 4 {
+        let lanes = row.iter_mut().zip(indices);
         return lanes.for_each(|(word, &index)| {
             *word = read_shared(words, at + index as usize * stride, bytes)
         });
     }
     let (words, stride) = (&words[at / 4..], stride / 4);
-    lanes.for_each(|(word, &index)| *word = words[index as usize * stride].load(Relaxed));
+    let ((groups, row), (patterns, indices)) =
+        (row.as_chunks_mut::<GROUP>(), indices.as_chunks::<GROUP>());
+    for (group, indices) in groups.iter_mut().zip(patterns) {
+        let first = indices[0] as usize * stride;
+        if steps_by(indices, 0) {
+            *group = [words[first].load(Relaxed); GROUP];
+        } else if stride == 1 && steps_by(indices, 1) {
+            group
+                .iter_mut()
+                .zip(&words[first..][..GROUP])
+                .for_each(|(it, word)| *it = word.load(Relaxed));
+        } else {
+            group
+                .iter_mut()
+                .zip(indices)
+                .for_each(|(it, &index)| *it = words[index as usize * stride].load(Relaxed));
+        }
+    }
+    row.iter_mut()
+        .zip(indices)
+        .for_each(|(it, &index)| *it = words[index as usize * stride].load(Relaxed));
 }
 
 fn scatter(

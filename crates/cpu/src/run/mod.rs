@@ -5,6 +5,7 @@
 //! is cut does not depend on the number of threads, and what is reported is what the lowest batch
 //! found, so neither does the outcome.
 
+mod access;
 mod areas;
 mod atomics;
 mod images;
@@ -13,6 +14,7 @@ mod memory;
 mod races;
 mod rows;
 mod sampling;
+mod steps;
 mod subgroups;
 mod taint;
 mod worker;

@@ -12,9 +12,9 @@
 use hashbrown::HashMap;
 use spirelet_dispatch::{Error, Resource};
 
+use super::access::Aim;
 use super::areas::{Area, Owner};
 use super::lanes::ActiveLanes;
-use super::memory::Aim;
 use super::worker::Worker;
 use super::{Stepped, Underway};
 use crate::routine::{Meeting, RowStep, Space, Work};

@@ -27,7 +27,7 @@ fn combine_rows(operation: &Operation, left: &mut [u64], right: &[u64]) {
     for (left, right) in left.chunks_mut(CHUNK).zip(right.chunks(CHUNK)) {
         a.iter_mut().zip(&*left).for_each(|(word, &bits)| *word = bits as u32);
         b.iter_mut().zip(right).for_each(|(word, &bits)| *word = bits as u32);
-        run(&mut results[..left.len()], &a, &b, &a);
+        (run.rows)(&mut results[..left.len()], &a, &b, &a);
         left.iter_mut().zip(results).for_each(|(bits, word)| *bits = word.into());
     }
 }
@@ -64,12 +64,16 @@ impl Worker<'_> {
     #[inline(never)]
     pub fn reduce(&mut self, step: &RowStep, reduction: &Reduction) {
         let (operation, set) = (&reduction.operation, self.active.set);
+        let compiled = operation.row_loop();
+        let combine = |a: u64, b: u64| match compiled {
+            Some(run) => (run.one)(a as u32, b as u32, 0).into(),
+            None => operation.apply([a, b, a]),
+        };
         for cluster in self.clusters(reduction.cluster) {
             let (lanes, mut total) = (cluster.filter(|&lane| set.contains(lane)), None);
             for lane in lanes.clone() {
                 let (before, value) = (total, self.rows.scalar(&step.inputs, lane));
-                total =
-                    Some(before.map_or(value, |before| operation.apply([before, value, before])));
+                total = Some(before.map_or(value, |before| combine(before, value)));
                 if reduction.scan != Scan::All {
                     let result = if reduction.scan == Scan::Inclusive { total } else { before };
                     self.rows.set_scalar(&step.outputs, lane, result.unwrap_or(reduction.identity));

@@ -12,9 +12,9 @@ use hashbrown::HashMap;
 use spirelet_dispatch::Error;
 
 use super::Stepped;
+use super::access::{Aim, covered, row_at};
 use super::areas::{Area, Owner};
 use super::lanes::LaneSet;
-use super::memory::{Aim, covered, row_at};
 use super::worker::Worker;
 use crate::routine::{
     Addressing, AtomicUpdate, Home, Jump, MatrixProduct, Reduction, Register, Routine, RowStep,

@@ -5,19 +5,17 @@
 //! together, and a barrier has only to see that all of them are active.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, fence};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use spirelet_dispatch::{Error, PrintedValue, Result, printf};
-use spirelet_eval::{Lane, LaneType, Operation, RowLoop};
+use spirelet_dispatch::{Error, Result};
 
 use super::lanes::{ActiveLanes, LaneSet};
 use super::races::RaceWatch;
 use super::rows::RowFile;
 use super::taint::Taints;
 use super::{Remarks, Stepped, Underway, coordinates};
-use crate::limits::PRINTED_BYTES;
-use crate::routine::{Jump, Meeting, Register, RegisterRole, RowStep, StepBlock, Work};
+use crate::routine::{Jump, Register, RegisterRole, StepBlock};
 
 /// How many steps run between two looks at the clock.
 const STEPS_BETWEEN_LOOKS: usize = 1 << 13;
@@ -28,7 +26,7 @@ pub(super) struct Worker<'a> {
     pub rows: RowFile,
     pub active: ActiveLanes,
     /// The blocks that lanes wait at, last first.
-    waiting: Vec<(usize, LaneSet)>,
+    pub waiting: Vec<(usize, LaneSet)>,
     /// The lanes of a jump that not all active lanes take.
     leaving: ActiveLanes,
     /// The registers that private variables are made of.
@@ -154,116 +152,12 @@ impl<'a> Worker<'a> {
         Err(error.with_help("if it only needs more time, raise the timeout").into())
     }
 
-    #[inline(always)]
-    fn step(&mut self, step: &RowStep) -> Stepped {
-        match &step.work {
-            Work::Compute(run, _) => self.compute(step, *run),
-            Work::Apply(operation) => self.apply(step, operation),
-            Work::Copy => self.rows.copy(step.outputs[0], step.inputs[0], &self.active.span),
-            Work::Keep => self.keep(step.outputs[0], step.inputs[0]),
-            Work::Load(addressing) => return self.load(step, addressing),
-            Work::Store(addressing) => return self.store(step, addressing),
-            Work::Atomic(atomic) => return self.atomic(step, &atomic.0, atomic.1),
-            Work::BufferSize => return self.buffer_size(step),
-            Work::Forget(_) | Work::Zero(_) => {}
-            Work::Barrier(meeting) => return self.barrier(step, *meeting),
-            Work::Shuffle => self.shuffle(step),
-            Work::Reduce(reduction) => self.reduce(step, reduction),
-            Work::MultiplyMatrices(product) => return self.multiply_matrices(step, product),
-            Work::Image(image) => return self.image(step, image),
-            Work::Print(print) => return self.print(step, &print.0, &print.1),
-            Work::Fail(message) => {
-                return Err(self.fault(step.offset, self.active.first(), message));
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn compute(&mut self, step: &RowStep, run: RowLoop) {
-        let (&[a, b, c], &[output]) = (&step.inputs[..], &step.outputs[..]) else { return };
-        if let (Some(a), Some(b), Some(c)) =
-            (self.rows.uniform(a), self.rows.uniform(b), self.rows.uniform(c))
-        {
-            let mut result = [0];
-            run(&mut result, &[a], &[b], &[c]);
-            return self.rows.set_uniform(output, result[0]);
-        }
-        self.rows.fill(a);
-        self.rows.fill(b);
-        self.rows.fill(c);
-        let (span, (row, others)) = (&self.active.span, self.rows.split(output));
-        let part = |register| &others.row(register)[span.clone()];
-        run(&mut row[span.clone()], part(a), part(b), part(c));
-    }
-
-    #[inline(never)]
-    fn apply(&mut self, step: &RowStep, operation: &Operation) {
-        let result = |rows: &RowFile, lane| {
-            operation.apply([0, 2, 4].map(|at| rows.scalar(&step.inputs[at..at + 2], lane)))
-        };
-        if step.inputs.iter().all(|&input| self.rows.uniform(input).is_some()) {
-            let bits = result(&self.rows, 0);
-            let halves = step.outputs.iter().zip([bits as u32, (bits >> 32) as u32]);
-            return halves.for_each(|(&output, word)| self.rows.set_uniform(output, word));
-        }
-        for lane in self.active.iter() {
-            let bits = result(&self.rows, lane);
-            self.rows.set_scalar(&step.outputs, lane, bits);
-        }
-    }
-
     /// Copies the active lanes, and keeps those that wait.
     pub fn keep(&mut self, to: Register, from: Register) {
         match self.waiting.is_empty() {
             true => self.rows.copy(to, from, &self.active.span),
             false => self.rows.blend(to, from, &self.active.runs),
         }
-    }
-
-    fn barrier(&mut self, step: &RowStep, meeting: Meeting) -> Stepped {
-        let all = 0..self.launch.routine.invocations();
-        if meeting == Meeting::Workgroup && self.active.runs.first() != Some(&all) {
-            let absent = all.clone().find(|&lane| !self.active.set.contains(lane)).unwrap_or(0);
-            let is_waiting = self.waiting.iter().any(|it| it.1.contains(absent));
-            let message = format!(
-                "only {} of the {} invocations of a workgroup reach this barrier: {} does, but {} {}",
-                self.active.iter().count(),
-                all.len(),
-                self.invocation(self.active.first()),
-                self.invocation(absent),
-                if is_waiting { "took another branch" } else { "has returned" },
-            );
-            return Err(Error::new(message).at(step.offset as usize).into());
-        }
-        if meeting == Meeting::Fence {
-            fence(SeqCst);
-        }
-        self.races.iter_mut().for_each(|races| races.meet(meeting, &self.active));
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn print(&mut self, step: &RowStep, format: &str, types: &[LaneType]) -> Stepped {
-        for lane in self.active.detached() {
-            let value = |(&ty, halves): (&LaneType, &[Register])| match (
-                ty,
-                self.rows.scalar(halves, lane),
-            ) {
-                (LaneType::Float(_), bits) => PrintedValue::Float(Lane { bits, ty }.f()),
-                (LaneType::Int(width), bits) => PrintedValue::Int { bits, width },
-                (LaneType::Bool, bits) => PrintedValue::Int { bits, width: 32 },
-            };
-            let text =
-                printf(format, &Vec::from_iter(types.iter().zip(step.inputs.chunks(2)).map(value)));
-            if !self.launch.has_room_for(&text) {
-                let what =
-                    format!("the kernel prints more than the limit of {PRINTED_BYTES} bytes");
-                return Err(self.fault(step.offset, lane, what));
-            }
-            self.remarks.printed.push((self.workgroup_of(lane), text));
-        }
-        Ok(())
     }
 
     /// Sends each active lane on its way, and gives the block that runs next.

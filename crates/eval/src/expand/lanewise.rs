@@ -19,6 +19,9 @@ pub(super) struct Lanewise {
 impl Lanewise {
     pub fn expand<'a>(self, invoked: &Invoked<'a>) -> Option<Symbols<'a>> {
         let step = |operands: &[Symbol<'a>]| {
+            if self.primitive == UConvert && operands[0].ty.width() <= invoked.out().width() {
+                return operands[0].bits_as(invoked.out());
+            }
             let result = invoked.recorder.step(self.primitive, operands, invoked.out());
             if self.negates { result.unary(Not) } else { result }
         };

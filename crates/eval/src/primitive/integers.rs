@@ -1,8 +1,79 @@
 //! The integer functions that take more than a line.
 
 use super::Applied;
+use crate::Lane;
+
+/// Adding this to a float below 2^51 rounds it, and leaves that integer in the low bits of the sum.
+pub(super) const ROUNDING_SHIFT: f64 = (3_u64 << 51) as f64;
+
+/// The low 32 bits of `value` without its fraction. Unlike a cast, this can be vectorized.
+#[inline(always)]
+fn truncated(value: f64) -> u64 {
+    (value.trunc() + ROUNDING_SHIFT).to_bits()
+}
 
 impl Applied {
+    /// Integers of up to 32 bits are divided as floats, which is exact and much faster.
+    #[inline(always)]
+    pub(super) fn unsigned_quotient(self) -> u64 {
+        match (self.a.u(), self.b.u()) {
+            (_, 0) => u64::MAX,
+            (a, b) if self.out.width() <= 32 => {
+                truncated(f64::from(a as u32) / f64::from(b as u32))
+            }
+            (a, b) => a / b,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn signed_quotient(self) -> u64 {
+        match (self.a.s(), self.b.s()) {
+            (_, 0) => u64::MAX,
+            (a, b) if self.out.width() <= 32 => {
+                truncated(f64::from(a as i32) / f64::from(b as i32))
+            }
+            (a, b) => a.wrapping_div(b) as u64,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn remainder(self, quotient: u64) -> u64 {
+        self.a.u().wrapping_sub(quotient.wrapping_mul(self.b.u()))
+    }
+
+    /// The remainder that has the sign of the divisor.
+    #[inline(always)]
+    pub(super) fn modulo(self) -> u64 {
+        let remainder = Lane::new(self.out, self.remainder(self.signed_quotient()));
+        let crosses = remainder.u() != 0 && (remainder.s() < 0) != (self.b.s() < 0);
+        remainder.u().wrapping_add(if crosses { self.b.u() } else { 0 })
+    }
+
+    /// The integer for a float, in a type whose range starts at `least`. NaN gives 0.
+    #[inline(always)]
+    pub(super) fn float_to_int(self, least: i128) -> u64 {
+        let (value, greatest) = (self.whole(self.a.f()), least + i128::from(self.out.mask()));
+        match self.out.width() {
+            _ if value.is_nan() => 0,
+            ..=32 => truncated(value.clamp(least as i64 as f64, greatest as i64 as f64)),
+            _ => (value as i128).clamp(least, greatest) as u64,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn resize_unsigned(self) -> u64 {
+        if self.modifiers.saturate { self.a.u().min(self.out.mask()) } else { self.a.u() }
+    }
+
+    #[inline(always)]
+    pub(super) fn resize_signed(self) -> u64 {
+        if self.modifiers.saturate {
+            self.clamp_signed(self.a.s().into())
+        } else {
+            self.a.s() as u64
+        }
+    }
+
     /// The distance of a shift. One that is too long wraps, as it does on GPUs.
     #[inline(always)]
     pub(super) fn distance(self) -> u32 {
@@ -20,13 +91,6 @@ impl Applied {
     pub(super) fn clamp_unsigned(self, value: i128) -> u64 {
         value.clamp(0, self.out.mask().into()) as u64
     }
-}
-
-/// The remainder that has the sign of `b`.
-#[inline(always)]
-pub(super) fn modulo(a: i64, b: i64) -> i64 {
-    let remainder = a.checked_rem(b).unwrap_or(0);
-    if remainder != 0 && (remainder < 0) != (b < 0) { remainder + b } else { remainder }
 }
 
 pub(super) fn floor_div(a: i128, b: i128) -> i128 {

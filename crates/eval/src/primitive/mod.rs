@@ -7,7 +7,11 @@
 
 mod floats;
 mod integers;
+mod rows;
+mod series;
 
+pub use self::rows::RowLoop;
+use self::rows::{OneLane, Specialized, each_lane};
 use crate::{FloatFormat, Lane, LaneType, Rounding};
 
 /// What decorations and execution modes change about an instruction's result.
@@ -32,10 +36,6 @@ pub enum Accuracy {
     Approximate,
 }
 
-/// Fills its first argument from the same positions of three rows of operands that are as long.
-/// It ignores the rows that its primitive does not take.
-pub type RowLoop = fn(&mut [u32], &[u32], &[u32], &[u32]);
-
 /// The operands of a primitive, and what its result must be.
 #[derive(Clone, Copy)]
 pub(crate) struct Applied {
@@ -46,29 +46,9 @@ pub(crate) struct Applied {
     pub modifiers: Modifiers,
 }
 
-/// A loop, and the types of operands and result that it was compiled for.
-pub(crate) struct Specialized {
-    pub inputs: &'static [LaneType],
-    pub result: LaneType,
-    pub run: RowLoop,
-}
-
-#[inline(always)]
-fn each_lane(
-    (inputs, out): (&[LaneType], LaneType),
-    (results, a, b, c): (&mut [u32], &[u32], &[u32], &[u32]),
-    compute: impl Fn(Applied) -> u64,
-) {
-    let ty = |at: usize| inputs[at.min(inputs.len() - 1)];
-    let lane = |at, bits: u32| Lane { bits: bits.into(), ty: ty(at) };
-    for (((result, &a), &b), &c) in results.iter_mut().zip(a).zip(b).zip(c) {
-        let (a, b, c) = (lane(0, a), lane(1, b), lane(2, c));
-        let bits = compute(Applied { a, b, c, out, modifiers: Modifiers::default() });
-        *result = (bits & out.mask()) as u32;
-    }
-}
-
 const B: LaneType = LaneType::Bool;
+const I8: LaneType = LaneType::Int(8);
+const I16: LaneType = LaneType::Int(16);
 const I: LaneType = LaneType::I32;
 const F: LaneType = LaneType::F32;
 const H: LaneType = LaneType::Float(FloatFormat::F16);
@@ -108,14 +88,19 @@ macro_rules! primitives {
 
             pub(crate) fn loops(self) -> &'static [Specialized] {
                 match self {
-                    $($(Self::$name => &[$(Specialized {
-                        inputs: &[$($input),+],
-                        result: $result,
-                        run: |results, a, b, c| {
-                            let types = (&[$($input),+][..], $result);
-                            each_lane(types, (results, a, b, c), definitions::$name)
-                        },
-                    }),*],)*)*
+                    $($(Self::$name => &const { [$({
+                        const TYPES: (&[LaneType], LaneType) = (&[$($input),+], $result);
+                        struct ForTypes;
+                        impl OneLane for ForTypes {
+                            #[inline(always)]
+                            fn one(a: u32, b: u32, c: u32) -> u32 {
+                                let bits = definitions::$name(Applied::of_words(TYPES, [a, b, c]));
+                                (bits & $result.mask()) as u32
+                            }
+                        }
+                        let run = RowLoop { rows: each_lane::<ForTypes>, one: ForTypes::one };
+                        Specialized { types: TYPES, run }
+                    }),*] },)*)*
                 }
             }
         }
@@ -127,11 +112,11 @@ primitives! { |it: a, b, c|
         IAdd [I I -> I] => a.u().wrapping_add(b.u()),
         ISub [I I -> I] => a.u().wrapping_sub(b.u()),
         IMul [I I -> I] => a.u().wrapping_mul(b.u()),
-        UDiv [I I -> I] => a.u().checked_div(b.u()).unwrap_or(u64::MAX),
-        UMod [I I -> I] => a.u().checked_rem(b.u()).unwrap_or(u64::MAX),
-        SDiv [I I -> I] => a.s().checked_div(b.s()).unwrap_or(-1) as u64,
-        SRem [I I -> I] => a.s().checked_rem(b.s()).unwrap_or(0) as u64,
-        SMod [I I -> I] => integers::modulo(a.s(), b.s()) as u64,
+        UDiv [I I -> I] => it.unsigned_quotient(),
+        UMod [I I -> I] => it.remainder(it.unsigned_quotient()),
+        SDiv [I I -> I] => it.signed_quotient(),
+        SRem [I I -> I] => it.remainder(it.signed_quotient()),
+        SMod [I I -> I] => it.modulo(),
         UCeilDiv => if b.u() == 0 { u64::MAX } else { a.u().div_ceil(b.u()) },
         SCeilDiv => -integers::floor_div(-i128::from(a.s()), b.s().into()) as u64,
         SFloorDiv => integers::floor_div(a.s().into(), b.s().into()) as u64,
@@ -152,12 +137,12 @@ primitives! { |it: a, b, c|
         UClamp [I I I -> I] => a.u().max(b.u()).min(c.u()),
         SClamp [I I I -> I] => a.s().max(b.s()).min(c.s()) as u64,
 
-        And [I I -> I] [B B -> B] => a.u() & b.u(),
+        And [I I -> I] [I16 I16 -> I16] [I8 I8 -> I8] [B B -> B] => a.u() & b.u(),
         Or [I I -> I] [B B -> B] => a.u() | b.u(),
         Xor [I I -> I] [B B -> B] => a.u() ^ b.u(),
         Not [I -> I] [B -> B] => !a.u(),
         ShiftLeft [I I -> I] => a.u() << it.distance(),
-        ShiftRightLogical [I I -> I] => a.u() >> it.distance(),
+        ShiftRightLogical [I I -> I] [I16 I -> I16] [I8 I -> I8] => a.u() >> it.distance(),
         ShiftRightArithmetic [I I -> I] => (a.s() >> it.distance()) as u64,
         RotateLeft => a.u() << it.distance() | a.u() >> 1 >> (a.ty.width() - 1 - it.distance()),
         BitCount [I -> I] => a.u().count_ones(),
@@ -180,12 +165,12 @@ primitives! { |it: a, b, c|
         Select [B I I -> I] [B F F -> F] [B B B -> B] => if a.u() != 0 { b.u() } else { c.u() },
         IndexBelow [I I -> I] => a.u(),
 
-        UConvert [I -> I] => if it.modifiers.saturate { a.u().min(it.out.mask()) } else { a.u() },
-        SConvert => if it.modifiers.saturate { it.clamp_signed(a.s().into()) } else { a.s() as u64 },
+        UConvert [I -> I16] [I -> I8] => it.resize_unsigned(),
+        SConvert [I16 -> I] [I8 -> I] => it.resize_signed(),
         SatConvertSToU => it.clamp_unsigned(a.s().into()),
         SatConvertUToS => it.clamp_signed(a.u().into()),
-        FToU [F -> I] => (it.whole(a.f()) as u64).min(it.out.mask()),
-        FToS [F -> I] => it.clamp_signed((it.whole(a.f()) as i64).into()),
+        FToU [F -> I] => it.float_to_int(0),
+        FToS [F -> I] => it.float_to_int(-i128::from(it.out.sign_bit())),
 
         FNegate [F -> F] => a.u() ^ a.ty.sign_bit(),
         FAbs [F -> F] => a.u() & !a.ty.sign_bit(),
@@ -222,15 +207,15 @@ primitives! { |it: a, b, c|
         SignBitSet => a.s() < 0,
     }
     Rounded {
-        FAdd [F F -> F] => it.sum(a.f(), b.f()),
+        FAdd [F F -> F] [H H -> H] => it.sum(a.f(), b.f()),
         FSub [F F -> F] => it.difference(a.f(), b.f()),
-        FMul [F F -> F] => it.product(a.f(), b.f()),
+        FMul [F F -> F] [H H -> H] => it.product(a.f(), b.f()),
         Fma [F F F -> F] => it.fused(a.f(), b.f(), c.f()),
         Fract [F -> F] => it.round(a.f() - a.f().floor()),
         Ldexp => it.round(libm::scalbn(a.f(), b.s().clamp(-4096, 4096) as i32)),
         FConvert [H -> F] [F -> H] => it.convert(a.f()),
-        UToF [I -> F] => it.integer(a.u().into(), a.u() as f64),
-        SToF [I -> F] => it.integer(a.s().into(), a.s() as f64),
+        UToF [I -> F] [I16 -> F] [I8 -> F] => it.integer(a.u().into(), a.u() as f64),
+        SToF [I -> F] [I16 -> F] [I8 -> F] => it.integer(a.s().into(), a.s() as f64),
         QuantizeToF16 => it.round(floats::quantize(a.f())),
     }
     Approximate {
@@ -253,16 +238,16 @@ primitives! { |it: a, b, c|
         Atan2 => it.round(libm::atan2(a.f(), b.f())),
         Sinh => it.round(libm::sinh(a.f())),
         Cosh => it.round(libm::cosh(a.f())),
-        Tanh [F -> F] => it.round(libm::tanh(a.f())),
+        Tanh [F -> F] => it.round(if it.is_narrow() { series::tanh(a.f()) } else { libm::tanh(a.f()) }),
         Asinh => it.round(libm::asinh(a.f())),
         Acosh => it.round(libm::acosh(a.f())),
         Atanh => it.round(libm::atanh(a.f())),
-        Exp [F -> F] => it.round(libm::exp(a.f())),
-        Exp2 [F -> F] => it.round(libm::exp2(a.f())),
+        Exp [F -> F] => it.round(if it.is_narrow() { series::exp(a.f()) } else { libm::exp(a.f()) }),
+        Exp2 [F -> F] => it.round(if it.is_narrow() { series::exp2(a.f()) } else { libm::exp2(a.f()) }),
         Exp10 => it.round(libm::exp10(a.f())),
         ExpM1 => it.round(libm::expm1(a.f())),
-        Log [F -> F] => it.round(libm::log(a.f())),
-        Log2 [F -> F] => it.round(libm::log2(a.f())),
+        Log [F -> F] => it.round(if it.is_narrow() { series::log(a.f()) } else { libm::log(a.f()) }),
+        Log2 [F -> F] => it.round(if it.is_narrow() { series::log2(a.f()) } else { libm::log2(a.f()) }),
         Log10 => it.round(libm::log10(a.f())),
         Log1p => it.round(libm::log1p(a.f())),
         Pow [F F -> F] => it.round(libm::pow(a.f(), b.f())),

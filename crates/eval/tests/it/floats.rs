@@ -65,3 +65,31 @@ fn a_computed_nan_has_the_same_bits_on_every_host() {
     let infinity = LaneType::F32.bits_of(f64::INFINITY);
     assert_eq!(Primitive::FSub.on(LaneType::F32).apply([infinity; 3]), 0x7FC0_0000);
 }
+
+#[test]
+fn series_give_the_nearest_float_or_all_but() {
+    use Primitive::{Exp, Exp2, Log, Log2, Tanh};
+    let functions = [f64::exp, f64::exp2, f64::ln, f64::log2, f64::tanh];
+    let specials = [0.0, -0.0, 1.0, 8.0, f32::INFINITY, f32::NEG_INFINITY].map(f32::to_bits);
+    for (primitive, function) in [Exp, Exp2, Log, Log2, Tanh].into_iter().zip(functions) {
+        for bits in (0..u32::MAX).step_by(300_007).chain(specials) {
+            let expected = LaneType::F32.bits_of(function(f32::from_bits(bits).into()));
+            assert_eq!(
+                primitive.on(LaneType::F32).apply([bits.into(); 3]),
+                expected,
+                "{primitive:?} {bits:#x}"
+            );
+        }
+    }
+}
+
+#[test]
+fn division_through_floats_is_exact() {
+    let edges = [1, 2, 3, 7, 0xFFFF, 0x1_0001, 0x7FFF_FFFF, 1 << 31, u32::MAX - 1, u32::MAX];
+    for (a, b) in edges.into_iter().flat_map(|a| edges.map(|b| (a, b))) {
+        let results = [Primitive::UDiv, Primitive::UMod, Primitive::SDiv, Primitive::SRem]
+            .map(|it| it.on(LaneType::I32).apply([a.into(), b.into(), 0]) as u32);
+        let signed = [i32::wrapping_div, i32::wrapping_rem].map(|it| it(a as i32, b as i32) as u32);
+        assert_eq!(results, [a / b, a % b, signed[0], signed[1]], "{a} {b}");
+    }
+}

@@ -194,7 +194,7 @@ fn each_row_loop_gives_what_its_operation_gives() {
                 std::array::from_fn(|at| operation.apply(rows.map(|row| row[at].into())) as u32);
             if let Some(run) = operation.row_loop() {
                 let mut results = [0; 11];
-                run(&mut results, &rows[0], &rows[1], &rows[2]);
+                (run.rows)(&mut results, &rows[0], &rows[1], &rows[2]);
                 assert_eq!(results, expected, "{operation:?}");
                 compared += 1;
             }
