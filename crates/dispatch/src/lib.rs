@@ -5,12 +5,16 @@
 //! is a [`Texels`] view of one, and a device address points into one.
 
 mod error;
+mod interface;
 mod printf;
 mod resource;
 
 use std::time::Duration;
 
 pub use error::{Error, Result};
+pub use interface::{
+    BindingPoint, Holds, SubgroupSizes, binding_points, compute_entry, push_block,
+};
 pub use printf::{PrintedValue, printf};
 pub use resource::{Bound, Channel, Filter, Resource, Sampler, TexelLayout, Texels, Wrap};
 

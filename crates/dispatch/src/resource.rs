@@ -1,5 +1,7 @@
 //! What a descriptor can hold: a buffer, an image, a sampler, or an image with a sampler.
 
+use std::str::FromStr;
+
 use spirelet_grammar::ImageFormat;
 
 /// The descriptors at one binding.
@@ -28,7 +30,7 @@ pub enum Resource {
 
 /// An image of one mip level and one sample, whose texels lie in a buffer with no padding: along
 /// x, then y, then z, then by layer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Texels {
     /// An index into the dispatch's buffers.
     pub buffer: usize,
@@ -71,6 +73,32 @@ pub enum Wrap {
     Mirror,
     /// Zero in every channel.
     Border,
+}
+
+impl FromStr for Filter {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "nearest" => Ok(Self::Nearest),
+            "linear" => Ok(Self::Linear),
+            _ => Err(format!("expected `nearest` or `linear`, found `{name}`")),
+        }
+    }
+}
+
+impl FromStr for Wrap {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "clamp" => Ok(Self::Clamp),
+            "repeat" => Ok(Self::Repeat),
+            "mirror" => Ok(Self::Mirror),
+            "border" => Ok(Self::Border),
+            _ => Err(format!("expected `clamp`, `repeat`, `mirror` or `border`, found `{name}`")),
+        }
+    }
 }
 
 /// What the bits of a channel mean.

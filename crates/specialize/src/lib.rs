@@ -17,7 +17,7 @@ use spirelet_words::{Id, Module};
 pub use declared::{SpecConstant, spec_constants};
 pub use number::SpecValue;
 pub use rewrite::{Freeze, Specialized, specialize};
-pub use setting::Setting;
+pub use setting::{Setting, typed_float, typed_integer};
 
 use fold::SpecFolder;
 

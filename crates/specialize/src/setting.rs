@@ -54,19 +54,19 @@ impl Setting {
             },
             LaneType::Int(width) => {
                 let (value, span, signed) =
-                    (integer(&text)?, 1_i128 << width, is_signed(module, ty));
+                    (typed_integer(&text)?, 1_i128 << width, is_signed(module, ty));
                 let least = if signed || signless { -span / 2 } else { 0 };
                 // Hexadecimal spells out bits, so it may set the sign bit.
                 let end = if signed && !text.starts_with("0x") { span / 2 } else { span };
                 (least..end).contains(&value).then_some((value & (span - 1)) as u64)
             }
-            LaneType::Float(format) => float(&text, format),
+            LaneType::Float(format) => typed_float(&text, format),
         }
     }
 }
 
 /// An integer in any base, or a float such as `1e6` that is a whole number.
-fn integer(text: &str) -> Option<i128> {
+pub fn typed_integer(text: &str) -> Option<i128> {
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     let digits = digits.trim_end_matches(['u', 'l']);
     let magnitude = match digits.split_at_checked(2) {
@@ -82,9 +82,9 @@ fn integer(text: &str) -> Option<i128> {
 }
 
 /// The nearest float, unless that turns a number into an infinity or into zero.
-fn float(text: &str, format: FloatFormat) -> Option<u64> {
+pub fn typed_float(text: &str, format: FloatFormat) -> Option<u64> {
     let decimal = if text.contains("0x") {
-        integer(text)?.to_string()
+        typed_integer(text)?.to_string()
     } else if text.ends_with("inf") {
         text.to_owned()
     } else {

@@ -1,4 +1,4 @@
-//! Builds `y = a * x + y` as a kernel, and runs it on Vulkan: `cargo run --example saxpy`.
+//! Builds `y = a * x + y` as a kernel, and runs it: `cargo run --example saxpy`.
 
 use spirelet::spirv::BuiltIn;
 use spirelet::{Argument, Device, Kernel, Module, Result, Type};
@@ -46,7 +46,6 @@ fn is_valid_for_vulkan() -> Result<()> {
 }
 
 #[test]
-#[ignore = "needs a Vulkan driver"]
 fn computes_the_sum() -> Result<()> {
     let (x, mut y) = (Vec::from_iter((0..100u8).map(f32::from)), [1.0; 100]);
     run(3.0, &x, &mut y)?;

@@ -44,6 +44,8 @@ pub(crate) struct Details {
     pub location: Option<Location>,
     /// The line of source, and a second line that points into it.
     pub excerpt: Option<String>,
+    /// Other places that had a part in it.
+    pub notes: Vec<Error>,
     pub further: Vec<Error>,
 }
 
@@ -127,6 +129,7 @@ impl Error {
                 Printable(error.message())
             );
             report.extend(error.0.excerpt.as_deref());
+            report.extend(error.0.notes.iter().map(|note| note.report("note:")));
             if let Some(help) = error.help() {
                 _ = writeln!(report, "help: {}", Printable(help));
             }

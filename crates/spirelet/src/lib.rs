@@ -28,10 +28,10 @@
 //! | Learn what a module binds and needs | [`reflection`], [`Module::needs`], [`Target`] |
 //! | Optimize | [`Module::optimize`], [`optimize_binary`] |
 //! | Walk and rewrite ops, or write a pass | [`Module::ops`], [`Module::control_flow`], [`Module::effects`], [`Pipeline`] |
-//! | Compile and run kernels | [`Kernel`], and `Device` with the `vulkan` feature |
+//! | Compile and run kernels | [`Kernel`], [`Device`] |
 //!
 //! The default `cli` feature builds the `spirelet` binary, and turns on `vulkan`. With neither,
-//! the crate has no command-line or Vulkan dependency.
+//! the crate has no command-line or Vulkan dependency, and kernels run on the CPU device.
 
 mod analysis;
 mod attribute;
@@ -64,9 +64,10 @@ pub use binary::{ExportOptions, check_binary};
 pub use builder::{Builder, Paused};
 pub use error::{Error, Location, Result};
 pub use handle::{Block, Op, Type, Value};
-#[cfg(feature = "vulkan")]
-pub use kernel::{Argument, Device, Element};
-pub use kernel::{Kernel, Parameter, Scalar};
+pub use kernel::{
+    Argument, Buffer, Device, Element, Filter, Kernel, Parameter, RunOptions, RunReport, Scalar,
+    Wrap,
+};
 pub use module::Module;
 pub use optimize::{OptimizeOptions, optimize_binary};
 pub use pipeline::Pipeline;

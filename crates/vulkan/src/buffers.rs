@@ -1,97 +1,206 @@
-//! Buffers in the device's own memory, each with a twin that the host can reach.
+//! Buffers in the device's own memory, which the host reaches through a staging buffer.
 //!
-//! Devices with unified memory could skip the twin. They use it too, so that the path which
+//! Devices with unified memory could skip the staging. They use it too, so that the path which
 //! discrete GPUs need is the one that every machine tests.
 
+use std::sync::Arc;
+
+use ash::Device;
 use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
+use spirelet_dispatch::{Error, Result};
 
+use crate::commands::Commands;
 use crate::error::Doing;
-use crate::scope::Scope;
-use crate::{Error, Gpu, Result};
+use crate::guard::REACH_BYTES;
+use crate::logical::{Logical, Owned};
 
-pub(crate) struct Buffer {
-    pub(crate) on_device: vk::Buffer,
-    pub(crate) staging: vk::Buffer,
+/// A larger transfer goes in pieces, since memory that the host can reach may be scarce.
+const STAGING_BYTES: usize = 64 << 20;
+
+/// The kinds of memory for what stays on the device, best first.
+pub(crate) const ON_DEVICE: &[Memory] = &[Memory::DEVICE_LOCAL, Memory::empty()];
+
+/// Memory that stays on a Vulkan device.
+pub struct GpuBuffer {
+    pub(crate) buffer: Owned<vk::Buffer>,
+    memory: Owned<vk::DeviceMemory>,
     /// A whole number of words, since kernels reach narrow elements through their words.
     pub(crate) size: u64,
-    /// The staging buffer's memory, valid until its scope ends.
-    mapped: *mut u8,
 }
 
-impl Buffer {
-    /// A buffer whose staging twin holds `contents`.
-    pub(crate) fn new(gpu: &Gpu, scope: &mut Scope<'_>, contents: &[u8]) -> Result<Self> {
-        let size = contents.len().next_multiple_of(4).max(4);
-        let copies = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let usage = copies | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
-        let (on_device, _) =
-            allocate(gpu, scope, size, usage, &[Memory::DEVICE_LOCAL, Memory::empty()])?;
-        let visible = Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
-        let (staging, memory) =
-            allocate(gpu, scope, size, copies, &[visible | Memory::HOST_CACHED, visible])?;
-        // SAFETY: the memory is host-visible, unmapped, and at least `size` bytes long.
+impl GpuBuffer {
+    pub(crate) fn zeroed(logical: &Arc<Logical>, bytes: usize) -> Result<Self> {
+        let mut usage = Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
+            | Usage::UNIFORM_TEXEL_BUFFER;
+        if logical.physical.has_addresses() {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
+        let (buffer, commands) =
+            (Self::new(logical, bytes, usage, ON_DEVICE)?, Commands::begin(logical)?);
+        // SAFETY: the buffer is this device's, and has this size.
+        unsafe {
+            logical.device.cmd_fill_buffer(commands.handle, buffer.handle(), 0, buffer.size, 0);
+        }
+        commands.finish(None)?;
+        Ok(buffer)
+    }
+
+    fn new(logical: &Arc<Logical>, bytes: usize, usage: Usage, kinds: &[Memory]) -> Result<Self> {
+        let size = (bytes as u64).clamp(4, u64::MAX / 2).next_multiple_of(4);
+        let usage = usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let (device, info) = (&logical.device, vk::BufferCreateInfo::default().size(size));
+        let has_address = usage.contains(Usage::SHADER_DEVICE_ADDRESS);
+        // SAFETY: the size is not zero, and the memory is of a kind that the buffer asked for.
+        unsafe {
+            let made = device.create_buffer(&info.usage(usage), None);
+            let buffer = logical.own("a buffer", made, Device::destroy_buffer)?;
+            let mut needs = device.get_buffer_memory_requirements(buffer.handle);
+            // The guard on addresses looks only at where an access starts.
+            if has_address && logical.physical.is_software() {
+                needs.size += REACH_BYTES;
+            }
+            let memory = allocate(logical, needs, kinds, has_address)?;
+            device.bind_buffer_memory(buffer.handle, memory.handle, 0).doing("bind memory")?;
+            Ok(Self { buffer, memory, size })
+        }
+    }
+
+    pub(crate) fn handle(&self) -> vk::Buffer {
+        self.buffer.handle
+    }
+
+    pub(crate) fn address(&self) -> Result<u64> {
+        let Logical { device, physical, .. } = &*self.buffer.logical;
+        if !physical.has_addresses() {
+            return Err(Error::new(format!("{} has no buffer addresses", physical.name)));
+        }
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle());
+        // SAFETY: the feature is on, and the buffer was made for it.
+        Ok(unsafe { device.get_buffer_device_address(&info) })
+    }
+
+    pub(crate) fn write(&self, bytes: &[u8]) -> Result<()> {
+        let (staging, mapped) = self.staging(bytes.len())?;
+        for (index, piece) in bytes.chunks(STAGING_BYTES).enumerate() {
+            // SAFETY: the mapping holds a piece, and the device is not using it.
+            unsafe { mapped.copy_from_nonoverlapping(piece.as_ptr(), piece.len()) };
+            let region = vk::BufferCopy::default().dst_offset((index * STAGING_BYTES) as u64);
+            staging.copy_to(self, region.size(piece.len() as u64))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read(&self, bytes: &mut [u8]) -> Result<()> {
+        let (staging, mapped) = self.staging(bytes.len())?;
+        for (index, piece) in bytes.chunks_mut(STAGING_BYTES).enumerate() {
+            let region = vk::BufferCopy::default().src_offset((index * STAGING_BYTES) as u64);
+            self.copy_to(&staging, region.size(piece.len() as u64))?;
+            // SAFETY: the device has just filled this much of the mapping.
+            unsafe { mapped.copy_to_nonoverlapping(piece.as_mut_ptr(), piece.len()) };
+        }
+        Ok(())
+    }
+
+    /// A buffer for a transfer of this length, and its memory, which is mapped while it lives.
+    fn staging(&self, length: usize) -> Result<(Self, *mut u8)> {
+        if length as u64 > self.size {
+            return Err(Error::new(format!("the buffer has {} bytes, not {length}", self.size)));
+        }
+        let (logical, visible) =
+            (&self.buffer.logical, Memory::HOST_VISIBLE | Memory::HOST_COHERENT);
+        let kinds = [visible | Memory::HOST_CACHED, visible];
+        let staging = Self::new(logical, length.min(STAGING_BYTES), Usage::empty(), &kinds)?;
+        // SAFETY: the memory is host-visible, and not yet mapped.
         let mapped = unsafe {
-            let mapped = scope.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default());
-            let mapped = mapped.doing("map a buffer")?.cast::<u8>();
-            mapped.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-            mapped.add(contents.len()).write_bytes(0, size - contents.len());
-            mapped
+            logical.device.map_memory(staging.memory.handle, 0, vk::WHOLE_SIZE, Default::default())
         };
-        Ok(Self { on_device, staging, size: size as u64, mapped })
+        Ok((staging, mapped.doing("map a buffer")?.cast()))
     }
 
-    /// Copies the staging twin over the contents that the buffer was made from.
-    ///
-    /// # Safety
-    ///
-    /// The buffer's scope is live, and the device has finished writing.
-    pub(crate) unsafe fn read(&self, contents: &mut [u8]) {
-        let length = contents.len().min(self.size as usize);
-        // SAFETY: the mapping holds `size` initialized bytes.
-        unsafe { self.mapped.copy_to_nonoverlapping(contents.as_mut_ptr(), length) }
+    fn copy_to(&self, to: &Self, region: vk::BufferCopy) -> Result<()> {
+        let commands = Commands::begin(&self.buffer.logical)?;
+        // SAFETY: the region lies within both buffers, and is not empty.
+        unsafe {
+            commands.device().cmd_copy_buffer(
+                commands.handle,
+                self.handle(),
+                to.handle(),
+                &[region],
+            );
+        }
+        commands.finish(None)
     }
 }
 
-/// A buffer in the first kind of memory among `choices` that has room for it.
-fn allocate(
-    gpu: &Gpu,
-    scope: &mut Scope<'_>,
-    size: usize,
-    usage: Usage,
-    choices: &[Memory],
-) -> Result<(vk::Buffer, vk::DeviceMemory)> {
-    let device = scope.device;
-    let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
-    // SAFETY: the buffer is this device's, and its size is not zero.
-    let (buffer, needs) = unsafe {
-        let made = device.create_buffer(&info, None);
-        let buffer = scope.own("a buffer", made, ash::Device::destroy_buffer)?;
-        (buffer, device.get_buffer_memory_requirements(buffer))
-    };
-    let special = Memory::PROTECTED | Memory::LAZILY_ALLOCATED | Memory::DEVICE_COHERENT_AMD;
-    let mut failure = Error::new(format!("{} has no memory for {size} bytes", gpu.name()));
-    for &wanted in choices {
-        let mut kinds = (0..).zip(gpu.memory.memory_types_as_slice());
-        let Some((index, _)) = kinds.find(|(index, kind)| {
-            needs.memory_type_bits >> index & 1 == 1
-                && kind.property_flags.contains(wanted)
-                && !kind.property_flags.intersects(special)
-                && gpu.memory.memory_heaps[kind.heap_index as usize].size >= needs.size
-        }) else {
-            continue;
-        };
+/// Memory of the first kind among `kinds` whose heap has room for it.
+pub(crate) fn allocate(
+    logical: &Arc<Logical>,
+    needs: vk::MemoryRequirements,
+    kinds: &[Memory],
+    has_address: bool,
+) -> Result<Owned<vk::DeviceMemory>> {
+    let Logical { device, physical, .. } = &**logical;
+    let mut failure = Error::new(format!("{} has no room for {} bytes", physical.name, needs.size));
+    for index in candidates(&physical.memory, needs, kinds) {
+        let mut addressed =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
-        // SAFETY: the kind and size of the memory are those that the buffer asked for.
+        let info = if has_address { info.push_next(&mut addressed) } else { info };
+        // SAFETY: the device has this type of memory, in a heap that is large enough.
         unsafe {
             let made = device.allocate_memory(&info.memory_type_index(index), None);
-            match scope.own(&format!("{size} bytes of memory"), made, ash::Device::free_memory) {
-                Ok(memory) => {
-                    device.bind_buffer_memory(buffer, memory, 0).doing("bind memory")?;
-                    return Ok((buffer, memory));
-                }
+            match logical.own(&format!("{} bytes of memory", needs.size), made, Device::free_memory)
+            {
+                Ok(memory) => return Ok(memory),
                 Err(error) => failure = error,
             }
         }
     }
     Err(failure)
+}
+
+/// The memory types to try, best first. A heap that is full for one type is full for all, so each
+/// heap has one.
+fn candidates(
+    memory: &vk::PhysicalDeviceMemoryProperties,
+    needs: vk::MemoryRequirements,
+    kinds: &[Memory],
+) -> Vec<u32> {
+    let special = Memory::PROTECTED | Memory::LAZILY_ALLOCATED | Memory::DEVICE_COHERENT_AMD;
+    let (mut found, mut heaps) = (Vec::new(), Vec::new());
+    for &wanted in kinds {
+        for (index, it) in (0..).zip(memory.memory_types_as_slice()) {
+            if needs.memory_type_bits >> index & 1 == 1
+                && it.property_flags.contains(wanted)
+                && !it.property_flags.intersects(special)
+                && memory.memory_heaps[it.heap_index as usize].size >= needs.size
+                && !heaps.contains(&it.heap_index)
+            {
+                found.push(index);
+                heaps.push(it.heap_index);
+            }
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_heap_is_followed_by_another() {
+        let (local, host) = (Memory::DEVICE_LOCAL, Memory::HOST_VISIBLE);
+        let types = [(local, 0), (local, 0), (host, 1), (local | host, 2), (host, 1)];
+        let types =
+            types.map(|(property_flags, heap_index)| vk::MemoryType { property_flags, heap_index });
+        let heaps = [1000, 1000, 10].map(|size| vk::MemoryHeap::default().size(size));
+        let memory =
+            vk::PhysicalDeviceMemoryProperties::default().memory_types(&types).memory_heaps(&heaps);
+        let needs = |size| vk::MemoryRequirements::default().size(size).memory_type_bits(!0);
+        assert_eq!(candidates(&memory, needs(100), ON_DEVICE), [0, 2]);
+        assert_eq!(candidates(&memory, needs(10), ON_DEVICE), [0, 3, 2]);
+    }
 }

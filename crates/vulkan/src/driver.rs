@@ -1,41 +1,41 @@
-//! Loading Vulkan, and finding its devices.
-
-use std::sync::Arc;
+//! Loading Vulkan.
 
 use ash::{khr, vk};
+use spirelet_dispatch::{Error, Result};
 
 use crate::error::Doing;
-use crate::{Error, Gpu, Result};
+
+/// Where else the loader may be. macOS has none of its own, and searches neither the folder of the
+/// Vulkan SDK nor that of Homebrew. MoltenVK can also stand in for it.
+const OTHER_LOADERS: &[&str] = match cfg!(target_vendor = "apple") {
+    true => &[
+        "libvulkan.1.dylib",
+        "/usr/local/lib/libvulkan.1.dylib",
+        "/opt/homebrew/lib/libvulkan.1.dylib",
+        "libMoltenVK.dylib",
+        "/usr/local/lib/libMoltenVK.dylib",
+        "/opt/homebrew/lib/libMoltenVK.dylib",
+    ],
+    false => &[],
+};
 
 /// The Vulkan loader, with an instance.
-pub struct Driver {
-    pub(crate) instance: ash::Instance,
+pub(crate) struct Driver {
+    pub instance: ash::Instance,
     /// The newest Vulkan that the instance may use.
-    pub(crate) api: u32,
+    pub api: u32,
     /// Keeps the library in memory for as long as the instance lives.
     _entry: ash::Entry,
 }
 
 impl Driver {
-    /// Every device that can run compute shaders, likely fastest first. There is at least one.
-    pub fn gpus() -> Result<Vec<Gpu>> {
-        let driver = Arc::new(Self::load()?);
-        // SAFETY: the instance is live.
-        let handles = unsafe { driver.instance.enumerate_physical_devices() };
-        let mut gpus = Vec::new();
-        for handle in handles.map_err(|code| missing(&format!("no device answers ({code:?})")))? {
-            gpus.extend(Gpu::new(&driver, handle)?);
-        }
-        gpus.sort_by_key(Gpu::rank);
-        if gpus.is_empty() {
-            return Err(missing("no device has Vulkan 1.1 and a compute queue"));
-        }
-        Ok(gpus)
-    }
-
-    fn load() -> Result<Self> {
+    pub fn load() -> Result<Self> {
         // SAFETY: this runs the initializers of the system's own Vulkan loader.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| missing(&error.to_string()))?;
+        let entry = unsafe {
+            let mut others = OTHER_LOADERS.iter().filter_map(|it| ash::Entry::load_from(it).ok());
+            ash::Entry::load().or_else(|error| others.next().ok_or(error))
+        };
+        let entry = entry.map_err(|error| missing(&error.to_string()))?;
         // SAFETY: neither query has a precondition.
         let (version, extensions) = unsafe {
             let extensions = entry.enumerate_instance_extension_properties(None);
@@ -69,9 +69,23 @@ impl Drop for Driver {
     }
 }
 
-fn missing(cause: &str) -> Error {
+/// Whether it is worth asking the loader for a GPU. To answer, it loads every driver, and lavapipe
+/// with its LLVM alone takes several times as long as a small kernel's whole run. On Linux, a driver
+/// reaches its GPU through one of a few names in `/dev`.
+pub(crate) fn may_have_hardware() -> bool {
+    const NODES: &[&str] = &["dri", "dxg", "galcore", "kgsl", "mali", "nvhost", "nvidia", "pvr"];
+    const CHOICES: &[&str] = &["VK_ADD_DRIVER_FILES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
+    let is_gpu = |node: std::fs::DirEntry| {
+        NODES.iter().any(|name| node.file_name().to_string_lossy().starts_with(name))
+    };
+    !cfg!(target_os = "linux")
+        || CHOICES.iter().any(|name| std::env::var_os(name).is_some())
+        || std::fs::read_dir("/dev").map_or(true, |nodes| nodes.flatten().any(is_gpu))
+}
+
+pub(crate) fn missing(cause: &str) -> Error {
     Error::new(format!("no Vulkan driver: {cause}")).with_help(
-        "install your GPU's Vulkan driver, or Mesa's lavapipe, which needs no GPU \
+        "install your GPU's Vulkan driver \
          (Debian and Ubuntu: `apt install libvulkan1 mesa-vulkan-drivers`; macOS: MoltenVK)",
     )
 }

@@ -1,22 +1,27 @@
-//! Runs a compute shader on a Vulkan device.
+//! Runs compute shaders on a Vulkan device.
 //!
-//! The driver is loaded when a [`Driver`] is made, so a program that links this crate starts
-//! without one. The API is safe: before the driver sees a shader, it is verified and held
-//! against the device's features and limits, and its buffer accesses are bounds-checked.
+//! The loader is opened by [`Gpu::all`], so a program that links this crate starts without one.
+//! The API is safe. Before the driver sees a shader, it is verified and held against the device's
+//! features and limits. A GPU keeps a kernel's stray accesses to itself. A software driver runs the
+//! kernel in this process, so there the shader is rewritten to stay in bounds.
 
 #![expect(unsafe_code, reason = "every Vulkan call is foreign")]
 
 mod buffers;
-mod check;
-mod dispatch;
+mod commands;
+mod descriptors;
 mod driver;
 mod error;
 mod features;
 mod gpu;
+mod guard;
+mod images;
+mod launch;
+mod logical;
+mod physical;
 mod pipeline;
-mod scope;
+mod properties;
 
-pub use dispatch::Dispatch;
-pub use driver::Driver;
-pub use error::{Error, Result};
+pub use buffers::GpuBuffer;
 pub use gpu::Gpu;
+pub use pipeline::GpuPipeline;

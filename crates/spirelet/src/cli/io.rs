@@ -82,6 +82,12 @@ pub fn report(error: &Error) {
     note(&error.report(&format!("{style}error:{style:#}")));
 }
 
+/// The same for what does not stop the command.
+pub fn warn(warning: &Error) {
+    let style = AnsiColor::Yellow.on_default().bold();
+    note(&warning.report(&format!("{style}warning:{style:#}")));
+}
+
 /// Prints to standard error. If that fails, there is nowhere left to say so.
 pub fn note(text: &str) {
     _ = anstream::stderr().write_all(text.as_bytes());

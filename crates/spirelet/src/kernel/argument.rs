@@ -1,109 +1,104 @@
-//! Typed scalars and slices as the arguments of a kernel.
+//! What is passed to a kernel.
 
 use std::fmt;
 
-use half::{bf16, f16};
-use spirelet_ir::FloatKind;
+use spirelet_dispatch::{Filter, Sampler, Wrap};
 
-use super::array::{Array, Format, Value};
+use super::array::Array;
+use super::number::Number;
+use super::{Buffer, Element, element};
 
-/// A Rust type that a kernel can take: `bool`, the integers of 8 to 64 bits, `f32`, `f64`, and the
-/// `f16` and `bf16` of the `half` crate.
-pub trait Element: Copy + sealed::Bytes {}
-
-mod sealed {
-    pub trait Bytes {
-        const FORMAT: super::Format;
-
-        fn append(self, bytes: &mut Vec<u8>);
-
-        fn read(bytes: &[u8]) -> Self;
-    }
-}
-
-macro_rules! elements {
-    ($($format:expr => $($ty:ty),*;)*) => {$($(
-        impl Element for $ty {}
-
-        impl sealed::Bytes for $ty {
-            const FORMAT: Format = $format;
-
-            fn append(self, bytes: &mut Vec<u8>) {
-                bytes.extend(self.to_le_bytes());
-            }
-
-            fn read(bytes: &[u8]) -> Self {
-                Self::from_le_bytes(bytes.try_into().unwrap_or_default())
-            }
-        }
-    )*)*};
-}
-
-elements! {
-    Format::Signed(size_of::<Self>()) => i8, i16, i32, i64;
-    Format::Unsigned(size_of::<Self>()) => u8, u16, u32, u64;
-    Format::Float(FloatKind::F16) => f16;
-    Format::Float(FloatKind::BF16) => bf16;
-    Format::Float(FloatKind::F32) => f32;
-    Format::Float(FloatKind::F64) => f64;
-}
-
-impl Element for bool {}
-
-impl sealed::Bytes for bool {
-    const FORMAT: Format = Format::Bool;
-
-    fn append(self, bytes: &mut Vec<u8>) {
-        bytes.push(self.into());
-    }
-
-    fn read(bytes: &[u8]) -> Self {
-        bytes != [0]
-    }
+/// The value of an argument.
+pub(crate) enum Given {
+    Number(Number),
+    /// One for each of a run of parameters, such as the lanes of a vector.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "callers pass a slice"))]
+    Numbers(Vec<Number>),
+    Array(Array),
+    Resident(Buffer),
+    /// Nothing but the argument's sampler.
+    Sampler,
 }
 
 /// Copies a kernel's results to the caller's slice.
 type WriteBack<'a> = Box<dyn FnMut(&[u8]) + 'a>;
 
 /// One argument for [`Device::run`](crate::Device::run).
+///
+/// A slice or a [`Buffer`] serves for a buffer, for an image, and for what an address points to.
 pub struct Argument<'a> {
-    pub(super) value: Value,
+    pub(crate) name: Option<String>,
+    pub(crate) given: Given,
+    pub(crate) sampler: Option<Sampler>,
+    /// Whether an array is updated after the run.
+    pub(crate) is_result: bool,
     write_back: Option<WriteBack<'a>>,
 }
 
 impl<'a> Argument<'a> {
+    pub(crate) fn new(given: Given) -> Self {
+        Self { name: None, given, sampler: None, is_result: false, write_back: None }
+    }
+
     /// A scalar. It is converted to the parameter's type, which must be able to hold it.
     pub fn scalar<T: Element>(value: T) -> Self {
-        Self { value: Value::Scalar(T::FORMAT.read(&array(&[value]).bytes)), write_back: None }
+        Self::new(Given::Number(element::dtype::<T>().read(&element::to_bytes(&[value]))))
     }
 
     /// A buffer that starts with these elements, in row-major order. Changes to it are dropped.
     pub fn input<T: Element>(elements: &[T]) -> Self {
-        Self { value: Value::Array(array(elements)), write_back: None }
+        let array = Array::new(element::dtype::<T>(), None, element::to_bytes(elements));
+        Self::new(Given::Array(array))
     }
 
     /// A buffer that starts with these elements, and is copied back to them after the run.
     pub fn in_out<T: Element>(elements: &'a mut [T]) -> Self {
-        let value = Value::Array(array(elements));
+        let input = Self::input(elements);
         let write_back = move |bytes: &[u8]| {
-            for (element, bytes) in elements.iter_mut().zip(bytes.chunks(size_of::<T>())) {
-                *element = T::read(bytes);
-            }
+            elements.iter_mut().zip(element::from_bytes(bytes)).for_each(|(old, new)| *old = new);
         };
-        Self { value, write_back: Some(Box::new(write_back)) }
+        Self { is_result: true, write_back: Some(Box::new(write_back)), ..input }
     }
 
-    /// Gives a buffer its shape, which only a memref with several `?` sizes needs.
+    /// A buffer that is on the device already, and stays there. Nothing is copied.
+    pub fn buffer(buffer: &Buffer) -> Self {
+        Self::new(Given::Resident(buffer.clone()))
+    }
+
+    /// A sampler that is declared apart from any image. It must be [`named`](Self::named).
+    pub fn sampler(filter: Filter, wrap: Wrap) -> Self {
+        Self::new(Given::Sampler).with_sampler(filter, wrap)
+    }
+
+    /// Says which parameter this is for. Arguments with no name fill the others in order.
+    ///
+    /// The name is that of a kernel's argument, a variable, a block or a member, or else
+    /// `SET.BINDING`. `name[2]` is one element of a vector or of an array of descriptors.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// Gives a buffer its shape, which an image and a memref with several `?` sizes need.
     #[must_use]
     pub fn with_shape(mut self, shape: &[usize]) -> Self {
-        if let Value::Array(array) = &mut self.value {
-            array.shape = Some(shape.to_vec());
+        match &mut self.given {
+            Given::Array(array) => array.ty.shape = Some(shape.to_vec()),
+            Given::Resident(buffer) => buffer.ty.shape = Some(shape.to_vec()),
+            Given::Number(_) | Given::Numbers(_) | Given::Sampler => {}
         }
         self
     }
 
+    /// Says how a sampled image is read. Without this, it is linear and clamped, or for an image of
+    /// integers nearest and clamped.
+    #[must_use]
+    pub fn with_sampler(self, filter: Filter, wrap: Wrap) -> Self {
+        Self { sampler: Some(Sampler { filter, wrap }), ..self }
+    }
+
     pub(super) fn finish(self) {
-        if let (Value::Array(array), Some(mut write_back)) = (self.value, self.write_back) {
+        if let (Given::Array(array), Some(mut write_back)) = (self.given, self.write_back) {
             write_back(&array.bytes);
         }
     }
@@ -111,15 +106,12 @@ impl<'a> Argument<'a> {
 
 impl fmt::Debug for Argument<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.value {
-            Value::Scalar(number) => write!(f, "Argument({number:?})"),
-            Value::Array(it) => write!(f, "Argument({} bytes of {})", it.bytes.len(), it.format),
+        match &self.given {
+            Given::Number(number) => write!(f, "Argument({number:?})"),
+            Given::Numbers(numbers) => write!(f, "Argument({numbers:?})"),
+            Given::Array(it) => write!(f, "Argument({} bytes of {})", it.bytes.len(), it.ty.dtype),
+            Given::Resident(buffer) => write!(f, "Argument({buffer:?})"),
+            Given::Sampler => write!(f, "Argument({:?})", self.sampler.unwrap_or_default()),
         }
     }
-}
-
-fn array<T: Element>(elements: &[T]) -> Array {
-    let mut bytes = Vec::with_capacity(size_of_val(elements));
-    elements.iter().for_each(|element| element.append(&mut bytes));
-    Array { format: T::FORMAT, shape: None, bytes }
 }

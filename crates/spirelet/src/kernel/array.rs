@@ -1,173 +1,96 @@
-//! Holds an argument against its parameter, and lays it out as the kernel expects it.
+//! Holds an array against a memref, and works out where the kernel expects its elements.
 
-use std::fmt;
-
-use spirelet_ir::FloatKind;
 use spirelet_lower::compile::{Buffer, Scalar};
 
-use super::Parameter;
-use super::parameter::Known;
+use super::number::{Dtype, Fit, Number};
 
-/// Why an argument does not fit: a clause that can follow "argument 1 (x: f32)".
-type Fit<T> = Result<T, String>;
-
-/// The type of the scalars in an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Bool,
-    /// Of this many bytes.
-    Signed(usize),
-    Unsigned(usize),
-    Float(FloatKind),
-}
-
-/// One scalar.
-#[derive(Clone, Copy, Debug)]
-pub enum Number {
-    Int(i128),
-    Float(f64),
+/// What an array holds, without its contents.
+#[derive(Clone, Debug)]
+pub struct ArrayType {
+    pub dtype: Dtype,
+    /// `None` leaves the shape to the parameter.
+    pub shape: Option<Vec<usize>>,
+    /// The number of scalars.
+    pub len: usize,
+    /// Whether its elements are the bytes of structs, which suit any buffer of a binary.
+    pub is_raw: bool,
 }
 
 /// Scalars in row-major order and little-endian bytes.
 #[derive(Clone, Debug)]
 pub struct Array {
-    pub format: Format,
-    /// `None` leaves the shape to the parameter.
-    pub shape: Option<Vec<usize>>,
+    pub ty: ArrayType,
     pub bytes: Vec<u8>,
 }
 
-/// An argument, from a caller or from the command line.
-#[derive(Clone, Debug)]
-pub enum Value {
-    Scalar(Number),
-    Array(Array),
-}
-
-impl Format {
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::Bool => 1,
-            Self::Signed(bytes) | Self::Unsigned(bytes) => bytes,
-            Self::Float(kind) => kind.width() as usize / 8,
-        }
-    }
-
-    pub fn read(self, bytes: &[u8]) -> Number {
-        let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let spare = 64 - 8 * bytes.len();
-        match self {
-            Self::Signed(_) => Number::Int(((bits as i64) << spare >> spare).into()),
-            Self::Bool | Self::Unsigned(_) => Number::Int(bits.into()),
-            Self::Float(kind) => Number::Float(kind.decode(bits).unwrap_or(f64::NAN)),
-        }
-    }
-
-    fn suits(self, scalar: Scalar) -> bool {
-        match (self, scalar) {
-            (Self::Signed(bytes) | Self::Unsigned(bytes), Scalar::Int(_)) => {
-                bytes == scalar.bytes()
-            }
-            (Self::Signed(4 | 8) | Self::Unsigned(4 | 8), Scalar::Index) => true,
-            (Self::Float(kind), Scalar::Float(wanted)) => kind == wanted,
-            // NumPy has no type of its own for these.
-            (Self::Unsigned(2), Scalar::Float(FloatKind::BF16)) => true,
-            (Self::Unsigned(1), Scalar::Float(kind)) => kind.width() == 8,
-            _ => (self, scalar) == (Self::Bool, Scalar::Bool),
-        }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool => f.write_str("bool"),
-            Self::Signed(bytes) => write!(f, "i{}", 8 * bytes),
-            Self::Unsigned(bytes) => write!(f, "u{}", 8 * bytes),
-            Self::Float(kind) => f.write_str(kind.name()),
-        }
-    }
-}
-
-impl Number {
-    /// The bits of the scalar with this value. An integer may be of either sign.
-    pub fn bits(self, scalar: Scalar) -> Fit<u64> {
-        let width = 8 * scalar.bytes();
-        let range =
-            if scalar == Scalar::Bool { 0..2 } else { -(1 << (width - 1))..1_i128 << width };
-        match (self, scalar) {
-            (Self::Int(value), Scalar::Float(_)) => Self::Float(value as f64).bits(scalar),
-            (Self::Float(value), Scalar::Float(kind)) => {
-                let is_kept = |&bits: &u64| {
-                    kind.decode(bits).is_some_and(|it| it.is_finite() == value.is_finite())
-                };
-                kind.encode(value).filter(is_kept).ok_or_else(|| format!("cannot hold {value:?}"))
-            }
-            (Self::Int(value), _) if range.contains(&value) => Ok(value as u64),
-            (Self::Int(value), _) => Err(format!("cannot hold {value}")),
-            (Self::Float(value), _) => Err(format!("needs an integer, but got {value:?}")),
-        }
-    }
-}
-
-/// An array as its kernel sees it.
-pub(super) struct Placed {
-    pub bytes: Vec<u8>,
+/// Where a memref has the elements of an array.
+pub(super) struct Spread {
     /// The values of its push constants.
     pub dynamic: Vec<u64>,
-    /// Where each element went, unless the array's own bytes did.
-    addresses: Option<Vec<usize>>,
+    /// The byte address of each scalar, unless the array's own bytes will do.
+    pub addresses: Option<Vec<usize>>,
 }
 
 impl Array {
-    fn len(&self) -> usize {
-        self.bytes.len() / self.format.bytes()
+    pub fn new(dtype: Dtype, shape: Option<Vec<usize>>, bytes: Vec<u8>) -> Self {
+        Self {
+            ty: ArrayType { dtype, shape, len: bytes.len() / dtype.bytes(), is_raw: false },
+            bytes,
+        }
     }
 
-    pub(super) fn place(&self, parameter: &Parameter, buffer: &Buffer) -> Fit<Placed> {
-        let scalar = parameter.abi.scalar;
-        if parameter.known != Known::Nothing && !self.format.suits(scalar) {
-            return Err(format!("needs elements of type {scalar}, but got {}", self.format));
-        }
-        let Some(wanted) = parameter.shape() else {
-            return Ok(Placed { bytes: self.bytes.clone(), dynamic: Vec::new(), addresses: None });
-        };
-        let sizes = match scalar {
-            Scalar::Int(4) => buffer
-                .sizes_in_nibbles(self.shape.as_deref().unwrap_or(&[self.len()]))
-                .ok_or("needs an array of bytes, each with two of its elements")?,
-            _ => self.shape_as(&wanted)?,
-        };
-        let sizes = &sizes[..buffer.shape.len()];
-        let (offset, strides) = (buffer.layout.offset.unwrap_or(0), strides(buffer, sizes));
-        let dynamic = buffer.dynamic(offset, sizes, &strides).into_iter();
-        let dynamic =
-            dynamic.map(|it| Number::Int(it.into()).bits(Scalar::Index)).collect::<Fit<_>>()?;
-        if !buffer.layout.is_written && self.format.bytes() == scalar.bytes() {
-            return Ok(Placed { bytes: self.bytes.clone(), dynamic, addresses: None });
-        }
-        let addresses = addresses(offset, sizes, &strides, buffer.lanes(), scalar.bytes() as i64)
-            .ok_or("has a layout that reaches outside any buffer")?;
+    pub fn numbers(&self) -> impl Iterator<Item = Number> {
+        self.bytes.chunks(self.ty.dtype.bytes()).map(|it| self.ty.dtype.read(it))
+    }
+
+    /// The bytes of a buffer that has each scalar at its address.
+    pub(super) fn scattered(&self, addresses: &[usize], scalar: Scalar) -> Vec<u8> {
         let mut bytes = vec![0; addresses.iter().max().map_or(0, |last| last + scalar.bytes())];
-        for (element, &address) in self.bytes.chunks(self.format.bytes()).zip(&addresses) {
-            if scalar == Scalar::Index {
-                self.format.read(element).bits(scalar)?;
-            }
+        for (element, &address) in self.bytes.chunks(self.ty.dtype.bytes()).zip(addresses) {
             bytes[address..][..scalar.bytes()].copy_from_slice(&element[..scalar.bytes()]);
         }
-        Ok(Placed { bytes, dynamic, addresses: Some(addresses) })
+        bytes
     }
 
-    /// Takes over what a kernel left in its buffer.
-    pub(super) fn update(&mut self, placed: Placed, scalar: Scalar) {
-        let Some(addresses) = placed.addresses else { return self.bytes = placed.bytes };
-        for (element, address) in self.bytes.chunks_mut(self.format.bytes()).zip(addresses) {
-            let stored = &placed.bytes[address..][..scalar.bytes()];
-            let is_negative =
-                matches!(self.format, Format::Signed(_)) && stored.last() >= Some(&0x80);
+    /// Takes over what a kernel left in such a buffer.
+    pub(super) fn gather(&mut self, bytes: &[u8], addresses: &[usize], scalar: Scalar) {
+        let dtype = self.ty.dtype;
+        for (element, &address) in self.bytes.chunks_mut(dtype.bytes()).zip(addresses) {
+            let stored = &bytes[address..][..scalar.bytes()];
+            let is_negative = matches!(dtype, Dtype::Signed(_)) && stored.last() >= Some(&0x80);
             element.fill(if is_negative { 0xff } else { 0 });
             element[..stored.len()].copy_from_slice(stored);
         }
+    }
+}
+
+impl ArrayType {
+    /// `wanted` is the memref's shape, with the lanes of a vector element as its last axes.
+    pub(super) fn spread(
+        &self,
+        memref: &Buffer,
+        scalar: Scalar,
+        wanted: &[Option<usize>],
+    ) -> Fit<Spread> {
+        let sizes = match scalar {
+            Scalar::Int(4) => memref
+                .sizes_in_nibbles(self.shape.as_deref().unwrap_or(&[self.len]))
+                .ok_or("needs an array of bytes, each with two of its elements")?,
+            _ => self.shape_as(wanted)?,
+        };
+        let sizes = &sizes[..memref.shape.len()];
+        let (offset, strides) = (memref.layout.offset.unwrap_or(0), strides(memref, sizes));
+        let dynamic = memref.dynamic(offset, sizes, &strides).into_iter();
+        let dynamic =
+            dynamic.map(|it| Number::Int(it.into()).bits(Scalar::Index)).collect::<Fit<_>>()?;
+        let has_width = self.dtype.bytes() == scalar.bytes();
+        if !memref.layout.is_written && has_width {
+            return Ok(Spread { dynamic, addresses: None });
+        }
+        let addresses = addresses(offset, sizes, &strides, memref.lanes(), scalar.bytes() as i64)
+            .ok_or("has a layout that reaches outside any buffer")?;
+        let is_dense = addresses.iter().enumerate().all(|(at, &it)| it == at * scalar.bytes());
+        Ok(Spread { dynamic, addresses: (!is_dense || !has_width).then_some(addresses) })
     }
 
     /// The array's shape, which must match `wanted`. Without one, its length fills in a lone `?`.
@@ -178,7 +101,7 @@ impl Array {
         let shape = match (&self.shape, wanted.iter().filter(|it| it.is_none()).count()) {
             (Some(shape), _) => shape.clone(),
             (None, 0 | 1) => {
-                let open = self.len() / count(&mut wanted.iter().flatten()).max(1);
+                let open = self.len / count(&mut wanted.iter().flatten()).max(1);
                 wanted.iter().map(|size| size.unwrap_or(open)).collect()
             }
             (None, _) => {
@@ -189,8 +112,8 @@ impl Array {
         if shape.len() != wanted.len() || !wanted.iter().zip(&shape).all(matches) {
             return Err(format!("cannot take an array of shape {shape:?}"));
         }
-        if count(&mut shape.iter()) != self.len() {
-            return Err(format!("cannot take {} elements as the shape {shape:?}", self.len()));
+        if count(&mut shape.iter()) != self.len {
+            return Err(format!("cannot take {} elements as the shape {shape:?}", self.len));
         }
         Ok(shape.into_iter().map(|size| size as i64).collect())
     }

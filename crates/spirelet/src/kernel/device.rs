@@ -1,88 +1,287 @@
-//! A Vulkan device that runs kernels.
+//! Choosing a device, and running kernels on it.
 
 use std::fmt;
+use std::io::Write;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
-use spirelet_vulkan::{Dispatch, Driver, Gpu};
+use spirelet_cpu::{Cpu, limits};
+use spirelet_dispatch::{Bound, Dispatch, Program, SubgroupSizes};
+use spirelet_environment::DeviceProfile;
+use spirelet_grammar::vulkan::Enable;
+use spirelet_grammar::{Capability, Version};
 
-use super::array::{Placed, Value};
-use super::{Argument, Kernel};
-use crate::{Error, Result};
+use super::backend::{AnyBackend, Opaque};
+use super::options::CPU_TIMEOUT;
+use super::shader::ComputeShader;
+use super::{Argument, Kernel, RunOptions, RunReport, launch};
+use crate::{Error, Module, Result, Target};
 
-/// A Vulkan device. The driver is loaded when the first one is asked for.
+/// How the text of a `DebugPrintf` starts when it stands for a failed `cf.assert`.
+const FAILED_ASSERTION: &str = "assertion failed: ";
+
+const CPU_SUBGROUPS: SubgroupSizes =
+    SubgroupSizes { usual: limits::USUAL_SUBGROUP_SIZE, least: 4, most: 128 };
+
+/// Something that runs kernels: the built-in CPU device or, with the `vulkan` feature, a GPU.
 ///
-/// ```no_run
+/// Make one and keep it, since it keeps what it has compiled. A clone is the same device.
+///
+/// ```
 /// use spirelet::{Argument, Device, Kernel, Module};
 ///
-/// let text = std::fs::read_to_string("examples/saxpy.mlir")?;
-/// let saxpy = Kernel::new(&Module::from_text(&text)?)?;
+/// # let text = include_str!("../../../../examples/saxpy.mlir");
+/// let saxpy = Kernel::new(&Module::from_text(text)?)?;
 /// let (x, mut y) = ([1.0_f32; 1000], [2.0_f32; 1000]);
 /// let arguments = [Argument::scalar(2.5), Argument::input(&x), Argument::in_out(&mut y)];
 /// Device::new()?.run(&saxpy, [16, 1, 1], arguments)?;
 /// assert_eq!(y, [4.5; 1000]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), spirelet::Error>(())
 /// ```
-pub struct Device(pub(crate) Gpu);
+#[derive(Clone)]
+pub struct Device(Arc<DeviceState>);
 
-/// A kernel's arguments, checked and laid out. Making this needs no device.
-pub(crate) struct Prepared {
-    /// One for each buffer parameter.
-    buffers: Vec<Placed>,
-    push_constants: Vec<u8>,
+struct DeviceState {
+    name: String,
+    /// What it is and what it speaks, for a list of devices.
+    description: [String; 2],
+    is_built_in: bool,
+    profile: DeviceProfile,
+    target: OnceLock<Target>,
+    subgroups: SubgroupSizes,
+    backend: Box<dyn AnyBackend>,
+    pipelines: Mutex<Vec<KeptPipeline>>,
+    /// The buffers whose addresses have been given out.
+    exposed: Mutex<Vec<Weak<dyn std::any::Any + Send + Sync>>>,
 }
 
+/// A pipeline, which is kept for as long as its kernel lives.
+struct KeptPipeline {
+    shader: Weak<ComputeShader>,
+    subgroup_size: Option<u32>,
+    check: bool,
+    pipeline: Opaque,
+}
+
+/// Choosing one.
 impl Device {
-    /// The device that is likely fastest: a discrete GPU if there is one.
+    /// The GPU that is likely fastest, or else the CPU device. A software Vulkan driver does not
+    /// count as a GPU.
     pub fn new() -> Result<Self> {
-        Self::all()?.into_iter().next().ok_or_else(|| Error::new("there is no Vulkan device"))
+        #[cfg(feature = "vulkan")]
+        if let Some(gpu) = spirelet_vulkan::Gpu::hardware() {
+            return Ok(Self::of_gpu(gpu));
+        }
+        Ok(Self::cpu())
     }
 
-    /// Every device with Vulkan 1.1 or later, likely fastest first. Having none is an error.
+    /// The built-in device, which needs no driver and says where a kernel goes wrong.
+    pub fn cpu() -> Self {
+        let description = ["built in".into(), String::new()];
+        Self::with(Cpu, "cpu", description, cpu_profile(), CPU_SUBGROUPS)
+    }
+
+    /// Every device with Vulkan 1.1 or later, likely fastest first, and then the CPU device.
     pub fn all() -> Result<Vec<Self>> {
-        Ok(Driver::gpus().map_err(from_vulkan)?.into_iter().map(Self).collect())
+        Ok(Self::of_vulkan().into_iter().flatten().chain([Self::cpu()]).collect())
     }
 
-    /// The name that the driver gives the device.
+    /// The device that has this position in [`all`](Self::all), or this text in its name.
+    pub fn named(wanted: &str) -> Result<Self> {
+        if wanted.eq_ignore_ascii_case("cpu") {
+            return Ok(Self::cpu());
+        }
+        let of_vulkan = Self::of_vulkan();
+        let mut all = of_vulkan.iter().flatten().cloned().chain([Self::cpu()]);
+        // A short number is a position, though some name may contain its digits.
+        let found = match wanted.parse::<u8>() {
+            Ok(position) => all.nth(position.into()),
+            Err(_) => all.find(|it| it.name().to_lowercase().contains(&wanted.to_lowercase())),
+        };
+        found.ok_or_else(|| {
+            of_vulkan.err().unwrap_or_else(|| {
+                Error::new(format!("no device matches `{wanted}`"))
+                    .with_help("`spirelet run --list-devices` lists them")
+            })
+        })
+    }
+
+    #[cfg(feature = "vulkan")]
+    fn of_vulkan() -> Result<Vec<Self>> {
+        Ok(spirelet_vulkan::Gpu::all()?.into_iter().map(Self::of_gpu).collect())
+    }
+
+    #[cfg(not(feature = "vulkan"))]
+    fn of_vulkan() -> Result<Vec<Self>> {
+        Err(Error::new("only the `cpu` device is there without the `vulkan` feature"))
+    }
+
+    #[cfg(feature = "vulkan")]
+    fn of_gpu(gpu: spirelet_vulkan::Gpu) -> Self {
+        let (name, profile, sizes) =
+            (gpu.name().to_owned(), gpu.profile().clone(), gpu.subgroup_sizes());
+        let description = [gpu.kind().into(), format!("Vulkan {}", profile.api)];
+        Self::with(gpu, &name, description, profile, sizes)
+    }
+
+    fn with<B: AnyBackend + 'static>(
+        backend: B,
+        name: &str,
+        description: [String; 2],
+        profile: DeviceProfile,
+        subgroups: SubgroupSizes,
+    ) -> Self {
+        Self(Arc::new(DeviceState {
+            name: name.into(),
+            description,
+            is_built_in: std::any::TypeId::of::<B>() == std::any::TypeId::of::<Cpu>(),
+            profile,
+            target: OnceLock::new(),
+            subgroups,
+            backend: Box::new(backend),
+            pipelines: Mutex::default(),
+            exposed: Mutex::default(),
+        }))
+    }
+
+    /// `cpu`, or the name that the driver gives the device.
     pub fn name(&self) -> &str {
-        self.0.name()
+        &self.0.name
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn description(&self) -> &[String; 2] {
+        &self.0.description
+    }
+
+    /// Its features and limits, to compile or check a module for.
+    pub fn target(&self) -> &Target {
+        let DeviceState { name, profile, target, .. } = &*self.0;
+        let of_profile =
+            || spirelet_environment::Target::from_device(name.clone(), profile.clone());
+        target.get_or_init(|| Target(of_profile()))
+    }
+}
+
+/// Running kernels.
+impl Device {
+    /// As [`Kernel::compile`], but for this device unless the module states a target. The kernel
+    /// then uses the narrow types and the atomics that the device has, and emulates the others.
+    pub fn compile(&self, module: &Module, name: Option<&str>) -> Result<Kernel> {
+        Kernel::of_module(module, name, None, Some(self), &[])
     }
 
     /// Runs `kernel` on a `grid` of workgroups, with one argument for each of its parameters.
     ///
-    /// Returns once the results are back, with the time that the device spent in the kernel.
+    /// Returns once the results are back, with the time that the device spent in the kernel. What
+    /// the kernel prints goes to standard output, and any warning to standard error.
     pub fn run<'a>(
         &self,
         kernel: &Kernel,
         grid: [u32; 3],
         arguments: impl IntoIterator<Item = Argument<'a>>,
     ) -> Result<Duration> {
-        let mut arguments: Vec<Argument<'a>> = arguments.into_iter().collect();
-        let mut values: Vec<&mut Value> = arguments.iter_mut().map(|it| &mut it.value).collect();
-        let time = self.run_prepared(kernel, grid, kernel.prepare(&values)?, &mut values)?;
-        arguments.into_iter().for_each(Argument::finish);
-        Ok(time)
+        let report = self.run_with(kernel, grid, arguments, &RunOptions::new())?;
+        for warning in &report.warnings {
+            _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
+        Ok(report.time)
     }
 
-    /// Runs a kernel, and updates the arrays among the `values` that were prepared.
-    pub(crate) fn run_prepared(
+    /// The same with options, and with the warnings returned.
+    pub fn run_with<'a>(
         &self,
         kernel: &Kernel,
         grid: [u32; 3],
-        mut prepared: Prepared,
-        values: &mut [&mut Value],
-    ) -> Result<Duration> {
-        let bound = kernel.in_binding_order(0..);
-        let buffers = prepared.buffers.iter_mut().map(|it| &mut it.bytes[..]).collect();
-        let push_constants = &prepared.push_constants;
-        let dispatch = &mut Dispatch { grid, buffers, bound: &bound, push_constants };
-        let time = self.0.run(&kernel.shader, dispatch).map_err(from_vulkan)?;
-        let mut results = prepared.buffers.into_iter();
-        for (parameter, value) in kernel.parameters.iter().zip(values) {
-            if let (Value::Array(array), Some(_)) = (value, parameter.binding()) {
-                results.next().into_iter().for_each(|it| array.update(it, parameter.abi.scalar));
-            }
+        arguments: impl IntoIterator<Item = Argument<'a>>,
+        options: &RunOptions<'_>,
+    ) -> Result<RunReport> {
+        let mut arguments = Vec::from_iter(arguments);
+        let report = launch::run(self, kernel, grid, &mut arguments, options)?;
+        arguments.into_iter().for_each(Argument::finish);
+        Ok(report)
+    }
+
+    pub(crate) fn backend(&self) -> &dyn AnyBackend {
+        &*self.0.backend
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(super) fn expose(&self, buffer: &Opaque) {
+        let mut exposed = self.0.exposed.lock().unwrap_or_else(PoisonError::into_inner);
+        exposed.retain(|it| it.upgrade().is_some_and(|it| !Arc::ptr_eq(&it, buffer)));
+        exposed.push(Arc::downgrade(buffer));
+    }
+
+    pub(super) fn exposed(&self) -> Vec<Opaque> {
+        let exposed = self.0.exposed.lock().unwrap_or_else(PoisonError::into_inner);
+        exposed.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// Launches a kernel whose buffers are on the device. `bindings` has one for each that it uses.
+    pub(crate) fn dispatch(
+        &self,
+        shader: &Arc<ComputeShader>,
+        grid: [u32; 3],
+        (buffers, bindings, push_constants): (&[Opaque], &[Bound], &[u8]),
+        options: &RunOptions<'_>,
+    ) -> Result<RunReport> {
+        let pipeline = self.pipeline(shader, options)?;
+        let failed = OnceLock::new();
+        let print = &|text: &str| match options.print {
+            _ if text.starts_with(FAILED_ASSERTION) => _ = failed.set(text.trim_end().to_owned()),
+            Some(print) => print(text),
+            None => _ = std::io::stdout().write_all(text.as_bytes()),
+        };
+        let dispatch = Dispatch {
+            grid,
+            buffers: &Vec::from_iter(buffers),
+            bindings,
+            push_constants,
+            timeout: options.timeout.unwrap_or(self.0.is_built_in.then_some(CPU_TIMEOUT)),
+            progress: options.progress,
+            print,
+        };
+        let outcome = self.backend().dispatch(&pipeline, &dispatch);
+        // A kernel goes on after an assertion, so any error that follows is likely its effect.
+        if let Some(message) = failed.into_inner() {
+            return Err(shader.locate(spirelet_dispatch::Error::new(message)));
         }
-        Ok(time)
+        let completion = outcome.map_err(|it| shader.locate(it))?;
+        let warnings = completion.warnings.into_iter().map(|it| shader.locate(it)).collect();
+        Ok(RunReport { time: completion.time, warnings, rehearsal_times: Vec::new() })
+    }
+
+    fn pipeline(&self, shader: &Arc<ComputeShader>, options: &RunOptions<'_>) -> Result<Opaque> {
+        let subgroup_size =
+            shader.subgroup_size(options.subgroup_size, self.0.subgroups, self.name())?;
+        let (check, weak) = (options.check, Arc::downgrade(shader));
+        let pipelines = || self.0.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = |it: &&KeptPipeline| {
+            it.shader.ptr_eq(&weak) && (it.subgroup_size, it.check) == (subgroup_size, check)
+        };
+        if let Some(kept) = pipelines().iter().find(fits) {
+            return Ok(kept.pipeline.clone());
+        }
+        // A Vulkan device verifies the binary itself, against its own features.
+        if self.0.is_built_in {
+            shader.verify()?;
+        }
+        let (words, entry, block_size) = (shader.frozen(), &*shader.entry, shader.block_size);
+        let program = Program { words, entry, block_size, subgroup_size, check };
+        let pipeline = self.backend().prepare(&program).map_err(|it| shader.locate(it))?;
+        let mut pipelines = pipelines();
+        pipelines.retain(|it| it.shader.strong_count() > 0);
+        pipelines.push(KeptPipeline {
+            shader: weak,
+            subgroup_size,
+            check,
+            pipeline: pipeline.clone(),
+        });
+        Ok(pipeline)
     }
 }
 
@@ -92,57 +291,18 @@ impl fmt::Debug for Device {
     }
 }
 
-impl Kernel {
-    /// Fails unless the kernel takes `count` arguments.
-    pub(crate) fn check_count(&self, count: usize) -> Result<()> {
-        let wanted = self.parameters.len();
-        if count == wanted {
-            return Ok(());
-        }
-        let plural = if wanted == 1 { "" } else { "s" };
-        let message = format!("`{}` takes {wanted} argument{plural}, but got {count}", self.name);
-        Err(Error::new(message).with_help(format!("its signature is `{self}`")))
+/// The CPU device as a Vulkan device that has all that enables its capabilities.
+fn cpu_profile() -> DeviceProfile {
+    let mut profile = DeviceProfile::minimal(Version::V1_3);
+    let of_capabilities = Capability::all().filter(|&it| limits::supports(it));
+    let enables = of_capabilities.flat_map(Enable::for_capability).chain(Enable::other_features());
+    for enable in enables.flat_map(|it| it.requires().iter().chain([it])) {
+        match *enable {
+            Enable::Version(_) => false,
+            Enable::Extension(name) => profile.extensions.insert(name.into()),
+            Enable::Feature(feature) => profile.features.insert(feature.name.into()),
+            Enable::Property { .. } => profile.properties.insert(enable.to_string()),
+        };
     }
-
-    /// An error about one argument. The message continues a sentence that starts with it.
-    pub(crate) fn argument_error(&self, position: usize, message: impl fmt::Display) -> Error {
-        Error::new(format!("argument {position} (`{}`) {message}", self.parameters[position]))
-    }
-
-    pub(crate) fn prepare(&self, values: &[&mut Value]) -> Result<Prepared> {
-        self.check_count(values.len())?;
-        let (mut buffers, mut push_constants) =
-            (Vec::new(), vec![0; self.shader.push_bytes() as usize]);
-        for (position, (parameter, value)) in self.parameters.iter().zip(values).enumerate() {
-            let constants = match (&parameter.abi.buffer, &**value) {
-                (None, Value::Scalar(number)) => {
-                    number.bits(parameter.abi.scalar).map(|it| vec![it])
-                }
-                (Some(buffer), Value::Array(array)) => {
-                    array.place(parameter, buffer).map(|placed| {
-                        let dynamic = placed.dynamic.clone();
-                        buffers.push(placed);
-                        dynamic
-                    })
-                }
-                (None, Value::Array(_)) => Err("needs a scalar, but got an array".into()),
-                (Some(_), Value::Scalar(_)) => Err("needs an array, but got a scalar".into()),
-            };
-            let constants = constants.map_err(|why| self.argument_error(position, why))?;
-            parameter.abi.push(&mut push_constants, &constants);
-        }
-        Ok(Prepared { buffers, push_constants })
-    }
-
-    /// One item for each buffer parameter, put in order of set and binding.
-    pub(crate) fn in_binding_order(&self, items: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let mut pairs =
-            Vec::from_iter(self.parameters.iter().filter_map(|it| it.binding()).zip(items));
-        pairs.sort_unstable();
-        pairs.into_iter().map(|(_, item)| item).collect()
-    }
-}
-
-fn from_vulkan(error: spirelet_vulkan::Error) -> Error {
-    error.help.into_iter().fold(Error::new(error.message), Error::with_help)
+    profile
 }

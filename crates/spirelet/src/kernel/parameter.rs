@@ -1,12 +1,12 @@
-//! What a kernel takes, from its source or else from its binary.
+//! What a kernel takes.
 
 use std::fmt;
 
-use spirelet_ir::{FloatKind, Type};
-use spirelet_layout::MemberLayout;
-use spirelet_lower::compile::{self as abi, Buffer, Layout};
-use spirelet_needs::Shader;
-use spirelet_words::{Error, Module};
+use spirelet_dispatch::{Holds, TexelLayout};
+use spirelet_ir::FloatKind;
+use spirelet_lower::compile as abi;
+
+use super::number::{Dtype, Fit, Number};
 
 /// The type of a scalar parameter, or of a buffer's elements. Integers have no sign, as in MLIR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,36 +34,71 @@ pub enum Scalar {
     F64,
 }
 
-/// One parameter of a [`Kernel`](crate::Kernel): a scalar or a buffer.
+/// One parameter of a [`Kernel`](crate::Kernel): a scalar, a buffer, an image or an address.
 #[derive(Clone)]
 pub struct Parameter {
-    pub(crate) abi: abi::Parameter,
-    pub(crate) known: Known,
+    pub(crate) name: Option<String>,
+    pub(crate) passing: Passing,
+    /// The scalar that it is, holds or points to, if there is just one kind.
+    pub(crate) element: Option<abi::Scalar>,
+    /// The type of a new array for it. For an image, what the kernel sees each channel as.
+    pub(crate) dtype: Dtype,
+    /// For a member of a buffer, its offset there.
+    pub(crate) push_offsets: Vec<u32>,
+    /// Whether the kernel can do without it.
+    pub(crate) is_optional: bool,
 }
 
-/// How much is known about a buffer's contents.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Known {
-    /// Its scalar, shape and layout, from a memref.
-    All,
-    /// That it holds one kind of scalar.
-    Scalar,
-    Nothing,
+/// How an argument reaches the kernel.
+#[derive(Clone)]
+pub(crate) enum Passing {
+    /// As a number in the push constants, or in the buffer that is parameter `block`. `has_sign`
+    /// says that the source language tells signed integers from unsigned ones.
+    Number { block: Option<usize>, has_sign: bool },
+    /// As the address of a buffer, in the same places.
+    Address { block: Option<usize> },
+    /// Through `count` descriptors, or through a runtime array of them.
+    Descriptor {
+        place: (u32, u32),
+        holds: Holds,
+        count: Option<usize>,
+        least_bytes: u64,
+        memref: Option<abi::Buffer>,
+    },
 }
 
 impl Parameter {
-    pub(super) fn typed(abi: abi::Parameter) -> Self {
-        Self { abi, known: Known::All }
+    /// A parameter of a `gpu` kernel.
+    pub(super) fn of_source(source: &abi::Parameter) -> Self {
+        let passing = match &source.buffer {
+            None => Passing::Number { block: None, has_sign: false },
+            Some(memref) => Passing::Descriptor {
+                place: (memref.set, memref.binding),
+                holds: Holds::Buffer { is_uniform: false },
+                count: Some(1),
+                least_bytes: 0,
+                memref: Some(memref.clone()),
+            },
+        };
+        Self {
+            name: source.name.clone(),
+            passing,
+            element: Some(source.scalar),
+            dtype: Dtype::of(source.scalar),
+            push_offsets: source.push_offsets.clone(),
+            is_optional: false,
+        }
     }
 
     /// Its name in the source.
     pub fn name(&self) -> Option<&str> {
-        self.abi.name.as_deref()
+        self.name.as_deref()
     }
 
-    /// The scalar that it is or holds. A block with members of several types has none.
+    /// The scalar that it is, holds or points to. A block with members of several types has none,
+    /// and nor has an image.
     pub fn scalar(&self) -> Option<Scalar> {
-        (self.known != Known::Nothing).then_some(match self.abi.scalar {
+        Some(match self.element? {
             abi::Scalar::Bool => Scalar::Bool,
             abi::Scalar::Int(4 | 8) => Scalar::I8,
             abi::Scalar::Float(kind) if kind.width() == 8 => Scalar::I8,
@@ -78,24 +113,111 @@ impl Parameter {
         })
     }
 
-    /// The descriptor set and binding of a buffer. A scalar has none.
+    /// The descriptor set and binding of a buffer or an image. A scalar has none.
     pub fn binding(&self) -> Option<(u32, u32)> {
-        self.abi.buffer.as_ref().map(|buffer| (buffer.set, buffer.binding))
+        match self.passing {
+            Passing::Descriptor { place, .. } => Some(place),
+            _ => None,
+        }
     }
 
     /// The shape of the array that a memref takes, with `None` for `?`. The lanes of a vector
     /// element are its last axes. Scalars, and the buffers of a binary, have no shape.
     pub fn shape(&self) -> Option<Vec<Option<usize>>> {
-        let buffer = self.abi.buffer.as_ref().filter(|_| self.known == Known::All)?;
-        let extents =
-            buffer.shape.iter().copied().chain(buffer.element_shape.iter().copied().map(Some));
+        let memref = self.memref()?;
+        let lanes = memref.element_shape.iter().copied().map(Some);
+        let extents = memref.shape.iter().copied().chain(lanes);
         Some(extents.map(|extent| extent.map(|it| it as usize)).collect())
     }
 
     /// The byte offsets of its push constants. A scalar has one. A memref has a `u32` for each
     /// `?` in its type: the sizes, then the offset, then the strides.
     pub fn push_offsets(&self) -> &[u32] {
-        &self.abi.push_offsets
+        &self.push_offsets
+    }
+
+    pub(crate) fn holds(&self) -> Option<Holds> {
+        match self.passing {
+            Passing::Descriptor { holds, .. } => Some(holds),
+            _ => None,
+        }
+    }
+
+    /// How many arguments fill it, unless it is a runtime array of descriptors.
+    pub(crate) fn count(&self) -> Option<usize> {
+        match self.passing {
+            Passing::Descriptor { count, .. } => count,
+            _ => Some(1),
+        }
+    }
+
+    pub(super) fn least_bytes(&self) -> u64 {
+        match self.passing {
+            Passing::Descriptor { least_bytes, .. } => least_bytes,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn memref(&self) -> Option<&abi::Buffer> {
+        match &self.passing {
+            Passing::Descriptor { memref, .. } => memref.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The position of the buffer that it is a member of.
+    pub(super) fn block(&self) -> Option<usize> {
+        match self.passing {
+            Passing::Number { block, .. } | Passing::Address { block } => block,
+            Passing::Descriptor { .. } => None,
+        }
+    }
+
+    /// The type of a number for it. An address is one too.
+    pub(crate) fn number(&self) -> abi::Scalar {
+        let is_number = matches!(self.passing, Passing::Number { .. });
+        self.element.filter(|_| is_number).unwrap_or(abi::Scalar::Int(64))
+    }
+
+    pub(super) fn bits(&self, number: Number) -> Fit<u64> {
+        match (&self.passing, number, self.dtype.range()) {
+            (Passing::Number { has_sign: true, .. }, Number::Int(value), Some(range))
+                if !range.contains(&value) =>
+            {
+                Err(format!("cannot hold {value}"))
+            }
+            _ => number.bits(self.number()),
+        }
+    }
+
+    pub(crate) fn type_text(&self) -> String {
+        let element = self.element.map(|it| it.to_string());
+        let of_element = element.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();
+        let one = match (self.holds(), self.shape()) {
+            (_, Some(shape)) => {
+                let extent = |it: &Option<usize>| it.map_or("?x".into(), |it| format!("{it}x"));
+                let extents = String::from_iter(shape.iter().map(extent));
+                format!("memref<{extents}{}>", element.unwrap_or_default())
+            }
+            (Some(Holds::Buffer { .. }), _) => format!("buffer{of_element}"),
+            (Some(Holds::Sampler), _) => "sampler".into(),
+            (Some(Holds::Image(image) | Holds::SampledImage(image)), _) => {
+                let layers = if image.arrayed { " with layers" } else { "" };
+                let format = TexelLayout::of(image.format).map(|_| image.format.to_string());
+                let texel = format.unwrap_or_else(|| self.dtype.to_string());
+                format!("{} image of {texel}{layers}", image.dim)
+            }
+            _ if matches!(self.passing, Passing::Address { .. }) => format!("address{of_element}"),
+            _ if matches!(self.passing, Passing::Number { has_sign: true, .. }) => {
+                self.dtype.to_string()
+            }
+            _ => element.unwrap_or_default(),
+        };
+        match self.count() {
+            Some(1) => one,
+            Some(count) => format!("{count} descriptors, each a {one}"),
+            None => format!("descriptors, each a {one}"),
+        }
     }
 }
 
@@ -105,16 +227,7 @@ impl fmt::Display for Parameter {
         if let Some(name) = self.name() {
             write!(f, "{name}: ")?;
         }
-        let extent = |it: &Option<usize>| it.map_or("?x".to_owned(), |it| format!("{it}x"));
-        let scalar = self.abi.scalar;
-        match (self.binding(), self.shape()) {
-            (None, _) => write!(f, "{scalar}"),
-            (_, Some(shape)) => {
-                write!(f, "memref<{}{scalar}>", String::from_iter(shape.iter().map(extent)))
-            }
-            _ if self.known == Known::Scalar => write!(f, "buffer of {scalar}"),
-            _ => f.write_str("buffer"),
-        }
+        f.write_str(&self.type_text())
     }
 }
 
@@ -122,108 +235,4 @@ impl fmt::Debug for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Parameter({self})")
     }
-}
-
-/// The buffers of a binary, then the scalars of its push constants.
-pub(super) fn reflect(shader: &Shader) -> Result<Vec<Parameter>, Error> {
-    /// Far more than any device has. It bounds the number of scalars.
-    const MOST_PUSH_BYTES: u64 = 1 << 16;
-    let module = Module::parse(shader.words())?;
-    let mut parameters = Vec::new();
-    for it in shader.bindings() {
-        let mut scalars = Vec::new();
-        leaves(&it.block.members, &mut |member| {
-            scalars.push(scalar_of(&module, member).map(|it| it.0))
-        });
-        let scalar = scalars
-            .first()
-            .copied()
-            .flatten()
-            .filter(|&it| scalars.iter().all(|&other| other == Some(it)));
-        let layout = Layout { offset: Some(0), strides: Vec::new(), is_written: false };
-        let (shape, element_shape) = (Vec::new(), Vec::new());
-        let buffer = Buffer { set: it.set, binding: it.binding, shape, element_shape, layout };
-        let name = it.block.name.clone().or_else(|| it.block.type_name.clone());
-        parameters.push(foreign(name, scalar, Some(buffer), Vec::new()));
-    }
-    if let Some(block) = shader.push_constants() {
-        let is_small = block.size <= MOST_PUSH_BYTES;
-        if !is_small || push_constants(&module, &block.members, 0, &mut parameters).is_none() {
-            let offset = block.variable.and_then(|id| module.def_offset(id)).unwrap_or(0);
-            let message =
-                format!("push constants must be numbers, in at most {MOST_PUSH_BYTES} bytes");
-            return Err(Error { offset, instruction: Some("OpVariable"), message });
-        }
-    }
-    Ok(parameters)
-}
-
-fn foreign(
-    name: Option<String>,
-    scalar: Option<abi::Scalar>,
-    buffer: Option<Buffer>,
-    push_offsets: Vec<u32>,
-) -> Parameter {
-    let known = scalar.map_or(Known::Nothing, |_| Known::Scalar);
-    let scalar = scalar.unwrap_or(abi::Scalar::Int(8));
-    Parameter { abi: abi::Parameter { name, scalar, buffer, push_offsets, ty: Type::NONE }, known }
-}
-
-fn leaves(members: &[MemberLayout], visit: &mut impl FnMut(&MemberLayout)) {
-    for member in members {
-        if member.members.is_empty() { visit(member) } else { leaves(&member.members, visit) }
-    }
-}
-
-/// The scalar of a number, vector or matrix, and how many of it lie side by side.
-fn scalar_of(module: &Module<'_>, member: &MemberLayout) -> Option<(abi::Scalar, u64)> {
-    use spirelet_words::Type;
-    let column = match module.ty(member.ty) {
-        Type::Matrix { column, .. } => column,
-        _ => member.ty,
-    };
-    let scalar = match module.ty(module.scalar_of(column)) {
-        Type::Int { width: width @ (8 | 16 | 32 | 64), .. } => abi::Scalar::Int(width),
-        Type::Float { width: 16, encoding: None } => abi::Scalar::Float(FloatKind::F16),
-        Type::Float { width: 16, .. } => abi::Scalar::Float(FloatKind::BF16),
-        Type::Float { width: 32, .. } => abi::Scalar::Float(FloatKind::F32),
-        Type::Float { width: 64, .. } => abi::Scalar::Float(FloatKind::F64),
-        _ => return None,
-    };
-    Some((scalar, member.element_size / scalar.bytes() as u64))
-}
-
-/// Adds each scalar in `members`, which lie `shift` bytes after their first copies.
-fn push_constants(
-    module: &Module<'_>,
-    members: &[MemberLayout],
-    shift: u64,
-    all: &mut Vec<Parameter>,
-) -> Option<()> {
-    for member in members {
-        let mut shifts = vec![shift];
-        for &(count, stride) in member.arrays.iter().chain(&member.matrix) {
-            (stride > 0 && count.saturating_mul(shifts.len() as u64) <= member.size)
-                .then_some(())?;
-            shifts =
-                shifts.iter().flat_map(|it| (0..count).map(move |at| it + at * stride)).collect();
-        }
-        for shift in shifts {
-            if !member.members.is_empty() {
-                push_constants(module, &member.members, shift, all)?;
-                continue;
-            }
-            let (scalar, lanes) = scalar_of(module, member)?;
-            for lane in 0..lanes {
-                let offset = member.offset + shift + lane * scalar.bytes() as u64;
-                all.push(foreign(
-                    member.name.clone(),
-                    Some(scalar),
-                    None,
-                    vec![offset.try_into().ok()?],
-                ));
-            }
-        }
-    }
-    Some(())
 }

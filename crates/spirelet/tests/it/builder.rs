@@ -159,7 +159,6 @@ fn wrong_calls_say_why() {
 }
 
 #[test]
-#[ignore = "needs a Vulkan driver"]
 fn control_flow_computes_the_right_value() -> Result<()> {
     let mut words = [0u32, 27];
     Device::new()?.run(

@@ -1,9 +1,9 @@
 //! Runs what the conversion passes produce, on a target that emulates every narrow integer.
 
-use spirelet_needs::Shader;
-use spirelet_vulkan::{Dispatch, Driver};
+use spirelet::{Argument, Device, Kernel};
 
 use crate::command::spirelet;
+use crate::devices::on_each_device;
 
 /// The operands of an op, read as signed and as unsigned.
 #[derive(Clone, Copy)]
@@ -157,28 +157,22 @@ fn kernel(width: u32) -> String {
     )
 }
 
-fn run(text: &str) -> Vec<u32> {
+fn run(device: &str, text: &str) -> Vec<u32> {
     let passes = ["opt", "--convert-gpu-to-spirv", "--spirv-lower-abi-attrs", "--spirv-update-vce"];
     let binary = spirelet(["export"], spirelet(passes, text).bytes()).bytes();
-    let mut edges: Vec<u8> = EDGES.into_iter().flat_map(i32::to_le_bytes).collect();
-    let mut results = vec![0; 4 * CASES.len() * EDGES.len() * EDGES.len()];
-    let mut dispatch = Dispatch {
-        grid: [EDGES.len() as u32, 1, 1],
-        buffers: vec![&mut edges, &mut results],
-        bound: &[0, 1],
-        push_constants: &[],
-    };
-    let shader = Shader::new(spirelet_words::from_bytes(&binary).unwrap(), None).unwrap();
-    Driver::gpus().unwrap()[0].run(&shader, &mut dispatch).unwrap();
-    results.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+    let mut results = vec![0; CASES.len() * EDGES.len() * EDGES.len()];
+    let arguments = [Argument::input(&EDGES), Argument::in_out(&mut results)];
+    let (kernel, grid) = (Kernel::from_binary(&binary, None).unwrap(), [EDGES.len() as u32, 1, 1]);
+    Device::named(device).unwrap().run(&kernel, grid, arguments).unwrap();
+    results
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn integers_of_every_width_keep_their_meaning_on_edge_values() {
+on_each_device!(integers_of_every_width_keep_their_meaning_on_edge_values);
+
+fn integers_of_every_width_keep_their_meaning_on_edge_values(device: &str) {
     for width in [1, 4, 8, 16, 32] {
         let mask = (1i64 << width) - 1;
-        let mut results = run(&kernel(width)).into_iter();
+        let mut results = run(device, &kernel(width)).into_iter();
         for (text, reference) in CASES {
             for pair in EDGES.into_iter().flat_map(|a| EDGES.map(|b| [a, b].map(i64::from))) {
                 let signed = pair.map(|value| value << (64 - width) >> (64 - width));

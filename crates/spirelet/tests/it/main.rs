@@ -14,6 +14,7 @@ mod builder;
 mod check;
 
 mod command;
+mod devices;
 
 mod files;
 

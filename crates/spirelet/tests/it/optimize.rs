@@ -80,7 +80,7 @@ fn compile(source: &str, flags: &[&str]) -> Module {
 }
 
 #[test]
-#[ignore = "needs glslang, spirv-val and a Vulkan driver"]
+#[ignore = "needs glslang and spirv-val"]
 fn generated_shaders_compute_the_same_after_the_passes() {
     let device = Device::new().unwrap();
     let results = |module: &Module| {

@@ -1,33 +1,40 @@
-//! `run`: a kernel or a host program on a Vulkan device.
+//! `run`: a kernel or a host program on a device.
 
+mod archive;
 mod host;
 mod npy;
+mod picture;
+mod results;
+mod session;
 mod show;
+mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use spirelet_ir::ParseOptions;
-use spirelet_lower::compile::Scalar;
 
+use self::results::Save;
+use self::session::{DeviceArguments, Session};
+use self::values::SamplerChoice;
+use super::spec::SpecArg;
 use super::table::table;
 use super::target::TargetArg;
 use super::{Failure, Outcome, io};
-use crate::error::Printable;
-use crate::kernel::array::{Number, Value};
-use crate::{Device, Error, Kernel, Module, Result, Target};
-use npy::Npy;
+use crate::kernel::launch;
+use crate::{Device, Kernel, Module, Target};
 
 pub const EXAMPLES: &str = "\
 Examples:
+  spirelet run examples/saxpy.mlir --arg a=2.5 --arg x=1,2,3 --arg y=zeros:3
   spirelet run examples/saxpy.mlir --grid 16 --arg 2.5 --arg x.npy --arg y.npy --save 2=out.npy
-  spirelet run shader.spv --grid 8,8 --arg in.npy --arg out.npy --time
+  spirelet run blur.spv --grid 32,32 --arg photo=in.png --arg result=zeros:256x256 --save result=out.png
+  spirelet run softmax.spv --spec BLOCK_SIZE=64 --arg inputs.npz --save outputs.npz --check
   spirelet run examples/host.mlir
   spirelet run --list-devices
 
-A binary or a spirv.module takes its buffers in order of set and binding, then each scalar of its
-push constants. A file with a host @main runs that, unless --kernel, --grid or --arg is given.";
+Without names, a binary or a spirv.module takes its buffers and images in order of set and binding, then each
+scalar of its push constants. A file with a host @main runs that, unless --kernel, --grid or --arg is given.";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,25 +49,34 @@ pub struct Arguments {
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_grid)]
     grid: Option<[u32; 3]>,
 
-    /// The next argument: a .npy file for a buffer, or a number, `true` or `false` for a scalar
-    #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
+    /// An argument, by name or as the next one: a number, a .npy, .npz or .png file, `zeros:SHAPE`,
+    /// or a list of these with commas
+    #[arg(long = "arg", value_name = "[NAME=]VALUE", allow_hyphen_values = true)]
     arguments: Vec<PathBuf>,
 
-    /// Write argument N, counted from 0, after the run. Without this, the buffers are printed
-    #[arg(long, value_name = "N=FILE.npy", value_parser = parse_save)]
-    save: Vec<(usize, PathBuf)>,
+    /// How one sampler or all of them read: `nearest` or `linear`, and `clamp`, `repeat`, `mirror`
+    /// or `border` [default: linear,clamp]
+    #[arg(long, value_name = "[NAME=]FILTER[,WRAP]")]
+    sampler: Vec<SamplerChoice>,
 
-    /// The device's number in --list-devices, or a part of its name [default: 0]
-    #[arg(long)]
-    device: Option<String>,
+    /// Write an argument after the run, by name or by position from 0, as .npy or .png. A lone .npz
+    /// file gets them all. Without this, the buffers are printed
+    #[arg(long, value_name = "NAME=FILE")]
+    save: Vec<Save>,
 
-    /// List the Vulkan devices, and run nothing
+    #[command(flatten)]
+    spec: SpecArg,
+
+    #[command(flatten)]
+    device: DeviceArguments,
+
+    /// Run N times from the same inputs, and report the best and the median time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: Option<u32>,
+
+    /// List the devices, and run nothing
     #[arg(long, exclusive = true)]
     list_devices: bool,
-
-    /// Report on standard error how long the device spent in each kernel
-    #[arg(long)]
-    time: bool,
 
     #[command(flatten)]
     target: TargetArg,
@@ -73,124 +89,56 @@ fn parse_grid(text: &str) -> Result<[u32; 3], &'static str> {
     Ok([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1)))
 }
 
-fn parse_save(text: &str) -> Result<(usize, PathBuf), &'static str> {
-    let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
-    let parts = parts.and_then(|(position, path)| Some((position.parse().ok()?, path.into())));
-    parts.ok_or("expected an argument's number and a file, such as `2=out.npy`")
-}
-
 pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.list_devices {
         return io::write_text(None, list(&Device::all()?).as_bytes());
     }
     let (target, name) = (arguments.target.load()?.map(Target), arguments.kernel.as_deref());
-    let source = Arc::new(io::read(arguments.file.as_deref())?);
-    if source.stands_for_binary() && target.is_some() {
-        return Err(Failure::Usage(
-            "a binary is already compiled, so it takes no `--target`".into(),
-        ));
-    }
+    let (source, settings) =
+        (Arc::new(io::read(arguments.file.as_deref())?), &arguments.spec.settings);
+    let session = &Session::new(&arguments.device);
+    let usage = |message: &str| Err(Failure::Usage(message.into()));
     if source.stands_for_binary() {
-        return run_kernel(&Kernel::read(&source, name)?, arguments);
+        return match target {
+            Some(_) => usage("a binary is already compiled, so it takes no `--target`"),
+            None => run_kernel(&Kernel::read(source, name, settings)?, session, arguments),
+        };
     }
     let module = Module::parse(source, &ParseOptions::default())?;
     let is_bare = name.is_none() && arguments.grid.is_none() && arguments.arguments.is_empty();
-    match spirelet_host::main(&module.ir, module.root) {
-        Some(_) if is_bare && !arguments.save.is_empty() => {
-            Err(Failure::Usage("a host program has no arguments for `--save` to write".into()))
+    match spirelet_host::main(&module.ir, module.root).filter(|_| is_bare) {
+        Some(_) if !arguments.save.is_empty() => {
+            usage("a host program has no arguments for `--save` to write")
         }
-        Some(main) if is_bare => host::run(&module, main, target.as_ref(), arguments),
-        _ => run_kernel(&Kernel::compile(&module, name, target.as_ref())?, arguments),
+        Some(_) if arguments.repeat.is_some() || !settings.is_empty() => {
+            usage("a host program takes neither `--repeat` nor `--spec`")
+        }
+        Some(main) => host::run(&module, main, target.as_ref(), session),
+        None => {
+            let device = Some(session.device()?);
+            let kernel = Kernel::of_module(&module, name, target.as_ref(), device, settings)?;
+            run_kernel(&kernel, session, arguments)
+        }
     }
 }
 
-fn run_kernel(kernel: &Kernel, arguments: &Arguments) -> Outcome {
-    kernel.check_count(arguments.arguments.len())?;
-    let read =
-        arguments.arguments.iter().enumerate().map(|(at, text)| read_argument(kernel, at, text));
-    let (mut values, files): (Vec<Value>, Vec<Option<Npy>>) = read.collect::<Result<_>>()?;
-    if let Some((at, _)) =
-        arguments.save.iter().find(|it| !matches!(files.get(it.0), Some(Some(_))))
-    {
-        let error = Error::new(format!("cannot save argument {at}, which is not a buffer"));
-        return Err(error.with_help(format!("arguments count from 0 in `{kernel}`")).into());
+fn run_kernel(kernel: &Kernel, session: &Session<'_>, arguments: &Arguments) -> Outcome {
+    let mut inputs = values::read(kernel, &arguments.arguments, &arguments.sampler)?;
+    let outputs = results::plan(kernel, &mut inputs, &arguments.save)?;
+    let grid = arguments.grid.unwrap_or([1; 3]);
+    session.launch(kernel, grid, arguments.repeat, |device, options| {
+        launch::run(device, kernel, grid, &mut inputs.arguments, options)
+    })?;
+    match outputs.is_empty() {
+        true => io::write_text(None, show::buffers(kernel, &inputs).as_bytes()),
+        false => results::write(kernel, &inputs, &outputs),
     }
-    let mut lent: Vec<&mut Value> = values.iter_mut().collect();
-    let (prepared, grid) = (kernel.prepare(&lent)?, arguments.grid.unwrap_or([1; 3]));
-    let device = arguments.open_device()?;
-    arguments.report(&device, kernel, device.run_prepared(kernel, grid, prepared, &mut lent)?);
-
-    if arguments.save.is_empty() {
-        return io::write_text(None, show::buffers(kernel, &values).as_bytes());
-    }
-    for (position, path) in &arguments.save {
-        if let (Value::Array(array), Some(file)) = (&values[*position], &files[*position]) {
-            io::write_binary(Some(path), &file.with(array))?;
-        }
-    }
-    Ok(())
-}
-
-/// An argument's value, and the file that a buffer came from.
-fn read_argument(kernel: &Kernel, position: usize, text: &Path) -> Result<(Value, Option<Npy>)> {
-    let parameter = &kernel.parameters[position];
-    let number = text.to_str().and_then(|text| parse_number(text, parameter.abi.scalar));
-    if let Some(number) = number.filter(|_| parameter.binding().is_none() || !text.exists()) {
-        return Ok((Value::Scalar(number), None));
-    }
-    if parameter.binding().is_none() && !text.exists() {
-        let message = format!("needs a number, but got `{}`", text.display());
-        return Err(kernel.argument_error(position, message));
-    }
-    let source = io::read(Some(text))?;
-    let (file, array) = Npy::read(&source.bytes).map_err(|why| source.error(why))?;
-    Ok(match array.shape.as_deref() {
-        Some([]) if parameter.binding().is_none() => {
-            (Value::Scalar(array.format.read(&array.bytes)), None)
-        }
-        _ => (Value::Array(array), Some(file)),
-    })
-}
-
-fn parse_number(text: &str, scalar: Scalar) -> Option<Number> {
-    let integer = match (text.to_ascii_lowercase().as_str(), scalar) {
-        // Read as an integer, `-0` would lose its sign.
-        (_, Scalar::Float(_)) => None,
-        ("true", _) => Some(1),
-        ("false", _) => Some(0),
-        (text, _) => match text.strip_prefix("0x") {
-            Some(digits) => i128::from_str_radix(digits, 16).ok(),
-            None => text.parse().ok(),
-        },
-    };
-    integer.map(Number::Int).or_else(|| text.parse().ok().map(Number::Float))
 }
 
 fn list(devices: &[Device]) -> String {
-    let row = |(number, Device(gpu)): (usize, &Device)| {
-        [number.to_string(), gpu.name().into(), gpu.kind().into(), format!("Vulkan {}", gpu.api())]
+    let row = |(number, device): (usize, &Device)| {
+        let [kind, api] = device.description().clone();
+        [number.to_string(), device.name().into(), kind, api]
     };
     table(&Vec::from_iter(devices.iter().enumerate().map(row)), 1)
-}
-
-impl Arguments {
-    fn open_device(&self) -> Result<Device> {
-        let (mut devices, wanted) = (Device::all()?, self.device.as_deref().unwrap_or("0"));
-        let is_named = |it: &Device| it.name().to_lowercase().contains(&wanted.to_lowercase());
-        let position = wanted.parse().ok().filter(|&number| number < devices.len());
-        // A short number is a position, though some name may contain its digits.
-        let may_be_name = wanted.parse::<u8>().is_err();
-        match position.or_else(|| devices.iter().position(is_named).filter(|_| may_be_name)) {
-            Some(position) => Ok(devices.swap_remove(position)),
-            None => Err(Error::new(format!("no Vulkan device matches `{wanted}`"))
-                .with_help("`spirelet run --list-devices` lists them")),
-        }
-    }
-
-    fn report(&self, device: &Device, kernel: &Kernel, time: Duration) {
-        if self.time {
-            let (name, milliseconds) = (Printable(kernel.name()), time.as_secs_f64() * 1e3);
-            io::note(&format!("{name}: {milliseconds:.3} ms on {}\n", device.name()));
-        }
-    }
 }

@@ -3,33 +3,40 @@
 use spirelet_ir::FloatKind;
 use spirelet_lower::compile::Scalar;
 
+use super::results::array;
+use super::values::Inputs;
 use crate::Kernel;
 use crate::error::Printable;
-use crate::kernel::array::{Format, Number, Value};
+use crate::kernel::number::{Dtype, Number};
 
 /// Each buffer in full, under its number and parameter.
-pub fn buffers(kernel: &Kernel, values: &[Value]) -> String {
+pub fn buffers(kernel: &Kernel, inputs: &Inputs) -> String {
+    let mut order = Vec::from_iter(inputs.recipients.iter().enumerate());
+    order.sort_by_key(|(_, to)| (to.first(), to.element));
     let mut text = String::new();
-    for (position, (parameter, value)) in kernel.parameters.iter().zip(values).enumerate() {
-        let Value::Array(array) = value else { continue };
-        let format = match parameter.abi.scalar {
-            Scalar::Float(kind) => Format::Float(kind),
-            _ => array.format,
+    for (index, to) in order.into_iter().filter(|it| inputs.arguments[it.0].is_result) {
+        let Some(array) = array(inputs, index) else { continue };
+        let (position, parameter) = (to.first(), &kernel.list.parameters[to.first()]);
+        let format = match (parameter.element, array.ty.dtype) {
+            (Some(Scalar::Float(kind @ FloatKind::BF16)), Dtype::Unsigned(2)) => Dtype::Float(kind),
+            (_, own) => own,
         };
         let scalars: Vec<String> =
             array.bytes.chunks(format.bytes()).map(|it| scalar(format, it)).collect();
-        let rows = nested(&scalars, array.shape.as_deref().unwrap_or_default(), 1);
-        text += &format!("argument {position} ({}) =\n{rows}\n", Printable(&parameter.to_string()));
+        let rows = nested(&scalars, array.ty.shape.as_deref().unwrap_or(&[array.ty.len]), 1);
+        let element = (parameter.count() != Some(1)).then(|| format!("[{}]", to.element));
+        let (element, parameter) = (element.unwrap_or_default(), parameter.to_string());
+        text += &format!("argument {position}{element} ({}) =\n{rows}\n", Printable(&parameter));
     }
     text
 }
 
 /// Floats get the fewest digits that tell them from other `f32`s, or `f64`s.
-fn scalar(format: Format, bytes: &[u8]) -> String {
+fn scalar(format: Dtype, bytes: &[u8]) -> String {
     match (format.read(bytes), format) {
-        (Number::Int(value), Format::Bool) => (value != 0).to_string(),
+        (Number::Int(value), Dtype::Bool) => (value != 0).to_string(),
         (Number::Int(value), _) => value.to_string(),
-        (Number::Float(value), Format::Float(FloatKind::F64)) => format!("{value:?}"),
+        (Number::Float(value), Dtype::Float(FloatKind::F64)) => format!("{value:?}"),
         (Number::Float(value), _) => format!("{:?}", value as f32),
     }
 }

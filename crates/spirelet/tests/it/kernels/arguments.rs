@@ -3,10 +3,10 @@
 use std::fs;
 
 use spirelet::{Argument, Device, Kernel, Module, Scalar};
-use tempfile::TempDir;
 
-use super::{kernel, npy, validated};
+use super::{Files, kernel, npy};
 use crate::command::{run, spirelet};
+use crate::devices::{on_each_device, run_on};
 
 const MATMUL: &str = include_str!("../../../../../examples/matmul.mlir");
 const SAXPY: &str = include_str!("../../../../../examples/saxpy.mlir");
@@ -15,27 +15,8 @@ fn floats(values: &[f32]) -> Vec<u8> {
     values.iter().flat_map(|it| it.to_le_bytes()).collect()
 }
 
-/// Files that live as long as a test.
-struct Files(TempDir);
-
-impl Files {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.0.path().join(name).display().to_string()
-    }
-
-    /// Writes a file, and gives the flag that passes it.
-    fn arg(&self, name: &str, contents: &[u8]) -> String {
-        fs::write(self.path(name), contents).unwrap();
-        format!("--arg={}", self.path(name))
-    }
-}
-
 #[test]
-fn wrong_arguments_are_refused_before_any_driver_is_needed() {
+fn wrong_arguments_are_refused() {
     let files = Files::new();
     let text = kernel("%n: i8, %x: memref<?x2xf32>", "");
     let good = files.arg("good", &npy("<f4", false, "1,2", &[0; 8]));
@@ -70,12 +51,13 @@ fn wrong_arguments_are_refused_before_any_driver_is_needed() {
 }
 
 #[test]
-fn a_missing_driver_is_explained() {
+fn a_driver_is_missed_only_when_it_is_named() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_spirelet"));
     let files = Files::new();
     command
         .envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, files.path("none.json"))));
-    let error = run(command.arg("run"), kernel("", "").as_bytes()).error();
+    run(command.arg("run"), kernel("", "").as_bytes()).bytes();
+    let error = run(command.arg("--device=llvmpipe"), kernel("", "").as_bytes()).error();
     assert!(error.contains("no Vulkan driver") && error.contains("mesa-vulkan-drivers"), "{error}");
 }
 
@@ -93,14 +75,14 @@ fn parameters_describe_the_abi() {
     );
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn the_api_multiplies_ragged_matrices() {
+on_each_device!(the_api_multiplies_ragged_matrices);
+
+fn the_api_multiplies_ragged_matrices(device: &str) {
     let matmul = Kernel::new(&Module::from_text(MATMUL).unwrap()).unwrap();
     let (m, k, n) = (19, 35, 17);
     let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|it| (it % 11) as f32)));
     let dot = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
-    let (device, mut c) = (Device::new().unwrap(), vec![0.0_f32; m * n]);
+    let (device, mut c) = (Device::named(device).unwrap(), vec![0.0_f32; m * n]);
     let inputs =
         || [Argument::input(&a).with_shape(&[m, k]), Argument::input(&b).with_shape(&[k, n])];
     let error =
@@ -111,9 +93,9 @@ fn the_api_multiplies_ragged_matrices() {
     assert_eq!(c, (0..m * n).map(dot).collect::<Vec<f32>>());
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn byte_order_and_fortran_order_are_converted_both_ways() {
+on_each_device!(byte_order_and_fortran_order_are_converted_both_ways);
+
+fn byte_order_and_fortran_order_are_converted_both_ways(device: &str) {
     let files = Files::new();
     let file =
         |values: [f32; 6]| npy(">f4", true, "2,3", values.map(f32::to_be_bytes).as_flattened());
@@ -122,25 +104,25 @@ fn byte_order_and_fortran_order_are_converted_both_ways() {
         files.arg("b", &file([1.0, 4.0, 2.0, 5.0, 3.0, 6.0])),
         files.arg("c", &file([0.0; 6])),
     ];
-    let printed = validated(&flags, MATMUL).text();
+    let printed = run_on(device, &flags, MATMUL).text();
     assert!(
         printed.ends_with("(c: memref<?x?xf32>) =\n[[41.0, 52.0, 63.0],\n [4.0, 5.0, 6.0]]\n"),
         "{printed}"
     );
     let save = format!("--save=2={}", files.path("out"));
-    assert_eq!(validated(flags.iter().chain([&save]), MATMUL).text(), "");
+    assert_eq!(run_on(device, flags.iter().chain([&save]), MATMUL).text(), "");
     assert_eq!(fs::read(files.path("out")).unwrap(), file([41.0, 4.0, 52.0, 5.0, 63.0, 6.0]));
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn binaries_and_their_text_take_buffers_then_push_constants() {
+on_each_device!(binaries_and_their_text_take_buffers_then_push_constants);
+
+fn binaries_and_their_text_take_buffers_then_push_constants(device: &str) {
     let files = Files::new();
     let binary = spirelet(["compile"], SAXPY).bytes();
     let [x, y] =
         ["x", "y"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
     for input in [spirelet(["import"], &binary).bytes(), binary] {
-        let run = validated([&x, &y, "--arg", "-3", "--arg=2", "--arg=2", "--time"], input);
+        let run = run_on(device, [&x, &y, "--arg", "-3", "--arg=2", "--arg=2", "--time"], input);
         assert!(
             run.stderr.starts_with("saxpy: ") && run.stderr.contains(" ms on "),
             "{}",
@@ -151,54 +133,51 @@ fn binaries_and_their_text_take_buffers_then_push_constants() {
     }
 }
 
-#[test]
-#[ignore = "needs glslang, a Vulkan driver and the validation layer"]
-fn a_glsl_shader_gets_its_uniforms_across_sets() {
-    let files = Files::new();
-    let shader = "#version 450
-        layout(local_size_x = 2) in;
-        layout(set = 2, binding = 5) buffer Out { float values[]; };
-        layout(set = 0, binding = 1) uniform Scale { vec2 scale; };
-        layout(push_constant) uniform Push { int base; vec2 add[2]; };
-        void main() {
-            uint i = gl_LocalInvocationID.x;
-            values[i] = scale[i] * base + add[1][i];
-        }";
-    let mut glslang = std::process::Command::new("glslang");
-    run(
-        glslang.args(["-V", "--stdin", "-S", "comp", "-o", &files.path("a.spv")]),
-        shader.as_bytes(),
-    )
-    .bytes();
-    let [scale, out] =
-        ["scale", "out"].map(|name| files.arg(name, &npy("<f4", false, "2", &floats(&[1.0, 2.0]))));
-    let scalars = ["--arg=10", "--arg=0", "--arg=0", "--arg=0.5", "--arg=0.25"];
-    let printed =
-        validated([&*files.path("a.spv"), &scale, &out].into_iter().chain(scalars), "").text();
-    assert_eq!(
-        printed.lines().collect::<Vec<_>>()[1..],
-        ["[1.0, 2.0]", "argument 1 (Out: buffer of f32) =", "[10.5, 20.25]"]
-    );
+on_each_device!(an_index_is_a_signed_word);
+
+fn an_index_is_a_signed_word(device: &str) {
+    let (device, text) = (Device::named(device).unwrap(), kernel("%x: memref<2xindex>", ""));
+    let kernel = Kernel::new(&Module::from_text(&text).unwrap()).unwrap();
+    let mut fits = [i64::from(i32::MIN), i32::MAX.into()];
+    device.run(&kernel, [1; 3], [Argument::in_out(&mut fits)]).unwrap();
+    assert_eq!(fits, [-1 << 31, (1 << 31) - 1]);
+    let error = device.run(&kernel, [1; 3], [Argument::input(&[0, 1_i64 << 31])]).unwrap_err();
+    assert!(error.message().contains("cannot hold 2147483648"), "{error}");
+}
+
+on_each_device!(buffers_stay_on_their_device);
+
+fn buffers_stay_on_their_device(device: &str) {
+    let device = Device::named(device).unwrap();
+    let saxpy = device.compile(&Module::from_text(SAXPY).unwrap(), None).unwrap();
+    let (x, y) = (device.buffer(&[1.0_f32, 2.0]).unwrap(), device.zeros::<f32>(2).unwrap());
+    let arguments = |x, y| [Argument::scalar(2), Argument::buffer(x), Argument::buffer(y)];
+    for _ in 0..3 {
+        device.run(&saxpy, [1; 3], arguments(&x, &y)).unwrap();
+    }
+    assert_eq!(y.read::<f32>().unwrap(), [6.0, 12.0]);
+    let refusal = |device: &Device, x, y| device.run(&saxpy, [1; 3], arguments(x, y)).unwrap_err();
+    assert!(refusal(&Device::cpu(), &x, &y).message().contains("another device"));
+    assert!(refusal(&device, &y, &y).message().contains("the same buffer"));
+    assert!(y.read::<i32>().is_err() && y.write(&[0.0_f32]).is_err());
+
+    let empty = Files::new();
+    let flag = empty.arg("empty", &npy("<f4", false, "0", &[]));
+    assert!(run_on(device.name(), ["--arg=1", &flag, &flag], SAXPY).text().ends_with("=\n[]\n"));
 }
 
 #[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn limits_and_devices_are_checked() {
+#[ignore = "needs lavapipe and the validation layer"]
+fn the_limits_of_a_vulkan_device_are_checked() {
     let shared = "%m = memref.alloc() : memref<1000000xindex, 3>\nmemref.store %t, %m[%t] : memref<1000000xindex, 3>";
     let cases = [
         ("--grid=1,4000000000", kernel("", ""), "the grid's y is 4000000000, but"),
         ("--grid=1", kernel("", "").replace("4, 1, 1", "64, 64, 2"), "8192"),
-        ("--grid=1", kernel("", shared), "the size of workgroup memory is 4000000, but"),
-        ("--device=no such thing", kernel("", ""), "no Vulkan device matches"),
+        ("--target=vulkan1.1", kernel("", shared), "4000000"),
     ];
     for (flag, text, expected) in cases {
-        let error = validated([flag], text).error();
+        let error = run_on("llvmpipe", [flag], text).error();
         assert!(error.contains(expected), "{error}");
     }
-    assert!(validated(["--list-devices"], "").text().contains("Vulkan 1."));
-    let files = Files::new();
-    let empty = files.arg("empty", &npy("<f4", false, "0", &[]));
-    assert!(
-        validated(["--arg=1", &empty, &empty, "--device=0"], SAXPY).text().ends_with("=\n[]\n")
-    );
+    assert!(run_on("no such thing", ["-"], kernel("", "")).error().contains("no device matches"));
 }

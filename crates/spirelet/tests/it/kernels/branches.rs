@@ -4,6 +4,7 @@ use spirelet::{Argument, Device, Kernel, Module};
 
 use super::{kernel, random};
 use crate::command::spirelet;
+use crate::devices::on_each_device;
 
 /// A walk ends after this many blocks, so that every cycle does.
 const FUEL: u32 = 40;
@@ -76,9 +77,9 @@ fn on_the_host() {
     );
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn on_a_device() {
+on_each_device!(in_a_kernel);
+
+fn in_a_kernel(device: &str) {
     let out = format!("memref<4x{}xi32>", graphs().len());
     let (functions, calls) =
         program(|n| format!("affine.store %r{n}, %out[symbol(%t), {n}] : {out}"));
@@ -90,6 +91,6 @@ fn on_a_device() {
         Module::from_text(&text.replacen("gpu.func", &(functions + "gpu.func"), 1)).unwrap();
     let mut found = vec![0_u32; expected().len()];
     let kernel = Kernel::new(&module).unwrap();
-    Device::new().unwrap().run(&kernel, [1; 3], [Argument::in_out(&mut found)]).unwrap();
+    Device::named(device).unwrap().run(&kernel, [1; 3], [Argument::in_out(&mut found)]).unwrap();
     assert_eq!(found, expected());
 }

@@ -8,6 +8,7 @@ use spirelet::{Argument, Device, Kernel, Module};
 use super::reference::{FLOAT_OPS, INTEGER_OPS, ORDERS, Second, Ty, Within};
 use super::reference::{angle, integer_power, maximum};
 use super::{ALL_TYPES, random, targeting};
+use crate::devices::on_each_device;
 
 const INTEGERS: [Ty; 9] =
     [Ty("i1"), Ty("i4"), Ty("i8"), Ty("i16"), Ty("i24"), Ty("i32"), Ty("i48"), Ty("i64"), INDEX];
@@ -336,27 +337,27 @@ fn faults(device: &Device, capabilities: &str, ty: Ty) -> Vec<String> {
     cases.iter().enumerate().filter_map(first_fault).collect()
 }
 
-fn check(capabilities: &str) {
-    let device = Device::new().unwrap();
+fn check(device: &str, capabilities: &str) {
+    let device = Device::named(device).unwrap();
     let types = INTEGERS.into_iter().chain(FLOATS);
     let faults: Vec<String> = types.flat_map(|ty| faults(&device, capabilities, ty)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn emulated_types() {
-    check("Int64, Float64");
+on_each_device!(emulated_types);
+
+fn emulated_types(device: &str) {
+    check(device, "Int64, Float64");
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn emulated_long_integers() {
-    check("Float64");
+on_each_device!(emulated_long_integers);
+
+fn emulated_long_integers(device: &str) {
+    check(device, "Float64");
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn native_types() {
-    check(ALL_TYPES);
+on_each_device!(native_types);
+
+fn native_types(device: &str) {
+    check(device, ALL_TYPES);
 }

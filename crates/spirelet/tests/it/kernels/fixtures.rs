@@ -12,8 +12,9 @@ use std::path::Path;
 
 use half::f16;
 
-use super::{ALL_TYPES, npy, targeting, validated};
+use super::{ALL_TYPES, npy, targeting};
 use crate::command::{run, spirelet};
+use crate::devices::{on_each_device, run_on};
 
 /// The text of each fixture for each kind of target, with a name for messages.
 fn cases() -> Vec<(String, String)> {
@@ -102,9 +103,9 @@ fn numbers(text: &str, count: usize) -> Vec<f64> {
     text.split(' ').map(|it| it.parse().unwrap()).cycle().take(count).collect()
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn each_gives_numpys_answer_with_no_validation_message() {
+on_each_device!(each_gives_numpys_answer_with_no_validation_message);
+
+fn each_gives_numpys_answer_with_no_validation_message(device: &str) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in cases() {
         let (mut flags, mut arrays, mut position) = (Vec::new(), Vec::<Array>::new(), 0);
@@ -134,9 +135,9 @@ fn each_gives_numpys_answer_with_no_validation_message() {
             }
             position += usize::from(matches!(key, "scalar" | "array"));
         }
-        let run = validated(&flags, &text);
-        let said = String::from_utf8_lossy(&run.stdout) + &*run.stderr;
-        assert_eq!((run.status, &*said), (Some(0), ""), "{name}");
+        let run = run_on(device, &flags, &text);
+        let said = String::from_utf8_lossy(&run.stdout);
+        assert_eq!((run.status, &*said), (Some(0), ""), "{name}: {}", run.stderr);
         for Array { file, dtype, expected } in arrays {
             let saved = fs::read(&file).unwrap();
             let found: Vec<&[u8]> = saved[128..].chunks(scalar_bytes(&dtype)).collect();

@@ -1,7 +1,7 @@
 //! Host programs.
 
-use super::validated;
 use crate::command::spirelet;
+use crate::devices::{on_each_device, run_on};
 
 fn main_with(body: &str) -> String {
     format!(
@@ -62,18 +62,18 @@ fn faults_are_reported_at_their_op() {
     }
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn the_example_passes_one_buffer_twice() {
-    let printed = validated(["-"], include_str!("../../../../../examples/host.mlir")).text();
+on_each_device!(the_example_passes_one_buffer_twice);
+
+fn the_example_passes_one_buffer_twice(device: &str) {
+    let printed = run_on(device, ["-"], include_str!("../../../../../examples/host.mlir")).text();
     let expected = "Unranked Memref base@ = 0x0 rank = 2 offset = 0 sizes = [2, 4] strides = [4, 1] \
                     data = \n[[0,   1,   4,   9], \n [16,   25,   36,   49]]\n";
     assert_eq!(printed, expected);
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn launches_in_a_loop_pass_views_scalars_and_block_sizes() {
+on_each_device!(launches_in_a_loop_pass_views_scalars_and_block_sizes);
+
+fn launches_in_a_loop_pass_views_scalars_and_block_sizes(device: &str) {
     let program = "
         !row = memref<?xindex, strided<[1], offset: ?>>
         module attributes {gpu.container_module} {
@@ -104,7 +104,7 @@ fn launches_in_a_loop_pass_views_scalars_and_block_sizes() {
           }
         }";
     let expected = "( ( -10, 0, 0 ), ( -20, -20, 0 ), ( -30, -30, -30 ) )\n";
-    assert_eq!(validated(["-"], program).text(), expected);
+    assert_eq!(run_on(device, ["-"], program).text(), expected);
 }
 
 /// A launch of one thread, of a kernel that counts its threads and has this attribute.
@@ -131,11 +131,11 @@ fn launch_of_one_thread(attribute: &str) -> String {
     )
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver and the validation layer"]
-fn the_block_size_in_the_abi_overrides_that_of_the_launch() {
+on_each_device!(the_block_size_in_the_abi_overrides_that_of_the_launch);
+
+fn the_block_size_in_the_abi_overrides_that_of_the_launch(device: &str) {
     let abi = "spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 2, 1]>";
-    assert_eq!(validated(["-"], launch_of_one_thread(abi)).text(), "8\n");
+    assert_eq!(run_on(device, ["-"], launch_of_one_thread(abi)).text(), "8\n");
 }
 
 #[test]

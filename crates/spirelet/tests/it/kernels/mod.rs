@@ -8,11 +8,14 @@ mod host;
 mod instructions;
 mod reference;
 mod refusals;
+mod shaders;
 
-use std::ffi::OsStr;
+use std::fs;
 use std::process::Command;
 
-use crate::command::{Run, run};
+use tempfile::TempDir;
+
+use crate::command::run;
 
 /// Every scalar type, as capabilities.
 const ALL_TYPES: &str = "Int8, Int16, Int64, Float16, Float64";
@@ -37,15 +40,23 @@ fn kernel(arguments: &str, body: &str) -> String {
     )
 }
 
-/// `spirelet run` under Khronos's validation layer, which writes its messages to standard output.
-fn validated(
-    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    input: impl AsRef<[u8]>,
-) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_spirelet"));
-    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
-    command.env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
-    run(command.arg("run").args(arguments), input.as_ref())
+/// Files that live as long as a test.
+struct Files(TempDir);
+
+impl Files {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.path().join(name).display().to_string()
+    }
+
+    /// Writes a file, and gives the flag that passes it.
+    fn arg(&self, name: &str, contents: &[u8]) -> String {
+        fs::write(self.path(name), contents).unwrap();
+        format!("--arg={}", self.path(name))
+    }
 }
 
 /// SplitMix64, with a fixed seed.
@@ -77,7 +88,11 @@ fn the_validation_layer_is_heard() {
     let folder = tempfile::tempdir().unwrap();
     // At the level `info`, the layer announces itself.
     let settings = "khronos_validation.report_flags = error,warn,perf,info\n";
-    std::fs::write(folder.path().join("vk_layer_settings.txt"), settings).unwrap();
-    let output = run(command.current_dir(&folder).arg("run"), kernel("", "").as_bytes()).text();
+    fs::write(folder.path().join("vk_layer_settings.txt"), settings).unwrap();
+    let output = run(
+        command.current_dir(&folder).args(["run", "--device=llvmpipe"]),
+        kernel("", "").as_bytes(),
+    )
+    .text();
     assert!(output.contains("Validation"), "{output}");
 }
