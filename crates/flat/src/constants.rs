@@ -61,7 +61,7 @@ impl Globals {
         Some(lanes)
     }
 
-    /// A member, element or column of a composite constant or of an undefined value.
+    /// A member, element or column of an undefined value, or of a constant that lists its parts.
     pub fn part(&self, value: Arg, index: u32) -> Option<GlobalId> {
         let whole = &self[value.global()];
         let ty = self.part_type(whole.ty, index)?;
@@ -74,7 +74,7 @@ impl Globals {
             Opcode::Undef => Some(self.undef(ty)),
             Opcode::ConstantNull => Some(self.zero(ty)),
             Opcode::ConstantCompositeReplicateEXT => Some(whole.arg(0).global()),
-            Opcode::ConstantComposite => {
+            Opcode::ConstantComposite | Opcode::SpecConstantComposite => {
                 whole.args.get(if is_filled { 0 } else { index as usize }).map(|it| it.global())
             }
             _ => None,

@@ -9,9 +9,7 @@ use crate::{Arg, Body, GlobalId, Globals, Label, Local, Tags, Usage};
 impl Body {
     /// The merge instruction of a header.
     pub fn merge_instruction(&self, label: Label) -> Option<Local> {
-        let before_last = self.previous(self.last(label)?)?;
-        matches!(self.opcode(before_last), Opcode::SelectionMerge | Opcode::LoopMerge)
-            .then_some(before_last)
+        self.previous(self.last(label)?).filter(|&before_last| self.is_merge(before_last))
     }
 
     /// The merge block of a header.

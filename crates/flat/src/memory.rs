@@ -94,7 +94,11 @@ impl Body {
             Reach::Nothing => MemorySet::NOTHING,
             Reach::Operand(index) => self.memory_of(globals, self.arg(local, index.into())),
             Reach::Images => MemorySet::DEVICE,
-            Reach::Shared => MemorySet::SHARED,
+            // An atomic can also work on memory that no other invocation sees.
+            Reach::Shared => {
+                let class = globals.storage_class(self.type_of(globals, self.arg(local, 0)));
+                MemorySet::SHARED | class.map_or(MemorySet::NOTHING, MemorySet::of)
+            }
             Reach::Everything => MemorySet::EVERYTHING,
         }
     }

@@ -2,7 +2,7 @@
 
 use spirelet_grammar::Opcode;
 
-use crate::{Body, GlobalId, Globals};
+use crate::{Body, GlobalId, Globals, Operator, Tags};
 
 /// A SPIR-V module that can be edited.
 #[derive(Debug)]
@@ -50,12 +50,7 @@ impl FlatModule {
         }
     }
 
-    fn visit_rest(
-        &self,
-        operator: crate::Operator,
-        tags: crate::Tags,
-        visit: &mut impl FnMut(GlobalId),
-    ) {
+    fn visit_rest(&self, operator: Operator, tags: Tags, visit: &mut impl FnMut(GlobalId)) {
         operator.extended().and_then(|(set, _)| self.globals.import(set)).map(&mut *visit);
         [tags.decorations, tags.line, tags.debug_line, tags.scope].into_iter().for_each(visit);
     }

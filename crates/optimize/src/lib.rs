@@ -24,6 +24,7 @@ mod memory;
 mod number;
 mod plan;
 mod propagate;
+mod signs;
 mod ssa;
 mod steps;
 

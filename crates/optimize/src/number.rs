@@ -10,8 +10,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use spirelet_effects::is_commutative;
-use spirelet_flat::{Arg, Body, Label, Local};
+use spirelet_effects::{Reach, is_commutative};
+use spirelet_flat::{Arg, Args, Body, Label, Local};
 use spirelet_grammar::Opcode as Op;
 use spirelet_graph::DominatorTree;
 
@@ -83,8 +83,10 @@ impl Numbering<'_> {
                 let Some(effects) = effects else { return };
                 if !effects.is_removable() {
                     return self.versions.write(self.body, self.facts, local);
-                } else if effects.reads != spirelet_effects::Reach::Nothing {
+                } else if effects.reads != Reach::Nothing {
                     return;
+                } else if effects.is_convergent {
+                    version = self.versions.since_unknown_effects();
                 }
             }
         }
@@ -92,7 +94,7 @@ impl Numbering<'_> {
     }
 
     fn replace(&mut self, local: Local, value: Arg) {
-        let args = spirelet_flat::Args::from_slice(self.body.args(local));
+        let args = Args::from_slice(self.body.args(local));
         if self.body.opcode(local) == Op::Phi {
             self.body.replace(local, value);
         } else {
@@ -129,10 +131,7 @@ impl Numbering<'_> {
         let Some(home) = body.block_of(entry.local) else { return entry.local = local };
         let earlier = entry.local;
         // Other invocations may be active in another block, even in one that this one dominates.
-        let stays_in_block = self
-            .facts
-            .effects(body, local)
-            .is_none_or(|it| it.is_convergent && body.opcode(local) != Op::Load)
+        let stays_in_block = self.facts.effects(body, local).is_none_or(|it| it.is_convergent)
             || gives_handle(body, self.facts, local);
         if home != block && stays_in_block {
             return entry.local = local;

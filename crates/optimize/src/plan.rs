@@ -60,7 +60,9 @@ impl Plan {
 
     /// The plan of `-Os`. Functions are simplified first, so that the inliner sees their true size.
     pub fn size() -> Self {
-        let steps = [&[Step::DeadGlobals, Step::SimplifyBodies], &Self::speed().steps[..]].concat();
+        use Step::*;
+        let (first, last) = ([DeadGlobals, SimplifyBodies], [ShareConstants, DeadGlobals]);
+        let steps = [&first, &Self::speed().steps[..], &last].concat();
         Self { steps, goal: Goal::Size }
     }
 

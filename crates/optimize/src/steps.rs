@@ -3,7 +3,7 @@
 use spirelet_flat::{Body, FlatModule};
 
 use crate::facts::{Facts, Goal};
-use crate::{control, dead, hoist, inline, memory, number, propagate};
+use crate::{control, dead, hoist, inline, memory, number, propagate, signs};
 
 /// A pass on one body. It says whether it changed anything.
 pub(crate) type BodyPass = fn(&mut Body, &Facts<'_>) -> bool;
@@ -63,6 +63,8 @@ steps! {
     Mem2Reg = "mem2reg", OnBody(memory::promote::run);
     /// Read a local copy of constant memory from its source.
     ForwardCopies = "forward-copies", OnBody(memory::copies::run);
+    /// Load input vectors whole, so that their lanes share a load.
+    WidenInputs = "widen-input-loads", OnBody(memory::inputs::run);
     /// Propagate constants through branches and loops.
     Sccp = "sccp", OnBody(propagate::run);
     /// Fold instructions, and reuse equal values and loads.
@@ -83,6 +85,8 @@ steps! {
     HoistInvariants = "loop-invariant-code-motion", OnBody(hoist::run);
     /// Repeat all the passes on function bodies while they pay.
     SimplifyBodies = "simplify-functions", Rounds(ROUND);
+    /// Use one constant for a signed and an unsigned number with the same bits.
+    ShareConstants = "share-constants", OnModule(signs::share_constants);
     /// Remove unused functions, private variables, types and constants.
     DeadGlobals = "remove-dead-globals", OnModule(dead::globals::run);
     /// Number the ids without gaps, as every other pass here also does.
@@ -93,6 +97,7 @@ const ROUND: &[Step] = &[
     Step::Sroa,
     Step::Mem2Reg,
     Step::ForwardCopies,
+    Step::WidenInputs,
     Step::Sccp,
     Step::NumberValues,
     Step::DeadStores,

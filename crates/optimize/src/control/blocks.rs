@@ -57,10 +57,8 @@ pub(crate) fn add_undefined_incoming(
 
 /// The merge instruction of another block that names `block`, as its merge block or continue target.
 pub(super) fn naming_merge(body: &Body, block: Label) -> Option<Usage> {
-    body.uses(block).find(|usage| {
-        matches!(body.opcode(usage.user), Op::SelectionMerge | Op::LoopMerge)
-            && body.block_of(usage.user) != Some(block)
-    })
+    let mut merges = body.uses(block).take_while(|usage| body.is_merge(usage.user));
+    merges.find(|usage| body.block_of(usage.user) != Some(block))
 }
 
 /// The block that has the only edge to `block`.
@@ -140,11 +138,5 @@ pub(super) fn skip_if_empty(body: &mut Body, block: Label) -> Option<()> {
 
 /// Whether a switch leads to a block that is not its merge block.
 fn is_case(body: &Body, block: Label) -> bool {
-    // A merge block can have very many uses, so it is ruled out first where that is quick.
-    let mut roles = body.users(block).filter_map(|user| match body.opcode(user) {
-        Op::Switch => Some(body.merge_block(body.block_of(user)?) != Some(block)),
-        Op::SelectionMerge | Op::LoopMerge if body.block_of(user) != Some(block) => Some(false),
-        _ => None,
-    });
-    roles.next() == Some(true)
+    naming_merge(body, block).is_none() && body.users(block).any(|it| body.opcode(it) == Op::Switch)
 }

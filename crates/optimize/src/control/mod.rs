@@ -11,7 +11,7 @@ mod constructs;
 pub(crate) mod select;
 pub(crate) mod unroll;
 
-use spirelet_flat::Body;
+use spirelet_flat::{Body, Label};
 
 use crate::facts::Facts;
 
@@ -24,8 +24,7 @@ pub(crate) fn run(body: &mut Body, facts: &Facts<'_>) -> bool {
 
 fn sweep(body: &mut Body, facts: &Facts<'_>) -> bool {
     let constructs = body.constructs();
-    let layout =
-        Vec::from_iter(constructs.dominators().reverse_postorder().map(spirelet_flat::Label));
+    let layout = Vec::from_iter(constructs.dominators().reverse_postorder().map(Label));
     let mut has_changed = facts.is_structured && constructs::dissolve_all(body, facts, &constructs);
     layout.iter().for_each(|&block| has_changed |= branches::fold(body, facts, block).is_some());
     if has_changed {

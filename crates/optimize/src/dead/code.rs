@@ -7,7 +7,7 @@
 //! go straight to its merge block. A loop that has a way out is assumed to take it in the end.
 
 use spirelet_effects::{Reach, Transfer};
-use spirelet_flat::{Arg, Body, DebugRole, Label, Local};
+use spirelet_flat::{Arg, Args, Body, DebugRole, Label, Local};
 use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_graph::{Construct, Constructs};
 
@@ -34,7 +34,7 @@ fn is_removable(body: &Body, facts: &Facts<'_>, local: Local) -> bool {
 
 /// Erases those of `values` that are now unused, and then what only they used.
 pub(crate) fn erase_unused(body: &mut Body, facts: &Facts<'_>, values: &[Arg]) {
-    let mut pending = spirelet_flat::Args::from_slice(values);
+    let mut pending = Args::from_slice(values);
     while let Some(value) = pending.pop() {
         if let Some(local) = value.local()
             && body.uses(local).next().is_none()
@@ -157,7 +157,7 @@ impl Liveness<'_> {
         let body = self.body;
         self.pending.extend(body.args(local).iter().filter_map(|arg| arg.local()));
         let Some(block) = body.block_of(local) else { return };
-        let is_merge = matches!(body.opcode(local), Op::SelectionMerge | Op::LoopMerge);
+        let is_merge = body.is_merge(local);
         // The code of a loop's header is in the loop, but that of a selection's is before it.
         let is_inside =
             !is_merge && (body.next(local).is_none() || body.continue_target(block).is_some());

@@ -4,7 +4,7 @@
 //! forward pointer does not keep its type alive. They shrink to what is otherwise needed.
 
 use spirelet_flat::{Arg, FlatModule, GlobalId, Globals};
-use spirelet_grammar::{Decoration, LinkageType, Opcode as Op, StorageClass};
+use spirelet_grammar::{Class, Decoration, LinkageType, Opcode as Op, StorageClass};
 
 use crate::facts::Goal;
 
@@ -67,6 +67,8 @@ fn is_visible(globals: &Globals, id: GlobalId) -> bool {
         ),
         Op::TypeForwardPointer => false,
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR => true,
+        // The instructions of a graph stand among the globals, and belong together.
+        _ if global.operator.instruction().is_some_and(|it| it.class() == Class::Graph) => true,
         _ => !global.operator.has_result(),
     }
 }

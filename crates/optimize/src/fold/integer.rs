@@ -4,6 +4,7 @@ use spirelet_flat::{Arg, Args, GlobalId};
 use spirelet_grammar::Opcode as Op;
 
 use super::{Folded, Subject, into, value};
+use crate::signs::{ignores_sign, takes_any_sign};
 
 pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
     match *it.args {
@@ -28,34 +29,19 @@ fn are_alike(it: Subject<'_>, one: GlobalId, other: GlobalId) -> bool {
     is_integer(it, one) && is_integer(it, other) && it.width(one) == it.width(other)
 }
 
-/// Whether the signedness of an instruction's result and of its arguments is free.
-#[rustfmt::skip]
-fn ignores_sign(opcode: Op) -> bool {
-    matches!(
-        opcode,
-        Op::IAdd | Op::ISub | Op::IMul | Op::SNegate | Op::SDiv | Op::SRem | Op::SMod | Op::Not
-            | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor | Op::ShiftLeftLogical
-            | Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::SConvert
-    )
-}
-
-/// Takes the arguments of such an instruction from before a cast that only changes their sign.
-#[rustfmt::skip]
+/// Takes the arguments of an instruction from before a cast that only changes their sign.
 fn skip_sign_casts(it: Subject<'_>) -> Option<Folded> {
-    let takes_any_sign = ignores_sign(it.opcode) || matches!(
-        it.opcode,
-        Op::IEqual | Op::INotEqual | Op::ULessThan | Op::ULessThanEqual | Op::UGreaterThan
-            | Op::UGreaterThanEqual | Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan
-            | Op::SGreaterThanEqual | Op::ConvertSToF | Op::ConvertUToF | Op::UConvert
-            | Op::AccessChain
-    );
     let uncast = |&arg: &Arg| match it.source(arg) {
         // The signedness of a narrow index decides how a driver widens it.
-        Some((Op::Bitcast, &[source])) if are_alike(it, it.type_of(arg), it.type_of(source))
-            && (it.opcode != Op::AccessChain || it.width(it.type_of(arg)) == 32) => source,
+        Some((Op::Bitcast, &[source]))
+            if are_alike(it, it.type_of(arg), it.type_of(source))
+                && (it.opcode != Op::AccessChain || it.width(it.type_of(arg)) == 32) =>
+        {
+            source
+        }
         _ => arg,
     };
-    let args = takes_any_sign.then(|| Args::from_iter(it.args.iter().map(uncast)))?;
+    let args = takes_any_sign(it.opcode).then(|| Args::from_iter(it.args.iter().map(uncast)))?;
     (args[..] != *it.args).then_some(Folded::Into(it.opcode, args))
 }
 

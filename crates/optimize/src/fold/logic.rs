@@ -124,6 +124,7 @@ fn compare_integers(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
 /// A comparison of a constant with a select of two constants is a select of its two outcomes.
 fn compare_select(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
     let (Op::Select, &[condition, yes, no]) = it.source(left)? else { return None };
+    (it.globals.part_count(it.type_of(left)) == it.globals.part_count(it.ty)).then_some(())?;
     let outcome = |arm| evaluate(it.body, it.facts, it.local, &[arm, right]).map(Arg::from);
     into(Op::Select, &[condition, outcome(yes)?, outcome(no)?])
 }

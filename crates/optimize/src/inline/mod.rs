@@ -14,7 +14,7 @@ mod returns;
 mod splice;
 
 use hashbrown::HashMap;
-use spirelet_flat::{Body, FlatModule, GlobalId, Local};
+use spirelet_flat::{Arg, Body, FlatModule, GlobalId, Local};
 use spirelet_grammar::limits::{INLINED_DEPTH, INLINED_OPS};
 use spirelet_grammar::{Decoration, FunctionControl, FunctionParameterAttribute, Opcode as Op};
 use spirelet_graph::{Graph, postorder};
@@ -100,7 +100,7 @@ fn choose(bodies: &[Body], facts: &Facts<'_>, calls: &Graph, order: &[u32]) -> V
 fn can_inline(body: &Body, facts: &Facts<'_>) -> bool {
     let (globals, function) = (facts.globals, &facts.globals[body.function]);
     let is_by_value = |list: GlobalId| {
-        let by_value = [spirelet_flat::Arg::Literal(FunctionParameterAttribute::ByVal.0)];
+        let by_value = [Arg::Literal(FunctionParameterAttribute::ByVal.0)];
         globals.decorations(list).any(|it| it.1 == Decoration::FuncParamAttr && it.2 == by_value)
     };
     let is_special = |&parameter: &Local| {

@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 
 use spirelet_effects::Transfer;
-use spirelet_flat::{Arg, Args, Body, GlobalId, Label, Local, Tags};
+use spirelet_flat::{Arg, Args, Body, GlobalId, Label, Local, Tags, Usage};
 use spirelet_grammar::Opcode as Op;
 use spirelet_graph::{Construct, Constructs};
 
@@ -158,7 +158,7 @@ fn land_before(body: &mut Body, landing: Label, merge: Label, is_in_loop: impl F
         body.prepend(landing, landed);
         body.set_args(phi, &Args::from_iter(flatten(outer).chain([landed.into(), landing.into()])));
     }
-    let is_exit = |usage: &spirelet_flat::Usage| {
+    let is_exit = |usage: &Usage| {
         body.opcode(usage.user) != Op::Phi && body.block_of(usage.user).is_some_and(&is_in_loop)
     };
     for usage in Vec::from_iter(body.uses(merge).filter(is_exit)) {

@@ -69,7 +69,15 @@ impl Address {
 
     pub(crate) fn overlap(&self, other: &Self, body: &Body, globals: &Globals) -> Overlap {
         if self.root != other.root {
-            let are_apart = [self, other].iter().all(|it| it.has_own_memory(body, globals));
+            let is_restricted = |it: &Self| {
+                globals
+                    .decoration(globals[it.root.global()].tags.decorations, Decoration::Restrict)
+                    .is_some()
+            };
+            let are_variables =
+                [self, other].iter().all(|it| globals.opcode(it.root.global()) == Op::Variable);
+            let are_apart = [self, other].iter().all(|it| it.has_own_memory(body, globals))
+                || (are_variables && (is_restricted(self) || is_restricted(other)));
             return if are_apart { Overlap::None } else { Overlap::Possible };
         }
         let mut covers = self.path.len() <= other.path.len();
@@ -84,7 +92,7 @@ impl Address {
     }
 
     /// Whether the root is a variable that shares no memory with another. Hosts do bind one buffer
-    /// twice without saying so in the shader, so that is never assumed of buffers.
+    /// twice without saying so in the shader, so only `Restrict` keeps buffers apart.
     fn has_own_memory(&self, body: &Body, globals: &Globals) -> bool {
         let variable = &globals[self.root.global()];
         let is_apart = match body.memory_of(globals, self.root) {

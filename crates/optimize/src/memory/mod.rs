@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod copies;
+pub(crate) mod inputs;
 pub(crate) mod privates;
 pub(crate) mod promote;
 pub(crate) mod split;

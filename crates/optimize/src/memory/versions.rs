@@ -7,7 +7,7 @@
 //! at a version that names what it reads.
 
 use spirelet_flat::{Arg, Args, Body, Label, Local, MemorySet};
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{Decoration, Opcode as Op};
 use spirelet_graph::DominatorTree;
 
 use super::address::{Address, Overlap, constant_path, is_ordinary_access};
@@ -100,6 +100,12 @@ impl Versions {
         }
     }
 
+    /// The version that each call, and each instruction with unknown effects, ends. Those can also
+    /// change which invocations are active.
+    pub(crate) fn since_unknown_effects(&self) -> Version {
+        MemorySet::OTHER.kinds().map(|area| self.current.get(area)).next().unwrap_or_default()
+    }
+
     /// Takes note of an instruction that may write memory.
     pub(crate) fn write(&mut self, body: &Body, facts: &Facts<'_>, local: Local) {
         let is_store = body.opcode(local) == Op::Store && is_ordinary_access(body, local);
@@ -118,13 +124,18 @@ impl Versions {
             (Stability::Ordinary, Some(area), None) => self.current.get(area),
             _ => return Loaded::Unknown,
         };
+        // A conversion with a rounding mode may only be stored.
+        let is_rounded = |value: Arg| {
+            let decorations = value.local().map(|it| body.tags(it).decorations);
+            decorations.is_some_and(|it| globals.has_decoration(it, Decoration::FPRoundingMode))
+        };
         for _ in 0..STORES_SKIPPED {
             let Some((store, before)) = self.origins[version.0 as usize] else { break };
             let (written, value) = (Address::of(body, body.arg(store, 0)), body.arg(store, 1));
             match written.overlap(&address, body, globals) {
                 Overlap::None => version = before,
                 // A store beyond the end of a buffer is dropped, and a load there gives zero.
-                Overlap::Covers if memory != MemorySet::DEVICE => {
+                Overlap::Covers if memory != MemorySet::DEVICE && !is_rounded(value) => {
                     let (ty, rest) =
                         (body.type_of(globals, value), &address.path[written.path.len()..]);
                     let indices = constant_path(globals, ty, rest);

@@ -76,7 +76,10 @@ fn each_pass_keeps_the_meaning_in_any_order() {
                 story += &format!(" --{}", step.flag());
                 let optimized = optimize(&words, &step.into()).unwrap();
                 if optimized != words {
-                    assert!(outcome(&optimized, &story) == expected, "{story} gives another result");
+                    assert!(
+                        outcome(&optimized, &story) == expected,
+                        "{story} gives another result"
+                    );
                 }
                 words = optimized;
             }

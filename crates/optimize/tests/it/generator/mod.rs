@@ -24,7 +24,8 @@ impl Random {
     pub fn below(&mut self, limit: u32) -> u32 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        (((mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) % u64::from(limit)) as u32
+        (((mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) % u64::from(limit))
+            as u32
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -128,7 +129,8 @@ pub fn generate(seed: u64) -> Vec<u32> {
     put(&mut words, Op::MemoryModel, &[0, 1]);
     let mut entry_point = vec![5, main, u32::from_le_bytes(*b"main"), 0, it.invocation];
     if is_new {
-        entry_point.extend([it.buffer, it.hash].into_iter().chain(it.pointers.iter().map(|it| it.id)));
+        entry_point
+            .extend([it.buffer, it.hash].into_iter().chain(it.pointers.iter().map(|it| it.id)));
     }
     put(&mut words, Op::EntryPoint, &entry_point);
     put(&mut words, Op::ExecutionMode, &[main, 17, INVOCATIONS, 1, 1]);
@@ -172,7 +174,11 @@ impl Generator {
 
     fn global(&mut self, class: StorageClass, ty: Id, initializer: Option<Id>) -> Id {
         let (ty, id) = (self.declare(Op::TypePointer, None, &[class.0, ty]), self.fresh());
-        put(&mut self.globals, Op::Variable, &[&[ty, id, class.0], initializer.as_slice()].concat());
+        put(
+            &mut self.globals,
+            Op::Variable,
+            &[&[ty, id, class.0], initializer.as_slice()].concat(),
+        );
         id
     }
 
@@ -222,7 +228,8 @@ impl Generator {
 
     fn variable(&mut self, sort: Sort) -> Pointer {
         let class = StorageClass::Function;
-        let (ty, id, initializer) = (self.pointer_type(class, sort), self.fresh(), self.constant(sort));
+        let (ty, id, initializer) =
+            (self.pointer_type(class, sort), self.fresh(), self.constant(sort));
         put(&mut self.variables, Op::Variable, &[ty, id, class.0, initializer]);
         Pointer { id, class, sort }
     }
@@ -233,7 +240,11 @@ impl Generator {
         (self.result, self.work, self.repeats) = (result, 0, 1);
         self.values.clear();
         let signature = match result {
-            Some(sort) => vec![self.ty(sort), self.ty(Sort::Word), self.pointer_type(StorageClass::Function, sort)],
+            Some(sort) => vec![
+                self.ty(sort),
+                self.ty(Sort::Word),
+                self.pointer_type(StorageClass::Function, sort),
+            ],
             None => vec![self.declare(Op::TypeVoid, None, &[])],
         };
         let function_type = self.declare(Op::TypeFunction, None, &signature);

@@ -25,7 +25,9 @@ impl Generator {
     fn jump(&mut self, exits: Exits) -> bool {
         match self.pick(&[exits.break_to, exits.continue_to, None]) {
             Some(target) => self.emit(Op::Branch, &[target]),
-            None if exits.can_return && (self.result.is_some() || self.below(4) == 0) => self.leave(),
+            None if exits.can_return && (self.result.is_some() || self.below(4) == 0) => {
+                self.leave()
+            }
             None => return false,
         }
         true
@@ -85,7 +87,9 @@ impl Generator {
             11 => self.choice(),
             12 => self.switch(exits, depth - 1),
             13 => {
-                let Some(target) = self.pick(&[exits.break_to, exits.continue_to]) else { return true };
+                let Some(target) = self.pick(&[exits.break_to, exits.continue_to]) else {
+                    return true;
+                };
                 let operands = [self.value(Sort::Bool, 2), target, self.fresh()];
                 self.emit(Op::BranchConditional, &operands);
                 self.start(operands[2]);
@@ -96,7 +100,8 @@ impl Generator {
     }
 
     fn selection(&mut self, exits: Exits, depth: u32) {
-        let (condition, [yes, no, merge]) = (self.value(Sort::Bool, 2), [(); 3].map(|()| self.fresh()));
+        let (condition, [yes, no, merge]) =
+            (self.value(Sort::Bool, 2), [(); 3].map(|()| self.fresh()));
         let has_else = self.below(2) == 0;
         self.emit(Op::SelectionMerge, &[merge, 0]);
         self.emit(Op::BranchConditional, &[condition, yes, if has_else { no } else { merge }]);
@@ -186,7 +191,12 @@ impl Generator {
                 3 => self.emit(Op::Branch, &[body]),
                 _ => self.emit(Op::BranchConditional, &[goes_on, body, merge]),
             }
-            self.arm(body, step, Exits { break_to: Some(merge), continue_to: Some(step), ..exits }, depth);
+            self.arm(
+                body,
+                step,
+                Exits { break_to: Some(merge), continue_to: Some(step), ..exits },
+                depth,
+            );
             let outer_values = self.values.len();
             self.start(step);
             if self.below(3) == 0 {

@@ -22,7 +22,9 @@ impl Generator {
             Sort::Word => (Op::Constant, vec![self.pick(&NUMBERS)]),
             Sort::Bool => (self.pick(&[Op::ConstantTrue, Op::ConstantFalse]), vec![]),
             _ if self.below(4) == 0 => (Op::ConstantNull, vec![]),
-            _ => (Op::ConstantComposite, sort.parts().iter().map(|&it| self.constant(it)).collect()),
+            _ => {
+                (Op::ConstantComposite, sort.parts().iter().map(|&it| self.constant(it)).collect())
+            }
         };
         self.declare(opcode, ty, &operands)
     }
@@ -41,7 +43,8 @@ impl Generator {
     pub(super) fn slot(&mut self, index: Id) -> Id {
         let operands = [self.compute(Op::Load, Sort::Word, &[self.invocation]), self.number(SLOTS)];
         let first = self.compute(Op::IMul, Sort::Word, &operands);
-        let path = [self.buffer, self.number(0), self.compute(Op::IAdd, Sort::Word, &[first, index])];
+        let path =
+            [self.buffer, self.number(0), self.compute(Op::IAdd, Sort::Word, &[first, index])];
         let ty = self.pointer_type(StorageClass::StorageBuffer, Sort::Word);
         self.typed(Op::AccessChain, ty, &path)
     }
@@ -55,13 +58,16 @@ impl Generator {
             let is_fixed = pointer.sort == Sort::Record || self.below(3) > 0;
             let index = if is_fixed { self.number(member) } else { self.index(4) };
             let ty = self.pointer_type(class, sort);
-            pointer = Pointer { id: self.typed(Op::AccessChain, ty, &[pointer.id, index]), class, sort };
+            pointer =
+                Pointer { id: self.typed(Op::AccessChain, ty, &[pointer.id, index]), class, sort };
         }
         pointer
     }
 
     fn leaf(&mut self, sort: Sort) -> Id {
-        let known = Vec::from_iter(self.values.iter().rev().filter(|it| it.0 == sort).take(6).map(|it| it.1));
+        let known = Vec::from_iter(
+            self.values.iter().rev().filter(|it| it.0 == sort).take(6).map(|it| it.1),
+        );
         match self.below(8) {
             0..3 if !known.is_empty() => return self.pick(&known),
             3 if sort == Sort::Word => {
@@ -101,22 +107,40 @@ impl Generator {
         let parts = sort.parts();
         let (opcode, operands) = match (sort, self.below(16)) {
             (_, 0 | 1) => return self.call(sort).unwrap_or_else(|| self.leaf(sort)),
-            (Sort::Word | Sort::Bool, 2) => (Op::Select, vec![of(self, Sort::Bool), of(self, sort), of(self, sort)]),
+            (Sort::Word | Sort::Bool, 2) => {
+                (Op::Select, vec![of(self, Sort::Bool), of(self, sort), of(self, sort)])
+            }
             (Sort::Bool, 3) => (Op::LogicalNot, vec![of(self, sort)]),
             (Sort::Bool, 4..7) => {
-                let opcode = self.pick(&[Op::LogicalAnd, Op::LogicalOr, Op::LogicalEqual, Op::LogicalNotEqual]);
+                let opcode = self.pick(&[
+                    Op::LogicalAnd,
+                    Op::LogicalOr,
+                    Op::LogicalEqual,
+                    Op::LogicalNotEqual,
+                ]);
                 (opcode, vec![of(self, sort), of(self, sort)])
             }
             (Sort::Bool, 7..11) => (Op::IEqual, vec![self.index(2), self.index(2)]),
-            (Sort::Bool, _) => (self.pick(&COMPARISONS), vec![of(self, Sort::Word), of(self, Sort::Word)]),
+            (Sort::Bool, _) => {
+                (self.pick(&COMPARISONS), vec![of(self, Sort::Word), of(self, Sort::Word)])
+            }
             (Sort::Word, 3) => {
                 let whole = self.pick(&[Sort::Vector, Sort::Array]);
                 (Op::CompositeExtract, vec![of(self, whole), self.below(4)])
             }
-            (Sort::Word, 4) => (Op::CompositeExtract, vec![of(self, Sort::Record), 1 + self.below(2), self.below(4)]),
-            (Sort::Word, 5) => (Op::VectorExtractDynamic, vec![of(self, Sort::Vector), self.index(4)]),
+            (Sort::Word, 4) => (
+                Op::CompositeExtract,
+                vec![of(self, Sort::Record), 1 + self.below(2), self.below(4)],
+            ),
+            (Sort::Word, 5) => {
+                (Op::VectorExtractDynamic, vec![of(self, Sort::Vector), self.index(4)])
+            }
             (Sort::Word, 6 | 7) => {
-                let opcode = self.pick(&[Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic]);
+                let opcode = self.pick(&[
+                    Op::ShiftLeftLogical,
+                    Op::ShiftRightLogical,
+                    Op::ShiftRightArithmetic,
+                ]);
                 (opcode, vec![of(self, sort), self.index(32)])
             }
             (Sort::Word, 8) => {
@@ -129,17 +153,21 @@ impl Generator {
                 let lanes = [(); 4].map(|()| self.below(8));
                 (Op::VectorShuffle, [&[of(self, sort), of(self, sort)], &lanes[..]].concat())
             }
-            (Sort::Vector, 5) => {
-                (Op::GroupNonUniformBallot, vec![self.number(Scope::Subgroup.0), of(self, Sort::Bool)])
-            }
+            (Sort::Vector, 5) => (
+                Op::GroupNonUniformBallot,
+                vec![self.number(Scope::Subgroup.0), of(self, Sort::Bool)],
+            ),
             (Sort::Word | Sort::Vector, 10..) => {
                 let arithmetic = [Op::IAdd, Op::IAdd, Op::ISub, Op::ISub, Op::IMul];
-                let opcode = self.pick(&[&arithmetic[..], &[Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor]].concat());
+                let opcode = self.pick(
+                    &[&arithmetic[..], &[Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor]].concat(),
+                );
                 (opcode, vec![of(self, sort), of(self, sort)])
             }
-            (Sort::Record, 2..5) => {
-                (Op::CompositeInsert, vec![of(self, Sort::Word), of(self, sort), 1 + self.below(2), self.below(4)])
-            }
+            (Sort::Record, 2..5) => (
+                Op::CompositeInsert,
+                vec![of(self, Sort::Word), of(self, sort), 1 + self.below(2), self.below(4)],
+            ),
             (_, choice) if choice % 2 == 0 => {
                 let index = self.below(parts.len() as u32);
                 (Op::CompositeInsert, vec![of(self, parts[index as usize]), of(self, sort), index])
@@ -155,7 +183,8 @@ impl Generator {
         if self.below(2) == 0 {
             let signed = self.declare(Op::TypeInt, None, &[32, 1]);
             let [left, right] = [left, right].map(|it| self.typed(Op::Bitcast, signed, &[it]));
-            let (unary, binary) = (self.pick(&[Op::SNegate, Op::Not]), self.pick(&[Op::IAdd, Op::ISub]));
+            let (unary, binary) =
+                (self.pick(&[Op::SNegate, Op::Not]), self.pick(&[Op::IAdd, Op::ISub]));
             let right = self.typed(unary, signed, &[right]);
             let result = self.typed(binary, signed, &[left, right]);
             return self.compute(Op::Bitcast, Sort::Word, &[result]);
