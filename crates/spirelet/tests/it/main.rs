@@ -23,6 +23,7 @@ mod guest;
 mod import_export;
 mod link;
 mod optimize;
+mod optimizer;
 mod outputs;
 
 mod layout;
