@@ -5,6 +5,9 @@ use spirelet_grammar::Capability;
 /// The size of a subgroup where nothing asks for another. Most GPUs have it.
 pub const USUAL_SUBGROUP_SIZE: u32 = 32;
 
+/// A ballot has this many bits.
+pub const LARGEST_SUBGROUP_SIZE: u32 = 128;
+
 /// The invocations in a workgroup.
 pub const INVOCATIONS: usize = 1024;
 
@@ -12,7 +15,7 @@ pub const INVOCATIONS: usize = 1024;
 pub const BUFFER_BYTES: usize = i32::MAX as usize - 3;
 
 /// The size of one value, of an invocation's private variables, and of workgroup memory.
-pub const VARIABLE_BYTES: usize = 1 << 20;
+pub const VARIABLE_BYTES: usize = 16 << 20;
 
 /// The scalar operations in an entry point whose calls are all inlined.
 pub const WORK: usize = 1 << 24;
@@ -44,7 +47,7 @@ pub fn supports(capability: Capability) -> bool {
         DotProduct DotProductInputAll DotProductInput4x8Bit DotProductInput4x8BitPacked
         CooperativeMatrixKHR BFloat16CooperativeMatrixKHR Float8CooperativeMatrixEXT
         DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve RoundingModeRTE RoundingModeRTZ
-        FloatControls2 FMAKHR ExpectAssumeKHR ReplicatedCompositesEXT
+        FloatControls2 ShaderClockKHR FMAKHR ExpectAssumeKHR ReplicatedCompositesEXT
         Sampled1D Image1D SampledBuffer ImageBuffer SampledCubeArray ImageCubeArray ImageQuery
         ImageGatherExtended Int64ImageEXT StorageImageExtendedFormats
         StorageImageReadWithoutFormat StorageImageWriteWithoutFormat

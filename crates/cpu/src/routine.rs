@@ -120,6 +120,8 @@ pub(crate) enum Work {
     Atomic(Box<(Addressing, AtomicUpdate)>),
     /// The size in bytes of the buffer that a descriptor holds.
     BufferSize,
+    /// The low and high words of a clock, which counts the steps that the batch has run.
+    Clock,
     /// Notes that the private variable with this number is not initialized.
     Forget(usize),
     /// Notes that the workgroup variable with this number is meant to start as zeros, as all do.

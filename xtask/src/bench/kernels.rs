@@ -11,8 +11,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::{median, shell};
 
-/// Each kernel's name, its grid and the shapes of its buffers, of which the last is its result.
-const KERNELS: [(&str, &str, &[&[usize]]); 3] = [
+/// A kernel's name, its grid and the shapes of its buffers, of which the last is its result.
+pub type KernelRow = (&'static str, &'static str, &'static [&'static [usize]]);
+
+pub const KERNELS: [KernelRow; 3] = [
     ("matmul", "16,16", &[&[512, 512], &[512, 512], &[512, 512]]),
     ("softmax", "8192", &[&[8192, 256], &[8192, 256]]),
     ("reduction", "1024", &[&[1024, 8192], &[1024]]),
@@ -27,11 +29,8 @@ pub fn run(folder: &Path, spirelet: &str, runs: usize) -> Result<()> {
     for (name, grid, shapes) in KERNELS {
         let source = sources.join(name).display().to_string();
         shell(folder, &format!("glslc -O --target-env=vulkan1.1 '{source}.comp' -o peer.spv"))?;
-        let mut flags = vec!["--time".to_owned(), "--device=0".into(), format!("--grid={grid}")];
-        for (position, shape) in shapes.iter().enumerate() {
-            fs::write(folder.join(format!("{position}.npy")), array(shape))?;
-            flags.push(format!("--arg={position}.npy"));
-        }
+        let mut flags = arguments(folder, grid, shapes)?;
+        flags.extend(["--time", "--device=0"].map(String::from));
         let time = |file: &str, result: &str| {
             let mut command = Command::new(spirelet);
             command.args(["run", file]).args(&flags).current_dir(folder);
@@ -48,13 +47,28 @@ pub fn run(folder: &Path, spirelet: &str, runs: usize) -> Result<()> {
             (peer, device) = time("peer.spv", "peer.npy")?;
             theirs.push(peer);
         }
-        let (found, expected) =
-            (numbers(&folder.join("ours.npy"))?, numbers(&folder.join("peer.npy"))?);
-        let agree = |(a, b): (&f32, &f32)| (a - b).abs() <= 1e-4 * b.abs();
-        ensure!(found.iter().zip(&expected).all(agree), "{name} and its GLSL give other results");
+        require_agreement(folder, name, ["ours", "peer"])?;
         let (ours, theirs) = (median(ours), median(theirs));
         println!("| {name} | {ours:.2} ms | {theirs:.2} ms | {:.2} | {device} |", ours / theirs);
     }
+    Ok(())
+}
+
+/// Writes a kernel's buffers, and gives the flags that launch it on them.
+pub fn arguments(folder: &Path, grid: &str, shapes: &[&[usize]]) -> Result<Vec<String>> {
+    let mut flags = vec![format!("--grid={grid}")];
+    for (position, shape) in shapes.iter().enumerate() {
+        fs::write(folder.join(format!("{position}.npy")), array(shape))?;
+        flags.push(format!("--arg={position}.npy"));
+    }
+    Ok(flags)
+}
+
+/// Fails unless the `.npy` files with these two stems hold nearly the same numbers.
+pub fn require_agreement(folder: &Path, kernel: &str, stems: [&str; 2]) -> Result<()> {
+    let [found, expected] = stems.map(|stem| numbers(&folder.join(stem).with_extension("npy")));
+    let agree = |(a, b): (f32, f32)| (a - b).abs() <= 1e-4 * b.abs();
+    ensure!(found?.into_iter().zip(expected?).all(agree), "{kernel}: {stems:?} give other results");
     Ok(())
 }
 

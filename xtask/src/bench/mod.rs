@@ -1,6 +1,7 @@
 //! Times Spirelet beside its peers, as whole processes that take turns.
 
 mod chart;
+mod devices;
 mod kernels;
 mod module;
 
@@ -71,6 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
     bench.runs = runs;
     bench.shaders(&root)?;
     kernels::run(&bench.folder, &bench.spirelet, bench.runs)?;
+    devices::run(&bench.folder, &bench.spirelet, bench.runs)?;
     if let Some(path) = &options.chart {
         fs::write(path, chart::draw(&bench.rows)?)?;
     }

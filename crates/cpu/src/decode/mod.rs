@@ -5,6 +5,7 @@
 //! cost nothing at run time. Constants are folded on the way, and a block that no jump reaches is
 //! skipped. Globals are decoded when they are first used, and are initialized in block 0.
 
+mod arithmetic;
 mod built_ins;
 mod emit;
 mod flow;
@@ -27,7 +28,7 @@ use spirelet_words::{Id, Inst, Module};
 
 use self::pointers::Pointing;
 use self::types::{Footprint, Packing};
-use crate::limits::{INVOCATIONS, USUAL_SUBGROUP_SIZE, WORK};
+use crate::limits::{INVOCATIONS, LARGEST_SUBGROUP_SIZE, USUAL_SUBGROUP_SIZE, WORK};
 use crate::routine::{Declared, Home, Register, RegisterRole, Routine, StepBlock};
 
 /// What an id stands for.
@@ -52,6 +53,7 @@ struct Decoder<'a> {
     /// How much has been decoded. Calls can make that grow much faster than the binary.
     work: usize,
     private_words: usize,
+    has_workgroup_blocks: bool,
 }
 
 pub(crate) fn decode(program: &Program<'_>) -> Result<Routine> {
@@ -90,6 +92,7 @@ pub(crate) fn decode(program: &Program<'_>) -> Result<Routine> {
         offset: 0,
         work: 0,
         private_words: 0,
+        has_workgroup_blocks: variables::has_workgroup_blocks(module),
     };
     decoder.entry_point(function)?;
     Ok(decoder.routine)
@@ -105,7 +108,9 @@ fn subgroup_size(module: &Module<'_>, program: &Program<'_>) -> Result<u32> {
         )));
     }
     match program.subgroup_size {
-        Some(size) if size.is_power_of_two() && (4..=128).contains(&size) => Ok(size),
+        Some(size) if size.is_power_of_two() && (4..=LARGEST_SUBGROUP_SIZE).contains(&size) => {
+            Ok(size)
+        }
         Some(size) => Err(Error::new(format!("the CPU device has no subgroups of {size}"))
             .with_help("the sizes are 4, 8, 16, 32, 64 and 128")),
         // A cooperative matrix is spread over a full subgroup.

@@ -43,7 +43,7 @@ impl<'a> Decoder<'a> {
             StorageClass::Function | StorageClass::Private | StorageClass::Input => {
                 (Space::Private, Packing::Words)
             }
-            StorageClass::Workgroup if self.has_workgroup_blocks() => {
+            StorageClass::Workgroup if self.has_workgroup_blocks => {
                 (Space::Workgroup, Packing::Explicit)
             }
             StorageClass::Workgroup => (Space::Workgroup, Packing::Tight),

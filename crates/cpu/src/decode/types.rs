@@ -50,6 +50,10 @@ impl Decoder<'_> {
             Type::Vector { element, count } => (element, count),
             Type::Matrix { column, count } => (column, count),
             Type::Array { element, length } => (element, self.literal(length)?),
+            Type::Other(Opcode::TypeVectorIdEXT) => {
+                let inst = self.definition(ty)?;
+                (inst.word(2), self.literal(inst.word(3))?)
+            }
             Type::Other(Opcode::TypeCooperativeMatrixKHR) => {
                 let matrix = self.cooperative(ty)?;
                 (matrix.component, matrix.share)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use spirelet_dispatch::Result;
 use spirelet_grammar::{BuiltIn, Decoration, Opcode, StorageClass};
-use spirelet_words::{Id, Inst};
+use spirelet_words::{Id, Inst, Module};
 
 use super::pointers::Pointing;
 use super::types::Packing;
@@ -110,14 +110,13 @@ impl<'a> Decoder<'a> {
         self.within_limit(self.routine.workgroup_words, "workgroup")?;
         Ok(Home::Workgroup { first, words })
     }
+}
 
-    /// Whether the module lays out its workgroup memory itself. It does so for all or for none.
-    pub(super) fn has_workgroup_blocks(&self) -> bool {
-        let is_block = |variable: Inst<'a>| {
-            let pointee = self.module.pointee(variable.word(1)).unwrap_or(0);
-            self.module.has_decoration(pointee, Decoration::Block)
-        };
-        let variables = self.module.declarations().filter(|it| it.opcode() == Opcode::Variable);
-        variables.filter(|it| StorageClass(it.word(3)) == StorageClass::Workgroup).any(is_block)
-    }
+/// Whether the module lays out its workgroup memory itself. It does so for all or for none.
+pub(super) fn has_workgroup_blocks(module: &Module<'_>) -> bool {
+    let is_block = |variable: Inst<'_>| {
+        module.has_decoration(module.pointee(variable.word(1)).unwrap_or(0), Decoration::Block)
+    };
+    let variables = module.declarations().filter(|it| it.opcode() == Opcode::Variable);
+    variables.filter(|it| StorageClass(it.word(3)) == StorageClass::Workgroup).any(is_block)
 }

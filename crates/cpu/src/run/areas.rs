@@ -109,7 +109,7 @@ impl<'a> Worker<'a> {
         Some(Area::Words(&self.launch.dispatch.buffers.get(index)?.words, Owner::Buffer(index)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn area(&self, space: Space, region: u32) -> Option<Area<'a>> {
         let reachable = &self.launch.reachable;
         match space {

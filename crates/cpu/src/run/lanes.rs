@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
+
 use crate::limits::INVOCATIONS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,7 +33,7 @@ impl LaneSet {
         let mut taken = Self::default();
         for ((word, taken), booleans) in self.0.iter_mut().zip(&mut taken.0).zip(row.chunks(64)) {
             if *word != 0 {
-                *taken = *word & if wanted { packed(booleans) } else { !packed(booleans) };
+                *taken = *word & (packed(booleans) ^ if wanted { 0 } else { u64::MAX });
                 *word &= !*taken;
             }
         }
@@ -58,16 +60,18 @@ impl LaneSet {
     }
 }
 
-/// The lowest bit of each word, of which there is a multiple of 8.
+/// The lowest bit of each of up to 64 words.
+#[multiversion(targets("x86_64+avx2"))]
 fn packed(booleans: &[u32]) -> u64 {
-    let mut bytes = [0_u8; 64];
-    bytes.iter_mut().zip(booleans).for_each(|(byte, &word)| *byte = word as u8 & 1);
-    // The multiplication moves bit 0 of each of eight bytes into the top byte.
-    let gather = |eight: &[u8; 8]| {
-        (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-    };
-    let (eights, _) = bytes.as_chunks();
-    u64::from_le_bytes(std::array::from_fn(|at| gather(&eights[at])))
+    let mut bits = 0;
+    for (at, vector) in booleans.as_chunks::<VECTOR_LANES>().0.iter().enumerate() {
+        let mut part = 0;
+        for (lane, &word) in vector.iter().enumerate() {
+            part |= (word & 1) << lane;
+        }
+        bits |= u64::from(part) << (at * VECTOR_LANES);
+    }
+    bits
 }
 
 /// The lanes that run the current block, in each form that steps want.
@@ -92,6 +96,11 @@ impl ActiveLanes {
         set.for_each_run(|run| self.runs.push(run));
         let (start, end) = (self.first(), self.runs.last().map_or(0, |run| run.end));
         self.span = start - start % VECTOR_LANES..end.next_multiple_of(VECTOR_LANES);
+    }
+
+    pub fn includes(&self, lanes: &Range<usize>) -> bool {
+        let run = self.runs.get(self.runs.partition_point(|run| run.end < lanes.end));
+        run.is_some_and(|run| run.start <= lanes.start)
     }
 
     pub fn first(&self) -> usize {

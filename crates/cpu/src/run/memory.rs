@@ -164,11 +164,11 @@ fn scale_and_add(sums: &mut [u32], scale: u32, others: &[u32], other_scale: u32)
 /// Whether each index is this much more than the one before it.
 #[inline(always)]
 fn steps_by(indices: &[u32; GROUP], step: u32) -> bool {
-    let mut differences = 0;
-    for (at, &index) in indices.iter().enumerate() {
-        differences |= index.wrapping_sub(indices[0]) ^ (at as u32 * step);
+    let mut expected = [indices[0]; GROUP];
+    for (at, index) in expected.iter_mut().enumerate() {
+        *index = index.wrapping_add(at as u32 * step);
     }
-    differences == 0
+    *indices == expected
 }
 
 /// Neighbouring lanes mostly read one word, or neighbouring words, and either is done faster.

@@ -17,6 +17,7 @@ mod sampling;
 mod steps;
 mod subgroups;
 mod taint;
+mod tracing;
 mod worker;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,6 +35,8 @@ use crate::routine::Routine;
 
 /// Enough lanes to make the cost of choosing a step small, and few enough to stay in the cache.
 const BATCH_LANES: usize = 256;
+/// A kernel with large private arrays gets fewer lanes, so that its rows stay within this.
+const BATCH_WORDS: usize = 1 << 22;
 /// Small workgroups are not joined into fewer batches than this, so that threads have work.
 const LEAST_BATCHES: u64 = 16;
 /// Fewer steps on lanes than this are done sooner than threads start.
@@ -70,7 +73,8 @@ pub(crate) fn run(routine: &Routine, dispatch: &Dispatch<'_, CpuBuffer>) -> Resu
     let workgroups = dispatch.grid.iter().try_fold(1_u64, |all, &it| all.checked_mul(it.into()));
     let workgroups =
         workgroups.filter(|&it| it < 1 << 62).ok_or_else(|| Error::new("the grid is too large"))?;
-    let room = if routine.may_batch { BATCH_LANES / routine.invocations() } else { 1 };
+    let lanes = BATCH_LANES.min(BATCH_WORDS / routine.roles.len());
+    let room = if routine.may_batch { lanes / routine.invocations() } else { 1 };
     let launch = Underway {
         routine,
         dispatch,

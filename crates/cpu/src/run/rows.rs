@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use multiversion::multiversion;
 use spirelet_dispatch::Result;
 
 use super::lanes::VECTOR_LANES;
@@ -46,6 +47,12 @@ impl<'a> OtherRows<'a> {
             None => &self.before[register.index() * self.lanes..][..self.lanes],
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn repeat_first(row: &mut [u32]) {
+    let word = row[0];
+    row.fill(word);
 }
 
 impl RowFile {
@@ -115,8 +122,7 @@ impl RowFile {
     pub fn fill(&mut self, register: Register) {
         if self.spreads[register.index()] == Spread::Uniform {
             let (at, lanes) = (self.place(register), self.lanes);
-            let word = self.words[at];
-            self.words[at..][..lanes].as_chunks_mut().0.fill([word; VECTOR_LANES]);
+            repeat_first(&mut self.words[at..][..lanes]);
             self.spreads[register.index()] = Spread::Filled;
         }
     }

@@ -26,6 +26,7 @@ impl Worker<'_> {
             Work::Store(addressing) => return self.store(step, addressing),
             Work::Atomic(atomic) => return self.atomic(step, &atomic.0, atomic.1),
             Work::BufferSize => return self.buffer_size(step),
+            Work::Clock => self.set_uniform_scalar(&step.outputs, self.steps_run),
             Work::Forget(_) | Work::Zero(_) => {}
             Work::Barrier(meeting) => return self.barrier(step, *meeting),
             Work::Shuffle => self.shuffle(step),
@@ -56,13 +57,17 @@ impl Worker<'_> {
         (run.rows)(&mut row[span.clone()], part(a), part(b), part(c));
     }
 
+    fn set_uniform_scalar(&mut self, halves: &[Register], bits: u64) {
+        let words = halves.iter().zip([bits as u32, (bits >> 32) as u32]);
+        words.for_each(|(&half, word)| self.rows.set_uniform(half, word));
+    }
+
     #[inline(never)]
     fn apply(&mut self, step: &RowStep, operation: &Operation) {
         let (operands, _) = step.inputs.as_chunks::<2>();
         if step.inputs.iter().all(|&input| self.rows.uniform(input).is_some()) {
             let bits = operation.apply([0, 1, 2].map(|at| self.rows.scalar(&operands[at], 0)));
-            let halves = step.outputs.iter().zip([bits as u32, (bits >> 32) as u32]);
-            return halves.for_each(|(&output, word)| self.rows.set_uniform(output, word));
+            return self.set_uniform_scalar(&step.outputs, bits);
         }
         step.inputs.iter().for_each(|&input| self.rows.fill(input));
         let [mut values @ .., mut results] = [[0; CHUNK]; 4];

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use spirelet_eval::Operation;
+use spirelet_eval::{Operation, RowLoop};
 
 use super::Stepped;
+use super::lanes::LaneSet;
 use super::worker::Worker;
+use crate::limits::LARGEST_SUBGROUP_SIZE;
 use crate::routine::{MatrixProduct, Reduction, Register, RowStep, Scan};
 
 impl MatrixProduct {
@@ -32,22 +34,42 @@ fn combine_rows(operation: &Operation, left: &mut [u64], right: &[u64]) {
     }
 }
 
-impl Worker<'_> {
-    /// The active lane that `lane` reads in a shuffle. SPIR-V leaves the result open if there is none.
-    pub fn shuffle_source(&self, step: &RowStep, lane: usize) -> Option<usize> {
-        let size = self.launch.routine.subgroup_size as usize;
-        let wanted = self.rows.get(step.inputs[0], lane) as usize;
-        (wanted < size)
-            .then(|| (lane & !(size - 1)) + wanted)
-            .filter(|&it| self.active.set.contains(it))
+/// Combines the two halves of a row whose length is a power of two, until one word is left.
+fn fold_in_halves(run: RowLoop, row: &[u32]) -> u32 {
+    let mut room = [0; LARGEST_SUBGROUP_SIZE as usize];
+    let (mut words, mut room) = (row, &mut room[..]);
+    while words.len() > 1 {
+        let (low, high) = words.split_at(words.len() / 2);
+        let (results, rest) = room.split_at_mut(low.len());
+        (run.rows)(results, low, high, low);
+        (words, room) = (results, rest);
     }
+    words[0]
+}
 
+/// The active lane that `lane` reads in a shuffle. SPIR-V leaves the result open if there is none.
+#[inline]
+pub(super) fn shuffle_source(
+    active: &LaneSet,
+    size: usize,
+    lane: usize,
+    wanted: u32,
+) -> Option<usize> {
+    let source = (lane & !(size - 1)) + wanted as usize;
+    ((wanted as usize) < size && active.contains(source)).then_some(source)
+}
+
+impl Worker<'_> {
     #[inline(never)]
     pub fn shuffle(&mut self, step: &RowStep) {
-        for lane in self.active.iter() {
-            let word =
-                self.shuffle_source(step, lane).map_or(0, |it| self.rows.get(step.inputs[1], it));
-            self.rows.set(step.outputs[0], lane, word);
+        let (size, set) = (self.launch.routine.subgroup_size as usize, &self.active.set);
+        step.inputs.iter().for_each(|&input| self.rows.fill(input));
+        let (row, others) = self.rows.split(step.outputs[0]);
+        let [wanted, words] = [0, 1].map(|at| others.row(step.inputs[at]));
+        for run in &self.active.runs {
+            for lane in run.clone() {
+                row[lane] = shuffle_source(set, size, lane, wanted[lane]).map_or(0, |it| words[it]);
+            }
         }
     }
 
@@ -60,7 +82,6 @@ impl Worker<'_> {
         clusters.filter(move |cluster| cluster.clone().any(|lane| set.contains(lane)))
     }
 
-    /// Values are combined from the first lane to the last.
     #[inline(never)]
     pub fn reduce(&mut self, step: &RowStep, reduction: &Reduction) {
         let (operation, set) = (&reduction.operation, self.active.set);
@@ -69,7 +90,16 @@ impl Worker<'_> {
             Some(run) => (run.one)(a as u32, b as u32, 0).into(),
             None => operation.apply([a, b, a]),
         };
+        self.rows.fill(step.inputs[0]);
         for cluster in self.clusters(reduction.cluster) {
+            if let Some(run) = compiled
+                && reduction.scan == Scan::All
+                && self.active.includes(&cluster)
+            {
+                let total = fold_in_halves(run, &self.rows.row(step.inputs[0])[cluster.clone()]);
+                self.rows.spoil(step.outputs[0])[cluster].fill(total);
+                continue;
+            }
             let (lanes, mut total) = (cluster.filter(|&lane| set.contains(lane)), None);
             for lane in lanes.clone() {
                 let (before, value) = (total, self.rows.scalar(&step.inputs, lane));

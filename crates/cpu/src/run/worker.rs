@@ -32,6 +32,8 @@ pub(super) struct Worker<'a> {
     /// The registers that private variables are made of.
     memory_rows: Vec<Register>,
     pub workgroups: Range<u64>,
+    /// The steps of the blocks that this batch has finished.
+    pub steps_run: u64,
     steps_since_look: usize,
     pub remarks: Remarks,
     /// These two are there when the routine is checked.
@@ -60,6 +62,7 @@ impl<'a> Worker<'a> {
             leaving: ActiveLanes::default(),
             memory_rows: memory.map(|(_, number)| Register(number)).collect(),
             workgroups: 0..0,
+            steps_run: 0,
             steps_since_look: 0,
             remarks: Remarks::default(),
             races: routine.is_checked.then(|| RaceWatch::new(launch).into()),
@@ -79,6 +82,7 @@ impl<'a> Worker<'a> {
                 }
                 self.step(step)?;
             }
+            self.steps_run += block.steps.len() as u64 + 1;
             self.steps_since_look += block.steps.len() + 1;
             if self.steps_since_look >= STEPS_BETWEEN_LOOKS {
                 self.look_at_clock(block)?;
@@ -113,7 +117,7 @@ impl<'a> Worker<'a> {
         }
         self.races.iter_mut().for_each(|races| races.begin(workgroups.start));
         self.taints.iter_mut().for_each(|taints| taints.begin());
-        self.workgroups = workgroups;
+        (self.workgroups, self.steps_run) = (workgroups, 0);
     }
 
     /// The number of a lane's workgroup.

@@ -16,6 +16,7 @@ pub(super) fn find(instruction: Instruction) -> Option<Expansion> {
         None => core(instruction.opcode()),
         Some(ExtSet::Glsl) => glsl(instruction.number()),
         Some(ExtSet::OpenCl) => opencl(instruction.number()),
+        Some(ExtSet::AmdTrinaryMinMax) => trinary(instruction.name()),
         Some(_) => None,
     }
 }
@@ -98,6 +99,29 @@ fn opencl(number: u32) -> Option<Expansion> {
         cl::cross => geometry::cross,
         _ => return None,
     })
+}
+
+fn trinary(name: &str) -> Option<Expansion> {
+    Some(match name {
+        "FMin3AMD" => |it| extreme(it, FMin),
+        "UMin3AMD" => |it| extreme(it, UMin),
+        "SMin3AMD" => |it| extreme(it, SMin),
+        "FMax3AMD" => |it| extreme(it, FMax),
+        "UMax3AMD" => |it| extreme(it, UMax),
+        "SMax3AMD" => |it| extreme(it, SMax),
+        "FMid3AMD" => |it| median(it, FMin, FMax),
+        "UMid3AMD" => |it| median(it, UMin, UMax),
+        "SMid3AMD" => |it| median(it, SMin, SMax),
+        _ => return None,
+    })
+}
+
+fn extreme<'a>(it: &Invoked<'a>, best: Primitive) -> Option<Symbols<'a>> {
+    it.each(|[a, b, c]| a.binary(best, b).binary(best, c))
+}
+
+fn median<'a>(it: &Invoked<'a>, min: Primitive, max: Primitive) -> Option<Symbols<'a>> {
+    it.each(|[a, b, c]| a.binary(min, b).binary(max, a.binary(max, b).binary(min, c)))
 }
 
 /// The two members of a struct.

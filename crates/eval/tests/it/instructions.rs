@@ -59,6 +59,7 @@ fn integers_wrap_and_take_their_signs_from_the_instruction() {
     assert_eq!(scalar("OpBitReverse", I8, &[3.0]), Some(-64.0));
     assert_eq!(scalar("OpBitFieldSExtract", I32, &[0xF0 as f64, 3.0, 4.0]), Some(-2.0));
     assert_eq!(scalar("OpBitFieldInsert", I32, &[255.0, 2.0, 2.0, 3.0]), Some(235.0));
+    assert_eq!(scalar("SMid3AMD", I32, &[7.0, -2.0, 3.0]), Some(3.0));
     assert_eq!(scalar("rotate", I8, &[-127.0, 9.0]), Some(3.0));
 }
 
