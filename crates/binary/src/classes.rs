@@ -1,7 +1,9 @@
 //! The groups of instructions and types that import and export both treat apart.
 
 use spirelet_dialect::signature::{self, Form, Slot};
-use spirelet_grammar::{Class, ExtSet, FPEncoding, Instruction, Opcode, OperandKind, Quantifier};
+use spirelet_grammar::{
+    Class, ExtSet, FPEncoding, Instruction, Opcode, Operand, OperandKind, Quantifier,
+};
 use spirelet_ir::FloatKind;
 
 /// Each float format that SPIR-V has, with the encoding that its `OpTypeFloat` names.
@@ -43,14 +45,26 @@ pub fn is_non_semantic(instruction: Instruction) -> bool {
 /// How many of an instruction's first operands are plain ids, which are SSA operands in a function.
 #[inline]
 pub fn leading_ids(instruction: Instruction) -> usize {
-    let operands = instruction.operands();
-    let count = operands.iter().take_while(|it| it.kind == OperandKind::IdRef).count();
-    match (instruction.opcode(), operands[..count].last()) {
-        // Their layout is an id too, but shows as an enumerant.
-        (Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR, _) => 1,
-        (_, Some(last)) if last.quantifier == Quantifier::Variadic => usize::MAX,
-        _ => count,
-    }
+    static COUNTS: [u16; Instruction::COUNT] = {
+        let (mut counts, mut index) = ([0u16; Instruction::COUNT], 0);
+        while let Some(instruction) = Instruction::from_index(index) {
+            let mut rest = instruction.operands();
+            while let [Operand { kind: OperandKind::IdRef, quantifier, .. }, later @ ..] = rest {
+                let is_variadic = matches!(quantifier, Quantifier::Variadic);
+                (counts[index], rest) =
+                    (counts[index].saturating_add(if is_variadic { u16::MAX } else { 1 }), later);
+            }
+            // Their layout is an id too, but shows as an enumerant.
+            if let Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR =
+                instruction.opcode()
+            {
+                counts[index] = 1;
+            }
+            index += 1;
+        }
+        counts
+    };
+    COUNTS[instruction.index()].into()
 }
 
 /// What a later revision of a non-semantic set has added to an instruction.

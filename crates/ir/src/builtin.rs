@@ -5,6 +5,9 @@ use crate::{
     Traits,
 };
 
+/// The attribute in which an unregistered op keeps its `<{…}>`. No text can spell this name.
+pub(crate) const OPAQUE_PROPERTIES: &str = "";
+
 /// `module`.
 pub const MODULE: OpKind = OpKind::new(DialectId::Builtin, 0);
 /// `unrealized_conversion_cast`, which joins converted code to code that is not.

@@ -138,7 +138,7 @@ fn attrs<'a>(attrs: impl IntoIterator<Item = &'a mut Attr>, visit: Visit<'_>) {
 /// Every type that `root` and the ops inside it use, with the types inside those, in the order of
 /// their first use.
 pub fn types_under(ir: &Ir, root: Op) -> Vec<Type> {
-    enum Holder {
+    enum Unopened {
         Type(Type),
         Attr(Attr),
         Dict(Dict),
@@ -148,35 +148,36 @@ pub fn types_under(ir: &Ir, root: Op) -> Vec<Type> {
         [ir.type_count(), ir.attr_count(), ir.dicts.len()].map(|count| vec![false; count]);
     let (mut found, mut pending) = (Vec::new(), Vec::new());
     for op in ir.walk(root) {
-        if !dicts[ir.attrs(op).index()] {
-            pending.push(Holder::Dict(ir.attrs(op)));
+        let is_known = |result| types[ir.type_of(result).index()];
+        if dicts[ir.attrs(op).index()] && ir.regions(op).is_empty() && ir.results(op).all(is_known)
+        {
+            continue;
         }
-        for ty in ir.result_types(op).filter(|ty| !types[ty.index()]) {
-            pending.push(Holder::Type(ty));
-        }
+        pending.push(Unopened::Dict(ir.attrs(op)));
+        pending.extend(ir.result_types(op).map(Unopened::Type));
         for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
-            pending.extend(ir.types_of(ir.arguments(block)).map(Holder::Type));
+            pending.extend(ir.types_of(ir.arguments(block)).map(Unopened::Type));
         }
         while let Some(holder) = pending.pop() {
             let first = pending.len();
             let visit = &mut |part: Part<'_>| match part {
-                Part::Type(ty) => pending.push(Holder::Type(*ty)),
-                Part::Attr(attr) => pending.push(Holder::Attr(*attr)),
-                Part::Dict(dict) => pending.push(Holder::Dict(*dict)),
+                Part::Type(ty) => pending.push(Unopened::Type(*ty)),
+                Part::Attr(attr) => pending.push(Unopened::Attr(*attr)),
+                Part::Dict(dict) => pending.push(Unopened::Dict(*dict)),
                 Part::Text(_) | Part::Symbol(_) => {}
             };
             match holder {
-                Holder::Type(ty) if is_new(&mut types, ty.index()) => {
+                Unopened::Type(ty) if is_new(&mut types, ty.index()) => {
                     found.push(ty);
                     match ir.struct_body(ty) {
                         Some(body) => of_struct(&mut body.clone(), visit),
                         None => of_type(&mut ir.type_data(ty).clone(), visit),
                     }
                 }
-                Holder::Attr(attr) if is_new(&mut attrs, attr.index()) => {
+                Unopened::Attr(attr) if is_new(&mut attrs, attr.index()) => {
                     of_attr(&mut ir.attr_data(attr).clone(), visit)
                 }
-                Holder::Dict(dict) if is_new(&mut dicts, dict.index()) => {
+                Unopened::Dict(dict) if is_new(&mut dicts, dict.index()) => {
                     ir.entries(dict).iter().for_each(|&(_, mut it)| visit(Part::Attr(&mut it)))
                 }
                 _ => {}

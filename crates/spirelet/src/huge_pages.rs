@@ -1,6 +1,6 @@
 //! The binary's allocator: the system's, with a request for huge pages on large blocks.
 //!
-//! A run is short and touches its memory once, so page faults would take a quarter of its time.
+//! A run is short and touches its memory once, so page faults would take a seventh of its time.
 
 #![expect(unsafe_code, reason = "there is no safe way to write an allocator")]
 

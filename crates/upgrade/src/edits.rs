@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use spirelet_ir::Place;
 
-struct Edit {
+struct Replacement {
     old: Range<usize>,
     new_start: usize,
     text: String,
@@ -12,7 +12,7 @@ struct Edit {
 
 /// Replacements, in the order of the text.
 #[derive(Default)]
-pub struct Edits(Vec<Edit>);
+pub struct Edits(Vec<Replacement>);
 
 impl Edits {
     /// Replaces a range that lies after all those replaced so far.
@@ -21,7 +21,7 @@ impl Edits {
             Some(last) => last.new_start + last.text.len() + (old.start - last.old.end),
             None => old.start,
         };
-        self.0.push(Edit { old, new_start, text: text.into() });
+        self.0.push(Replacement { old, new_start, text: text.into() });
     }
 
     pub fn apply(&self, original: &str) -> String {

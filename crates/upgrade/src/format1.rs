@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
 use spirelet_dialect::enums;
 use spirelet_grammar::Decoration;
 
@@ -18,7 +17,7 @@ const WITH: &str = "// with:";
 const TWIN: &str = "UserTypeGOOGLE=\"twin$";
 
 /// An open bracket.
-enum Open {
+enum Bracket {
     /// The `<` of an array, with where its length stands.
     Array(usize),
     /// The `<` of a struct.
@@ -34,7 +33,10 @@ enum Open {
 pub fn edits(text: &str, range: Range<usize>) -> Option<Edits> {
     let text = text.get(..range.end).unwrap_or(text);
     let part = text.as_bytes().get(range.start..)?;
-    [NAME, WITH, TWIN].iter().find(|mark| memmem::find(part, mark.as_bytes()).is_some())?;
+    let is_old = |at: usize| [NAME, WITH].iter().any(|it| part[at..].starts_with(it.as_bytes()));
+    if !memchr::memchr_iter(b'/', part).any(is_old) {
+        memchr::memmem::find(part, TWIN.as_bytes())?;
+    }
     let (mut changes, mut open, mut closed) = (Vec::new(), Vec::new(), None);
     let (mut at, mut previous) = (range.start, "");
     loop {
@@ -44,7 +46,7 @@ pub fn edits(text: &str, range: Range<usize>) -> Option<Edits> {
             let comment = rest.lines().next().unwrap_or_default();
             if !text[at..start].contains('\n') {
                 match (comment.strip_prefix(NAME), comment.strip_prefix(WITH), open.last()) {
-                    (Some(name), _, Some(&Open::Members(Some(member)))) => {
+                    (Some(name), _, Some(&Bracket::Members(Some(member)))) => {
                         changes.extend(named(name.trim()).map(|name| (member..member, name)))
                     }
                     (_, Some(details), _) => add_details(text, &closed, at, details, &mut changes),
@@ -57,20 +59,20 @@ pub fn edits(text: &str, range: Range<usize>) -> Option<Edits> {
         let Some(length) = token_length(rest) else { break };
         let token = &rest[..length];
         (at, closed) = (start + length, None);
-        if let (Some(Open::Members(member)), "(" | ",") = (open.last_mut(), previous) {
+        if let (Some(Bracket::Members(member)), "(" | ",") = (open.last_mut(), previous) {
             *member = Some(start);
         }
         match (token, previous, open.last_mut()) {
             ("<", "!spirv.array", _) => {
-                open.push(Open::Array(text.len() - text[at..].trim_start().len()))
+                open.push(Bracket::Array(text.len() - text[at..].trim_start().len()))
             }
-            ("<", "!spirv.struct", _) => open.push(Open::Struct),
-            ("<", "!spirv.ptr" | "!spirv.rtarray", _) => open.push(Open::Decoratable),
-            ("(", _, Some(Open::Struct)) => open.push(Open::Members(None)),
-            ("<" | "(" | "[", ..) => open.push(Open::Other),
+            ("<", "!spirv.struct", _) => open.push(Bracket::Struct),
+            ("<", "!spirv.ptr" | "!spirv.rtarray", _) => open.push(Bracket::Decoratable),
+            ("(", _, Some(Bracket::Struct)) => open.push(Bracket::Members(None)),
+            ("<" | "(" | "[", ..) => open.push(Bracket::Other),
             (">" | ")" | "]", ..) => closed = open.pop(),
-            (":", _, Some(Open::Members(member))) => *member = None,
-            ("UserTypeGOOGLE", _, Some(Open::Array(_))) => {
+            (":", _, Some(Bracket::Members(member))) => *member = None,
+            ("UserTypeGOOGLE", _, Some(Bracket::Array(_))) => {
                 changes.extend(twin(rest).map(|(new, length)| (start..start + length, new)))
             }
             _ => {}
@@ -101,7 +103,7 @@ fn twin(text: &str) -> Option<(String, usize)> {
 /// that starts with neither a length nor a decoration is just a comment.
 fn add_details(
     text: &str,
-    closed: &Option<Open>,
+    closed: &Option<Bracket>,
     end: usize,
     details: &str,
     changes: &mut Vec<(Range<usize>, String)>,
@@ -109,19 +111,21 @@ fn add_details(
     let first = details.split([',', '=']).next().unwrap_or_default().trim();
     let is_meant =
         details.trim().starts_with("length=") || enums::value(Decoration::KIND, first).is_some();
-    if !is_meant || !matches!(closed, Some(Open::Array(_) | Open::Struct | Open::Decoratable)) {
+    if !is_meant
+        || !matches!(closed, Some(Bracket::Array(_) | Bracket::Struct | Bracket::Decoratable))
+    {
         return;
     }
     let mut decorations = String::new();
     for part in details.split(',') {
         match (part.trim().strip_prefix("length="), closed) {
-            (Some(ty), &Some(Open::Array(start))) => {
+            (Some(ty), &Some(Bracket::Array(start))) => {
                 let digits = text[start..].bytes().take_while(u8::is_ascii_digit).count();
                 let count = &text[start..start + digits];
                 changes.push((start..start + digits, format!("({count} : {ty})")));
             }
             _ => {
-                let twin = twin(part.trim()).filter(|_| matches!(closed, Some(Open::Array(_))));
+                let twin = twin(part.trim()).filter(|_| matches!(closed, Some(Bracket::Array(_))));
                 decorations.extend([",", twin.as_ref().map_or(part, |(new, _)| new)]);
             }
         }

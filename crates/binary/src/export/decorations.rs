@@ -11,7 +11,7 @@ use spirelet_grammar::{
 use spirelet_ir::{Attr, Dict, FloatKind, Ident, Result, SpirvType, Type, TypeData, Value};
 use spirelet_words::Id;
 
-use super::sections::Part;
+use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::MORE_OPERANDS;
 use crate::names::{
@@ -46,18 +46,24 @@ impl Exporter<'_> {
         let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(()) };
         let mut words = smallvec![id];
         self.string(name, &mut words)?;
-        self.emit(Part::Names, Opcode::Name, &words)
+        self.emit(SectionKind::Names, Opcode::Name, &words)
     }
 
     /// Names a symbol or a struct. MLIR knows no suffixes, and takes the whole handle.
     pub(super) fn name_handle(&mut self, id: Id, handle: &[u8]) -> Result<()> {
-        self.name(id, if self.like_mlir { Some(handle) } else { names::source_name(handle) })
+        self.name(
+            id,
+            if self.quirks.knows_no_suffixes { Some(handle) } else { names::source_name(handle) },
+        )
     }
 
     #[inline(always)]
     pub(super) fn name_value(&mut self, id: Id, value: Value) -> Result<()> {
         match self.ir.value_name(value) {
-            Some(name) if !self.like_mlir && !self.is_only_stored(self.ir.type_of(value)) => {
+            Some(name)
+                if !self.quirks.drops_inner_names
+                    && !self.is_only_stored(self.ir.type_of(value)) =>
+            {
                 self.name(id, Some(self.ir.bytes(name)))
             }
             _ => Ok(()),
@@ -121,9 +127,9 @@ impl Exporter<'_> {
 
     fn decorate_through_group(&mut self, target: Id, decoration: Decoration) -> Result<()> {
         let group = self.out.fresh_id();
-        self.emit(Part::Decorations, Opcode::Decorate, &[group, decoration.0])?;
-        self.emit(Part::Decorations, Opcode::DecorationGroup, &[group])?;
-        self.emit(Part::Decorations, Opcode::GroupDecorate, &[group, target])
+        self.emit(SectionKind::Decorations, Opcode::Decorate, &[group, decoration.0])?;
+        self.emit(SectionKind::Decorations, Opcode::DecorationGroup, &[group])?;
+        self.emit(SectionKind::Decorations, Opcode::GroupDecorate, &[group, target])
     }
 
     fn decoration_named(&mut self, name: Ident) -> Result<Decoration> {
@@ -162,7 +168,7 @@ impl Exporter<'_> {
             };
             let (opcode, mut words) = self.decoration(None, decoration, params)?;
             words.insert(0, target);
-            self.emit(Part::Decorations, opcode, &words)?;
+            self.emit(SectionKind::Decorations, opcode, &words)?;
         }
         Ok(())
     }

@@ -1,35 +1,17 @@
-//! Encodes what stands directly in a module, and gives symbols their ids.
-//!
-//! Variables, functions and extended instructions are written in the order of the text. A constant
-//! is written as soon as anything needs it, so the text may define it late.
+//! Encodes what stands directly in a module, in the order of the text.
 
 use smallvec::smallvec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{DIALECT, instruction_of, op, signature, types};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{Capability, Class, ExtSet, Instruction, Opcode, OperandKind};
-use spirelet_ir::{Attr, Error, Ident, Op, Result, Type};
+use spirelet_grammar::{Capability, Class, Instruction, Opcode, OperandKind};
+use spirelet_ir::{Attr, Error, Result, Type};
 use spirelet_words::Id;
 
-use super::sections::Part;
+use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::{is_constant, is_debug_info};
-use crate::names::{self, INITIAL_VALUE, RESULT_TYPE};
-
-/// A module-level op that has a name.
-#[derive(Clone, Copy)]
-pub struct Symbol {
-    op: Op,
-    id: Id,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Waiting,
-    Open,
-    Written,
-}
+use crate::names::{self, INITIAL_VALUE};
 
 impl<'a> Exporter<'a> {
     /// Writes the whole module. Each symbol gets its id first, since a use may come before it.
@@ -53,20 +35,20 @@ impl<'a> Exporter<'a> {
             let vce = vce.ok_or_else(|| self.unexpected(attr, "a `#spirv.vce`"))?;
             self.out.version = vce.version;
             for capability in &vce.capabilities {
-                self.emit(Part::Capabilities, Opcode::Capability, &[capability.0])?;
+                self.emit(SectionKind::Capabilities, Opcode::Capability, &[capability.0])?;
                 self.declared.capabilities.insert_with_implied(*capability);
             }
             for &extension in &vce.extensions {
                 let mut words = Words::new();
                 self.string(self.ir.bytes(extension), &mut words)?;
-                self.emit(Part::Extensions, Opcode::Extension, &words)?;
+                self.emit(SectionKind::Extensions, Opcode::Extension, &words)?;
             }
             self.declared.requires = Some(vce);
         }
         let addressing =
             self.enumerant(OperandKind::AddressingModel, self.required("addressing_model")?)?;
         let memory = self.enumerant(OperandKind::MemoryModel, self.required("memory_model")?)?;
-        self.emit(Part::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
+        self.emit(SectionKind::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
     }
 
     /// Whether the module's `requires` clause lists or implies a capability.
@@ -74,120 +56,13 @@ impl<'a> Exporter<'a> {
         self.declared.capabilities.contains(capability)
     }
 
-    fn index(&mut self, op: Op) -> Result<()> {
-        self.op = op;
-        if let Some(name) = self.ir.symbol_name(op) {
-            let symbol = Symbol { op, id: self.out.fresh_id(), state: State::Waiting };
-            if self.declared.symbols.insert(name, symbol).is_some() {
-                let error =
-                    self.error(format!("defines {} a second time", self.ir.symbol_text(name)));
-                return Err(error.with_help("give one of the two another name"));
-            }
-        } else if self.ir.kind(op) == op::ExtInstImport {
-            let (ir, attr) = (self.ir, self.required("name")?);
-            let name = ir.as_string(attr).ok_or_else(|| self.unexpected(attr, "a string"))?;
-            // Of two revisions, as after linking, the later covers both.
-            if let Some(set) = ExtSet::from_import_name(&ir.text(name)) {
-                let known = self.declared.revisions.entry(set).or_insert(name);
-                *known = std::cmp::max_by_key(*known, name, |&it| ir.bytes(it));
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn type_attribute(&self, name: &str) -> Result<Type> {
         let attr = self.required(name)?;
         self.ir.as_type(attr).ok_or_else(|| self.unexpected(attr, "a type"))
     }
 
-    fn symbol(&self, name: Ident) -> Result<Symbol> {
-        self.declared.symbols.get(&name).copied().ok_or_else(|| self.undefined(name))
-    }
-
-    #[cold]
-    fn undefined(&self, name: Ident) -> Error {
-        let mut known: Vec<_> =
-            self.declared.symbols.keys().map(|&it| self.ir.symbol_text(it).to_string()).collect();
-        known.sort_unstable();
-        let name = self.ir.symbol_text(name).to_string();
-        self.error(format!("refers to {name}, which the module does not define"))
-            .suggest(&name, known.iter().map(String::as_str))
-    }
-
-    /// The id of a symbol, for a use that may come before its definition unless it is a constant.
-    pub(super) fn symbol_id(&mut self, name: Ident) -> Result<Id> {
-        let Some(&symbol) = self.declared.symbols.get(&name) else {
-            return self.anchors.id(name).ok_or_else(|| self.undefined(name));
-        };
-        let kind = self.ir.kind(symbol.op);
-        let is_constant = kind == op::mlir::GlobalConstant
-            || instruction_of(kind).is_some_and(|it| it.class() == Class::ConstantCreation);
-        if symbol.state == State::Waiting && is_constant {
-            self.define(name, symbol.op)?;
-        }
-        Ok(symbol.id)
-    }
-
-    /// The id of a symbol, for a use that must come after its definition.
-    pub(super) fn defined_symbol(&mut self, name: Ident) -> Result<Id> {
-        let symbol = self.symbol(name)?;
-        if symbol.state == State::Open {
-            let name = self.ir.symbol_text(name);
-            return Err(
-                self.error(format!("refers to {name}, which is defined in terms of itself"))
-            );
-        }
-        if self.ir.regions(symbol.op).is_empty() {
-            self.define(name, symbol.op)?;
-        }
-        Ok(symbol.id)
-    }
-
-    /// The id of the symbol that the current op takes its result from, which has the same type.
-    pub(super) fn symbol_value(&mut self, attribute: &str, result: Type) -> Result<Id> {
-        let attr = self.required(attribute)?;
-        let name = self.ir.as_symbol(attr).ok_or_else(|| self.unexpected(attr, "a symbol"))?;
-        let ty = self.symbol_type(self.symbol(name)?.op);
-        if ty != result && self.type_id(ty)? != self.type_id(result)? {
-            let (name, ir) = (self.ir.symbol_text(name), self.ir);
-            let (found, wanted) = (ir.type_text(result), ir.type_text(ty));
-            return Err(
-                self.error(format!("has the type {found}, but {name} has the type {wanted}"))
-            );
-        }
-        self.symbol_id(name)
-    }
-
-    fn symbol_type(&self, op: Op) -> Type {
-        let ir = self.ir;
-        let ty = match ir.kind(op) {
-            op::SpecConstant => ir.attr(op, "default_value").and_then(|it| ir.attr_type(it)),
-            op::mlir::GlobalVariable
-            | op::SpecConstantComposite
-            | op::SpecConstantCompositeReplicateEXT => {
-                ir.attr(op, "type").and_then(|it| ir.as_type(it))
-            }
-            _ => ir.attr(op, RESULT_TYPE).and_then(|it| ir.as_type(it)),
-        };
-        ty.unwrap_or(Type::NONE)
-    }
-
-    fn define(&mut self, name: Ident, op: Op) -> Result<()> {
-        let symbol = self.symbol(name)?;
-        if symbol.state != State::Waiting {
-            return Ok(());
-        }
-        let user = std::mem::replace(&mut self.op, op);
-        self.declared.symbols.insert(name, Symbol { state: State::Open, ..symbol });
-        self.name_handle(symbol.id, self.ir.bytes(name))?;
-        self.nested(|this| this.global(symbol.id))?;
-        self.declared.symbols.insert(name, Symbol { state: State::Written, ..symbol });
-        self.op = user;
-        Ok(())
-    }
-
     /// Writes the current op, whose symbol has the id `id`. Without a symbol that is 0.
-    fn global(&mut self, id: Id) -> Result<()> {
+    pub(super) fn global(&mut self, id: Id) -> Result<()> {
         let (ir, op) = (self.ir, self.op);
         let (ty, attrs) = (self.symbol_type(op), ir.attrs(op));
         let mut words = Words::new();
@@ -235,7 +110,7 @@ impl<'a> Exporter<'a> {
         // Decorations go first, since an id in one must be declared before its target.
         self.decorate(id, attrs, Some(instruction), others)?;
         match part {
-            Some(Part::Globals) | None => self.located_global(opcode, &words),
+            Some(SectionKind::Globals) | None => self.located_global(opcode, &words),
             Some(part) => self.emit(part, opcode, &words),
         }
     }
@@ -289,46 +164,46 @@ impl<'a> Exporter<'a> {
     }
 
     /// The section for a module-level instruction, or `None` if it belongs in a function.
-    fn part_for(&mut self, instruction: Instruction) -> Option<Part> {
-        let latest_functions = [Part::Definitions, Part::Declarations]
+    fn part_for(&mut self, instruction: Instruction) -> Option<SectionKind> {
+        let latest_functions = [SectionKind::Definitions, SectionKind::Declarations]
             .into_iter()
             .find(|&part| !self.out.section(part).words.is_empty());
         Some(match instruction.opcode() {
-            Opcode::Capability | Opcode::ConditionalCapabilityINTEL => Part::Capabilities,
-            Opcode::Extension | Opcode::ConditionalExtensionINTEL => Part::Extensions,
-            Opcode::ExtInstImport => Part::Imports,
-            Opcode::SamplerImageAddressingModeNV | Opcode::MemoryModel => Part::MemoryModel,
-            Opcode::ConditionalEntryPointINTEL => Part::EntryPoints,
-            Opcode::ExecutionMode | Opcode::ExecutionModeId => Part::ExecutionModes,
-            Opcode::SourceExtension | Opcode::SourceContinued => Part::Sources,
-            Opcode::ModuleProcessed => Part::Processes,
+            Opcode::Capability | Opcode::ConditionalCapabilityINTEL => SectionKind::Capabilities,
+            Opcode::Extension | Opcode::ConditionalExtensionINTEL => SectionKind::Extensions,
+            Opcode::ExtInstImport => SectionKind::Imports,
+            Opcode::SamplerImageAddressingModeNV | Opcode::MemoryModel => SectionKind::MemoryModel,
+            Opcode::ConditionalEntryPointINTEL => SectionKind::EntryPoints,
+            Opcode::ExecutionMode | Opcode::ExecutionModeId => SectionKind::ExecutionModes,
+            Opcode::SourceExtension | Opcode::SourceContinued => SectionKind::Sources,
+            Opcode::ModuleProcessed => SectionKind::Processes,
             Opcode::AliasDomainDeclINTEL
             | Opcode::AliasScopeDeclINTEL
-            | Opcode::AliasScopeListDeclINTEL => Part::Aliases,
+            | Opcode::AliasScopeListDeclINTEL => SectionKind::Aliases,
             Opcode::ExtInst
                 if latest_functions.is_some() && !instruction.set().is_some_and(is_debug_info) =>
             {
                 latest_functions?
             }
-            _ if is_constant(instruction) => Part::Globals,
-            _ if instruction.class() == Class::Graph => Part::Graphs,
+            _ if is_constant(instruction) => SectionKind::Globals,
+            _ if instruction.class() == Class::Graph => SectionKind::Graphs,
             _ if self.ir.kind(self.op) == op::mlir::GlobalConstant => return None,
             // A graph's body is made of these.
             Opcode::ExtInst | Opcode::CompositeExtract
-                if !self.out.section(Part::Graphs).words.is_empty() =>
+                if !self.out.section(SectionKind::Graphs).words.is_empty() =>
             {
-                Part::Graphs
+                SectionKind::Graphs
             }
-            _ => Part::Globals,
+            _ => SectionKind::Globals,
         })
     }
 
     /// Writes a variable or a constant, with the line that it comes from.
     fn located_global(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         let Some(line) = self.line()? else { return self.emit_global(opcode, words) };
-        self.emit(Part::Globals, Opcode::Line, &line)?;
+        self.emit(SectionKind::Globals, Opcode::Line, &line)?;
         self.emit_global(opcode, words)?;
-        self.emit(Part::Globals, Opcode::NoLine, &[])
+        self.emit(SectionKind::Globals, Opcode::NoLine, &[])
     }
 
     fn variable(&mut self, id: Id, ty: Type) -> Result<()> {
@@ -392,8 +267,11 @@ impl<'a> Exporter<'a> {
                 _ => self.attribute(slot.kind, self.required(slot.name)?, None, &mut words)?,
             }
         }
-        let part =
-            if ir.kind(op) == op::EntryPoint { Part::EntryPoints } else { Part::GraphEntryPoints };
+        let part = if ir.kind(op) == op::EntryPoint {
+            SectionKind::EntryPoints
+        } else {
+            SectionKind::GraphEntryPoints
+        };
         self.emit(part, instruction.opcode(), &words)?;
         self.decorate(0, ir.attrs(op), Some(instruction), &[])
     }
@@ -407,7 +285,7 @@ impl<'a> Exporter<'a> {
         let mut words: Words = smallvec![language, self.word(self.required("version")?)?];
         let Some(text) = ir.attr(op, "source") else {
             words.extend(ir.attr(op, "file").map(|file| self.reference(file, None)).transpose()?);
-            return self.emit(Part::Sources, Opcode::Source, &words);
+            return self.emit(SectionKind::Sources, Opcode::Source, &words);
         };
         words.push(self.reference(self.required("file")?, None)?);
         let (mut rest, mut opcode) = (self.text(text)?, Opcode::Source);
@@ -419,54 +297,11 @@ impl<'a> Exporter<'a> {
             let part;
             (part, rest) = rest.split_at(end.min(rest.len()));
             self.string(part, &mut words)?;
-            self.emit(Part::Sources, opcode, &words)?;
+            self.emit(SectionKind::Sources, opcode, &words)?;
             if rest.is_empty() {
                 return Ok(());
             }
             (words, opcode) = (Words::new(), Opcode::SourceContinued);
         }
-    }
-
-    /// The id of an op in a function whose value is declared at module level, if it is one.
-    pub(super) fn shared_value(&mut self, op: Op) -> Result<Option<Id>> {
-        let (ir, kind) = (self.ir, self.ir.kind(op));
-        let Some(ty) = ir.result_type(op) else { return Ok(None) };
-        let mut words = Words::new();
-        let (opcode, instruction) = match (kind, instruction_of(kind)) {
-            (op::Constant, _) => return self.constant_op(ty).map(Some),
-            (op::mlir::AddressOf, _) => return self.symbol_value("variable", ty).map(Some),
-            (op::mlir::ReferenceOf, _) => return self.symbol_value("spec_const", ty).map(Some),
-            (op::mlir::ValueOf, _) => return self.symbol_value("symbol", ty).map(Some),
-            (op::mlir::SpecConstantOperation, _) => {
-                let inner = ir.body(op).and_then(|body| ir.first_op(body));
-                self.op = inner.ok_or_else(|| self.error("needs an op to evaluate"))?;
-                let instruction = self.writable_instruction()?;
-                words.push(instruction.opcode().0.into());
-                (Opcode::SpecConstantOp, instruction)
-            }
-            (_, Some(instruction)) if is_constant(instruction) => {
-                (instruction.opcode(), instruction)
-            }
-            _ => return Ok(None),
-        };
-        self.operands(instruction, ty, &mut words)?;
-        let ty = self.type_id(ty)?;
-        self.shared_constant(opcode, ty, &words).map(Some)
-    }
-
-    fn constant_op(&mut self, ty: Type) -> Result<Id> {
-        let value = self.required("value")?;
-        let is_scalar = self.ir.bit_width(ty).is_some();
-        match self.ir.attr_type(value) {
-            Some(own) if own == ty => {}
-            Some(own) if !is_scalar && self.ir.bit_width(own).is_none() => {}
-            None if self.ir.as_array(value).is_some() => {}
-            _ => {
-                return Err(
-                    self.unexpected(value, format!("a value of type {}", self.ir.type_text(ty)))
-                );
-            }
-        }
-        self.reference(value, Some(ty))
     }
 }

@@ -6,7 +6,7 @@ use spirelet_ir::Result;
 use spirelet_words::Id;
 
 use super::Exporter;
-use super::sections::Part;
+use super::sections::SectionKind;
 
 impl Exporter<'_> {
     pub(super) fn graph(&mut self, id: Id) -> Result<()> {
@@ -39,7 +39,7 @@ impl Exporter<'_> {
             }
         }
         self.push_code(Opcode::GraphEndARM, &[])?;
-        self.write_straight_body(Part::Graphs);
+        self.write_straight_body(SectionKind::Graphs);
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use spirelet_grammar::{Opcode, Version};
 use spirelet_ir::{Dict, Op, PlainOp, Result, Traits, Type, Value};
 use spirelet_words::Id;
 
-use super::sections::Part;
+use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER};
 
@@ -84,7 +84,7 @@ impl Exporter<'_> {
                     let (opcode, words) = &mut self.stencils.decorations[index];
                     words[0] = id;
                     // It has been written before, so it is not too long.
-                    _ = self.out.section(Part::Decorations).push(op, *opcode, words);
+                    _ = self.out.section(SectionKind::Decorations).push(op, *opcode, words);
                 }
                 self.place_instruction(opcode, &words[..length.into()])
             }
@@ -120,7 +120,7 @@ impl Exporter<'_> {
         let ty = result.map_or(Type::NONE, |result| ir.type_of(result));
         let (opcode, operands) = self.instruction(instruction, ty, id, &mut words)?;
         result.map_or(Ok(()), |result| self.name_value(id, result))?;
-        let first_decoration = self.out.section(Part::Decorations).end();
+        let first_decoration = self.out.section(SectionKind::Decorations).end();
         if ir.attrs(op) != Dict::EMPTY {
             self.decorate(id, ir.attrs(op), Some(instruction), &[])?;
         }
@@ -131,7 +131,7 @@ impl Exporter<'_> {
         // open yet.
         let is_early = ir.attr(op, BEFORE_LABEL).or(ir.attr(op, BEFORE_PARAMETER)).is_some();
         if is_early && (self.body.open.is_none() || self.body.in_prologue()) {
-            return self.emit(Part::Definitions, opcode, &words);
+            return self.emit(SectionKind::Definitions, opcode, &words);
         }
         if ir.has_trait(op, Traits::TERMINATOR) {
             self.place_instruction(opcode, &words)?;
@@ -144,7 +144,7 @@ impl Exporter<'_> {
             let all = &mut self.stencils.decorations;
             let start = all.len();
             // An id in a decoration may have declared a constant, with decorations of its own.
-            let written = self.out.section(Part::Decorations).since(first_decoration);
+            let written = self.out.section(SectionKind::Decorations).since(first_decoration);
             all.extend(written.filter(|it| it.1[0] == id).map(|it| (it.0, it.1.into())));
             let stencil = Stencil::Instruction {
                 opcode,
@@ -165,7 +165,7 @@ impl Exporter<'_> {
         if self.out.version < Version::V1_4
             && self.ir.attr(self.op, "source_memory_access").is_some()
             && first == second
-            && !self.like_mlir
+            && !self.quirks.mends_nothing
         {
             words.truncate(2 + first.len());
         }

@@ -6,15 +6,17 @@
 
 mod anchors;
 mod blocks;
-pub(crate) mod complete;
+mod complete;
 mod constants;
 mod decorations;
+mod flatten;
 mod function;
 mod globals;
 mod graph;
 mod instruction;
 mod operands;
 mod sections;
+mod symbols;
 mod types;
 
 use std::fmt::Display;
@@ -29,12 +31,13 @@ use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, deeper, lim
 use spirelet_words::{Id, Module};
 
 use self::anchors::Anchors;
-use self::blocks::Body;
-use self::globals::Symbol;
+use self::blocks::FunctionCode;
 use self::instruction::Stencils;
 pub use self::sections::Origins;
-use self::sections::{Encoded, Part};
+use self::sections::{Encoded, SectionKind};
+use self::symbols::ExportedSymbol;
 use self::types::Recursion;
+use crate::TranslateQuirks;
 use crate::strip::strip_debug;
 
 /// How to export.
@@ -44,18 +47,15 @@ pub struct ExportOptions<'a> {
     pub target: Option<&'a Target>,
     /// Leave out names, lines, source text and debug info.
     pub strip_debug: bool,
-    /// Act as `mlir-translate`: verify nothing, name no value, and start each selection in a block
-    /// of its own.
-    pub like_mlir: bool,
-    /// The most threads that the verifier may use; 0 means one for each core.
-    pub threads: usize,
+    /// The habits of `mlir-translate` to follow.
+    pub quirks: TranslateQuirks,
     /// Also enforce the rules that Khronos's validator lets pass.
     pub strict: bool,
 }
 
 /// The binary of `root`, which is a `spirv.module` or a builtin module around one.
 pub fn export(ir: &mut Ir, root: Op, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
-    finish(ir, root, options, !options.like_mlir).map(|(words, _)| words)
+    finish(ir, root, options, !options.quirks.trusts_the_text).map(|(words, _)| words)
 }
 
 /// The completed binary of `root`, valid or not, with the op that each instruction came from.
@@ -78,7 +78,7 @@ pub fn export_unverified(
 /// A `spirv.module` encoded as it stands, neither completed nor verified, with the op that each
 /// instruction came from.
 pub fn export_draft(ir: &Ir, module: Op) -> Result<(Vec<u32>, Origins)> {
-    let mut draft = encode_whole(ir, module, false)?;
+    let mut draft = encode_whole(ir, module, TranslateQuirks::default())?;
     let (words, _) = draft.take_words();
     let origins = draft.origins(&words);
     Ok((words, origins))
@@ -99,7 +99,7 @@ fn finish(
         let (words, functions) = encoded.take_words();
         let parsed = Module::parse(&words)
             .map_err(|problem| trace(ir, &encoded.origins(&words), vec![problem]))?;
-        if complete::decorate(ir, module, &parsed, &mut encoded, options.like_mlir)? {
+        if complete::decorate(ir, module, &parsed, &mut encoded, options.quirks)? {
             encoded.put_back(&words[functions]);
             continue;
         }
@@ -174,8 +174,8 @@ type Words = SmallVec<[u32; 16]>;
 
 /// What a module has declared so far.
 #[derive(Default)]
-struct Declared {
-    symbols: HashMap<Ident, Symbol>,
+struct DeclaredSoFar {
+    symbols: HashMap<Ident, ExportedSymbol>,
     /// The shared types, constants, strings and imports, by their encoded form without the result id.
     by_words: HashMap<SmallVec<[u32; 4]>, Id>,
     /// The name that a `spirv.ExtInstImport` gives each set.
@@ -198,11 +198,11 @@ struct KnownHandles {
 }
 
 /// Encodes a module as it stands.
-fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
-    let mut exporter = Exporter::new(ir, module, like_mlir);
+fn encode_whole(ir: &Ir, module: Op, quirks: TranslateQuirks) -> Result<Encoded> {
+    let mut exporter = Exporter::new(ir, module, quirks);
     exporter.module()?;
     if let Some(anchors) = exporter.anchors.for_second_encoding() {
-        exporter = Exporter { anchors, ..Exporter::new(ir, module, like_mlir) };
+        exporter = Exporter { anchors, ..Exporter::new(ir, module, quirks) };
         exporter.module()?;
     }
     if exporter.out.bound > limits::ID_BOUND {
@@ -214,9 +214,9 @@ fn encode_whole(ir: &Ir, module: Op, like_mlir: bool) -> Result<Encoded> {
 
 struct Exporter<'a> {
     ir: &'a Ir,
-    like_mlir: bool,
+    quirks: TranslateQuirks,
     out: Encoded,
-    declared: Declared,
+    declared: DeclaredSoFar,
     known: KnownHandles,
     /// The op being encoded, which is blamed for whatever is written meanwhile.
     op: Op,
@@ -227,16 +227,16 @@ struct Exporter<'a> {
     stencils: Stencils,
     anchors: Anchors,
     recursion: Recursion,
-    body: Body<'a>,
+    body: FunctionCode<'a>,
 }
 
 impl<'a> Exporter<'a> {
-    fn new(ir: &'a Ir, module: Op, like_mlir: bool) -> Self {
+    fn new(ir: &'a Ir, module: Op, quirks: TranslateQuirks) -> Self {
         Self {
             ir,
-            like_mlir,
+            quirks,
             out: Encoded::new(module, ir.op_count()),
-            declared: Declared::default(),
+            declared: DeclaredSoFar::default(),
             known: KnownHandles { type_ids: vec![0; ir.type_count()], ..KnownHandles::default() },
             op: module,
             depth: 0,
@@ -244,7 +244,7 @@ impl<'a> Exporter<'a> {
             anchors: Anchors::default(),
             stencils: Stencils::default(),
             recursion: Recursion::default(),
-            body: Body::new(ir),
+            body: FunctionCode::new(ir),
         }
     }
 
@@ -274,7 +274,7 @@ impl<'a> Exporter<'a> {
     }
 
     #[inline]
-    fn emit(&mut self, part: Part, opcode: Opcode, words: &[u32]) -> Result<()> {
+    fn emit(&mut self, part: SectionKind, opcode: Opcode, words: &[u32]) -> Result<()> {
         self.out.section(part).push(self.op, opcode, words).map_err(|it| self.error(it))
     }
 

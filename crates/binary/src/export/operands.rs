@@ -11,13 +11,13 @@ use spirelet_grammar::{
 use spirelet_ir::{Attr, AttrData, Dict, Op, Result, Type, Value, ValueDef};
 use spirelet_words::Id;
 
-use super::sections::{Part, push_string};
+use super::sections::{SectionKind, push_string};
 use super::{Exporter, Words};
 use crate::classes::all_slots;
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
 
 /// What an instruction's operands are taken from.
-struct Inputs<'a> {
+struct OperandSources<'a> {
     attrs: Dict,
     values: Iter<'a, Value>,
     result_type: Type,
@@ -75,11 +75,16 @@ impl<'a> Exporter<'a> {
     }
 
     pub(super) fn import_named(&mut self, name: &[u8]) -> Result<Id> {
-        self.shared_text(Part::Imports, Opcode::ExtInstImport, name)
+        self.shared_text(SectionKind::Imports, Opcode::ExtInstImport, name)
     }
 
     /// The instruction with this opcode whose only operand is `text`.
-    pub(super) fn shared_text(&mut self, part: Part, opcode: Opcode, text: &[u8]) -> Result<Id> {
+    pub(super) fn shared_text(
+        &mut self,
+        part: SectionKind,
+        opcode: Opcode,
+        text: &[u8],
+    ) -> Result<Id> {
         let mut words = smallvec![opcode.0.into()];
         self.string(text, &mut words)?;
         let (id, is_new) = self.declaration_id(&words);
@@ -97,8 +102,13 @@ impl<'a> Exporter<'a> {
     ) -> Result<ValueWords> {
         let (attrs, values) = (self.ir.attrs(self.op), self.ir.operands(self.op));
         let are_constituents = instruction.class() == Class::ConstantCreation;
-        let mut inputs =
-            Inputs { attrs, values: values.iter(), result_type, are_constituents, value_words: 0 };
+        let mut inputs = OperandSources {
+            attrs,
+            values: values.iter(),
+            result_type,
+            are_constituents,
+            value_words: 0,
+        };
         let mut skipped = None;
         for slot in all_slots(instruction) {
             let before = words.len();
@@ -120,7 +130,12 @@ impl<'a> Exporter<'a> {
         }
     }
 
-    fn slot(&mut self, slot: &Slot, inputs: &mut Inputs<'a>, words: &mut Words) -> Result<()> {
+    fn slot(
+        &mut self,
+        slot: &Slot,
+        inputs: &mut OperandSources<'a>,
+        words: &mut Words,
+    ) -> Result<()> {
         let Some(attr) = self.ir.lookup(inputs.attrs, slot.name) else {
             return self.slot_without_attribute(slot, inputs, words);
         };
@@ -154,7 +169,7 @@ impl<'a> Exporter<'a> {
     fn slot_without_attribute(
         &mut self,
         slot: &Slot,
-        inputs: &mut Inputs<'a>,
+        inputs: &mut OperandSources<'a>,
         words: &mut Words,
     ) -> Result<()> {
         if slot.form == Form::ResultStorageClass {
@@ -172,7 +187,7 @@ impl<'a> Exporter<'a> {
         (0..count).try_for_each(|_| self.next_value(slot.name, inputs, words))
     }
 
-    fn member_of(&self, inputs: &Inputs<'a>, index: usize) -> Option<Type> {
+    fn member_of(&self, inputs: &OperandSources<'a>, index: usize) -> Option<Type> {
         inputs
             .are_constituents
             .then(|| types::member_type(self.ir, inputs.result_type, index as u32))?
@@ -184,7 +199,12 @@ impl<'a> Exporter<'a> {
         names.any(|it| self.ir.bytes(it) == name.as_bytes())
     }
 
-    fn next_value(&mut self, name: &str, inputs: &mut Inputs<'a>, words: &mut Words) -> Result<()> {
+    fn next_value(
+        &mut self,
+        name: &str,
+        inputs: &mut OperandSources<'a>,
+        words: &mut Words,
+    ) -> Result<()> {
         let value = inputs.values.next();
         let value = value.ok_or_else(|| self.error(format!("lacks its operand `{name}`")))?;
         inputs.value_words |= 1u32.checked_shl(words.len() as u32).unwrap_or(0);
@@ -197,7 +217,7 @@ impl<'a> Exporter<'a> {
         &mut self,
         slot: &Slot,
         value: u32,
-        inputs: &mut Inputs<'a>,
+        inputs: &mut OperandSources<'a>,
         words: &mut Words,
     ) -> Result<()> {
         let list = slot.parameters_name().unwrap_or_default();

@@ -11,7 +11,7 @@ use super::Words;
 
 /// The sections of a module, in the order of the binary.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum SectionKind {
     Capabilities,
     Extensions,
     Imports,
@@ -32,7 +32,7 @@ pub enum Part {
 
 /// A run of instructions.
 #[derive(Clone, Default)]
-pub struct Section {
+pub struct InstructionRun {
     pub words: Vec<u32>,
     /// One for each instruction.
     ops: Vec<Op>,
@@ -40,12 +40,12 @@ pub struct Section {
 
 /// A position between the instructions of a section.
 #[derive(Clone, Copy, Default)]
-pub struct Mark {
+pub struct SectionOffset {
     pub word: usize,
     instruction: usize,
 }
 
-impl Section {
+impl InstructionRun {
     /// Adds an instruction, or says why it cannot be encoded.
     #[inline]
     pub fn push(&mut self, op: Op, opcode: Opcode, words: &[u32]) -> Result<(), String> {
@@ -59,21 +59,21 @@ impl Section {
         Ok(())
     }
 
-    pub fn end(&self) -> Mark {
-        Mark { word: self.words.len(), instruction: self.ops.len() }
+    pub fn end(&self) -> SectionOffset {
+        SectionOffset { word: self.words.len(), instruction: self.ops.len() }
     }
 
-    pub fn copy(&mut self, from: &Self, Range { start, end }: Range<Mark>) {
+    pub fn copy(&mut self, from: &Self, Range { start, end }: Range<SectionOffset>) {
         self.words.extend_from_slice(&from.words[start.word..end.word]);
         self.ops.extend_from_slice(&from.ops[start.instruction..end.instruction]);
     }
 
-    pub fn ops_in(&self, Range { start, end }: Range<Mark>) -> &[Op] {
+    pub fn ops_in(&self, Range { start, end }: Range<SectionOffset>) -> &[Op] {
         &self.ops[start.instruction..end.instruction]
     }
 
     /// The instructions after `mark`, each as its opcode and its other words.
-    pub fn since(&self, mark: Mark) -> impl Iterator<Item = (Opcode, &[u32])> {
+    pub fn since(&self, mark: SectionOffset) -> impl Iterator<Item = (Opcode, &[u32])> {
         let mut rest = &self.words[mark.word..];
         std::iter::from_fn(move || {
             let first = *rest.first()?;
@@ -105,7 +105,7 @@ pub struct Encoded {
     /// The next free id.
     pub bound: Id,
     module: Op,
-    sections: [Section; Part::Graphs as usize + 1],
+    sections: [InstructionRun; SectionKind::Graphs as usize + 1],
 }
 
 impl Encoded {
@@ -113,8 +113,8 @@ impl Encoded {
     pub fn new(module: Op, ops: usize) -> Self {
         let mut encoded =
             Self { version: Version::V1_0, bound: 1, module, sections: Default::default() };
-        *encoded.section(Part::Definitions) =
-            Section { words: Vec::with_capacity(ops * 6), ops: Vec::new() };
+        *encoded.section(SectionKind::Definitions) =
+            InstructionRun { words: Vec::with_capacity(ops * 6), ops: Vec::new() };
         encoded
     }
 
@@ -125,25 +125,27 @@ impl Encoded {
     }
 
     #[inline]
-    pub fn section(&mut self, part: Part) -> &mut Section {
+    pub fn section(&mut self, part: SectionKind) -> &mut InstructionRun {
         &mut self.sections[part as usize]
     }
 
     /// The binary, and where the functions stand in it. It is built around their words, which are
     /// most of it, so they are missing here until [`put_back`](Self::put_back).
     pub fn take_words(&mut self) -> (Vec<u32>, Range<usize>) {
-        let mut words = std::mem::take(&mut self.section(Part::Definitions).words);
-        let (before, after) = self.sections.split_at(Part::Definitions as usize);
+        let mut words = std::mem::take(&mut self.section(SectionKind::Definitions).words);
+        let (before, after) = self.sections.split_at(SectionKind::Definitions as usize);
         let mut head = vec![MAGIC, self.version.word(), 0, self.bound, 0];
         before.iter().for_each(|section| head.extend_from_slice(&section.words));
         let functions = head.len()..head.len() + words.len();
-        words.splice(..0, head);
+        words.resize(functions.end, 0);
+        words.copy_within(..functions.len(), head.len());
+        words[..head.len()].copy_from_slice(&head);
         after.iter().for_each(|section| words.extend_from_slice(&section.words));
         (words, functions)
     }
 
     pub fn put_back(&mut self, functions: &[u32]) {
-        self.section(Part::Definitions).words = functions.to_vec();
+        self.section(SectionKind::Definitions).words = functions.to_vec();
     }
 
     /// Indexes the ops by their offsets in `words`, which are this module's.

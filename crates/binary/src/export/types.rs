@@ -13,7 +13,7 @@ use spirelet_ir::{
 };
 use spirelet_words::Id;
 
-use super::sections::Part;
+use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::FLOATS;
 
@@ -27,17 +27,17 @@ pub struct Recursion {
 }
 
 /// A type's instruction, and the instructions about it. None has the type's id yet.
-struct Declaration {
+struct TypeDraft {
     opcode: Opcode,
     operands: Words,
-    notes: Vec<(Part, Opcode, Words)>,
+    notes: Vec<(SectionKind, Opcode, Words)>,
     /// What keeps it apart from an identical type.
     twin: Option<Attr>,
     /// Whether an `OpTypeForwardPointer` comes first, though nothing uses the pointer that early.
     is_announced: bool,
 }
 
-impl Declaration {
+impl TypeDraft {
     fn new(opcode: Opcode, operands: &[u32]) -> Self {
         Self {
             opcode,
@@ -76,7 +76,7 @@ impl Exporter<'_> {
             }
             Some(&SpirvType::Pointer { pointee, class, .. }) if self.holds_open_struct(pointee) => {
                 let id = self.out.fresh_id();
-                self.emit(Part::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
+                self.emit(SectionKind::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
                 self.recursion.forward.push(ty);
                 self.known.type_ids[ty.index()] = id;
                 return Ok(id);
@@ -84,7 +84,7 @@ impl Exporter<'_> {
             _ => {}
         }
         let is_announced = self.may_point_to_narrow_members(ty);
-        let declaration = Declaration { is_announced, ..self.declaration(ty)? };
+        let declaration = TypeDraft { is_announced, ..self.declaration(ty)? };
         // A type on a cycle may have been declared on the way round.
         if self.known.type_ids[ty.index()] == 0 {
             self.known.type_ids[ty.index()] = self.shared_type(declaration)?;
@@ -102,30 +102,30 @@ impl Exporter<'_> {
             && self.ir.struct_body(pointee).is_some()
             && (self.declares(Capability::StorageBuffer8BitAccess)
                 || self.declares(Capability::StorageBuffer16BitAccess))
-            && !self.like_mlir
+            && !self.quirks.mends_nothing
     }
 
     /// The type that has these words and no decoration.
     pub(super) fn plain_type(&mut self, opcode: Opcode, operands: &[u32]) -> Result<Id> {
-        self.shared_type(Declaration::new(opcode, operands))
+        self.shared_type(TypeDraft::new(opcode, operands))
     }
 
-    fn shared_type(&mut self, declaration: Declaration) -> Result<Id> {
+    fn shared_type(&mut self, declaration: TypeDraft) -> Result<Id> {
         let (id, is_new) = self.declaration_id(&declaration.key());
         if is_new { self.write_type(id, declaration).map(|()| id) } else { Ok(id) }
     }
 
-    fn write_type(&mut self, id: Id, declaration: Declaration) -> Result<()> {
-        let Declaration { opcode, mut operands, notes, is_announced, .. } = declaration;
+    fn write_type(&mut self, id: Id, declaration: TypeDraft) -> Result<()> {
+        let TypeDraft { opcode, mut operands, notes, is_announced, .. } = declaration;
         if is_announced {
-            self.emit(Part::Globals, Opcode::TypeForwardPointer, &[id, operands[0]])?;
+            self.emit(SectionKind::Globals, Opcode::TypeForwardPointer, &[id, operands[0]])?;
         }
         operands.insert(0, id);
         let is_long = opcode == Opcode::TypeStruct && operands.len() >= INSTRUCTION_WORDS;
         if is_long && self.declares(Capability::LongCompositesINTEL) {
             self.emit_continued(opcode, Opcode::TypeStructContinuedINTEL, &operands)?;
         } else {
-            self.emit(Part::Globals, opcode, &operands)?;
+            self.emit(SectionKind::Globals, opcode, &operands)?;
         }
         notes.into_iter().try_for_each(|(part, opcode, mut words)| {
             words.insert(0, id);
@@ -188,30 +188,30 @@ impl Exporter<'_> {
         false
     }
 
-    fn declaration(&mut self, ty: Type) -> Result<Declaration> {
+    fn declaration(&mut self, ty: Type) -> Result<TypeDraft> {
         let ir = self.ir;
         let declaration = match *ir.type_data(ty) {
-            TypeData::None => Some(Declaration::new(Opcode::TypeVoid, &[])),
-            TypeData::Int { width: 1, .. } => Some(Declaration::new(Opcode::TypeBool, &[])),
+            TypeData::None => Some(TypeDraft::new(Opcode::TypeVoid, &[])),
+            TypeData::Int { width: 1, .. } => Some(TypeDraft::new(Opcode::TypeBool, &[])),
             TypeData::Int { width, signedness } => {
                 let is_signed = signedness == Signedness::Signed;
-                Some(Declaration::new(Opcode::TypeInt, &[width, is_signed.into()]))
+                Some(TypeDraft::new(Opcode::TypeInt, &[width, is_signed.into()]))
             }
             TypeData::Float(kind) => FLOATS.iter().find(|it| it.0 == kind).map(|(_, encoding)| {
-                let mut declaration = Declaration::new(Opcode::TypeFloat, &[kind.width()]);
+                let mut declaration = TypeDraft::new(Opcode::TypeFloat, &[kind.width()]);
                 declaration.operands.extend(encoding.map(|it| it.0));
                 declaration
             }),
             TypeData::Vector { .. } => match ir.as_vector_type(ty) {
                 Some((lanes, element)) => {
-                    Some(Declaration::new(Opcode::TypeVector, &[self.type_id(element)?, lanes]))
+                    Some(TypeDraft::new(Opcode::TypeVector, &[self.type_id(element)?, lanes]))
                 }
                 None => None,
             },
             TypeData::Function { ref inputs, ref results } if results.len() <= 1 => {
                 let result = results.first().unwrap_or(&Type::NONE);
                 let operands = self.type_ids_of([result].into_iter().chain(inputs).copied())?;
-                Some(Declaration::new(Opcode::TypeFunction, &operands))
+                Some(TypeDraft::new(Opcode::TypeFunction, &operands))
             }
             TypeData::Spirv(ref data) => Some(self.spirv_declaration(ty, data)?),
             _ => None,
@@ -225,7 +225,7 @@ impl Exporter<'_> {
         types.map(|ty| self.type_id(ty)).collect()
     }
 
-    fn spirv_declaration(&mut self, ty: Type, data: &SpirvType) -> Result<Declaration> {
+    fn spirv_declaration(&mut self, ty: Type, data: &SpirvType) -> Result<TypeDraft> {
         let (opcode, operands, stride, decorations): (_, Words, _, &[Decorated]) = match data {
             SpirvType::Array { element, length, stride, decorations } => {
                 let operands = smallvec![self.type_id(*element)?, self.length(*length)?];
@@ -259,9 +259,11 @@ impl Exporter<'_> {
                 return self.struct_declaration(body);
             }
         };
-        let mut declaration = Declaration::new(opcode, &operands);
+        let mut declaration = TypeDraft::new(opcode, &operands);
         let stride = stride.map(|stride| smallvec![Decoration::ArrayStride.0, stride]);
-        declaration.notes.extend(stride.map(|words| (Part::Decorations, Opcode::Decorate, words)));
+        declaration
+            .notes
+            .extend(stride.map(|words| (SectionKind::Decorations, Opcode::Decorate, words)));
         self.note_decorations(&mut declaration, None, decorations)?;
         Ok(declaration)
     }
@@ -297,19 +299,19 @@ impl Exporter<'_> {
         Ok(words)
     }
 
-    fn struct_declaration(&mut self, body: &StructBody) -> Result<Declaration> {
+    fn struct_declaration(&mut self, body: &StructBody) -> Result<TypeDraft> {
         let members = self.type_ids_of(body.members.iter().map(|member| member.ty))?;
-        let mut declaration = Declaration::new(Opcode::TypeStruct, &members);
+        let mut declaration = TypeDraft::new(Opcode::TypeStruct, &members);
         self.note_decorations(&mut declaration, None, &body.decorations)?;
         for (member, index) in body.members.iter().zip(0u32..) {
             if let Some(name) = member.name.filter(|&it| !self.ir.bytes(it).is_empty()) {
                 let mut words = smallvec![index];
                 self.string(self.ir.bytes(name), &mut words)?;
-                declaration.notes.push((Part::Names, Opcode::MemberName, words));
+                declaration.notes.push((SectionKind::Names, Opcode::MemberName, words));
             }
             if let Some(offset) = member.offset {
                 let words = smallvec![index, Decoration::Offset.0, offset];
-                declaration.notes.push((Part::Decorations, Opcode::MemberDecorate, words));
+                declaration.notes.push((SectionKind::Decorations, Opcode::MemberDecorate, words));
             }
             self.note_decorations(&mut declaration, Some(index), &member.decorations)?;
         }
@@ -318,7 +320,7 @@ impl Exporter<'_> {
 
     fn note_decorations(
         &mut self,
-        declaration: &mut Declaration,
+        declaration: &mut TypeDraft,
         member: Option<u32>,
         decorations: &[Decorated],
     ) -> Result<()> {
@@ -328,7 +330,7 @@ impl Exporter<'_> {
                 continue;
             }
             let (opcode, words) = self.decoration(member, *decoration, params)?;
-            declaration.notes.push((Part::Decorations, opcode, words));
+            declaration.notes.push((SectionKind::Decorations, opcode, words));
         }
         Ok(())
     }

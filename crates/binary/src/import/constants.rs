@@ -7,7 +7,7 @@ use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
 use spirelet_words::{Id, Inst};
 
 use super::types::declares_type;
-use super::{Entry, Importer};
+use super::{Converted, Importer};
 use crate::classes::is_constant;
 
 /// A constant with more scalars than this is written once, under a symbol. That also keeps the text
@@ -157,7 +157,8 @@ impl<'a> Importer<'a> {
             scalars = member.map_or(1, |it| it.scalars).saturating_add(scalars);
             is_plain &= member.is_some_and(|it| it.is_plain);
         }
-        if scalars > MOST_INLINE_SCALARS && !(self.like_mlir && scalars as usize == ids.len())
+        if scalars > MOST_INLINE_SCALARS
+            && !(self.quirks.inlines_constants && scalars as usize == ids.len())
             || types::member_type(self.ir, ty, 0).is_none()
         {
             return Ok(None);
@@ -179,7 +180,8 @@ impl<'a> Importer<'a> {
         let (ids, (lanes, element)) = (inst.words_from(3), self.ir.as_vector_type(ty)?);
         let bits = |&id: &Id| {
             let def = self.module.def(id).filter(|def| def.opcode() == Opcode::Constant)?;
-            let is_element = matches!(self.entry(def.word(1)), Entry::Type(it, _) if it == element);
+            let is_element =
+                matches!(self.entry(def.word(1)), Converted::Type(it, _) if it == element);
             (is_element && !self.notes(id).is_decorated()).then(|| def.word(3).into())
         };
         let is_usual = lanes <= 4 && ids.len() == lanes as usize;

@@ -20,6 +20,17 @@ const PARAMETER_DECORATIONS: [Decoration; 5] = [
 ];
 
 impl<'a> Importer<'a> {
+    /// The decorations of an id that has some.
+    #[inline]
+    pub(super) fn decorations(
+        &self,
+        id: Id,
+    ) -> impl Iterator<Item = &'a spirelet_words::Decorated<'a>> {
+        let later =
+            &self.module.all_decorations()[self.known.first_decorations[id as usize] as usize..];
+        later.iter().take_while(move |it| it.target == id && it.member.is_none())
+    }
+
     /// The decorations by number, each once.
     pub(super) fn type_decorations(
         &mut self,
@@ -35,7 +46,9 @@ impl<'a> Importer<'a> {
                     .kind
                 {
                     _ if operand.is_id() => self.reference(operand.word(), None, it.inst),
-                    OperandKind::BuiltIn if self.like_mlir && it.member.is_some() => {
+                    OperandKind::BuiltIn
+                        if self.quirks.numbers_built_ins && it.member.is_some() =>
+                    {
                         Ok(self.ir.int_attr(Type::I32, operand.word()))
                     }
                     _ => Ok(self.literal(operand)),
@@ -72,7 +85,7 @@ impl<'a> Importer<'a> {
 
     /// The attributes of a function's parameter. One with no value to carry its name has it here.
     pub(super) fn parameter_attrs(&mut self, id: Id, has_value: bool) -> Result<Dict> {
-        let name = self.name(id).filter(|_| !has_value && !self.like_mlir);
+        let name = self.name(id).filter(|_| !has_value && !self.quirks.drops_inner_names);
         if name.is_none() && !self.notes(id).is_decorated() {
             return Ok(Dict::EMPTY);
         }

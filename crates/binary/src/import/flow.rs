@@ -10,9 +10,9 @@ use spirelet_words::{Id, Inst, Insts, Module};
 use super::error;
 use crate::order::{positions, structured_order, with_dead_code_last};
 
-/// One block. Blocks are known by their positions in [`Flow::blocks`].
+/// One block. Blocks are known by their positions in [`FlatBlocks::blocks`].
 #[derive(Clone)]
-pub struct FlowBlock<'a> {
+pub struct FlatBlock<'a> {
     pub label: Inst<'a>,
     /// The offset after its last instruction.
     pub end: usize,
@@ -27,8 +27,8 @@ pub struct FlowBlock<'a> {
 
 /// The blocks that the entry leads to, counting merge blocks and continue targets as successors.
 #[derive(Default)]
-pub struct Flow<'a> {
-    pub blocks: Vec<FlowBlock<'a>>,
+pub struct FlatBlocks<'a> {
+    pub blocks: Vec<FlatBlock<'a>>,
     /// Whether dead code has been moved out of its constructs, so that none of them is a region.
     pub is_flat: bool,
     successors: Vec<usize>,
@@ -37,7 +37,7 @@ pub struct Flow<'a> {
     incoming: HashMap<(Id, Id), Id>,
 }
 
-impl<'a> FlowBlock<'a> {
+impl<'a> FlatBlock<'a> {
     pub fn is_loop(&self) -> bool {
         self.header.is_some_and(|it| it.opcode() == Opcode::LoopMerge)
     }
@@ -47,7 +47,7 @@ impl<'a> FlowBlock<'a> {
     }
 }
 
-impl<'a> Flow<'a> {
+impl<'a> FlatBlocks<'a> {
     /// `body` starts at a function's first label.
     pub fn read(module: &Module<'a>, body: Insts<'a>) -> Result<Self> {
         const USUAL_BLOCKS: usize = 16;
@@ -67,7 +67,7 @@ impl<'a> Flow<'a> {
         let opcode = inst.opcode();
         if opcode == Opcode::Label {
             let phis = self.phis.len()..self.phis.len();
-            self.blocks.push(FlowBlock {
+            self.blocks.push(FlatBlock {
                 label: inst,
                 end: 0,
                 header: None,
@@ -101,7 +101,7 @@ impl<'a> Flow<'a> {
     fn link(&mut self, module: &Module<'a>) -> Result<()> {
         let mut labels = smallvec::SmallVec::<[_; 4]>::new();
         for index in 0..self.blocks.len() {
-            let FlowBlock { header, branch, .. } = self.blocks[index];
+            let FlatBlock { header, branch, .. } = self.blocks[index];
             labels.clear();
             match branch.map(|inst| (inst, inst.opcode())) {
                 Some((inst, Opcode::Branch)) => labels.push((inst, inst.word(1))),
@@ -152,7 +152,7 @@ impl<'a> Flow<'a> {
 
     /// Whether the code of a block, or a value on one of its edges, comes from a later block.
     fn uses_later(&self, module: &Module<'a>, block: usize, positions: &[usize]) -> bool {
-        let FlowBlock { label, end, .. } = self.blocks[block];
+        let FlatBlock { label, end, .. } = self.blocks[block];
         let mut ids = Vec::new();
         for inst in module.insts_in(label.end()..end).filter(|it| it.opcode() != Opcode::Phi) {
             module.for_each_operand(inst, |it| ids.extend(it.is_id().then(|| it.word())));

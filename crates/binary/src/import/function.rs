@@ -7,7 +7,7 @@ use spirelet_grammar::{Opcode, OperandKind};
 use spirelet_ir::{AttrData, Cursor, Dict, Op, Result, Traits, Type};
 use spirelet_words::{Inst, Insts};
 
-use super::flow::Flow;
+use super::flow::FlatBlocks;
 use super::{Importer, error};
 use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER, BEFORE_VARIABLE, SYMBOL};
 
@@ -30,7 +30,7 @@ impl<'a> Importer<'a> {
         let start = head.clone().last().unwrap_or(inst).end();
         let (parameters, strays): (Vec<_>, Vec<_>) =
             head.partition(|it| it.opcode() == Opcode::FunctionParameter);
-        let flow = Flow::read(self.module, self.module.insts_in(start..words.end))?;
+        let flow = FlatBlocks::read(self.module, self.module.insts_in(start..words.end))?;
         let has_body = !flow.blocks.is_empty();
         let attrs = parameters.iter().map(|it| self.parameter_attrs(it.word(2), has_body));
         let attrs = attrs.collect::<Result<Vec<_>>>()?;
@@ -52,7 +52,7 @@ impl<'a> Importer<'a> {
             for stray in strays {
                 self.head_instruction(stray, &parameters)?;
             }
-            self.body(&flow, region)?;
+            self.structure(&flow, region)?;
             self.leave_function(entry);
         } else if let Some(&stray) =
             strays.iter().find(|it| !matches!(it.opcode(), Opcode::Line | Opcode::NoLine))

@@ -7,7 +7,7 @@ use spirelet_grammar::{BuiltIn, Capability, Class, Decoration, Instruction, Opco
 use spirelet_ir::{AttrData, Cursor, Ident, Op, OpKind, OpState, Result, Type};
 use spirelet_words::{Id, Inst};
 
-use super::operands::Values;
+use super::operands::SsaOperands;
 use super::types::declares_type;
 use super::{Importer, error};
 use crate::classes::is_constant;
@@ -137,7 +137,7 @@ impl<'a> Importer<'a> {
         let id = inst.result().unwrap_or(0);
         let is_plain = match inst.opcode() {
             Opcode::Constant | Opcode::ConstantComposite => true,
-            Opcode::SpecConstantOp => self.like_mlir && self.name(id).is_none(),
+            Opcode::SpecConstantOp => self.quirks.inlines_constants && self.name(id).is_none(),
             _ => inst.grammar().is_some_and(is_constant) && !inst.name().starts_with("OpSpec"),
         };
         is_plain && !self.notes(id).is_decorated()
@@ -158,7 +158,7 @@ impl<'a> Importer<'a> {
     pub(super) fn name_symbol(&mut self, inst: Inst<'a>, entry_name: Option<&[u8]>) -> Ident {
         let id = inst.result().unwrap_or(0);
         let name = self.name(id).map(|name| name.to_vec());
-        let exact = name.as_deref().or(entry_name).filter(|_| self.like_mlir);
+        let exact = name.as_deref().or(entry_name).filter(|_| self.quirks.knows_no_suffixes);
         let symbol =
             match (exact.and_then(|it| self.known.symbol_handles.claim(self.ir, it)), &name) {
                 (Some(symbol), _) => symbol,
@@ -241,7 +241,7 @@ impl<'a> Importer<'a> {
             op::EntryPoint | op::GraphEntryPointARM => {
                 return self.entry_point(inst, instruction, state);
             }
-            _ => self.operands(inst, instruction, Values::None, &mut state)?,
+            _ => self.operands(inst, instruction, SsaOperands::None, &mut state)?,
         }
         match kind {
             op::SpecConstant => {}
@@ -318,7 +318,7 @@ impl<'a> Importer<'a> {
         instruction: Instruction,
         mut state: OpState,
     ) -> Result<Op> {
-        self.operands(inst, instruction, Values::None, &mut state)?;
+        self.operands(inst, instruction, SsaOperands::None, &mut state)?;
         let (op, ir) = (self.ir.create(&state), &mut *self.ir);
         let function = ir.attr(op, "fn").and_then(|it| ir.as_symbol(it));
         let name = ir.attr(op, "entry_name").and_then(|it| ir.as_string(it));

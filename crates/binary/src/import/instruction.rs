@@ -115,7 +115,7 @@ impl<'a> Importer<'a> {
         let head = [begun.instruction.index(), begun.ty.index(), count, begun.rest.len()];
         let mut tail = Tail::from_slice(&head.map(|it| it as u32));
         begun.rest.iter().for_each(|&word| tail.push(word));
-        for it in decorated.map_or(&[][..], |id| self.module.decorations(id)) {
+        for it in decorated.into_iter().flat_map(|id| self.decorations(id)) {
             tail.push(it.decoration.0);
             tail.push(it.parameters.len() as u32);
             it.parameters.iter().for_each(|&word| tail.push(word));

@@ -4,8 +4,8 @@
 //! used, so nothing in the result depends on id numbers or on the order of their declarations.
 
 mod anchors;
-mod body;
 mod constants;
+mod constructs;
 mod decorations;
 mod flow;
 mod function;
@@ -13,7 +13,7 @@ mod globals;
 mod handles;
 mod instruction;
 mod operands;
-mod regions;
+mod structure;
 mod types;
 mod values;
 
@@ -29,8 +29,9 @@ use spirelet_words::{Id, Inst, Module, Str};
 use self::constants::Constant;
 use self::handles::Handles;
 use self::instruction::Tail;
-use self::values::{Global, Scopes};
-use crate::export::complete::mark_if_incomplete;
+use self::values::{GlobalValue, RegionScopes};
+use crate::TranslateQuirks;
+use crate::gaps::mark_if_incomplete;
 use crate::strip::strip_debug;
 
 /// How to import.
@@ -38,9 +39,8 @@ use crate::strip::strip_debug;
 pub struct ImportOptions {
     /// Leave out names, lines, source text and debug info.
     pub strip_debug: bool,
-    /// Give the shapes that `mlir-translate` gives: a constant before each use, and a block of its
-    /// own for each region. Members have no names.
-    pub like_mlir: bool,
+    /// The habits of `mlir-translate` to follow.
+    pub quirks: TranslateQuirks,
 }
 
 /// The binary as a `spirv.module` that is in no block.
@@ -57,13 +57,13 @@ pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op>
     // Constants and addresses are repeated in the blocks that use them.
     ir.reserve(module.instruction_count() * 3 / 2);
     let mut convert = |anchors: &[Id]| {
-        let mut importer = Importer::new(ir, &module, options.like_mlir);
+        let mut importer = Importer::new(ir, &module, options.quirks);
         importer.expect_anchors(anchors);
         importer.module().map(|op| (op, importer.known.anchors))
     };
     let (op, anchors) = convert(&[])?;
     let op = if anchors.is_empty() { op } else { convert(&anchors)?.0 };
-    if !options.like_mlir {
+    if !options.quirks.trusts_the_text {
         mark_if_incomplete(ir, op, &module);
     }
     Ok(op)
@@ -96,7 +96,7 @@ fn error(inst: Inst<'_>, message: impl Into<String>) -> Error {
 
 /// What an id has become.
 #[derive(Clone, Copy)]
-enum Entry {
+enum Converted {
     /// Nothing yet.
     Unmet,
     /// A type, and how deeply types nest in it.
@@ -140,9 +140,9 @@ impl Notes {
 struct Importer<'a> {
     ir: &'a mut Ir,
     module: &'a Module<'a>,
-    like_mlir: bool,
-    known: Known<'a>,
-    scopes: Scopes,
+    quirks: TranslateQuirks,
+    known: KnownIds<'a>,
+    scopes: RegionScopes,
     /// The location that the `OpLine` in force gives.
     line: Option<Attr>,
     /// How many conversions are waiting for the current one.
@@ -150,10 +150,12 @@ struct Importer<'a> {
 }
 
 /// What has been found out about the module's ids so far.
-struct Known<'a> {
+struct KnownIds<'a> {
     /// By id.
-    entries: Vec<Entry>,
+    entries: Vec<Converted>,
     notes: Vec<u32>,
+    /// By decorated id, where its own decorations start among all, which spares a search.
+    first_decorations: Vec<u32>,
     member_names: HashMap<(Id, u32), Str<'a>>,
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
@@ -171,7 +173,7 @@ struct Known<'a> {
     strings: HashMap<Id, Ident>,
     /// The sets that are imported under another name than the grammar's, with that name.
     revisions: HashMap<ExtSet, Str<'a>>,
-    globals: Vec<Global>,
+    globals: Vec<GlobalValue>,
     /// Equal constants have one index.
     global_indices: PlainOpMap<u32>,
     /// The constants that have been given a symbol, but no op yet.
@@ -181,7 +183,7 @@ struct Known<'a> {
 }
 
 impl<'a> Importer<'a> {
-    fn new(ir: &'a mut Ir, module: &'a Module<'a>, like_mlir: bool) -> Self {
+    fn new(ir: &'a mut Ir, module: &'a Module<'a>, quirks: TranslateQuirks) -> Self {
         let bound = module.header().bound as usize;
         let mut notes = vec![0; bound];
         let mut member_names = HashMap::new();
@@ -191,20 +193,26 @@ impl<'a> Importer<'a> {
                 (Opcode::Name, Some(notes)) if !inst.string(2).is_empty() => {
                     *notes = inst.offset() as u32
                 }
-                (Opcode::MemberName, _) if !like_mlir && !inst.string(3).is_empty() => {
+                (Opcode::MemberName, _)
+                    if !quirks.drops_inner_names && !inst.string(3).is_empty() =>
+                {
                     member_names.insert((inst.word(1), inst.word(2)), inst.string(3));
                 }
                 _ => {}
             }
         }
-        for decorated in module.all_decorations().iter().filter(|it| it.member.is_none()) {
-            if let Some(notes) = notes.get_mut(decorated.target as usize) {
-                *notes |= Notes::DECORATED;
+        let mut first_decorations = vec![0; bound];
+        for (index, decorated) in module.all_decorations().iter().enumerate().rev() {
+            let id = decorated.target as usize;
+            if id < bound && decorated.member.is_none() {
+                notes[id] |= Notes::DECORATED;
+                first_decorations[id] = index as u32;
             }
         }
-        let known = Known {
-            entries: vec![Entry::Unmet; bound],
+        let known = KnownIds {
+            entries: vec![Converted::Unmet; bound],
             notes,
+            first_decorations,
             member_names,
             symbols: HashMap::new(),
             symbol_handles: Handles::default(),
@@ -223,12 +231,12 @@ impl<'a> Importer<'a> {
             tails: HashMap::new(),
             decoration_names: HashMap::new(),
         };
-        Self { scopes: Scopes::new(ir), ir, module, like_mlir, known, line: None, depth: 0 }
+        Self { scopes: RegionScopes::new(ir), ir, module, quirks, known, line: None, depth: 0 }
     }
 
     #[inline]
-    fn entry(&self, id: Id) -> Entry {
-        self.known.entries.get(id as usize).copied().unwrap_or(Entry::Unmet)
+    fn entry(&self, id: Id) -> Converted {
+        self.known.entries.get(id as usize).copied().unwrap_or(Converted::Unmet)
     }
 
     #[inline]

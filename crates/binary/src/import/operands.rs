@@ -33,7 +33,7 @@ const MLIR_ENUMS: [OperandKind; 15] = [
 
 /// Which ids become SSA operands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Values {
+pub enum SsaOperands {
     /// None, as at module level.
     None,
     /// Those defined in the function. Debug info is mostly constants, which read best in place.
@@ -46,7 +46,7 @@ pub enum Values {
 struct Reading<'s, 'a> {
     inst: Inst<'a>,
     state: &'s mut OpState,
-    values: Values,
+    values: SsaOperands,
     result_type: Type,
     /// Whether the operands make up a constant of the result type.
     are_constituents: bool,
@@ -69,18 +69,22 @@ impl<'a> Importer<'a> {
     }
 
     /// Which of an instruction's ids are SSA operands when it stands in a function.
-    pub(super) fn values_in_function(&self, inst: Inst<'a>, instruction: Instruction) -> Values {
+    pub(super) fn values_in_function(
+        &self,
+        inst: Inst<'a>,
+        instruction: Instruction,
+    ) -> SsaOperands {
         match instruction.set() {
-            _ if is_constant(instruction) => Values::None,
+            _ if is_constant(instruction) => SsaOperands::None,
             // MLIR takes no other initializer than its own ops, so a decorated one goes by symbol.
             None if inst.opcode() == Opcode::Variable
                 && self.is_decorated_constant(inst.word(4)) =>
             {
-                Values::None
+                SsaOperands::None
             }
-            Some(ExtSet::DebugPrintf) => Values::All,
-            _ if is_non_semantic(instruction) => Values::Local,
-            _ => Values::All,
+            Some(ExtSet::DebugPrintf) => SsaOperands::All,
+            _ if is_non_semantic(instruction) => SsaOperands::Local,
+            _ => SsaOperands::All,
         }
     }
 
@@ -95,7 +99,7 @@ impl<'a> Importer<'a> {
         &mut self,
         inst: Inst<'a>,
         instruction: Instruction,
-        values: Values,
+        values: SsaOperands,
         state: &mut OpState,
     ) -> Result<()> {
         let result_type = inst.result_type().map_or(Ok(Type::NONE), |ty| self.ty(ty, inst))?;
@@ -218,9 +222,9 @@ impl<'a> Importer<'a> {
         }
         let id = operand.word();
         let is_value = match reading.values {
-            Values::None => false,
-            Values::Local => self.is_local(id),
-            Values::All => true,
+            SsaOperands::None => false,
+            SsaOperands::Local => self.is_local(id),
+            SsaOperands::All => true,
         };
         if is_value && let Some(value) = self.value(id, reading.inst)? {
             reading.state.operands.push(value);

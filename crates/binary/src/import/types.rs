@@ -11,7 +11,7 @@ use spirelet_ir::{
 };
 use spirelet_words::{Id, Inst, Module};
 
-use super::{Entry, Importer, error, too_deep};
+use super::{Converted, Importer, error, too_deep};
 use crate::classes::FLOATS;
 
 /// Whether an instruction declares a type.
@@ -36,7 +36,7 @@ impl<'a> Importer<'a> {
     #[inline]
     pub(super) fn ty(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
         match self.entry(id) {
-            Entry::Type(ty, _) => Ok(ty),
+            Converted::Type(ty, _) => Ok(ty),
             _ => self.new_type(id, user),
         }
     }
@@ -44,29 +44,29 @@ impl<'a> Importer<'a> {
     fn new_type(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
         let inst = self.module.def(id).filter(|inst| inst.grammar().is_some_and(declares_type));
         let inst = inst.ok_or_else(|| error(user, format!("expected a type, found %{id}")))?;
-        if let Entry::OpenStruct(handle) = self.entry(id) {
+        if let Converted::OpenStruct(handle) = self.entry(id) {
             let handle =
                 handle.unwrap_or_else(|| self.known.struct_handles.invented(self.ir, b"struct"));
-            self.known.entries[id as usize] = Entry::OpenStruct(Some(handle));
+            self.known.entries[id as usize] = Converted::OpenStruct(Some(handle));
             return Ok(self.ir.spirv_type(SpirvType::NamedStruct(handle)));
         }
         let ty = self.nested(inst, |this| this.convert_type(inst))?;
         let mut depth = 1;
         self.module.for_each_operand(inst, |operand| match self.entry(operand.word()) {
-            Entry::Type(_, inner) if operand.is_id() => depth = depth.max(inner + 1),
+            Converted::Type(_, inner) if operand.is_id() => depth = depth.max(inner + 1),
             _ => {}
         });
         if usize::from(depth) >= TYPE_DEPTH {
             return Err(too_deep(inst));
         }
-        self.known.entries[id as usize] = Entry::Type(ty, depth);
+        self.known.entries[id as usize] = Converted::Type(ty, depth);
         Ok(ty)
     }
 
     fn convert_type(&mut self, inst: Inst<'a>) -> Result<Type> {
         let (id, first, second) = (inst.word(1), inst.word(2), inst.word(3));
         if inst.opcode() == Opcode::TypeStruct {
-            return self.structure(inst);
+            return self.struct_type(inst);
         }
         let mut decorations = self.type_decorations(self.module.decorations(id))?;
         let data = match inst.opcode() {
@@ -234,10 +234,10 @@ impl<'a> Importer<'a> {
     }
 
     /// A struct has a handle if it has a name, points to itself, or has an identical twin.
-    fn structure(&mut self, inst: Inst<'a>) -> Result<Type> {
+    fn struct_type(&mut self, inst: Inst<'a>) -> Result<Type> {
         let id = inst.word(1);
         let handle = self.name(id).map(|name| self.struct_handle(&name.to_vec()));
-        self.known.entries[id as usize] = Entry::OpenStruct(handle);
+        self.known.entries[id as usize] = Converted::OpenStruct(handle);
         let mut members = Vec::new();
         for (member, index) in
             self.with_continued(inst, 2, Opcode::TypeStructContinuedINTEL).zip(0..)
@@ -259,7 +259,7 @@ impl<'a> Importer<'a> {
         let decorations = self.type_decorations(self.module.decorations(id))?.into();
         let body = StructBody { members: members.into(), decorations };
         let handle = match self.entry(id) {
-            Entry::OpenStruct(Some(handle)) => handle,
+            Converted::OpenStruct(Some(handle)) => handle,
             _ => {
                 let literal = self.ir.spirv_type(SpirvType::Struct(body.clone()));
                 if self.known.distinct_types.insert(literal) {
@@ -272,7 +272,8 @@ impl<'a> Importer<'a> {
     }
 
     fn struct_handle(&mut self, name: &[u8]) -> Ident {
-        let exact = self.like_mlir.then(|| self.known.struct_handles.claim(self.ir, name));
+        let exact =
+            self.quirks.knows_no_suffixes.then(|| self.known.struct_handles.claim(self.ir, name));
         exact.flatten().unwrap_or_else(|| self.known.struct_handles.named(self.ir, name))
     }
 

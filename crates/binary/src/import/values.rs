@@ -8,20 +8,20 @@ use spirelet_grammar::Opcode;
 use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpState, Place, PlainOp, Result, Type, Value};
 use spirelet_words::{Id, Inst};
 
-use super::operands::Values;
-use super::{Entry, Importer, Known};
+use super::operands::SsaOperands;
+use super::{Converted, Importer, KnownIds};
 use crate::classes::is_constant;
 
 /// How a function gets the value of a module-level id.
 #[derive(Clone, Copy)]
-pub struct Global {
+pub struct GlobalValue {
     op: PlainOp,
     /// The block that got it last, and the value there.
     latest: Option<(Block, Value)>,
 }
 
 /// A function's body, or a region in it.
-struct Scope {
+struct RegionScope {
     /// For a region: the scope around it, and its op.
     parent: Option<(u32, Op)>,
     /// `None` while the scope is open. A region ends with its `spirv.mlir.merge`.
@@ -31,8 +31,8 @@ struct Scope {
 }
 
 /// Every scope so far, and where the next op goes.
-pub struct Scopes {
-    all: Vec<Scope>,
+pub struct RegionScopes {
+    all: Vec<RegionScope>,
     current: u32,
     pub block: Block,
     /// The words of the current function.
@@ -42,7 +42,7 @@ pub struct Scopes {
     replacements: Vec<(Value, Value)>,
 }
 
-impl Scopes {
+impl RegionScopes {
     pub fn new(ir: &mut Ir) -> Self {
         let (block, function) = (ir.new_block(), 0..0);
         Self {
@@ -62,7 +62,7 @@ impl Scopes {
 
     /// Opens the scope of a function, or of the region in `op`.
     pub fn enter(&mut self, op: Option<Op>) {
-        self.all.push(Scope {
+        self.all.push(RegionScope {
             parent: op.map(|op| (self.current, op)),
             end: None,
             yields: Vec::new(),
@@ -115,8 +115,8 @@ impl<'a> Importer<'a> {
     /// Makes `id` stand for `value` from here on.
     #[inline(always)]
     pub(super) fn define(&mut self, id: Id, value: Value) {
-        let entry = Entry::Local(value, self.scopes.current);
-        if let Entry::Awaited(stand_in) =
+        let entry = Converted::Local(value, self.scopes.current);
+        if let Converted::Awaited(stand_in) =
             std::mem::replace(&mut self.known.entries[id as usize], entry)
         {
             self.scopes.replacements.push((stand_in, value));
@@ -133,8 +133,8 @@ impl<'a> Importer<'a> {
     /// Makes `id` stand for the void result of `op`.
     pub(super) fn define_void(&mut self, id: Id, op: Op) {
         let is_mentioned = self.name(id).is_some() || self.notes(id).is_anchored();
-        if !is_mentioned && !matches!(self.entry(id), Entry::Awaited(_)) {
-            self.known.entries[id as usize] = Entry::Void(op, self.scopes.current);
+        if !is_mentioned && !matches!(self.entry(id), Converted::Awaited(_)) {
+            self.known.entries[id as usize] = Converted::Void(op, self.scopes.current);
         } else {
             let op = with_results(self.ir, op, [Type::NONE]);
             self.ir.results(op).for_each(|result| self.define(id, result));
@@ -154,10 +154,10 @@ impl<'a> Importer<'a> {
     #[inline(always)]
     pub(super) fn value(&mut self, id: Id, user: Inst<'a>) -> Result<Option<Value>> {
         match self.entry(id) {
-            Entry::Local(value, scope) if self.scopes.all[scope as usize].end.is_none() => {
+            Converted::Local(value, scope) if self.scopes.all[scope as usize].end.is_none() => {
                 Ok(Some(value))
             }
-            Entry::Global(index) => Ok(Some(self.global_value(index, user))),
+            Converted::Global(index) => Ok(Some(self.global_value(index, user))),
             _ => self.distant_value(id, user),
         }
     }
@@ -178,20 +178,20 @@ impl<'a> Importer<'a> {
             return self.first_global_value(id, ty, user).map(Some);
         }
         let (mut value, mut scope) = match self.entry(id) {
-            Entry::Local(value, scope) => (value, scope),
-            Entry::Void(op, scope) => {
+            Converted::Local(value, scope) => (value, scope),
+            Converted::Void(op, scope) => {
                 with_results(self.ir, op, [Type::NONE]);
                 (self.ir.latest_value(), scope)
             }
-            Entry::Awaited(stand_in) => return Ok(Some(stand_in)),
+            Converted::Awaited(stand_in) => return Ok(Some(stand_in)),
             _ => {
                 let stand_in = self.ir.placeholder(ty);
-                self.known.entries[id as usize] = Entry::Awaited(stand_in);
+                self.known.entries[id as usize] = Converted::Awaited(stand_in);
                 self.scopes.awaited.push(id);
                 return Ok(Some(stand_in));
             }
         };
-        while let Scope { parent: Some((parent, _)), end: Some(_), yields } =
+        while let RegionScope { parent: Some((parent, _)), end: Some(_), yields } =
             &mut self.scopes.all[scope as usize]
         {
             let outside = self.ir.placeholder(ty);
@@ -199,14 +199,18 @@ impl<'a> Importer<'a> {
             yields.push((value, outside));
             (value, scope) = (outside, *parent);
         }
-        self.known.entries[id as usize] = Entry::Local(value, scope);
+        self.known.entries[id as usize] = Converted::Local(value, scope);
         Ok(Some(value))
     }
 
     #[inline]
     fn global_value(&mut self, index: u32, user: Inst<'a>) -> Value {
         match self.known.globals[index as usize].latest {
-            Some((block, value)) if block == self.scopes.block && !self.like_mlir => value,
+            Some((block, value))
+                if block == self.scopes.block && !self.quirks.repeats_constants =>
+            {
+                value
+            }
             _ => {
                 let value = self.new_global_value(index, user);
                 self.known.globals[index as usize].latest = Some((self.scopes.block, value));
@@ -228,7 +232,7 @@ impl<'a> Importer<'a> {
         user: Inst<'a>,
     ) -> Result<Value> {
         let index = match self.entry(id) {
-            Entry::Global(index) => index,
+            Converted::Global(index) => index,
             _ => {
                 let ty = self.ty(self.module.type_of(id), user)?;
                 self.register_global(id, ty)?
@@ -258,7 +262,7 @@ impl<'a> Importer<'a> {
             return Ok(None);
         };
         let mut inner = OpState::new(kind_of(instruction)).result(ty);
-        self.nested(def, |this| this.operands(def, instruction, Values::All, &mut inner))?;
+        self.nested(def, |this| this.operands(def, instruction, SsaOperands::All, &mut inner))?;
         let (inner, region) = (self.ir.create(&inner), self.ir.new_region());
         let end = self.ir.create(&OpState::new(op::mlir::Yield).operands(self.ir.results(inner)));
         let block = self.ir.add_block(region, &[]);
@@ -270,14 +274,14 @@ impl<'a> Importer<'a> {
     fn register_global(&mut self, id: Id, ty: Type) -> Result<u32> {
         let state = self.global_state(id)?;
         let op = PlainOp { kind: state.kind, attrs: self.ir.state_attrs(&state), result: Some(ty) };
-        let Known { globals, global_indices, .. } = &mut self.known;
+        let KnownIds { globals, global_indices, .. } = &mut self.known;
         let index = global_indices.get(op).unwrap_or_else(|| {
             global_indices.insert(op, globals.len() as u32);
-            globals.push(Global { op, latest: None });
+            globals.push(GlobalValue { op, latest: None });
             globals.len() as u32 - 1
         });
         if let Some(entry) = self.known.entries.get_mut(id as usize) {
-            *entry = Entry::Global(index);
+            *entry = Converted::Global(index);
         }
         Ok(index)
     }
@@ -303,7 +307,7 @@ impl<'a> Importer<'a> {
             && let Some(instruction) = def.grammar()
         {
             let mut state = OpState::new(kind_of(instruction));
-            return self.operands(def, instruction, Values::None, &mut state).map(|()| state);
+            return self.operands(def, instruction, SsaOperands::None, &mut state).map(|()| state);
         }
         let (kind, name) = match def.map_or(Ok(None), |def| self.symbol_kind(def))? {
             Some(op::mlir::GlobalVariable) => (op::mlir::AddressOf, "variable"),
@@ -317,10 +321,10 @@ impl<'a> Importer<'a> {
 
     /// Gives the function's regions their results, now that all uses are known.
     pub(super) fn leave_function(&mut self, entry: Block) {
-        let Self { ir, scopes, known: Known { entries, .. }, .. } = self;
+        let Self { ir, scopes, known: KnownIds { entries, .. }, .. } = self;
         // What is still awaited was defined in a block that nothing leads to.
         for id in scopes.awaited.drain(..) {
-            if let Entry::Awaited(stand_in) = entries[id as usize] {
+            if let Converted::Awaited(stand_in) = entries[id as usize] {
                 let undef = ir.create(&OpState::new(op::Undef).result(ir.type_of(stand_in)));
                 ir.insert(undef, Cursor::Start(entry));
                 scopes.replacements.extend(ir.results(undef).map(|result| (stand_in, result)));

@@ -70,15 +70,15 @@ pub fn u32_array(ir: &mut Ir, values: &[u32]) -> Attr {
 }
 
 pub(crate) fn parse(p: &mut Parser<'_>, mnemonic: &str) -> Result<Attr> {
-    if let Some(kind) = enums::kind_with_mnemonic(mnemonic) {
-        enums::parse_angled(p, kind)
-    } else if let Some(form) = FORMS.iter().find(|it| it.mnemonic == mnemonic) {
+    if let Some(form) = FORMS.iter().find(|it| it.mnemonic == mnemonic) {
         p.between("<", ">", form.parse)
     } else if let Some(record) = records::ALL.iter().find(|it| it.mnemonic == mnemonic) {
         record.parse(p)
     } else if let Some(words) = words::ALL.iter().find(|it| it.mnemonic == mnemonic) {
         let (name, value) = (words.mnemonic, p.between("<", ">", |p| words.parse(p))?);
         Ok(p.ir.intern_attr(AttrData::Enum { dialect: DialectId::Spirv, name, value }))
+    } else if let Some(kind) = enums::kind_with_mnemonic(mnemonic) {
+        enums::parse_angled(p, kind)
     } else {
         let kinds: Vec<_> = OperandKind::all().map(enums::mnemonic).collect();
         let known = kinds.iter().map(String::as_str).chain(FORMS.map(|it| it.mnemonic));

@@ -52,15 +52,15 @@ fn decorations_of(data: &mut SpirvType) -> Option<&mut Box<[Decorated]>> {
 
 /// What a note says.
 #[derive(Default)]
-struct Details {
+struct TypeDetails {
     member_names: Vec<Option<spirelet_ir::Ident>>,
     length_type: Option<Type>,
     decorations: Box<[Decorated]>,
 }
 
 /// Takes a type apart into what MLIR reads and what it does not, if there is any of the latter.
-fn split(ir: &Ir, ty: Type) -> Option<(SpirvType, Details)> {
-    let (mut data, mut details) = (notable(ir, ty)?, Details::default());
+fn split(ir: &Ir, ty: Type) -> Option<(SpirvType, TypeDetails)> {
+    let (mut data, mut details) = (notable(ir, ty)?, TypeDetails::default());
     match &mut data {
         SpirvType::Struct(body) if !body.members.is_empty() => {
             details.member_names.extend(body.members.iter_mut().map(|it| it.name.take()));

@@ -11,10 +11,10 @@ use super::{decorations, other, structs};
 use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 use crate::enums;
 
-type Reader = fn(&mut Parser<'_>) -> Result<Type>;
+type TypeReader = fn(&mut Parser<'_>) -> Result<Type>;
 
 /// The types with a syntax of their own, each with the reader of what is between `<` and `>`.
-pub(super) const FORMS: [(&str, Reader); 11] = [
+pub(super) const FORMS: [(&str, TypeReader); 11] = [
     ("ptr", pointer),
     ("struct", structs::parse),
     ("array", array),

@@ -95,7 +95,12 @@ fn leading_digits(value: f64, least: i32) -> Option<(u128, i32)> {
     // What is kept is `odd * 2^twos * 10^tens`, rounded down.
     let tens = places - dropped;
     let (fives, shift) = (5u128.checked_pow(tens.unsigned_abs())?, twos + tens);
-    let scaled = if tens >= 0 { odd.checked_mul(fives)? } else { odd };
+    let (scaled, shift) = match odd.checked_mul(fives) {
+        _ if tens < 0 => (odd, shift),
+        Some(product) => (product, shift),
+        // The low word of a longer product would be shifted out in any case.
+        None => (odd * (fives >> 64) + ((odd * u128::from(fives as u64)) >> 64), shift + 64),
+    };
     let shifted = match shift {
         0.. => scaled.checked_mul(2u128.checked_pow(shift.unsigned_abs())?)?,
         _ => scaled.checked_shr(shift.unsigned_abs())?,

@@ -160,7 +160,7 @@ mod tests {
     fn the_quick_spelling_is_that_of_soft_floats() {
         let mut taken = 0;
         for kind in [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64] {
-            for power in -70..70 {
+            for power in -130..70 {
                 for n in 0..60 {
                     let dyadic = f64::from(n * n * n * 26 + 1) * 2f64.powi(power);
                     let decimal = f64::from(n * n - 7) * 10f64.powi(power / 3);

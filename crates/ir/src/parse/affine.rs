@@ -4,7 +4,7 @@ use super::{Parser, Use};
 use crate::{AffineExpr, AffineMap, AffineOp, AffineSet, Error, Result};
 
 /// Reads one expression, such as a dimension or symbol of a map.
-type Input<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
+type AffineInput<'r, 'a> = &'r mut dyn FnMut(&mut Parser<'a>) -> Result<AffineExpr>;
 
 impl<'a> Parser<'a> {
     /// Reads `(d0, d1)[s0] -> (d0 + s0, d1)`.
@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
     fn affine_function(
         &mut self,
         separator: &str,
-        mut result: impl FnMut(&mut Self, Input<'_, 'a>) -> Result<AffineExpr>,
+        mut result: impl FnMut(&mut Self, AffineInput<'_, 'a>) -> Result<AffineExpr>,
     ) -> Result<AffineMap> {
         let name = |p: &mut Self| p.keyword("the name of a dimension or symbol");
         let dims = self.list("(", ")", name)?;
@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
     /// The same for any arrangement of expressions, which `read` collects with the given function.
     pub fn affine_over_values(
         &mut self,
-        read: impl FnOnce(&mut Self, Input<'_, 'a>) -> Result<Vec<AffineExpr>>,
+        read: impl FnOnce(&mut Self, AffineInput<'_, 'a>) -> Result<Vec<AffineExpr>>,
     ) -> Result<(AffineMap, Vec<Use<'a>>)> {
         let (mut dims, mut symbols) = (Vec::<Use>::new(), Vec::<Use>::new());
         let number = |uses: &mut Vec<Use<'a>>, new: Use<'a>| {
@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Each operator counts as a level of nesting, since each makes the tree one deeper.
-    fn affine_sum(&mut self, input: Input<'_, 'a>) -> Result<AffineExpr> {
+    fn affine_sum(&mut self, input: AffineInput<'_, 'a>) -> Result<AffineExpr> {
         let outer = self.depth;
         let mut sum = self.affine_product(input)?;
         while let sign @ (b'+' | b'-') = self.peek() {
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
         Ok(sum)
     }
 
-    fn affine_product(&mut self, input: Input<'_, 'a>) -> Result<AffineExpr> {
+    fn affine_product(&mut self, input: AffineInput<'_, 'a>) -> Result<AffineExpr> {
         let mut product = self.nested(|p| p.affine_factor(input))?;
         loop {
             let place = self.place();
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn affine_factor(&mut self, input: Input<'_, 'a>) -> Result<AffineExpr> {
+    fn affine_factor(&mut self, input: AffineInput<'_, 'a>) -> Result<AffineExpr> {
         match self.peek() {
             b'(' => self.between("(", ")", |p| p.affine_sum(input)),
             b'-' if self.eat("-") => self.nested(|p| p.affine_factor(input)).map(negate),

@@ -1,10 +1,7 @@
-//! Tokens: punctuation, keywords, names and strings.
-
-use std::borrow::Cow;
+//! Tokens: punctuation, keywords and names.
 
 use super::Parser;
-use super::scopes::{Name, SMALL_DIGITS};
-use crate::{Error, Ident, Place, Result};
+use crate::{Error, Place, Result};
 
 const KEYWORD_START: u8 = 1;
 const KEYWORD: u8 = 2;
@@ -41,6 +38,17 @@ pub(super) const fn repeated(byte: u8) -> u64 {
 pub(super) fn bytes_equal(word: u64, byte: u8) -> u64 {
     let (difference, low) = (word ^ repeated(byte), repeated(0x7F));
     !(((difference & low) + low) | difference | low)
+}
+
+/// The longest number that is an index into a table.
+const SMALL_DIGITS: usize = 6;
+
+/// A name in the text.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub text: &'a [u8],
+    /// The number that it spells in the one usual way, if that is small enough to index by.
+    pub number: Option<u32>,
 }
 
 /// Takes the name that follows a sigil from the start of `rest`. It may be empty.
@@ -269,68 +277,6 @@ impl<'a> Parser<'a> {
         }
         self.advance_to(end);
         Ok(self.slice(start, end))
-    }
-
-    /// Reads a quoted string, and returns its bytes.
-    pub fn string(&mut self) -> Result<Cow<'a, [u8]>> {
-        if self.peek() != b'"' {
-            return Err(self.expected("a string"));
-        }
-        let (bytes, mut at) = (self.bytes(), self.position + 1);
-        let mut unescaped = Vec::new();
-        loop {
-            let end = self.scan(at, |byte| !matches!(byte, b'"' | b'\\' | b'\n'));
-            match self.byte(end) {
-                b'"' => {
-                    self.advance_to(end + 1);
-                    if unescaped.is_empty() {
-                        return Ok(bytes[at..end].into());
-                    }
-                    unescaped.extend_from_slice(&bytes[at..end]);
-                    return Ok(unescaped.into());
-                }
-                b'\\' => {
-                    let (byte, length) = self.escape(end)?;
-                    unescaped.extend_from_slice(&bytes[at..end]);
-                    unescaped.push(byte);
-                    at = end + length;
-                }
-                _ => return Err(self.error("this string has no closing `\"` on its line")),
-            }
-        }
-    }
-
-    /// The byte that the escape at `at` stands for, and the escape's length.
-    fn escape(&self, at: usize) -> Result<(u8, usize)> {
-        let digit = |offset| char::from(self.byte(at + offset)).to_digit(16);
-        match (self.byte(at + 1), digit(1), digit(2)) {
-            (_, Some(high), Some(low)) => Ok(((high << 4 | low) as u8, 3)),
-            (b'n', ..) => Ok((b'\n', 2)),
-            (b't', ..) => Ok((b'\t', 2)),
-            (byte @ (b'"' | b'\\'), ..) => Ok((byte, 2)),
-            _ => Err(Error::new("unknown escape in a string")
-                .with_help(r#"write `\\`, `\"`, `\n`, `\t`, or `\` and two hex digits"#)
-                .at(Place::Text(at as u32))),
-        }
-    }
-
-    /// Reads a bare word or a quoted string.
-    pub fn keyword_or_string(&mut self, what: &str) -> Result<Ident> {
-        let text = match self.peek() {
-            b'"' => self.string()?,
-            _ => self.keyword(what)?.as_bytes().into(),
-        };
-        Ok(self.ir.ident(text))
-    }
-
-    /// Reads `@name` or `@"name"`.
-    pub fn symbol_name(&mut self) -> Result<Ident> {
-        if self.peek() != b'@' {
-            return Err(self.expected("a symbol such as `@name`"));
-        }
-        self.position += 1;
-        self.token_end = self.position;
-        self.keyword_or_string("a name after `@`")
     }
 
     /// Calls `item` for one or more items with commas between them.

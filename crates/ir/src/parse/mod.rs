@@ -16,6 +16,7 @@ mod recover;
 mod regions;
 mod repeats;
 mod scopes;
+mod strings;
 mod types;
 
 use std::ops::Range;
@@ -123,7 +124,7 @@ pub struct Parser<'a> {
     /// Long types are spelled over and over, so each spelling is parsed once.
     known_types: HashMap<&'a [u8], Type>,
     known_ops: HashMap<&'a str, OpKind>,
-    repeats: repeats::Repeats,
+    repeats: repeats::RepeatedLines,
     open_structs: Vec<Ident>,
     /// How deeply types nest inside each struct that has been defined.
     struct_depths: HashMap<Ident, usize>,
@@ -156,7 +157,7 @@ impl<'a> Parser<'a> {
             attr_aliases: HashMap::new(),
             known_types: HashMap::new(),
             known_ops: HashMap::new(),
-            repeats: repeats::Repeats::new(),
+            repeats: repeats::RepeatedLines::new(),
             open_structs: Vec::new(),
             struct_depths: HashMap::new(),
             resources: None,

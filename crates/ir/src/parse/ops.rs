@@ -195,7 +195,7 @@ impl<'a> Parser<'a> {
             // With no definition to say which attributes are properties, they stay in one.
             Some(dict) if state.kind.dialect == DialectId::Unregistered => {
                 let attr = self.ir.intern_attr(crate::AttrData::Dict(dict));
-                state.set_attr(crate::print::OPAQUE_PROPERTIES, attr);
+                state.set_attr(crate::builtin::OPAQUE_PROPERTIES, attr);
             }
             Some(dict) => state.add_entries(self.ir.entries(dict)),
             None => {}

@@ -31,7 +31,7 @@ impl<'a> Argument<'a> {
 /// Room for these spares most regions' tables from growing.
 const USUAL_LABELS: usize = 7;
 
-struct Label {
+struct MentionedBlock {
     block: Block,
     first_use: Place,
 }
@@ -39,7 +39,7 @@ struct Label {
 pub(super) struct OpenRegion<'a> {
     /// The kind of op that it belongs to.
     pub owner: OpKind,
-    labels: HashMap<&'a str, Label>,
+    labels: HashMap<&'a str, MentionedBlock>,
     /// Branches in generic form, which do not say which operands go to which block.
     pub undivided: Vec<Op>,
 }
@@ -214,7 +214,7 @@ impl<'a> Parser<'a> {
             region.labels.reserve(USUAL_LABELS);
         }
         let label = region.labels.entry(name);
-        Ok(label.or_insert_with(|| Label { block: self.ir.new_block(), first_use }).block)
+        Ok(label.or_insert_with(|| MentionedBlock { block: self.ir.new_block(), first_use }).block)
     }
 
     /// Reads `^label` or `^label(%a, %b : i32, f32)` into `state`.

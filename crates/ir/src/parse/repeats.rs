@@ -7,10 +7,9 @@
 
 use hashbrown::HashTable;
 
-use super::cursor::split_name;
+use super::cursor::{Name, split_name};
 use super::line::{Chunk, Line};
 use super::locations::Located;
-use super::scopes::Name;
 use super::{Parser, Use};
 use crate::intern::widen;
 use crate::storage::all_differ;
@@ -35,11 +34,11 @@ enum Follower {
 #[derive(Clone, Copy)]
 struct KnownLine {
     hash: u32,
-    /// Where the pattern stands in `Repeats::patterns`.
+    /// Where the pattern stands in `RepeatedLines::patterns`.
     start: u32,
     chunks: u8,
     follower: Follower,
-    /// Where the types of its operands stand in `Repeats::types`.
+    /// Where the types of its operands stand in `RepeatedLines::types`.
     types: u32,
     /// How many bytes of space and comment follow the op on its line.
     trailing: u16,
@@ -55,7 +54,7 @@ struct NewLine {
     follower: Follower,
 }
 
-pub(super) struct Repeats {
+pub(super) struct RepeatedLines {
     line: Line,
     new_line: Option<NewLine>,
     known: HashTable<KnownLine>,
@@ -63,7 +62,7 @@ pub(super) struct Repeats {
     types: Vec<Type>,
 }
 
-impl Repeats {
+impl RepeatedLines {
     pub fn new() -> Self {
         Self {
             line: Line::new(),

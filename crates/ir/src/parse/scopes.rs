@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::cursor::split_name;
+use super::cursor::{Name, split_name};
 use super::recover::follow_on;
 use crate::{Error, Place, Result, Type, Value};
 
@@ -39,17 +39,6 @@ struct ForwardUse {
     result: u32,
     placeholder: Value,
     place: Place,
-}
-
-/// The longest number that is an index into a table.
-pub(super) const SMALL_DIGITS: usize = 6;
-
-/// A name in the text.
-#[derive(Clone, Copy)]
-pub(super) struct Name<'a> {
-    pub text: &'a [u8],
-    /// The number that it spells in the one usual way, if that is small enough to index by.
-    pub number: Option<u32>,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Buffer, Printer};
+use super::{Printer, TextBuffer};
 use crate::{Attr, AttrData, Ir, Location, Locations, Op, PrintOptions, SpirvType, Type, deeper};
 
 #[derive(Default)]
@@ -209,7 +209,7 @@ impl Printer<'_> {
 
     /// The whole text, with the aliases defined before and after it.
     pub(super) fn finish(mut self) -> String {
-        let mut header = Buffer::default();
+        let mut header = TextBuffer::default();
         for (number, alias) in std::mem::take(&mut self.aliases.locations).iter().enumerate() {
             let line = self.capture(|p| {
                 p.numbered_alias("#loc", number)

@@ -6,9 +6,9 @@ use std::ops::{Deref, DerefMut};
 
 /// Bytes that are always whole characters by the time that they are read.
 #[derive(Clone, Default)]
-pub(super) struct Buffer(Vec<u8>);
+pub(super) struct TextBuffer(Vec<u8>);
 
-impl Buffer {
+impl TextBuffer {
     #[inline(always)]
     pub fn push_str(&mut self, text: &str) {
         self.0.extend_from_slice(text.as_bytes());
@@ -36,7 +36,7 @@ impl Buffer {
     }
 }
 
-impl Deref for Buffer {
+impl Deref for TextBuffer {
     type Target = Vec<u8>;
 
     #[inline(always)]
@@ -45,14 +45,14 @@ impl Deref for Buffer {
     }
 }
 
-impl DerefMut for Buffer {
+impl DerefMut for TextBuffer {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Vec<u8> {
         &mut self.0
     }
 }
 
-impl fmt::Write for Buffer {
+impl fmt::Write for TextBuffer {
     #[inline(always)]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push_str(text);

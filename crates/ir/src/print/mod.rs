@@ -16,9 +16,7 @@ mod types;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-pub(crate) use ops::OPAQUE_PROPERTIES;
-
-use self::buffer::Buffer;
+use self::buffer::TextBuffer;
 use crate::parse::is_keyword;
 use crate::{AffineExpr, AffineMap, Attr, Block, DialectId, Ident, Ir, Op, Type, Value};
 
@@ -73,7 +71,7 @@ pub struct Printer<'a> {
     /// The IR being printed.
     pub ir: &'a Ir,
     options: PrintOptions,
-    out: Buffer,
+    out: TextBuffer,
     indent: usize,
     /// The op being printed, and the dialect whose prefix is dropped here.
     current_op: Option<Op>,
@@ -81,7 +79,7 @@ pub struct Printer<'a> {
     names: names::Names<'a>,
     aliases: aliases::Aliases,
     notes: notes::ChosenNotes,
-    repeats: repeats::Repeats,
+    repeats: repeats::RepeatedOps,
     /// The text of each type that has been printed, as a range of `cached_text`.
     type_ranges: Vec<Range<u32>>,
     cached_text: Vec<u8>,
@@ -92,14 +90,14 @@ impl<'a> Printer<'a> {
         Self {
             ir,
             options,
-            out: Buffer::default(),
+            out: TextBuffer::default(),
             indent: 0,
             current_op: None,
             default_dialect: Some(DialectId::Builtin),
             names,
             aliases: aliases::Aliases::default(),
             notes: notes::ChosenNotes::default(),
-            repeats: repeats::Repeats::default(),
+            repeats: repeats::RepeatedOps::default(),
             type_ranges: Vec::new(),
             cached_text: Vec::new(),
         }
@@ -226,7 +224,7 @@ impl<'a> Printer<'a> {
     pub fn affine_over_values(&self, map: &AffineMap, inputs: &[Value]) -> Vec<String> {
         let names = &self.names;
         let name = |at: u32| {
-            let mut text = Buffer::default();
+            let mut text = TextBuffer::default();
             names.write_use(inputs[at as usize], &mut text);
             text.into_string()
         };

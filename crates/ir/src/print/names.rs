@@ -3,12 +3,12 @@
 //! As in MLIR, a region numbers its own values first, and each region inside it carries on from
 //! there. The generic form never reuses a number, and visits sibling regions last to first.
 
-use super::Buffer;
+use super::TextBuffer;
 use super::spellings::{Spelling, Spellings};
 use crate::{Block, Ir, Op, PrintOptions, Region, Value, ValueDef, deeper};
 
 #[derive(Clone, Copy)]
-enum Name {
+enum ChosenName {
     Number(u32),
     Argument(u32),
     Text(Spelling),
@@ -16,7 +16,7 @@ enum Name {
     Follower,
 }
 
-impl Name {
+impl ChosenName {
     /// In four bytes, with 0 for no name, so that a table of names starts as untouched pages.
     fn pack(self) -> u32 {
         match self {
@@ -96,22 +96,22 @@ impl<'a> Names<'a> {
 
     /// Writes the name of a value that follows no other.
     #[inline(always)]
-    pub fn write(&self, value: Value, out: &mut Buffer) {
-        match Name::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
-            Name::Number(number) => write_number("%", number, out),
-            Name::Argument(number) => write_number("%arg", number, out),
-            Name::Text(spelling) => out.push_str(self.spellings.text(spelling)),
-            Name::Follower => out.push_str("%undefined"),
+    pub fn write(&self, value: Value, out: &mut TextBuffer) {
+        match ChosenName::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
+            ChosenName::Number(number) => write_number("%", number, out),
+            ChosenName::Argument(number) => write_number("%arg", number, out),
+            ChosenName::Text(spelling) => out.push_str(self.spellings.text(spelling)),
+            ChosenName::Follower => out.push_str("%undefined"),
         }
     }
 
     #[inline]
-    pub fn write_label(&self, block: Block, out: &mut Buffer) {
+    pub fn write_label(&self, block: Block, out: &mut TextBuffer) {
         write_number("^bb", self.block_number(block), out);
     }
 
     #[inline(always)]
-    pub fn write_use(&self, value: Value, out: &mut Buffer) {
+    pub fn write_use(&self, value: Value, out: &mut TextBuffer) {
         if self.has_followers {
             self.write_use_in_group(value, out)
         } else {
@@ -119,7 +119,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn write_use_in_group(&self, value: Value, out: &mut Buffer) {
+    fn write_use_in_group(&self, value: Value, out: &mut TextBuffer) {
         let next = Value::from_index(value.index() + 1);
         if !self.follows(value) && !self.follows(next) {
             return self.write(value, out);
@@ -152,8 +152,8 @@ impl Names<'_> {
             self.blocks[block.index()] = number as u32;
             for &argument in ir.arguments(block) {
                 let name = self.source_name(argument).unwrap_or_else(|| match number {
-                    0 => Name::Argument(take_next(&mut self.next.argument)),
-                    _ => Name::Number(take_next(&mut self.next.value)),
+                    0 => ChosenName::Argument(take_next(&mut self.next.argument)),
+                    _ => ChosenName::Number(take_next(&mut self.next.value)),
                 });
                 self.values[argument.index()] = name.pack();
             }
@@ -172,7 +172,7 @@ impl Names<'_> {
     fn results(&mut self, op: Op) {
         if let Some(only) = self.ir.result(op) {
             let name = self.source_name(only).or_else(|| self.invented_name(op, 0));
-            let name = name.unwrap_or_else(|| Name::Number(take_next(&mut self.next.value)));
+            let name = name.unwrap_or_else(|| ChosenName::Number(take_next(&mut self.next.value)));
             self.values[only.index()] = name.pack();
         } else if self.ir.results(op).len() > 1 {
             self.several_results(op);
@@ -186,31 +186,33 @@ impl Names<'_> {
             let name = match source_name.or_else(|| self.invented_name(op, number)) {
                 Some(name) => name,
                 None if number == 0 || after_source_name => {
-                    Name::Number(take_next(&mut self.next.value))
+                    ChosenName::Number(take_next(&mut self.next.value))
                 }
-                None => Name::Follower,
+                None => ChosenName::Follower,
             };
-            self.has_followers |= matches!(name, Name::Follower);
+            self.has_followers |= matches!(name, ChosenName::Follower);
             self.values[result.index()] = name.pack();
             after_source_name = source_name.is_some();
         }
     }
 
     #[inline(always)]
-    fn source_name(&mut self, value: Value) -> Option<Name> {
+    fn source_name(&mut self, value: Value) -> Option<ChosenName> {
         let name = self.ir.value_name(value).filter(|_| self.options.readable)?;
-        Some(Name::Text(self.spellings.claim_source_name(self.ir, name)))
+        Some(ChosenName::Text(self.spellings.claim_source_name(self.ir, name)))
     }
 
     #[inline(always)]
-    fn invented_name(&mut self, op: Op, result: usize) -> Option<Name> {
+    fn invented_name(&mut self, op: Op, result: usize) -> Option<ChosenName> {
         self.ir.def(op).name_result.filter(|_| !self.options.generic)?;
-        self.spellings.claim_invented(self.ir, op, result, &mut self.next.conflict).map(Name::Text)
+        self.spellings
+            .claim_invented(self.ir, op, result, &mut self.next.conflict)
+            .map(ChosenName::Text)
     }
 }
 
 #[inline(always)]
-fn write_number(prefix: &str, number: u32, out: &mut Buffer) {
+fn write_number(prefix: &str, number: u32, out: &mut TextBuffer) {
     /// The digits of each small number, and last how many they are.
     static DIGITS: [[u8; 4]; 1000] = {
         let (mut table, mut number) = ([[0; 4]; 1000], 0);
@@ -233,7 +235,7 @@ fn write_number(prefix: &str, number: u32, out: &mut Buffer) {
 }
 
 #[inline(never)]
-fn write_large(number: u32, out: &mut Buffer) {
+fn write_large(number: u32, out: &mut TextBuffer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 

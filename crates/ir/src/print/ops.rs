@@ -3,10 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Printer;
+use crate::builtin::OPAQUE_PROPERTIES;
 use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Value, deeper};
-
-/// The attribute in which an unregistered op keeps its `<{…}>`. No text can spell this name.
-pub(crate) const OPAQUE_PROPERTIES: &str = "";
 
 impl Printer<'_> {
     #[inline(never)]
@@ -115,15 +113,15 @@ impl Printer<'_> {
 
     /// Prints ` <{…}>`, and returns the names that belong there.
     fn properties(&mut self, op: Op) -> &'static [&'static str] {
-        enum Property {
+        enum ShownProperty {
             Stored(Ident, Attr),
             Counts(Vec<usize>),
         }
         let (ir, names) = (self.ir, self.ir.def(op).properties);
-        let mut properties: SmallVec<[(&[u8], Property); 4]> = SmallVec::new();
+        let mut properties: SmallVec<[(&[u8], ShownProperty); 4]> = SmallVec::new();
         for &(name, value) in ir.entries(ir.attrs(op)) {
             if names.iter().any(|it| it.as_bytes() == ir.bytes(name)) {
-                properties.push((ir.bytes(name), Property::Stored(name, value)));
+                properties.push((ir.bytes(name), ShownProperty::Stored(name, value)));
             }
         }
         if ir.has_trait(op, Traits::TWO_WAY_BRANCH.and(Traits::SWITCH))
@@ -134,16 +132,18 @@ impl Printer<'_> {
             if ir.has_trait(op, Traits::SWITCH) {
                 let cases = counts.split_off(2);
                 counts.push(cases.iter().sum());
-                properties.push((b"case_operand_segments", Property::Counts(cases)));
+                properties.push((b"case_operand_segments", ShownProperty::Counts(cases)));
             }
-            properties.push((b"operandSegmentSizes", Property::Counts(counts)));
+            properties.push((b"operandSegmentSizes", ShownProperty::Counts(counts)));
             properties.sort_by_key(|&(name, _)| name);
         }
         if !properties.is_empty() {
             self.text(" <{").separated(properties, |p, (name, property)| match property {
-                Property::Stored(name, Attr::UNIT) => p.keyword_or_string(name),
-                Property::Stored(name, value) => p.keyword_or_string(name).text(" = ").attr(value),
-                Property::Counts(counts) => {
+                ShownProperty::Stored(name, Attr::UNIT) => p.keyword_or_string(name),
+                ShownProperty::Stored(name, value) => {
+                    p.keyword_or_string(name).text(" = ").attr(value)
+                }
+                ShownProperty::Counts(counts) => {
                     p.display(name.escape_ascii()).text(" = array<i32");
                     p.text(if counts.is_empty() { "" } else { ": " })
                         .separated(counts, Self::int)

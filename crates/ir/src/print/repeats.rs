@@ -21,13 +21,13 @@ const PIECE_BYTES: usize = 30;
 
 /// All that the text of an op with operands or successors depends on.
 #[derive(Clone, Copy, PartialEq)]
-struct Key {
+struct OpShape {
     op: PlainOp,
     successors: u32,
     operands: [Option<Type>; MOST_OPERANDS],
 }
 
-impl Key {
+impl OpShape {
     /// The key of an op, with its hash.
     #[inline(always)]
     fn new(ir: &Ir, op: PlainOp, operands: &[Value], successors: usize) -> Option<(Self, u64)> {
@@ -71,9 +71,9 @@ enum Next {
 }
 
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(super) struct RepeatedOps {
     /// Each key with its first piece and its hash.
-    known: HashTable<(Key, u32, u64)>,
+    known: HashTable<(OpShape, u32, u64)>,
     /// The same for the ops that print no name but their result's, such as constants.
     closed: PlainOpMap<u32>,
     pieces: Vec<Piece>,
@@ -81,19 +81,19 @@ pub(super) struct Repeats {
     pub holes: Vec<(Hole, Range<usize>)>,
 }
 
-impl Repeats {
+impl RepeatedOps {
     #[inline(always)]
     fn first_piece(&self, ir: &Ir, op: Op) -> Option<u32> {
         let ((plain, successors), operands) = (ir.as_plain_or_jump(op)?, ir.operands(op));
         if operands.len() + successors == 0 {
             return self.closed.get(plain);
         }
-        let (key, hash) = Key::new(ir, plain, operands, successors)?;
+        let (key, hash) = OpShape::new(ir, plain, operands, successors)?;
         Some(self.known.find(hash, |it| it.0 == key)?.1)
     }
 
     /// Adds the latest op, which stands in `text` from `start` on.
-    fn insert(&mut self, key: Key, hash: u64, text: &[u8], mut start: usize) {
+    fn insert(&mut self, key: OpShape, hash: u64, text: &[u8], mut start: usize) {
         let holes = std::mem::take(&mut self.holes);
         if self.pieces.len() > MOST_PIECES {
             *self = Self::default();
@@ -154,7 +154,9 @@ impl Printer<'_> {
     pub(super) fn remember_form(&mut self, op: Op, start: usize) {
         let Self { ir, out, repeats, .. } = self;
         let Some((plain, successors)) = ir.as_plain_or_jump(op) else { return };
-        let Some((key, hash)) = Key::new(ir, plain, ir.operands(op), successors) else { return };
+        let Some((key, hash)) = OpShape::new(ir, plain, ir.operands(op), successors) else {
+            return;
+        };
         let names: SmallVec<[Hole; 8]> = repeats.holes.iter().map(|it| it.0).collect();
         let values = ir.operands(op).iter().map(|&it| Hole::Value(it));
         // With no name used twice, the holes show the order that they go in.

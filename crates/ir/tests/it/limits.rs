@@ -49,3 +49,26 @@ fn huge_constants() {
     assert_refused(with_attr("dense<1> : tensor<100000x100000xi32>"), "over 16777216 elements");
     assert_refused(with_attr(&"9".repeat(100)), "more than 128 bits");
 }
+
+#[test]
+fn the_deepest_input_fits_on_an_ordinary_thread() {
+    let nest = |open: &str, inner: &str, close: &str, depth| {
+        [open.repeat(depth), inner.into(), close.repeat(depth)].concat()
+    };
+    let attrs = [
+        nest("[", "1", "]", 254),
+        nest("{a = ", "1", "}", 254),
+        nest("tuple<", "i1", ">", 254),
+        format!("loc({})", nest("fused[", "unknown", "]", 250)),
+        format!("affine_map<(i, j) -> (i{})>", " mod 3 + j".repeat(120)),
+    ];
+    let text = nest("module {", &attrs.map(|it| with_attr(&it)).join("\n"), "}", 1100);
+    let trip = move || {
+        let (ir, root) = crate::read(&text).unwrap();
+        spirelet_ir::verify(&ir, root).unwrap();
+        spirelet_ir::print(&ir, root, spirelet_ir::PrintOptions::readable())
+    };
+    let printed =
+        std::thread::Builder::new().stack_size(2 << 20).spawn(trip).unwrap().join().unwrap();
+    assert_eq!(printed.matches("demo.op").count(), 5);
+}

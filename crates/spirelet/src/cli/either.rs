@@ -24,11 +24,6 @@ impl Source {
         if self.stands_for_binary() {
             return self.words();
         }
-        self.exported(options)
-    }
-
-    /// The verified binary of a text.
-    pub(super) fn exported(self: &Arc<Self>, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
         Module::parse(self.clone(), &ParseOptions::default())?.export(options)
     }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use spirelet_binary::ExportOptions;
 use spirelet_environment::Target;
+use spirelet_ir::ParseOptions;
 
 use super::files::Files;
 use super::target::TargetArg;
 use super::{Outcome, io};
-use crate::{Error, Result};
+use crate::{Error, Module, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -40,12 +41,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = ExportOptions {
         target: target.as_ref(),
         strip_debug: arguments.strip_debug,
-        threads: arguments.files.is_many().into(),
         ..ExportOptions::default()
     };
     arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
         let source = Arc::new(source);
-        let words: Vec<u32> = source.exported(&options)?.into_iter().map(u32::to_le).collect();
+        let mut module = Module::parse(source.clone(), &ParseOptions::default())?;
+        let words: Vec<u32> = module.export(&options)?.into_iter().map(u32::to_le).collect();
+        arguments.files.discard(module);
         let bytes = bytemuck::cast_slice(&words);
         if arguments.spirv_val {
             validate(bytes, options.target).map_err(|error| source.named(error))?;

@@ -40,6 +40,13 @@ impl Files {
         batch::is_many(&self.inputs)
     }
 
+    /// Drops what a job has made. The end of the process frees that of the only job sooner.
+    pub fn discard<T>(&self, made: T) {
+        if self.out_dir.is_none() {
+            std::mem::forget(made);
+        }
+    }
+
     /// Hands `job` each input, with the path of its output. Folders are searched for the extension
     /// `from`, and outputs get the extension `to`.
     pub fn convert(

@@ -28,6 +28,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = ImportOptions { strip_debug: arguments.strip_debug, ..ImportOptions::default() };
     arguments.files.convert(["spv", "mlir"], "imported", |source, output| {
         let module = Module::import(Arc::new(source), &options)?;
-        io::write_text(output, module.to_text().as_bytes())
+        let outcome = io::write_text(output, module.to_text().as_bytes());
+        arguments.files.discard(module);
+        outcome
     })
 }

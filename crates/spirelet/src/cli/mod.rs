@@ -183,7 +183,12 @@ impl Failure {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = CommandLine::parse_from(arguments()).command;
+    // These fit on any stack, and are brief enough for the making of a deep one to show.
+    let is_shallow = matches!(command, Command::Import(_) | Command::Export(_) | Command::Check(_));
     let run = move || command.run().map_or_else(Failure::report, |()| 0);
+    if is_shallow {
+        return run().into();
+    }
     if let Err(cause) = room_for_stack() {
         return Failure::from(Error::new(format!("cannot make a stack: {cause}"))).report().into();
     }

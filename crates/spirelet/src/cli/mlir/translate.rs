@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use spirelet_binary::{ExportOptions, ImportOptions};
+use spirelet_binary::{ExportOptions, ImportOptions, TranslateQuirks};
 use spirelet_dialect::op;
 use spirelet_ir::Locations;
 
@@ -68,7 +68,7 @@ pub fn translate(arguments: Arguments) -> Outcome {
             if step != Translation::Serialize {
                 let module = Module::import(
                     input,
-                    &ImportOptions { like_mlir: true, ..Default::default() },
+                    &ImportOptions { quirks: TranslateQuirks::ALL, ..Default::default() },
                 )?;
                 let text = spirelet_ir::print(&module.ir, module.root, print);
                 input = Arc::new(Source { name: source.name.clone(), bytes: text.into() });
@@ -97,7 +97,8 @@ fn serialize(
     if !keeps_lines && !flags.print.readable {
         ir.collect_ops(root).into_iter().for_each(|op| ir.set_location(op, None));
     }
-    let words = module.export(&ExportOptions { like_mlir: true, ..Default::default() })?;
+    let words =
+        module.export(&ExportOptions { quirks: TranslateQuirks::ALL, ..Default::default() })?;
     Ok(Arc::new(Source { name: text.name.clone(), bytes: spirelet_words::to_bytes(&words) }))
 }
 

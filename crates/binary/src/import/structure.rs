@@ -1,4 +1,4 @@
-//! Builds a function's blocks and regions.
+//! Structures a function: turns its flat blocks into regions, where its constructs allow that.
 //!
 //! A selection's header stays in its block up to the branch, which opens the region. The merge block
 //! holds only what the region yields, and its instructions go on after the region's op. So text
@@ -12,13 +12,13 @@ use spirelet_ir::{Block, Cursor, OpKind, OpState, Region, Result, Type, Value};
 use spirelet_words::Inst;
 
 use super::Importer;
-use super::flow::Flow;
-use super::regions::{Plan, plan};
+use super::constructs::{BlockPlan, plan};
+use super::flow::FlatBlocks;
 
-type Values = SmallVec<[Value; 4]>;
+type PhiValues = SmallVec<[Value; 4]>;
 
 /// A region whose merge block has not been reached.
-struct Open {
+struct OpenConstruct {
     region: Region,
     /// The block that holds the region's op.
     outer: Block,
@@ -26,20 +26,20 @@ struct Open {
 }
 
 /// The state of one function's conversion. Lists are by position in the flow.
-struct Body<'f, 'a> {
-    flow: &'f Flow<'a>,
-    plans: Vec<Plan>,
+struct Structuring<'f, 'a> {
+    flow: &'f FlatBlocks<'a>,
+    plans: Vec<BlockPlan>,
     function: Region,
-    open: Vec<Open>,
+    open: Vec<OpenConstruct>,
     /// Where edges from earlier blocks lead, and where back edges do. Only a loop region has two.
     entries: Vec<[Option<Block>; 2]>,
     /// The results of the merge markers that name each block.
-    tokens: Vec<Values>,
+    tokens: Vec<PhiValues>,
     /// The branch into a loop that goes on in the current block, with the values for its phis.
-    fused: Option<(OpState, Values)>,
+    fused: Option<(OpState, PhiValues)>,
 }
 
-impl Body<'_, '_> {
+impl Structuring<'_, '_> {
     fn region(&self) -> Region {
         self.open.last().map_or(self.function, |open| open.region)
     }
@@ -50,10 +50,10 @@ impl Body<'_, '_> {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn body(&mut self, flow: &Flow<'a>, function: Region) -> Result<()> {
+    pub(super) fn structure(&mut self, flow: &FlatBlocks<'a>, function: Region) -> Result<()> {
         let count = flow.blocks.len();
-        let (entries, tokens) = (vec![[None; 2]; count], vec![Values::new(); count]);
-        let mut body = Body {
+        let (entries, tokens) = (vec![[None; 2]; count], vec![PhiValues::new(); count]);
+        let mut body = Structuring {
             flow,
             plans: plan(flow),
             function,
@@ -74,7 +74,7 @@ impl<'a> Importer<'a> {
     /// The IR block for the edges to `target`.
     fn entry_for(
         &mut self,
-        body: &mut Body<'_, 'a>,
+        body: &mut Structuring<'_, 'a>,
         target: usize,
         is_back_edge: bool,
     ) -> Result<Block> {
@@ -91,16 +91,16 @@ impl<'a> Importer<'a> {
     }
 
     /// Goes on in `block`, and returns its arguments.
-    fn start(&mut self, region: Region, block: Block) -> Values {
+    fn start(&mut self, region: Region, block: Block) -> PhiValues {
         self.ir.append_block(region, block);
         self.scopes.block = block;
         self.ir.arguments(block).into()
     }
 
     /// Moves to where the instructions of block `at` go, and defines its phis.
-    fn arrive(&mut self, body: &mut Body<'_, 'a>, at: usize) -> Result<()> {
+    fn arrive(&mut self, body: &mut Structuring<'_, 'a>, at: usize) -> Result<()> {
         let (flow, label) = (body.flow, body.flow.blocks[at].label);
-        let (mut branch, mut values) = (self.state(op::Branch, label), Values::new());
+        let (mut branch, mut values) = (self.state(op::Branch, label), PhiValues::new());
         if let Some(fused) = body.fused.take() {
             (branch, values) = fused;
         } else if let Some(open) = body.open.pop_if(|open| flow.merge(open.header) == Some(at)) {
@@ -147,18 +147,23 @@ impl<'a> Importer<'a> {
     }
 
     /// Adds the op for the construct at `header`, and goes on in the first block of its region.
-    fn open(&mut self, body: &mut Body<'_, 'a>, header: usize, kind: OpKind) -> Region {
+    fn open(&mut self, body: &mut Structuring<'_, 'a>, header: usize, kind: OpKind) -> Region {
         let (block, region) = (&body.flow.blocks[header], self.ir.new_region());
         let state = self.construct_state(kind, block.header.unwrap_or(block.label)).region(region);
         let op = self.add(&state);
-        body.open.push(Open { region, outer: self.scopes.block, header });
+        body.open.push(OpenConstruct { region, outer: self.scopes.block, header });
         self.scopes.enter(Some(op));
         self.scopes.block = self.ir.add_block(region, &[]);
         region
     }
 
     /// Ends a region at its merge block, and returns the results that stand for that block's phis.
-    fn close(&mut self, body: &mut Body<'_, 'a>, open: Open, merge: usize) -> Result<Values> {
+    fn close(
+        &mut self,
+        body: &mut Structuring<'_, 'a>,
+        open: OpenConstruct,
+        merge: usize,
+    ) -> Result<PhiValues> {
         let label = body.flow.blocks[merge].label;
         // MLIR takes the block with the back edge for the continue target.
         if let Some(continued) =
@@ -178,11 +183,11 @@ impl<'a> Importer<'a> {
     /// The values for the phis of `target`. Where a broken module gives none, it is undefined.
     fn edge_values(
         &mut self,
-        flow: &Flow<'a>,
+        flow: &FlatBlocks<'a>,
         source: Option<usize>,
         target: usize,
         user: Inst<'a>,
-    ) -> Result<Values> {
+    ) -> Result<PhiValues> {
         let value = |&phi: &Inst<'a>| match source.and_then(|source| flow.incoming(phi, source)) {
             Some(id) => self.needed_value(id, phi),
             None => {
@@ -195,7 +200,7 @@ impl<'a> Importer<'a> {
     }
 
     /// Adds the branch that ends block `at`, with the region or the marker that goes with it.
-    fn depart(&mut self, body: &mut Body<'_, 'a>, at: usize) -> Result<()> {
+    fn depart(&mut self, body: &mut Structuring<'_, 'a>, at: usize) -> Result<()> {
         let (flow, block) = (body.flow, &body.flow.blocks[at]);
         let Some(inst) = block.branch else {
             self.mark_flat(body, at);
@@ -208,7 +213,7 @@ impl<'a> Importer<'a> {
             && next == at + 1
             && body.is_loop_region(next)
             && body.plans[next].forward_edges == 1
-            && !self.like_mlir
+            && !self.quirks.splits_blocks
         {
             body.fused = Some((branch, self.edge_values(flow, Some(at), next, inst)?));
             return Ok(());
@@ -220,7 +225,7 @@ impl<'a> Importer<'a> {
         if !body.plans[at].is_region {
             self.mark_flat(body, at);
         } else if !block.is_loop() {
-            if self.like_mlir && self.ir.first_op(self.scopes.block).is_some() {
+            if self.quirks.splits_blocks && self.ir.first_op(self.scopes.block).is_some() {
                 let own = self.ir.new_block();
                 self.add(&self.state(op::Branch, inst).edge(own, &[]));
                 self.start(body.region(), own);
@@ -233,7 +238,7 @@ impl<'a> Importer<'a> {
 
     /// After a region that always returns, the merge block's `OpUnreachable` may land in the
     /// function's first block, where MLIR refuses it. It then gets a block of its own.
-    fn move_unreachable(&mut self, body: &Body<'_, 'a>, at: usize) {
+    fn move_unreachable(&mut self, body: &Structuring<'_, 'a>, at: usize) {
         let is_first = at > 0 && self.ir.entry_block(body.function) == Some(self.scopes.block);
         let last =
             self.ir.last_op(self.scopes.block).filter(|&op| self.ir.kind(op) == op::Unreachable);
@@ -245,7 +250,7 @@ impl<'a> Importer<'a> {
     }
 
     /// Adds the marker for a construct that is no region. Its results are for `spirv.mlir.label`.
-    fn mark_flat(&mut self, body: &mut Body<'_, 'a>, at: usize) {
+    fn mark_flat(&mut self, body: &mut Structuring<'_, 'a>, at: usize) {
         let Some(inst) = body.flow.blocks[at].header else { return };
         let kind = if body.flow.blocks[at].is_loop() { op::LoopMerge } else { op::SelectionMerge };
         let continued = body.flow.continue_target(at).filter(|&it| it != at);

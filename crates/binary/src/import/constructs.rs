@@ -8,19 +8,19 @@
 use spirelet_grammar::Opcode;
 use spirelet_grammar::limits::REGION_DEPTH;
 
-use super::flow::Flow;
+use super::flow::FlatBlocks;
 
 /// The regions around a function's constructs: itself and its module, with room to spare.
 const OUTER_REGIONS: usize = 8;
 
 /// The least and greatest of some positions.
 #[derive(Clone, Copy)]
-struct Extent {
+struct Reach {
     least: usize,
     greatest: usize,
 }
 
-impl Extent {
+impl Reach {
     const EMPTY: Self = Self { least: usize::MAX, greatest: 0 };
 
     fn add(&mut self, other: Self) {
@@ -35,7 +35,7 @@ impl Extent {
     }
 }
 
-impl From<usize> for Extent {
+impl From<usize> for Reach {
     fn from(position: usize) -> Self {
         Self { least: position, greatest: position }
     }
@@ -44,14 +44,14 @@ impl From<usize> for Extent {
 /// The edges of one block or of a run. Merge blocks and continue targets count as edges.
 #[derive(Clone, Copy)]
 struct Edges {
-    targets: Extent,
-    sources: Extent,
+    targets: Reach,
+    sources: Reach,
     /// How deeply regions nest in the run.
     depth: usize,
 }
 
 impl Edges {
-    const NONE: Self = Self { targets: Extent::EMPTY, sources: Extent::EMPTY, depth: 0 };
+    const NONE: Self = Self { targets: Reach::EMPTY, sources: Reach::EMPTY, depth: 0 };
 
     fn add(&mut self, other: Self) {
         self.targets.add(other.targets);
@@ -62,13 +62,13 @@ impl Edges {
 
 /// What becomes of one block.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct BlockPlan {
     /// Whether it heads a construct that is a region.
     pub is_region: bool,
     /// How many edges lead to it from earlier blocks.
     pub forward_edges: usize,
     /// The blocks that branch back to it.
-    latches: Extent,
+    latches: Reach,
     /// How many merge instructions name it.
     declarations: usize,
     edges: Edges,
@@ -76,17 +76,17 @@ pub struct Plan {
     inside: Option<Edges>,
 }
 
-impl Plan {
+impl BlockPlan {
     pub fn has_back_edge(&self) -> bool {
         self.latches.least <= self.latches.greatest
     }
 }
 
-pub fn plan(flow: &Flow<'_>) -> Vec<Plan> {
-    let blank = Plan {
+pub fn plan(flow: &FlatBlocks<'_>) -> Vec<BlockPlan> {
+    let blank = BlockPlan {
         is_region: false,
         forward_edges: 0,
-        latches: Extent::EMPTY,
+        latches: Reach::EMPTY,
         declarations: 0,
         edges: Edges::NONE,
         inside: None,
@@ -112,7 +112,12 @@ pub fn plan(flow: &Flow<'_>) -> Vec<Plan> {
 }
 
 /// The edges of the blocks between a header and its merge block, unless constructs overlap there.
-fn inside(flow: &Flow<'_>, plans: &[Plan], header: usize, merge: usize) -> Option<Edges> {
+fn inside(
+    flow: &FlatBlocks<'_>,
+    plans: &[BlockPlan],
+    header: usize,
+    merge: usize,
+) -> Option<Edges> {
     let (mut edges, mut at) = (Edges::NONE, header + 1);
     while at < merge {
         let plan = &plans[at];
@@ -129,7 +134,7 @@ fn inside(flow: &Flow<'_>, plans: &[Plan], header: usize, merge: usize) -> Optio
     Some(edges)
 }
 
-fn can_be_region(flow: &Flow<'_>, plans: &[Plan], header: usize, merge: usize) -> bool {
+fn can_be_region(flow: &FlatBlocks<'_>, plans: &[BlockPlan], header: usize, merge: usize) -> bool {
     let (block, own, end) = (&flow.blocks[header], &plans[header], &plans[merge]);
     let Some(inside) = own.inside.filter(|it| it.depth + OUTER_REGIONS < REGION_DEPTH) else {
         return false;
