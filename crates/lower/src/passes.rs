@@ -2,7 +2,7 @@
 
 use spirelet_dialect::target_env::TargetEnv;
 use spirelet_environment::Target;
-use spirelet_grammar::MemorySemantics as M;
+use spirelet_grammar::{Capability, MemorySemantics as M};
 use spirelet_ir::{DialectId, Ir, Op, Result};
 use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
 
@@ -146,7 +146,13 @@ fn convert(
     tables: &[&[Pattern]],
     demand: Demand,
 ) -> Result<()> {
-    conversion(ir, root, cx, tables, demand).run(ir, root)
+    let conversion = conversion(ir, root, cx, tables, demand);
+    let lowers_sums =
+        tables.iter().copied().flatten().any(|row| row.0 == spirelet_sources::arith::AddF);
+    if lowers_sums && conversion.env.has_capability(Capability::BFloat16TypeKHR) {
+        expand::narrow::promote_brain_floats(ir, root)?;
+    }
+    conversion.run(ir, root)
 }
 
 fn conversion<'a>(

@@ -84,7 +84,7 @@ impl Context<'_> {
         }
         let converts = matches!(self.ir.kind(self.op), arith::ExtF | arith::TruncF);
         if self.ir.as_float_type(converted) == Some(FloatKind::BF16) && !converts {
-            let problem = "has no arithmetic in SPIR-V: run `--emulate-narrow-types` first";
+            let problem = "has no arithmetic in SPIR-V: run `--convert-arith-to-spirv` first, or extend it to `f32`";
             return Err(self.refuse(source, problem));
         }
         Ok(())

@@ -91,7 +91,7 @@ impl Groups<'_> {
         }
     }
 
-    /// A lane whose source is out of range keeps its own value.
+    /// A lane within the width whose source is out of range keeps its own value.
     fn shuffle<'e>(
         &mut self,
         site: &Site<'e>,
@@ -111,7 +111,12 @@ impl Groups<'_> {
         let limits = reach.into_iter().chain(threads);
         self.lanes = self.lanes.max(width.known().map_or(1, |width| limits.fold(width, i64::min)));
         let is_valid = source.below(width) & source.below(id(site.emit, gpu::SubgroupSize));
+        // The lanes within the width have their partners there, if the width is a power of two.
+        let stays_within = reach
+            .zip(width.known())
+            .is_some_and(|(reach, width)| (1..=width).contains(&reach) && width.count_ones() == 1);
         let got = match self.abilities.may_use(Capability::GroupNonUniformShuffle) {
+            _ if stays_within => exchange(kind, value, &[offset]),
             true => exchange(op::GroupNonUniformShuffle, value, &[is_valid.select(source, lane)]),
             false => is_valid.select(exchange(kind, value, &[offset]), value),
         };
@@ -145,7 +150,7 @@ impl Groups<'_> {
         }
         abilities.require(&emit.ir(), value.ty)?;
         let Some(Cluster { size, stride }) = cluster.filter(|it| it.stride > 1 || !clusters) else {
-            return Ok(reduced(how, value, cluster.map(|it| it.size)));
+            return Ok(reduced(abilities, how, value, cluster.map(|it| it.size)));
         };
         // The clusters take turns to be the only lanes that count.
         let lane = id(emit, gpu::LaneId);
@@ -153,7 +158,7 @@ impl Groups<'_> {
         let turns = [emit.word(0), id(emit, gpu::SubgroupSize) / size, emit.word(1)];
         let turn = |turn: Term<'e>, total: &[Term<'e>]| {
             let is_own = own.equals(turn);
-            let reduced = reduced(how, is_own.select(value, value.identity(join)), None);
+            let reduced = reduced(abilities, how, is_own.select(value, value.identity(join)), None);
             Ok(vec![is_own.select(reduced, total[0])])
         };
         Ok(emit.count(turns, Term::below, &[value], turn)?[0])
@@ -180,7 +185,7 @@ impl Groups<'_> {
             && self.abilities.has(Capability::GroupNonUniformArithmetic)
             && !self.abilities.pairs(&emit.ir(), part.ty);
         let total = match how.filter(|_| has_subgroups) {
-            Some(how) => by_subgroups(scratch, how, part)?,
+            Some(how) => by_subgroups(self.abilities, scratch, how, part)?,
             None => by_tree(scratch, size, part, join)?,
         };
         // A reduction that always runs once needs no barrier at its end: the next one uses the
@@ -237,7 +242,12 @@ fn widened(how: Reduction, value: Term<'_>) -> Term<'_> {
 }
 
 /// One subgroup reduction, with the cases mended that Vulkan leaves open.
-fn reduced<'e>(how: Reduction, value: Term<'e>, cluster: Option<i64>) -> Term<'e> {
+fn reduced<'e>(
+    abilities: &Abilities,
+    how: Reduction,
+    value: Term<'e>,
+    cluster: Option<i64>,
+) -> Term<'e> {
     let emit = value.emitter;
     let across = |how: Reduction, value: Term<'e>| {
         let how = gpu::reduction_attr(&mut emit.ir(), how);
@@ -251,8 +261,9 @@ fn reduced<'e>(how: Reduction, value: Term<'e>, cluster: Option<i64>) -> Term<'e
         arith::MinNumF | arith::MaxNumF => {
             total.unless(across(Reduction::And, value.is_nan()), value)
         }
-        // Drivers start a sum from +0, which is wrong if every lane has -0.
-        arith::AddF => {
+        // Drivers start a sum from +0, which is wrong if every lane has -0. That is not worth mending
+        // for a target on which no addition at all need keep the sign of a zero.
+        arith::AddF if abilities.may_use(Capability::SignedZeroInfNanPreserve) => {
             let sign = value.resized(Type::F32).bits().equals(i64::from(i32::MIN));
             let is_negative_zero = if value.width() > 32 { sign & value.equals(0.0) } else { sign };
             total.unless(across(Reduction::And, is_negative_zero), value)
@@ -261,9 +272,14 @@ fn reduced<'e>(how: Reduction, value: Term<'e>, cluster: Option<i64>) -> Term<'e
     }
 }
 
-fn by_subgroups<'e>(scratch: Term<'e>, how: Reduction, value: Term<'e>) -> Result<Term<'e>> {
+fn by_subgroups<'e>(
+    abilities: &Abilities,
+    scratch: Term<'e>,
+    how: Reduction,
+    value: Term<'e>,
+) -> Result<Term<'e>> {
     let (emit, join) = (value.emitter, how.op(value.is_float()));
-    let part = reduced(how, value, None);
+    let part = reduced(abilities, how, value, None);
     let [own, count] = [gpu::SubgroupId, gpu::NumSubgroups].map(|it| emit.op(it, &[], Type::INDEX));
     let is_elected = instruction(emit, op::GroupNonUniformElect, &[], Type::I1);
     emit.when(is_elected, || scratch.store(own, part))?;

@@ -6,7 +6,7 @@
 //! integer arithmetic, as the floats' [formats](super::formats) say.
 
 use hashbrown::HashMap;
-use spirelet_grammar::StorageClass;
+use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{DialectId, Error, Ir, Op, OpKind, Result, Type, Value};
 use spirelet_sources::arith::{self, FastMath, RoundingMode};
@@ -52,6 +52,21 @@ pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities, held: Held) -> R
     super::functions(ir, root, |site| emulation.expand(site))
 }
 
+/// Computes the arithmetic on SPIR-V's own `bf16`, which has only conversions, in `f32`.
+pub(crate) fn promote_brain_floats(ir: &mut Ir, root: Op) -> Result<()> {
+    super::functions(ir, root, |site| {
+        let moves = matches!(
+            site.kind,
+            arith::Constant | arith::Select | arith::Bitcast | arith::ExtF | arith::TruncF
+        );
+        if is_arithmetic(site) && !moves && site.terms().any(is_brain) {
+            promoted(site)
+        } else {
+            Ok(None)
+        }
+    })
+}
+
 struct Emulation<'a> {
     abilities: &'a Abilities,
     held: Held,
@@ -63,6 +78,14 @@ fn is_narrow(term: Term<'_>) -> bool {
     term.is_float() && term.width() < 32
 }
 
+fn is_brain(term: Term<'_>) -> bool {
+    term.is_float() && term.width() == 16 && term.element() != Type::F16
+}
+
+fn is_arithmetic(site: &Site<'_>) -> bool {
+    matches!(site.kind.dialect, DialectId::Arith | DialectId::Math)
+}
+
 impl Emulation<'_> {
     fn is_native(&self, term: Term<'_>) -> bool {
         self.abilities.computes(term.element())
@@ -72,12 +95,18 @@ impl Emulation<'_> {
         self.held == Held::AsSingle && term.width() == 16 && !self.is_native(term)
     }
 
+    /// Whether a conversion is of SPIR-V's own `bf16`, which MLIR's types keep where they can.
+    fn converts_brain_floats(&self, site: &Site<'_>) -> bool {
+        self.held == Held::AsSingle
+            && self.abilities.has(Capability::BFloat16TypeKHR)
+            && site.terms().filter(|&it| is_narrow(it)).all(is_brain)
+    }
+
     fn expand<'e>(&mut self, site: &Site<'e>) -> Expanded<'e> {
         let (Some(&first), Some(&result)) = (site.operands.first(), site.results.first()) else {
             return Ok(None);
         };
         let is_native = site.terms().all(|term| !is_narrow(term) || self.is_native(term));
-        let is_arithmetic = matches!(site.kind.dialect, DialectId::Arith | DialectId::Math);
         match site.kind {
             vector::BitCast | arith::Bitcast if site.terms().all(|it| self.is_native(it)) => {
                 Ok(None)
@@ -85,7 +114,8 @@ impl Emulation<'_> {
             vector::BitCast if self.held == Held::AsBits => becomes(self.regrouped(first, result)),
             arith::Bitcast if self.abilities.computes(Type::F16) => half_bits(first, result),
             arith::Bitcast | arith::Select => Ok(None),
-            _ if !is_arithmetic || !site.terms().any(is_narrow) => Ok(None),
+            _ if !is_arithmetic(site) || !site.terms().any(is_narrow) => Ok(None),
+            arith::ExtF | arith::TruncF if self.converts_brain_floats(site) => Ok(None),
             arith::ExtF if is_native || self.is_single(first) => Ok(None),
             arith::ExtF => becomes(format(first)?.decode(first.bits()).resized(result.element())),
             arith::TruncF if is_native && rounds_natively(site) => Ok(None),

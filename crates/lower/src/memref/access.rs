@@ -2,9 +2,9 @@
 
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{MemoryAccess, StorageClass};
-use spirelet_ir::{Attr, OpState, Signedness, SpirvType, Type, TypeData, Value};
+use spirelet_ir::{Attr, OpState, SpirvType, Type, TypeData, Value};
 
-use super::packed;
+use super::packed::{self, change_width, to_stored};
 use crate::conversion::{Context, Lowered, Values, none, one};
 use crate::types::storage_class;
 
@@ -42,25 +42,6 @@ pub(super) fn store(cx: &mut Context) -> Lowered {
     let state = cx.access(OpState::new(op::Store).operands([pointer, value]))?;
     cx.add(state);
     none()
-}
-
-/// A value as the type that memory holds. A boolean is 0 or 1.
-pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
-    if cx.ir.type_of(value) != Type::I1 {
-        return change_width(cx, value, stored);
-    }
-    let [zero, unit] = [0, 1].map(|number| cx.int(stored, number));
-    cx.fold_build(op::Select, &[value, unit, zero], stored)
-}
-
-/// A target may compute with a type that it cannot store, or the reverse.
-pub(super) fn change_width(cx: &mut Context, value: Value, ty: Type) -> Value {
-    match cx.ir.as_int_type(cx.ir.element_type(ty)) {
-        _ if cx.ir.type_of(value) == ty => value,
-        Some((_, Signedness::Signed)) => cx.build(op::SConvert, &[value], ty),
-        Some(_) => cx.build(op::UConvert, &[value], ty),
-        None => cx.build(op::FConvert, &[value], ty),
-    }
 }
 
 impl Context<'_> {

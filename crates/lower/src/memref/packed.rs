@@ -1,10 +1,10 @@
-//! Reads and writes narrow integers that are packed into 32-bit words, lowest bits first.
+//! Elements that memory holds in another form: in a wider type, or packed into 32-bit words with
+//! the first in the lowest bits.
 
 use spirelet_dialect::op;
 use spirelet_grammar::StorageClass;
-use spirelet_ir::{OpKind, OpState, Type, Value};
+use spirelet_ir::{OpKind, OpState, Signedness, Type, Value};
 
-use super::access::{change_width, to_stored};
 use super::address::{Address, Memory};
 use super::atomic::atomic;
 use crate::conversion::{Context, Lowered};
@@ -83,4 +83,23 @@ fn mask(cx: &mut Context, memory: &Memory) -> Value {
 
 fn fold(cx: &mut Context, kind: OpKind, left: Value, right: Value) -> Value {
     cx.fold_build(kind, &[left, right], cx.ir.type_of(left))
+}
+
+/// A value as the type that memory holds. A boolean is 0 or 1.
+pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
+    if cx.ir.type_of(value) != Type::I1 {
+        return change_width(cx, value, stored);
+    }
+    let [zero, unit] = [0, 1].map(|number| cx.int(stored, number));
+    cx.fold_build(op::Select, &[value, unit, zero], stored)
+}
+
+/// A target may compute with a type that it cannot store, or the reverse.
+pub(super) fn change_width(cx: &mut Context, value: Value, ty: Type) -> Value {
+    match cx.ir.as_int_type(cx.ir.element_type(ty)) {
+        _ if cx.ir.type_of(value) == ty => value,
+        Some((_, Signedness::Signed)) => cx.build(op::SConvert, &[value], ty),
+        Some(_) => cx.build(op::UConvert, &[value], ty),
+        None => cx.build(op::FConvert, &[value], ty),
+    }
 }

@@ -184,3 +184,66 @@ fn integers_of_every_width_keep_their_meaning_on_edge_values(device: &str) {
         }
     }
 }
+
+/// The results of a kernel that takes each pair of `f32`s in `rows` from `%a` and `%b` to `%r`.
+fn on_floats(body: &str, rows: [[f32; 2]; 3]) -> [f32; 3] {
+    let text = format!(
+        "gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {{
+           gpu.func @k(%x: memref<3xf32>, %y: memref<3xf32>) kernel attributes {{
+             spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [3, 1, 1]>
+           }} {{
+             %i = gpu.thread_id x
+             %a = memref.load %x[%i] : memref<3xf32>
+             %b = memref.load %y[%i] : memref<3xf32>
+             {body}
+             memref.store %r, %x[%i] : memref<3xf32>
+             gpu.return
+           }}
+         }}"
+    );
+    let passes = ["opt", "--convert-gpu-to-spirv", "--spirv-lower-abi-attrs", "--spirv-update-vce"];
+    let binary = spirelet(["export"], spirelet(passes, text).bytes()).bytes();
+    let kernel = spirelet::Kernel::from_binary(&binary, None).unwrap();
+    let (mut x, y) = (rows.map(|row| row[0]), rows.map(|row| row[1]));
+    let arguments = [spirelet::Argument::in_out(&mut x), spirelet::Argument::input(&y)];
+    spirelet::Device::new().unwrap().run(&kernel, [1, 1, 1], arguments).unwrap();
+    x
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn floats_keep_their_meaning_where_mlirs_output_loses_it() {
+    let [odd, fraction, zero] =
+        on_floats("%r = math.powf %a, %b : f32", [[-2.0, 3.0], [-2.0, 0.5], [0.0, 0.0]]);
+    assert!((odd + 8.0).abs() < 1e-4 && fraction.is_nan() && zero == 1.0);
+    assert_eq!(
+        on_floats("%r = arith.remf %a, %b : f32", [[1e10, 3.0], [-7.0, 2.0], [1.0, 4.0]]),
+        [1.0, -1.0, 1.0]
+    );
+    let least =
+        on_floats("%r = arith.minimumf %a, %b : f32", [[0.0, -0.0], [-0.0, 0.0], [0.0, 0.0]]);
+    assert_eq!(least.map(f32::is_sign_negative), [true, true, false]);
+    let in_halves = "%c = arith.truncf %a : f32 to f16  %d = arith.truncf %b : f32 to f16
+        %sum = arith.addf %c, %d : f16  %r = arith.extf %sum : f16 to f32";
+    assert_eq!(
+        on_floats(in_halves, [[2048.0, 1.0], [2048.0, 3.0], [6e4, 6e4]]),
+        [2048.0, 2052.0, f32::INFINITY]
+    );
+}
+
+#[test]
+fn brain_floats_are_computed_as_singles() {
+    let text = "gpu.module @m attributes {spirv.target_env = #spirv.target_env<
+            #spirv.vce<v1.6, [Shader, BFloat16TypeKHR], [SPV_KHR_bfloat16]>, #spirv.resource_limits<>>} {
+          func.func @twice(%x: bf16) -> bf16 {
+            %r = arith.addf %x, %x : bf16
+            return %r : bf16
+          }
+        }";
+    for pass in ["convert-gpu-to-spirv", "gpu.module(convert-arith-to-spirv)"] {
+        let pipeline = format!("--pass-pipeline=builtin.module({pass})");
+        let lowered = spirelet(["opt", &pipeline], text).text();
+        let sum = lowered.lines().find(|line| line.contains("spirv.FAdd")).unwrap();
+        assert!(sum.ends_with(": f32"), "{lowered}");
+    }
+}

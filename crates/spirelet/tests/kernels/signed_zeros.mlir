@@ -1,4 +1,4 @@
-// The sign of a zero, as bits, through reductions and against constants. An f16 has them too.
+// The sign of a zero, as bits, through reductions and against constants.
 // array: f4 [4] 0 0 -0 0
 // array: i4 [8] 7
 // becomes: -2147483648 0 0 -2147483648 -2147483648 -2147483648 -2147483648 0

@@ -239,8 +239,12 @@ fn transfer<'e>(
         for &(from, to) in &axes {
             distances[to] = at[from];
             if in_bounds.get(from) != Some(&1) {
-                let is_inside = || (start[to] + at[from]).below(view.sizes[to]);
-                condition = condition & *insides.entry((to, at[from])).or_insert_with(is_inside);
+                // Lanes that start at a multiple of their number are inside or outside together,
+                // if the size is a multiple too.
+                let zeros = start[to].bounds().zeros.min(view.sizes[to].bounds().zeros);
+                let first = at[from] >> zeros << zeros;
+                let is_inside = || condition & (start[to] + first).below(view.sizes[to]);
+                condition = *insides.entry((condition.value, to, first)).or_insert_with(is_inside);
             }
         }
         (distances, condition)

@@ -52,7 +52,11 @@ impl Cells {
         };
         let length = i32::try_from(count)
             .map_err(|_| Error::new(format!("{count} elements are too many")))?;
-        let length = Length::Literal(length.cast_unsigned().div_ceil(self.elements as u32));
+        // A buffer is padded to whole words, but not to whole vectors, and nothing reads such a rest.
+        let (length, each) = (length.cast_unsigned(), self.elements as u32);
+        let is_cut = has_stride && !self.is_packed;
+        let length =
+            Length::Literal(if is_cut { (length / each).max(1) } else { length.div_ceil(each) });
         types::array(&mut emit.ir(), self.ty, length, stride)
     }
 

@@ -61,6 +61,19 @@ fn a_vector_is_one_access_where_its_address_is_aligned() {
 }
 
 #[test]
+fn an_aligned_transfer_checks_its_bounds_once() {
+    let text = kernel(
+        "%row: index, %x: memref<?x8xf32>, %y: memref<vector<4xf32>>",
+        "%four = arith.constant 4 : index
+         %at = arith.muli %t, %four : index
+         %pad = arith.constant 0.0 : f32
+         %v = vector.transfer_read %x[%row, %at], %pad : memref<?x8xf32>, vector<4xf32>
+         memref.store %v, %y[] : memref<vector<4xf32>>",
+    );
+    check("Int64", &text, &[("spirv.ULessThan", 1), ("spirv.Load \"StorageBuffer\"", 1)]);
+}
+
+#[test]
 fn bytes_are_multiplied_by_a_dot_product_where_the_target_has_one() {
     let text = kernel(
         "%x: memref<4xvector<4xi8>>, %y: memref<4xi32>",
