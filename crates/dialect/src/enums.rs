@@ -101,7 +101,8 @@ pub(crate) fn mnemonic(kind: OperandKind) -> String {
     }
 }
 
-pub(crate) fn kind_with_mnemonic(mnemonic: &str) -> Option<OperandKind> {
+/// The enum whose attributes are written `#spirv.MNEMONIC<…>`.
+pub fn kind_with_mnemonic(mnemonic: &str) -> Option<OperandKind> {
     // Comparing the letters first spares spelling out the name of each kind.
     let letters = mnemonic.replace('_', "");
     let is_named = |kind: &OperandKind| {

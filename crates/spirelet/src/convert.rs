@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spirelet_binary::{ExportOptions, ImportOptions};
+use spirelet_ir::{Ir, Op};
 
 use crate::module::new_ir;
 use crate::source::Source;
@@ -18,15 +19,22 @@ impl Module {
     }
 
     /// The module's binary, completed and verified.
-    ///
-    /// The verifier of binaries has the last word, so a sound module is checked once. When that
-    /// fails, the rules of the ops often put the cause better, in the terms of the text.
     pub(crate) fn export(&mut self, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
-        spirelet_binary::export(&mut self.ir, self.root, options).map_err(|error| {
-            self.locate(match spirelet_ir::verify_exhaustively(&self.ir, self.root) {
-                Ok(()) => error,
-                Err(of_ops) => of_ops.supplemented_by(error),
-            })
-        })
+        export_ir(&mut self.ir, self.root, options).map_err(|error| self.locate(error))
     }
+}
+
+/// The verifier of binaries has the last word, so a sound module is checked once. When that fails,
+/// the rules of the ops often put the cause better, in the terms of the text.
+pub(crate) fn export_ir(
+    ir: &mut Ir,
+    root: Op,
+    options: &ExportOptions<'_>,
+) -> spirelet_ir::Result<Vec<u32>> {
+    spirelet_binary::export(ir, root, options).map_err(|error| {
+        match spirelet_ir::verify_exhaustively(ir, root) {
+            Ok(()) => error,
+            Err(of_ops) => of_ops.supplemented_by(error),
+        }
+    })
 }

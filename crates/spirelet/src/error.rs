@@ -42,8 +42,8 @@ pub(crate) struct Details {
     /// The file that `location` is in, where that is the source of the input and not the input.
     pub source_file: Option<String>,
     pub location: Option<Location>,
-    /// The line of source, and a second line that points into it.
-    pub excerpt: Option<String>,
+    /// The line of source, and a second line that marks a part of it.
+    pub excerpt: Option<[String; 2]>,
     /// Other places that had a part in it.
     pub notes: Vec<Error>,
     pub further: Vec<Error>,
@@ -85,8 +85,8 @@ impl Error {
     #[must_use]
     pub fn in_file(mut self, name: impl fmt::Display) -> Self {
         let name = name.to_string();
-        for error in &mut self.0.further {
-            error.0.file = Some(name.clone());
+        for list in [&mut self.0.notes, &mut self.0.further] {
+            *list = list.drain(..).map(|error| error.in_file(&name)).collect();
         }
         self.0.file = Some(name);
         self
@@ -119,29 +119,41 @@ impl Error {
     }
 
     /// The whole report, with `label` where each error says `error:`.
-    pub(crate) fn report(&self, label: &str) -> String {
+    pub(crate) fn report(&self, label: &str, palette: &Palette) -> String {
+        let paint = |[on, off]: [&str; 2], text: &str| format!("{on}{}{off}", Printable(text));
+        let [note, help] = ["note:", "help:"].map(|it| paint(palette.remark, it));
         let mut report = String::new();
         for error in self.iter() {
-            _ = writeln!(
-                report,
-                "{}{label} {}",
-                Printable(&error.place()),
-                Printable(error.message())
-            );
-            report.extend(error.0.excerpt.as_deref());
-            report.extend(error.0.notes.iter().map(|note| note.report("note:")));
-            if let Some(help) = error.help() {
-                _ = writeln!(report, "help: {}", Printable(help));
+            let place = paint(palette.place, &error.place());
+            _ = writeln!(report, "{place}{label} {}", Printable(error.message()));
+            if let Some([line, marks]) = &error.0.excerpt {
+                _ = writeln!(report, "{line}\n{}", paint(palette.marks, marks));
+            }
+            report.extend(error.0.notes.iter().map(|it| it.report(&note, palette)));
+            if let Some(fix) = error.help() {
+                _ = writeln!(report, "{help} {}", Printable(fix));
             }
         }
         report
     }
 }
 
+/// How each part of a report is styled: the text before it, and the text after.
+pub(crate) struct Palette {
+    pub place: [&'static str; 2],
+    /// For the labels of notes and fixes.
+    pub remark: [&'static str; 2],
+    pub marks: [&'static str; 2],
+}
+
+impl Palette {
+    const PLAIN: Self = Self { place: [""; 2], remark: [""; 2], marks: [""; 2] };
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if f.alternate() {
-            return f.write_str(self.report("error:").trim_end());
+            return f.write_str(self.report("error:", &Palette::PLAIN).trim_end());
         }
         write!(f, "{}{}", Printable(&self.place()), Printable(self.message()))
     }

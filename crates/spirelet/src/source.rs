@@ -99,7 +99,7 @@ impl Source {
             if words.is_empty() { encoding_rs::UTF_8.decode(&self.bytes).0 } else { "".into() };
         let line_starts: Vec<usize> =
             std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.gather(error.iter().map(|error| {
+        let details = |error: &spirelet_ir::Error| {
             let mut source_file = None;
             let (location, excerpt) = match error.place() {
                 Place::Located(location) => {
@@ -112,12 +112,17 @@ impl Source {
                 Place::Text(offset) => {
                     let line = line_starts.partition_point(|&start| start <= offset as usize);
                     let column = offset as usize - line_starts[line - 1];
-                    let shown = excerpt(&text[line_starts[line - 1]..], column);
+                    let length = error.span(&text).map_or(0, |span| span.len());
+                    let shown = excerpt(&text[line_starts[line - 1]..], column, length);
                     (Some(Location::Text { line, column: column + 1 }), shown)
                 }
             };
             let (message, help) = (error.message().into(), error.help().map(Into::into));
             Details { message, help, location, excerpt, source_file, ..Details::default() }
+        };
+        self.gather(error.iter().map(|error| {
+            let notes = error.notes().iter().map(|note| Error(Box::new(details(note)))).collect();
+            Details { notes, ..details(error) }
         }))
     }
 
@@ -145,8 +150,9 @@ fn instruction_at(words: &[u32], word: usize) -> Location {
     Location::Binary { word, instruction: instruction.map(|it| it.name()) }
 }
 
-/// The line at the start of `rest`, cut down if it is long, and a caret under byte `column`.
-fn excerpt(rest: &str, column: usize) -> Option<String> {
+/// The line at the start of `rest`, cut down if it is long, and marks under `length` bytes from
+/// byte `column`.
+fn excerpt(rest: &str, column: usize, length: usize) -> Option<[String; 2]> {
     let (before, after) = rest.split_at_checked(column)?;
     let start = (column.saturating_sub(EXCERPT_REACH)..).find(|&at| before.is_char_boundary(at))?;
     let end = (0..=EXCERPT_REACH.min(after.len())).rfind(|&at| after.is_char_boundary(at))?;
@@ -156,5 +162,7 @@ fn excerpt(rest: &str, column: usize) -> Option<String> {
     };
     let show = |text: &str| Printable(&text.replace('\t', " ")).to_string();
     let before = format!("{}{}", if start > 0 { "..." } else { "" }, show(&before[start..]));
-    Some(format!("{before}{}{more}\n{}^\n", show(after), " ".repeat(before.chars().count())))
+    let width = show(after.get(..length).unwrap_or(after)).chars().count();
+    let marks = format!("{}{:~<width$}", " ".repeat(before.chars().count()), "^");
+    Some([format!("{before}{}{more}", show(after)), marks])
 }

@@ -1,5 +1,6 @@
 //! Times Spirelet beside its peers, as whole processes that take turns.
 
+mod authoring;
 mod chart;
 mod devices;
 mod kernels;
@@ -73,6 +74,7 @@ pub fn run(options: &Options) -> Result<()> {
     bench.shaders(&root)?;
     kernels::run(&bench.folder, &bench.spirelet, bench.runs)?;
     devices::run(&bench.folder, &bench.spirelet, bench.runs)?;
+    authoring::run(&root, bench.runs)?;
     if let Some(path) = &options.chart {
         fs::write(path, chart::draw(&bench.rows)?)?;
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use spirelet_binary::ImportOptions;
 
 use super::files::Files;
-use super::{Outcome, io};
+use super::{Outcome, color};
 use crate::Module;
 
 pub const EXAMPLES: &str = "\
@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let options = ImportOptions { strip_debug: arguments.strip_debug, ..ImportOptions::default() };
     arguments.files.convert(["spv", "mlir"], "imported", |source, output| {
         let module = Module::import(Arc::new(source), &options)?;
-        let outcome = io::write_text(output, module.to_text().as_bytes());
+        let outcome = color::write_mlir(output, module.to_text().as_bytes());
         arguments.files.discard(module);
         outcome
     })

@@ -8,6 +8,7 @@ use clap::builder::styling::AnsiColor;
 use spirelet_ir::limits::INPUT_BYTES;
 
 use super::{Failure, Outcome, destination};
+use crate::error::Palette;
 use crate::source::Source;
 use crate::{Error, Result};
 
@@ -76,19 +77,28 @@ pub fn write_pieces(path: Option<&Path>, pieces: &[impl AsRef<[u8]>]) -> Outcome
     })
 }
 
+/// Bold, and bold in cyan and green.
+const PALETTE: Palette = Palette {
+    place: ["\x1B[1m", "\x1B[0m"],
+    remark: ["\x1B[1;36m", "\x1B[0m"],
+    marks: ["\x1B[1;32m", "\x1B[0m"],
+};
+
 /// Prints an error's whole report to standard error.
 pub fn report(error: &Error) {
     let style = AnsiColor::Red.on_default().bold();
-    note(&error.report(&format!("{style}error:{style:#}")));
+    note(&error.report(&format!("{style}error:{style:#}"), &PALETTE));
 }
 
 /// The same for what does not stop the command.
 pub fn warn(warning: &Error) {
     let style = AnsiColor::Yellow.on_default().bold();
-    note(&warning.report(&format!("{style}warning:{style:#}")));
+    note(&warning.report(&format!("{style}warning:{style:#}"), &PALETTE));
 }
 
-/// Prints to standard error. If that fails, there is nowhere left to say so.
+/// Prints to standard error, without its colour where that is not wanted.
+///
+/// If that fails, there is nowhere left to say so.
 pub fn note(text: &str) {
     _ = anstream::stderr().write_all(text.as_bytes());
 }

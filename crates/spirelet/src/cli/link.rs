@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let output = arguments.output.as_deref();
     if arguments.text || output.and_then(Path::extension).is_some_and(|it| it == "mlir") {
-        io::write_text(output, linked.to_text().as_bytes())
+        super::color::write_mlir(output, linked.to_text().as_bytes())
     } else {
         io::write_binary(output, &spirelet_words::to_bytes(&words))
     }

@@ -2,11 +2,14 @@
 
 mod batch;
 mod check;
+mod color;
 mod compile;
 mod destination;
+mod diff;
 mod either;
 mod export;
 mod files;
+mod graph;
 mod import;
 mod inspect;
 #[cfg(unix)]
@@ -14,6 +17,7 @@ mod interrupt;
 mod io;
 mod layout;
 mod link;
+mod lsp;
 mod mlir;
 mod needs;
 mod reflect;
@@ -38,6 +42,10 @@ use crate::Error;
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
+
+    /// When to colour text and errors. With `auto`, on a terminal unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
 }
 
 const EXAMPLES: &str = "\
@@ -74,6 +82,12 @@ enum Command {
     /// Show the offsets, sizes, strides and padding of every block
     Layout(layout::Arguments),
 
+    /// Show what differs between two modules, whatever their ids and the order of their declarations
+    Diff(diff::Arguments),
+
+    /// Draw a function's control flow as SVG or DOT
+    Graph(graph::Arguments),
+
     /// Compile `gpu` kernels to a SPIR-V binary
     #[command(after_help = compile::EXAMPLES)]
     Compile(compile::Arguments),
@@ -93,6 +107,10 @@ enum Command {
     /// Serialize or deserialize SPIR-V, with mlir-translate's flags
     #[command(disable_help_flag = true)]
     Translate(mlir::Arguments),
+
+    /// Serve an editor, as a language server on standard input and output
+    #[command(after_help = lsp::EXAMPLES)]
+    Lsp(lsp::Arguments),
 
     /// Print a completion script for a shell
     #[command(
@@ -118,6 +136,12 @@ impl Command {
             Self::Reflect(arguments) => reflect::run(&arguments),
 
             Self::Layout(arguments) => layout::run(&arguments),
+
+            Self::Diff(arguments) => diff::run(&arguments),
+
+            Self::Graph(arguments) => graph::run(&arguments),
+
+            Self::Lsp(arguments) => lsp::run(&arguments),
 
             Self::Compile(arguments) => compile::run(&arguments),
 
@@ -182,7 +206,8 @@ impl Failure {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = CommandLine::parse_from(arguments()).command;
+    let CommandLine { command, color } = CommandLine::parse_from(arguments());
+    color::choose(color);
     // These fit on any stack, and are brief enough for the making of a deep one to show.
     let is_shallow = matches!(command, Command::Import(_) | Command::Export(_) | Command::Check(_));
     let run = move || command.run().map_or_else(Failure::report, |()| 0);
@@ -209,8 +234,9 @@ fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
     let tool = program.and_then(|name| name.strip_prefix("mlir-"));
-    if let Some(command) =
-        ["opt", "translate"].into_iter().find(|it| tool.is_some_and(|tool| tool.starts_with(it)))
+    if let Some(command) = ["opt", "translate", "lsp"]
+        .into_iter()
+        .find(|it| tool.is_some_and(|tool| tool.starts_with(it)))
     {
         arguments.insert(1, command.into());
     }

@@ -22,9 +22,11 @@ mod frame;
 mod guest;
 mod import_export;
 mod link;
+mod lsp;
 mod optimize;
 mod optimizer;
 mod outputs;
+mod viewing;
 
 mod layout;
 

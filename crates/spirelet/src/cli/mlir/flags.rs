@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use spirelet_ir::{Locations, PrintOptions};
 
-use crate::cli::{Failure, Outcome};
+use crate::cli::{Failure, Outcome, color};
 
-const SPLIT_MARKER: &str = "// -----";
+pub const SPLIT_MARKER: &str = "// -----";
 
 #[derive(Default)]
 pub struct Flags {
@@ -68,7 +68,7 @@ const SWITCHES: &[Switch] = &[
 
 impl Flags {
     pub fn parse(arguments: Vec<OsString>) -> Outcome<Self> {
-        let (mut flags, mut arguments) = (Self::default(), arguments.into_iter());
+        let (mut flags, mut arguments) = (Self::default(), arguments.into_iter().peekable());
         while let Some(argument) = arguments.next() {
             let flag = argument.to_str().and_then(|text| text.strip_prefix('-'));
             let Some(flag) = flag.filter(|flag| !flag.is_empty()) else {
@@ -93,6 +93,15 @@ impl Flags {
                     flags.steps.push((name.into(), Some(required_text()?)))
                 }
                 "h" => flags.help = true,
+                "color" => {
+                    // MLIR's tools have a switch of this name, and the other commands take a word.
+                    let word = arguments
+                        .next_if(|next| value.is_none() && color::named(next.to_str()).is_some());
+                    let word = value.or(word.as_ref().and_then(|it| it.to_str())).unwrap_or("true");
+                    let unknown =
+                        || Failure::Usage("`--color` is `auto`, `always` or `never`".into());
+                    color::choose(color::named(Some(word)).ok_or_else(unknown)?);
+                }
                 "p" | "pass-pipeline" => {
                     flags.steps.push(("pass-pipeline".into(), Some(required_text()?)))
                 }

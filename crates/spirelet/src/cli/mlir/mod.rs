@@ -11,6 +11,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use flags::SPLIT_MARKER;
 pub use opt::opt;
 pub use translate::translate;
 
@@ -82,7 +83,7 @@ fn for_each_part(
 }
 
 /// The parts of `text` between markers. A longer row of dashes is a comment, not a marker.
-fn split(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {
+pub fn split(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for (at, found) in
         marker.filter(|it| !it.is_empty()).into_iter().flat_map(|it| text.match_indices(it))

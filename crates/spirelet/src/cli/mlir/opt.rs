@@ -54,7 +54,7 @@ pub fn opt(arguments: Arguments) -> Outcome {
         if writes_binary {
             io::write_binary(output, &bytes?)
         } else {
-            io::write_text(output, &bytes?)
+            crate::cli::color::write_mlir(output, &bytes?)
         }
     })?;
     spec.expect_all_used()

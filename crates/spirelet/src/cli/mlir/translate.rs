@@ -78,7 +78,7 @@ pub fn translate(arguments: Arguments) -> Outcome {
     })?;
     match last {
         Translation::Serialize => io::write_binary(flags.output.as_deref(), &output),
-        _ => io::write_text(flags.output.as_deref(), &output),
+        _ => crate::cli::color::write_mlir(flags.output.as_deref(), &output),
     }
 }
 
