@@ -5,9 +5,14 @@
 //! stands for: a symbol, a type, a string or a constant. A repeated operand is an array, where
 //! `unit` stands for the next SSA operand. The tables here give MLIR's names where it has its own.
 
+use spirelet_form::Content;
 use spirelet_grammar::{
     Category, Decoration, Instruction, Opcode, Operand, OperandKind, Quantifier,
 };
+use spirelet_ir::{Attr, Ir};
+
+use crate::attrs::as_u32;
+use crate::table::{format_of, kind_of};
 
 /// One operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +70,22 @@ pub fn has_attribute(instruction: Instruction, name: &[u8]) -> bool {
     })
 }
 
+/// The property that spells an operand of a TOSA instruction, given the value of its constant.
+pub fn constant_property(
+    ir: &mut Ir,
+    instruction: Instruction,
+    name: &str,
+    value: Attr,
+) -> Option<Attr> {
+    let properties = format_of(kind_of(instruction))?.form.properties;
+    let content = properties.iter().find(|it| it.name == name)?.content;
+    let attr = match content {
+        Content::Keyword(keywords) => keywords.attr(ir, as_u32(ir, value)?),
+        _ => value,
+    };
+    content.holds(ir, attr).then_some(attr)
+}
+
 /// The decoration that an attribute such as `fp_fast_math_mode` names, by any of its names.
 pub fn decoration_of(attribute: &str) -> Option<Decoration> {
     let letters = attribute.replace('_', "");
@@ -115,7 +136,7 @@ fn name(instruction: Instruction, index: usize, operand: &Operand) -> &'static s
         (OperandKind::IdMemorySemantics, opcode, _) => match (operand.name, opcode) {
             ("equal", _) => "equal_semantics",
             ("unequal", _) => "unequal_semantics",
-            (_, Opcode::ControlBarrier | Opcode::MemoryBarrier)
+            (_, Opcode::ControlBarrier | Opcode::MemoryBarrier | Opcode::MemoryNamedBarrier)
             | (_, Opcode::ControlBarrierArriveINTEL | Opcode::ControlBarrierWaitINTEL) => {
                 "memory_semantics"
             }

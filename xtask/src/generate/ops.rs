@@ -23,7 +23,7 @@ pub fn names(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> 
 
 fn mnemonic(set: Option<&Set>, Instruction { name, .. }: &Instruction) -> String {
     if let Some(set) = set {
-        return format!("{}.{name}", prefix(set));
+        return format!("{}.{}", prefix(set), extended_name(set, name));
     }
     let name = &name["Op".len()..];
     let split = VENDORS.iter().find_map(|vendor| Some((vendor, name.strip_suffix(vendor)?)));
@@ -33,10 +33,29 @@ fn mnemonic(set: Option<&Set>, Instruction { name, .. }: &Instruction) -> String
     }
 }
 
+/// The name of an extended instruction in text. MLIR turns Arm's `AVG_POOL2D` into `AvgPool2D`.
+fn extended_name(set: &Set, name: &str) -> String {
+    let word = |word: &str| match word {
+        "ARGMAX" => "ArgMax".to_owned(),
+        "INTDIV" => "IntDiv".to_owned(),
+        "MATMUL" => "MatMul".to_owned(),
+        "FFT2D" | "RFFT2D" => word.to_owned(),
+        _ => {
+            let end = word.find(|it: char| it.is_ascii_digit()).unwrap_or(word.len());
+            format!("{}{}{}", &word[..1], word[1..end].to_lowercase(), &word[end..])
+        }
+    };
+    match set.ident {
+        "Tosa" | "ArmExperimentalMl" => name.split('_').map(word).collect(),
+        _ => name.to_owned(),
+    }
+}
+
 fn prefix(set: &Set) -> &'static str {
     match set.ident {
         "Glsl" => "GL",
         "OpenCl" => "CL",
+        "ArmExperimentalMl" => "ExperimentalML",
         other => other,
     }
 }
@@ -48,11 +67,12 @@ pub fn kinds(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> 
     }
     let mut start = grammar.core.len();
     for set in &grammar.sets {
-        if matches!(set.ident, "Glsl" | "OpenCl") {
+        if matches!(set.ident, "Glsl" | "OpenCl" | "Tosa" | "ArmExperimentalMl") {
             writeln!(out, "\n/// The instructions of `{}`.", set.import_name)?;
             writeln!(out, "pub mod {} {{", prefix(set).to_lowercase())?;
             writeln!(out, "    use super::{{OpKind, row}};\n")?;
             for (index, Instruction { name, .. }) in (start..).zip(&set.instructions) {
+                let name = extended_name(set, name);
                 writeln!(out, "    pub const {name}: OpKind = row({index});")?;
             }
             writeln!(out, "}}")?;

@@ -1,6 +1,6 @@
 //! Declares the constants that attributes spell, each once.
 
-use spirelet_dialect::types::{component, member_count, member_type};
+use spirelet_dialect::types::{as_tensor, component, member_count, member_type};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Opcode};
 use spirelet_ir::{Attr, AttrData, Ident, Result, Signedness, Type};
@@ -38,7 +38,9 @@ impl Exporter<'_> {
             (AttrData::Symbol { root, .. }, None) => return self.symbol_id(*root),
             (AttrData::Type(ty), _) => return self.type_id(*ty),
             (AttrData::String(text), _) => return self.string_id(*text),
-            (AttrData::SpirvEnum { value, .. }, _) => self.word_constant(*value, false)?,
+            (AttrData::SpirvEnum { value, .. } | AttrData::Enum { value, .. }, _) => {
+                self.word_constant(*value, false)?
+            }
             (AttrData::Dense { ty, bits }, _) => {
                 self.dense(expected.unwrap_or(*ty), bits, component(self.ir, *ty))?
             }
@@ -90,7 +92,7 @@ impl Exporter<'_> {
         parts.try_for_each(|(opcode, part)| self.emit(SectionKind::Globals, opcode, part))
     }
 
-    fn check_length(&self, count: usize) -> Result<()> {
+    pub(super) fn check_length(&self, count: usize) -> Result<()> {
         if count <= MOST_CONSTITUENTS || self.declares(Capability::LongCompositesINTEL) {
             return Ok(());
         }
@@ -134,7 +136,7 @@ impl Exporter<'_> {
         Ok(())
     }
 
-    fn scalar(&mut self, ty: Type, bits: u128) -> Result<Id> {
+    pub(super) fn scalar(&mut self, ty: Type, bits: u128) -> Result<Id> {
         let (id, mut words) = (self.type_id(ty)?, Words::new());
         let opcode = match self.ir.bit_width(ty) {
             Some(1) if bits == 0 => Opcode::ConstantFalse,
@@ -151,6 +153,9 @@ impl Exporter<'_> {
 
     /// A constant of type `ty` from the bits of all its scalars, or of one that is repeated.
     fn dense(&mut self, ty: Type, bits: &[u64], scalar: Type) -> Result<Id> {
+        if let Some((element, extents)) = as_tensor(self.ir, ty).filter(|it| it.0 == scalar) {
+            return self.tensor(element, extents, bits);
+        }
         let Some(first) = member_type(self.ir, ty, 0) else {
             return match *bits {
                 [bits] if self.type_id(ty)? == self.type_id(scalar)? => {

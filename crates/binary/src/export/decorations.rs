@@ -37,6 +37,7 @@ const GENERAL: &[&str] = &[
     "workgroup_attributions",
     "known_block_size",
     "known_grid_size",
+    "known_cluster_size",
     "arg_attrs",
     "res_attrs",
 ];

@@ -17,6 +17,7 @@ mod instruction;
 mod operands;
 mod sections;
 mod symbols;
+mod tensors;
 mod types;
 
 use std::fmt::Display;

@@ -125,9 +125,9 @@ impl<'a> Importer<'a> {
     }
 
     fn zero(&mut self, ty: Type) -> Attr {
-        match self.ir.as_vector_type(ty) {
-            Some(_) => self.ir.dense_attr(ty, &[0]),
-            None => self.number(ty, &[]).unwrap_or(Attr::UNIT),
+        match self.ir.as_vector_type(ty).is_some() || self.is_dense_tensor(ty) {
+            true => self.ir.dense_attr(ty, &[0]),
+            false => self.number(ty, &[]).unwrap_or(Attr::UNIT),
         }
     }
 
@@ -148,6 +148,9 @@ impl<'a> Importer<'a> {
     fn new_composite(&mut self, ty: Type, inst: Inst<'a>) -> Result<Option<Constant>> {
         let ids: SmallVec<[Id; 4]> =
             self.with_continued(inst, 3, Opcode::ConstantCompositeContinuedINTEL).collect();
+        if let Some(tensor) = self.tensor(ty, &ids)? {
+            return Ok(Some(tensor));
+        }
         let (mut scalars, mut is_plain) =
             (0, types::member_count(self.ir, ty) == Some(ids.len() as u32));
         for (&id, index) in ids.iter().zip(0..) {
@@ -173,6 +176,38 @@ impl<'a> Importer<'a> {
             self.ir.array_attr(members)
         };
         Ok(Some(Constant { ty, attr, is_plain, scalars }))
+    }
+
+    /// Whether `ty` is a tensor that a `dense` attribute can have as its type.
+    fn is_dense_tensor(&self, ty: Type) -> bool {
+        let is_number = |element| self.ir.bit_width(element).is_some_and(|width| width <= 64);
+        types::as_tensor(self.ir, ty).is_some_and(|it| is_number(it.0))
+            && self.ir.element_count(ty).is_some_and(|count| count > 0)
+    }
+
+    /// A tensor as a `dense` attribute, if export makes the same members from that.
+    fn tensor(&mut self, ty: Type, ids: &[Id]) -> Result<Option<Constant>> {
+        let count = self.ir.element_count(ty).filter(|&it| it <= MOST_INLINE_SCALARS as usize);
+        let Some((count, (element, [_, inner @ ..]))) =
+            count.zip(types::as_tensor(self.ir, ty)).filter(|_| self.is_dense_tensor(ty))
+        else {
+            return Ok(None);
+        };
+        let (inner, mut bits) = (inner.to_vec(), Vec::new());
+        for &id in ids {
+            let Some(member) = self.constant(id)?.filter(|it| it.is_plain) else { return Ok(None) };
+            match types::as_tensor(self.ir, member.ty) {
+                Some(part) if part == (element, &inner) && bits.len() < count => {
+                    bits.extend(self.ir.dense_bits(member.attr).into_iter().flatten());
+                }
+                None if inner.is_empty() && member.ty == element => {
+                    bits.extend(self.ir.scalar_bits(member.attr))
+                }
+                _ => return Ok(None),
+            }
+        }
+        let attr = (bits.len() == count).then(|| self.ir.dense_attr(ty, &bits));
+        Ok(attr.map(|attr| Constant { ty, attr, is_plain: true, scalars: count as u32 }))
     }
 
     /// The bits of the usual vector, whose 32-bit components then need no attribute each.

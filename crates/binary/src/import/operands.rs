@@ -1,7 +1,7 @@
 //! Turns the operands of any instruction into those of its op, as its signature says.
 
 use spirelet_dialect::attrs::u32_array;
-use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
+use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot, constant_property};
 use spirelet_dialect::types;
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
@@ -45,6 +45,7 @@ pub enum SsaOperands {
 /// The instruction being converted.
 struct Reading<'s, 'a> {
     inst: Inst<'a>,
+    instruction: Instruction,
     state: &'s mut OpState,
     values: SsaOperands,
     result_type: Type,
@@ -113,8 +114,16 @@ impl<'a> Importer<'a> {
         };
         let are_constituents = instruction.class() == Class::ConstantCreation;
         let (signed, taken) = (Vec::new(), state.operands.len());
-        let mut reading =
-            Reading { inst, state, values, result_type, are_constituents, signed, taken };
+        let mut reading = Reading {
+            inst,
+            instruction,
+            state,
+            values,
+            result_type,
+            are_constituents,
+            signed,
+            taken,
+        };
         let operands = self.module.operands(inst);
         let mut rest = &operands[skipped.min(operands.len())..];
         for (slot, index) in all_slots(instruction).zip(skipped..) {
@@ -163,6 +172,15 @@ impl<'a> Importer<'a> {
                 }
                 None => self.operand(first, 0, reading)?,
             },
+            Form::Value if reading.instruction.set() == Some(ExtSet::Tosa) => {
+                let value = self.constant(first.word())?.map(|constant| constant.attr);
+                match value
+                    .and_then(|it| constant_property(self.ir, reading.instruction, slot.name, it))
+                {
+                    None => self.operand(first, 0, reading)?,
+                    property => property,
+                }
+            }
             _ => self.operand(first, 0, reading)?,
         };
         reading.state.set_attr(slot.name, attr);

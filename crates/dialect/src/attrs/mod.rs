@@ -3,8 +3,9 @@
 mod abi;
 mod records;
 mod target;
-mod words;
+pub(crate) mod words;
 
+use spirelet_form::Enumeration;
 use spirelet_grammar::OperandKind;
 use spirelet_ir::{Attr, AttrData, DialectId, Error, Ir, Op, Parser, Printer, Result, Type};
 
@@ -75,8 +76,7 @@ pub(crate) fn parse(p: &mut Parser<'_>, mnemonic: &str) -> Result<Attr> {
     } else if let Some(record) = records::ALL.iter().find(|it| it.mnemonic == mnemonic) {
         record.parse(p)
     } else if let Some(words) = words::ALL.iter().find(|it| it.mnemonic == mnemonic) {
-        let (name, value) = (words.mnemonic, p.between("<", ">", |p| words.parse(p))?);
-        Ok(p.ir.intern_attr(AttrData::Enum { dialect: DialectId::Spirv, name, value }))
+        p.between("<", ">", |p| words.parse(p)).map(|value| words.attr(p.ir, value))
     } else if let Some(kind) = enums::kind_with_mnemonic(mnemonic) {
         enums::parse_angled(p, kind)
     } else {

@@ -1,14 +1,21 @@
-//! Enums that MLIR has and the grammar lacks. A value is its position in its list.
+//! Enums that MLIR has and the grammar lacks. Their values count up through each list.
 
-use spirelet_ir::{Parser, Printer, Result};
+use spirelet_form::Enumeration;
+use spirelet_ir::{Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
 
 pub(crate) struct Words {
     pub mnemonic: &'static str,
     pub names: &'static [&'static str],
+    first: u32,
 }
 
 const fn words(mnemonic: &'static str, names: &'static [&'static str]) -> Words {
-    Words { mnemonic, names }
+    Words { mnemonic, names, first: 0 }
+}
+
+/// TOSA's enums have no value 0.
+const fn tosa(mnemonic: &'static str, names: &'static [&'static str]) -> Words {
+    Words { mnemonic, names, first: 1 }
 }
 
 pub(crate) const DEPTH: Words = words("image_depth_info", &["NoDepth", "IsDepth", "DepthUnknown"]);
@@ -30,7 +37,22 @@ pub(super) const VERSION: Words =
 const MATRIX_LAYOUT: Words =
     words("matrixLayout", &["ColumnMajor", "RowMajor", "PackedA", "PackedB"]);
 
-pub(super) const ALL: [Words; 9] = [
+pub(crate) const QUAD_DIRECTION: Words =
+    words("quad_swap_direction", &["Horizontal", "Vertical", "Diagonal"]);
+pub(crate) const ACCUMULATOR: Words =
+    tosa("tosa_ext_acc_type", &["INT32", "FP16", "FP32", "INT48"]);
+pub(crate) const RESIZING: Words =
+    tosa("tosa_ext_resize_mode_type", &["NearestNeighbor", "Bilinear"]);
+pub(crate) const NANS: Words = tosa("tosa_ext_nan_propagation_mode_type", &["Propagate", "Ignore"]);
+pub(crate) const ROUNDING: Words =
+    tosa("tosa_ext_rounding_mode_type", &["SingleRound", "InexactRound", "DoubleRound"]);
+
+pub(super) const ALL: [Words; 14] = [
+    QUAD_DIRECTION,
+    ACCUMULATOR,
+    RESIZING,
+    NANS,
+    ROUNDING,
     DEPTH,
     ARRAYED,
     SAMPLING,
@@ -45,13 +67,48 @@ pub(super) const ALL: [Words; 9] = [
 impl Words {
     /// Reads a name, or the number that a broken binary has in its place.
     pub fn parse(&self, p: &mut Parser<'_>) -> Result<u32> {
-        if p.at_number() { p.integer() } else { Ok(p.one_of(self.names)? as u32) }
+        if p.at_number() { p.integer() } else { Ok(p.one_of(self.names)? as u32 + self.first) }
     }
 
     pub fn print<'p, 'a>(&self, p: &'p mut Printer<'a>, value: u32) -> &'p mut Printer<'a> {
-        match self.names.get(value as usize) {
+        match self.names.get(value.wrapping_sub(self.first) as usize) {
             Some(name) => p.text(name),
             None => p.int(value),
         }
+    }
+}
+
+/// In an op, they are written `<Name>`.
+impl Enumeration for Words {
+    fn attr(&self, ir: &mut Ir, value: u32) -> Attr {
+        ir.intern_attr(AttrData::Enum { dialect: DialectId::Spirv, name: self.mnemonic, value })
+    }
+
+    fn value(&self, ir: &Ir, attr: Attr) -> Option<u32> {
+        match *ir.attr_data(attr) {
+            AttrData::Enum { dialect: DialectId::Spirv, name, value } if name == self.mnemonic => {
+                Some(value)
+            }
+            _ => None,
+        }
+    }
+
+    fn describe(&self) -> String {
+        format!("a `#spirv.{}<…>`", self.mnemonic)
+    }
+
+    fn is_next(&self, p: &Parser<'_>) -> bool {
+        p.at("<") || p.at("#")
+    }
+
+    fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
+        if p.at("#") {
+            return p.attr();
+        }
+        p.between("<", ">", |p| Words::parse(self, p)).map(|value| self.attr(p.ir, value))
+    }
+
+    fn print(&self, p: &mut Printer<'_>, value: u32) {
+        Words::print(self, p.text("<"), value).text(">");
     }
 }

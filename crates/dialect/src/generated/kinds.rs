@@ -1136,3 +1136,82 @@ pub mod cl {
     pub const u_mul_hi: OpKind = row(1118);
     pub const u_mad_hi: OpKind = row(1119);
 }
+
+/// The instructions of `TOSA.001000.1`.
+pub mod tosa {
+    use super::{OpKind, row};
+
+    pub const ArgMax: OpKind = row(1350);
+    pub const AvgPool2D: OpKind = row(1351);
+    pub const Conv2D: OpKind = row(1352);
+    pub const Conv3D: OpKind = row(1353);
+    pub const DepthwiseConv2D: OpKind = row(1354);
+    pub const FFT2D: OpKind = row(1355);
+    pub const MatMul: OpKind = row(1356);
+    pub const MaxPool2D: OpKind = row(1357);
+    pub const RFFT2D: OpKind = row(1358);
+    pub const TransposeConv2D: OpKind = row(1359);
+    pub const Clamp: OpKind = row(1360);
+    pub const Erf: OpKind = row(1361);
+    pub const Sigmoid: OpKind = row(1362);
+    pub const Tanh: OpKind = row(1363);
+    pub const Add: OpKind = row(1364);
+    pub const ArithmeticRightShift: OpKind = row(1365);
+    pub const BitwiseAnd: OpKind = row(1366);
+    pub const BitwiseOr: OpKind = row(1367);
+    pub const BitwiseXor: OpKind = row(1368);
+    pub const IntDiv: OpKind = row(1369);
+    pub const LogicalAnd: OpKind = row(1370);
+    pub const LogicalLeftShift: OpKind = row(1371);
+    pub const LogicalRightShift: OpKind = row(1372);
+    pub const LogicalOr: OpKind = row(1373);
+    pub const LogicalXor: OpKind = row(1374);
+    pub const Maximum: OpKind = row(1375);
+    pub const Minimum: OpKind = row(1376);
+    pub const Mul: OpKind = row(1377);
+    pub const Pow: OpKind = row(1378);
+    pub const Sub: OpKind = row(1379);
+    pub const Table: OpKind = row(1380);
+    pub const Abs: OpKind = row(1381);
+    pub const BitwiseNot: OpKind = row(1382);
+    pub const Ceil: OpKind = row(1383);
+    pub const Clz: OpKind = row(1384);
+    pub const Cos: OpKind = row(1385);
+    pub const Exp: OpKind = row(1386);
+    pub const Floor: OpKind = row(1387);
+    pub const Log: OpKind = row(1388);
+    pub const LogicalNot: OpKind = row(1389);
+    pub const Negate: OpKind = row(1390);
+    pub const Reciprocal: OpKind = row(1391);
+    pub const Rsqrt: OpKind = row(1392);
+    pub const Sin: OpKind = row(1393);
+    pub const Select: OpKind = row(1394);
+    pub const Equal: OpKind = row(1395);
+    pub const Greater: OpKind = row(1396);
+    pub const GreaterEqual: OpKind = row(1397);
+    pub const ReduceAll: OpKind = row(1398);
+    pub const ReduceAny: OpKind = row(1399);
+    pub const ReduceMax: OpKind = row(1400);
+    pub const ReduceMin: OpKind = row(1401);
+    pub const ReduceProduct: OpKind = row(1402);
+    pub const ReduceSum: OpKind = row(1403);
+    pub const Concat: OpKind = row(1404);
+    pub const Pad: OpKind = row(1405);
+    pub const Reshape: OpKind = row(1406);
+    pub const Reverse: OpKind = row(1407);
+    pub const Slice: OpKind = row(1408);
+    pub const Tile: OpKind = row(1409);
+    pub const Transpose: OpKind = row(1410);
+    pub const Gather: OpKind = row(1411);
+    pub const Scatter: OpKind = row(1412);
+    pub const Resize: OpKind = row(1413);
+    pub const Cast: OpKind = row(1414);
+    pub const Rescale: OpKind = row(1415);
+}
+
+/// The instructions of `Arm.ExperimentalMLOperations.1`.
+pub mod experimentalml {
+    use super::{OpKind, row};
+
+    pub const Call: OpKind = row(1419);
+}

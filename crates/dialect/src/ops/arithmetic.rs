@@ -26,7 +26,10 @@ pub(super) const FAMILIES: &[Family] = &[
     }),
     family(&[op::VectorTimesScalar], Form { text: Template(" $lhs, $rhs# : ~"), ..BINARY_ARROW }),
     family(&[op::MatrixTimesScalar], BINARY_TYPED),
-    family(&[op::MatrixTimesVector, op::VectorTimesMatrix, op::MatrixTimesMatrix], BINARY_ARROW),
+    family(
+        &[op::MatrixTimesVector, op::VectorTimesMatrix, op::MatrixTimesMatrix, op::OuterProduct],
+        BINARY_ARROW,
+    ),
     family(&[op::Transpose], UNARY_ARROW),
 ];
 

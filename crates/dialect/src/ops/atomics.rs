@@ -10,11 +10,12 @@ pub(super) const FAMILIES: &[Family] = &[
         op::AtomicAnd, op::AtomicOr, op::AtomicXor, op::AtomicIAdd, op::AtomicISub, op::AtomicSMax,
         op::AtomicSMin, op::AtomicUMax, op::AtomicUMin, op::AtomicExchange, op::AtomicFAddEXT,
     ], UPDATE),
-    family(&[op::AtomicIIncrement, op::AtomicIDecrement], Form {
+    family(&[op::AtomicIIncrement, op::AtomicIDecrement, op::AtomicLoad], Form {
         operands: &[TARGET],
         text: Template(" $memory_scope $semantics $pointer# : &pointer"),
         ..UPDATE
     }),
+    family(&[op::AtomicStore], Form { results: &[], ..UPDATE }),
     family(&[op::AtomicCompareExchange, op::AtomicCompareExchangeWeak], Form {
         operands: &[TARGET, pointee("value"), pointee("comparator")],
         properties: &[
@@ -31,6 +32,12 @@ pub(super) const FAMILIES: &[Family] = &[
     family(&[op::ControlBarrier], Form {
         properties: &[EXECUTION_SCOPE, SCOPE, FENCE],
         text: Template(" $execution_scope, $memory_scope, $memory_semantics#"),
+        ..BARRIER
+    }),
+    family(&[op::NamedBarrierInitialize], UNARY_ARROW),
+    family(&[op::MemoryNamedBarrier], Form {
+        operands: &[one("barrier", VALUE)],
+        text: Template(" $barrier, $memory_scope, $memory_semantics# : &barrier"),
         ..BARRIER
     }),
     family(&[op::ControlBarrierArriveINTEL, op::ControlBarrierWaitINTEL], Form {

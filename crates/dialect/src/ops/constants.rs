@@ -101,7 +101,15 @@ fn check_value(it: Subject<'_>, value: Attr, ty: Type) -> Result<()> {
         (AttrData::Array(items), Some(element)) => {
             items.iter().try_for_each(|&item| check_value(it, item, element))
         }
-        (AttrData::Array(_), None) => it.needs(false, "an array type for a list of values", ty),
+        (AttrData::Array(items), None) if ir.struct_body(ty).is_some() => {
+            let holds = member_count(ir, ty) == Some(items.len() as u32);
+            it.needs(holds, format_args!("a struct of {} members", items.len()), ty)?;
+            let mut members = items.iter().zip((0..).map_while(|at| member_type(ir, ty, at)));
+            members.try_for_each(|(&item, member)| check_value(it, item, member))
+        }
+        (AttrData::Array(_), None) => {
+            it.needs(false, "an array or a struct for a list of values", ty)
+        }
         (&AttrData::Dense { ty: shaped, .. }, Some(_)) => check_flat_array(it, shaped, ty),
         (&AttrData::Int { ty: found, .. } | &AttrData::Float { ty: found, .. }, _)
         | (&AttrData::Dense { ty: found, .. }, None) => it.needs_type("its value", ty, found),

@@ -9,16 +9,25 @@ pub(super) const FAMILIES: &[Family] = &[
         gl::Acos, gl::Acosh, gl::Asin, gl::Asinh, gl::Atan, gl::Atanh, gl::Ceil, gl::Cos, gl::Cosh,
         gl::Exp, gl::Exp2, gl::FAbs, gl::FSign, gl::FindILsb, gl::FindSMsb, gl::FindUMsb, gl::Floor,
         gl::Fract, gl::InverseSqrt, gl::Log, gl::Log2, gl::Normalize, gl::Round, gl::RoundEven,
-        gl::SAbs, gl::SSign, gl::Sin, gl::Sinh, gl::Sqrt, gl::Tan, gl::Tanh,
+        gl::SAbs, gl::SSign, gl::Sin, gl::Sinh, gl::Sqrt, gl::Tan, gl::Tanh, gl::Degrees, gl::Radians,
+        gl::Trunc,
         cl::acos, cl::acosh, cl::asin, cl::asinh, cl::atan, cl::atanh, cl::ceil, cl::cos, cl::cosh,
         cl::erf, cl::exp, cl::fabs, cl::floor, cl::log, cl::rint, cl::round, cl::rsqrt, cl::s_abs,
-        cl::sin, cl::sinh, cl::sqrt, cl::tan, cl::tanh,
+        cl::sin, cl::sinh, cl::sqrt, cl::tan, cl::tanh, cl::cbrt, cl::clz, cl::erfc, cl::exp2,
+        cl::exp10, cl::expm1, cl::log2, cl::log10, cl::log1p, cl::trunc,
     ], UNARY_DICT_LAST),
     family(&[
         gl::Cross, gl::FMax, gl::FMin, gl::Pow, gl::Reflect, gl::SMax, gl::SMin, gl::UMax, gl::UMin,
+        gl::Atan2, gl::NMax, gl::NMin, gl::Step, cl::copysign, cl::fdim, cl::fmod, cl::hypot,
         cl::atan2, cl::fmax, cl::fmin, cl::pow, cl::s_max, cl::s_min, cl::u_max, cl::u_min,
     ], BINARY),
-    family(&[gl::FClamp, gl::Fma, gl::SClamp, gl::UClamp, cl::fma, cl::mix], TERNARY),
+    family(&[
+        gl::FClamp, gl::Fma, gl::NClamp, gl::SClamp, gl::SmoothStep, gl::UClamp, cl::fma, cl::mix,
+    ], TERNARY),
+    family(&[cl::ldexp, cl::pown, cl::rootn], Form {
+        text: Template("# $lhs, $rhs : &lhs, &rhs -> &result"),
+        ..BINARY_ARROW
+    }),
     family(&[gl::FMix], Form {
         results: RESULT,
         text: Template("# $x : &x, $y : &y, $z : &z -> &result"),

@@ -6,6 +6,7 @@ use super::constants::is_constant;
 use super::memory::{parse_class, pointer_parts};
 use super::modules::version;
 use super::vocabulary::*;
+use crate::attrs::words::QUAD_DIRECTION;
 use crate::enums::PrintEnum;
 use crate::types::{pointee, storage_class};
 
@@ -47,9 +48,17 @@ pub(super) const FAMILIES: &[Family] = &[
         op::GroupNonUniformShuffleDown,
     ], EXCHANGE),
     family(&[op::GroupNonUniformQuadSwap], Form {
-        text: Template(" $execution_scope $value $lane# : &value, &lane"),
-        ..EXCHANGE
+        // The direction is an operand in MLIR 22, and a keyword in MLIR 23.
+        operands: &[one("value", ANY), optional("lane", ANY)],
+        properties: &[EXECUTION_SCOPE, DIRECTION],
+        text: Template(" $execution_scope{ $direction} $value{ $lane}# : &value{, &lane}"),
+        rule: rule!(|it| match it.ir.operands(it.op).len() + it.word(&DIRECTION).iter().len() {
+            2 => check_scope(it),
+            _ => Err(it.error("needs one direction, such as `<Horizontal>`")),
+        }),
+        ..SCOPED
     }),
+    family(&[op::GroupNonUniformBroadcastFirst], SCOPED),
     family(&[op::GroupNonUniformRotateKHR], Form {
         operands: &[one("value", ANY), one("delta", ANY), optional("size", INT)],
         results: RESULT,
@@ -103,6 +112,8 @@ pub(super) const FAMILIES: &[Family] = &[
 
 const OPERATION: Property =
     Property::required("group_operation", Keyword(&Angled(GroupOperation::KIND)));
+
+const DIRECTION: Property = Property::optional("direction", Keyword(&QUAD_DIRECTION));
 
 const SCOPED: Form = Form {
     operands: &[one("value", ANY)],

@@ -10,6 +10,11 @@ use crate::types::{as_image, component};
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
     family(&[op::Image], Form { results: &[one("result", PartOf(SAMPLED_PART, "operand"))], ..UNARY }),
+    family(&[op::SampledImage], Form {
+        operands: &[one("lhs", IMAGE), one("rhs", VALUE)],
+        results: &[one("result", SAMPLED_IMAGE)],
+        ..BINARY_ARROW
+    }),
     family(&[op::ImageQuerySize], Form {
         operands: &[one("operand", IMAGE)],
         results: &[one("result", INTS)],

@@ -17,10 +17,12 @@ pub(super) const FAMILIES: &[Family] = &[
         text: Template(" $lhs, $rhs : &lhs#"),
         ..BINARY
     }),
-    family(&[op::IsFinite, op::IsInf, op::IsNan, op::LogicalNot], Form {
+    family(&[op::IsFinite, op::IsInf, op::IsNan, op::IsNormal, op::LogicalNot], Form {
         results: &[one("result", BoolsOf("operand")).usually()],
         ..UNARY_DICT_LAST
     }),
+    family(&[op::Any, op::All], Form { results: &[one("result", Is(Type::I1))], ..UNARY }),
+    family(&[op::ExpectKHR], BINARY),
     family(&[op::Select], Form {
         operands: &[one("condition", ANY), one("lhs", VALUE), like("rhs", "lhs")],
         text: Template(" $condition, $lhs, $rhs# : &condition, &lhs"),

@@ -26,6 +26,14 @@ pub(super) const FAMILIES: &[Family] = &[
         rule: rule!(check_copy),
         ..Form::EMPTY
     }),
+    family(&[op::MaskedScatterINTEL], SCATTER),
+    family(&[op::MaskedGatherINTEL], Form {
+        results: RESULT,
+        text: Template(
+            " $pointers, $bytes, $mask, $values# : &pointers, &bytes, &mask, &values -> &result",
+        ),
+        ..SCATTER
+    }),
     family(&[op::AccessChain], CHAIN),
     family(&[op::PtrAccessChain, op::InBoundsPtrAccessChain], Form {
         operands: &[one("base", POINTER), one("element", INT), many("indices", INT)],
@@ -45,6 +53,17 @@ const LOAD: Form = Form {
     properties: &[ACCESS, ALIGNMENT],
     text: Custom(&Syntax { parse: parse_load, print: print_load }),
     rule: rule!(|it| check_alignment(it, &ACCESS, &ALIGNMENT)),
+    ..Form::EMPTY
+};
+
+const SCATTER: Form = Form {
+    operands: &[
+        one("pointers", VECTOR),
+        one("bytes", INT32),
+        one("mask", BoolsOf("pointers")),
+        one("values", VECTOR),
+    ],
+    text: Template(" $pointers, $bytes, $mask, $values# : &pointers, &bytes, &mask, &values"),
     ..Form::EMPTY
 };
 

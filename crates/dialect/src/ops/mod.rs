@@ -1,4 +1,4 @@
-//! The families of the ops that have a custom syntax: those that MLIR has.
+//! The families of the ops that have a custom syntax: those that MLIR 22 or 23 has.
 //!
 //! A family is a [`Form`] with the ops that share it. Where SPIR-V's type rules are in the tables of
 //! `spirelet_typing`, the form says only how the op is written. The rules here refuse only what both
@@ -32,6 +32,7 @@ mod modules;
 mod quirks;
 mod specialization;
 mod subject;
+mod tensors;
 mod typed;
 mod variables;
 
@@ -66,6 +67,7 @@ pub(crate) const FAMILIES: &[&[Family]] = &[
     memory::FAMILIES,
     modules::FAMILIES,
     specialization::FAMILIES,
+    tensors::FAMILIES,
     variables::FAMILIES,
 ];
 

@@ -39,6 +39,11 @@ pub(super) const FAMILIES: &[Family] = &[
         text: Template(" $fn $execution_mode$values"),
         ..DECLARATION
     }),
+    family(&[op::ExecutionModeId], Form {
+        properties: &[FUNCTION, MODE, IDS],
+        text: Template(" $fn $execution_mode $values"),
+        ..DECLARATION
+    }),
 ];
 
 const DECLARATION: Form = Form { home: Home::Module, ..Form::EMPTY };
@@ -69,6 +74,26 @@ const TRAILING_WORDS: AttrSyntax = AttrSyntax {
     parse: |p| parse_trailing(p, |p| p.attr_of_type(Type::I32)),
     ..TRAILING_SYMBOLS
 };
+
+/// `@width, @height, @depth`. Only the generic form has a spelling for other constants.
+const IDS: Property = Property::required(
+    "values",
+    Content::Spelled(&AttrSyntax {
+        content: Content::LIST,
+        start: "@",
+        parse: |p| {
+            let mut symbols = Vec::new();
+            p.separated(|p| p.symbol().map(|symbol| symbols.push(symbol)))?;
+            Ok(p.ir.array_attr(symbols))
+        },
+        print: |p, list| {
+            let symbols =
+                p.ir.as_array(list).filter(|it| !it.is_empty() && SYMBOLS.holds(p.ir, list))?;
+            p.separated(symbols.iter().copied(), Printer::attr);
+            Some(())
+        },
+    }),
+);
 
 const INTERFACE: Property = Property::required("interface", Content::Spelled(&TRAILING_SYMBOLS));
 const VALUES: Property = Property::required("values", Content::Spelled(&TRAILING_WORDS));

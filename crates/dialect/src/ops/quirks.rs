@@ -118,6 +118,7 @@ fn stands_in(ir: &Ir, ty: Type) -> bool {
                         | Opcode::TypeCooperativeMatrixNV
                 )
         }
-        _ => false,
+        Some(_) => false,
+        None => ir.as_vector_type(ty).is_some_and(|it| storage_class(ir, it.1).is_some()),
     }
 }

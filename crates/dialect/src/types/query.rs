@@ -116,6 +116,12 @@ pub(crate) fn as_other(ir: &Ir, ty: Type, wanted: Opcode) -> Option<&[Attr]> {
     }
 }
 
+/// The element and the extents of an `!spirv.arm.tensor` whose shape is known.
+pub fn as_tensor(ir: &Ir, ty: Type) -> Option<(Type, &[Attr])> {
+    let &[element, _, shape] = as_other(ir, ty, Opcode::TypeTensorARM)? else { return None };
+    Some((ir.as_type(element)?, ir.as_array(shape)?))
+}
+
 /// The operands of `OpTypeCooperativeMatrixKHR`. Each attribute is an integer, or the symbol of
 /// a specialization constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
