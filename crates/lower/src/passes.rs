@@ -5,6 +5,7 @@ use spirelet_environment::Target;
 use spirelet_grammar::{Capability, MemorySemantics as M};
 use spirelet_ir::{DialectId, Ir, Op, Result};
 use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
+use spirelet_transforms::fold_subviews;
 
 use crate::abilities::Abilities;
 use crate::conversion::{Conversion, Demand, Pattern};
@@ -67,9 +68,30 @@ pub static PASSES: &[Pass] = &[
     Pass {
         options: &[BOOL_BITS, WIDE_INDEX],
         ..Pass::simple("convert-memref-to-spirv", "Lower the memref dialect", |ir, op, cx| {
-            convert(ir, op, cx, &[memref::PATTERNS], Demand::Nothing)
+            // A subview has no SPIR-V of its own: it becomes arithmetic on each access's indices.
+            let indices: &[&[Pattern]] =
+                if fold_subviews(ir, op) { &[quirks::ARITH, arith::PATTERNS] } else { &[] };
+            convert(ir, op, cx, &[&[memref::PATTERNS], indices].concat(), Demand::Nothing)
         })
     },
+    Pass::simple(
+        "convert-std-to-spirv",
+        "Lower arith, math, memref, cf and func at once",
+        |ir, op, cx| {
+            fold_subviews(ir, op);
+            map_storage_classes(ir, op, Client::stated(ir, op).unwrap_or(Client::Vulkan))?;
+            let tables = [
+                quirks::ARITH,
+                arith::PATTERNS,
+                math::PATTERNS,
+                memref::PATTERNS,
+                cf::PATTERNS,
+                func::PATTERNS,
+                tensor::PATTERNS,
+            ];
+            convert(ir, op, cx, &tables, Demand::Nothing)
+        },
+    ),
     Pass::simple("convert-scf-to-spirv", "Lower loops and conditionals", |ir, op, cx| {
         let tables = [
             quirks::ARITH,
@@ -178,6 +200,7 @@ fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
     let is_module = |&op: &Op| ir.kind(op) == spirelet_sources::gpu::Module;
     for module in ir.walk(root).filter(is_module).collect::<Vec<_>>() {
         let (copy, client) = gpu::copy_for_conversion(ir, module);
+        fold_subviews(ir, copy);
         map_storage_classes(ir, copy, client)?;
         let tables = [&[quirks::GPU], patterns::IN_KERNELS].concat();
         let mut conversion = conversion(ir, copy, cx, &tables, Demand::Everything);

@@ -35,6 +35,7 @@ pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipe
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
 pub use structure::{fixed_blocks, flatten_around};
 pub use symbols::dce::symbol_dce;
+pub use symbols::references::References;
 
 /// The passes of this crate.
 pub static PASSES: &[Pass] = &[

@@ -4,6 +4,6 @@ use spirelet_passes::Registry;
 
 /// Every pass, and every dialect's folds.
 pub(crate) static REGISTRY: Registry = Registry {
-    passes: &[spirelet_lower::PASSES, spirelet_lower::compile::PASSES],
+    passes: &[spirelet_transforms::PASSES, spirelet_lower::PASSES, spirelet_lower::compile::PASSES],
     rules: &[&spirelet_sources::RULES],
 };

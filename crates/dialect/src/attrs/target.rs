@@ -169,6 +169,15 @@ pub(super) const ENV: Form =
 const UNKNOWN: u32 = 0;
 
 impl TargetEnv {
+    /// The words for versions, from the first on.
+    pub const VERSIONS: &[&str] = VERSION.names;
+    /// The words for client APIs. In each of these lists, the first is `Unknown`.
+    pub const CLIENT_APIS: &[&str] = CLIENT_API.names;
+    /// The words for vendors.
+    pub const VENDORS: &[&str] = VENDOR.names;
+    /// The words for types of device.
+    pub const DEVICE_TYPES: &[&str] = DEVICE_TYPE.names;
+
     /// A device of no known kind, with the default limits.
     pub fn new(vce: VceTriple) -> Self {
         let limits = ResourceLimits::default();

@@ -136,19 +136,8 @@ impl<'e> Term<'e> {
 
     /// The value that the op of a reduction leaves any other unchanged with.
     pub fn identity(self, kind: OpKind) -> Self {
-        let least = i64::MIN >> (64 - self.width());
-        match kind {
-            arith::AddF => self.lit(-0.0),
-            arith::MulF => self.lit(1.0),
-            arith::MaximumF => self.lit(f64::NEG_INFINITY),
-            arith::MinimumF => self.lit(f64::INFINITY),
-            arith::MaxNumF | arith::MinNumF => self.lit(f64::NAN),
-            arith::MulI => self.lit(1),
-            arith::AndI | arith::MinUI => self.lit(-1),
-            arith::MaxSI => self.lit(least),
-            arith::MinSI => self.lit(!least),
-            _ => self.lit(0),
-        }
+        let bits = arith::identity(&self.emitter.ir(), kind, self.ty);
+        self.emitter.constant(self.ty, &[bits])
     }
 }
 

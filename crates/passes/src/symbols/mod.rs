@@ -1,7 +1,7 @@
 //! Symbols: who refers to them, renaming them, and removing the unused ones.
 
 pub(crate) mod dce;
-mod references;
+pub(crate) mod references;
 mod translate;
 
 use hashbrown::{HashMap, HashSet};

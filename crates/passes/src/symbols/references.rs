@@ -14,7 +14,7 @@ enum Holder {
 
 /// A search that looks into each type and attribute once, however many ops it is asked about.
 #[derive(Default)]
-pub(crate) struct References {
+pub struct References {
     seen_types: HashSet<Holder>,
     seen_attrs: HashSet<Holder>,
 }

@@ -100,6 +100,13 @@ flags! {
     }
 }
 
+impl Overflow {
+    /// `#arith.overflow<…>`.
+    pub fn attr(self, ir: &mut Ir) -> spirelet_ir::Attr {
+        OVERFLOWS.attr(ir, self.0)
+    }
+}
+
 impl FastMath {
     /// `#arith.fastmath<…>`.
     pub fn attr(self, ir: &mut Ir) -> spirelet_ir::Attr {

@@ -8,8 +8,8 @@ use std::fmt::Write;
 use spirelet_form::TypeRule::{BoolsOf, Same};
 use spirelet_form::{ANY, Content, Form, Notation, Property, ValueSlot, classes, one};
 use spirelet_ir::{
-    Attr, AttrData, Builder, Dialect, DialectId, Ir, Op, OpState, Parser, Printer, Result, Syntax,
-    Type, Value,
+    Attr, AttrData, Builder, Dialect, DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result,
+    Syntax, Type, Value,
 };
 
 pub(crate) use casts::check_one_index;
@@ -205,6 +205,33 @@ const CONSTANT: Form = Form {
 pub fn constant(builder: &mut Builder<'_>, value: Attr) -> Value {
     let ty = builder.attr_type(value).unwrap_or(Type::NONE);
     builder.value(OpState::new(Constant).attr("value", value), ty)
+}
+
+/// Adds an `arith.constant` of type `ty` whose lanes all have these bits.
+pub fn splat(builder: &mut Builder<'_>, ty: Type, bits: u64) -> Value {
+    let is_scalar = builder.element_type(ty) == ty;
+    let value =
+        if is_scalar { builder.scalar_attr(ty, bits) } else { builder.dense_attr(ty, &[bits]) };
+    constant(builder, value)
+}
+
+/// The bits of the lane that the op of a reduction leaves any other lane of `ty` unchanged with.
+pub fn identity(ir: &Ir, kind: OpKind, ty: Type) -> u64 {
+    let lane = ir.element_type(ty);
+    let float = |value| ir.as_float_type(lane).and_then(|it| it.encode(value)).unwrap_or(0);
+    let sign = 1 << (ir.bit_width(lane).unwrap_or(64).clamp(1, 64) - 1);
+    match kind {
+        self::AddF => float(-0.0),
+        self::MulF => float(1.0),
+        self::MaximumF => float(f64::NEG_INFINITY),
+        self::MinimumF => float(f64::INFINITY),
+        self::MaxNumF | self::MinNumF => float(f64::NAN),
+        self::MulI => 1,
+        self::AndI | self::MinUI => u64::MAX,
+        self::MaxSI => !(sign - 1),
+        self::MinSI => sign - 1,
+        _ => 0,
+    }
 }
 
 /// The integer that a constant op of any dialect gives `value`.

@@ -1,7 +1,7 @@
 //! The attributes that say which blocks or threads run the iterations of a parallel loop.
 
 use spirelet_form::Enumeration;
-use spirelet_ir::{AffineMap, Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
+use spirelet_ir::{Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
 
 use super::bare;
 use crate::keywords::{Keywords, Style};
@@ -75,15 +75,6 @@ impl Processor {
         (BLOCKS.value(ir, attr).map(Self::Block))
             .or(THREADS.value(ir, attr).map(Self::Thread))
             .or(is_subgroup.then_some(Self::Subgroup))
-    }
-
-    /// Whether a `#gpu.loop_dim_map` or any other entry gives iteration `n` to the id `n`.
-    pub fn is_direct(ir: &Ir, attr: Attr) -> bool {
-        let is_identity = |&map: &Attr| {
-            matches!(ir.attr_data(map), AttrData::AffineMap(AffineMap { dims: 1, results, .. })
-                if **results == [spirelet_ir::AffineExpr::Dim(0)])
-        };
-        loop_dim_map(ir, attr).is_none_or(|params| params[1..].iter().all(is_identity))
     }
 }
 

@@ -11,7 +11,8 @@ mod matrices;
 
 use spirelet_form::{Content, Enumeration, Form, Notation, Property, classes, many, one};
 use spirelet_ir::{
-    Attr, AttrData, Dialect, DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData,
+    Attr, AttrData, Builder, Dialect, DialectId, Error, Ir, Op, OpKind, OpState, Parser, Printer,
+    Result, Type, TypeData, Value,
 };
 
 use binary::BINARY;
@@ -124,6 +125,17 @@ impl Dimension {
 /// `#gpu<all_reduce_op …>`.
 pub fn reduction_attr(ir: &mut Ir, how: crate::Reduction) -> Attr {
     REDUCTIONS.attr(ir, how as u32)
+}
+
+impl Dimension {
+    /// All three, in order.
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
+/// Adds an op that gives an id or a size along one axis, such as `gpu.thread_id`.
+pub fn coordinate(builder: &mut Builder<'_>, kind: OpKind, axis: Dimension) -> Value {
+    let axis = DIMENSIONS.attr(builder, axis as u32);
+    builder.value(OpState::new(kind).attr("dimension", axis), Type::INDEX)
 }
 
 impl AddressSpace {

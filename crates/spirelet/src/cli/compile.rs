@@ -42,6 +42,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
     let source = Arc::new(io::read(arguments.file.as_deref())?);
     let module = Module::parse(source, &ParseOptions::default())?;
+    let module = module.with_kernels_gathered()?;
     let kernels = module.signatures(arguments.kernel.as_deref())?;
     let words = module.compile(&kernels, target.as_ref(), arguments.strip_debug);
     let bytes = spirelet_words::to_bytes(&words.map_err(|error| module.locate(error))?);

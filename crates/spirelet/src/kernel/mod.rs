@@ -113,6 +113,7 @@ impl Kernel {
         device: Option<&Device>,
         settings: &[Setting],
     ) -> Result<Self> {
+        let module = &*module.with_kernels_gathered()?;
         if compile::kernels(&module.ir, module.root).is_empty() && module.holds_spirv() {
             let target = target.map(|target| &target.0);
             let words = module.clone().export(&ExportOptions { target, ..Default::default() })?;
@@ -253,6 +254,18 @@ impl fmt::Display for Kernel {
 impl Module {
     fn holds_spirv(&self) -> bool {
         self.ir.walk(self.root).any(|op| self.ir.kind(op) == spirelet_dialect::op::mlir::Module)
+    }
+
+    /// The verified module with all its device code in `gpu.func`s.
+    pub(crate) fn with_kernels_gathered(&self) -> Result<std::borrow::Cow<'_, Self>> {
+        let mut module = std::borrow::Cow::Borrowed(self);
+        if spirelet_transforms::has_loose_kernels(&self.ir, self.root) {
+            let Self { ir, root, .. } = module.to_mut();
+            spirelet_ir::verify(ir, *root)
+                .and_then(|()| spirelet_transforms::gather_kernels(ir, *root))
+                .map_err(|error| self.locate(error))?;
+        }
+        Ok(module)
     }
 
     /// Verifies the module, and gives the `gpu` kernel called `name`, or else all of them.

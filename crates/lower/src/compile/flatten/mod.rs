@@ -12,7 +12,6 @@
 //! - on the host, which has only scalars: launches, prints, deallocations and calls to functions
 //!   that have no body.
 
-mod affine;
 mod branches;
 mod complex;
 mod control;
@@ -32,9 +31,12 @@ use std::cell::{Cell, RefCell};
 use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
 use spirelet_ir::limits::KERNEL_DEPTH;
-use spirelet_ir::{Attr, AttrData, Block, Error, Ir, Op, OpKind, OpState, Region, Result};
+use spirelet_ir::{
+    AffineMap, Attr, AttrData, Block, Error, Ir, Op, OpKind, OpState, Region, Result,
+};
 use spirelet_ir::{SymbolTables, Traits, Type, TypeData, Value};
 use spirelet_sources::{func, operands, scf};
+use spirelet_transforms::{Divisions, lower_affine};
 
 use super::abi::{Launch, Signature};
 use super::kernels::subgroup_size;
@@ -62,7 +64,6 @@ static TABLES: &[&[Flattening]] = &[
     gpu::OPS,
     memory::OPS,
     view::OPS,
-    affine::OPS,
     rearrange::OPS,
     products::OPS,
     masks::OPS,
@@ -120,6 +121,7 @@ pub(super) fn kernels(
     kernels: &[Signature],
     abilities: &Abilities,
 ) -> Result<u32> {
+    lower_affine(ir, root, Divisions::Rounding);
     let (source, symbols) = (ir.clone(), SymbolTables::new(ir, root));
     // An integer that is held as two words is a vector already.
     let mut types = source.walk(root).flat_map(|op| source.result_types(op));
@@ -164,9 +166,15 @@ fn replace_body(ir: &mut Ir, kernel: &Signature, body: Region) {
 
 /// A host function with no arguments as scalar code for the interpreter, in a copy of `ir`.
 pub fn scalar_host_code(ir: &Ir, symbols: &SymbolTables, function: Op) -> Result<(Ir, Op)> {
-    let mut flat = ir.clone();
+    let mut source = ir.clone();
+    lower_affine(
+        &mut source,
+        ir.ancestors(function).last().unwrap_or(function),
+        Divisions::Rounding,
+    );
+    let mut flat = source.clone();
     let body = Emitter::on(&mut flat, |emit| {
-        Flattener::new(ir, emit, symbols, None, 1).function(function, Ok)
+        Flattener::new(&source, emit, symbols, None, 1).function(function, Ok)
     })?;
     let function = flat.create(&OpState::new(func::Func).region(body));
     Ok((flat, function))
@@ -333,6 +341,13 @@ impl<'e> Flattener<'e> {
 
     fn result_type(&self, op: Op) -> Type {
         self.ir.result_types(op).next().unwrap_or(Type::NONE)
+    }
+
+    fn map(&self, op: Op, name: &str) -> Result<&'e AffineMap> {
+        match self.ir.attr(op, name).map(|attr| self.ir.attr_data(attr)) {
+            Some(AttrData::AffineMap(map)) => Ok(map),
+            _ => Err(self.ir.error(op, format_args!("needs an affine map as its `{name}`"))),
+        }
     }
 
     /// An attribute that lists integers, in either spelling.

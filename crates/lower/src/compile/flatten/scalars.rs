@@ -67,6 +67,11 @@ pub(super) fn per_part<'e>(f: &Flattener<'e>, op: Op, kind: OpKind) -> Result<Te
             (&[a, b], &[ty]) if ty == a.ty && !a.is_float() && is_plain => {
                 vec![a.binary(kind, b)]
             }
+            (&[a, b], _)
+                if IntPredicate::of(f.ir, op) == Some(IntPredicate::Slt) && kind == arith::CmpI =>
+            {
+                vec![a.less(b)]
+            }
             _ => f.emit.op_with(kind, &inputs, &outputs, f.ir.attrs(op)),
         };
         results.iter_mut().zip(outputs).for_each(|(parts, output)| parts.push(output));

@@ -22,6 +22,7 @@ struct Host<'a> {
 }
 
 pub fn run(module: &Module, main: Op, target: Option<&Target>, session: &Session<'_>) -> Outcome {
+    let module = &*module.with_kernels_gathered()?;
     let Module { ir, root, .. } = module;
     let mut machine = Host { module, target, session, kernels: HashMap::new(), failure: None };
     let outcome = spirelet_ir::verify(ir, *root)

@@ -1,0 +1,70 @@
+//! `--spirv-attach-target`: adds a `#spirv.target_env` to the targets of `gpu.module`s.
+
+use regex_lite::Regex;
+use spirelet_dialect::attrs::{TargetEnv, VceTriple};
+use spirelet_dialect::enums;
+use spirelet_grammar::{Capability, Extension, OperandKind, Version};
+use spirelet_ir::{Error, Ir, Op, Result};
+use spirelet_passes::OptionKind::{Choice, Int, Text};
+use spirelet_passes::{Context, Options, Pass, PassOption};
+use spirelet_sources::gpu;
+
+pub(crate) const PASS: Pass = Pass {
+    options: &[
+        PassOption::new("module", Text, "", "A regular expression for the names of the modules"),
+        PassOption::new("ver", Choice(TargetEnv::VERSIONS), "v1.0", "The version of SPIR-V"),
+        PassOption::new("caps", Text, "", "Capabilities"),
+        PassOption::new("exts", Text, "", "Extensions"),
+        PassOption::new("client_api", Choice(TargetEnv::CLIENT_APIS), "Unknown", "The client API"),
+        PassOption::new("vendor", Choice(TargetEnv::VENDORS), "Unknown", "The device's vendor"),
+        PassOption::new("device_type", Choice(TargetEnv::DEVICE_TYPES), "Unknown", "Its type"),
+        PassOption::new("device_id", Int, "-1", "Its id"),
+    ],
+    ..Pass::simple("spirv-attach-target", "Give each gpu.module a SPIR-V target", attach)
+};
+
+fn attach(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
+    let pattern = cx.options.text("module");
+    let pattern = Regex::new(pattern).map_err(|error| {
+        Error::new(format!("`module={pattern}` is no regular expression: {error}"))
+    })?;
+    let target = target(ir, cx.options)?.to_attr(ir);
+    let is_named = |op| ir.symbol_name(op).is_some_and(|name| pattern.is_match(&ir.text(name)));
+    for module in crate::find(ir, root, |op| ir.kind(op) == gpu::Module && is_named(op)) {
+        let mut targets =
+            ir.attr(module, "targets").and_then(|it| ir.as_array(it)).unwrap_or_default().to_vec();
+        targets.extend((!targets.contains(&target)).then_some(target));
+        let targets = ir.array_attr(targets);
+        ir.set_attr(module, "targets", targets);
+    }
+    Ok(())
+}
+
+fn target(ir: &mut Ir, options: &Options) -> Result<TargetEnv> {
+    let kind = OperandKind::Capability;
+    let capability = |name| {
+        let known = kind.enumerants().iter().map(|it| it.name);
+        let unknown = || Error::new(format!("`{name}` is no capability")).suggest(name, known);
+        enums::value(kind, name).map(Capability).ok_or_else(unknown)
+    };
+    let extension = |name| match Extension::from_name(name) {
+        Some(_) => Ok(ir.ident(name)),
+        None => Err(Error::new(format!("`{name}` is no extension"))),
+    };
+    let minor = TargetEnv::VERSIONS.iter().position(|&it| it == options.text("ver")).unwrap_or(0);
+    let vce = VceTriple {
+        version: Version::new(1, minor as u8),
+        capabilities: options.list("caps")?.into_iter().map(capability).collect::<Result<_>>()?,
+        extensions: options.list("exts")?.into_iter().map(extension).collect::<Result<_>>()?,
+    };
+    let word = |name, words: &[&'static str]| {
+        words[1..].iter().copied().find(|&it| it == options.text(name))
+    };
+    Ok(TargetEnv {
+        client_api: word("client_api", TargetEnv::CLIENT_APIS),
+        vendor: word("vendor", TargetEnv::VENDORS),
+        device_type: word("device_type", TargetEnv::DEVICE_TYPES),
+        device_id: options.int("device_id").try_into().ok(),
+        ..TargetEnv::new(vce)
+    })
+}
