@@ -18,6 +18,7 @@ pub static DIALECT: Dialect = Dialect {
     print_attr: Some(attrs::print),
     verify_attr: Some(attrs::verify_on_op),
     verify_signature_attr: Some(attrs::verify_in_signature),
+    respell_generic: Some(ops::quirks::respell_generic),
     ops_stand_alone: true,
     ..Dialect::new(DialectId::Spirv, "spirv", &OPS)
 };

@@ -39,6 +39,9 @@ use template::Script;
 /// Checks an op.
 pub type OpRule = fn(&Ir, Op) -> Result<()>;
 
+/// Checks the symbols that an op names.
+pub type SymbolRule = fn(&Ir, Op, &SymbolTables) -> Result<()>;
+
 /// What stands after an op's name.
 #[derive(Clone, Copy)]
 pub enum Notation {
@@ -100,7 +103,7 @@ pub struct Form {
     /// Runs after the rules of the ops inside.
     pub region_rule: Option<OpRule>,
     /// Runs once the symbol table around the op is known to be sound.
-    pub symbol_rule: Option<fn(&Ir, Op, &SymbolTables) -> Result<()>>,
+    pub symbol_rule: Option<SymbolRule>,
     /// As in [`OpDef::name_result`].
     pub name_result: Option<fn(&Ir, Op, usize, &mut String)>,
     /// As in [`OpDef::sets_default_dialect`].

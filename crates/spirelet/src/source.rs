@@ -38,6 +38,9 @@ impl Source {
             let error = self.error("expected MLIR text, found a SPIR-V binary");
             return Err(error.with_help("`spirelet import` turns it into text"));
         }
+        if let Some(fix) = spirelet_words::bytecode_fix(&self.bytes) {
+            return Err(self.error("expected MLIR text, found MLIR bytecode").with_help(fix));
+        }
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
         if malformed {
             let place = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default() as u32;

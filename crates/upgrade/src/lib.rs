@@ -6,6 +6,7 @@
 
 mod dictionaries;
 mod edits;
+mod foreign;
 mod format1;
 mod forms;
 mod names;
@@ -46,6 +47,17 @@ pub fn parse_partly(new_ir: fn() -> Ir, text: &str, options: &ParseOptions<'_>) 
     }
 }
 
+/// Reads text from another compiler, and leaves out the ops of its own dialects around the modules.
+pub fn parse_modules(
+    new_ir: fn() -> Ir,
+    text: &str,
+    options: &ParseOptions<'_>,
+) -> Result<(Ir, Op)> {
+    let read = |text: &str, options: &ParseOptions<'_>| parse_partly(new_ir, text, options);
+    let (ir, root, outcome) = edited(text, &foreign::edits(&new_ir(), text), options, read);
+    outcome.map(|()| (ir, root))
+}
+
 fn in_any_era(new_ir: fn() -> Ir, text: &str, options: &ParseOptions<'_>) -> Parsed {
     let read = |text: &str, options: &ParseOptions<'_>| {
         let mut ir = new_ir();
@@ -56,8 +68,9 @@ fn in_any_era(new_ir: fn() -> Ir, text: &str, options: &ParseOptions<'_>) -> Par
     let has =
         |&(name, usage): &(&str, &str)| today.0.find_ident(name).is_some() && text.contains(usage);
     // With unknown dialects allowed, `!spv.…` passes for one of those.
-    let seems_old =
-        OLD_ATTRIBUTES.iter().any(has) || options.allow_unregistered && text.contains("spv.");
+    let seems_old = OLD_ATTRIBUTES.iter().any(has)
+        || today.0.unregistered_names().any(|it| names::tosa(it).is_some())
+        || options.allow_unregistered && text.contains("spv.");
     if today.2.is_ok() && !seems_old {
         return today;
     }

@@ -52,10 +52,21 @@ const MOVED: &[(&str, &str)] = &[
 const PREFIXES: &[(&str, &str)] =
     &[("spv.GLSL.", "spirv.GL."), ("spv.OCL.", "spirv.CL."), ("spv.", "spirv."), ("loop.", "scf.")];
 
+/// Today's name for a TOSA op that is written as the grammar has it, such as `spirv.Tosa.AVG_POOL2D`.
+pub fn tosa(written: &str) -> Option<&'static str> {
+    let short = written.strip_prefix("spirv.Tosa.")?;
+    let instructions = Instruction::all().filter(|it| it.short_name() == short);
+    let mut names = instructions.map(|it| DIALECT.ops[usize::from(kind_of(it).index)].name);
+    names.find(|name| name.starts_with("spirv.Tosa."))
+}
+
 /// Today's name for an op, if `written` is an old one.
 pub fn current(written: &str) -> Option<String> {
     let name = written.strip_prefix("std.").unwrap_or(written);
     if let Some(&(_, new)) = RENAMED.iter().find(|row| row.0 == name) {
+        return Some(new.into());
+    }
+    if let Some(new) = tosa(name) {
         return Some(new.into());
     }
     if let Some((dialect, _)) = MOVED.iter().find(|row| row.1.split(' ').any(|it| it == name)) {

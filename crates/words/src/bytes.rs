@@ -79,7 +79,15 @@ pub fn language_other_than_mlir(bytes: &[u8]) -> Option<(&'static str, &'static 
     language(bytes).filter(|&(name, _)| name != MLIR)
 }
 
+/// How to get text from `bytes`, if they are MLIR's bytecode.
+pub fn bytecode_fix(bytes: &[u8]) -> Option<&'static str> {
+    bytes.starts_with(b"ML\xEFR").then_some("`mlir-opt FILE -o FILE.mlir` turns it into text")
+}
+
 fn what_it_is_instead(bytes: &[u8]) -> String {
+    if let Some(fix) = bytecode_fix(bytes) {
+        return format!("expected a SPIR-V binary, found MLIR bytecode; {fix}");
+    }
     match (language(bytes), bytes.first_chunk::<4>()) {
         (Some((name, fix)), _) => format!("expected a SPIR-V binary, found {name}; {fix}"),
         (None, Some(&first)) => format!(

@@ -19,7 +19,7 @@ mod string;
 mod types;
 
 pub use annotations::Decorated;
-pub use bytes::{from_bytes, is_binary, language_other_than_mlir, to_bytes};
+pub use bytes::{bytecode_fix, from_bytes, is_binary, language_other_than_mlir, to_bytes};
 pub use error::Error;
 pub use header::Header;
 pub use imports::Import;

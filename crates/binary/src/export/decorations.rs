@@ -8,7 +8,9 @@ use spirelet_grammar::{
     Capability, Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier,
     Version,
 };
-use spirelet_ir::{Attr, Dict, FloatKind, Ident, Result, SpirvType, Type, TypeData, Value};
+use spirelet_ir::{
+    Attr, AttrData, Dict, FloatKind, Ident, Result, SpirvType, Type, TypeData, Value,
+};
 use spirelet_words::Id;
 
 use super::sections::SectionKind;
@@ -106,7 +108,9 @@ impl Exporter<'_> {
             }
             let (decoration, value) = if text == DECORATION.as_bytes() {
                 (Decoration(self.enumerant(OperandKind::Decoration, value)?), Attr::UNIT)
-            } else if text.contains(&b'.') && !text.starts_with(DECORATION_PREFIX.as_bytes()) {
+            } else if text.contains(&b'.') && !text.starts_with(DECORATION_PREFIX.as_bytes())
+                || matches!(self.ir.attr_data(value), AttrData::Opaque(..))
+            {
                 // It belongs to some dialect, and means nothing in a binary.
                 continue;
             } else {

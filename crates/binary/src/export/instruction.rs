@@ -140,7 +140,10 @@ impl Exporter<'_> {
         }
         if opcode == Opcode::CopyMemory {
             self.drop_repeated_mask(&mut words);
-        } else if words.len() <= MOST_WORDS && !is_early {
+        } else if words.len() <= MOST_WORDS
+            && !is_early
+            && operands.count_ones() as usize == ir.operands(op).len()
+        {
             let all = &mut self.stencils.decorations;
             let start = all.len();
             // An id in a decoration may have declared a constant, with decorations of its own.

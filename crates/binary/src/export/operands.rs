@@ -52,7 +52,35 @@ impl<'a> Exporter<'a> {
                 opcode = Opcode::ExtInstWithForwardRefsKHR;
             }
         }
+        if let (Opcode::MaskedGatherINTEL | Opcode::MaskedScatterINTEL, &[a, b, c, d]) =
+            (opcode, self.ir.operands(self.op))
+        {
+            return self.masked_access(opcode, [a, b, c, d], words).map(|()| (opcode, 0));
+        }
         self.operands(instruction, result_type, words).map(|value_words| (opcode, value_words))
+    }
+
+    /// MLIR gives these the alignment as a value, and puts what a scatter stores last.
+    fn masked_access(
+        &mut self,
+        opcode: Opcode,
+        operands: [Value; 4],
+        words: &mut Words,
+    ) -> Result<()> {
+        let [pointers, alignment, mask, values] = operands;
+        let constant =
+            self.ir.defining_op(alignment).filter(|&it| self.ir.kind(it) == op::Constant);
+        let alignment = constant.and_then(|it| self.ir.attr(it, "value"));
+        let alignment = alignment.ok_or_else(|| self.error("needs a constant as its alignment"))?;
+        let mut all = [
+            self.value_id(pointers)?,
+            self.word(alignment)?,
+            self.value_id(mask)?,
+            self.value_id(values)?,
+        ];
+        all.rotate_right(usize::from(opcode == Opcode::MaskedScatterINTEL));
+        words.extend(all);
+        Ok(())
     }
 
     fn import_id(&mut self, instruction: Instruction) -> Result<Id> {

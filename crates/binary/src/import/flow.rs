@@ -29,7 +29,7 @@ pub struct FlatBlock<'a> {
 #[derive(Default)]
 pub struct FlatBlocks<'a> {
     pub blocks: Vec<FlatBlock<'a>>,
-    /// Whether dead code has been moved out of its constructs, so that none of them is a region.
+    /// Whether no construct is a region, as when dead code has been moved out of them.
     pub is_flat: bool,
     successors: Vec<usize>,
     phis: Vec<Inst<'a>>,

@@ -30,7 +30,8 @@ impl<'a> Importer<'a> {
         let start = head.clone().last().unwrap_or(inst).end();
         let (parameters, strays): (Vec<_>, Vec<_>) =
             head.partition(|it| it.opcode() == Opcode::FunctionParameter);
-        let flow = FlatBlocks::read(self.module, self.module.insts_in(start..words.end))?;
+        let mut flow = FlatBlocks::read(self.module, self.module.insts_in(start..words.end))?;
+        flow.is_flat |= self.flat;
         let has_body = !flow.blocks.is_empty();
         let attrs = parameters.iter().map(|it| self.parameter_attrs(it.word(2), has_body));
         let attrs = attrs.collect::<Result<Vec<_>>>()?;

@@ -41,6 +41,8 @@ pub struct ImportOptions {
     pub strip_debug: bool,
     /// The habits of `mlir-translate` to follow.
     pub quirks: TranslateQuirks,
+    /// Leave every selection and loop as blocks with a merge marker, and make no regions.
+    pub flat: bool,
 }
 
 /// The binary as a `spirv.module` that is in no block.
@@ -58,6 +60,7 @@ pub fn import(ir: &mut Ir, words: &[u32], options: &ImportOptions) -> Result<Op>
     ir.reserve(module.instruction_count() * 3 / 2);
     let mut convert = |anchors: &[Id]| {
         let mut importer = Importer::new(ir, &module, options.quirks);
+        importer.flat = options.flat;
         importer.expect_anchors(anchors);
         importer.module().map(|op| (op, importer.known.anchors))
     };
@@ -143,6 +146,7 @@ struct Importer<'a> {
     quirks: TranslateQuirks,
     known: KnownIds<'a>,
     scopes: RegionScopes,
+    flat: bool,
     /// The location that the `OpLine` in force gives.
     line: Option<Attr>,
     /// How many conversions are waiting for the current one.
@@ -231,7 +235,16 @@ impl<'a> Importer<'a> {
             tails: HashMap::new(),
             decoration_names: HashMap::new(),
         };
-        Self { scopes: RegionScopes::new(ir), ir, module, quirks, known, line: None, depth: 0 }
+        Self {
+            scopes: RegionScopes::new(ir),
+            ir,
+            module,
+            quirks,
+            flat: false,
+            known,
+            line: None,
+            depth: 0,
+        }
     }
 
     #[inline]

@@ -41,7 +41,8 @@ pub(super) const FAMILIES: &[Family] = &[
         Form { text: Template("# $operand : &operand -> &result"), ..UNARY_ARROW },
     ),
     family(&[cl::printf], Form {
-        operands: &[one("format", ANY), many("arguments", VALUE)],
+        operands: &[one("format", POINTER), many("arguments", VALUE)],
+        results: &[one("result", INT)],
         text: Template(" $format{ $arguments}# : &format{, &arguments} -> &result"),
         ..UNARY_ARROW
     }),

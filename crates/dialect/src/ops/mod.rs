@@ -29,7 +29,7 @@ mod images;
 mod logic;
 mod memory;
 mod modules;
-mod quirks;
+pub(crate) mod quirks;
 mod specialization;
 mod subject;
 mod tensors;

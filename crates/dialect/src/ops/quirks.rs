@@ -6,7 +6,7 @@
 
 use spirelet_form::Form;
 use spirelet_grammar::{Category, Class, Opcode, OperandKind, Quantifier, StorageClass};
-use spirelet_ir::{Attr, Ir, Op, OpKind, Result, SpirvType, Type};
+use spirelet_ir::{Attr, Ir, Op, OpKind, OpState, Result, SpirvType, Type};
 
 use super::Subject;
 use super::classes::has_usual_length;
@@ -21,9 +21,24 @@ pub(super) fn minds_signedness(kind: OpKind) -> bool {
         || matches!(kind, op::ConvertPtrToU | op::GroupNonUniformRotateKHR)
 }
 
-/// The op whose type rule MLIR applies to `kind`. It lets a cross product have any length.
-pub(super) fn checked_like(kind: OpKind) -> OpKind {
-    if kind == op::gl::Cross { op::gl::FMax } else { kind }
+/// The op whose type rule MLIR applies to `kind`, if it applies any. It lets a cross product have
+/// any length, and a format be behind any pointer.
+pub(super) fn checked_like(kind: OpKind) -> Option<OpKind> {
+    match kind {
+        op::gl::Cross => Some(op::gl::FMax),
+        op::cl::printf => None,
+        _ => Some(kind),
+    }
+}
+
+/// Renames what has taken MLIR's name since MLIR got the op.
+pub(crate) fn respell_generic(ir: &mut Ir, state: &mut OpState) {
+    if state.kind == op::MemoryNamedBarrier
+        && let Some(semantics) = state.get_attr(ir, "semantics")
+    {
+        state.remove_attr(ir, "semantics");
+        state.set_attr("memory_semantics", semantics);
+    }
 }
 
 fn is_in_module(ir: &Ir, op: Op) -> bool {

@@ -13,7 +13,7 @@ use crate::{instruction_of, signature};
 /// Checks an op whose instruction has a rule in the tables.
 #[inline]
 pub(super) fn check(it: Subject<'_>) -> Result<()> {
-    let Some(instruction) = instruction_of(quirks::checked_like(it.ir.kind(it.op))) else {
+    let Some(instruction) = quirks::checked_like(it.ir.kind(it.op)).and_then(instruction_of) else {
         return Ok(());
     };
     let Some(rule) = type_rule(instruction) else { return Ok(()) };

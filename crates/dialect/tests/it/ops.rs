@@ -15,28 +15,34 @@ use crate::read;
 /// As `mlir-opt` prints it.
 pub const EVERY_OP: &str = include_str!("every_op.mlir");
 
+/// The ops that came with MLIR 23, as its `mlir-opt` prints them.
+const EVERY_NEW_OP: &str = include_str!("every_new_op.mlir");
+
 fn generic(ir: &Ir, root: Op) -> String {
     print(ir, root, PrintOptions { generic: true, ..PrintOptions::default() })
 }
 
 #[test]
-fn the_fixture_has_all_of_mlirs_ops() {
-    let (ir, root) = read(EVERY_OP).unwrap();
-    let used: HashSet<&str> = ir.walk(root).map(|op| ir.name(op)).collect();
+fn the_fixtures_have_all_of_mlirs_ops() {
+    let fixtures = [EVERY_OP, EVERY_NEW_OP].map(|text| read(text).unwrap());
+    let names = fixtures.iter().flat_map(|(ir, root)| ir.walk(*root).map(|op| ir.name(op)));
+    let used: HashSet<&str> = names.filter(|name| name.starts_with("spirv.")).collect();
     let custom = DIALECT.ops.iter().filter(|def| def.syntax.is_some());
     assert_eq!(custom.map(|def| def.name).collect::<HashSet<_>>(), used);
-    assert_eq!(used.len(), 306);
+    assert_eq!(used.len(), 413);
 }
 
 #[test]
 fn every_form_reads_back() {
-    let (ir, root) = read(EVERY_OP).unwrap();
-    verify(&ir, root).unwrap();
-    for text in
-        [EVERY_OP.to_owned(), generic(&ir, root), print(&ir, root, PrintOptions::readable())]
-    {
-        let (ir, root) = read(&text).unwrap();
-        assert_eq!(print(&ir, root, PrintOptions::default()), EVERY_OP);
+    for fixture in [EVERY_OP, EVERY_NEW_OP] {
+        let (ir, root) = read(fixture).unwrap();
+        verify(&ir, root).unwrap();
+        for text in
+            [fixture.to_owned(), generic(&ir, root), print(&ir, root, PrintOptions::readable())]
+        {
+            let (ir, root) = read(&text).unwrap();
+            assert_eq!(print(&ir, root, PrintOptions::default()), fixture);
+        }
     }
 }
 

@@ -168,9 +168,12 @@ impl<'a> Parser<'a> {
         let known = || self.ir.dialects().flat_map(|dialect| dialect.ops).map(|def| def.name);
         let error = Error::new(format!("unknown op `{}`", name.escape_debug())).at(place);
         let short = name.strip_prefix("Op").or(name.rsplit('.').next()).unwrap_or(name);
-        match crate::closest(name, known())
-            .or(known().find(|it| it.rsplit('.').next() == Some(short)))
-        {
+        let meant = crate::closest(name, known())
+            .or(known().find(|it| it.rsplit('.').next() == Some(short)));
+        let is_foreign =
+            name.contains('.') && self.ir.dialect_of(name).is_none() && !self.allow_unregistered;
+        match meant {
+            _ if is_foreign => error.with_help(super::types::foreign_help(meant)),
             Some(meant) => error.with_help(format!("did you mean `{meant}`?")),
             None => error,
         }

@@ -276,10 +276,16 @@ impl<'a> Parser<'a> {
 
     pub(super) fn unknown_dialect(&self, name: &str) -> Error {
         let prefix = name.split('.').next().unwrap_or(name);
+        let meant = crate::closest(prefix, self.ir.dialects().map(|dialect| dialect.name));
         Error::new(format!("`{}` is not in any known dialect", name.escape_debug()))
-            .with_help("`opt` and `translate` accept it with --allow-unregistered-dialect")
-            .suggest(prefix, self.ir.dialects().map(|dialect| dialect.name))
+            .with_help(foreign_help(meant))
     }
+}
+
+/// The help for a name that is from another dialect, unless it is a slip for `meant`.
+pub(super) fn foreign_help(meant: Option<&str>) -> String {
+    let guess = meant.map(|it| format!("did you mean `{it}`? If not, ")).unwrap_or_default();
+    format!("{guess}`--allow-unregistered-dialect` lets other dialects pass")
 }
 
 /// Whether a builtin type starts with `word`.

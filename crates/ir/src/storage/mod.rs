@@ -208,6 +208,11 @@ impl Ir {
         self.dialects().find(|dialect| dialect.name == prefix)
     }
 
+    /// The names of the ops that no dialect defines.
+    pub fn unregistered_names(&self) -> impl Iterator<Item = &str> {
+        self.unregistered_names.iter().map(|name| &**name)
+    }
+
     /// The table row for a kind of op. An unregistered op has an empty one.
     #[inline]
     pub fn kind_def(&self, kind: OpKind) -> &'static OpDef {

@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use spirelet_ir::ParseOptions;
-
+use super::foreign::ForeignArg;
 use super::target::TargetArg;
 use super::{Outcome, io};
-use crate::Module;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -33,6 +31,9 @@ pub struct Arguments {
     #[command(flatten)]
     target: TargetArg,
 
+    #[command(flatten)]
+    foreign: ForeignArg,
+
     /// Leave out names and lines
     #[arg(long)]
     strip_debug: bool,
@@ -41,7 +42,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
     let source = Arc::new(io::read(arguments.file.as_deref())?);
-    let module = Module::parse(source, &ParseOptions::default())?;
+    let module = arguments.foreign.parse(source)?;
     let module = module.with_kernels_gathered()?;
     let kernels = module.signatures(arguments.kernel.as_deref())?;
     let words = module.compile(&kernels, target.as_ref(), arguments.strip_debug);

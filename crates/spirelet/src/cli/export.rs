@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use spirelet_binary::ExportOptions;
 use spirelet_environment::Target;
-use spirelet_ir::ParseOptions;
 
 use super::files::Files;
+use super::foreign::ForeignArg;
 use super::target::TargetArg;
 use super::{Outcome, io};
-use crate::{Error, Module, Result};
+use crate::{Error, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +26,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     target: TargetArg,
+
+    #[command(flatten)]
+    foreign: ForeignArg,
 
     /// Leave out names, lines, source text and debug info
     #[arg(long)]
@@ -45,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     };
     arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
         let source = Arc::new(source);
-        let mut module = Module::parse(source.clone(), &ParseOptions::default())?;
+        let mut module = arguments.foreign.parse(source.clone())?;
         let words: Vec<u32> = module.export(&options)?.into_iter().map(u32::to_le).collect();
         arguments.files.discard(module);
         let bytes = bytemuck::cast_slice(&words);

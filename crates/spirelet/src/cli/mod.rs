@@ -9,6 +9,7 @@ mod diff;
 mod either;
 mod export;
 mod files;
+mod foreign;
 mod graph;
 mod import;
 mod inspect;

@@ -89,7 +89,9 @@ impl Flags {
                 "out-dir" => flags.out_dir = Some(required_value()?.into()),
                 "target" | "target-env" => flags.target = Some(required_text()?),
                 "stats" if value.is_none() => flags.stats = true,
-                "spec" | "set-spec-const-default-value" => {
+                "spec"
+                | "set-spec-const-default-value"
+                | "spirv-save-validation-files-with-prefix" => {
                     flags.steps.push((name.into(), Some(required_text()?)))
                 }
                 "h" => flags.help = true,
@@ -127,16 +129,7 @@ impl Flags {
             self.steps.push((name.into(), value.map(Into::into)));
             return Ok(());
         };
-        match value.map(str::to_ascii_lowercase).as_deref() {
-            None | Some("1" | "true") => set(self, true),
-            Some("0" | "false") => set(self, false),
-            Some(other) => {
-                return Err(Failure::Usage(format!(
-                    "`--{name}` takes true or false, not `{other}`"
-                )));
-            }
-        }
-        Ok(())
+        is_on(name, value).map(|on| set(self, on))
     }
 
     /// The one input of a tool that has none of the optimizer's flags.
@@ -155,6 +148,17 @@ impl Flags {
     pub fn separator(&self, has_default: bool) -> String {
         let default = if has_default { SPLIT_MARKER } else { "" };
         format!("{}\n", self.output_marker.as_deref().unwrap_or(default))
+    }
+}
+
+/// Whether a switch is on, by what follows its name.
+pub fn is_on(name: &str, value: Option<&str>) -> Outcome<bool> {
+    match value.map(str::to_ascii_lowercase).as_deref() {
+        None | Some("1" | "true") => Ok(true),
+        Some("0" | "false") => Ok(false),
+        Some(other) => {
+            Err(Failure::Usage(format!("`--{name}` takes true or false, not `{other}`")))
+        }
     }
 }
 
