@@ -10,6 +10,9 @@ use crate::memory::address::{constant_path, is_chain};
 /// How many inserts an extract looks past, and the most parts that are gathered from inserts.
 const INSERTS: usize = 64;
 
+/// How many access chains that start at another one may each take its indices over.
+const CHAIN_USERS: usize = 4;
+
 pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
     let globals = it.globals;
     let is_vector = globals.opcode(it.ty) == Op::TypeVector;
@@ -37,7 +40,12 @@ pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
             (it.type_of(base) == it.ty).then(|| value(base))?
         }
         (opcode, &[base, ref path @ ..]) if is_chain(opcode) => {
-            let (inner, args) = it.own_source(base).filter(|source| is_chain(source.0))?;
+            let (inner, args) = it.source(base).filter(|source| is_chain(source.0))?;
+            // The inner chain must go in the end, and each of its users repeats its indices.
+            let mut users = it.body.users(base);
+            let extends = |user| is_chain(it.body.opcode(user));
+            (users.by_ref().take(CHAIN_USERS).all(extends) && users.next().is_none())
+                .then_some(())?;
             let opcode = if inner == opcode { opcode } else { Op::AccessChain };
             (args.len() + path.len() <= INSERTS).then(|| into(opcode, &[args, path].concat()))?
         }

@@ -2,13 +2,14 @@
 //!
 //! Each lane of the result is traced back, through shuffles, inserts and constructs, to the scalar or
 //! the lane that it is a copy of. The instruction is then made afresh from those origins, as the first
-//! of these that fits: a constant, one of the vectors itself, a shuffle, or a construct.
+//! of these that fits: a constant, one of the vectors itself, a shuffle, an insert, a construct, or
+//! a shuffle with a constant.
 
 use smallvec::SmallVec;
 use spirelet_flat::{Arg, Args};
 use spirelet_grammar::Opcode as Op;
 
-use super::{Folded, Subject, value};
+use super::{Folded, Subject, into, value};
 
 /// How many instructions a lane is traced through.
 const DEPTH: usize = 32;
@@ -79,31 +80,40 @@ pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
     } else if let Some(parts) = Option::<Args>::from_iter(origins.iter().map(as_constant)) {
         return value(globals.intern(Op::ConstantComposite, it.ty, &parts));
     }
-    let folded = as_shuffle(it, &origins).or_else(|| as_construct(it, &origins))?;
+    let folded = as_shuffle(it, &origins)
+        .or_else(|| as_insert(it, &origins))
+        .or_else(|| as_construct(it, &origins))
+        .or_else(|| as_shuffle_with_constant(it, &origins))?;
     match &folded {
         Folded::Into(opcode, args) if *opcode == it.opcode && args[..] == *it.args => None,
         _ => Some(folded),
     }
 }
 
+/// The other vector, and its lane, that an origin is or was extracted from.
+fn as_lane(it: Subject<'_>, origin: Origin) -> Option<(Arg, u32)> {
+    match origin {
+        Origin::Undefined => None,
+        Origin::Lane(vector, lane) => (vector != it.local.into()).then_some((vector, lane)),
+        Origin::Scalar(scalar) => match it.source(scalar)? {
+            (Op::CompositeExtract, &[vector, lane]) => {
+                lane_count(it, vector).map(|_| (vector, lane.literal()))
+            }
+            _ => None,
+        },
+    }
+}
+
 fn as_shuffle(it: Subject<'_>, origins: &[Origin]) -> Option<Folded> {
     let (mut vectors, mut picks) = (SmallVec::<[Arg; 2]>::new(), SmallVec::<[_; 4]>::new());
     for &origin in origins {
-        let (vector, lane) = match origin {
-            Origin::Undefined => {
-                picks.push(None);
-                continue;
-            }
-            Origin::Lane(vector, lane) => (vector, lane),
-            Origin::Scalar(scalar) => match it.source(scalar)? {
-                (Op::CompositeExtract, &[vector, lane]) => {
-                    (lane_count(it, vector).and(Some(vector))?, lane.literal())
-                }
-                _ => return None,
-            },
-        };
+        if origin == Origin::Undefined {
+            picks.push(None);
+            continue;
+        }
+        let (vector, lane) = as_lane(it, origin)?;
         if !vectors.contains(&vector) {
-            (vectors.len() < 2 && vector != it.local.into()).then(|| vectors.push(vector))?;
+            (vectors.len() < 2).then(|| vectors.push(vector))?;
         }
         picks.push(Some(if vector == vectors[0] {
             lane
@@ -121,26 +131,68 @@ fn as_shuffle(it: Subject<'_>, origins: &[Origin]) -> Option<Folded> {
     Some(Folded::Into(Op::VectorShuffle, [first, last].into_iter().chain(picks).collect()))
 }
 
+/// An insert takes a vector of the same type whose lanes are all in place but one.
+fn as_insert(it: Subject<'_>, origins: &[Origin]) -> Option<Folded> {
+    let lanes = || (0..).zip(origins.iter().copied());
+    let in_place = |(at, origin)| {
+        as_lane(it, origin).filter(|&(vector, lane)| lane == at && it.type_of(vector) == it.ty)
+    };
+    let (vector, _) = lanes().find_map(in_place)?;
+    let mut others = lanes().filter(|&(at, origin)| {
+        origin != Origin::Undefined && as_lane(it, origin) != Some((vector, at))
+    });
+    let ((at, Origin::Scalar(scalar)), None) = (others.next()?, others.next()) else { return None };
+    into(Op::CompositeInsert, &[scalar, vector, Arg::Literal(at)])
+}
+
 /// A construct takes scalars, and vectors whose lanes all follow in order.
 fn as_construct(it: Subject<'_>, mut origins: &[Origin]) -> Option<Folded> {
-    let mut parts = Args::new();
+    let whole_vector = |origins: &[Origin]| {
+        let (vector, _) = as_lane(it, origins[0])?;
+        let count = lane_count(it, vector).filter(|_| it.type_of(vector) != it.ty)?;
+        let found = origins.get(..count as usize)?.iter().map(|&origin| as_lane(it, origin));
+        found.eq((0..count).map(|lane| Some((vector, lane)))).then_some((vector, count))
+    };
+    let (all, mut parts, mut own_extracts) = (origins, Args::new(), 0);
     while let Some(&first) = origins.first() {
-        let (part, count) = match first {
-            Origin::Undefined => (it.globals.undef(it.globals.scalar_type(it.ty)).into(), 1),
-            Origin::Scalar(scalar) => (scalar, 1),
-            Origin::Lane(vector, _) => {
-                let count = lane_count(it, vector).filter(|_| it.type_of(vector) != it.ty)?;
-                let in_order = (0..count).map(|lane| Origin::Lane(vector, lane));
-                origins
-                    .get(..count as usize)?
-                    .iter()
-                    .copied()
-                    .eq(in_order)
-                    .then_some((vector, count))?
+        let (part, count) = match (whole_vector(origins), first) {
+            (Some(found), _) => found,
+            (None, Origin::Undefined) => {
+                (it.globals.undef(it.globals.scalar_type(it.ty)).into(), 1)
             }
+            (None, Origin::Scalar(scalar)) => {
+                own_extracts +=
+                    usize::from(as_lane(it, first).and(it.own_source(scalar)).is_some());
+                (scalar, 1)
+            }
+            (None, Origin::Lane(..)) => return None,
         };
         parts.push(part);
         origins = &origins[count as usize..];
     }
-    Some(Folded::Into(Op::CompositeConstruct, parts))
+    // A new constant vector is about as long as two extracts.
+    let shorter = (own_extracts >= 2).then(|| as_shuffle_with_constant(it, all)).flatten();
+    shorter.or(Some(Folded::Into(Op::CompositeConstruct, parts)))
+}
+
+/// Lanes of one vector among constants, as in `vec4(v.xy, 0, 1)`.
+fn as_shuffle_with_constant(it: Subject<'_>, origins: &[Origin]) -> Option<Folded> {
+    let constant = |origin: &Origin| match *origin {
+        Origin::Scalar(scalar) if it.globals.is_constant(scalar) => Some(scalar),
+        _ => None,
+    };
+    let filler = origins.iter().find_map(constant).filter(|_| it.opcode != Op::VectorShuffle)?;
+    let (vector, _) = origins.iter().find_map(|&origin| as_lane(it, origin))?;
+    let pick = |(at, &origin): (u32, &Origin)| match as_lane(it, origin) {
+        Some((source, lane)) => (source == vector).then_some(lane),
+        None if origin == Origin::Undefined || constant(&origin).is_some() => {
+            Some(lane_count(it, vector)? + at)
+        }
+        None => None,
+    };
+    let picks = (0..).zip(origins).map(|lane| pick(lane).map(Arg::Literal));
+    let picks = Option::<Args>::from_iter(picks)?;
+    let parts = Args::from_iter(origins.iter().map(|it| constant(it).unwrap_or(filler)));
+    let constants = it.globals.intern(Op::ConstantComposite, it.ty, &parts);
+    into(Op::VectorShuffle, &[&[vector, constants.into()], &picks[..]].concat())
 }

@@ -10,6 +10,7 @@ const PRELUDE: &str = "#version 460
 #extension GL_EXT_nonuniform_qualifier : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_debug_printf : require
+#extension GL_EXT_terminate_invocation : require
 layout(location = 0) in vec4 x;
 layout(location = 1) flat in int n;
 layout(location = 0) out vec4 color;
@@ -45,6 +46,18 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
     ),
     ("void main() { for (int i = 0; i < 9; i++) b[i] = a[i]; }", &[("OpLoopMerge", 1)]),
     ("void main() { vec4 t = x; t.w = sin(x.x); color = t.xyzx; }", &[("Sin", 0)]),
+    (
+        "void main() { color = vec4(normalize(x.xyz), 1); }",
+        &[("OpCompositeExtract", 0), ("OpCompositeConstruct", 1)],
+    ),
+    (
+        "void main() { color = vec4(x.xyz, n); }",
+        &[("OpCompositeExtract", 0), ("OpVectorShuffle", 0), ("OpCompositeInsert", 1)],
+    ),
+    (
+        "void main() { color = vec4(x.zy, 0, 1); }",
+        &[("OpCompositeExtract", 0), ("OpVectorShuffle", 1)],
+    ),
     ("void main() { color = vec4(0); color = x; }", &[("OpStore", 1)]),
     ("void main() { b[0] = a[0]; b[1] = a[0]; }", &[("OpLoad", 2)]),
     ("void main() { r[0] = a[0]; r[1] = a[0]; }", &[("OpLoad", 1)]),
@@ -74,7 +87,7 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
     ),
     ("void main() { debugPrintfEXT(\"%f\", x.x); }", &[("OpExtInst ", 1)]),
     (
-        "int next(int i) { if (a[i] < 0) discard; return i + 1; }
+        "int next(int i) { if (a[i] < 0) terminateInvocation; return i + 1; }
          void main() { for (int i = 0; i < n; i = next(i)) b[i] = 1; }",
         &[("OpFunctionCall", 1)],
     ),
