@@ -167,11 +167,12 @@ impl Body {
     /// Cuts a dead block down to what must remain of it.
     fn reduce(&mut self, globals: &Globals, label: Label, remains: Remains) -> bool {
         let (Some(last), Some(end)) = (self.last(label), self.end_of(label)) else { return false };
-        let wanted: Option<(Opcode, &[Arg])> = match remains {
-            Remains::Unreachable => Some((Opcode::Unreachable, &[])),
-            Remains::BackEdge(header) => Some((Opcode::Branch, &[header.into()])),
+        let wanted = match remains {
+            Remains::Unreachable => Some((Opcode::Unreachable, None)),
+            Remains::BackEdge(header) => Some((Opcode::Branch, Some(Arg::from(header)))),
             Remains::Nothing | Remains::Branches => None,
         };
+        let wanted = wanted.as_ref().map(|(opcode, target)| (*opcode, target.as_slice()));
         let keeps_end = remains == Remains::Branches
             || (end == last && wanted == Some((self.opcode(last), self.args(last))));
         let mut has_changed = false;

@@ -163,7 +163,7 @@ fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> R
             _ => VALUE,
         };
         let TypeRule::In(class) = class else { return Ok(()) };
-        let wanted = format_args!("{} for `{}`", class.text, bit.name);
+        let wanted = format!("{} for `{}`", class.text, bit.name);
         it.needs((class.holds)(it.ir, it.ty(at)), wanted, it.ty(at))
     })
 }

@@ -161,8 +161,11 @@ impl<'a> Scan<'_, 'a> {
         {
             let mut buffers = choices.filter_map(|&pointer| variable_behind(module, pointer));
             if buffers.next().is_some_and(|first| buffers.any(|other| other != first)) {
-                let cause = format_args!("{instruction} between buffers");
-                self.capability(Specified, &[C::VariablePointers], cause);
+                self.capability(
+                    Specified,
+                    &[C::VariablePointers],
+                    format_args!("{instruction} between buffers"),
+                );
             }
         }
         self.variable_pointer(instruction, inst.word(1));
@@ -171,8 +174,11 @@ impl<'a> Scan<'_, 'a> {
     fn copy_memory(&mut self, instruction: Instruction, inst: Inst<'a>) {
         let operands = self.module.operands(inst);
         if operands.iter().filter(|it| it.kind == OperandKind::MemoryAccess).count() > 1 {
-            let cause = format_args!("{instruction} with two sets of memory operands");
-            self.need(Specified, Requirement::version(Version::V1_4), cause);
+            self.need(
+                Specified,
+                Requirement::version(Version::V1_4),
+                format_args!("{instruction} with two sets of memory operands"),
+            );
         }
     }
 
@@ -223,8 +229,11 @@ impl<'a> Scan<'_, 'a> {
                 );
             }
         } else if self.module.opcode_of(ty) == Opcode::TypeVector {
-            let cause = format_args!("{instruction} on a vector");
-            self.capability(Specified, &[C::AtomicFloat16VectorNV], cause);
+            self.capability(
+                Specified,
+                &[C::AtomicFloat16VectorNV],
+                format_args!("{instruction} on a vector"),
+            );
         }
     }
 
@@ -252,8 +261,11 @@ impl<'a> Scan<'_, 'a> {
     fn broadcast(&mut self, instruction: Instruction, lane: Id) {
         let lane = Instruction::core(self.module.opcode_of(lane));
         if lane.is_some_and(|lane| lane.class() != Class::ConstantCreation) {
-            let cause = format_args!("{instruction} from a lane that is not constant");
-            self.need(Specified, Requirement::version(Version::V1_5), cause);
+            self.need(
+                Specified,
+                Requirement::version(Version::V1_5),
+                format_args!("{instruction} from a lane that is not constant"),
+            );
         }
     }
 

@@ -166,8 +166,11 @@ impl<'a> Scan<'_, 'a> {
             .storage_class(module.type_of(id))
             .filter(|_| module.opcode_of(id) == Opcode::Variable);
         if let Some(class @ (StorageClass::Function | StorageClass::Private)) = class {
-            let cause = format_args!("NonWritable on a {class} variable");
-            self.need(Specified, Requirement::version(Version::V1_4), cause);
+            self.need(
+                Specified,
+                Requirement::version(Version::V1_4),
+                format_args!("NonWritable on a {class} variable"),
+            );
         }
     }
 

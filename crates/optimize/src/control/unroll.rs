@@ -27,6 +27,13 @@ const UNROLLED_ITERATIONS: usize = 1024;
 /// The size of a body, in instructions, past which a loop's wish to be unrolled is not granted.
 const UNROLLED_OPS: usize = 1 << 19;
 
+/// The most instructions that the copies of a loop have at its own wish. A longer one keeps its hint,
+/// and the driver, which knows its instruction cache, decides.
+const WISHED_OPS: usize = 1 << 13;
+
+/// The same for a loop with another way out. Its copies stay apart behind branches, so little folds.
+const WISHED_OPS_WITH_EXITS: usize = 1 << 9;
+
 /// How deep an expression the count may depend on.
 const EXPRESSION_DEPTH: usize = 12;
 
@@ -128,11 +135,13 @@ impl<'a> Counted<'a> {
 
         let code = || self.blocks.iter().flat_map(|&block| body.code(block));
         let size = code().filter(|&it| body.operator(it).debug_role().is_none()).count();
-        let most = if control.contains(LoopControl::Unroll) && facts.goal == Goal::Speed {
-            UNROLLED_OPS.saturating_sub(body.local_count()) / size
-        } else {
-            1 + size / self.remaining_size(body, facts, values.keys().copied()).max(1)
-        };
+        let mut most = 1 + size / self.remaining_size(body, facts, values.keys().copied()).max(1);
+        if control.contains(LoopControl::Unroll) && facts.goal == Goal::Speed {
+            let has_exits = body.predecessors(self.merge).nth(1).is_some()
+                || self.blocks.iter().any(|&block| body.successors(block).next().is_none());
+            let wished = if has_exits { WISHED_OPS_WITH_EXITS } else { WISHED_OPS };
+            most = most.max(wished.min(UNROLLED_OPS.saturating_sub(body.local_count())) / size);
+        }
         for tests in 1..=most.min(UNROLLED_ITERATIONS) {
             let phis = Vec::from_iter(values.keys().copied());
             let condition = value_of(body, facts, body.arg(branch, 0), &mut values, 0)?;

@@ -238,10 +238,10 @@ impl Walk<'_> {
             parents.push(parent);
         }
         parents.sort_unstable();
-        let predecessors = flow.predecessors(block).chunk_by(Node::eq).map(|edges| edges[0]);
-        let count = predecessors.clone().count();
+        let predecessors = || flow.predecessors(block).chunk_by(Node::eq).map(|edges| edges[0]);
+        let count = predecessors().count();
         ensure!(
-            predecessors.eq(parents.iter().copied()),
+            predecessors().eq(parents.iter().copied()),
             "expected one value from each of the {count} blocks that branch here"
         );
         Ok(())

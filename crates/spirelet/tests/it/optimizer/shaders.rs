@@ -44,6 +44,10 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
         "void main() { [[unroll]] for (int i = 0; i < 9; i++) { if (a[i] < 0) break; b[i] = 1; } }",
         &[("OpLoopMerge", 0), ("OpStore", 9)],
     ),
+    (
+        "void main() { [[unroll]] for (int i = 0; i < 256; i++) { if (i > n) return; b[i] = 1; } }",
+        &[(" Unroll", 1), ("OpStore", 1)],
+    ),
     ("void main() { for (int i = 0; i < 9; i++) b[i] = a[i]; }", &[("OpLoopMerge", 1)]),
     ("void main() { vec4 t = x; t.w = sin(x.x); color = t.xyzx; }", &[("Sin", 0)]),
     (
