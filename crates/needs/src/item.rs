@@ -167,7 +167,10 @@ impl NeedsEntry {
                 .and_then(|device| device.limits.get(limit))
                 .map(|most| format!("its limit is {most}")),
             _ if !target.is_vulkan() => None,
-            _ => item.vulkan_text().map(|enables| format!("it takes {enables}")),
+            _ => item
+                .vulkan_text()
+                .filter(|it| !item.to_string().ends_with(it))
+                .map(|enables| format!("it takes {enables}")),
         };
         message.extend(detail.map(|detail| format!(": {detail}")));
         message

@@ -9,7 +9,6 @@ use spirelet_words::{Id, Inst, Module, Type};
 
 use super::Scan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
-use super::sieve::LooksAt;
 use crate::facts::{atomic_operands, describe, descriptor_indexed, image, scalar};
 use crate::types::{self, NumberType};
 
@@ -32,16 +31,16 @@ fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
 }
 
 impl<'a> Scan<'_, 'a> {
-    /// Applies the rules for `inst`, and says what they look at in any instruction of its kind.
     #[inline]
-    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) -> LooksAt {
+    pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) {
         match inst.opcode() {
-            Opcode::AccessChain | Opcode::InBoundsAccessChain if !self.watches_chains() => {
-                return LooksAt::Nothing;
-            }
             Opcode::AccessChain | Opcode::InBoundsAccessChain => {
-                self.built_in_access(inst);
-                self.non_uniform_index(inst);
+                if self.has_lazy_members {
+                    self.built_in_access(inst);
+                }
+                if self.has_non_uniform {
+                    self.non_uniform_index(inst);
+                }
             }
             Opcode::Select => {
                 self.select(inst);
@@ -52,17 +51,15 @@ impl<'a> Scan<'_, 'a> {
             }
             Opcode::FunctionCall | Opcode::PtrAccessChain | Opcode::Load | Opcode::ConstantNull => {
                 self.variable_pointer(instruction, inst.word(1));
-                return LooksAt::ResultType;
             }
             Opcode::PtrEqual | Opcode::PtrNotEqual | Opcode::PtrDiff => {
                 self.variable_pointer(instruction, self.module.type_of(inst.word(3)));
             }
-            Opcode::FunctionParameter => {
-                if self.module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer) {
-                    self.variable_pointer(instruction, inst.word(1));
-                    self.buffer_parameter(inst.word(1));
-                }
-                return LooksAt::ResultType;
+            Opcode::FunctionParameter
+                if self.module.storage_class(inst.word(1)) == Some(StorageClass::StorageBuffer) =>
+            {
+                self.variable_pointer(instruction, inst.word(1));
+                self.buffer_parameter(inst.word(1));
             }
             Opcode::ImageRead | Opcode::ImageSparseRead => self.texel_access(inst, 3, 5),
             Opcode::ImageWrite => self.texel_access(inst, 1, 4),
@@ -92,9 +89,8 @@ impl<'a> Scan<'_, 'a> {
             }
             Opcode::Dot => self.dot(inst),
             _ if instruction.class() == Class::Atomic => self.atomic(instruction, inst),
-            _ => return LooksAt::Nothing,
+            _ => {}
         }
-        LooksAt::More
     }
 
     fn non_uniform_index(&mut self, chain: Inst<'a>) {

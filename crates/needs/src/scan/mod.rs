@@ -8,7 +8,6 @@ mod code;
 pub(crate) mod declarations;
 mod narrow;
 mod plan;
-mod sieve;
 
 use std::fmt;
 
@@ -17,10 +16,9 @@ use spirelet_grammar::{
     Capability as C, Class, ExecutionModel, Extension, GroupOperation, Instruction,
     MemorySemantics, Opcode, OperandKind as K, Scope,
 };
-use spirelet_words::{Header, Inst, Kind, Module, Operand};
+use spirelet_words::{Header, Inst, Module, Operand};
 
 use self::plan::{OperandPlan, SeenEnumerants};
-use self::sieve::{LooksAt, Sieve};
 use crate::types::AnyOf;
 
 /// How sure a need is, and who enforces it. Weakest first.
@@ -70,15 +68,10 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         has_lazy_members: false,
         has_non_uniform: false,
         narrow: narrow::Narrow::default(),
+        met: [false; Instruction::COUNT],
         seen: SeenEnumerants::default(),
     };
-    let (mut insts, mut sieve) = (module.insts(), Sieve::default());
-    loop {
-        let is_any_of_note = scan.narrow.is_watching();
-        let next = if is_any_of_note { insts.next() } else { sieve.next(module, &mut insts) };
-        let Some(inst) = next else { break };
-        scan.instruction(inst, &mut sieve);
-    }
+    module.insts().for_each(|inst| scan.instruction(inst));
     if scan.stages.is_empty() {
         scan.at = Header::WORDS;
         let any = &[C::Linkage, C::GraphARM];
@@ -125,8 +118,11 @@ struct Scan<'m, 'a> {
     stages: Vec<ExecutionModel>,
     /// Whether a struct member is a built-in that needs something only when it is accessed.
     has_lazy_members: bool,
+    /// Whether anything is decorated `NonUniform`.
     has_non_uniform: bool,
     narrow: narrow::Narrow,
+    /// For each instruction of the grammar, whether one has been met.
+    met: [bool; Instruction::COUNT],
     seen: SeenEnumerants,
 }
 
@@ -143,24 +139,17 @@ impl<'a> Scan<'_, 'a> {
         self.need(strength, Requirement::Capability(any), cause);
     }
 
-    /// Whether an access chain can need anything.
-    fn watches_chains(&self) -> bool {
-        self.has_lazy_members || self.has_non_uniform
-    }
-
     /// `SPV_AMD_shader_ballot` enables the group operations with no capability.
     fn has_amd_ballot(&self) -> bool {
         self.declared.extensions.contains(Extension::SPV_AMD_shader_ballot)
     }
 
-    /// Finds the needs of `inst`, and tells `sieve` which others can then have no new ones.
     #[inline]
-    fn instruction(&mut self, inst: Inst<'a>, sieve: &mut Sieve) {
+    fn instruction(&mut self, inst: Inst<'a>) {
         let Some(instruction) = self.module.instruction(inst) else { return };
-        let settings = (self.is_logical, self.watches_chains());
-        let (kind, plan) = (Kind::of(instruction), OperandPlan::of(instruction));
+        let plan = OperandPlan::of(instruction);
         self.at = inst.offset();
-        if sieve.is_new(kind) {
+        if !std::mem::replace(&mut self.met[instruction.index()], true) {
             self.first_of(instruction);
         }
         match plan.enumerant(inst) {
@@ -172,18 +161,12 @@ impl<'a> Scan<'_, 'a> {
             _ if plan.has_operands(inst) => self.operands(instruction, inst),
             _ => {}
         }
-        let reads = if plan.is_declaration {
+        if plan.is_declaration {
             self.declaration(inst);
-            LooksAt::More
         } else {
-            self.code(instruction, inst)
-        };
-        self.narrow_values(instruction, inst);
-        sieve.learn(kind, plan, inst, reads);
-        if settings != (self.is_logical, self.watches_chains()) {
-            // The rules for code depend on these. Meeting a kind anew records nothing twice.
-            *sieve = Sieve::default();
+            self.code(instruction, inst);
         }
+        self.narrow_values(instruction, inst);
     }
 
     #[inline(never)]

@@ -40,12 +40,6 @@ pub(super) struct Narrow {
 }
 
 impl Narrow {
-    /// Whether any instruction might be a use that is still news.
-    #[inline]
-    pub(super) fn is_watching(&self) -> bool {
-        self.watched != 0
-    }
-
     fn of(&self, ty: Id) -> Mask {
         self.in_type.get(ty as usize).copied().unwrap_or(0)
     }
@@ -174,7 +168,14 @@ impl<'a> Scan<'_, 'a> {
 
     #[inline]
     pub(super) fn narrow_values(&mut self, instruction: Instruction, inst: Inst<'a>) {
-        if self.narrow.is_watching() {
+        // A literal may pass for an id here, which only costs a closer look.
+        let is_watched = |ty| self.narrow.of(ty) & self.narrow.watched != 0;
+        let may_use = || {
+            is_watched(inst.word(1))
+                || inst.opcode() == Opcode::CopyMemory
+                || inst.words_from(1).iter().any(|&id| is_watched(self.module.type_of(id)))
+        };
+        if self.narrow.watched != 0 && may_use() {
             self.watched_values(instruction, inst);
         }
     }

@@ -1,4 +1,9 @@
 //! Which operands the scan must look at, and which it has seen before.
+//!
+//! Decoding operands is most of the scan's cost, and only an enumerant, a scope or semantics can
+//! need anything. So each instruction of the grammar has a plan, made at compile time, that says
+//! where the first such operand can lie. Where that is a lone enumerant, as the memory access of a
+//! load is, a small cache skips the values whose needs are already recorded.
 
 use spirelet_grammar::{
     Category, Class, Instruction, Opcode, Operand, OperandKind as K, Quantifier,
@@ -9,7 +14,7 @@ use spirelet_words::Inst;
 #[derive(Clone, Copy)]
 pub(super) struct OperandPlan {
     /// How many words come before the first operand that can need something.
-    pub(super) plain_words: u8,
+    plain_words: u8,
     /// That operand's kind, if it follows those words directly, is the only such operand, and its
     /// own word decides what it needs.
     sole_enum: Option<K>,

@@ -14,6 +14,19 @@ use super::{Outcome, batch, io};
 use crate::source::Source;
 use crate::{Error, Location, Module, Result};
 
+/// The options of a command that reports on a module.
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    #[command(flatten)]
+    pub spec: SpecArg,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Where the report goes
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
 /// A binary to report on. It need not be valid.
 pub struct Binary {
     source: Arc<Source>,

@@ -8,8 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use spirelet_layout::{BlockLayout, LayoutRule, MemberLayout};
 
-use super::inspect::Binary;
-use super::spec::SpecArg;
+use super::inspect::{Binary, ReportArgs};
 use super::table::table;
 use super::{Outcome, io};
 use crate::error::Printable;
@@ -25,21 +24,15 @@ pub struct Arguments {
     /// A binary or a text file
     input: Option<PathBuf>,
     #[command(flatten)]
-    spec: SpecArg,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-    /// Where the report goes
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    report: ReportArgs,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let mut binary = Binary::read(io::read(arguments.input.as_deref())?, None)?;
-    binary.specialize(arguments.spec.settings.clone())?;
+    binary.specialize(arguments.report.spec.settings.clone())?;
     let blocks = spirelet_layout::blocks(&binary.module()?);
     let blocks = blocks.map_err(|error| binary.error([(error.offset, error.message)]))?;
-    let report = if arguments.json {
+    let report = if arguments.report.json {
         let blocks = Vec::from_iter(blocks.iter().map(block_json));
         io::json_text(&json!({ "file": binary.name(), "blocks": blocks }))
     } else if blocks.is_empty() {
@@ -47,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     } else {
         Vec::from_iter(blocks.iter().map(block_text)).join("\n")
     };
-    io::write_text(arguments.output.as_deref(), report.as_bytes())
+    io::write_text(arguments.report.output.as_deref(), report.as_bytes())
 }
 
 fn block_text(block: &BlockLayout) -> String {

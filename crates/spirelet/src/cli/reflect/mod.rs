@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use spirelet_environment::Target;
 use spirelet_reflect::Reflection;
 
-use super::inspect::{Binary, Inputs};
+use super::inspect::{Binary, Inputs, ReportArgs};
 use super::spec::SpecArg;
 use super::{Outcome, batch, io};
 use crate::Result;
@@ -29,13 +29,7 @@ pub struct Arguments {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    spec: SpecArg,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-    /// Where the report goes
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    report: ReportArgs,
     /// Merge nothing, and write a .json file for each input into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with = "output")]
     out_dir: Option<PathBuf>,
@@ -45,7 +39,7 @@ pub struct Arguments {
 type Reflected = (String, Reflection);
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let inputs = Inputs::new(&arguments.paths, &arguments.spec, None);
+    let inputs = Inputs::new(&arguments.paths, &arguments.report.spec, None);
     if let Some(folder) = &arguments.out_dir {
         batch::check_outputs_differ(&inputs.entries)?;
         return inputs.each("reflected", reflect, |entry, file| {
@@ -58,11 +52,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
         [(_, only)] => only.clone(),
         _ => crate::reflection::merge(&named(&files))?,
     };
-    let report = match arguments.json {
+    let report = match arguments.report.json {
         true => io::json_text(&json::report(&reflection, &files)),
         false => text::report(&reflection, &files),
     };
-    io::write_text(arguments.output.as_deref(), report.as_bytes())
+    io::write_text(arguments.report.output.as_deref(), report.as_bytes())
 }
 
 /// `check --pipeline`, for files that are valid each by itself.
