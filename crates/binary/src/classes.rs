@@ -1,9 +1,7 @@
 //! The groups of instructions and types that import and export both treat apart.
 
 use spirelet_dialect::signature::{self, Form, Slot};
-use spirelet_grammar::{
-    Class, ExtSet, FPEncoding, Instruction, Opcode, Operand, OperandKind, Quantifier,
-};
+use spirelet_grammar::{Class, FPEncoding, Instruction, Opcode, Operand, OperandKind, Quantifier};
 use spirelet_ir::FloatKind;
 
 /// Each float format that SPIR-V has, with the encoding that its `OpTypeFloat` names.
@@ -29,17 +27,11 @@ pub fn is_constant(instruction: Instruction) -> bool {
         )
 }
 
-/// Whether a set's instructions describe the source program to a debugger.
-pub fn is_debug_info(set: ExtSet) -> bool {
-    use ExtSet::{DebugInfo, OpenClDebugInfo, ShaderDebugInfo, ShaderDebugInfo100};
-    matches!(set, DebugInfo | OpenClDebugInfo | ShaderDebugInfo100 | ShaderDebugInfo)
-}
-
 /// Whether an instruction has no effect on what its module computes. The only sets that the
 /// grammar may lack are of this kind.
 pub fn is_non_semantic(instruction: Instruction) -> bool {
     instruction.opcode() == Opcode::ExtInst
-        && instruction.set().is_none_or(|set| set.is_non_semantic() || is_debug_info(set))
+        && instruction.set().is_none_or(|set| set.is_non_semantic() || set.is_debug_info())
 }
 
 /// How many of an instruction's first operands are plain ids, which are SSA operands in a function.

@@ -4,7 +4,7 @@
 //! module that has such a gap `verbatim`, which turns all completion off.
 
 use hashbrown::HashSet;
-use spirelet_dialect::interface::{Interfaces, is_listed, variable_class};
+use spirelet_dialect::interface::{Interfaces, variable_class};
 use spirelet_dialect::{layout, op};
 use spirelet_environment::Vce;
 use spirelet_grammar::{Capability, Decoration, Opcode, StorageClass, Version};
@@ -33,7 +33,7 @@ pub fn changed_interfaces(ir: &Ir, module: Op, version: Version) -> Vec<(Op, Vec
     if entry_points.is_empty() {
         return Vec::new();
     }
-    let fits = |global| variable_class(ir, global).map(|class| is_listed(class, version));
+    let fits = |global| variable_class(ir, global).map(|class| class.is_listed_in(version));
     let listable = globals().filter(|&global| fits(global) == Some(true)).count();
     let (symbols, mut interfaces) = (SymbolTable::new(ir, module), Interfaces::default());
     let changed = |entry_point| {

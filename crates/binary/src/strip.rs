@@ -3,10 +3,8 @@
 //! First the debug instructions go. Then a string, a scalar constant or a scalar type goes unless something
 //! that stays uses it, which one walk backwards over the declarations finds out.
 
-use spirelet_grammar::{Class, Opcode};
+use spirelet_grammar::{Class, ExtSet, Opcode};
 use spirelet_words::{Header, Id, Import, Inst, Module};
-
-use crate::classes::is_debug_info;
 
 /// A set of ids.
 struct Marks(Vec<bool>);
@@ -29,7 +27,8 @@ impl Marks {
 /// The module without names, lines, source text and debug info, and without what only those use.
 pub fn strip_debug(module: &Module<'_>) -> Vec<u32> {
     let new_marks = || Marks(vec![false; module.header().bound as usize]);
-    let is_debug_set = |id: Id| module.import(id).and_then(Import::set).is_some_and(is_debug_info);
+    let is_debug_set =
+        |id: Id| module.import(id).and_then(Import::set).is_some_and(ExtSet::is_debug_info);
     let (mut dropped, mut used) = (new_marks(), new_marks());
     for inst in module.insts() {
         let mut describes_source = inst.result().is_some_and(is_debug_set);

@@ -16,11 +16,6 @@ pub fn variable_class(ir: &Ir, global: Op) -> Option<StorageClass> {
     types::storage_class(ir, ir.as_type(ty?)?)
 }
 
-/// Whether an entry point of this version lists its variables of `class`.
-pub fn is_listed(class: StorageClass, version: Version) -> bool {
-    version >= Version::V1_4 || matches!(class, StorageClass::Input | StorageClass::Output)
-}
-
 /// Answers for the functions of one module, and reads each function only once.
 #[derive(Default)]
 pub struct Interfaces {
@@ -44,7 +39,7 @@ impl Interfaces {
                 let Some(global) = symbols.get(name).filter(|_| seen.insert(name)) else {
                     continue;
                 };
-                if variable_class(ir, global).is_some_and(|class| is_listed(class, version)) {
+                if variable_class(ir, global).is_some_and(|class| class.is_listed_in(version)) {
                     found.push(name);
                 }
                 pending.push(global);

@@ -1,6 +1,6 @@
 //! The instructions of the debug-info sets that stand among code. The sets number them alike.
 
-use spirelet_grammar::{ExtSet, Instruction};
+use spirelet_grammar::Instruction;
 
 use crate::Operator;
 
@@ -32,7 +32,7 @@ impl Operator {
     #[inline]
     pub fn debug_role(self) -> Option<DebugRole> {
         use DebugRole::*;
-        let (_, number) = self.extended().filter(|&(set, _)| is_debug_info(set))?;
+        let (_, number) = self.extended().filter(|&(set, _)| set.is_debug_info())?;
         let roles = [Scope, NoScope, InlinedAt, Declare, Value, FunctionDefinition, Line, NoLine];
         Some(roles.into_iter().find(|&role| role as u32 == number).unwrap_or(Description))
     }
@@ -41,9 +41,4 @@ impl Operator {
     pub fn with_role(self, role: DebugRole) -> Option<Self> {
         Instruction::extended(self.extended()?.0, role as u32).map(Self::from)
     }
-}
-
-fn is_debug_info(set: ExtSet) -> bool {
-    use ExtSet::*;
-    matches!(set, DebugInfo | OpenClDebugInfo | ShaderDebugInfo100 | ShaderDebugInfo)
 }

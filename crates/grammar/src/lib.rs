@@ -4,6 +4,7 @@
 mod availability;
 #[rustfmt::skip]
 mod generated;
+mod groups;
 mod instruction;
 pub mod limits;
 mod operand;

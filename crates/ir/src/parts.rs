@@ -1,189 +1,177 @@
-//! The handles that one type or attribute holds, to read or to replace.
+//! A search through the types, attributes and symbols that ops hold, however deep they lie.
 
 use crate::{
-    Attr, AttrData, Decorated, Dict, Ident, Ir, Length, Location, Op, SpirvType, StructBody, Type,
-    TypeData,
+    Attr, AttrData, Decorated, Dict, Ident, Ir, Length, Location, Op, SpirvType, Type, TypeData,
 };
 
-/// One handle inside a type or an attribute.
-pub enum Part<'a> {
+/// One handle inside an op, a type or an attribute.
+#[derive(Clone, Copy)]
+pub enum Part {
     /// A type.
-    Type(&'a mut Type),
+    Type(Type),
     /// An attribute.
-    Attr(&'a mut Attr),
+    Attr(Attr),
     /// A dictionary.
-    Dict(&'a mut Dict),
-    /// A string, or the name of a member.
-    Text(&'a mut Ident),
+    Dict(Dict),
     /// The name of a symbol in the nearest table.
-    Symbol(&'a mut Ident),
+    Symbol(Ident),
 }
 
-/// Is given each part in turn.
-pub type Visit<'a> = &'a mut dyn FnMut(Part<'_>);
-
-/// Visits the parts of a type. A named struct has none: see [`of_struct`].
-pub fn of_type(data: &mut TypeData, visit: Visit<'_>) {
-    match data {
-        TypeData::Int { .. } | TypeData::Index | TypeData::Float(_) | TypeData::None => {}
-        TypeData::Vector { element, .. } | TypeData::Complex(element) => visit(Part::Type(element)),
-        TypeData::Tensor { element, encoding, .. } => {
-            visit(Part::Type(element));
-            attrs(encoding, visit);
-        }
-        TypeData::MemRef { element, layout, space, .. } => {
-            visit(Part::Type(element));
-            attrs(layout.iter_mut().chain(space), visit);
-        }
-        TypeData::Tuple(types) => types.iter_mut().map(Part::Type).for_each(visit),
-        TypeData::Function { inputs, results } => {
-            inputs.iter_mut().chain(results).map(Part::Type).for_each(visit);
-        }
-        TypeData::Spirv(data) => of_spirv_type(data, visit),
-        TypeData::Dialect { params, .. } => attrs(params, visit),
-        TypeData::Opaque(text) => visit(Part::Text(text)),
-    }
+/// A search that looks into each type and attribute once, however many ops it is asked about.
+#[derive(Default)]
+pub struct PartSearch {
+    /// For types, attributes and dictionaries, by index.
+    seen: [Vec<bool>; 3],
+    pending: Vec<Part>,
 }
 
-fn of_spirv_type(data: &mut SpirvType, visit: Visit<'_>) {
-    match data {
-        SpirvType::Array { element, length, decorations, .. } => {
-            visit(Part::Type(element));
-            match length {
-                Length::Literal(_) => {}
-                Length::Typed(length) => visit(Part::Attr(length)),
-                Length::Symbol(length) => visit(Part::Symbol(length)),
+impl PartSearch {
+    /// Calls `found` on the new parts of an op's attributes, results and block arguments.
+    #[inline]
+    pub fn of_op(&mut self, ir: &Ir, op: Op, mut found: impl FnMut(Part)) {
+        self.offer(Part::Dict(ir.attrs(op)));
+        ir.result_types(op).for_each(|ty| self.offer(Part::Type(ty)));
+        for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
+            ir.types_of(ir.arguments(block)).for_each(|ty| self.offer(Part::Type(ty)));
+        }
+        while let Some(part) = self.pending.pop() {
+            if !self.mark(part).is_some_and(|mark| std::mem::replace(mark, true)) {
+                found(part);
+                let first = self.pending.len();
+                match part {
+                    Part::Type(ty) => of_type(ir, ty, &mut self.pending),
+                    Part::Attr(attr) => of_attr(ir, attr, &mut self.pending),
+                    Part::Dict(dict) => {
+                        attrs(ir.entries(dict).iter().map(|it| &it.1), &mut self.pending)
+                    }
+                    Part::Symbol(_) => {}
+                }
+                self.pending[first..].reverse();
             }
-            of_decorations(decorations, visit);
-        }
-        SpirvType::RuntimeArray { element: inner, decorations, .. }
-        | SpirvType::Pointer { pointee: inner, decorations, .. } => {
-            visit(Part::Type(inner));
-            of_decorations(decorations, visit);
-        }
-        SpirvType::Matrix { column: inner, .. } | SpirvType::SampledImage(inner) => {
-            visit(Part::Type(inner));
-        }
-        SpirvType::UntypedPointer { decorations, .. } => of_decorations(decorations, visit),
-        SpirvType::Image(image) => visit(Part::Type(&mut image.sampled_type)),
-        SpirvType::Struct(body) => of_struct(body, visit),
-        SpirvType::NamedStruct(_) => {}
-        SpirvType::Other { params, decorations, .. } => {
-            attrs(params, visit);
-            of_decorations(decorations, visit);
         }
     }
-}
 
-/// Visits the parts of a struct's body.
-pub fn of_struct(body: &mut StructBody, visit: Visit<'_>) {
-    for member in &mut body.members {
-        visit(Part::Type(&mut member.ty));
-        member.name.iter_mut().map(Part::Text).for_each(&mut *visit);
-        of_decorations(&mut member.decorations, visit);
-    }
-    of_decorations(&mut body.decorations, visit);
-}
-
-/// Visits the parts of an attribute.
-pub fn of_attr(data: &mut AttrData, visit: Visit<'_>) {
-    match data {
-        AttrData::Unit
-        | AttrData::AffineMap(_)
-        | AttrData::AffineSet(_)
-        | AttrData::Strided { .. }
-        | AttrData::SpirvEnum { .. }
-        | AttrData::Enum { .. } => {}
-        AttrData::Int { ty, .. }
-        | AttrData::Float { ty, .. }
-        | AttrData::Type(ty)
-        | AttrData::Dense { ty, .. }
-        | AttrData::DenseArray { element: ty, .. } => visit(Part::Type(ty)),
-        AttrData::String(text) | AttrData::Opaque(text) => visit(Part::Text(text)),
-        AttrData::TypedString(text, ty) => {
-            visit(Part::Text(text));
-            visit(Part::Type(ty));
+    #[inline]
+    fn offer(&mut self, part: Part) {
+        if !self.mark(part).is_some_and(|mark| *mark) {
+            self.pending.push(part);
         }
-        AttrData::Array(items) | AttrData::Dialect { params: items, .. } => attrs(items, visit),
-        AttrData::Dict(dict) => visit(Part::Dict(dict)),
-        AttrData::Symbol { root, nested } => {
-            visit(Part::Symbol(root));
-            nested.iter_mut().map(Part::Text).for_each(visit);
-        }
-        AttrData::Location(location) => of_location(location, visit),
     }
-}
 
-fn of_location(location: &mut Location, visit: Visit<'_>) {
-    match location {
-        Location::Unknown => {}
-        Location::File { file, .. } => visit(Part::Text(file)),
-        Location::Name { name, child } => {
-            visit(Part::Text(name));
-            attrs(child, visit);
+    /// Whether `part` has been looked into. A symbol has nothing inside, and so no mark.
+    #[inline]
+    fn mark(&mut self, part: Part) -> Option<&mut bool> {
+        let (marks, index) = match part {
+            Part::Type(ty) => (&mut self.seen[0], ty.index()),
+            Part::Attr(attr) => (&mut self.seen[1], attr.index()),
+            Part::Dict(dict) => (&mut self.seen[2], dict.index()),
+            Part::Symbol(_) => return None,
+        };
+        if marks.len() <= index {
+            marks.resize(index + 1, false);
         }
-        Location::CallSite { callee, caller } => attrs([callee, caller], visit),
-        Location::Fused { parts, metadata } => attrs(parts.iter_mut().chain(metadata), visit),
+        marks.get_mut(index)
     }
-}
-
-fn of_decorations(decorations: &mut [Decorated], visit: Visit<'_>) {
-    attrs(decorations.iter_mut().flat_map(|it| &mut it.params), visit);
-}
-
-fn attrs<'a>(attrs: impl IntoIterator<Item = &'a mut Attr>, visit: Visit<'_>) {
-    attrs.into_iter().map(Part::Attr).for_each(visit);
 }
 
 /// Every type that `root` and the ops inside it use, with the types inside those, in the order of
 /// their first use.
 pub fn types_under(ir: &Ir, root: Op) -> Vec<Type> {
-    enum Unopened {
-        Type(Type),
-        Attr(Attr),
-        Dict(Dict),
-    }
-    let is_new = |seen: &mut [bool], index: usize| !std::mem::replace(&mut seen[index], true);
-    let [mut types, mut attrs, mut dicts] =
-        [ir.type_count(), ir.attr_count(), ir.dicts.len()].map(|count| vec![false; count]);
-    let (mut found, mut pending) = (Vec::new(), Vec::new());
+    let (mut search, mut types) = (PartSearch::default(), Vec::new());
     for op in ir.walk(root) {
-        let is_known = |result| types[ir.type_of(result).index()];
-        if dicts[ir.attrs(op).index()] && ir.regions(op).is_empty() && ir.results(op).all(is_known)
-        {
-            continue;
-        }
-        pending.push(Unopened::Dict(ir.attrs(op)));
-        pending.extend(ir.result_types(op).map(Unopened::Type));
-        for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
-            pending.extend(ir.types_of(ir.arguments(block)).map(Unopened::Type));
-        }
-        while let Some(holder) = pending.pop() {
-            let first = pending.len();
-            let visit = &mut |part: Part<'_>| match part {
-                Part::Type(ty) => pending.push(Unopened::Type(*ty)),
-                Part::Attr(attr) => pending.push(Unopened::Attr(*attr)),
-                Part::Dict(dict) => pending.push(Unopened::Dict(*dict)),
-                Part::Text(_) | Part::Symbol(_) => {}
-            };
-            match holder {
-                Unopened::Type(ty) if is_new(&mut types, ty.index()) => {
-                    found.push(ty);
-                    match ir.struct_body(ty) {
-                        Some(body) => of_struct(&mut body.clone(), visit),
-                        None => of_type(&mut ir.type_data(ty).clone(), visit),
-                    }
-                }
-                Unopened::Attr(attr) if is_new(&mut attrs, attr.index()) => {
-                    of_attr(&mut ir.attr_data(attr).clone(), visit)
-                }
-                Unopened::Dict(dict) if is_new(&mut dicts, dict.index()) => {
-                    ir.entries(dict).iter().for_each(|&(_, mut it)| visit(Part::Attr(&mut it)))
-                }
-                _ => {}
+        search.of_op(ir, op, |part| {
+            if let Part::Type(ty) = part {
+                types.push(ty);
             }
-            pending[first..].reverse();
+        });
+    }
+    types
+}
+
+fn of_type(ir: &Ir, ty: Type, parts: &mut Vec<Part>) {
+    match ir.type_data(ty) {
+        TypeData::Int { .. } | TypeData::Index | TypeData::Float(_) => {}
+        TypeData::None | TypeData::Opaque(_) => {}
+        TypeData::Vector { element, .. } | TypeData::Complex(element) => {
+            parts.push(Part::Type(*element))
+        }
+        TypeData::Tensor { element, encoding, .. } => {
+            parts.push(Part::Type(*element));
+            attrs(encoding, parts);
+        }
+        TypeData::MemRef { element, layout, space, .. } => {
+            parts.push(Part::Type(*element));
+            attrs(layout.iter().chain(space), parts);
+        }
+        TypeData::Tuple(types) => parts.extend(types.iter().copied().map(Part::Type)),
+        TypeData::Function { inputs, results } => {
+            parts.extend(inputs.iter().chain(results).copied().map(Part::Type));
+        }
+        TypeData::Dialect { params, .. } => attrs(params, parts),
+        TypeData::Spirv(data) => of_spirv_type(data, parts),
+    }
+    if let Some(body) = ir.struct_body(ty) {
+        for member in &body.members {
+            parts.push(Part::Type(member.ty));
+            of_decorations(&member.decorations, parts);
+        }
+        of_decorations(&body.decorations, parts);
+    }
+}
+
+fn of_spirv_type(data: &SpirvType, parts: &mut Vec<Part>) {
+    match data {
+        SpirvType::Array { element, length, decorations, .. } => {
+            parts.push(Part::Type(*element));
+            match *length {
+                Length::Literal(_) => {}
+                Length::Typed(length) => parts.push(Part::Attr(length)),
+                Length::Symbol(length) => parts.push(Part::Symbol(length)),
+            }
+            of_decorations(decorations, parts);
+        }
+        SpirvType::RuntimeArray { element: inner, decorations, .. }
+        | SpirvType::Pointer { pointee: inner, decorations, .. } => {
+            parts.push(Part::Type(*inner));
+            of_decorations(decorations, parts);
+        }
+        SpirvType::Matrix { column: inner, .. } | SpirvType::SampledImage(inner) => {
+            parts.push(Part::Type(*inner));
+        }
+        SpirvType::UntypedPointer { decorations, .. } => of_decorations(decorations, parts),
+        SpirvType::Image(image) => parts.push(Part::Type(image.sampled_type)),
+        SpirvType::Struct(_) | SpirvType::NamedStruct(_) => {}
+        SpirvType::Other { params, decorations, .. } => {
+            attrs(params, parts);
+            of_decorations(decorations, parts);
         }
     }
-    found
+}
+
+fn of_attr(ir: &Ir, attr: Attr, parts: &mut Vec<Part>) {
+    match ir.attr_data(attr) {
+        AttrData::Int { ty, .. }
+        | AttrData::Float { ty, .. }
+        | AttrData::Type(ty)
+        | AttrData::TypedString(_, ty)
+        | AttrData::Dense { ty, .. }
+        | AttrData::DenseArray { element: ty, .. } => parts.push(Part::Type(*ty)),
+        AttrData::Array(items) | AttrData::Dialect { params: items, .. } => attrs(items, parts),
+        AttrData::Dict(dict) => parts.push(Part::Dict(*dict)),
+        AttrData::Symbol { root, .. } => parts.push(Part::Symbol(*root)),
+        AttrData::Location(Location::Name { child, .. }) => attrs(child, parts),
+        AttrData::Location(Location::CallSite { callee, caller }) => attrs([callee, caller], parts),
+        AttrData::Location(Location::Fused { parts: inner, metadata }) => {
+            attrs(inner.iter().chain(metadata), parts);
+        }
+        _ => {}
+    }
+}
+
+fn of_decorations(decorations: &[Decorated], parts: &mut Vec<Part>) {
+    attrs(decorations.iter().flat_map(|it| &it.params), parts);
+}
+
+fn attrs<'a>(attrs: impl IntoIterator<Item = &'a Attr>, parts: &mut Vec<Part>) {
+    parts.extend(attrs.into_iter().copied().map(Part::Attr));
 }

@@ -2,7 +2,7 @@
 
 use spirelet_environment::{Requirement, Vce, declarations, declared_extension};
 use spirelet_grammar::{Capability as C, CapabilitySet, Extension, Opcode};
-use spirelet_words::{Header, Module};
+use spirelet_words::{Header, Module, encode};
 
 use crate::facts::may_vary_pointers;
 use crate::scan::{Need, Strength, scan};
@@ -143,7 +143,7 @@ pub fn trim(module: &Module<'_>) -> Vec<u32> {
     let mut declare = |words: &mut Vec<u32>, capability: C| {
         if unwritten.contains(capability) {
             unwritten.remove(capability);
-            words.extend([2 << 16 | u32::from(Opcode::Capability.0), capability.0]);
+            words.extend(encode(Opcode::Capability, [capability.0]));
         }
     };
     let mut insts = module.insts().peekable();

@@ -20,7 +20,7 @@ pub(crate) static RULES: Rules = Rules { folds: &[(UNREALIZED_CAST, fold)], ..Ru
 const LOOKBACK: usize = 64;
 
 /// Removes the `unrealized_conversion_cast`s inside `root` that cancel or that nothing uses.
-pub fn reconcile_casts(ir: &mut Ir, root: Op) {
+fn reconcile_casts(ir: &mut Ir, root: Op) {
     let mut pending = Vec::from_iter(ir.walk(root).filter(|&op| ir.kind(op) == UNREALIZED_CAST));
     for &cast in &pending {
         for (result, original) in ir.results(cast).zip(originals(ir, cast).unwrap_or_default()) {

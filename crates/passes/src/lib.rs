@@ -14,7 +14,6 @@ mod flow;
 mod fold;
 mod inline;
 mod inserts;
-mod link;
 mod locations;
 mod lower_abi;
 mod manager;
@@ -25,16 +24,12 @@ mod symbols;
 mod update_vce;
 mod webgpu;
 
-pub use casts::reconcile_casts;
 pub use cse::cse;
 pub use flow::FlowGraph;
 pub use fold::lanes;
-pub use inline::inline;
-pub use link::{LinkInput, LinkKind, Linked, link};
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
 pub use structure::{fixed_blocks, flatten_around};
-pub use symbols::dce::symbol_dce;
 pub use symbols::references::References;
 
 /// The passes of this crate.

@@ -71,7 +71,7 @@ pub(crate) fn all(reflector: &mut Reflector<'_>) -> Vec<EntryPoint> {
         .find_map(|it| module.def(it.target).filter(|def| def.opcode() != Opcode::Variable));
     let entry_point = |inst: Inst<'_>| {
         let (stage, function) = (ExecutionModel(inst.word(1)), inst.word(2));
-        let size = constant.or(modes.get(&function).copied()).filter(|_| has_workgroups(stage));
+        let size = constant.or(modes.get(&function).copied()).filter(|_| stage.has_workgroups());
         let spec_id = |axis: usize| {
             let listing = size.filter(|it| {
                 matches!(it.opcode(), Opcode::ExecutionModeId | Opcode::SpecConstantComposite)
@@ -110,11 +110,6 @@ pub(crate) fn all(reflector: &mut Reflector<'_>) -> Vec<EntryPoint> {
         .filter(|inst| inst.opcode() == Opcode::EntryPoint)
         .map(entry_point)
         .collect()
-}
-
-fn has_workgroups(stage: ExecutionModel) -> bool {
-    use ExecutionModel as M;
-    matches!(stage, M::GLCompute | M::Kernel | M::TaskNV | M::MeshNV | M::TaskEXT | M::MeshEXT)
 }
 
 /// The size that an execution mode or a constant gives.

@@ -159,7 +159,7 @@ fn descriptors_differ(
     };
     let format = |it: &Descriptor| it.image.as_ref()?.vulkan_format();
     let count = |it: &Descriptor| Some(format!("a count of {}", it.count?));
-    let facts: [&dyn Fn(&Descriptor) -> Option<String>; 3] = [&count, &image, &format];
+    let facts: [fn(&Descriptor) -> Option<String>; 3] = [count, image, format];
     match facts.iter().find_map(|fact| fact(a).zip(fact(b)).filter(|(x, y)| x != y)) {
         // The merged layout reports two kinds that do not go together.
         _ if a.kind != b.kind => None,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spirelet_eval::{FloatFormat, Lane, LaneType};
 use spirelet_grammar::Opcode;
-use spirelet_words::{Id, Module, Type};
+use spirelet_words::{Id, Module, Type, encode};
 
 /// The value of a specialization constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,6 +100,5 @@ pub(crate) fn write_scalar(
 
 /// The words of an instruction that has a result.
 pub(crate) fn instruction(opcode: Opcode, ty: Id, id: Id, operands: &[u32]) -> Vec<u32> {
-    let head = (operands.len() as u32 + 3) << 16 | u32::from(opcode.0);
-    [&[head, ty, id], operands].concat()
+    encode(opcode, [ty, id].iter().chain(operands).copied())
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use spirelet_grammar::limits::ID_BOUND;
 use spirelet_grammar::{Decoration as D, MemoryModel, Opcode};
-use spirelet_words::{Error, Header, Id, Inst, Module};
+use spirelet_words::{Error, Header, Id, Inst, Module, encode};
 
 use crate::declared::{SpecConstant, defaults, disagreement, spec_constants};
 use crate::fold::SpecFolder;
@@ -114,12 +114,8 @@ fn write_folded(
         (Opcode::GroupDecorate, _)
             if module.decorations(inst.word(1)).iter().any(|it| MOOT.contains(&it.decoration)) =>
         {
-            let targets = Vec::from_iter(inst.words_from(2).iter().filter(|&&id| !is_folded(id)));
-            words.extend([
-                (targets.len() as u32 + 2) << 16 | u32::from(inst.opcode().0),
-                inst.word(1),
-            ]);
-            words.extend(targets);
+            let targets = inst.words_from(2).iter().filter(|&&id| !is_folded(id));
+            words.extend(encode(inst.opcode(), [inst.word(1)].iter().chain(targets).copied()));
         }
         (_, Some(id)) if is_folded(id) => {
             words.extend(folder.parts[&id].clone().chain([id]).flat_map(|id| &folder.made[&id]));

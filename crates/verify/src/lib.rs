@@ -34,6 +34,7 @@ use crate::context::Context;
 use crate::function::{Checker, Mentions};
 pub use crate::options::Options;
 use crate::report::Report;
+pub use crate::section::Section;
 
 /// The fewest words that repay handing work to another thread.
 const WORDS_PER_THREAD: usize = 1 << 16;

@@ -4,7 +4,8 @@ use spirelet_grammar::{Class, ExtSet, Instruction, Opcode as Op, debug};
 
 /// Where an instruction belongs. Sections come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Section {
+#[expect(missing_docs, reason = "the sections are the specification's")]
+pub enum Section {
     Capabilities,
     Extensions,
     Imports,
@@ -29,7 +30,8 @@ pub(crate) enum Section {
 }
 
 impl Section {
-    pub(crate) const fn of(instruction: Instruction) -> Self {
+    /// The section of an instruction.
+    pub const fn of(instruction: Instruction) -> Self {
         match (instruction.set(), instruction.number()) {
             (None, _) => Self::of_core(instruction),
             (

@@ -91,6 +91,13 @@ impl<'a> Inst<'a> {
     }
 }
 
+/// The words of an instruction that has these `operands`, its result type and result among them.
+pub fn encode(opcode: Opcode, operands: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    let mut words = Vec::from_iter([opcode.0.into()].into_iter().chain(operands));
+    words[0] |= (words.len() as u32) << 16;
+    words
+}
+
 /// The instructions in a range of a binary, in order.
 #[derive(Clone, Debug)]
 pub struct Insts<'a> {

@@ -23,7 +23,7 @@ pub use bytes::{bytecode_fix, from_bytes, is_binary, language_other_than_mlir, t
 pub use error::Error;
 pub use header::Header;
 pub use imports::Import;
-pub use inst::{Inst, Insts};
+pub use inst::{Inst, Insts, encode};
 pub use kind::Kind;
 pub use module::{Definition, Module};
 pub use operands::Operand;

@@ -10,7 +10,7 @@ use spirelet_words::Id;
 
 use super::sections::SectionKind;
 use super::{Exporter, Words};
-use crate::classes::{is_constant, is_debug_info};
+use crate::classes::is_constant;
 use crate::names::{self, INITIAL_VALUE};
 
 impl<'a> Exporter<'a> {
@@ -181,7 +181,8 @@ impl<'a> Exporter<'a> {
             | Opcode::AliasScopeDeclINTEL
             | Opcode::AliasScopeListDeclINTEL => SectionKind::Aliases,
             Opcode::ExtInst
-                if latest_functions.is_some() && !instruction.set().is_some_and(is_debug_info) =>
+                if latest_functions.is_some()
+                    && !instruction.set().is_some_and(|it| it.is_debug_info()) =>
             {
                 latest_functions?
             }

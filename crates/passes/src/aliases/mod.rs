@@ -7,9 +7,9 @@ mod access;
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
-use spirelet_ir::{Ident, Ir, Op, Result, SpirvType, Type};
+use spirelet_ir::{Attr, Ident, Ir, Op, Result, SpirvType, Type};
 
 use crate::fold::lanes::scalar_of;
 use crate::{Pass, symbols};
@@ -100,16 +100,32 @@ fn unify(ir: &mut Ir, module: Op) -> Result<()> {
             access::redirect(ir, op, from, to)?;
         }
     }
-    for (from, _) in merged.values() {
+    for (from, to) in merged.values() {
         ir.erase(from.variable);
-    }
-    let names = merged.into_iter().map(|(name, (_, kept))| (name, kept.name)).collect();
-    symbols::Translator::new(None, ir, names).update(module);
-    // An entry point that listed two aliases now lists one variable twice.
-    for op in Vec::from_iter(symbols::children(ir, module)) {
-        symbols::extend_interface(ir, op, []);
+        let [old, new] = [from, to].map(|buffer| ir.symbol_attr(buffer.name));
+        let is_inside = |&user: &Op| ir.enclosing(user, op::mlir::Module) == Some(module);
+        for user in Vec::from_iter(ir.symbol_users(from.name).filter(is_inside)) {
+            rename(ir, user, old, new);
+        }
     }
     Ok(())
+}
+
+/// Makes `user` name the symbol `new` wherever it names `old`.
+fn rename(ir: &mut Ir, user: Op, old: Attr, new: Attr) {
+    let renamed = |attr| if attr == old { new } else { attr };
+    let mut entries = ir.entries(ir.attrs(user)).to_vec();
+    for (_, value) in &mut entries {
+        *value = renamed(*value);
+        if let Some(items) = ir.as_array(*value) {
+            // An entry point that listed two aliases must list the one variable once.
+            let (is_set, mut seen) = (ir.kind(user) == op::EntryPoint, HashSet::new());
+            let items = items.iter().copied().map(renamed).filter(|&it| !is_set || seen.insert(it));
+            *value = ir.array_attr(Vec::from_iter(items));
+        }
+    }
+    let attrs = ir.dict(entries);
+    ir.set_attrs(user, attrs);
 }
 
 fn aliased_by_binding(ir: &Ir, module: Op) -> BTreeMap<(i64, i64), Vec<Op>> {

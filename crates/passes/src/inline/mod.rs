@@ -15,6 +15,7 @@ mod splice;
 
 use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
+use spirelet_graph::{Graph, Node, postorder};
 use spirelet_ir::{Ir, Op, Result, SymbolTables, limits};
 
 use self::callee::{CallSite, Callee, is_function, surroundings};
@@ -59,37 +60,13 @@ fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
         let anchor = text.split('(').next().unwrap_or(text).trim();
         special.entry(anchor).or_insert_with(empty).add_text(text)?;
     }
-    let policy = InlinePolicy {
-        early_returns: options.flag("early-returns"),
-        percent: usize::try_from(options.int("inlining-threshold")).unwrap_or(usize::MAX),
-    };
-    inline_with(ir, root, policy, |ir, function| {
+    let mut simplify = |ir: &mut Ir, function| {
         special.get_mut(ir.name(function)).unwrap_or(&mut default).run(ir, function, &mut ())
-    })
-}
-
-/// Inlines every `func.call` and `spirv.FunctionCall` inside `root` that can be, and removes the
-/// private functions that are unused then.
-pub fn inline(ir: &mut Ir, root: Op) -> Result<()> {
-    inline_with(ir, root, InlinePolicy { early_returns: true, percent: usize::MAX }, |_, _| Ok(()))
-}
-
-#[derive(Clone, Copy)]
-struct InlinePolicy {
-    early_returns: bool,
-    /// The most ops that a callee may have, in percent of its caller's.
-    percent: usize,
-}
-
-fn inline_with(
-    ir: &mut Ir,
-    root: Op,
-    policy: InlinePolicy,
-    mut simplify: impl FnMut(&mut Ir, Op) -> Result<()>,
-) -> Result<()> {
+    };
     let functions = Vec::from_iter(ir.walk(root).filter(|&op| is_function(ir, op)));
     let mut inliner = Inliner {
-        policy,
+        early_returns: options.flag("early-returns"),
+        percent: usize::try_from(options.int("inlining-threshold")).unwrap_or(usize::MAX),
         tables: SymbolTables::new(ir, root),
         done: HashMap::new(),
         budget: limits::INLINED_OPS,
@@ -123,7 +100,9 @@ fn inline_with(
 const SHORT_CHAIN: usize = 32;
 
 struct Inliner {
-    policy: InlinePolicy,
+    early_returns: bool,
+    /// The most ops that a callee may have, in percent of its caller's.
+    percent: usize,
     tables: SymbolTables,
     /// The finished functions that can be inlined.
     done: HashMap<Op, Callee>,
@@ -148,16 +127,20 @@ impl Inliner {
     /// Finds the links, and gives the functions with callees first.
     fn plan(&mut self, ir: &Ir, root: Op, functions: &[Op]) -> Vec<Op> {
         let targets = |function| ir.walk(function).filter_map(|op| self.target(ir, op));
-        let callees: HashMap<Op, Vec<Op>> =
-            functions.iter().map(|&function| (function, targets(function).collect())).collect();
-        let order = symbols::users_last(functions, |function| callees[&function].clone());
+        let nodes: HashMap<Op, Node> = functions.iter().copied().zip(0..).collect();
+        let callees = |&function: &Op| {
+            let callees = targets(function).filter_map(|target| nodes.get(&target).copied());
+            Vec::from_iter(callees).into_iter().rev()
+        };
+        let calls: Graph = functions.iter().map(callees).collect();
+        let order = postorder(&calls, calls.nodes());
         let mut programs = HashSet::<Op>::from_iter(symbols::tables(ir, root));
         programs.retain(|&table| symbols::is_program(ir, table));
-        let mut heights = HashMap::new();
-        for &function in &order {
-            let below = callees[&function].iter().filter_map(|callee| heights.get(callee));
-            let height = below.max().map_or(0, |height| height + 1);
-            heights.insert(function, height);
+        let mut heights = vec![0; functions.len()];
+        for &node in &order {
+            let below = calls.edges(node).iter().map(|&callee| heights[callee as usize] + 1);
+            let (function, height) = (functions[node as usize], below.max().unwrap_or(0));
+            heights[node as usize] = height;
             let in_program = ir.parent_op(function).is_some_and(|it| programs.contains(&it));
             if height > SHORT_CHAIN
                 && symbols::is_hidden(ir, function, in_program)
@@ -168,7 +151,7 @@ impl Inliner {
                 self.links.insert(function);
             }
         }
-        order
+        order.into_iter().map(|node| functions[node as usize]).collect()
     }
 
     /// Says whether any call was inlined.
@@ -177,7 +160,7 @@ impl Inliner {
         while std::mem::take(&mut has_new_calls) {
             self.waiting.remove(&caller);
             let ops = surroundings(ir, caller);
-            let most_ops = self.policy.percent.saturating_mul(ops.len()) / 100;
+            let most_ops = self.percent.saturating_mul(ops.len()) / 100;
             let mut chosen = Vec::new();
             for site in CallSite::all(ir, &ops) {
                 let Some(target) = self.target(ir, site.call) else { continue };
@@ -189,7 +172,7 @@ impl Inliner {
                 };
                 if may_wait && is_link && callee.ops > 2 * ops.len() {
                     self.waiting.insert(caller);
-                } else if let Some(method) = callee.method(ir, &site, self.policy.early_returns) {
+                } else if let Some(method) = callee.method(ir, &site, self.early_returns) {
                     self.budget -= callee.ops;
                     branches |= callee.branches(ir);
                     chosen.push((site.call, callee.body, method));

@@ -97,14 +97,9 @@ impl<'a> Splicer<'a> {
 
     /// The callee's scopes and variables would be false claims about the caller.
     fn drop_debug_info(&mut self, ops: impl DoubleEndedIterator<Item = Op>) {
-        use ExtSet::{DebugInfo, OpenClDebugInfo, ShaderDebugInfo, ShaderDebugInfo100};
         for op in ops.rev() {
             let set = instruction_of(self.ir.kind(op)).and_then(|it| it.set());
-            if matches!(
-                set,
-                Some(DebugInfo | OpenClDebugInfo | ShaderDebugInfo | ShaderDebugInfo100)
-            ) && self.ir.results_are_unused(op)
-            {
+            if set.is_some_and(ExtSet::is_debug_info) && self.ir.results_are_unused(op) {
                 self.ir.erase(op);
             }
         }

@@ -15,7 +15,7 @@ pub(crate) const PASS: Pass =
     });
 
 /// Removes the unused private symbols of the table `root`, and of the tables inside it.
-pub fn symbol_dce(ir: &mut Ir, root: Op) {
+fn symbol_dce(ir: &mut Ir, root: Op) {
     for table in super::tables(ir, root) {
         let in_program = is_program(ir, table);
         erase_unused(ir, table, |ir, op| is_hidden(ir, op, in_program));

@@ -34,7 +34,9 @@ fn chain() -> String {
 #[test]
 fn a_long_chain_is_inlined_whole_with_few_copies() {
     let (mut ir, root) = crate::parse(&chain());
-    spirelet_passes::inline(&mut ir, root).unwrap();
+    let mut pipeline = spirelet_passes::Pipeline::new(Default::default());
+    pipeline.add("inline", "default-pipeline=").unwrap();
+    pipeline.run(&mut ir, root, &mut ()).unwrap();
     spirelet_ir::verify(&ir, root).unwrap();
     let main = ir.symbol_definitions(ir.find_ident("main").unwrap()).next().unwrap();
     let count = |inside, kind| ir.walk(inside).filter(|&op| ir.kind(op) == kind).count();

@@ -1,18 +1,14 @@
 //! Running one job on many files: in parallel, reported in a fixed order.
 
 use std::collections::HashMap;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::{Failure, Outcome, STACK_BYTES, io};
+use super::{Failure, Outcome, io, threads};
 use crate::Error;
-
-/// Each thread reserves a deep stack and a heap of its own, and all must fit under a 2 GB cap.
-const MOST_THREADS: usize = 12;
 
 /// One file to work on.
 pub struct Entry {
@@ -114,13 +110,9 @@ pub fn run<T: Send>(
     if let [only] = entries {
         return show(only, job(only)?);
     }
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = cores.min(entries.len()).min(MOST_THREADS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
+    threads::start(entries.len())?;
     let progress = ProgressBar::new(entries.len() as u64);
-    let outcomes: Vec<_> =
-        pool.install(|| entries.par_iter().map(job).inspect(|_| progress.inc(1)).collect());
+    let outcomes: Vec<_> = entries.par_iter().map(job).inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
     let mut failed = 0;
     for (entry, outcome) in entries.iter().zip(outcomes) {

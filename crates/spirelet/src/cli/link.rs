@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spirelet_binary::{ExportOptions, ImportOptions};
-use spirelet_ir::ParseOptions;
-use spirelet_passes::LinkKind;
+use spirelet_binary::ExportOptions;
+use spirelet_link::{LinkKind, Linked};
+use spirelet_verify::{Options, verify};
 
 use super::target::TargetArg;
 use super::{Outcome, io};
+use crate::Result;
 use crate::error::Printable;
-use crate::{Module, Result};
+use crate::source::Source;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -41,27 +42,31 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
-    let modules = arguments.inputs.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
+    let inputs = arguments.inputs.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let kind = if arguments.library { LinkKind::Library } else { LinkKind::Program };
-    let (mut linked, notes) = Module::link_as(&modules, kind)?;
-    let options = ExportOptions { target: target.as_ref(), ..ExportOptions::default() };
-    let words = linked.export(&options).map_err(|error| error.in_file("<linked>"))?;
+    let Linked { words, notes } = crate::link::link(&inputs, kind)?;
+    let linked = Source { name: Some("<linked>".into()), bytes: Vec::new() };
+    let problems = verify(&words, &Options { target: target.as_ref(), ..Options::default() });
+    if !problems.is_empty() {
+        return Err(linked.binary_error(problems).into());
+    }
     for note in notes {
         io::note(&format!("note: {}\n", Printable(&note)));
     }
     let output = arguments.output.as_deref();
     if arguments.text || output.and_then(Path::extension).is_some_and(|it| it == "mlir") {
-        super::color::write_mlir(output, linked.to_text().as_bytes())
+        super::color::write_mlir(output, linked.reimport(&words)?.to_text().as_bytes())
     } else {
         io::write_binary(output, &spirelet_words::to_bytes(&words))
     }
 }
 
-fn read(path: &Path) -> Result<Module> {
+/// An input's name and its verified binary.
+fn read(path: &Path) -> Result<(String, Vec<u32>)> {
     let source = Arc::new(io::read(Some(path))?);
-    if !source.stands_for_binary() {
-        return Module::parse(source, &ParseOptions::default())?.completed();
+    if source.stands_for_binary() {
+        crate::check_binary(&source.bytes, None).map_err(|error| source.named(error))?;
     }
-    crate::check_binary(&source.bytes, None).map_err(|error| source.named(error))?;
-    Module::import(source, &ImportOptions::default())
+    let words = source.words_of_either(&ExportOptions::default())?;
+    Ok((source.name.clone().unwrap_or_default(), words))
 }

@@ -26,6 +26,7 @@ mod run;
 mod spec;
 mod table;
 mod target;
+mod threads;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -161,3 +161,34 @@ fn a_pointer_type_is_the_same_whether_or_not_a_module_steps_along_it() {
         assert_eq!(text.matches("spirv.func").count(), 1, "{text}");
     }
 }
+
+#[test]
+fn a_struct_that_points_to_itself_stays_one_type() {
+    let module = r#"!node = !spirv.struct<Node, (i32 [0], !spirv.ptr<!spirv.struct<Node>, PhysicalStorageBuffer> [8])>
+        !p = !spirv.ptr<!node, PhysicalStorageBuffer>
+        spirv.module PhysicalStorageBuffer64 GLSL450 {
+          spirv.func @same(%p: !p) -> !p "None" attributes {linkage_attributes =
+            #spirv.linkage_attributes<linkage_name = "same", linkage_type = <Export>>} {
+            spirv.ReturnValue %p : !p
+          }
+        }"#;
+    let once = link(&[], &[module.as_bytes()]).bytes();
+    assert_eq!(link(&[], &[module.as_bytes(); 2]).bytes().len(), once.len());
+}
+
+#[test]
+fn a_variable_can_start_out_pointing_to_one_of_a_later_input() {
+    let module = |linkage: &str, rest: &str| {
+        format!(
+            r#"spirv.module Physical64 OpenCL {{
+              spirv.GlobalVariable @count {{linkage_attributes = #spirv.linkage_attributes<
+                linkage_name = "count", linkage_type = <{linkage}>>}} : !spirv.ptr<i32, CrossWorkgroup>
+              {rest}
+            }}"#
+        )
+    };
+    let pointer = "spirv.GlobalVariable @place initializer(@count)
+        : !spirv.ptr<!spirv.ptr<i32, CrossWorkgroup>, CrossWorkgroup>";
+    let text = link_text(&[], &[&module("Import", pointer), &module("Export", "")]).text();
+    assert!(text.contains("initial_value = @count") && !text.contains("<Import>"), "{text}");
+}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use spirelet_ir::{Locations, PrintOptions};
 
-use crate::cli::{Failure, Outcome, color};
+use crate::cli::{Failure, Outcome, color, threads};
 
 pub const SPLIT_MARKER: &str = "// -----";
 
@@ -55,10 +55,7 @@ const SWITCHES: &[Switch] = &[
     ("mlir-print-ir-before-all", "Print the IR before each pass", |f, on| f.print_before_all = on),
     ("mlir-print-ir-after-all", "Print the IR after each pass", |f, on| f.print_after_all = on),
     ("mlir-timing", "Print the time that each step takes", |f, on| f.timing = on),
-    ("mlir-disable-threading", "Use one thread", |_, on| {
-        // Only the first choice of a pool counts, so a second mention of the flag changes nothing.
-        _ = on.then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build_global());
-    }),
+    ("mlir-disable-threading", "Use one thread", |_, on| _ = on.then(|| threads::start(1))),
     ("readable", "Keep source names and lines, as `import` prints them", |f, on| {
         f.print.readable = on
     }),
