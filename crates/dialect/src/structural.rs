@@ -1,9 +1,7 @@
 //! The ops that stand for no single instruction.
 
 use spirelet_grammar::Instruction;
-use spirelet_ir::{OpDef, OpKind, Traits};
-
-use crate::table::row;
+use spirelet_ir::{DialectId, OpDef, OpKind, Traits};
 
 /// Numbers the ops in the order of the list, after the instructions.
 macro_rules! structural_ops {
@@ -15,12 +13,13 @@ macro_rules! structural_ops {
         /// The ops that stand for no single instruction.
         #[expect(non_upper_case_globals, reason = "they are spelled like the instructions")]
         pub mod kinds {
-            use super::{Instruction, OpKind, Position, row};
+            use super::{DialectId, Instruction, OpKind, Position};
 
             $(
                 #[doc = concat!("`", $name, "`:")]
                 $(#[$doc])*
-                pub const $kind: OpKind = row(Instruction::COUNT + Position::$kind as usize);
+                pub const $kind: OpKind =
+                    OpKind::new(DialectId::Spirv, Instruction::COUNT as u16 + Position::$kind as u16);
             )*
         }
 

@@ -97,24 +97,6 @@ impl Requirements {
             self.0.push(requirement);
         }
     }
-
-    /// The first version in which no extension has to stand in for a version.
-    pub fn min_version(&self) -> Version {
-        let min = |requirement: &Requirement| match *requirement {
-            Requirement::Since(min, _) => min,
-            _ => None,
-        };
-        self.iter().filter_map(min).max().unwrap_or(Version::V1_0)
-    }
-
-    /// The last version that can meet the conditions, if there is a last one.
-    pub fn max_version(&self) -> Option<Version> {
-        let max = |requirement: &Requirement| match *requirement {
-            Requirement::Until(max) => Some(max),
-            _ => None,
-        };
-        self.iter().filter_map(max).min()
-    }
 }
 
 impl Deref for Requirements {

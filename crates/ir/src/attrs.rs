@@ -222,11 +222,6 @@ impl Ir {
         self.attrs.get(attr)
     }
 
-    /// How many attributes exist, for dense side tables.
-    pub fn attr_count(&self) -> usize {
-        self.attrs.len()
-    }
-
     /// The type of a number, a dense constant or a typed string.
     pub fn attr_type(&self, attr: Attr) -> Option<Type> {
         match *self.attr_data(attr) {

@@ -5,14 +5,13 @@ use spirelet_grammar::{MemoryModel, OperandKind};
 use spirelet_ir::{Ir, Op, OpKind, OpState, Value};
 
 use crate::effects::producer;
-use crate::rewrite::apply_patterns;
 use crate::{Pass, Rewriter};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-canonicalize-gl",
     "Turn pairs of selections into clamps",
     |ir, op, context| {
-        apply_patterns(ir, op, context, &[(op::Select, clamp)]);
+        context.apply_patterns(ir, op, &[(op::Select, clamp)]);
         Ok(())
     },
 );

@@ -4,12 +4,11 @@ use spirelet_dialect::op;
 use spirelet_ir::{Builder, Op, OpKind, OpState, Type, Value};
 
 use crate::fold::lanes::{build_splat, scalar_of};
-use crate::rewrite::apply_patterns;
 use crate::{Pass, Pattern, Rewriter};
 
 pub(crate) const PASS: Pass =
     Pass::simple("spirv-webgpu-prepare", "Expand the ops that WebGPU lacks", |ir, op, context| {
-        apply_patterns(ir, op, context, PATTERNS);
+        context.apply_patterns(ir, op, PATTERNS);
         Ok(())
     })
     .on("spirv.module");

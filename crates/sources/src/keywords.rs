@@ -1,11 +1,7 @@
 //! Attributes that are one keyword out of a list, or a set of them.
 
 use spirelet_form::Enumeration;
-use spirelet_ir::{
-    Attr, AttrData, DialectId, Error, Ir, Op, OpKind, Parser, Printer, Result, Type,
-};
-
-use crate::arith;
+use spirelet_ir::{Attr, AttrData, DialectId, Error, Ir, Op, Parser, Printer, Result, Type};
 
 /// How a keyword is stored and written.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,27 +82,6 @@ keyword_enum! {
 }
 
 impl Reduction {
-    /// The `arith` op that combines two integers, or two floats, in this way.
-    pub fn op(self, on_floats: bool) -> OpKind {
-        match self {
-            Self::Add if on_floats => arith::AddF,
-            Self::Mul if on_floats => arith::MulF,
-            Self::Add => arith::AddI,
-            Self::Mul => arith::MulI,
-            Self::MinUI => arith::MinUI,
-            Self::MinSI => arith::MinSI,
-            Self::MinNumF => arith::MinNumF,
-            Self::MaxUI => arith::MaxUI,
-            Self::MaxSI => arith::MaxSI,
-            Self::MaxNumF => arith::MaxNumF,
-            Self::And => arith::AndI,
-            Self::Or => arith::OrI,
-            Self::Xor => arith::XOrI,
-            Self::MinimumF => arith::MinimumF,
-            Self::MaximumF => arith::MaximumF,
-        }
-    }
-
     /// Checks that the op's reduction applies to the elements of `ty`.
     pub(crate) fn check(ir: &Ir, op: Op, ty: Type) -> Result<()> {
         let Some(kind) = Self::of(ir, op) else { return Ok(()) };

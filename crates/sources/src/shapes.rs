@@ -3,7 +3,7 @@
 pub(crate) use spirelet_form::{extents_agree as compatible, shapes_agree as agree};
 use spirelet_ir::{Extent, Ir, Op, Result, Type, TypeData};
 
-use crate::gpu::MmaMatrix;
+use crate::matrix::MmaMatrix;
 
 /// The type of the operand with this number, which the op's form guarantees.
 pub(crate) fn operand_type(ir: &Ir, op: Op, number: usize) -> Type {

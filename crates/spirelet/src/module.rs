@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use spirelet_dialect::op;
+use spirelet_grammar::{AddressingModel, MemoryModel};
 use spirelet_ir::{Builder, Cursor, Ir, Op, OpState, ParseOptions, PrintOptions, builtin};
 
 use crate::handle::{ArenaEntry, Lineage, PublicHandle};
 use crate::source::Source;
-use crate::spirv::{AddressingModel, MemoryModel};
 use crate::{Error, Result};
 
 /// A SPIR-V module, or kernels on their way to becoming one.

@@ -4,28 +4,21 @@
 //! says nothing about whether they are valid, and indexes them without copying. Every query on a
 //! [`Module`] is safe on any id: one that is undefined or of the wrong kind gives `None` or a zero.
 
-mod annotations;
 mod bytes;
 mod error;
 mod header;
-mod imports;
 mod inst;
-mod kind;
 mod module;
 mod operands;
-mod shape;
 mod spelling;
 mod string;
 mod types;
 
-pub use annotations::Decorated;
 pub use bytes::{bytecode_fix, from_bytes, is_binary, language_other_than_mlir, to_bytes};
 pub use error::Error;
 pub use header::Header;
-pub use imports::Import;
 pub use inst::{Inst, Insts, encode};
-pub use kind::Kind;
-pub use module::{Definition, Module};
+pub use module::{Decorated, Definition, Import, Kind, Module};
 pub use operands::Operand;
 pub use string::Str;
 pub use types::{ImageType, Type};

@@ -6,9 +6,8 @@ use spirelet_form::{
 use spirelet_grammar::FunctionControl;
 use spirelet_ir::SymbolTables;
 
-use super::modules::resolve;
+use super::modules::{LINKAGE, resolve};
 use super::vocabulary::*;
-use crate::attrs::Linkage;
 use crate::enums::PrintEnum;
 
 #[rustfmt::skip]
@@ -57,13 +56,6 @@ pub(super) const IN_GRAPH: Home = Home::Parent(&[op::GraphARM]);
 const CALLEE: Property = Property::required("callee", SYMBOL);
 const CONTROL: Property =
     Property::required("function_control", Keyword(&Quoted(FunctionControl::KIND)));
-
-pub(super) const LINKAGE: Property = Property::optional(
-    "linkage_attributes",
-    Content::Other("a `#spirv.linkage_attributes<…>`", |ir, it| {
-        Linkage::from_attr(ir, it).is_some()
-    }),
-);
 
 const IS_ENTRY_POINT: Property = Property::optional("entry_point", Content::Int(Type::I1));
 

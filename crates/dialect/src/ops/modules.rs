@@ -8,7 +8,6 @@ use spirelet_grammar::{
 };
 use spirelet_ir::{DialectId, OpKind, SymbolTables};
 
-use super::functions::LINKAGE;
 use super::vocabulary::*;
 use crate::attrs::{Linkage, TargetEnv, VceTriple};
 use crate::enums::{self, PrintEnum};
@@ -263,3 +262,10 @@ fn check_entry_point(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
         resolve(ir, op, symbols, Some(symbol), "a global variable", is_variable).map(drop)
     })
 }
+
+pub(super) const LINKAGE: Property = Property::optional(
+    "linkage_attributes",
+    Content::Other("a `#spirv.linkage_attributes<…>`", |ir, it| {
+        Linkage::from_attr(ir, it).is_some()
+    }),
+);

@@ -5,8 +5,7 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::SymbolTables;
 
 use super::constants::is_constant;
-use super::functions::LINKAGE;
-use super::modules::resolve;
+use super::modules::{LINKAGE, resolve};
 use super::vocabulary::*;
 use crate::attrs::as_u32;
 use crate::types::{pointee, storage_class};

@@ -1,30 +1,13 @@
 //! The syntax that the grammar gives any `OpType…`: its name in snake case, then its operands.
 
-use spirelet_grammar::{Instruction, Opcode, Operand, Quantifier};
+use spirelet_grammar::{Instruction, Operand, Quantifier};
 use spirelet_ir::{Attr, Decorated, Parser, Printer, Result, SpirvType};
 
 use super::decorations::{self, parse_operand, print_operand};
-use super::parse::FORMS;
 use crate::enums;
-use crate::snake_case::snake_case;
 
 pub(super) fn declares_type(instruction: Instruction) -> bool {
     instruction.name().starts_with("OpType") && instruction.has_result()
-}
-
-/// `sampler` for `OpTypeSampler`. Where that name has a syntax of its own, `type_image`.
-fn mnemonic(instruction: Instruction) -> String {
-    let long: String = snake_case(instruction.short_name()).collect();
-    match long.strip_prefix("type_") {
-        Some(short) if FORMS.iter().all(|form| form.0 != short) => short.to_owned(),
-        _ => long,
-    }
-}
-
-/// Each instruction that declares a type, with the name of that type.
-pub(super) fn all() -> impl Iterator<Item = (Instruction, String)> {
-    let core = Instruction::all().take(Instruction::CORE_COUNT);
-    core.filter(|&it| declares_type(it)).map(|it| (it, mnemonic(it)))
 }
 
 pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<SpirvType> {
@@ -53,9 +36,13 @@ fn names_operand(p: &Parser<'_>, operand: &Operand) -> bool {
     is_known || (enums::is_enum(operand.kind) && operand.quantifier == Quantifier::One)
 }
 
-pub(super) fn print(p: &mut Printer<'_>, opcode: Opcode, params: &[Attr], decorated: &[Decorated]) {
-    let Some(instruction) = Instruction::core(opcode) else { return };
-    p.text(&mnemonic(instruction));
+/// Prints what follows the type's name.
+pub(super) fn print(
+    p: &mut Printer<'_>,
+    instruction: Instruction,
+    params: &[Attr],
+    decorated: &[Decorated],
+) {
     if params.is_empty() && decorated.is_empty() {
         return;
     }

@@ -1,8 +1,8 @@
 //! Reading `!spirv.…`.
 
 use spirelet_grammar::{
-    AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, OperandKind, Scope,
-    StorageClass,
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Instruction, Opcode, OperandKind,
+    Scope, StorageClass,
 };
 use spirelet_ir::{Error, ImageType, Length, Parser, Result, SpirvType, Type};
 
@@ -10,11 +10,12 @@ use super::make::{self, checked};
 use super::{decorations, other, structs};
 use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 use crate::enums;
+use crate::snake_case::snake_case;
 
 type TypeReader = fn(&mut Parser<'_>) -> Result<Type>;
 
 /// The types with a syntax of their own, each with the reader of what is between `<` and `>`.
-pub(super) const FORMS: [(&str, TypeReader); 11] = [
+const FORMS: [(&str, TypeReader); 11] = [
     ("ptr", pointer),
     ("struct", structs::parse),
     ("array", array),
@@ -32,11 +33,11 @@ pub(crate) fn parse(p: &mut Parser<'_>, name: &str) -> Result<Type> {
     if let Some(&(_, read)) = FORMS.iter().find(|form| form.0 == name) {
         return p.between("<", ">", read);
     }
-    if let Some((instruction, _)) = other::all().find(|it| it.1 == name) {
+    if let Some((instruction, _)) = other_types().find(|it| it.1 == name) {
         let data = other::parse(p, instruction)?;
         return checked(p.ir, data);
     }
-    let others: Vec<_> = other::all().collect();
+    let others: Vec<_> = other_types().collect();
     let known = FORMS.iter().map(|form| form.0).chain(others.iter().map(|it| it.1.as_str()));
     Err(Error::new(format!("unknown type `!spirv.{name}`")).suggest(name, known))
 }
@@ -165,4 +166,19 @@ fn tensor(p: &mut Parser<'_>) -> Result<Type> {
         }
     }
     make::other(p.ir, Opcode::TypeTensorARM, &params)
+}
+
+/// `sampler` for `OpTypeSampler`. Where that name has a syntax of its own, `type_image`.
+pub(super) fn mnemonic(instruction: Instruction) -> String {
+    let long: String = snake_case(instruction.short_name()).collect();
+    match long.strip_prefix("type_") {
+        Some(short) if FORMS.iter().all(|form| form.0 != short) => short.to_owned(),
+        _ => long,
+    }
+}
+
+/// Each instruction that declares a type, with the name of that type.
+fn other_types() -> impl Iterator<Item = (Instruction, String)> {
+    let core = Instruction::all().take(Instruction::CORE_COUNT);
+    core.filter(|&it| other::declares_type(it)).map(|it| (it, mnemonic(it)))
 }

@@ -1,11 +1,13 @@
 //! Printing `!spirv.…`.
 
 use spirelet_grammar::{
-    AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Opcode, Scope, StorageClass,
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageFormat, Instruction, Opcode, Scope,
+    StorageClass,
 };
 use spirelet_ir::{Attr, ImageType, Length, Printer, SpirvType, Type};
 
 use super::decorations::print_trailing;
+use super::parse::mnemonic;
 use super::{as_other, is_scalar, notes, other, structs};
 use crate::attrs::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, as_u32};
 use crate::enums::PrintEnum;
@@ -59,7 +61,13 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
             if !decorations.is_empty()
                 || cooperative_matrix(p, *opcode, params).or_else(|| tensor(p, ty)).is_none()
             {
-                return other::print(p, *opcode, params, decorations);
+                let Some(instruction) = Instruction::core(*opcode) else { return };
+                return other::print(
+                    p.text(&mnemonic(instruction)),
+                    instruction,
+                    params,
+                    decorations,
+                );
             }
         }
     }

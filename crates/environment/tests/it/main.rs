@@ -52,8 +52,5 @@ fn an_instruction_takes_the_extension_of_its_capability() {
 #[test]
 fn a_removed_instruction_has_a_last_version() {
     let removed = Requirements::of_instruction(Instruction::core(Opcode::LessOrGreater).unwrap());
-    assert_eq!(
-        (removed.min_version(), removed.max_version()),
-        (Version::V1_0, Some(Version::V1_5))
-    );
+    assert!(removed.contains(&Requirement::Until(Version::V1_5)));
 }

@@ -60,8 +60,8 @@ fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
         let anchor = text.split('(').next().unwrap_or(text).trim();
         special.entry(anchor).or_insert_with(empty).add_text(text)?;
     }
-    let mut simplify = |ir: &mut Ir, function| {
-        special.get_mut(ir.name(function)).unwrap_or(&mut default).run(ir, function, &mut ())
+    let simplify = |ir: &mut Ir, function| {
+        special.get(ir.name(function)).unwrap_or(&default).run(ir, function, &mut ())
     };
     let functions = Vec::from_iter(ir.walk(root).filter(|&op| is_function(ir, op)));
     let mut inliner = Inliner {

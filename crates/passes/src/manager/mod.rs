@@ -4,12 +4,12 @@ mod options;
 mod pipeline;
 mod text;
 
-use spirelet_ir::{Error, Ir, Op, Result};
+use spirelet_ir::{Error, Ir, Op, OpKind, Result};
 
 pub use options::{OptionKind, Options, PassOption};
 pub use pipeline::{Observer, Pipeline};
 
-use crate::Rules;
+use crate::{Driver, Pattern, Rules};
 
 /// One pass: a row in a table.
 pub struct Pass {
@@ -45,6 +45,15 @@ pub struct Context<'a> {
     pub options: &'a Options,
     /// The other passes, and the rewrite rules.
     pub registry: Registry,
+}
+
+impl Context<'_> {
+    /// Applies `patterns` and every fold, from the last op to the first as MLIR's passes do.
+    pub(crate) fn apply_patterns(&self, ir: &mut Ir, root: Op, patterns: &[(OpKind, Pattern)]) {
+        let mut driver = Driver::new(self.registry.all_rules()).with_only_patterns(patterns);
+        driver.config.top_down = false;
+        driver.run(ir, root);
+    }
 }
 
 /// The passes and rules that other crates add to this one's.

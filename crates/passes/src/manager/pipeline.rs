@@ -20,20 +20,18 @@ pub trait Observer {
 impl Observer for () {}
 
 /// Passes to run in order. Each one finishes on all its ops before the next begins.
-pub struct Pipeline<'a> {
+pub struct Pipeline {
     registry: Registry,
-    steps: Vec<Step<'a>>,
+    steps: Vec<Step>,
     /// Whether the IR is verified after each pass, as it is by default.
     pub verify_each: bool,
 }
 
-struct Step<'a> {
-    name: String,
+struct Step {
+    pass: &'static Pass,
+    options: Options,
     anchor: Anchor,
-    run: Box<Action<'a>>,
 }
-
-type Action<'a> = dyn FnMut(&mut Ir, Op) -> Result<()> + 'a;
 
 /// The ops that a step runs on.
 enum Anchor {
@@ -44,7 +42,7 @@ enum Anchor {
     Path(Vec<String>),
 }
 
-impl<'a> Pipeline<'a> {
+impl Pipeline {
     /// An empty pipeline that can use the passes of `registry`.
     pub fn new(registry: Registry) -> Self {
         Self { registry, steps: Vec::new(), verify_each: true }
@@ -72,22 +70,18 @@ impl<'a> Pipeline<'a> {
             .with_help(format!("write `builtin.module({pipeline})`")))
     }
 
-    /// Adds a function as a pass on the root.
-    pub fn add_fn(&mut self, name: &str, run: impl FnMut(&mut Ir, Op) -> Result<()> + 'a) {
-        self.steps.push(Step { name: name.to_owned(), anchor: Anchor::Root, run: Box::new(run) });
-    }
-
     /// Runs every pass on `root`, which must have been verified.
-    pub fn run(&mut self, ir: &mut Ir, root: Op, observer: &mut dyn Observer) -> Result<()> {
-        for step in &mut self.steps {
-            for op in step.anchor.find(ir, root)? {
-                observer.before(&step.name, ir, op);
-                (step.run)(ir, op).map_err(|error| error.at(ir.place(op)))?;
-                observer.after(&step.name, ir, op);
+    pub fn run(&self, ir: &mut Ir, root: Op, observer: &mut dyn Observer) -> Result<()> {
+        for Step { pass, options, anchor } in &self.steps {
+            let context = Context { options, registry: self.registry };
+            for op in anchor.find(ir, root)? {
+                observer.before(pass.name, ir, op);
+                (pass.run)(ir, op, &context).map_err(|error| error.at(ir.place(op)))?;
+                observer.after(pass.name, ir, op);
             }
             if self.verify_each {
                 verify(ir, root).map_err(|error| {
-                    error.with_help(format!("the IR became invalid in the pass `{}`", step.name))
+                    error.with_help(format!("the IR became invalid in the pass `{}`", pass.name))
                 })?;
             }
         }
@@ -115,10 +109,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn push(&mut self, pass: &'static Pass, options: &str, anchor: Anchor) -> Result<()> {
-        let (options, registry) = (Options::parse(pass, options)?, self.registry);
-        let run =
-            move |ir: &mut Ir, op| (pass.run)(ir, op, &Context { options: &options, registry });
-        self.steps.push(Step { name: pass.name.to_owned(), anchor, run: Box::new(run) });
+        self.steps.push(Step { pass, options: Options::parse(pass, options)?, anchor });
         Ok(())
     }
 }

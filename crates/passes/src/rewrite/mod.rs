@@ -12,8 +12,6 @@ use spirelet_ir::{Attr, DialectId, Ir, Op, OpKind, OpState, Type, Value};
 pub use driver::{Config, Driver, Simplify};
 pub use rewriter::Rewriter;
 
-use crate::Context;
-
 /// Simplifies an op with one result, and makes no new op. `None` means that nothing changed.
 pub type Fold = fn(&mut Ir, Op) -> Option<Folded>;
 
@@ -60,16 +58,4 @@ pub struct Rules {
 impl Rules {
     /// No rule, to fill the rest of a table from.
     pub const NONE: Self = Self { folds: &[], patterns: &[], constants: &[] };
-}
-
-/// Applies `patterns` and every fold, from the last op to the first as MLIR's passes do.
-pub(crate) fn apply_patterns(
-    ir: &mut Ir,
-    root: Op,
-    context: &Context<'_>,
-    patterns: &[(OpKind, Pattern)],
-) {
-    let mut driver = Driver::new(context.registry.all_rules()).with_only_patterns(patterns);
-    driver.config.top_down = false;
-    driver.run(ir, root);
 }

@@ -1,7 +1,7 @@
 //! Options, pipelines and their errors.
 
 use spirelet_ir::{Ir, Op, Result};
-use spirelet_passes::{Observer, Options, Pipeline, Registry};
+use spirelet_passes::{Observer, Options, Pass, Pipeline, Registry};
 
 const TWO_FUNCTIONS: &str = r#"module {
   spirv.module Logical GLSL450 {
@@ -9,6 +9,11 @@ const TWO_FUNCTIONS: &str = r#"module {
     spirv.func @b() "None" { spirv.Return }
   }
 }"#;
+
+const DROP_RETURN: Pass = Pass::simple("drop-return", "Break the IR", |ir, root, _| {
+    ir.erase(ir.walk(root).last().unwrap());
+    Ok(())
+});
 
 struct Log(Vec<String>);
 
@@ -18,9 +23,10 @@ impl Observer for Log {
     }
 }
 
-fn run(build: impl FnOnce(&mut Pipeline<'_>) -> Result<()>) -> Result<Vec<String>> {
+fn run(build: impl FnOnce(&mut Pipeline) -> Result<()>) -> Result<Vec<String>> {
     let (mut ir, root) = crate::parse(TWO_FUNCTIONS);
-    let (mut pipeline, mut log) = (Pipeline::new(Registry::default()), Log(Vec::new()));
+    let registry = Registry { passes: &[&[DROP_RETURN]], ..Registry::default() };
+    let (mut pipeline, mut log) = (Pipeline::new(registry), Log(Vec::new()));
     build(&mut pipeline)?;
     pipeline.run(&mut ir, root, &mut log).map(|()| log.0)
 }
@@ -111,12 +117,6 @@ fn bad_pipelines_are_refused() {
 
 #[test]
 fn a_pass_that_breaks_the_ir_is_blamed() {
-    let error = run(|pipeline| {
-        pipeline.add_fn("drop-return", |ir, root| {
-            ir.erase(ir.walk(root).last().unwrap());
-            Ok(())
-        });
-        Ok(())
-    });
+    let error = run(|pipeline| pipeline.add("drop-return", ""));
     assert_eq!(error.unwrap_err().help(), Some("the IR became invalid in the pass `drop-return`"));
 }

@@ -279,3 +279,26 @@ fn print_select(p: &mut Printer<'_>, op: Op) -> Option<()> {
     p.types([condition, result].into_iter().skip(usize::from(condition == Type::I1)));
     Some(())
 }
+
+impl crate::Reduction {
+    /// The `arith` op that combines two integers, or two floats, in this way.
+    pub fn op(self, on_floats: bool) -> OpKind {
+        match self {
+            Self::Add if on_floats => AddF,
+            Self::Mul if on_floats => MulF,
+            Self::Add => AddI,
+            Self::Mul => MulI,
+            Self::MinUI => MinUI,
+            Self::MinSI => MinSI,
+            Self::MinNumF => MinNumF,
+            Self::MaxUI => MaxUI,
+            Self::MaxSI => MaxSI,
+            Self::MaxNumF => MaxNumF,
+            Self::And => AndI,
+            Self::Or => OrI,
+            Self::Xor => XOrI,
+            Self::MinimumF => MinimumF,
+            Self::MaximumF => MaximumF,
+        }
+    }
+}

@@ -7,18 +7,10 @@ use spirelet_ir::{DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeD
 use super::bare;
 use crate::classes::{INDEX, MEMREF, element_of, is_number};
 use crate::keywords::Keywords;
+use crate::matrix::{MmaMatrix, MmaUse};
 use crate::memref::has_dense_rows;
 use crate::operands;
 use crate::shapes::{check_indices, operand_type};
-
-keyword_enum! {
-    /// Which operand of `C += A * B` a matrix is.
-    MmaUse in [] {
-        A "AOp" = 0,
-        B "BOp" = 1,
-        C "COp" = 2,
-    }
-}
 
 keyword_enum! {
     /// What `gpu.subgroup_mma_elementwise` does.
@@ -44,34 +36,7 @@ keyword_enum! {
 pub(super) const MMA_OPERATIONS: Keywords = bare("mma_element_wise", MmaOperation::CASES);
 const USES: Keywords = bare("mma_use", MmaUse::CASES);
 
-/// The parts of `!gpu.mma_matrix<16x16xf16, "AOp">`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MmaMatrix {
-    /// How many rows it has.
-    pub rows: u32,
-    /// How many columns it has.
-    pub columns: u32,
-    /// The type of each element.
-    pub element: Type,
-    /// Its part in a product.
-    pub usage: MmaUse,
-}
-
 impl MmaMatrix {
-    /// The parts of a type, if it is a matrix.
-    pub fn of(ir: &Ir, ty: Type) -> Option<Self> {
-        let TypeData::Dialect { dialect: DialectId::Gpu, params, .. } = ir.type_data(ty) else {
-            return None;
-        };
-        let &[rows, columns, element, usage] = &**params else { return None };
-        Some(Self {
-            rows: ir.as_int(rows)? as u32,
-            columns: ir.as_int(columns)? as u32,
-            element: ir.as_type(element)?,
-            usage: MmaUse::from_number(USES.value(ir, usage)?)?,
-        })
-    }
-
     pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
         let (place, shape, element) = (p.place(), p.dimensions()?, p.ty()?);
         p.expect(",")?;

@@ -8,6 +8,7 @@ mod inline;
 mod launch;
 mod mapping;
 mod matrices;
+mod quirks;
 
 use spirelet_form::{Content, Enumeration, Form, Notation, Property, classes, many, one};
 use spirelet_ir::{
@@ -30,11 +31,12 @@ use launch::LAUNCH_FUNC;
 pub use launch::Launch;
 pub use mapping::Processor;
 use mapping::{BLOCKS, LANES, THREADS, WARP_GROUPS, WARPS};
+pub use matrices::MmaOperation;
 use matrices::*;
-pub use matrices::{MmaMatrix, MmaOperation, MmaUse};
 
 use crate::classes::{INDEX, is_number};
 use crate::keywords::{Keywords, Style, parse_attr, print_attr};
+pub use crate::matrix::{MmaMatrix, MmaUse};
 use crate::memref::BYTES;
 use crate::table::name_by_op;
 
@@ -92,7 +94,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
         _ => parse_attr(p, name, ATTRIBUTES),
     }),
     print_attr: Some(print_any_attr),
-    respell_generic: Some(crate::quirks::respell_generic),
+    respell_generic: Some(quirks::respell_generic),
     ..Dialect::new(DialectId::Gpu, "gpu", &OPS)
 };
 

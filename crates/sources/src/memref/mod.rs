@@ -9,7 +9,7 @@ mod views;
 
 use spirelet_form::TypeRule::Same;
 use spirelet_form::{Content, Form, Notation, Property, many, one};
-use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Type};
+use spirelet_ir::{Attr, Dialect, DialectId, Ir, Op, OpState, Result, Type};
 
 pub use atomics::AtomicKind;
 use atomics::{ATOMIC_RMW, ATOMIC_YIELD, GENERIC_ATOMIC_RMW};
@@ -58,7 +58,7 @@ ops! {
 }
 
 pub(crate) static DIALECT: Dialect = Dialect {
-    respell_generic: Some(crate::quirks::respell_generic),
+    respell_generic: Some(respell_generic),
     ..Dialect::new(DialectId::MemRef, "memref", &OPS)
 };
 
@@ -161,4 +161,11 @@ pub(crate) fn check_copy(ir: &Ir, op: Op) -> Result<()> {
     let (a, b) = (|| ir.type_text(a), || ir.type_text(b));
     require!(fits, ir, op, "needs one shape and element, but has `{}` and `{}`", a(), b());
     Ok(())
+}
+
+/// MLIR 23 spells out a flag that MLIR 22 leaves out. Both are read, and 22's form is kept.
+fn respell_generic(ir: &mut Ir, state: &mut OpState) {
+    if state.kind == Load && state.get_attr(ir, "invariant") == Some(Attr::FALSE) {
+        state.remove_attr(ir, "invariant");
+    }
 }

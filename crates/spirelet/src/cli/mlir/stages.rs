@@ -13,7 +13,7 @@ use crate::passes::REGISTRY;
 
 /// Passes that follow each other and work on the same form of the module.
 pub enum Stage {
-    Regions(Pipeline<'static>),
+    Regions(Pipeline),
     Flat(OptimizeOptions),
 }
 

@@ -3,9 +3,9 @@
 use spirelet_ir::{Attr, Ir, OpState, Type};
 
 use crate::gpu::{self, BarrierScope};
-use crate::{keywords, memref};
+use crate::keywords;
 
-pub(crate) fn respell_generic(ir: &mut Ir, state: &mut OpState) {
+pub(super) fn respell_generic(ir: &mut Ir, state: &mut OpState) {
     if state.kind == gpu::Func && state.get_attr(ir, "kernel") == Some(Attr::UNIT) {
         state.remove_attr(ir, "kernel");
         state.set_attr(gpu::KERNEL, Attr::UNIT);
@@ -17,9 +17,6 @@ pub(crate) fn respell_generic(ir: &mut Ir, state: &mut OpState) {
         }
         gpu::Barrier if state.get_attr(ir, "scope").is_some_and(is_usual_scope) => {
             state.remove_attr(ir, "scope");
-        }
-        memref::Load if state.get_attr(ir, "invariant") == Some(Attr::FALSE) => {
-            state.remove_attr(ir, "invariant");
         }
         _ => {}
     }

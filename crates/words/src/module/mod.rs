@@ -1,12 +1,20 @@
 //! Checks that a binary is well formed, and indexes its ids.
 
+mod annotations;
+mod imports;
+mod kind;
+mod shape;
+
 use std::ops::Range;
 
 use spirelet_grammar::Opcode;
 
-use crate::annotations::Annotations;
-use crate::imports::Imports;
-use crate::shape::Shape;
+use self::annotations::Annotations;
+pub use self::annotations::Decorated;
+pub use self::imports::Import;
+use self::imports::Imports;
+pub use self::kind::Kind;
+use self::shape::Shape;
 use crate::{Error, Header, Id, Inst, Insts};
 
 /// A well-formed binary: every instruction matches the grammar, and no id is defined twice.
@@ -16,12 +24,12 @@ pub struct Module<'a> {
     words: &'a [u32],
     header: Header,
     definitions: Vec<Entry>,
-    pub(crate) imports: Imports,
+    imports: Imports,
     functions: Vec<Range<usize>>,
     /// The offsets of what [`Self::declarations`] gives.
     declarations: Vec<u32>,
     instruction_count: usize,
-    pub(crate) annotations: Annotations<'a>,
+    annotations: Annotations<'a>,
 }
 
 /// An id's defining offset and its type, each 0 for none. An array, so that the vector is
