@@ -56,6 +56,13 @@ impl Abilities {
         Err(Error::new(message).with_help("add it to the target, or use a 32-bit type"))
     }
 
+    /// Whether every device can be told to keep NaNs, infinities and -0 in floats of this width.
+    pub fn keeps_special_floats(&self, width: u32) -> bool {
+        let property = format!("shaderSignedZeroInfNanPreserveFloat{width}");
+        self.has(Capability::SignedZeroInfNanPreserve)
+            && self.target.device().is_none_or(|device| device.properties.contains(&property))
+    }
+
     /// Whether one instruction adds to a float in such memory. The capability does not say which
     /// memory it is for, so a device is asked for the feature too.
     pub fn adds_atomically(&self, float: Type, class: StorageClass) -> bool {

@@ -5,6 +5,7 @@
 //! rewrite source ops as simpler source ops until those tables can lower them all.
 
 mod abilities;
+mod apply;
 mod arith;
 mod cf;
 pub mod compile;

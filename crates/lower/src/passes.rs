@@ -1,33 +1,20 @@
 //! The conversion passes: which patterns each one applies, and its options.
 
-use spirelet_dialect::target_env::TargetEnv;
-use spirelet_environment::Target;
-use spirelet_grammar::{Capability, MemorySemantics as M};
 use spirelet_ir::{DialectId, Ir, Op, Result};
 use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
 use spirelet_transforms::fold_subviews;
 
-use crate::abilities::Abilities;
-use crate::conversion::{Conversion, Demand, Pattern};
-use crate::expand::{self, narrow::Held};
+use crate::conversion::{Demand, Pattern};
 use crate::memref::{Client, map_storage_classes};
 use crate::types::TypeOptions;
-use crate::{
-    arith, cf, complex, func, gpu, index, math, memref, patterns, quirks, scf, tensor, ub, vector,
-};
+use crate::{apply, arith, cf, complex, func, index, math, memref, scf, tensor, ub, vector};
 
 /// The conversion passes.
 pub static PASSES: &[Pass] = &[
     Pass {
         options: EMULATION,
         ..Pass::simple("convert-arith-to-spirv", "Lower the arith dialect", |ir, op, cx| {
-            convert(
-                ir,
-                op,
-                cx,
-                &[quirks::ARITH, arith::PATTERNS],
-                Demand::Dialect(DialectId::Arith),
-            )
+            convert(ir, op, cx, &[arith::PATTERNS], Demand::Dialect(DialectId::Arith))
         })
     },
     Pass {
@@ -53,24 +40,18 @@ pub static PASSES: &[Pass] = &[
     Pass {
         options: &[WIDE_INDEX],
         ..Pass::simple("convert-index-to-spirv", "Lower the index dialect", |ir, op, cx| {
-            convert(
-                ir,
-                op,
-                cx,
-                &[quirks::INDEX, index::PATTERNS],
-                Demand::Dialect(DialectId::Index),
-            )
+            convert(ir, op, cx, &[index::PATTERNS], Demand::Dialect(DialectId::Index))
         })
     },
     Pass::simple("convert-math-to-spirv", "Lower the math dialect", |ir, op, cx| {
-        convert(ir, op, cx, &[quirks::MATH, math::PATTERNS], Demand::Nothing)
+        convert(ir, op, cx, &[math::PATTERNS], Demand::Nothing)
     }),
     Pass {
         options: &[BOOL_BITS, WIDE_INDEX],
         ..Pass::simple("convert-memref-to-spirv", "Lower the memref dialect", |ir, op, cx| {
             // A subview has no SPIR-V of its own: it becomes arithmetic on each access's indices.
             let indices: &[&[Pattern]] =
-                if fold_subviews(ir, op) { &[quirks::ARITH, arith::PATTERNS] } else { &[] };
+                if fold_subviews(ir, op) { &[arith::PATTERNS] } else { &[] };
             convert(ir, op, cx, &[&[memref::PATTERNS], indices].concat(), Demand::Nothing)
         })
     },
@@ -81,7 +62,6 @@ pub static PASSES: &[Pass] = &[
             fold_subviews(ir, op);
             map_storage_classes(ir, op, Client::stated(ir, op).unwrap_or(Client::Vulkan))?;
             let tables = [
-                quirks::ARITH,
                 arith::PATTERNS,
                 math::PATTERNS,
                 memref::PATTERNS,
@@ -93,21 +73,14 @@ pub static PASSES: &[Pass] = &[
         },
     ),
     Pass::simple("convert-scf-to-spirv", "Lower loops and conditionals", |ir, op, cx| {
-        let tables = [
-            quirks::ARITH,
-            quirks::INDEX,
-            scf::PATTERNS,
-            arith::PATTERNS,
-            func::PATTERNS,
-            index::PATTERNS,
-            memref::PATTERNS,
-        ];
+        let tables =
+            [scf::PATTERNS, arith::PATTERNS, func::PATTERNS, index::PATTERNS, memref::PATTERNS];
         convert(ir, op, cx, &tables, Demand::Nothing)
     }),
     Pass {
         options: EMULATION,
         ..Pass::simple("convert-tensor-to-spirv", "Lower reads of tensors", |ir, op, cx| {
-            let tables = [quirks::ARITH, tensor::PATTERNS, arith::PATTERNS, func::PATTERNS];
+            let tables = [tensor::PATTERNS, arith::PATTERNS, func::PATTERNS];
             convert(ir, op, cx, &tables, Demand::Nothing)
         })
     },
@@ -168,54 +141,11 @@ fn convert(
     tables: &[&[Pattern]],
     demand: Demand,
 ) -> Result<()> {
-    let conversion = conversion(ir, root, cx, tables, demand);
-    let lowers_sums =
-        tables.iter().copied().flatten().any(|row| row.0 == spirelet_sources::arith::AddF);
-    if lowers_sums && conversion.env.has_capability(Capability::BFloat16TypeKHR) {
-        expand::narrow::promote_brain_floats(ir, root)?;
-    }
-    conversion.run(ir, root)
-}
-
-fn conversion<'a>(
-    ir: &Ir,
-    root: Op,
-    cx: &Context,
-    tables: &'a [&'a [Pattern]],
-    demand: Demand,
-) -> Conversion<'a> {
-    let (options, env) = (type_options(cx.options), TargetEnv::lookup_or_default(ir, root));
-    Conversion {
-        tables,
-        demand,
-        options,
-        env,
-        checks_ops: true,
-        folds_ops: true,
-        atomics: quirks::ATOMICS,
-    }
+    apply::to_dialects(ir, root, tables, demand, type_options(cx.options))
 }
 
 fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
-    let is_module = |&op: &Op| ir.kind(op) == spirelet_sources::gpu::Module;
-    for module in ir.walk(root).filter(is_module).collect::<Vec<_>>() {
-        let (copy, client) = gpu::copy_for_conversion(ir, module);
-        fold_subviews(ir, copy);
-        map_storage_classes(ir, copy, client)?;
-        let tables = [&[quirks::GPU], patterns::IN_KERNELS].concat();
-        let mut conversion = conversion(ir, copy, cx, &tables, Demand::Everything);
-        if client == Client::Vulkan {
-            let abilities = Abilities::of(Target::from_vce(conversion.env.vce));
-            expand::narrow::run(ir, copy, &abilities, Held::AsSingle)?;
-            expand::functions(ir, copy, expand::math::on_floats)?;
-            conversion.atomics.0 |= M::UniformMemory.0 | M::WorkgroupMemory.0;
-        }
-        conversion.run(ir, copy)?;
-        if client == Client::OpenCl {
-            gpu::stub_kernels(ir, module);
-        }
-    }
-    Ok(())
+    apply::to_gpu_modules(ir, root, type_options(cx.options))
 }
 
 fn map_spaces(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {

@@ -7,7 +7,9 @@ use spirelet_dialect::interface::Interfaces;
 use spirelet_dialect::layout;
 use spirelet_dialect::op;
 use spirelet_dialect::target_env::TargetEnv;
-use spirelet_grammar::{Capability, ExecutionMode, ExecutionModel, MemoryModel, StorageClass};
+use spirelet_grammar::{
+    Capability, ExecutionMode, ExecutionModel, MemoryModel, MemorySemantics, StorageClass,
+};
 use spirelet_ir::{
     Attr, AttrData, Builder, Cursor, Ident, Ir, Member, Op, OpState, Result, SpirvType, StructBody,
     SymbolTable, Type, Value, ValueMap,
@@ -37,11 +39,17 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
         ir.ops(body).filter(|&op| ir.kind(op) == op::mlir::Func).filter_map(abi_of).collect();
     let mut symbols = SymbolTable::new(ir, module);
 
-    let mut interfaces = Interfaces::default();
+    let (mut interfaces, is_coherent) = (Interfaces::default(), fences_buffers(ir, module));
     for (function, abi) in functions {
         let model = execution_model(ir, function, &env)?;
         if model == ExecutionModel::GLCompute {
-            bind_arguments(ir, function, &mut symbols, decorate_layout::policy(context))?;
+            bind_arguments(
+                ir,
+                function,
+                &mut symbols,
+                decorate_layout::policy(context),
+                is_coherent,
+            )?;
         }
         let interface = interfaces.of(ir, &symbols, function, env.vce.version);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor: Cursor::End(body) };
@@ -51,9 +59,20 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Whether threads pass values through buffers. In GLSL's memory model, a barrier makes a write
+/// visible only if its buffer is `Coherent`.
+fn fences_buffers(ir: &Ir, module: Op) -> bool {
+    let is_barrier = |&op: &Op| ir.kind(op) == op::ControlBarrier;
+    let semantics = |op| ir.as_spirv_enum(ir.attr(op, "memory_semantics")?, MemorySemantics::KIND);
+    let mut barriers = ir.walk(module).filter(is_barrier).filter_map(semantics);
+    has_model(ir, module, MemoryModel::GLSL450)
+        && barriers.any(|it| it & MemorySemantics::UniformMemory.0 != 0)
+}
+
 fn execution_model(ir: &Ir, function: Op, env: &TargetEnv) -> Result<ExecutionModel> {
+    let is_opencl = |module| has_model(ir, module, MemoryModel::OpenCL);
     match (env.has_capability(Capability::Shader), env.has_capability(Capability::Kernel)) {
-        (true, true) if uses_opencl_model(ir, function) => Ok(ExecutionModel::Kernel),
+        (true, true) if ir.parent_op(function).is_some_and(is_opencl) => Ok(ExecutionModel::Kernel),
         (true, _) => Ok(ExecutionModel::GLCompute),
         (false, true) => Ok(ExecutionModel::Kernel),
         (false, false) => {
@@ -62,10 +81,9 @@ fn execution_model(ir: &Ir, function: Op, env: &TargetEnv) -> Result<ExecutionMo
     }
 }
 
-fn uses_opencl_model(ir: &Ir, function: Op) -> bool {
-    let model = ir.parent_op(function).and_then(|module| ir.attr(module, "memory_model"));
-    model.and_then(|model| ir.as_spirv_enum(model, MemoryModel::KIND))
-        == Some(MemoryModel::OpenCL.0)
+fn has_model(ir: &Ir, module: Op, model: MemoryModel) -> bool {
+    let stated = ir.attr(module, "memory_model");
+    stated.and_then(|it| ir.as_spirv_enum(it, MemoryModel::KIND)) == Some(model.0)
 }
 
 fn argument_abi(ir: &Ir, function: Op, index: usize) -> Option<InterfaceVarAbi> {
@@ -79,6 +97,7 @@ fn bind_arguments(
     function: Op,
     symbols: &mut SymbolTable,
     policy: layout::LayoutPolicy,
+    is_coherent: bool,
 ) -> Result<()> {
     let entry = ir
         .body(function)
@@ -96,7 +115,7 @@ fn bind_arguments(
         let written = ir.type_of(argument);
         let ty = variable_type(ir, written, &abi);
         let ty = layout::lay_out_variable(ir, function, ty, policy)?;
-        let name = add_variable(ir, function, index, ty, &abi, symbols);
+        let name = add_variable(ir, function, index, ty, &abi, symbols, is_coherent);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor };
         let is_used = used.contains(&argument);
         replaced.insert(argument, read_variable(&mut builder, name, ty, written, is_used));
@@ -131,13 +150,16 @@ fn add_variable(
     ty: Type,
     abi: &InterfaceVarAbi,
     symbols: &mut SymbolTable,
+    is_coherent: bool,
 ) -> Ident {
+    let is_buffer = ir.as_pointer_type(ty).is_some_and(|it| it.1 == StorageClass::StorageBuffer);
     let stem = ir.symbol_name(function).map_or(&[][..], |name| ir.bytes(name));
     let name = ir.ident([stem, format!("_arg_{index}").as_bytes()].concat());
     let name = symbols.fresh_name(ir, name);
     let state = OpState::new(op::mlir::GlobalVariable)
         .attr("sym_name", ir.intern_attr(AttrData::String(name)))
         .attr("type", ir.type_attr(ty))
+        .attr("coherent", (is_coherent && is_buffer).then_some(Attr::UNIT))
         .attr("descriptor_set", ir.int_attr(Type::I32, abi.set))
         .attr("binding", ir.int_attr(Type::I32, abi.binding));
     symbols.insert(name, Builder::before(ir, function).add(state));

@@ -44,6 +44,7 @@ pub(super) fn module(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Op>
     let conversion = Conversion {
         tables: &[&[FIRST], crate::patterns::IN_KERNELS].concat(),
         demand: Demand::Everything,
+        first_op: 0,
         options: TypeOptions { emulate_exactly: true, ..TypeOptions::default() },
         // This says which types values may have. Export holds all else against the real target.
         env: TargetEnv::new(Vce::new(Version::V1_0, native.chain([C::Shader]), [])),

@@ -80,7 +80,7 @@ stages! {
     "lower-kernel-interface" "Turn arguments and allocations into variables"
         |ir, job| interface::lower(ir, job.root, &job.kernels(ir)?, &job.abilities),
     "emulate-narrow-types" "Compute narrow floats in f32, rounding after each op"
-        |ir, job| expand::narrow::run(ir, job.root, &job.abilities, Held::AsBits),
+        |ir, job| expand::narrow::run(ir, job.root, &job.abilities, Held::AsBits, |_| true),
     "expand-math" "Write out the math that Vulkan lacks"
         |ir, job| expand::functions(ir, job.root, expand::math::expand),
     "emulate-long-integers" "Compute 64-bit integers in two words, without Int64"

@@ -12,7 +12,7 @@ pub(super) fn run(conversion: &Conversion<'_>, ir: &mut Ir, root: Op) -> Result<
     let mut ops = ir.collect_ops(root);
     let first_new = ir.op_count();
     let mut driver = Driver::new(conversion, ir, root);
-    for &op in &ops {
+    for &op in ops.iter().filter(|op| op.index() >= conversion.first_op) {
         driver.visit(op, conversion.demand)?;
     }
     let Context { ir, replacements, .. } = driver.cx;

@@ -44,10 +44,13 @@ pub(crate) enum Demand {
 }
 
 /// One conversion: what to lower, with which patterns, for which target.
+#[derive(Clone)]
 pub(crate) struct Conversion<'a> {
     /// The first table that has rows for a kind of op decides it. Its rows are tried in order.
     pub tables: &'a [&'a [Pattern]],
     pub demand: Demand,
+    /// Ops that were made before the one with this index are left as they are.
+    pub first_op: usize,
     pub options: TypeOptions,
     pub env: TargetEnv,
     /// Whether a pattern fails if `env` does not allow one of its ops.

@@ -68,7 +68,7 @@ impl<'e> Term<'e> {
     }
 
     /// The bits of a constant that is the same in every lane.
-    pub fn known_bits(self) -> Option<u64> {
+    fn known_bits(self) -> Option<u64> {
         let ir = self.emitter.ir();
         let constant = ir.constant_of(self.value)?;
         match ir.attr_data(constant) {
@@ -81,6 +81,12 @@ impl<'e> Term<'e> {
     pub fn known(self) -> Option<i64> {
         let (bits, element) = (self.known_bits().filter(|_| !self.is_float())?, self.element());
         Some(self.emitter.ir().wrap_int(element, bits.into()) as i64)
+    }
+
+    /// The value of a float constant that is the same in every lane.
+    pub fn known_float(self) -> Option<f64> {
+        let (bits, element) = (self.known_bits()?, self.element());
+        self.emitter.ir().as_float_type(element)?.decode(bits)
     }
 
     /// The operands of the op that gives this term, if it is of that kind.

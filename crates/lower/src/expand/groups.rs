@@ -1,6 +1,6 @@
 //! `--expand-gpu-collectives`: what the threads of a workgroup or a subgroup do together.
 //!
-//! Each op becomes subgroup instructions on scalars of 32 or 64 bits, workgroup memory and
+//! Each op becomes subgroup instructions on lanes of 32 or 64 bits, workgroup memory and
 //! barriers. No result depends on the size of a subgroup or on which of its lanes are active, but
 //! an op that names lanes needs that many, and the largest such need is reported.
 
@@ -8,12 +8,13 @@ use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_grammar::{Capability, Scope};
 use spirelet_ir::{Ir, Op, OpKind, Result, Type, Value};
+use spirelet_sources::Reduction;
+use spirelet_sources::arith::FastMath;
 use spirelet_sources::gpu::{self, AddressSpace, Dimension, ShuffleMode};
-use spirelet_sources::{Reduction, arith};
 
 use super::{Expanded, Site, becomes};
 use crate::abilities::Abilities;
-use crate::emit::{Emitter, Term, Terms, per_lane, state};
+use crate::emit::{Emitter, Term, Terms, state};
 
 /// Expands the flat kernels in `root`, and gives the fewest lanes that their subgroups may have.
 pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<u32> {
@@ -71,9 +72,8 @@ impl Groups<'_> {
                 let cluster = site.number("cluster_size").map(|size| Cluster { size, stride });
                 self.lanes = self.lanes.max(cluster.map_or(1, |it| it.size * it.stride));
                 let how = site.read(Reduction::of).unwrap_or(Reduction::Add);
-                let reduce =
-                    |x: &[Term<'e>]| self.in_subgroup(site, how, widened(how, x[0]), cluster);
-                becomes(per_lane(&[value], reduce)?.resized(value.element()))
+                let total = self.in_subgroup(site, how, widened(how, value), cluster)?;
+                becomes(total.resized(value.element()))
             }
             (gpu::Ballot, &[vote]) => {
                 let (emit, ty) = (site.emit, site.element());
@@ -159,7 +159,7 @@ impl Groups<'_> {
         let turn = |turn: Term<'e>, total: &[Term<'e>]| {
             let is_own = own.equals(turn);
             let reduced = reduced(abilities, how, is_own.select(value, value.identity(join)), None);
-            Ok(vec![is_own.select(reduced, total[0])])
+            Ok(vec![total[0].unless(is_own, reduced)])
         };
         Ok(emit.count(turns, Term::below, &[value], turn)?[0])
     }
@@ -230,7 +230,7 @@ fn exchange<'e>(kind: OpKind, value: Term<'e>, lane: &[Term<'e>]) -> Term<'e> {
     if bits.width() > 32 { word(0) | word(32) } else { word(0) }.spelling(value.element())
 }
 
-/// A scalar as one of 32 or 64 bits that reduces to the same result.
+/// A value with lanes of 32 or 64 bits that reduces to the same result.
 fn widened(how: Reduction, value: Term<'_>) -> Term<'_> {
     let integer = if value.width() > 32 { Type::I64 } else { Type::I32 };
     match how {
@@ -241,7 +241,8 @@ fn widened(how: Reduction, value: Term<'_>) -> Term<'_> {
     }
 }
 
-/// One subgroup reduction, with the cases mended that Vulkan leaves open.
+/// One subgroup reduction. Keeping the sign of a zero costs another, which is not worth it for a
+/// target on which no addition at all need keep that sign.
 fn reduced<'e>(
     abilities: &Abilities,
     how: Reduction,
@@ -249,27 +250,13 @@ fn reduced<'e>(
     cluster: Option<i64>,
 ) -> Term<'e> {
     let emit = value.emitter;
-    let across = |how: Reduction, value: Term<'e>| {
-        let how = gpu::reduction_attr(&mut emit.ir(), how);
-        let [size, stride] = [cluster, Some(1)].map(|it| Some(emit.ir().int_attr(Type::I32, it?)));
-        let state = state(gpu::SubgroupReduce, &[value]).attr("op", how);
-        emit.value(state.attr("cluster_size", size).attr("cluster_stride", stride), value.ty)
-    };
-    let total = across(how, value);
-    match how.op(value.is_float()) {
-        // The instructions pass over a NaN, and are undefined if there is nothing else.
-        arith::MinNumF | arith::MaxNumF => {
-            total.unless(across(Reduction::And, value.is_nan()), value)
-        }
-        // Drivers start a sum from +0, which is wrong if every lane has -0. That is not worth mending
-        // for a target on which no addition at all need keep the sign of a zero.
-        arith::AddF if abilities.may_use(Capability::SignedZeroInfNanPreserve) => {
-            let sign = value.resized(Type::F32).bits().equals(i64::from(i32::MIN));
-            let is_negative_zero = if value.width() > 32 { sign & value.equals(0.0) } else { sign };
-            total.unless(across(Reduction::And, is_negative_zero), value)
-        }
-        _ => total,
-    }
+    let loses_zeros =
+        how == Reduction::Add && !abilities.may_use(Capability::SignedZeroInfNanPreserve);
+    let flags = loses_zeros.then(|| FastMath::NSZ.attr(&mut emit.ir()));
+    let how = gpu::reduction_attr(&mut emit.ir(), how);
+    let [size, stride] = [cluster, Some(1)].map(|it| Some(emit.ir().int_attr(Type::I32, it?)));
+    let state = state(gpu::SubgroupReduce, &[value]).attr("op", how).attr("fastmath", flags);
+    emit.value(state.attr("cluster_size", size).attr("cluster_stride", stride), value.ty)
 }
 
 fn by_subgroups<'e>(

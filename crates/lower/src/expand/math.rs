@@ -7,18 +7,20 @@ use spirelet_ir::{OpKind, Result, Type};
 use spirelet_sources::arith::{self, FastMath};
 use spirelet_sources::math;
 
-use super::{Expanded, Site, becomes, series};
+use super::{Expanded, Site, angles, becomes, series};
 use crate::emit::{Term, Terms, per_lane};
 
 #[derive(Clone, Copy)]
 enum Formula {
     Unary(for<'e> fn(Term<'e>) -> Term<'e>),
     Binary(for<'e> fn(Term<'e>, Term<'e>) -> Term<'e>),
+    /// A formula in the sine and the cosine.
+    Circular(for<'e> fn(Term<'e>, Term<'e>) -> Term<'e>),
     /// A formula with loops, which each lane runs by itself.
     Looping(for<'e> fn(Term<'e>, Term<'e>) -> Result<Term<'e>>),
 }
 
-use Formula::{Binary, Looping, Unary};
+use Formula::{Binary, Circular, Looping, Unary};
 
 const ON_FLOATS: &[(OpKind, Formula)] = &[
     (arith::RemF, Looping(remainder)),
@@ -38,9 +40,9 @@ const ON_FLOATS: &[(OpKind, Formula)] = &[
     (math::Log2, Unary(series::log2)),
     (math::Log10, Unary(|x| series::ln(x) * LOG10_E)),
     (math::Log1p, Unary(series::ln_1p)),
-    (math::Sin, Unary(series::sin)),
-    (math::Cos, Unary(series::cos)),
-    (math::Tan, Unary(|x| series::sin(x) / series::cos(x))),
+    (math::Sin, Circular(|sine, _| sine)),
+    (math::Cos, Circular(|_, cosine| cosine)),
+    (math::Tan, Circular(|sine, cosine| sine / cosine)),
     (math::Asin, Unary(|x| series::atan2(x, series::other_side(x)))),
     (math::Acos, Unary(|x| series::atan2(series::other_side(x), x))),
     (math::Atan, Unary(|x| series::atan2(x, x.lit(1.0)))),
@@ -53,6 +55,15 @@ const ON_FLOATS: &[(OpKind, Formula)] = &[
     (math::Atanh, Unary(series::atanh)),
     (math::Erf, Unary(series::erf)),
     (math::Erfc, Unary(series::erfc)),
+];
+
+/// Shorter formulas for `f32`, where an op may be approximate and meets no NaN or infinity.
+const ROUGH: &[(OpKind, Formula)] = &[
+    (math::ExpM1, Unary(|x| x.unary(gl::Exp) - 1.0)),
+    (math::Log1p, Unary(|x| (x + 1.0).unary(gl::Log))),
+    (math::Log10, Unary(|x| x.unary(gl::Log) * LOG10_E)),
+    (math::Erf, Unary(series::rough_erf)),
+    (math::PowF, Binary(series::rough_pow)),
 ];
 
 /// The functions for which a device has an instruction, of whatever accuracy.
@@ -86,14 +97,23 @@ pub(crate) fn expand<'e>(site: &Site<'e>) -> Expanded<'e> {
 }
 
 pub(crate) fn on_floats<'e>(site: &Site<'e>) -> Expanded<'e> {
-    let row = ON_FLOATS.iter().find(|row| row.0 == site.kind).filter(|_| !is_approximated(site));
+    let allows_all = |flags: &[FastMath]| flags.iter().all(|&flag| site.allows(flag));
+    let is_rough =
+        site.element() == Type::F32 && allows_all(&[FastMath::AFN, FastMath::NNAN, FastMath::NINF]);
+    let mut rows = ROUGH.iter().filter(|_| is_rough).chain(ON_FLOATS);
+    let row = rows.find(|row| row.0 == site.kind).filter(|_| !is_approximated(site));
     match (site.kind, &site.operands[..], row.map(|row| row.1)) {
-        (arith::MinimumF | arith::MaximumF, &[x, limit], _) => {
+        (arith::MinimumF | arith::MaximumF, &[x, limit], _)
+            if !allows_all(&[FastMath::NNAN, FastMath::NSZ]) =>
+        {
             Ok(limited(site.kind, x, limit).map(|it| vec![it]))
         }
         // Narrower floats are for `--emulate-narrow-types`, which comes first.
         (_, &[x, ..], _) if x.width() < 32 => Ok(None),
-        (math::Sincos, &[x], _) => Ok(Some(vec![x.unary(math::Sin), x.unary(math::Cos)])),
+        (math::Sincos, &[x], _) => {
+            let each = |kind| site.emit.op_with(kind, &[x], &[x.ty], site.attrs())[0];
+            Ok(Some(vec![each(math::Sin), each(math::Cos)]))
+        }
         (math::ClampF, &[x, least, most], _) => {
             becomes(x.binary(arith::MinimumF, most).binary(arith::MaximumF, least))
         }
@@ -105,6 +125,7 @@ pub(crate) fn on_floats<'e>(site: &Site<'e>) -> Expanded<'e> {
             let apply = |x: &[Term<'e>]| match formula {
                 Unary(formula) => Ok(formula(x[0])),
                 Binary(formula) => Ok(formula(x[0], x[1])),
+                Circular(formula) => angles::sine_and_cosine(x[0]).map(|[a, b]| formula(a, b)),
                 Looping(formula) => formula(x[0], x[1]),
             };
             // The formulas for an `f64` take its words apart, which a vector has no room for.
@@ -116,24 +137,24 @@ pub(crate) fn on_floats<'e>(site: &Site<'e>) -> Expanded<'e> {
 }
 
 fn on_integers<'e>(site: &Site<'e>) -> Expanded<'e> {
-    let count = match (site.kind, &site.operands[..]) {
+    let result = match (site.kind, &site.operands[..]) {
         (math::CtPop, &[x]) => ones(x),
         (math::CountLeadingZeros, &[x]) => -bit_length(x) + x.width(),
         (math::CountTrailingZeros, &[x]) => ones(!x & (x - 1)),
+        // Vulkan's own remainders are undefined for negative operands, but its quotient is not.
+        (arith::RemSI, &[x, divisor]) => x - x.binary(arith::DivSI, divisor) * divisor,
         (math::IPowI, operands) => {
             return becomes(per_lane(operands, |x| integer_power(x[0], x[1]))?);
         }
         _ => return Ok(None),
     };
-    becomes(count.resized(site.element()))
+    becomes(result.resized(site.element()))
 }
 
 /// The minimum or maximum with a constant, as in a ReLU. One comparison is then enough for NaNs and
 /// for both zeros.
 fn limited<'e>(kind: OpKind, x: Term<'e>, limit: Term<'e>) -> Option<Term<'e>> {
-    let element = limit.element();
-    let format = limit.emitter.ir().as_float_type(element)?;
-    let known = format.decode(limit.known_bits()?).filter(|known| !known.is_nan())?;
+    let known = limit.known_float().filter(|known| !known.is_nan())?;
     let (low, high) = if kind == arith::MaximumF { (x, limit) } else { (limit, x) };
     let wins_ties = known.is_sign_positive() == (kind == arith::MaximumF);
     Some(x.unless(if wins_ties { low.at_most(high) } else { low.less(high) }, limit))

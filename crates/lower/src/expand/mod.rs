@@ -5,6 +5,7 @@
 //! than its own. No expansion changes the type of a value: the conversion to SPIR-V decides how
 //! each type is held.
 
+mod angles;
 mod formats;
 pub(crate) mod groups;
 pub(crate) mod long_integers;

@@ -47,9 +47,16 @@ const NATIVE: &[OpKind] = &[
     math::IsInf,
 ];
 
-pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities, held: Held) -> Result<()> {
+/// Expands the ops in `root` that are `wanted`.
+pub(crate) fn run(
+    ir: &mut Ir,
+    root: Op,
+    abilities: &Abilities,
+    held: Held,
+    wanted: impl Fn(&Site<'_>) -> bool,
+) -> Result<()> {
     let mut emulation = Emulation { abilities, held, regrouped: HashMap::new() };
-    super::functions(ir, root, |site| emulation.expand(site))
+    super::functions(ir, root, |site| if wanted(site) { emulation.expand(site) } else { Ok(None) })
 }
 
 /// Computes the arithmetic on SPIR-V's own `bf16`, which has only conversions, in `f32`.

@@ -17,7 +17,8 @@ pub(super) struct Pair<'e> {
 impl<'e> Pair<'e> {
     /// A boolean or a word, zero-extended.
     pub fn of(term: Term<'e>) -> Self {
-        Self { low: term.resized(Type::I32), high: term.emitter.word(0) }
+        let low = term.resized(Type::I32);
+        Self { low, high: low.lit(0) }
     }
 
     pub fn lit(self, value: i64) -> Self {
@@ -134,7 +135,7 @@ impl<'e> Pair<'e> {
 
 /// The whole unsigned product of two words.
 fn product<'e>(a: Term<'e>, b: Term<'e>) -> Pair<'e> {
-    let words = a.emitter.op_with(arith::MulUIExtended, &[a, b], &[Type::I32; 2], Dict::EMPTY);
+    let words = a.emitter.op_with(arith::MulUIExtended, &[a, b], &[a.ty; 2], Dict::EMPTY);
     Pair { low: words[0], high: words[1] }
 }
 

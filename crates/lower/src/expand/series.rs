@@ -1,10 +1,10 @@
 //! The `math` functions on `f32` and `f64`, with C's answers at zeros, infinities and NaNs.
 //!
-//! Vulkan has `exp`, `log`, `sin` and `cos` for `f32` alone, and leaves them undefined at the
+//! Vulkan has `exp` and `log` for `f32` alone, and leaves them undefined at the
 //! edges. It allows thousands of ulps of error in the inverse trigonometric functions, and lets the
 //! hyperbolic ones cancel near zero. What it lacks is summed from Taylor series on a small range.
 
-use std::f64::consts::{FRAC_2_PI, FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
+use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use spirelet_dialect::op::gl;
 use spirelet_ir::{OpKind, Type};
@@ -21,12 +21,12 @@ fn by_width<T>(x: Term<'_>, single: T, double: T) -> T {
 }
 
 /// The first terms of a power series, as many as an `f32` or an `f64` needs.
-fn series(x: Term<'_>, terms: [i32; 2], coefficient: impl Fn(i32) -> f64) -> Term<'_> {
+pub(super) fn series(x: Term<'_>, terms: [i32; 2], coefficient: impl Fn(i32) -> f64) -> Term<'_> {
     let last = by_width(x, terms[0], terms[1]) - 1;
     (0..last).rfold(x.lit(coefficient(last)), |sum, n| sum * x + coefficient(n))
 }
 
-fn factorial(n: i32) -> f64 {
+pub(super) fn factorial(n: i32) -> f64 {
     (1..=n).map(f64::from).product()
 }
 
@@ -35,7 +35,7 @@ fn odd_series<'e>(s: Term<'e>, square: Term<'e>) -> Term<'e> {
     s * series(square, [9, 20], |n| 1.0 / f64::from(2 * n + 1))
 }
 
-fn abs(x: Term<'_>) -> Term<'_> {
+pub(super) fn abs(x: Term<'_>) -> Term<'_> {
     x.unary(gl::FAbs)
 }
 
@@ -64,7 +64,7 @@ pub(super) fn whole(x: Term<'_>, instruction: OpKind) -> Term<'_> {
 }
 
 /// Some whole number within a half of `x`.
-fn nearest(x: Term<'_>) -> Term<'_> {
+pub(super) fn nearest(x: Term<'_>) -> Term<'_> {
     (x + 0.5).unary(gl::Floor)
 }
 
@@ -167,7 +167,24 @@ pub(super) fn ln_1p(x: Term<'_>) -> Term<'_> {
     abs(x).less(0.5).select(odd_series(s, s * s) * 2.0, ln(x + 1.0))
 }
 
+/// A square, a cube or the like, as a product.
+fn small_power<'e>(x: Term<'e>, y: Term<'e>) -> Option<Term<'e>> {
+    let times = (1..=4).find(|&times| y.known_float() == Some(f64::from(times)))?;
+    Some((1..times).fold(x, |power, _| power * x))
+}
+
+/// The device's own power, which is undefined for a negative base and for `0⁰`.
+pub(super) fn rough_pow<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    small_power(x, y).unwrap_or_else(|| {
+        let size = abs(x).binary(gl::Pow, y).unless(y.equals(0.0), 1.0);
+        size.unless(x.less(0.0) & (y * 0.5).unary(gl::Fract).equals(0.5), -size)
+    })
+}
+
 pub(super) fn pow<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
+    if let Some(product) = small_power(x, y) {
+        return product;
+    }
     let is_whole = |y: Term<'e>| y.unary(gl::Floor).equals(y);
     let size = exp2(y * log2(abs(x))).unless(y.equals(0.0) | abs(x).equals(1.0), 1.0);
     let is_undefined = x.less(0.0) & x.greater(-INFINITY) & !is_whole(y);
@@ -181,33 +198,6 @@ pub(super) fn cbrt(x: Term<'_>) -> Term<'_> {
     let guess = exp2(log2(abs(x)) * (1.0 / 3.0));
     let better = guess + (abs(x) / (guess * guess) - guess) * (1.0 / 3.0);
     with_sign_of(better, x).unless(x.equals(0.0) | abs(x).equals(INFINITY), x)
-}
-
-/// `sin(x + quarters·π/2)` for an `f64`.
-fn turned_sine(x: Term<'_>, quarters: f64) -> Term<'_> {
-    // π/2 in parts of 24 bits and a rest, whose multiples are exact for the first 2^29 quarters.
-    const PARTS: [f64; 4] = [
-        1.570_796_251_296_997,
-        7.549_789_415_861_596e-8,
-        5.390_302_529_957_765e-15,
-        3.282_003_542_873_500_5e-22,
-    ];
-    let k = nearest(x * FRAC_2_PI);
-    let r = PARTS.into_iter().fold(x, |r, part| r - k * part);
-    let sine = r * series(-(r * r), [0, 9], |n| 1.0 / factorial(2 * n + 1));
-    let cosine = series(-(r * r), [0, 10], |n| 1.0 / factorial(2 * n));
-    let quarter = (k - (k * 0.25).unary(gl::Floor) * 4.0 + quarters).cast(arith::FPToSI, Type::I32);
-    let size = (quarter & 1).equals(0).select(sine, cosine);
-    // Further out the reduction has no correct digit, and a NaN is better than a wrong number.
-    size.unless((quarter & 2).differs(0), -size).unless(abs(k).greater((1 << 29) as f64), NAN)
-}
-
-pub(super) fn sin(x: Term<'_>) -> Term<'_> {
-    if x.element() == Type::F32 { x.unary(gl::Sin) } else { turned_sine(x, 0.0) }
-}
-
-pub(super) fn cos(x: Term<'_>) -> Term<'_> {
-    if x.element() == Type::F32 { x.unary(gl::Cos) } else { turned_sine(x, 1.0) }
 }
 
 /// `sqrt(1 - x²)`.
@@ -287,6 +277,15 @@ fn erfc_far(x: Term<'_>) -> Term<'_> {
 
 pub(super) fn erf(x: Term<'_>) -> Term<'_> {
     abs(x).less(ERF_SPLIT).select(erf_near(x), with_sign_of(-erfc_far(x) + 1.0, x))
+}
+
+/// Formula 7.1.26 of Abramowitz and Stegun, which is within 1.5×10⁻⁷.
+pub(super) fn rough_erf(x: Term<'_>) -> Term<'_> {
+    const TERMS: [f64; 5] =
+        [0.254_829_592, -0.284_496_736, 1.421_413_741, -1.453_152_027, 1.061_405_429];
+    let t = x.lit(1.0) / (abs(x) * 0.327_591_1 + 1.0);
+    let tail = t * series(t, [5, 5], |n| TERMS[n as usize]) * (-(x * x)).unary(gl::Exp);
+    (x.lit(1.0) - tail) * x.unary(gl::FSign)
 }
 
 pub(super) fn erfc(x: Term<'_>) -> Term<'_> {

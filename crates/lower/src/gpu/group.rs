@@ -23,17 +23,13 @@ pub(crate) fn fences_buffers(ir: &Ir, barrier: Op) -> bool {
     fences(ir, barrier, AddressSpace::Global)
 }
 
-pub(crate) fn barrier(cx: &mut Context) -> Lowered {
+pub(super) fn barrier(cx: &mut Context) -> Lowered {
     use MemorySemantics as M;
     let buffers =
         if cx.has(Capability::Kernel) { M::CrossWorkgroupMemory } else { M::UniformMemory };
     let spaces = [(AddressSpace::Global, buffers), (AddressSpace::Workgroup, M::WorkgroupMemory)];
     let fenced = spaces.into_iter().filter(|row| fences(cx.ir, cx.op, row.0));
-    synchronize(cx, fenced.fold(0, |all, row| all | row.1.0))
-}
-
-/// A barrier that orders the accesses to some kinds of memory.
-pub(crate) fn synchronize(cx: &mut Context, memory: u32) -> Lowered {
+    let memory = fenced.fold(0, |all, row| all | row.1.0);
     let semantics = if memory == 0 { 0 } else { MemorySemantics::AcquireRelease.0 | memory };
     let scope = match BarrierScope::of(cx.ir, cx.op) {
         None | Some(BarrierScope::Workgroup) => Scope::Workgroup,

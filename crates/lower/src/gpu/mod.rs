@@ -10,7 +10,7 @@ mod reduce;
 use spirelet_grammar::{BuiltIn, Scope};
 use spirelet_sources::gpu;
 
-pub(crate) use self::group::{barrier, exchange, fences_buffers, lane_id, synchronize};
+pub(crate) use self::group::{exchange, fences_buffers, lane_id};
 pub(crate) use self::module::{copy_for_conversion, stub_kernels};
 use crate::conversion::Pattern;
 

@@ -4,6 +4,7 @@ use spirelet_dialect::op::{self, cl, gl};
 use spirelet_grammar::{Capability, GroupOperation, Scope};
 use spirelet_ir::{OpKind, Type, Value};
 use spirelet_sources::Reduction as Kind;
+use spirelet_sources::arith::FastMath;
 
 use super::group::scoped;
 use crate::arith::{Sign, has_sign_bit, widen};
@@ -67,12 +68,16 @@ pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
     let kind = Kind::of(cx.ir, cx.op).ok_or("only `compile` lowers a reduction with a body")?;
     let ([mut value], source) = (cx.operands()?, cx.source_type(0));
     cx.require_float_arithmetic(source)?;
-    let table = match cx.ir.type_of(value) {
+    let table = match cx.ir.element_type(cx.ir.type_of(value)) {
         Type::I1 => ON_BOOLEANS,
-        ty if cx.ir.as_int_type(ty).is_some() => ON_INTEGERS,
         ty if cx.ir.as_float_type(ty).is_some() => ON_FLOATS,
-        _ => return Err(cx.refuse(source, "is not a scalar: reduce each lane by itself")),
+        _ => ON_INTEGERS,
     };
+    if cx.has(Capability::Kernel) && cx.ir.as_vector_type(cx.ir.type_of(value)).is_some() {
+        return Err(
+            cx.refuse(source, "is not a scalar, as OpenCL needs: reduce each lane by itself")
+        );
+    }
     let row = table.iter().find(|row| row.0 == kind);
     let (_, reduction) = *row.ok_or_else(|| cx.refuse(source, "has no such reduction"))?;
     match kind {
@@ -81,9 +86,27 @@ pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
         _ => {}
     }
     let result = apply(cx, reduction, scope, value);
-    if !matches!(kind, Kind::MinimumF | Kind::MaximumF) {
-        return one(result);
-    }
+    let is_float = cx.ir.as_float_type(cx.ir.element_type(source)).is_some();
+    // Where every lane has the same special value, that is the result.
+    let is_special = match kind {
+        Kind::MinimumF | Kind::MaximumF => return one(extreme(cx, kind, scope, value, result)),
+        _ if !is_float || cx.has(Capability::Kernel) => return one(result),
+        // The instructions pass over a NaN, and are undefined if there is nothing else.
+        Kind::MinNumF | Kind::MaxNumF => cx.test(op::IsNan, value),
+        // Drivers start a sum from +0, which is wrong if every lane has -0.
+        Kind::Add if !FastMath::of(cx.ir, cx.op).has(FastMath::NSZ) => {
+            let (zero, has_sign) = (cx.float(cx.ir.type_of(value), 0.0), has_sign_bit(cx, value));
+            let is_zero = cx.compare(op::FOrdEqual, value, zero);
+            cx.binary(op::LogicalAnd, is_zero, has_sign)
+        }
+        _ => return one(result),
+    };
+    let are_special = apply(cx, bits(op::GroupNonUniformLogicalAnd), scope, is_special);
+    one(cx.select(are_special, value, result))
+}
+
+/// `minimumf` or `maximumf` of the lanes' `value`, given the `result` of SPIR-V's instruction.
+fn extreme(cx: &mut Context, kind: Kind, scope: Scope, value: Value, result: Value) -> Value {
     // SPIR-V's minimum passes over a NaN, and may take either zero. A minimum has a sign if any
     // lane has, and a maximum only if all have.
     let signs = if kind == Kind::MinimumF {
@@ -98,7 +121,7 @@ pub(super) fn lower(cx: &mut Context, scope: Scope) -> Lowered {
         (cx.unary(cx.pick(gl::FAbs, cl::fabs), result), cx.float(cx.ir.type_of(value), f64::NAN));
     let negated = cx.unary(op::FNegate, size);
     let signed = cx.select(is_negative, negated, size);
-    one(cx.select(any_is_nan, nan, signed))
+    cx.select(any_is_nan, nan, signed)
 }
 
 fn apply(cx: &mut Context, reduction: Reduction, scope: Scope, value: Value) -> Value {

@@ -2,7 +2,7 @@
 //! the first in the lowest bits.
 
 use spirelet_dialect::op;
-use spirelet_grammar::StorageClass;
+use spirelet_grammar::{FPRoundingMode, StorageClass};
 use spirelet_ir::{OpKind, OpState, Signedness, Type, Value};
 
 use super::address::{Address, Memory};
@@ -87,7 +87,13 @@ fn fold(cx: &mut Context, kind: OpKind, left: Value, right: Value) -> Value {
 
 /// A value as the type that memory holds. A boolean is 0 or 1.
 pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
-    if cx.ir.type_of(value) != Type::I1 {
+    let [from, to] = [cx.ir.type_of(value), stored].map(|ty| cx.ir.element_type(ty));
+    if (from, to) == (Type::F32, Type::F16) {
+        // With no mode, a device may round toward zero.
+        let mode = cx.enumerant(FPRoundingMode::KIND, FPRoundingMode::RTE.0);
+        let state = OpState::new(op::FConvert).operands([value]).attr("fp_rounding_mode", mode);
+        return cx.value(state, stored);
+    } else if cx.ir.type_of(value) != Type::I1 {
         return change_width(cx, value, stored);
     }
     let [zero, unit] = [0, 1].map(|number| cx.int(stored, number));

@@ -2,21 +2,40 @@
 
 use smallvec::smallvec;
 use spirelet_dialect::op;
-use spirelet_grammar::MemorySemantics;
-use spirelet_ir::Type;
-use spirelet_sources::gpu::{self, ShuffleMode};
+use spirelet_grammar::StorageClass;
+use spirelet_ir::{Ir, Op, Type};
+use spirelet_sources::gpu::{self, AddressSpace, ShuffleMode};
 
 use crate::conversion::{Context, Lowered, Pattern};
-use crate::gpu::{barrier, exchange, lane_id, synchronize};
+use crate::gpu::{exchange, lane_id};
+use crate::types::storage_class;
 
-pub(crate) static GPU: &[Pattern] = &[
-    (gpu::Barrier, |cx| match cx.attr("address_spaces") {
-        Ok(_) => barrier(cx),
-        Err(_) => synchronize(cx, MemorySemantics::WorkgroupMemory.0),
-    }),
-    (gpu::Shuffle, shuffle),
-    (gpu::Rotate, rotate),
-];
+pub(crate) static GPU: &[Pattern] = &[(gpu::Shuffle, shuffle), (gpu::Rotate, rotate)];
+
+/// MLIR's barrier orders workgroup memory alone. That is all there is to order in a module where no
+/// op takes any other memory that threads share.
+pub(crate) fn narrow_barriers(ir: &mut Ir, module: Op) {
+    use StorageClass as S;
+    let is_buffer = |class| {
+        matches!(
+            class,
+            S::StorageBuffer | S::PhysicalStorageBuffer | S::CrossWorkgroup | S::Generic
+        )
+    };
+    let mut types = ir.walk(module).flat_map(|op| ir.operand_types(op));
+    let class = |ty| storage_class(ir, ty).ok().or(ir.as_pointer_type(ty).map(|it| it.1));
+    if types.any(|ty| class(ty).is_some_and(is_buffer)) {
+        return;
+    }
+    drop(types);
+    let workgroup = AddressSpace::Workgroup.attr(ir);
+    let spaces = ir.array_attr([workgroup]);
+    for op in ir.collect_ops(module) {
+        if ir.kind(op) == gpu::Barrier && ir.attr(op, "address_spaces").is_none() {
+            ir.set_attr(op, "address_spaces", spaces);
+        }
+    }
+}
 
 /// The second result says whether the lane that was read exists.
 fn shuffle(cx: &mut Context) -> Lowered {

@@ -9,7 +9,7 @@ use spirelet_sources::math;
 use crate::conversion::{Context, Lowered, Pattern, one};
 use crate::math::{floats, only_in_opencl, pick_function};
 
-pub(crate) static MATH: &[Pattern] = &[
+pub(super) static MATH: &[Pattern] = &[
     (math::ExpM1, exp_minus_one),
     (math::Log1p, log_of_one_plus),
     (math::Log2, |cx| scaled_log(cx, LOG2_E)),

@@ -1,25 +1,36 @@
 //! Where the `--convert-*` passes follow MLIR against their own judgement.
 //!
 //! Tests and pipelines written for MLIR expect its exact output, needless ops and refusals
-//! included. Each table here goes before its dialect's own in those passes. `compile` uses none.
+//! included. Each table here goes before its dialect's own in those passes. Some of that output means
+//! less than its op, so the code of a kernel gets only the [`GPU`] table, and `compile` uses none.
 
 mod gpu;
 mod math;
 
 use spirelet_dialect::op;
 use spirelet_grammar::MemorySemantics;
+use spirelet_ir::DialectId;
 use spirelet_sources::arith::{self, IntPredicate};
 use spirelet_sources::index;
 
-pub(crate) use self::gpu::GPU;
-pub(crate) use self::math::MATH;
+pub(crate) use self::gpu::{GPU, narrow_barriers};
 use crate::arith::{Extreme, Sign, extreme_of_any_zero, is_bool, lower_as, spare_bits, widen};
 use crate::conversion::{Context, Lowered, Pattern, one};
 
 /// MLIR's atomics name no kind of memory to order, which Vulkan does not allow.
 pub(crate) const ATOMICS: MemorySemantics = MemorySemantics::AcquireRelease;
 
-pub(crate) static ARITH: &[Pattern] = &[
+/// The table that goes before one of a dialect's own.
+pub(crate) fn before(table: &[Pattern]) -> &'static [Pattern] {
+    match table[0].0.dialect {
+        DialectId::Arith => ARITH,
+        DialectId::Index => INDEX,
+        DialectId::Math => math::MATH,
+        _ => &[],
+    }
+}
+
+static ARITH: &[Pattern] = &[
     (arith::DivUI, unsigned),
     (arith::RemUI, unsigned),
     (arith::CmpI, |cx| {
@@ -32,7 +43,7 @@ pub(crate) static ARITH: &[Pattern] = &[
     (arith::MaximumF, |cx| extreme_of_any_zero(cx, Extreme::Max)),
 ];
 
-pub(crate) static INDEX: &[Pattern] = &[(index::CeilDivU, unsigned_ceiling)];
+static INDEX: &[Pattern] = &[(index::CeilDivU, unsigned_ceiling)];
 
 /// MLIR refuses to divide or order emulated integers as unsigned.
 fn unsigned(cx: &mut Context) -> Lowered {

@@ -185,10 +185,11 @@ fn integers_of_every_width_keep_their_meaning_on_edge_values(device: &str) {
     }
 }
 
-/// The results of a kernel that takes each pair of `f32`s in `rows` from `%a` and `%b` to `%r`.
-fn on_floats(body: &str, rows: [[f32; 2]; 3]) -> [f32; 3] {
+/// The results of a kernel that takes each pair of `f32`s in `rows` from `%a` and `%b` to `%r`,
+/// when the passes `first` run before `--convert-gpu-to-spirv`.
+fn on_floats(device: &str, first: &[&str], body: &str, rows: [[f32; 2]; 3]) -> [f32; 3] {
     let text = format!(
-        "gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {{
+        "gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformArithmetic], []>, #spirv.resource_limits<>>] {{
            gpu.func @k(%x: memref<3xf32>, %y: memref<3xf32>) kernel attributes {{
              spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [3, 1, 1]>
            }} {{
@@ -202,17 +203,34 @@ fn on_floats(body: &str, rows: [[f32; 2]; 3]) -> [f32; 3] {
          }}"
     );
     let passes = ["opt", "--convert-gpu-to-spirv", "--spirv-lower-abi-attrs", "--spirv-update-vce"];
+    let text = spirelet([&["opt"], first].concat(), text).bytes();
     let binary = spirelet(["export"], spirelet(passes, text).bytes()).bytes();
-    let kernel = spirelet::Kernel::from_binary(&binary, None).unwrap();
+    let kernel = Kernel::from_binary(&binary, None).unwrap();
     let (mut x, y) = (rows.map(|row| row[0]), rows.map(|row| row[1]));
-    let arguments = [spirelet::Argument::in_out(&mut x), spirelet::Argument::input(&y)];
-    spirelet::Device::new().unwrap().run(&kernel, [1, 1, 1], arguments).unwrap();
+    let arguments = [Argument::in_out(&mut x), Argument::input(&y)];
+    Device::named(device).unwrap().run(&kernel, [1, 1, 1], arguments).unwrap();
     x
 }
 
-#[test]
-#[ignore = "needs a Vulkan driver"]
-fn floats_keep_their_meaning_where_mlirs_output_loses_it() {
+on_each_device!(floats_keep_their_meaning_through_any_passes);
+
+fn floats_keep_their_meaning_through_any_passes(device: &str) {
+    let [arith, math] = ["--convert-arith-to-spirv", "--convert-math-to-spirv"];
+    for first in [&[][..], &[arith, math], &[math, arith]] {
+        floats_keep_their_meaning(&|body, rows| on_floats(device, first, body, rows));
+    }
+}
+
+type OnFloats<'a> = &'a dyn Fn(&str, [[f32; 2]; 3]) -> [f32; 3];
+
+/// Each of these is wrong in MLIR's output.
+fn floats_keep_their_meaning(on_floats: OnFloats<'_>) {
+    let tiny = [[1e-10, 0.0]; 3];
+    assert_eq!(on_floats("%r = math.expm1 %a : f32", tiny)[0], 1e-10);
+    assert!((on_floats("%r = math.log1p %a : f32", tiny)[0] - 1e-10).abs() < 1e-16);
+    let reduce = |how| format!("%r = gpu.subgroup_reduce {how} %a : (f32) -> f32");
+    assert!(on_floats(&reduce("add"), [[-0.0, 0.0]; 3])[0].is_sign_negative());
+    assert!(on_floats(&reduce("maxnumf"), [[f32::NAN, 0.0]; 3])[0].is_nan());
     let [odd, fraction, zero] =
         on_floats("%r = math.powf %a, %b : f32", [[-2.0, 3.0], [-2.0, 0.5], [0.0, 0.0]]);
     assert!((odd + 8.0).abs() < 1e-4 && fraction.is_nan() && zero == 1.0);
@@ -246,4 +264,21 @@ fn brain_floats_are_computed_as_singles() {
         let sum = lowered.lines().find(|line| line.contains("spirv.FAdd")).unwrap();
         assert!(sum.ends_with(": f32"), "{lowered}");
     }
+}
+
+#[test]
+fn a_barrier_orders_the_buffers_that_a_kernel_uses() {
+    let lowered = |body: &str| {
+        let text = format!(
+            "gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {{
+               gpu.func @k(%x: memref<f32>) kernel attributes {{
+                 spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [2, 1, 1]>
+               }} {{ gpu.barrier {body} gpu.return }}
+             }}"
+        );
+        spirelet(["opt", "--convert-gpu-to-spirv", "--spirv-lower-abi-attrs"], text).text()
+    };
+    let reading = lowered("%v = memref.load %x[] : memref<f32>");
+    assert!(reading.contains("UniformMemory") && reading.contains("coherent"), "{reading}");
+    assert!(!lowered("").contains("UniformMemory"));
 }

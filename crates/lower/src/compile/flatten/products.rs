@@ -117,9 +117,10 @@ pub(super) fn combine<'e>(f: &Flattener<'e>, op: Op, axes: &[Vec<usize>]) -> Res
         Joining { f, kind, flags: f.emit.attribute("fastmath", f.ir.attr(op, "fastmath")) };
 
     let mask = f.mask_around(op);
+    // A contraction and a reduction of several axes state no order, and have no flags to free it.
     let is_ordered = mask.is_some()
         || matches!(kind, arith::AddF | arith::MulF)
-            && f.ir.kind(op) != vector::Contract
+            && !matches!(f.ir.kind(op), vector::Contract | vector::MultiReduction)
             && !FastMath::of(f.ir, op).has(FastMath::REASSOC);
     let is_shared = |row: &usize| input_axes.iter().all(|axes| axes.last() == Some(row));
     let row = input_axes[0].last().copied().filter(is_shared);

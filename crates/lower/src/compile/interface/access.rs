@@ -30,7 +30,9 @@ struct Spot<'e> {
 impl<'e> Interface<'_, 'e> {
     pub(super) fn access(&self, site: &Site<'e>) -> Expanded<'e> {
         let Some(access) = Touching::of(site.kind, &site.operands, &site.results) else {
-            return Ok(None);
+            // A load may have extended its `f16`s already.
+            let is_done = site.kind == arith::ExtF && site.operands[0].ty == site.results[0].ty;
+            return Ok(is_done.then(|| site.operands.clone()));
         };
         let candidates = self.candidates(&access)?;
         if let [(base, _)] = candidates[..] {
@@ -69,6 +71,15 @@ impl<'e> Interface<'_, 'e> {
             let stored = &site.operands[..usize::from(access.writes)];
             let operands = [stored, &[spot.memory(cells.held), spot.index]].concat();
             return Ok(emit.op_with(site.kind, &operands, &types(&site.results), site.attrs()));
+        }
+        if cells.held == Type::F16 && !self.abilities.computes(Type::F16) {
+            // As a memref of `f32`, the buffer is converted by the patterns for loads and stores.
+            let spot =
+                Spot { element: Type::F32, cells: Cells { held: Type::F32, ..cells }, ..spot };
+            return Ok(match value.made_by(arith::TruncF) {
+                Some(wide) => spot.store(wide[0]),
+                None => vec![spot.load(value.count())],
+            });
         }
         let change = |old: Term<'e>| match site.read(AtomicKind::of) {
             Some(kind) => kind.op().map_or(value, |kind| old.binary(kind, value)),

@@ -7,6 +7,7 @@
 use spirelet_dialect::types;
 use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::{Attr, Error, Length, Op, OpKind, Result, Type, TypeData};
+use spirelet_sources::arith::{self, RoundingMode};
 use spirelet_sources::memref::{self, AtomicKind};
 use spirelet_sources::{gpu, vector};
 
@@ -25,6 +26,8 @@ pub(super) struct Usage {
     pub is_written: bool,
     pub is_viewed: bool,
     is_swapped: bool,
+    /// Whether an access does more than [convert](Touching::converts) an `f16`.
+    keeps_values: bool,
     /// The number of lanes in each load, and in each store, as a set of powers of two.
     loads: usize,
     stores: usize,
@@ -107,6 +110,23 @@ impl<'e> Touching<'e> {
         };
         (base.ty == Type::INDEX).then_some(Self { base, index, value, reads, writes })
     }
+
+    /// Whether it loads a value only to extend it to `f32`, or stores one that was just truncated
+    /// from that. A device that stores `f16` can do so much, even if it cannot compute with it.
+    fn converts(&self) -> bool {
+        let ir = self.value.emitter.ir();
+        let is_between = |op, kind, types: &mut dyn Iterator<Item = Type>| {
+            let is_plain = RoundingMode::of(&ir, op).is_none();
+            ir.kind(op) == kind && is_plain && types.map(|it| ir.element_type(it)).eq([Type::F32])
+        };
+        let extends = |(op, _)| is_between(op, arith::ExtF, &mut ir.result_types(op));
+        let truncates = |op| is_between(op, arith::TruncF, &mut ir.operand_types(op));
+        match (self.reads, self.writes) {
+            (true, false) => ir.uses(self.value.value).all(extends),
+            (false, _) => ir.defining_op(self.value.value).is_some_and(truncates),
+            _ => false,
+        }
+    }
 }
 
 impl<'e> Interface<'_, 'e> {
@@ -147,12 +167,14 @@ impl<'e> Interface<'_, 'e> {
                 continue;
             };
             let candidates = self.candidates(&access).map_err(|it| it.at(emit.ir().place(op)))?;
+            let converts = access.base.known().is_some() && access.converts();
             for (base, _) in candidates {
                 let is_swapped =
                     access.reads && access.writes && !self.is_one_instruction(op, base);
                 let Root { usage, class, .. } = &mut self.roots[base.root];
                 // A matrix is addressed by its first scalar.
                 usage.stores |= usize::from(kind == gpu::MmaLoad);
+                usage.keeps_values |= !converts;
                 usage.is_read |= access.reads;
                 usage.is_written |= access.writes;
                 usage.is_swapped |= is_swapped && *class != StorageClass::Function;
@@ -185,8 +207,12 @@ impl<'e> Interface<'_, 'e> {
     fn cells(&self, root: &Root<'e>, is_crowded: bool) -> Cells {
         let Root { element, class, usage, count, source } = *root;
         let width = stored_width(self.emit.width(element));
-        let keeps_type =
-            !usage.is_swapped && element != Type::I1 && self.abilities.computes(element);
+        let only_converts = element == Type::F16
+            && class == StorageClass::StorageBuffer
+            && !usage.keeps_values
+            && self.abilities.has(Capability::StorageBuffer16BitAccess);
+        let keeps_type = only_converts
+            || !usage.is_swapped && element != Type::I1 && self.abilities.computes(element);
         let integer = self.emit.integer_type(width);
         let mut held = if keeps_type || element == Type::INDEX { element } else { integer };
         let is_addressable = match (class, width) {

@@ -1,14 +1,17 @@
 //! What stands around a kernel's code: its variables, push constants and entry point.
 
+use std::collections::BTreeSet;
+
 use spirelet_dialect::{attrs, op};
+use spirelet_grammar::StorageClass;
 use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, FunctionControl};
-use spirelet_grammar::{OperandKind, StorageClass};
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Attr, AttrData, Cursor, Decorated, Ir, Member, Op, OpState, Result};
 use spirelet_ir::{SpirvType, StructBody, Type};
 use spirelet_sources::gpu;
 
 use super::{Interface, Provenance, Root};
+use crate::abilities::Abilities;
 use crate::compile::abi::Signature;
 use crate::emit::{Term, Terms, state};
 use crate::gpu::fences_buffers;
@@ -144,25 +147,38 @@ impl<'e> Interface<'_, 'e> {
     }
 }
 
-/// The function that takes over a kernel's body, its entry point and its block size.
-pub(super) fn entry_point(ir: &mut Ir, kernel: &Signature) -> [OpState; 3] {
+/// The function that takes over a kernel's body, its entry point and its execution modes.
+pub(super) fn entry_point(ir: &mut Ir, kernel: &Signature, abilities: &Abilities) -> Vec<OpState> {
     let (name, ty) = (ir.ident(&kernel.name), ir.function_type(&[], &[]));
-    let mut enumerant = |kind: OperandKind, value| ir.spirv_enum_attr(kind, value);
-    let model = enumerant(ExecutionModel::KIND, ExecutionModel::GLCompute.0);
-    let mode = enumerant(ExecutionMode::KIND, ExecutionMode::LocalSize.0);
-    [
+    let mut modes = vec![(ExecutionMode::LocalSize, kernel.launch.block_size.to_vec())];
+    let types = ir.walk(kernel.op).flat_map(|op| ir.result_types(op));
+    let floats = BTreeSet::from_iter(
+        types.filter_map(|ty| ir.as_float_type(ir.element_type(ty)).map(|kind| kind.width())),
+    );
+    // Floats of any width may be computed in `f32`.
+    let is_used = |width: &u32| floats.contains(width) || *width == 32 && !floats.is_empty();
+    let kept =
+        [16, 32, 64].into_iter().filter(is_used).filter(|&it| abilities.keeps_special_floats(it));
+    modes.extend(kept.map(|width| (ExecutionMode::SignedZeroInfNanPreserve, vec![width])));
+    let mut states = vec![
         OpState::new(op::mlir::Func)
-            .attr("function_control", enumerant(FunctionControl::KIND, 0))
+            .attr("function_control", ir.spirv_enum_attr(FunctionControl::KIND, 0))
             .attr("sym_name", ir.string_attr(&kernel.name))
             .attr("function_type", ir.type_attr(ty))
             .region(ir.take_regions(kernel.op)[0]),
         OpState::new(op::EntryPoint)
-            .attr("execution_model", model)
+            .attr(
+                "execution_model",
+                ir.spirv_enum_attr(ExecutionModel::KIND, ExecutionModel::GLCompute.0),
+            )
             .attr("fn", ir.symbol_attr(name))
             .attr("interface", ir.array_attr([])),
+    ];
+    states.extend(modes.into_iter().map(|(mode, values)| {
         OpState::new(op::ExecutionMode)
             .attr("fn", ir.symbol_attr(name))
-            .attr("execution_mode", mode)
-            .attr("values", attrs::u32_array(ir, &kernel.launch.block_size)),
-    ]
+            .attr("execution_mode", ir.spirv_enum_attr(ExecutionMode::KIND, mode.0))
+            .attr("values", attrs::u32_array(ir, &values))
+    }));
+    states
 }

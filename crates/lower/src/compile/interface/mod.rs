@@ -122,7 +122,7 @@ impl<'e> Interface<'_, 'e> {
             Ok(emit.add(state(op::Return, &[])))
         })?;
         emit.ir().retain_arguments(entry, |_| false);
-        let states = declare::entry_point(&mut emit.ir(), kernel);
+        let states = declare::entry_point(&mut emit.ir(), kernel, self.abilities);
         states.into_iter().for_each(|state| _ = self.declare(state));
         Ok(())
     }

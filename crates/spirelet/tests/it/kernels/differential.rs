@@ -6,7 +6,7 @@
 use spirelet::{Argument, Device, Kernel, Module};
 
 use super::reference::{FLOAT_OPS, INTEGER_OPS, ORDERS, Second, Ty, Within};
-use super::reference::{angle, integer_power, maximum};
+use super::reference::{integer_power, maximum};
 use super::{ALL_TYPES, random, targeting};
 use crate::devices::on_each_device;
 
@@ -145,12 +145,8 @@ fn float_cases(ty: Ty) -> Cases {
     for &(op, arity, within, value) in FLOAT_OPS {
         float(format!("{op} {} : {name}", ["%x0", "%x1"][..arity].join(", ")), within, value);
     }
-    float(format!("%r, %r_cos = math.sincos %x0 : {name}"), Within::Near, |a, _, _| {
-        angle(a).map(f64::sin)
-    });
-    float(format!("%r_sin, %r = math.sincos %x0 : {name}"), Within::Near, |a, _, _| {
-        angle(a).map(f64::cos)
-    });
+    float(format!("%r, %r_cos = math.sincos %x0 : {name}"), Within::Near, |a, _, _| Some(a.sin()));
+    float(format!("%r_sin, %r = math.sincos %x0 : {name}"), Within::Near, |a, _, _| Some(a.cos()));
     let clamped =
         |a: f64, low: f64, high: f64| (low <= high).then(|| maximum(-maximum(-a, -high), low));
     float(format!("math.clampf %x0 to [%x1, %x2] : {name}"), Within::Equal, clamped);
@@ -360,4 +356,58 @@ on_each_device!(native_types);
 
 fn native_types(device: &str) {
     check(device, ALL_TYPES);
+}
+
+/// The results of some ops from `%x` to `%r`, for each input.
+fn applied<T: spirelet::Element + Default>(
+    device: &str,
+    ty: &str,
+    ops: &str,
+    inputs: &[T],
+) -> Vec<T> {
+    let body = format!(
+        "%x = memref.load %in[%t] : memref<?x{ty}> {ops} : {ty} memref.store %r, %out[%t] : memref<?x{ty}>"
+    );
+    let text = super::kernel(&format!("%in: memref<?x{ty}>, %out: memref<?x{ty}>"), &body);
+    let kernel = Kernel::new(&Module::from_text(&text.replace("thread_id", "global_id")).unwrap());
+    let mut results = vec![T::default(); inputs.len()];
+    let (arguments, grid) =
+        ([Argument::input(inputs), Argument::in_out(&mut results)], inputs.len() as u32 / 4);
+    Device::named(device).unwrap().run(&kernel.unwrap(), [grid, 1, 1], arguments).unwrap();
+    results
+}
+
+on_each_device!(angles_of_every_size_are_reduced, fast_functions_stay_close);
+
+fn angles_of_every_size_are_reduced(device: &str) {
+    let mut random = random();
+    let doubles = Vec::from_iter(
+        (1020..2047)
+            .flat_map(|it| [it; 4])
+            .map(|exponent: u64| f64::from_bits(random() & !(0x7ff << 52) | exponent << 52)),
+    );
+    let singles = Vec::from_iter(doubles.iter().map(|&it| it as f32).filter(|it| it.is_finite()));
+    for (op, exact) in
+        [("%r = math.sin %x", f64::sin as fn(_) -> _), ("%r = math.cos %x", f64::cos)]
+    {
+        for (found, &x) in applied(device, "f64", op, &doubles).into_iter().zip(&doubles) {
+            assert!((found - exact(x)).abs() < 1e-15, "{op} of {x:e} is {found}");
+        }
+        for (found, &x) in applied(device, "f32", op, &singles).into_iter().zip(&singles) {
+            assert!((f64::from(found) - exact(x.into())).abs() < 1e-6, "{op} of {x:e} is {found}");
+        }
+    }
+}
+
+fn fast_functions_stay_close(device: &str) {
+    let inputs = Vec::from_iter((-12..12).map(|it| it as f32 / 4.0));
+    for name in ["math.expm1", "math.log1p", "math.log10", "math.erf", "math.powf"] {
+        let &(_, arity, _, exact) = FLOAT_OPS.iter().find(|row| row.0 == name).unwrap();
+        let ops = format!("%r = {name} {} fastmath<fast>", ["%x"; 2][..arity].join(", "));
+        for (found, &x) in applied(device, "f32", &ops, &inputs).into_iter().zip(&inputs) {
+            let expected = exact(x.into(), x.into(), 0.0).unwrap();
+            let is_close = (f64::from(found) - expected).abs() <= 1e-5 * expected.abs().max(1.0);
+            assert!(is_close || !expected.is_finite(), "{name} of {x} is {found}, not {expected}");
+        }
+    }
 }

@@ -207,3 +207,23 @@ fn a_block_size_is_worked_out_from_its_launch() {
     let text = kernel("", "").replace("known_block_size = array<i32: 4, 1, 1>", "") + launch;
     check("Int64", &text, &[("\"LocalSize\", 7, 1, 1", 1)]);
 }
+
+#[test]
+fn halves_that_are_only_converted_need_no_arithmetic() {
+    let text = include_str!("../../kernels/stored_halves.mlir");
+    check("StorageBuffer16BitAccess", text, &[("spirv.FConvert", 3), ("Float16", 0), ("RTE", 1)]);
+}
+
+#[test]
+fn a_subgroup_reduces_a_vector_at_once() {
+    let text = kernel(
+        "%x: memref<4xvector<4xf32>>",
+        "%v = memref.load %x[%t] : memref<4xvector<4xf32>>
+         %r = gpu.subgroup_reduce add %v : (vector<4xf32>) -> vector<4xf32>
+         memref.store %r, %x[%t] : memref<4xvector<4xf32>>",
+    );
+    let (sum, mode) = ("spirv.GroupNonUniformFAdd", "\"SignedZeroInfNanPreserve\", 32");
+    check("GroupNonUniformArithmetic", &text, &[(sum, 1), ("spirv.Select", 0), (mode, 0)]);
+    let keeping = "GroupNonUniformArithmetic, SignedZeroInfNanPreserve";
+    check(keeping, &text, &[(sum, 1), ("spirv.Select", 1), (mode, 1)]);
+}

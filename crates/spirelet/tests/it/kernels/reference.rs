@@ -184,9 +184,9 @@ pub const FLOAT_OPS: &[FloatOp] = &[
     ("math.log2", 1, Close, |a, _, _| Some(a.log2())),
     ("math.log10", 1, Close, |a, _, _| Some(a.log10())),
     ("math.log1p", 1, Close, |a, _, _| Some(a.ln_1p())),
-    ("math.sin", 1, Near, |a, _, _| angle(a).map(f64::sin)),
-    ("math.cos", 1, Near, |a, _, _| angle(a).map(f64::cos)),
-    ("math.tan", 1, Near, |a, _, _| angle(a).map(f64::tan)),
+    ("math.sin", 1, Near, |a, _, _| Some(a.sin())),
+    ("math.cos", 1, Near, |a, _, _| Some(a.cos())),
+    ("math.tan", 1, Near, |a, _, _| Some(a.tan())),
     ("math.asin", 1, Ulps, |a, _, _| Some(a.asin())),
     ("math.acos", 1, Ulps, |a, _, _| Some(a.acos())),
     ("math.atan", 1, Ulps, |a, _, _| Some(a.atan())),
@@ -203,11 +203,6 @@ pub const FLOAT_OPS: &[FloatOp] = &[
 
 pub fn maximum(a: f64, b: f64) -> f64 {
     if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) }
-}
-
-/// Vulkan promises nothing about large angles.
-pub fn angle(a: f64) -> Option<f64> {
-    (a.abs() < 1000.0 || !a.is_finite()).then_some(a)
 }
 
 /// `∫ f(t) dt` from 0 to 1 by the tanh-sinh rule, which is good to the last digits of an `f64`.
