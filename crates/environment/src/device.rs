@@ -21,6 +21,28 @@ pub struct DeviceProfile {
     pub properties: HashSet<String>,
     /// Its limits.
     pub limits: Limits,
+    /// The products of cooperative matrices that its subgroups compute. A profile does not say.
+    pub matrix_products: Option<Vec<MatrixProduct>>,
+}
+
+/// A product `A × B + C` of cooperative matrices, whose result has the type of `C`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatrixProduct {
+    /// The rows of `A`, the columns of `B`, and the size that the two share.
+    pub sizes: [u32; 3],
+    /// What `A`, `B` and `C` hold.
+    pub elements: [MatrixElement; 3],
+}
+
+/// The numbers in a cooperative matrix, with their width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatrixElement {
+    /// IEEE floats.
+    Float(u32),
+    /// Integers with a sign.
+    Signed(u32),
+    /// Integers without one.
+    Unsigned(u32),
 }
 
 /// The extensions that Vulkan 1.1 took over with their feature structs. The registry says only
@@ -41,6 +63,7 @@ impl DeviceProfile {
             features: Enable::mandatory_features(api).map(str::to_owned).collect(),
             properties: subgroups.into_iter().collect(),
             limits: Limits::default(),
+            matrix_products: None,
         }
     }
 

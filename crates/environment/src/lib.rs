@@ -10,7 +10,7 @@ mod requirement;
 mod target;
 mod vce;
 
-pub use device::{DeviceProfile, version_enables};
+pub use device::{DeviceProfile, MatrixElement, MatrixProduct, version_enables};
 pub use limits::Limits;
 pub use requirement::{Requirement, Requirements, either};
 pub use target::{Target, TargetError};

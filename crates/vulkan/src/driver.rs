@@ -25,7 +25,7 @@ pub(crate) struct Driver {
     /// The newest Vulkan that the instance may use.
     pub api: u32,
     /// Keeps the library in memory for as long as the instance lives.
-    _entry: ash::Entry,
+    pub entry: ash::Entry,
 }
 
 impl Driver {
@@ -57,7 +57,7 @@ impl Driver {
         // SAFETY: all that `info` points to outlives the call.
         match unsafe { entry.create_instance(&info, None) } {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(missing("the loader found none")),
-            other => Ok(Self { instance: other.doing("start")?, api, _entry: entry }),
+            other => Ok(Self { instance: other.doing("start")?, api, entry }),
         }
     }
 }

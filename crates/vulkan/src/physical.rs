@@ -53,6 +53,9 @@ impl Physical {
         let features = features::supported(instance, handle, &profile);
         profile.features = features.iter().map(|it| it.name.to_owned()).collect();
         let subgroups = properties::read(instance, handle, &mut profile);
+        if profile.extensions.contains("VK_KHR_cooperative_matrix") {
+            profile.matrix_products = Some(properties::matrix_products(driver, handle));
+        }
         Ok(Some(Self {
             driver: Arc::clone(driver),
             handle,

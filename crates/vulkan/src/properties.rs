@@ -2,8 +2,10 @@
 
 use ash::vk;
 use spirelet_dispatch::SubgroupSizes;
-use spirelet_environment::DeviceProfile;
+use spirelet_environment::{DeviceProfile, MatrixElement, MatrixProduct};
 use spirelet_grammar::Version;
+
+use crate::driver::Driver;
 
 /// The bits of `VkSubgroupFeatureFlags`, lowest first.
 const SUBGROUP_OPERATIONS: [&str; 8] =
@@ -57,6 +59,28 @@ pub(crate) fn read(
         sizes: SubgroupSizes { usual, least, most },
         most_when_asked: can_ask.then_some(control.max_compute_workgroup_subgroups),
     }
+}
+
+/// What a device with `VK_KHR_cooperative_matrix` lists, or nothing if it fails to.
+pub(crate) fn matrix_products(driver: &Driver, handle: vk::PhysicalDevice) -> Vec<MatrixProduct> {
+    // `VkComponentTypeKHR` numbers three floats, then four integers of each kind.
+    let element = |ty: vk::ComponentTypeKHR| match ty.as_raw() {
+        number @ 0..3 => Some(MatrixElement::Float(16 << number)),
+        number @ 3..7 => Some(MatrixElement::Signed(8 << (number - 3))),
+        number @ 7..11 => Some(MatrixElement::Unsigned(8 << (number - 7))),
+        _ => None,
+    };
+    let product = |it: &vk::CooperativeMatrixPropertiesKHR<'_>| {
+        let is_plain = it.c_type == it.result_type && it.saturating_accumulation == vk::FALSE;
+        let elements = [element(it.a_type)?, element(it.b_type)?, element(it.c_type)?];
+        let sizes = [it.m_size, it.n_size, it.k_size];
+        (is_plain && it.scope == vk::ScopeKHR::SUBGROUP)
+            .then_some(MatrixProduct { sizes, elements })
+    };
+    let extension = ash::khr::cooperative_matrix::Instance::new(&driver.entry, &driver.instance);
+    // SAFETY: the handle came from this instance, and its device has the extension.
+    let listed = unsafe { extension.get_physical_device_cooperative_matrix_properties(handle) };
+    listed.unwrap_or_default().iter().filter_map(product).collect()
 }
 
 /// The limits that a module alone can exceed, which the verifier then holds it to.

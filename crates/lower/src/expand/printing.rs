@@ -13,7 +13,8 @@ pub(crate) const DEBUG_PRINTF: &str = "spirv.DebugPrintf.DebugPrintf";
 pub(crate) fn expand<'e>(site: &Site<'e>, abilities: &Abilities) -> Expanded<'e> {
     let text =
         |name| site.read(|ir, op| Some(ir.text(ir.as_string(ir.attr(op, name)?)?).into_owned()));
-    let kind = site.emit.ir().find_kind(DEBUG_PRINTF).ok_or_else(|| Error::new("nothing prints"));
+    let kind =
+        || site.emit.ir().find_kind(DEBUG_PRINTF).ok_or_else(|| Error::new("nothing prints"));
     let print = |kind, format: Attr, values: &[Term<'e>]| {
         site.emit.add(state(kind, values).attr("format", format));
     };
@@ -25,13 +26,13 @@ pub(crate) fn expand<'e>(site: &Site<'e>, abilities: &Abilities) -> Expanded<'e>
                 values.iter().zip(letters).map(|(&it, letter)| promoted(it, letter, abilities));
             let (values, format) =
                 (values.collect::<Result<Vec<_>>>()?, site.emit.ir().string_attr(&format));
-            print(kind?, format, &values);
+            print(kind()?, format, &values);
         }
         (cf::Assert, &[holds]) => {
             // `run` knows a failure by these first words.
             let message = text("msg").unwrap_or_default().replace('%', "%%");
-            let (kind, format) =
-                (kind?, site.emit.ir().string_attr(format!("assertion failed: {message}")));
+            let kind = kind()?;
+            let format = site.emit.ir().string_attr(format!("assertion failed: {message}"));
             site.emit.when(!holds, || print(kind, format, &[]))?;
         }
         _ => return Ok(None),

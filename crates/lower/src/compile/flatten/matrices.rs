@@ -1,13 +1,14 @@
 //! The `gpu.subgroup_mma` ops, as cooperative matrices or as vectors.
 //!
-//! Where the target has cooperative matrices, a matrix is one part and its ops stay. Elsewhere each
-//! of a few lanes holds every few rows of a left factor or a sum, and the whole of a right factor.
-//! A lane can then compute its own rows of a product without asking any other.
+//! Where the target has cooperative matrices of every shape that a module uses, a matrix is one part
+//! and its ops stay. Elsewhere each of a few lanes holds every few rows of a left factor or a sum, and
+//! the whole of a right factor. A lane can then compute its rows of a product by itself.
 
+use spirelet_environment::{MatrixElement, MatrixProduct};
 use spirelet_grammar::Capability;
-use spirelet_ir::{DialectId, Ir, Op, OpKind, Result, Type};
+use spirelet_ir::{DialectId, Ir, Op, OpKind, Result, Signedness, Type};
 use spirelet_sources::arith;
-use spirelet_sources::gpu::{self, MmaMatrix, MmaOperation};
+use spirelet_sources::gpu::{self, MmaMatrix, MmaOperation, MmaUse};
 
 use super::parts::positions;
 use super::products::combine;
@@ -48,16 +49,25 @@ pub(super) fn choose(
     lanes: Option<u32>,
     width: u32,
 ) -> Matrices {
+    let device = abilities.target.device();
+    let listed = device.and_then(|it| it.matrix_products.as_deref());
     let is_cooperative = |op| {
-        let mut matrices =
-            ir.operand_types(op).chain(ir.result_types(op)).filter_map(|ty| MmaMatrix::of(ir, ty));
+        let matrices = Vec::from_iter(
+            ir.operand_types(op).chain(ir.result_types(op)).filter_map(|ty| MmaMatrix::of(ir, ty)),
+        );
+        let together = if ir.kind(op) == gpu::MmaCompute { matrices.len() } else { 1 };
+        if listed
+            .is_some_and(|listed| !matrices.chunks(together).all(|it| is_listed(ir, listed, it)))
+        {
+            return false;
+        }
         let is_extreme =
             matches!(MmaOperation::of(ir, op), Some(MmaOperation::MinF | MmaOperation::MaxF));
         let can_hold = matches!(
             ir.kind(op).dialect,
             DialectId::Gpu | DialectId::Scf | DialectId::Affine | DialectId::Func
         ) && ir.kind(op) != spirelet_sources::scf::IndexSwitch;
-        matrices.all(|it| {
+        matrices.iter().all(|it| {
             let is_byte =
                 ir.bit_width(it.element) == Some(8) && ir.as_int_type(it.element).is_some();
             can_hold
@@ -65,7 +75,14 @@ pub(super) fn choose(
                 && abilities.computes(if is_byte { Type::I8 } else { it.element })
         })
     };
-    if abilities.has(Capability::CooperativeMatrixKHR) && ir.walk(root).all(is_cooperative) {
+    // Vulkan wants each row of the block to be whole subgroups.
+    let subgroup = lanes.map(u64::from).or(device.and_then(|it| it.limits.get("subgroupSize")));
+    let has_whole_subgroups =
+        subgroup.is_none_or(|size| u64::from(width).checked_rem(size) == Some(0));
+    if abilities.has(Capability::CooperativeMatrixKHR)
+        && has_whole_subgroups
+        && ir.walk(root).all(is_cooperative)
+    {
         return Matrices::Cooperative;
     }
     let lanes = lanes.map_or(LEAST_LANES, i64::from) | i64::from(width);
@@ -74,6 +91,29 @@ pub(super) fn choose(
     } else {
         1
     })
+}
+
+/// Whether one of a device's products has all these matrices. A sum takes the sign of its factors.
+fn is_listed(ir: &Ir, listed: &[MatrixProduct], matrices: &[MmaMatrix]) -> bool {
+    let has = |&MatrixProduct { sizes: [m, n, k], elements: [a, b, c] }: &MatrixProduct,
+               it: &MmaMatrix| {
+        let (shape, element) = match it.usage {
+            MmaUse::A => ([m, k], a),
+            MmaUse::B => ([k, n], b),
+            MmaUse::C => ([m, n], c),
+        };
+        let holds = match (element, ir.as_int_type(it.element)) {
+            (MatrixElement::Float(width), None) => ir.bit_width(it.element) == Some(width),
+            (MatrixElement::Signed(width) | MatrixElement::Unsigned(width), Some((bits, sign))) => {
+                let is_signed = element == MatrixElement::Signed(width);
+                bits == width
+                    && (it.usage == MmaUse::C || is_signed == (sign == Signedness::Signed))
+            }
+            _ => false,
+        };
+        holds && shape == [it.rows, it.columns]
+    };
+    listed.iter().any(|product| matrices.iter().all(|matrix| has(product, matrix)))
 }
 
 fn either<'e>(
@@ -158,4 +198,25 @@ fn elementwise<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         M::NegateF | M::NegateS => left.parts.iter().map(|&part| -part).collect(),
         M::ExtF | M::TruncF => left.parts.iter().map(|part| part.resized(cut.scalar)).collect(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_must_be_listed_with_its_shapes_and_types() {
+        let [half, single] = [16, 32].map(MatrixElement::Float);
+        let listed = [MatrixProduct { sizes: [16, 8, 32], elements: [half, half, single] }];
+        let matrix =
+            |usage, [rows, columns]: [u32; 2], element| MmaMatrix { rows, columns, element, usage };
+        let (ir, a, b) = (
+            Ir::new(&[]),
+            matrix(MmaUse::A, [16, 32], Type::F16),
+            matrix(MmaUse::B, [32, 8], Type::F16),
+        );
+        assert!(is_listed(&ir, &listed, &[a, b, matrix(MmaUse::C, [16, 8], Type::F32)]));
+        assert!(!is_listed(&ir, &listed, &[a, b, matrix(MmaUse::C, [16, 8], Type::F16)]));
+        assert!(!is_listed(&ir, &listed, &[matrix(MmaUse::B, [8, 32], Type::F16)]));
+    }
 }
