@@ -13,8 +13,8 @@ use spirelet_sources::{arith, gpu};
 use spirelet_transforms::fold_subviews;
 
 use crate::abilities::Abilities;
-use crate::conversion::{Conversion, Demand, Pattern};
-use crate::expand::{self, Site, narrow::Held};
+use crate::conversion::{Conversion, Demand, LoweringPattern};
+use crate::expand::{self, OpSite, narrow::NarrowForm};
 use crate::gpu::{copy_for_conversion, stub_kernels};
 use crate::memref::{Client, map_storage_classes};
 use crate::patterns::IN_KERNELS;
@@ -25,7 +25,7 @@ use crate::types::TypeOptions;
 pub(crate) fn to_dialects(
     ir: &mut Ir,
     root: Op,
-    tables: &[&[Pattern]],
+    tables: &[&[LoweringPattern]],
     demand: Demand,
     options: TypeOptions,
 ) -> Result<()> {
@@ -75,7 +75,7 @@ pub(crate) fn to_gpu_modules(ir: &mut Ir, root: Op, options: TypeOptions) -> Res
 fn conversion<'a>(
     ir: &Ir,
     root: Op,
-    tables: &'a [&'a [Pattern]],
+    tables: &'a [&'a [LoweringPattern]],
     demand: Demand,
     options: TypeOptions,
 ) -> Conversion<'a> {
@@ -105,8 +105,8 @@ fn prepare_kernels(
     conversion.atomics.0 |= MemorySemantics::UniformMemory.0 | MemorySemantics::WorkgroupMemory.0;
     let (abilities, first_new) =
         (Abilities::of(Target::from_vce(conversion.env.vce)), ir.op_count());
-    let is_wanted = |site: &Site<'_>| site.op.index() >= first_new || lowers(site.kind);
-    expand::narrow::run(ir, root, &abilities, Held::AsSingle, is_wanted)?;
+    let is_wanted = |site: &OpSite<'_>| site.op.index() >= first_new || lowers(site.kind);
+    expand::narrow::run(ir, root, &abilities, NarrowForm::AsSingle, is_wanted)?;
     expand::functions(ir, root, |site| {
         if is_wanted(site) { expand::math::on_floats(site) } else { Ok(None) }
     })

@@ -4,12 +4,12 @@ use spirelet_dialect::op;
 use spirelet_ir::{OpKind, OpState};
 use spirelet_sources::cf;
 
-use crate::conversion::{Context, Lowered, Pattern, none};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, none};
 
-pub(crate) static PATTERNS: &[Pattern] =
+pub(crate) static PATTERNS: &[LoweringPattern] =
     &[(cf::Br, |cx| branch(cx, op::Branch)), (cf::CondBr, |cx| branch(cx, op::BranchConditional))];
 
-fn branch(cx: &mut Context, kind: OpKind) -> Lowered {
+fn branch(cx: &mut Lowering, kind: OpKind) -> Lowered {
     let mut inputs = cx.inputs.clone().into_iter();
     let own = cx.ir.own_operands(cx.op).len();
     let mut state = OpState::new(kind).operands(inputs.by_ref().take(own));

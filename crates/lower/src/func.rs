@@ -5,9 +5,9 @@ use spirelet_grammar::FunctionControl;
 use spirelet_ir::{Op, OpState};
 use spirelet_sources::func;
 
-use crate::conversion::{Context, Lowered, Pattern, none};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, none};
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (func::Func, |cx| function(cx).and_then(|_| none())),
     (func::Call, call),
     (func::Return, ret),
@@ -16,7 +16,7 @@ pub(crate) static PATTERNS: &[Pattern] = &[
 const ONE_RESULT: &str = "a SPIR-V function returns at most one value";
 
 /// Adds a `spirv.func` with the attributes, the converted signature and the body of the op.
-pub(crate) fn function(cx: &mut Context) -> Lowered<Op> {
+pub(crate) fn function(cx: &mut Lowering) -> Lowered<Op> {
     let (inputs, results) = func::signature(cx.ir, cx.op);
     let (inputs, results) = (inputs.to_vec(), results.to_vec());
     if results.len() > 1 {
@@ -39,7 +39,7 @@ pub(crate) fn function(cx: &mut Context) -> Lowered<Op> {
     Ok(cx.add(state))
 }
 
-fn call(cx: &mut Context) -> Lowered {
+fn call(cx: &mut Lowering) -> Lowered {
     let results = cx.convert_all(cx.ir.result_types(cx.op).collect())?;
     if results.len() > 1 {
         return Err(ONE_RESULT.into());
@@ -50,7 +50,7 @@ fn call(cx: &mut Context) -> Lowered {
     Ok(cx.ir.results(call).collect())
 }
 
-pub(crate) fn ret(cx: &mut Context) -> Lowered {
+pub(crate) fn ret(cx: &mut Lowering) -> Lowered {
     let kind = match cx.inputs.len() {
         0 => op::Return,
         1 => op::ReturnValue,

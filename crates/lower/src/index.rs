@@ -4,7 +4,7 @@ use spirelet_ir::{OpKind, Type};
 use spirelet_sources::{arith, index};
 
 use crate::arith::lower_as;
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 
 /// Lists the ops that are an `arith` op under another name, and makes their patterns.
 macro_rules! synonyms {
@@ -17,7 +17,7 @@ macro_rules! synonyms {
             }
         }
 
-        pub(crate) static PATTERNS: &[Pattern] = &[
+        pub(crate) static PATTERNS: &[LoweringPattern] = &[
             $((index::$index, |cx| lower_as(cx, arith::$arith)),)*
             (index::Cmp, |cx| lower_as(cx, arith::CmpI)),
             (index::BoolConstant, constant),
@@ -52,13 +52,13 @@ synonyms! {
     CastU IndexCastUI,
 }
 
-fn size(cx: &mut Context) -> Lowered {
+fn size(cx: &mut Lowering) -> Lowered {
     let ty = cx.index_type();
     one(cx.int(ty, if ty == Type::I64 { 64 } else { 32 }))
 }
 
 /// Unlike an `arith.constant`, this is defined to wrap to the width of the target's index.
-fn constant(cx: &mut Context) -> Lowered {
+fn constant(cx: &mut Lowering) -> Lowered {
     let ty = cx.result_type()?;
     one(cx.int(ty, cx.number("value").unwrap_or_default()))
 }

@@ -7,9 +7,9 @@ use spirelet_ir::{OpKind, Type, Value};
 use spirelet_sources::math;
 
 use crate::arith::{Sign, widen};
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (math::AbsF, |cx| cx.extended(gl::FAbs, cl::fabs)),
     (math::Ceil, |cx| cx.extended(gl::Ceil, cl::ceil)),
     (math::Floor, |cx| cx.extended(gl::Floor, cl::floor)),
@@ -54,7 +54,7 @@ pub(crate) static PATTERNS: &[Pattern] = &[
 ];
 
 /// The operands of an op on floats. A tensor is an array by now, and has no arithmetic.
-pub(crate) fn floats<const N: usize>(cx: &mut Context) -> Lowered<[Value; N]> {
+pub(crate) fn floats<const N: usize>(cx: &mut Lowering) -> Lowered<[Value; N]> {
     let (source, operands) = (cx.source_type(0), cx.operands()?);
     let ty = cx.convert(source)?;
     match cx.ir.as_float_type(cx.ir.element_type(ty)) {
@@ -64,7 +64,7 @@ pub(crate) fn floats<const N: usize>(cx: &mut Context) -> Lowered<[Value; N]> {
 }
 
 /// The instruction for a transcendental function, which GLSL has only up to 32 bits.
-pub(crate) fn pick_function(cx: &Context, gl: OpKind, cl: OpKind) -> Lowered<OpKind> {
+pub(crate) fn pick_function(cx: &Lowering, gl: OpKind, cl: OpKind) -> Lowered<OpKind> {
     let source = cx.source_type(0);
     if cx.pick(gl, cl) == gl && cx.ir.element_type(source) == Type::F64 {
         return Err(cx.refuse(source, "is too wide for GLSL's instruction"));
@@ -72,28 +72,28 @@ pub(crate) fn pick_function(cx: &Context, gl: OpKind, cl: OpKind) -> Lowered<OpK
     Ok(cx.pick(gl, cl))
 }
 
-fn function(cx: &mut Context, gl: OpKind, cl: OpKind) -> Lowered {
+fn function(cx: &mut Lowering, gl: OpKind, cl: OpKind) -> Lowered {
     cx.elementwise(pick_function(cx, gl, cl)?)
 }
 
-pub(crate) fn only_in_opencl(cx: &mut Context, kind: OpKind) -> Lowered {
+pub(crate) fn only_in_opencl(cx: &mut Lowering, kind: OpKind) -> Lowered {
     if !cx.has(Capability::Kernel) {
         return Err("GLSL has no such instruction, so run `--expand-math` first".into());
     }
     cx.elementwise(kind)
 }
 
-fn sine_and_cosine(cx: &mut Context) -> Lowered {
+fn sine_and_cosine(cx: &mut Lowering) -> Lowered {
     Ok(smallvec![function(cx, gl::Sin, cl::sin)?[0], function(cx, gl::Cos, cl::cos)?[0]])
 }
 
-fn classify(cx: &mut Context, kind: OpKind) -> Lowered {
+fn classify(cx: &mut Lowering, kind: OpKind) -> Lowered {
     let [x] = floats(cx)?;
     one(cx.test(kind, x))
 }
 
 /// `OpIsFinite` is only for OpenCL.
-fn is_finite(cx: &mut Context) -> Lowered {
+fn is_finite(cx: &mut Lowering) -> Lowered {
     if cx.has(Capability::Kernel) {
         return classify(cx, op::IsFinite);
     }
@@ -104,7 +104,7 @@ fn is_finite(cx: &mut Context) -> Lowered {
 }
 
 /// The operand of an op on integers.
-fn integer(cx: &Context) -> Lowered<Value> {
+fn integer(cx: &Lowering) -> Lowered<Value> {
     let [value] = cx.operands()?;
     match cx.ir.as_int_type(cx.ir.element_type(cx.ir.type_of(value))) {
         Some(_) => Ok(value),
@@ -112,7 +112,7 @@ fn integer(cx: &Context) -> Lowered<Value> {
     }
 }
 
-fn magnitude(cx: &mut Context) -> Lowered {
+fn magnitude(cx: &mut Lowering) -> Lowered {
     let (value, source) = (integer(cx)?, cx.source_type(0));
     if cx.ir.element_type(source) == Type::I1 {
         return one(value);
@@ -122,7 +122,7 @@ fn magnitude(cx: &mut Context) -> Lowered {
 }
 
 /// `FindUMsb` counts from the other end. Some drivers get it wrong for 0, so that goes around it.
-fn leading_zeros(cx: &mut Context) -> Lowered {
+fn leading_zeros(cx: &mut Lowering) -> Lowered {
     let (value, source) = (integer(cx)?, cx.source_type(0));
     let ty = cx.ir.type_of(value);
     let is_native = matches!(cx.ir.element_type(source), Type::I32 | Type::INDEX);

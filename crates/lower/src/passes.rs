@@ -4,7 +4,7 @@ use spirelet_ir::{DialectId, Ir, Op, Result};
 use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
 use spirelet_transforms::fold_subviews;
 
-use crate::conversion::{Demand, Pattern};
+use crate::conversion::{Demand, LoweringPattern};
 use crate::memref::{Client, map_storage_classes};
 use crate::types::TypeOptions;
 use crate::{apply, arith, cf, complex, func, index, math, memref, scf, tensor, ub, vector};
@@ -50,7 +50,7 @@ pub static PASSES: &[Pass] = &[
         options: &[BOOL_BITS, WIDE_INDEX],
         ..Pass::simple("convert-memref-to-spirv", "Lower the memref dialect", |ir, op, cx| {
             // A subview has no SPIR-V of its own: it becomes arithmetic on each access's indices.
-            let indices: &[&[Pattern]] =
+            let indices: &[&[LoweringPattern]] =
                 if fold_subviews(ir, op) { &[arith::PATTERNS] } else { &[] };
             convert(ir, op, cx, &[&[memref::PATTERNS], indices].concat(), Demand::Nothing)
         })
@@ -138,7 +138,7 @@ fn convert(
     ir: &mut Ir,
     root: Op,
     cx: &Context,
-    tables: &[&[Pattern]],
+    tables: &[&[LoweringPattern]],
     demand: Demand,
 ) -> Result<()> {
     apply::to_dialects(ir, root, tables, demand, type_options(cx.options))

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 use spirelet_ir::{Error, Value};
 
 /// A short list of values.
-pub(crate) type Values = SmallVec<[Value; 4]>;
+pub(crate) type ValueList = SmallVec<[Value; 4]>;
 
 /// The value that replaces each result of an op, or why the op was not lowered.
-pub(crate) type Lowered<T = Values> = Result<T, Refusal>;
+pub(crate) type Lowered<T = ValueList> = Result<T, Refusal>;
 
 /// Why an op or a type has no SPIR-V form: a clause that can follow "cannot be lowered:".
 #[derive(Clone, Debug)]

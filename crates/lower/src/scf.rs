@@ -9,9 +9,9 @@ use spirelet_ir::{Block, Cursor, Op, OpKind, OpState, Region, Type, Value};
 use spirelet_sources::scf;
 
 use crate::arith::{Sign, widen};
-use crate::conversion::{Context, Lowered, Pattern, Values};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, ValueList};
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (scf::If, if_else),
     (scf::IndexSwitch, index_switch),
     (scf::For, for_loop),
@@ -23,24 +23,24 @@ pub(crate) const LOOP_CONTROL: &str = "spirv.loop_control";
 pub(crate) const SELECTION_CONTROL: &str = "spirv.selection_control";
 
 /// A selection or a loop that is being built.
-struct Construct {
+struct LoweredConstruct {
     region: Region,
     entry: Block,
     merge: Block,
     /// One for each result.
-    variables: Values,
+    variables: ValueList,
 }
 
 /// The one block of a source op's region.
-struct Body {
+struct SourceBody {
     region: Region,
     block: Block,
     terminator: Op,
 }
 
-impl Construct {
+impl LoweredConstruct {
     /// Adds a variable for each result of the op. [`finish`](Self::finish) adds the op itself.
-    fn for_op(cx: &mut Context) -> Lowered<Self> {
+    fn for_op(cx: &mut Lowering) -> Lowered<Self> {
         let results = cx.convert_all(cx.ir.result_types(cx.op).collect())?;
         let variables = results.iter().map(|&ty| cx.variable(ty)).collect();
         let region = cx.ir.new_region();
@@ -50,7 +50,7 @@ impl Construct {
     }
 
     /// A new block before the merge block, with an argument for each of `values`.
-    fn add_block(&self, cx: &mut Context, values: &[Value]) -> Block {
+    fn add_block(&self, cx: &mut Lowering, values: &[Value]) -> Block {
         let block = cx.ir.new_block();
         cx.ir.insert_blocks(self.region, cx.ir.blocks(self.region).len() - 1, &[block]);
         for &value in values {
@@ -62,9 +62,9 @@ impl Construct {
     /// Moves a body in. `finish` adds its new terminator, given what the old one took.
     fn adopt(
         &self,
-        cx: &mut Context,
-        body: &Body,
-        finish: impl FnOnce(&mut Context, &[Value]),
+        cx: &mut Lowering,
+        body: &SourceBody,
+        finish: impl FnOnce(&mut Lowering, &[Value]),
     ) -> Lowered<()> {
         let operands = cx.converted_operands(body.terminator)?;
         cx.at(Cursor::Before(body.terminator), |cx| finish(cx, &operands));
@@ -74,7 +74,7 @@ impl Construct {
     }
 
     /// Moves in one arm of a selection, and returns the block that starts it.
-    fn adopt_arm(&self, cx: &mut Context, index: usize) -> Lowered<Block> {
+    fn adopt_arm(&self, cx: &mut Lowering, index: usize) -> Lowered<Block> {
         let Ok(arm) = body(cx, index) else { return Ok(self.merge) };
         self.adopt(cx, &arm, |cx, yielded| {
             self.set_results(cx, yielded);
@@ -83,14 +83,14 @@ impl Construct {
         Ok(arm.block)
     }
 
-    fn set_results(&self, cx: &mut Context, values: &[Value]) {
+    fn set_results(&self, cx: &mut Lowering, values: &[Value]) {
         for (&variable, &value) in self.variables.iter().zip(values) {
             cx.store(variable, value);
         }
     }
 
     /// Adds the op, and loads its results.
-    fn finish(self, cx: &mut Context, kind: OpKind) -> Lowered {
+    fn finish(self, cx: &mut Lowering, kind: OpKind) -> Lowered {
         let (name, hint, control) = match kind {
             op::mlir::Loop => ("loop_control", LOOP_CONTROL, LoopControl::KIND),
             _ => ("selection_control", SELECTION_CONTROL, SelectionControl::KIND),
@@ -102,16 +102,16 @@ impl Construct {
     }
 }
 
-fn body(cx: &Context, index: usize) -> Lowered<Body> {
+fn body(cx: &Lowering, index: usize) -> Lowered<SourceBody> {
     let find = || {
         let region = *cx.ir.regions(cx.op).get(index)?;
         let block = cx.ir.entry_block(region)?;
-        Some(Body { region, block, terminator: cx.ir.terminator(block)? })
+        Some(SourceBody { region, block, terminator: cx.ir.terminator(block)? })
     };
     Ok(find().ok_or("one of its regions is empty")?)
 }
 
-fn add_to(cx: &mut Context, block: Block, state: OpState) {
+fn add_to(cx: &mut Lowering, block: Block, state: OpState) {
     cx.at(Cursor::End(block), |cx| cx.add(state));
 }
 
@@ -123,16 +123,16 @@ fn branch_if(condition: Value, yes: Block, arguments: &[Value], no: Block) -> Op
     OpState::new(op::BranchConditional).operands([condition]).edge(yes, arguments).edge(no, &[])
 }
 
-fn if_else(cx: &mut Context) -> Lowered {
+fn if_else(cx: &mut Lowering) -> Lowered {
     let [condition] = cx.operands()?;
-    let selection = Construct::for_op(cx)?;
+    let selection = LoweredConstruct::for_op(cx)?;
     let (yes, no) = (selection.adopt_arm(cx, 0)?, selection.adopt_arm(cx, 1)?);
     add_to(cx, selection.entry, branch_if(condition, yes, &[], no));
     selection.finish(cx, op::mlir::Selection)
 }
 
 /// The first region is the default.
-fn index_switch(cx: &mut Context) -> Lowered {
+fn index_switch(cx: &mut Lowering) -> Lowered {
     let [selector] = cx.operands()?;
     let cases = cx.ir.as_dense_array(cx.attr("cases")?).unwrap_or_default().to_vec();
     let index = cx.index_type();
@@ -141,7 +141,7 @@ fn index_switch(cx: &mut Context) -> Lowered {
     {
         return Err(cx.refuse(index, &format!("is the index type, and cannot hold case {case}")));
     }
-    let selection = Construct::for_op(cx)?;
+    let selection = LoweredConstruct::for_op(cx)?;
     let mut switch = OpState::new(op::Switch).operands([selector]);
     for arm in 0..=cases.len() {
         switch.add_edge(selection.adopt_arm(cx, arm)?, &[]);
@@ -155,9 +155,9 @@ fn index_switch(cx: &mut Context) -> Lowered {
     selection.finish(cx, op::mlir::Selection)
 }
 
-fn for_loop(cx: &mut Context) -> Lowered {
+fn for_loop(cx: &mut Lowering) -> Lowered {
     let [lower, upper, step] = cx.operands()?;
-    let initial = Values::from_slice(&cx.inputs[3..]);
+    let initial = ValueList::from_slice(&cx.inputs[3..]);
     let (sign, less) = match cx.ir.attr(cx.op, "unsignedCmp") {
         Some(_) => (Sign::Unsigned, op::ULessThan),
         None => (Sign::Signed, op::SLessThan),
@@ -167,7 +167,7 @@ fn for_loop(cx: &mut Context) -> Lowered {
         return Err("its counter is a boolean".into());
     }
     let [lower, upper, step] = [lower, upper, step].map(|it| widen(cx, it, counter_type, sign));
-    let construct = Construct::for_op(cx)?;
+    let construct = LoweredConstruct::for_op(cx)?;
     // A loop that never runs yields its initial values.
     let bounds = cx.constant_int(lower).zip(cx.constant_int(upper));
     if !bounds.is_some_and(|(lower, upper)| (0..upper).contains(&lower)) {
@@ -191,8 +191,8 @@ fn for_loop(cx: &mut Context) -> Lowered {
     construct.finish(cx, op::mlir::Loop)
 }
 
-fn while_loop(cx: &mut Context) -> Lowered {
-    let construct = Construct::for_op(cx)?;
+fn while_loop(cx: &mut Lowering) -> Lowered {
+    let construct = LoweredConstruct::for_op(cx)?;
     let (before, after) = (body(cx, 0)?, body(cx, 1)?);
     cx.convert_arguments(before.block)?;
     cx.convert_arguments(after.block)?;

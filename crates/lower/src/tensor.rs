@@ -4,12 +4,12 @@ use spirelet_dialect::op;
 use spirelet_grammar::StorageClass;
 use spirelet_sources::tensor;
 
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 
-pub(crate) static PATTERNS: &[Pattern] = &[(tensor::Extract, extract)];
+pub(crate) static PATTERNS: &[LoweringPattern] = &[(tensor::Extract, extract)];
 
 /// Only an array in memory takes an index that is not a constant.
-fn extract(cx: &mut Context) -> Lowered {
+fn extract(cx: &mut Lowering) -> Lowered {
     let ([array], element) = (cx.operands()?, cx.result_type()?);
     if cx.ir.type_of(array) == element {
         return one(array);

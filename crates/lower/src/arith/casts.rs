@@ -5,7 +5,7 @@ use spirelet_grammar::FPRoundingMode;
 use spirelet_ir::{OpKind, OpState, Type, Value};
 use spirelet_sources::arith::RoundingMode;
 
-use crate::conversion::{Context, Lowered, one};
+use crate::conversion::{Lowered, Lowering, one};
 
 /// How an op reads the top bit of its operands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,21 +14,21 @@ pub(crate) enum Sign {
     Unsigned,
 }
 
-pub(crate) fn is_bool(cx: &Context, ty: Type) -> bool {
+pub(crate) fn is_bool(cx: &Lowering, ty: Type) -> bool {
     cx.ir.element_type(ty) == Type::I1
 }
 
-pub(super) fn width(cx: &Context, ty: Type) -> u32 {
+pub(super) fn width(cx: &Lowering, ty: Type) -> u32 {
     cx.ir.bit_width(cx.ir.element_type(ty)).unwrap_or_default()
 }
 
 /// How many more bits `value` has than the `source` type that it stands for.
-pub(crate) fn spare_bits(cx: &Context, value: Value, source: Type) -> u32 {
+pub(crate) fn spare_bits(cx: &Lowering, value: Value, source: Type) -> u32 {
     width(cx, cx.ir.type_of(value)).saturating_sub(width(cx, source))
 }
 
 /// An integer whose every bit is as `source` and `sign` say. A boolean becomes an `i32`.
-pub(crate) fn widen(cx: &mut Context, value: Value, source: Type, sign: Sign) -> Value {
+pub(crate) fn widen(cx: &mut Lowering, value: Value, source: Type, sign: Sign) -> Value {
     let ty = cx.ir.type_of(value);
     if is_bool(cx, source) {
         let ty = cx.ir.with_element_type(ty, Type::I32);
@@ -49,7 +49,7 @@ pub(crate) fn widen(cx: &mut Context, value: Value, source: Type, sign: Sign) ->
 }
 
 /// Undoes [`widen`] for a value of the `source` type.
-pub(super) fn narrow(cx: &mut Context, value: Value, source: Type) -> Value {
+pub(super) fn narrow(cx: &mut Lowering, value: Value, source: Type) -> Value {
     if !is_bool(cx, source) {
         return value;
     }
@@ -59,7 +59,7 @@ pub(super) fn narrow(cx: &mut Context, value: Value, source: Type) -> Value {
 }
 
 /// A boolean as an integer of type `ty`.
-fn from_bool(cx: &mut Context, value: Value, ty: Type, sign: Sign) -> Value {
+fn from_bool(cx: &mut Lowering, value: Value, ty: Type, sign: Sign) -> Value {
     let (yes, no) = match sign {
         Sign::Signed => (cx.int(ty, -1), cx.int(ty, 0)),
         Sign::Unsigned => {
@@ -71,12 +71,12 @@ fn from_bool(cx: &mut Context, value: Value, ty: Type, sign: Sign) -> Value {
 }
 
 /// A conversion op, or nothing where emulation has made the two types one.
-fn convert(cx: &mut Context, kind: OpKind, value: Value, ty: Type) -> Value {
+fn convert(cx: &mut Lowering, kind: OpKind, value: Value, ty: Type) -> Value {
     if cx.ir.type_of(value) == ty { value } else { cx.build(kind, &[value], ty) }
 }
 
 /// Extends an integer, or casts between an integer and an index.
-pub(super) fn resize(cx: &mut Context, sign: Sign) -> Lowered {
+pub(super) fn resize(cx: &mut Lowering, sign: Sign) -> Lowered {
     let ([value], source, ty) = (cx.operands()?, cx.source_type(0), cx.result_type()?);
     if cx.ir.as_pointer_type(ty).is_some() {
         return Err("it casts the elements of a memref".into());
@@ -96,12 +96,12 @@ pub(super) fn resize(cx: &mut Context, sign: Sign) -> Lowered {
     one(convert(cx, kind, value, ty))
 }
 
-pub(super) fn truncate(cx: &mut Context) -> Lowered {
+pub(super) fn truncate(cx: &mut Lowering) -> Lowered {
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
     one(if is_bool(cx, ty) { narrow(cx, value, ty) } else { convert(cx, op::SConvert, value, ty) })
 }
 
-pub(super) fn float_to_float(cx: &mut Context) -> Lowered {
+pub(super) fn float_to_float(cx: &mut Lowering) -> Lowered {
     use FPRoundingMode as Mode;
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
     cx.require_float_arithmetic(cx.source_type(0))?;
@@ -123,7 +123,7 @@ pub(super) fn float_to_float(cx: &mut Context) -> Lowered {
     one(cx.value(state, ty))
 }
 
-pub(super) fn int_to_float(cx: &mut Context, sign: Sign, kind: OpKind) -> Lowered {
+pub(super) fn int_to_float(cx: &mut Lowering, sign: Sign, kind: OpKind) -> Lowered {
     let ([value], source, ty) = (cx.operands()?, cx.source_type(0), cx.result_type()?);
     cx.require_float_arithmetic(cx.source_result_type())?;
     if is_bool(cx, source) {
@@ -135,7 +135,7 @@ pub(super) fn int_to_float(cx: &mut Context, sign: Sign, kind: OpKind) -> Lowere
     one(cx.build(kind, &[value], ty))
 }
 
-pub(super) fn float_to_int(cx: &mut Context, kind: OpKind) -> Lowered {
+pub(super) fn float_to_int(cx: &mut Lowering, kind: OpKind) -> Lowered {
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
     cx.require_float_arithmetic(cx.source_type(0))?;
     let wide = if is_bool(cx, ty) { cx.ir.with_element_type(ty, Type::I32) } else { ty };
@@ -143,7 +143,7 @@ pub(super) fn float_to_int(cx: &mut Context, kind: OpKind) -> Lowered {
     one(narrow(cx, value, ty))
 }
 
-pub(super) fn bitcast(cx: &mut Context) -> Lowered {
+pub(super) fn bitcast(cx: &mut Lowering) -> Lowered {
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
     let sides = [(cx.source_type(0), cx.ir.type_of(value)), (cx.source_result_type(), ty)];
     for (source, converted) in sides {

@@ -8,9 +8,9 @@ use super::assumes_no_nan;
 use super::casts::Sign::{Signed, Unsigned};
 use super::casts::is_bool;
 use super::integer::widened;
-use crate::conversion::{Context, Lowered, one};
+use crate::conversion::{Lowered, Lowering, one};
 
-pub(crate) fn integers(cx: &mut Context) -> Lowered {
+pub(crate) fn integers(cx: &mut Lowering) -> Lowered {
     let on_booleans = is_bool(cx, cx.source_type(0));
     let (kind, sign) = match cx.keyword(IntPredicate::of)? {
         IntPredicate::Eq if on_booleans => return cx.elementwise(op::LogicalEqual),
@@ -30,7 +30,7 @@ pub(crate) fn integers(cx: &mut Context) -> Lowered {
     one(cx.compare(kind, left, right))
 }
 
-pub(super) fn floats(cx: &mut Context) -> Lowered {
+pub(super) fn floats(cx: &mut Lowering) -> Lowered {
     cx.require_float_arithmetic(cx.source_type(0))?;
     let kind = match cx.keyword(FloatPredicate::of)? {
         FloatPredicate::False => return always(cx, false),
@@ -53,13 +53,13 @@ pub(super) fn floats(cx: &mut Context) -> Lowered {
     cx.elementwise(kind)
 }
 
-fn always(cx: &mut Context, answer: bool) -> Lowered {
+fn always(cx: &mut Lowering, answer: bool) -> Lowered {
     let ty = cx.result_type()?;
     one(cx.int(ty, answer.into()))
 }
 
 /// Whether "neither operand is NaN" has the `wanted` truth value.
-fn is_ordered(cx: &mut Context, wanted: bool) -> Lowered {
+fn is_ordered(cx: &mut Lowering, wanted: bool) -> Lowered {
     if cx.has(Capability::Kernel) {
         return cx.elementwise(if wanted { op::Ordered } else { op::Unordered });
     }

@@ -2,9 +2,9 @@
 
 use spirelet_ir::{AttrData, Ir, Type, TypeData};
 
-use crate::conversion::{Context, Lowered, one};
+use crate::conversion::{Lowered, Lowering, one};
 
-pub(super) fn lower(cx: &mut Context) -> Lowered {
+pub(super) fn lower(cx: &mut Lowering) -> Lowered {
     let (value, source) = (cx.attr("value")?, cx.source_result_type());
     let from = cx.ir.element_type(source);
     let to = cx.convert(from)?;

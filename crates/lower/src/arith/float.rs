@@ -6,7 +6,7 @@ use spirelet_ir::{Type, Value};
 use spirelet_sources::arith::FastMath;
 
 use super::assumes_no_nan;
-use crate::conversion::{Context, Lowered, one};
+use crate::conversion::{Lowered, Lowering, one};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extreme {
@@ -15,7 +15,7 @@ pub(crate) enum Extreme {
 }
 
 /// The extended instruction. GLSL's is undefined for NaN, and OpenCL's passes over a NaN.
-fn extreme(cx: &mut Context, which: Extreme) -> Lowered<[Value; 3]> {
+fn extreme(cx: &mut Lowering, which: Extreme) -> Lowered<[Value; 3]> {
     cx.require_float_arithmetic(cx.source_type(0))?;
     let [left, right] = cx.operands()?;
     let kind = match which {
@@ -26,7 +26,7 @@ fn extreme(cx: &mut Context, which: Extreme) -> Lowered<[Value; 3]> {
 }
 
 /// `result`, unless an operand is NaN: then the value given for that operand.
-fn unless_nan(cx: &mut Context, result: Value, operands: [Value; 2], then: [Value; 2]) -> Value {
+fn unless_nan(cx: &mut Lowering, result: Value, operands: [Value; 2], then: [Value; 2]) -> Value {
     if assumes_no_nan(cx) {
         return result;
     }
@@ -36,7 +36,7 @@ fn unless_nan(cx: &mut Context, result: Value, operands: [Value; 2], then: [Valu
 }
 
 /// `minnumf` and `maxnumf`: a NaN gives way to the other operand.
-pub(super) fn extreme_number(cx: &mut Context, which: Extreme) -> Lowered {
+pub(super) fn extreme_number(cx: &mut Lowering, which: Extreme) -> Lowered {
     let [left, right, result] = extreme(cx, which)?;
     if cx.has(Capability::Kernel) {
         return one(result);
@@ -45,13 +45,13 @@ pub(super) fn extreme_number(cx: &mut Context, which: Extreme) -> Lowered {
 }
 
 /// `minimumf` and `maximumf`, but for the sign of a zero.
-pub(crate) fn extreme_of_any_zero(cx: &mut Context, which: Extreme) -> Lowered {
+pub(crate) fn extreme_of_any_zero(cx: &mut Lowering, which: Extreme) -> Lowered {
     let [left, right, result] = extreme(cx, which)?;
     one(unless_nan(cx, result, [left, right], [left, right]))
 }
 
 /// `minimumf` and `maximumf`: a NaN wins, and -0 is less than +0.
-pub(super) fn extreme_or_nan(cx: &mut Context, which: Extreme) -> Lowered {
+pub(super) fn extreme_or_nan(cx: &mut Lowering, which: Extreme) -> Lowered {
     let [left, right, mut result] = extreme(cx, which)?;
     if !FastMath::of(cx.ir, cx.op).has(FastMath::NSZ) {
         let (if_negative, otherwise) =
@@ -65,7 +65,7 @@ pub(super) fn extreme_or_nan(cx: &mut Context, which: Extreme) -> Lowered {
 }
 
 /// Goes through `f32`, since the target may have no integer as wide as the float.
-pub(crate) fn has_sign_bit(cx: &mut Context, mut value: Value) -> Value {
+pub(crate) fn has_sign_bit(cx: &mut Lowering, mut value: Value) -> Value {
     let ty = cx.ir.type_of(value);
     let [single, word] = [Type::F32, Type::I32].map(|it| cx.ir.with_element_type(ty, it));
     if ty != single {

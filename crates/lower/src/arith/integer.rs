@@ -7,33 +7,33 @@ use spirelet_ir::{Attr, Member, OpKind, OpState, SpirvType, StructBody, Value};
 use spirelet_sources::arith::Overflow;
 
 use super::casts::{Sign, is_bool, narrow, spare_bits, widen, width};
-use crate::conversion::{Context, Lowered, one};
+use crate::conversion::{Lowered, Lowering, one};
 
 /// Both operands, extended to the whole of the type that holds them.
-pub(super) fn widened(cx: &mut Context, sign: Sign) -> Lowered<[Value; 2]> {
+pub(super) fn widened(cx: &mut Lowering, sign: Sign) -> Lowered<[Value; 2]> {
     let source = cx.source_type(0);
     Ok(cx.operands()?.map(|value| widen(cx, value, source, sign)))
 }
 
 /// Whether the operands are booleans, or narrower than the type that holds them.
-fn is_emulated(cx: &Context) -> bool {
+fn is_emulated(cx: &Lowering) -> bool {
     let source = cx.source_type(0);
     is_bool(cx, source) || cx.inputs.iter().any(|&value| spare_bits(cx, value, source) > 0)
 }
 
-fn finish(cx: &mut Context, value: Value) -> Lowered {
+fn finish(cx: &mut Lowering, value: Value) -> Lowered {
     one(narrow(cx, value, cx.source_type(0)))
 }
 
 /// One op on the extended operands.
-pub(super) fn plain(cx: &mut Context, sign: Sign, kind: OpKind) -> Lowered {
+pub(super) fn plain(cx: &mut Lowering, sign: Sign, kind: OpKind) -> Lowered {
     let [left, right] = widened(cx, sign)?;
     let result = cx.binary(kind, left, right);
     finish(cx, result)
 }
 
 /// An op whose low bits depend only on the low bits of its operands.
-pub(super) fn wrapping(cx: &mut Context, kind: OpKind) -> Lowered {
+pub(super) fn wrapping(cx: &mut Lowering, kind: OpKind) -> Lowered {
     if is_bool(cx, cx.source_type(0)) {
         return plain(cx, Sign::Unsigned, kind);
     }
@@ -51,7 +51,7 @@ pub(super) fn wrapping(cx: &mut Context, kind: OpKind) -> Lowered {
 }
 
 /// Every bit of the distance counts, so an emulated one is extended.
-pub(super) fn shift_left(cx: &mut Context) -> Lowered {
+pub(super) fn shift_left(cx: &mut Lowering) -> Lowered {
     if is_emulated(cx) {
         plain(cx, Sign::Unsigned, op::ShiftLeftLogical)
     } else {
@@ -59,12 +59,12 @@ pub(super) fn shift_left(cx: &mut Context) -> Lowered {
     }
 }
 
-pub(super) fn bitwise(cx: &mut Context, on_integers: OpKind, on_booleans: OpKind) -> Lowered {
+pub(super) fn bitwise(cx: &mut Lowering, on_integers: OpKind, on_booleans: OpKind) -> Lowered {
     cx.elementwise(if is_bool(cx, cx.source_type(0)) { on_booleans } else { on_integers })
 }
 
 /// Vulkan leaves `OpSRem` undefined for negative operands, so this divides the magnitudes.
-pub(super) fn signed_remainder(cx: &mut Context) -> Lowered {
+pub(super) fn signed_remainder(cx: &mut Lowering) -> Lowered {
     let [left, right] = widened(cx, Sign::Signed)?;
     let ty = cx.ir.type_of(left);
     let abs = if cx.has(Capability::Shader) { gl::SAbs } else { cx.pick(gl::SAbs, cl::s_abs) };
@@ -80,14 +80,14 @@ pub(super) fn signed_remainder(cx: &mut Context) -> Lowered {
     finish(cx, remainder)
 }
 
-pub(super) fn unsigned_ceiling(cx: &mut Context) -> Lowered {
+pub(super) fn unsigned_ceiling(cx: &mut Lowering) -> Lowered {
     let operands = widened(cx, Sign::Unsigned)?;
     let (quotient, is_inexact) = divide(cx, op::UDiv, operands);
     step_if(cx, is_inexact, op::IAdd, quotient)
 }
 
 /// Division rounds toward zero. An inexact quotient takes a `step` if its sign passes `test`.
-pub(super) fn rounded_division(cx: &mut Context, test: OpKind, step: OpKind) -> Lowered {
+pub(super) fn rounded_division(cx: &mut Lowering, test: OpKind, step: OpKind) -> Lowered {
     let [left, right] = widened(cx, Sign::Signed)?;
     let (quotient, is_inexact) = divide(cx, op::SDiv, [left, right]);
     let sign = cx.binary(op::BitwiseXor, left, right);
@@ -98,36 +98,36 @@ pub(super) fn rounded_division(cx: &mut Context, test: OpKind, step: OpKind) -> 
 }
 
 /// The quotient, and whether it leaves a remainder.
-fn divide(cx: &mut Context, kind: OpKind, [left, right]: [Value; 2]) -> (Value, Value) {
+fn divide(cx: &mut Lowering, kind: OpKind, [left, right]: [Value; 2]) -> (Value, Value) {
     let quotient = cx.binary(kind, left, right);
     let product = cx.binary(op::IMul, quotient, right);
     (quotient, cx.compare(op::INotEqual, product, left))
 }
 
-fn step_if(cx: &mut Context, condition: Value, step: OpKind, value: Value) -> Lowered {
+fn step_if(cx: &mut Lowering, condition: Value, step: OpKind, value: Value) -> Lowered {
     let unit = cx.int(cx.ir.type_of(value), 1);
     let stepped = cx.binary(step, value, unit);
     let result = cx.select(condition, stepped, value);
     finish(cx, result)
 }
 
-pub(super) fn add_extended(cx: &mut Context) -> Lowered {
+pub(super) fn add_extended(cx: &mut Lowering) -> Lowered {
     let [sum, carry] = halves(cx, Sign::Unsigned, op::IAddCarry, op::IAdd)?;
     let unit = cx.int(cx.ir.type_of(carry), 1);
     let overflows = cx.compare(op::IEqual, carry, unit);
     Ok(smallvec![narrow(cx, sum, cx.source_type(0)), overflows])
 }
 
-pub(super) fn multiply_extended(cx: &mut Context, sign: Sign, kind: OpKind) -> Lowered {
+pub(super) fn multiply_extended(cx: &mut Lowering, sign: Sign, kind: OpKind) -> Lowered {
     let halves = halves(cx, sign, kind, op::IMul)?;
     Ok(halves.into_iter().map(|half| narrow(cx, half, cx.source_type(0))).collect())
 }
 
 /// The low and high half of a result. Where an emulating type has room for both, `plain` will do.
-fn halves(cx: &mut Context, sign: Sign, extended: OpKind, plain: OpKind) -> Lowered<[Value; 2]> {
+fn halves(cx: &mut Lowering, sign: Sign, extended: OpKind, plain: OpKind) -> Lowered<[Value; 2]> {
     let [left, right] = widened(cx, sign)?;
     let (ty, bits) = (cx.ir.type_of(left), width(cx, cx.source_type(0)));
-    let above = |cx: &mut Context, low| {
+    let above = |cx: &mut Lowering, low| {
         let distance = cx.int(ty, bits.into());
         cx.binary(op::ShiftRightLogical, low, distance)
     };

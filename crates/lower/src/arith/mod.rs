@@ -17,9 +17,9 @@ use self::Sign::{Signed, Unsigned};
 pub(crate) use self::casts::{Sign, is_bool, spare_bits, widen};
 use self::float::Extreme::{Max, Min};
 pub(crate) use self::float::{Extreme, extreme_of_any_zero, has_sign_bit};
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (arith::Constant, constant::lower),
     (arith::Select, select),
     (arith::CmpI, compare::integers),
@@ -72,17 +72,17 @@ pub(crate) static PATTERNS: &[Pattern] = &[
 ];
 
 /// Lowers an op of another dialect that does to `cx.inputs` what the `arith` op `kind` does.
-pub(crate) fn lower_as(cx: &mut Context, kind: OpKind) -> Lowered {
+pub(crate) fn lower_as(cx: &mut Lowering, kind: OpKind) -> Lowered {
     let (_, pattern) = PATTERNS.iter().find(|row| row.0 == kind).ok_or("it has no pattern")?;
     pattern(cx)
 }
 
-fn select(cx: &mut Context) -> Lowered {
+fn select(cx: &mut Lowering) -> Lowered {
     let [condition, yes, no] = cx.operands()?;
     one(cx.select(condition, yes, no))
 }
 
 /// Whether the op's fast-math flags promise that no operand or result is NaN.
-fn assumes_no_nan(cx: &Context) -> bool {
+fn assumes_no_nan(cx: &Lowering) -> bool {
     FastMath::of(cx.ir, cx.op).has(FastMath::NNAN)
 }

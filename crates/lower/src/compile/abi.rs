@@ -1,4 +1,7 @@
 //! How a kernel's arguments travel: each memref as a storage buffer, and all else as push constants.
+//!
+//! The compiler and every runner read the same [`Signature`], which depends on the kernel's type alone
+//! and never on the target.
 
 use std::fmt;
 
@@ -60,12 +63,12 @@ pub struct Buffer {
     /// The extents of an element that is a vector or a complex number.
     pub element_shape: Vec<i64>,
     /// Where its elements lie.
-    pub layout: Layout,
+    pub layout: StridedLayout,
 }
 
 /// The offset and strides of a memref, in elements.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct StridedLayout {
     /// Where the first element is.
     pub offset: Extent,
     /// The distance between neighbours along each axis.
@@ -122,7 +125,7 @@ impl fmt::Display for Scalar {
     }
 }
 
-impl Layout {
+impl StridedLayout {
     pub(super) fn of(ir: &Ir, ty: Type) -> Result<Self> {
         let is_written = matches!(ir.type_data(ty), TypeData::MemRef { layout: Some(_), .. });
         let (strides, offset) = memref::strides_and_offset(ir, ty).ok_or_else(|| {
@@ -230,7 +233,8 @@ impl Signature {
                     .map(|it| it.into_vec())
                     .or(halves)
                     .unwrap_or_default();
-                let ((set, binding), layout) = (self.binding(ir, position)?, Layout::of(ir, ty)?);
+                let ((set, binding), layout) =
+                    (self.binding(ir, position)?, StridedLayout::of(ir, ty)?);
                 let shape = shape.as_deref().unwrap_or_default().to_vec();
                 (scalar, Some(Buffer { set, binding, shape, element_shape, layout }))
             }

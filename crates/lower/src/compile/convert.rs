@@ -9,17 +9,16 @@ use spirelet_environment::Vce;
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, MemorySemantics, Version};
 use spirelet_ir::{Attr, Cursor, Ir, Op, OpState, Result, Type};
 use spirelet_sources::arith::{self, FastMath, RoundingMode};
-use spirelet_sources::vector;
 
 use crate::abilities::Abilities;
 use crate::arith::{Sign, lower_as, widen};
-use crate::conversion::{Context, Conversion, Demand, Lowered, Pattern, one};
+use crate::conversion::{Conversion, Demand, Lowered, Lowering, LoweringPattern, one};
 use crate::types::TypeOptions;
 
-static FIRST: &[Pattern] = &[
+static FIRST: &[LoweringPattern] = &[
     (arith::AddF, unfused),
     (arith::SubF, unfused),
-    (arith::MulF, product),
+    (arith::MulF, unfused),
     (arith::DivF, unfused),
     // A driver may take these and a conversion back for no conversion at all.
     (arith::SIToFP, from_signed),
@@ -68,7 +67,7 @@ pub(super) fn module(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Op>
 }
 
 /// Drivers fuse and reorder float ops unless told not to.
-fn strict(cx: &mut Context, lowered: Lowered) -> Lowered {
+fn strict(cx: &mut Lowering, lowered: Lowered) -> Lowered {
     let values = lowered?;
     let made = cx.ir.defining_op(values[0]).filter(|&op| cx.ir.next_op(op) == Some(cx.op));
     let is_float_op = |&op: &Op| cx.ir.kind(op) != op::Select && !cx.inputs.contains(&values[0]);
@@ -80,32 +79,21 @@ fn strict(cx: &mut Context, lowered: Lowered) -> Lowered {
     Ok(values)
 }
 
-fn unfused(cx: &mut Context) -> Lowered {
+fn unfused(cx: &mut Lowering) -> Lowered {
     let lowered = lower_as(cx, cx.ir.kind(cx.op));
     strict(cx, lowered)
 }
 
 /// Mesa takes a choice between -1 and 0 for the negation of one between 1 and 0, which gives -0.
-fn from_signed(cx: &mut Context) -> Lowered {
+fn from_signed(cx: &mut Lowering) -> Lowered {
     let ([value], source, ty) = (cx.operands()?, cx.source_type(0), cx.result_type()?);
     let integer = widen(cx, value, source, Sign::Signed);
     let float = cx.build(op::ConvertSToF, &[integer], ty);
     strict(cx, one(float))
 }
 
-fn product(cx: &mut Context) -> Lowered {
-    let scalar = |at: usize| {
-        let spread = cx.ir.defining_op(cx.ir.operands(cx.op)[at])?;
-        (cx.ir.kind(spread) == vector::Broadcast).then(|| (at, cx.ir.operands(spread)[0]))
-    };
-    let Some((at, scalar)) = scalar(1).or(scalar(0)) else { return unfused(cx) };
-    let (vector, scalar) = (cx.inputs[1 - at], cx.converted(scalar)?);
-    let scaled = cx.binary(op::VectorTimesScalar, vector, scalar);
-    strict(cx, one(scaled))
-}
-
 /// Only a conversion to `f16` for a buffer can state how it rounds.
-fn narrowing(cx: &mut Context) -> Lowered {
+fn narrowing(cx: &mut Lowering) -> Lowered {
     if cx.ir.element_type(cx.source_result_type()) != Type::F16 {
         if RoundingMode::of(cx.ir, cx.op).is_some_and(|mode| mode != RoundingMode::ToNearestEven) {
             return Err("Vulkan can round it only `to_nearest_even`".into());
@@ -116,7 +104,7 @@ fn narrowing(cx: &mut Context) -> Lowered {
 }
 
 /// Casts and comparisons read an index as signed, so one of 2^31 or more would change its value.
-fn constant(cx: &mut Context) -> Lowered {
+fn constant(cx: &mut Lowering) -> Lowered {
     let value = cx.attr("value")?;
     let mut lanes =
         cx.ir.scalar_bits(value).into_iter().chain(cx.ir.dense_bits(value).into_iter().flatten());

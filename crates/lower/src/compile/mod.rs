@@ -18,11 +18,11 @@ use spirelet_grammar::{Capability, Extension};
 use spirelet_ir::{Ir, Op, Result};
 use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
 
-pub use self::abi::{Buffer, Launch, Layout, Parameter, Scalar, Signature};
+pub use self::abi::{Buffer, Launch, Parameter, Scalar, Signature, StridedLayout};
 pub use self::flatten::{INITIAL_VALUE, scalar_host_code};
 pub use self::kernels::{kernels, requested_launch, select, stated_target};
 use crate::abilities::Abilities;
-use crate::expand::{self, narrow::Held};
+use crate::expand::{self, narrow::NarrowForm};
 
 /// Kernels as a `spirv.module`, which `export` completes.
 pub struct Compiled {
@@ -55,22 +55,22 @@ struct Job<'a> {
     least_subgroup: u32,
 }
 
-type Stage = fn(&mut Ir, &mut Job<'_>) -> Result<()>;
+type CompileStep = fn(&mut Ir, &mut Job<'_>) -> Result<()>;
 
-macro_rules! stages {
-    ($($name:literal $summary:literal $stage:expr,)*) => {
-        const STAGES: &[Stage] = &[$($stage),*];
+macro_rules! steps {
+    ($($name:literal $summary:literal $step:expr,)*) => {
+        const STEPS: &[CompileStep] = &[$($step),*];
 
         /// The passes of `compile`, in its order.
         pub static PASSES: &[Pass] = &[$(Pass {
             options: &[TARGET],
-            ..Pass::simple($name, $summary, |ir, root, cx| run_alone(ir, root, cx.options, $stage))
+            ..Pass::simple($name, $summary, |ir, root, cx| run_alone(ir, root, cx.options, $step))
                 .on("builtin.module")
         }),*];
     };
 }
 
-stages! {
+steps! {
     "flatten-kernels" "Inline calls, and split memrefs and vectors"
         |ir, job| flatten::kernels(ir, job.root, &job.kernels(ir)?, &job.abilities).map(|it| job.needs(it)),
     "expand-gpu-collectives" "Write out reductions and shuffles"
@@ -80,7 +80,7 @@ stages! {
     "lower-kernel-interface" "Turn arguments and allocations into variables"
         |ir, job| interface::lower(ir, job.root, &job.kernels(ir)?, &job.abilities),
     "emulate-narrow-types" "Compute narrow floats in f32, rounding after each op"
-        |ir, job| expand::narrow::run(ir, job.root, &job.abilities, Held::AsBits, |_| true),
+        |ir, job| expand::narrow::run(ir, job.root, &job.abilities, NarrowForm::AsBits, |_| true),
     "expand-math" "Write out the math that Vulkan lacks"
         |ir, job| expand::functions(ir, job.root, expand::math::expand),
     "emulate-long-integers" "Compute 64-bit integers in two words, without Int64"
@@ -101,14 +101,14 @@ impl Job<'_> {
         self.least_subgroup = self.least_subgroup.max(lanes);
     }
 
-    fn run(&mut self, ir: &mut Ir, stage: Stage) -> Result<()> {
-        stage(ir, self)?;
+    fn run(&mut self, ir: &mut Ir, step: CompileStep) -> Result<()> {
+        step(ir, self)?;
         cse(ir, self.root);
         Ok(())
     }
 }
 
-fn run_alone(ir: &mut Ir, root: Op, options: &Options, stage: Stage) -> Result<()> {
+fn run_alone(ir: &mut Ir, root: Op, options: &Options, step: CompileStep) -> Result<()> {
     let mut subjects = Vec::from_iter(kernels(ir, root).into_iter().map(|it| it.1));
     subjects.extend(subjects.is_empty().then_some(root));
     let named = Some(options.text(TARGET.name)).filter(|name| !name.is_empty());
@@ -116,7 +116,7 @@ fn run_alone(ir: &mut Ir, root: Op, options: &Options, stage: Stage) -> Result<(
     // The ops that state the target do not outlast the passes.
     let stated = kernels::stated_env(ir, subjects[0]);
     ir.set_attr(root, TARGET_ENV, stated);
-    Job { root, chosen: None, abilities: Abilities::of(target), least_subgroup: 1 }.run(ir, stage)
+    Job { root, chosen: None, abilities: Abilities::of(target), least_subgroup: 1 }.run(ir, step)
 }
 
 /// Compiles kernels of a verified module for `target`, or else for the target that they state.
@@ -128,7 +128,7 @@ pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Re
         (ir.ancestors(first).last().unwrap_or(first), kernels::subgroup_size(ir, first));
     let mut job = Job { root, chosen: Some(signatures), abilities, least_subgroup: 1 };
     let mut result = ir.clone();
-    STAGES.iter().try_for_each(|&stage| job.run(&mut result, stage))?;
+    STEPS.iter().try_for_each(|&step| job.run(&mut result, step))?;
     result.detach(job.root);
     let at_least = job.least_subgroup;
     if let Some(size) = exactly.filter(|&size| size < at_least && functions.len() == 1) {

@@ -6,16 +6,16 @@ use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Type, Value};
 use spirelet_passes::Driver;
 
 use super::replacements::{Replacements, cast_input};
-use super::{Conversion, Lowered, Refusal, Values};
+use super::{Conversion, Lowered, Refusal, ValueList};
 use crate::types::TypeConverter;
 
 /// The state that patterns work on.
-pub(crate) struct Context<'a> {
+pub(crate) struct Lowering<'a> {
     pub ir: &'a mut Ir,
     /// The op being lowered. Its own operands are still the unconverted ones.
     pub op: Op,
     /// Its operands, converted.
-    pub inputs: Values,
+    pub inputs: ValueList,
     /// Where new ops go: at first, just before the op.
     pub cursor: Cursor,
     pub env: &'a TargetEnv,
@@ -24,11 +24,11 @@ pub(crate) struct Context<'a> {
     types: TypeConverter,
     pub(super) folds: Driver,
     pub(super) replacements: Replacements,
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: Vec<DeferredEdit>,
 }
 
 /// A change to the old IR, which waits until the pattern has succeeded.
-pub(super) enum Edit {
+pub(super) enum DeferredEdit {
     Replace(Value, Value),
     Erase(Op),
     /// Moves the blocks of one region to the place before a block of another, or to its end.
@@ -41,7 +41,7 @@ pub(super) enum Edit {
     RetypeArguments(Block, Vec<Type>),
 }
 
-impl Edit {
+impl DeferredEdit {
     pub fn apply(self, ir: &mut Ir, replacements: &mut Replacements) {
         match self {
             Self::Replace(old, new) => replacements.replace(old, new),
@@ -63,12 +63,12 @@ impl Edit {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> Lowering<'a> {
     pub(super) fn new(conversion: &'a Conversion<'a>, ir: &'a mut Ir, root: Op) -> Self {
         Self {
             ir,
             op: root,
-            inputs: Values::new(),
+            inputs: ValueList::new(),
             cursor: Cursor::Before(root),
             env: &conversion.env,
             atomics: conversion.atomics,
@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
 }
 
 /// The op being lowered.
-impl Context<'_> {
+impl Lowering<'_> {
     /// The first `N` operands, converted.
     pub fn operands<const N: usize>(&self) -> Lowered<[Value; N]> {
         self.inputs.first_chunk().copied().ok_or_else(|| format!("expected {N} operands").into())
@@ -136,7 +136,7 @@ impl Context<'_> {
 }
 
 /// Types, values and the target.
-impl Context<'_> {
+impl Lowering<'_> {
     /// The SPIR-V type for `ty`.
     pub fn convert(&mut self, ty: Type) -> Lowered<Type> {
         self.types.convert(self.ir, ty)
@@ -163,7 +163,7 @@ impl Context<'_> {
 
     /// [`converted`](Self::converted) for each operand of `op`.
     pub fn converted_operands(&mut self, op: Op) -> Lowered {
-        let operands = Values::from_slice(self.ir.operands(op));
+        let operands = ValueList::from_slice(self.ir.operands(op));
         operands.into_iter().map(|operand| self.converted(operand)).collect()
     }
 
@@ -179,22 +179,22 @@ impl Context<'_> {
 }
 
 /// Edits, which take effect if the pattern succeeds.
-impl Context<'_> {
+impl Lowering<'_> {
     /// Erases another op along with the one being lowered.
     pub fn erase(&mut self, op: Op) {
-        self.edits.push(Edit::Erase(op));
+        self.edits.push(DeferredEdit::Erase(op));
     }
 
     /// Moves the blocks of `from` into `to`: before one of its blocks, or else to its end.
     pub fn move_blocks(&mut self, from: Region, to: Region, before: Option<Block>) {
-        self.edits.push(Edit::MoveBlocks { from, to, before });
+        self.edits.push(DeferredEdit::MoveBlocks { from, to, before });
     }
 
     /// Takes a block's arguments away, and gives their uses to `values`.
     pub fn replace_arguments(&mut self, block: Block, values: &[Value]) {
         let pairs = self.ir.arguments(block).iter().zip(values);
-        self.edits.extend(pairs.map(|(&old, &new)| Edit::Replace(old, new)));
-        self.edits.push(Edit::DropArguments(block));
+        self.edits.extend(pairs.map(|(&old, &new)| DeferredEdit::Replace(old, new)));
+        self.edits.push(DeferredEdit::DropArguments(block));
     }
 
     /// Gives a block's arguments their converted types.
@@ -202,7 +202,7 @@ impl Context<'_> {
         let old: Vec<Type> = self.ir.types_of(self.ir.arguments(block)).collect();
         let new = self.convert_all(old.clone())?;
         if new != old {
-            self.edits.push(Edit::RetypeArguments(block, new));
+            self.edits.push(DeferredEdit::RetypeArguments(block, new));
         }
         Ok(())
     }

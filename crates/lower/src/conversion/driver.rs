@@ -1,21 +1,24 @@
 //! Visits each op, and tries its fold and then its patterns until one gives legal ops.
+//!
+//! The ops that a pattern adds are the newest in the IR, so their indices say what to check, and what
+//! to take away again if the attempt fails. A source op among them is lowered in its turn.
 
 use hashbrown::HashMap;
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Cursor, DialectId, Ir, Op, OpKind, Result};
 
-use super::context::Edit;
+use super::context::DeferredEdit;
 use super::legality::Legality;
-use super::{Context, Conversion, Demand, Lowered, Pattern, Refusal, one};
+use super::{Conversion, Demand, Lowered, Lowering, LoweringPattern, Refusal, one};
 
 pub(super) fn run(conversion: &Conversion<'_>, ir: &mut Ir, root: Op) -> Result<()> {
     let mut ops = ir.collect_ops(root);
     let first_new = ir.op_count();
-    let mut driver = Driver::new(conversion, ir, root);
+    let mut driver = ConversionDriver::new(conversion, ir, root);
     for &op in ops.iter().filter(|op| op.index() >= conversion.first_op) {
         driver.visit(op, conversion.demand)?;
     }
-    let Context { ir, replacements, .. } = driver.cx;
+    let Lowering { ir, replacements, .. } = driver.cx;
     ops.extend((first_new..ir.op_count()).map(Op::from_index));
     match replacements.commit(ir, &ops).first() {
         Some(&cast) if conversion.demand == Demand::Everything => {
@@ -27,21 +30,21 @@ pub(super) fn run(conversion: &Conversion<'_>, ir: &mut Ir, root: Op) -> Result<
     }
 }
 
-struct Driver<'a> {
-    cx: Context<'a>,
-    patterns: HashMap<OpKind, &'a [Pattern]>,
+struct ConversionDriver<'a> {
+    cx: Lowering<'a>,
+    patterns: HashMap<OpKind, &'a [LoweringPattern]>,
     legality: Option<Legality<'a>>,
     folds_ops: bool,
 }
 
-impl<'a> Driver<'a> {
+impl<'a> ConversionDriver<'a> {
     fn new(conversion: &'a Conversion<'a>, ir: &'a mut Ir, root: Op) -> Self {
-        let alike = |table: &'a [Pattern]| table.chunk_by(|a, b| a.0 == b.0);
+        let alike = |table: &'a [LoweringPattern]| table.chunk_by(|a, b| a.0 == b.0);
         let rows = conversion.tables.iter().rev().copied().flat_map(alike);
         let patterns = rows.map(|rows| (rows[0].0, rows)).collect();
         let legality = conversion.checks_ops.then(|| Legality::new(&conversion.env));
         Self {
-            cx: Context::new(conversion, ir, root),
+            cx: Lowering::new(conversion, ir, root),
             patterns,
             legality,
             folds_ops: conversion.folds_ops,
@@ -82,7 +85,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Runs one pattern, and keeps either all of its work or none.
-    fn attempt(&mut self, op: Op, pattern: impl FnOnce(&mut Context) -> Lowered) -> Lowered<()> {
+    fn attempt(&mut self, op: Op, pattern: impl FnOnce(&mut Lowering) -> Lowered) -> Lowered<()> {
         let first_new = self.cx.ir.op_count();
         (self.cx.op, self.cx.cursor) = (op, Cursor::Before(op));
         let outcome = pattern(&mut self.cx);
@@ -92,12 +95,12 @@ impl<'a> Driver<'a> {
             added.map(Op::from_index).try_for_each(|new| self.legalize(new))?;
             Ok(results)
         });
-        let Context { ir, replacements, .. } = &mut self.cx;
+        let Lowering { ir, replacements, .. } = &mut self.cx;
         match outcome {
             Ok(results) => {
                 let replaced =
-                    ir.results(op).zip(results).map(|(old, new)| Edit::Replace(old, new));
-                for edit in edits.into_iter().chain(replaced).chain([Edit::Erase(op)]) {
+                    ir.results(op).zip(results).map(|(old, new)| DeferredEdit::Replace(old, new));
+                for edit in edits.into_iter().chain(replaced).chain([DeferredEdit::Erase(op)]) {
                     edit.apply(ir, replacements);
                 }
                 Ok(())
@@ -123,6 +126,6 @@ impl<'a> Driver<'a> {
 }
 
 /// The fold of an op, as a pattern. It sees the operands as they were before the conversion.
-fn fold(cx: &mut Context) -> Lowered {
+fn fold(cx: &mut Lowering) -> Lowered {
     one(cx.folds.fold(cx.ir, cx.op).ok_or("")?)
 }

@@ -5,10 +5,10 @@ use spirelet_grammar::{OperandKind, StorageClass, Version};
 use spirelet_ir::{Attr, Builder, Cursor, FloatKind, Op, OpKind, OpState, Type, TypeData, Value};
 use spirelet_sources::arith::{self, RoundingMode};
 
-use super::{Context, Lowered, one};
+use super::{Lowered, Lowering, one};
 
 /// Any op.
-impl Context<'_> {
+impl Lowering<'_> {
     fn with_builder<T>(&mut self, build: impl FnOnce(&mut Builder) -> T) -> T {
         let origin = self.ir.origin(self.op);
         let mut builder = Builder { ir: self.ir, cursor: self.cursor, origin };
@@ -92,7 +92,7 @@ impl Context<'_> {
 }
 
 /// Constants.
-impl Context<'_> {
+impl Lowering<'_> {
     /// A constant of type `ty`.
     pub fn constant(&mut self, value: Attr, ty: Type) -> Value {
         self.value(OpState::new(op::Constant).attr("value", value), ty)
@@ -124,7 +124,7 @@ impl Context<'_> {
 }
 
 /// Arithmetic and composites.
-impl Context<'_> {
+impl Lowering<'_> {
     /// An op whose result has the type of its operand.
     pub fn unary(&mut self, kind: OpKind, value: Value) -> Value {
         self.build(kind, &[value], self.ir.type_of(value))
@@ -196,7 +196,7 @@ impl Context<'_> {
 }
 
 /// Memory.
-impl Context<'_> {
+impl Lowering<'_> {
     /// A new variable of the function.
     pub fn variable(&mut self, pointee: Type) -> Value {
         let class = self.enumerant(StorageClass::KIND, StorageClass::Function.0);

@@ -3,9 +3,9 @@
 use spirelet_dialect::op;
 use spirelet_ir::{Attr, AttrData, Block, Cursor, Op, OpState, Traits, Type, Value};
 
-use super::{Context, Lowered};
+use super::{Lowered, Lowering};
 
-impl Context<'_> {
+impl Lowering<'_> {
     fn module_body(&self) -> Lowered<Block> {
         let mut outer = self.ir.ancestors(self.op).skip(1);
         let module = outer.find(|&op| self.ir.has_trait(op, Traits::SYMBOL_TABLE));

@@ -17,13 +17,13 @@ use spirelet_dialect::target_env::TargetEnv;
 use spirelet_grammar::MemorySemantics;
 use spirelet_ir::{DialectId, Ir, Op, OpKind, Result, Value};
 
-pub(crate) use context::Context;
+pub(crate) use context::Lowering;
 
-pub(crate) use crate::refusal::{Lowered, Refusal, Values};
+pub(crate) use crate::refusal::{Lowered, Refusal, ValueList};
 use crate::types::TypeOptions;
 
 /// A kind of op, and one way to lower it.
-pub(crate) type Pattern = (OpKind, fn(&mut Context<'_>) -> Lowered);
+pub(crate) type LoweringPattern = (OpKind, fn(&mut Lowering<'_>) -> Lowered);
 
 /// The outcome for an op with one result.
 pub(crate) fn one(value: Value) -> Lowered {
@@ -32,7 +32,7 @@ pub(crate) fn one(value: Value) -> Lowered {
 
 /// The outcome for an op with no result.
 pub(crate) fn none() -> Lowered {
-    Ok(Values::new())
+    Ok(ValueList::new())
 }
 
 /// Which ops it is an error to leave as they are.
@@ -47,7 +47,7 @@ pub(crate) enum Demand {
 #[derive(Clone)]
 pub(crate) struct Conversion<'a> {
     /// The first table that has rows for a kind of op decides it. Its rows are tried in order.
-    pub tables: &'a [&'a [Pattern]],
+    pub tables: &'a [&'a [LoweringPattern]],
     pub demand: Demand,
     /// Ops that were made before the one with this index are left as they are.
     pub first_op: usize,

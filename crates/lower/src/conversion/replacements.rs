@@ -1,4 +1,8 @@
 //! Remembers which value replaces which, and makes the casts between their types.
+//!
+//! A pattern may need an operand whose definition is not converted yet, or never will be. It then gets
+//! a cast of the old value. At the end, each cast whose input was converted after all is bypassed, and
+//! each op that stays gets a cast back to the type that it had.
 
 use hashbrown::{HashMap, HashSet};
 use spirelet_ir::builtin::UNREALIZED_CAST;

@@ -1,8 +1,8 @@
 //! Takes short vectors apart and puts them together.
 //!
-//! A [`Lane`] only names a place in a vector, so lanes can be rearranged at no cost. Code is
-//! written when they are [packed](pack) again, and that looks through earlier packing: a vector
-//! that is taken apart and put back in order is the vector itself.
+//! A [`LaneRef`] only names a place in a vector, so lanes can be rearranged at no cost. Code is
+//! written when they are [packed](pack) again, unless they are a whole vector in its own order.
+//! That code takes one lane at a time: the optimizer finds the shuffles in it.
 
 use std::ops::Range;
 
@@ -13,38 +13,12 @@ use super::{Term, Terms, state};
 
 /// A lane of a vector, or a scalar.
 #[derive(Clone, Copy)]
-pub(crate) struct Lane<'e> {
+pub(crate) struct LaneRef<'e> {
     whole: Term<'e>,
     at: usize,
 }
 
-impl<'e> Lane<'e> {
-    /// The earliest value that is known to hold this lane.
-    fn source(self) -> Self {
-        std::iter::successors(Some(self), |lane| lane.earlier()).last().unwrap_or(self)
-    }
-
-    fn earlier(self) -> Option<Self> {
-        let (emit, Self { whole, at }) = (self.whole.emitter, self);
-        let op = emit.ir().defining_op(whole.value)?;
-        let kind = emit.ir().kind(op);
-        let number = |name, position: usize| {
-            let ir = emit.ir();
-            usize::try_from(*ir.as_dense_array(ir.attr(op, name)?)?.get(position)?).ok()
-        };
-        let (operands, at) = match kind {
-            vector::FromElements => (emit.operands(op), at),
-            vector::Broadcast => (emit.operands(op), 0),
-            vector::Shuffle => (emit.operands(op), number("mask", at)?),
-            vector::Extract => (emit.operands(op), number("static_position", 0)?),
-            _ => return None,
-        };
-        let is_flat = |it: &Term<'_>| vector::shape(&emit.ir(), it.ty).len() <= 1;
-        let is_plain = kind != vector::Broadcast || operands[0].count() == 1;
-        let mut lanes = operands.iter().flat_map(|it| it.lanes());
-        lanes.nth(at).filter(|_| is_plain && operands.iter().all(is_flat))
-    }
-
+impl<'e> LaneRef<'e> {
     fn bits(self) -> Option<u64> {
         let ir = self.whole.emitter.ir();
         let constant = ir.constant_of(self.whole.value)?;
@@ -52,11 +26,11 @@ impl<'e> Lane<'e> {
     }
 
     pub fn scalar(self) -> Term<'e> {
-        let lane @ Self { whole, at } = self.source();
+        let Self { whole, at } = self;
         let (emit, element) = (whole.emitter, whole.element());
         if !whole.is_vector() {
             return whole;
-        } else if let Some(bits) = lane.bits() {
+        } else if let Some(bits) = self.bits() {
             return emit.constant(element, &[bits]);
         }
         let position = emit.ir().dense_array_attr(Type::I64, [at as i64]);
@@ -65,27 +39,21 @@ impl<'e> Lane<'e> {
 }
 
 /// The vector of these lanes, or the scalar if there is one.
-pub(crate) fn pack<'e>(lanes: impl IntoIterator<Item = Lane<'e>>) -> Term<'e> {
-    let lanes = Vec::from_iter(lanes.into_iter().map(Lane::source));
-    let &[Lane { whole: first, .. }, _, ..] = &lanes[..] else { return lanes[0].scalar() };
+pub(crate) fn pack<'e>(lanes: impl IntoIterator<Item = LaneRef<'e>>) -> Term<'e> {
+    let lanes = Vec::from_iter(lanes);
+    let &[LaneRef { whole: first, .. }, _, ..] = &lanes[..] else { return lanes[0].scalar() };
     let emit = first.emitter;
     let ty = emit.lanes_type(lanes.len(), first.element());
     if let Some(bits) = lanes.iter().map(|it| it.bits()).collect::<Option<Vec<u64>>>() {
         return emit.constant(ty, &bits);
     }
-    let second = lanes.iter().map(|it| it.whole).find(|&it| it != first).unwrap_or(first);
-    let place = |it: &Lane<'e>| match it.whole {
-        whole if whole == first => Some(it.at as i64),
-        whole => (whole == second).then(|| (first.count() + it.at) as i64),
-    };
-    match lanes.iter().map(place).collect::<Option<Vec<i64>>>() {
-        Some(mask) if first.ty == ty && mask.iter().copied().eq(0..mask.len() as i64) => first,
-        Some(mask) if first.count() > 1 && second.count() > 1 => {
-            let mask = emit.ir().dense_array_attr(Type::I64, mask);
-            emit.value(state(vector::Shuffle, &[first, second]).attr("mask", mask), ty)
-        }
-        Some(_) if first == second => emit.op(vector::Broadcast, &[lanes[0].scalar()], ty),
-        _ => emit.op(vector::FromElements, &Vec::from_iter(lanes.iter().map(|it| it.scalar())), ty),
+    let is_at = |(lane, at): (&LaneRef<'e>, usize)| lane.whole == first && lane.at == at;
+    if first.ty == ty && lanes.iter().zip(0..).all(is_at) {
+        first
+    } else if lanes.iter().all(|lane| is_at((lane, lanes[0].at))) {
+        emit.op(vector::Broadcast, &[lanes[0].scalar()], ty)
+    } else {
+        emit.op(vector::FromElements, &Vec::from_iter(lanes.iter().map(|it| it.scalar())), ty)
     }
 }
 
@@ -102,7 +70,7 @@ pub(crate) fn per_lane<'e>(
 
 /// The lanes in `range` of what the bits of `lanes` spell as `element`s, by shifts. The first lane
 /// is in the lowest bits, and one width must divide the other.
-pub(crate) fn regroup<'e>(lanes: &[Lane<'e>], element: Type, range: Range<usize>) -> Term<'e> {
+pub(crate) fn regroup<'e>(lanes: &[LaneRef<'e>], element: Type, range: Range<usize>) -> Term<'e> {
     let emit = lanes[0].whole.emitter;
     let (from, to) = (lanes[0].whole.width() as usize, emit.width(element) as usize);
     let gather =
@@ -120,11 +88,11 @@ pub(crate) fn regroup<'e>(lanes: &[Lane<'e>], element: Type, range: Range<usize>
 }
 
 impl<'e> Term<'e> {
-    pub fn lane(self, at: usize) -> Lane<'e> {
-        Lane { whole: self, at }
+    pub fn lane(self, at: usize) -> LaneRef<'e> {
+        LaneRef { whole: self, at }
     }
 
-    pub fn lanes(self) -> impl Iterator<Item = Lane<'e>> {
+    pub fn lanes(self) -> impl Iterator<Item = LaneRef<'e>> {
         (0..self.count()).map(move |at| self.lane(at))
     }
 

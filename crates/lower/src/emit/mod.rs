@@ -6,6 +6,7 @@
 //! at the start of the function once the function is done.
 
 mod bounds;
+mod compare;
 mod control;
 mod lanes;
 mod memory;
@@ -20,7 +21,7 @@ use spirelet_ir::{Result, Signedness, Type, Value};
 use spirelet_sources::{arith, evaluate};
 
 pub(crate) use bounds::Bounds;
-pub(crate) use lanes::{Lane, pack, per_lane, regroup};
+pub(crate) use lanes::{LaneRef, pack, per_lane, regroup};
 pub(crate) use memory::{WORKGROUP, base_type};
 
 /// A value of the IR that is being written.

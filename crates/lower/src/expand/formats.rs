@@ -1,4 +1,7 @@
 //! Converts between `f32` and the narrower float formats, exactly, in integer arithmetic.
+//!
+//! A normal number has its bits shifted and its exponent rebiased. A subnormal one is a whole number
+//! of the format's least steps, so it is scaled as an `f32` instead, which no device flushes to zero.
 
 use spirelet_dialect::op::gl;
 use spirelet_ir::{FloatKind, Type};

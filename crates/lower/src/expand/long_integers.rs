@@ -11,7 +11,7 @@ use spirelet_sources::arith::{self, IntPredicate, ShRSI, ShRUI};
 use spirelet_sources::math;
 
 use super::pair::Pair;
-use super::{Expanded, Site, becomes};
+use super::{Expanded, OpSite, becomes};
 use crate::abilities::Abilities;
 use crate::arith::Sign::{self, Signed, Unsigned};
 use crate::emit::{Term, pack};
@@ -70,7 +70,7 @@ const OPS: &[(OpKind, Sign, OnPairs)] = &[
     (math::AbsI, Signed, |x, _| vec![x[0].abs()]),
 ];
 
-pub(crate) fn expand<'e>(site: &Site<'e>, abilities: &Abilities) -> Expanded<'e> {
+pub(crate) fn expand<'e>(site: &OpSite<'e>, abilities: &Abilities) -> Expanded<'e> {
     let is_long = |term: &Term<'e>| abilities.pairs(&site.emit.ir(), term.ty);
     let Some(long) = site.terms().find(is_long).filter(|long| !long.is_vector()) else {
         return Ok(None);

@@ -7,11 +7,11 @@ use spirelet_ir::{OpKind, Result, Type};
 use spirelet_sources::arith::{self, FastMath};
 use spirelet_sources::math;
 
-use super::{Expanded, Site, angles, becomes, series};
+use super::{Expanded, OpSite, angles, becomes, series};
 use crate::emit::{Term, Terms, per_lane};
 
 #[derive(Clone, Copy)]
-enum Formula {
+enum MathFormula {
     Unary(for<'e> fn(Term<'e>) -> Term<'e>),
     Binary(for<'e> fn(Term<'e>, Term<'e>) -> Term<'e>),
     /// A formula in the sine and the cosine.
@@ -20,9 +20,9 @@ enum Formula {
     Looping(for<'e> fn(Term<'e>, Term<'e>) -> Result<Term<'e>>),
 }
 
-use Formula::{Binary, Circular, Looping, Unary};
+use MathFormula::{Binary, Circular, Looping, Unary};
 
-const ON_FLOATS: &[(OpKind, Formula)] = &[
+const ON_FLOATS: &[(OpKind, MathFormula)] = &[
     (arith::RemF, Looping(remainder)),
     (math::FPowI, Looping(float_power)),
     (math::CopySign, Binary(series::with_sign_of)),
@@ -58,7 +58,7 @@ const ON_FLOATS: &[(OpKind, Formula)] = &[
 ];
 
 /// Shorter formulas for `f32`, where an op may be approximate and meets no NaN or infinity.
-const ROUGH: &[(OpKind, Formula)] = &[
+const ROUGH: &[(OpKind, MathFormula)] = &[
     (math::ExpM1, Unary(|x| x.unary(gl::Exp) - 1.0)),
     (math::Log1p, Unary(|x| (x + 1.0).unary(gl::Log))),
     (math::Log10, Unary(|x| x.unary(gl::Log) * LOG10_E)),
@@ -88,15 +88,15 @@ const APPROXIMATIONS: &[OpKind] = &[
 ];
 
 /// Whether the op's flags let the device's own function stand for it.
-pub(super) fn is_approximated(site: &Site<'_>) -> bool {
+pub(super) fn is_approximated(site: &OpSite<'_>) -> bool {
     APPROXIMATIONS.contains(&site.kind) && site.allows(FastMath::AFN) && site.element() != Type::F64
 }
 
-pub(crate) fn expand<'e>(site: &Site<'e>) -> Expanded<'e> {
+pub(crate) fn expand<'e>(site: &OpSite<'e>) -> Expanded<'e> {
     on_integers(site)?.map_or_else(|| on_floats(site), |terms| Ok(Some(terms)))
 }
 
-pub(crate) fn on_floats<'e>(site: &Site<'e>) -> Expanded<'e> {
+pub(crate) fn on_floats<'e>(site: &OpSite<'e>) -> Expanded<'e> {
     let allows_all = |flags: &[FastMath]| flags.iter().all(|&flag| site.allows(flag));
     let is_rough =
         site.element() == Type::F32 && allows_all(&[FastMath::AFN, FastMath::NNAN, FastMath::NINF]);
@@ -136,7 +136,7 @@ pub(crate) fn on_floats<'e>(site: &Site<'e>) -> Expanded<'e> {
     }
 }
 
-fn on_integers<'e>(site: &Site<'e>) -> Expanded<'e> {
+fn on_integers<'e>(site: &OpSite<'e>) -> Expanded<'e> {
     let result = match (site.kind, &site.operands[..]) {
         (math::CtPop, &[x]) => ones(x),
         (math::CountLeadingZeros, &[x]) => -bit_length(x) + x.width(),

@@ -28,7 +28,7 @@ pub(crate) fn becomes(term: Term<'_>) -> Expanded<'_> {
 }
 
 /// An op that may be expanded. What is written goes just before it.
-pub(crate) struct Site<'e> {
+pub(crate) struct OpSite<'e> {
     pub emit: &'e Emitter,
     pub op: Op,
     pub kind: OpKind,
@@ -38,7 +38,7 @@ pub(crate) struct Site<'e> {
     pub is_new: bool,
 }
 
-impl<'e> Site<'e> {
+impl<'e> OpSite<'e> {
     /// Asks the IR about the op, as in `site.read(IntPredicate::of)`.
     pub fn read<T>(&self, read: impl FnOnce(&Ir, Op) -> T) -> T {
         read(&self.emit.ir(), self.op)
@@ -71,7 +71,7 @@ impl<'e> Site<'e> {
 pub(crate) fn functions(
     ir: &mut Ir,
     root: Op,
-    mut expansion: impl for<'e> FnMut(&Site<'e>) -> Expanded<'e>,
+    mut expansion: impl for<'e> FnMut(&OpSite<'e>) -> Expanded<'e>,
 ) -> Result<()> {
     let is_function = |&op: &Op| ir.attr(op, "function_type").is_some();
     let entries = Vec::from_iter(ir.walk(root).filter(is_function).filter_map(|op| ir.body(op)));
@@ -81,8 +81,9 @@ pub(crate) fn functions(
             ir.as_vector_type(term.ty).is_some() || ir.static_shape(term.ty).is_none()
         };
         entries.into_iter().try_for_each(|entry| {
-            let expansion =
-                |site: &_| if Site::terms(site).all(is_short) { expansion(site) } else { Ok(None) };
+            let expansion = |site: &_| {
+                if OpSite::terms(site).all(is_short) { expansion(site) } else { Ok(None) }
+            };
             emit.function(entry, || body(emit, entry, expansion))
         })
     })
@@ -92,7 +93,7 @@ pub(crate) fn functions(
 pub(crate) fn body<'e>(
     emit: &'e Emitter,
     entry: Block,
-    mut expansion: impl FnMut(&Site<'e>) -> Expanded<'e>,
+    mut expansion: impl FnMut(&OpSite<'e>) -> Expanded<'e>,
 ) -> Result<()> {
     let first_new = emit.ir().op_count();
     let function = emit.ir().block_op(entry);
@@ -101,7 +102,7 @@ pub(crate) fn body<'e>(
     while let Some(op) = pending.pop() {
         let (operands, results) = (emit.operands(op), emit.results(op));
         let kind = emit.ir().kind(op);
-        let site = Site { emit, op, kind, operands, results, is_new: op.index() >= first_new };
+        let site = OpSite { emit, op, kind, operands, results, is_new: op.index() >= first_new };
         let written_from = emit.ir().op_count();
         emit.origin.set(site.read(Ir::origin));
         let expanded =

@@ -13,13 +13,13 @@ use spirelet_sources::arith::{self, FastMath, RoundingMode};
 use spirelet_sources::{math, memref, vector};
 
 use super::formats::{Format, to_odd};
-use super::{Expanded, Site, becomes};
+use super::{Expanded, OpSite, becomes};
 use crate::abilities::Abilities;
 use crate::emit::{Term, pack, per_lane, regroup};
 
 /// How the conversion to SPIR-V holds an `f16` or a `bf16` on a target that lacks it.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Held {
+pub(crate) enum NarrowForm {
     AsBits,
     AsSingle,
 }
@@ -52,8 +52,8 @@ pub(crate) fn run(
     ir: &mut Ir,
     root: Op,
     abilities: &Abilities,
-    held: Held,
-    wanted: impl Fn(&Site<'_>) -> bool,
+    held: NarrowForm,
+    wanted: impl Fn(&OpSite<'_>) -> bool,
 ) -> Result<()> {
     let mut emulation = Emulation { abilities, held, regrouped: HashMap::new() };
     super::functions(ir, root, |site| if wanted(site) { emulation.expand(site) } else { Ok(None) })
@@ -76,7 +76,7 @@ pub(crate) fn promote_brain_floats(ir: &mut Ir, root: Op) -> Result<()> {
 
 struct Emulation<'a> {
     abilities: &'a Abilities,
-    held: Held,
+    held: NarrowForm,
     /// What each result of an expanded bitcast was made from, so that casting back is free.
     regrouped: HashMap<Value, Value>,
 }
@@ -89,7 +89,7 @@ fn is_brain(term: Term<'_>) -> bool {
     term.is_float() && term.width() == 16 && term.element() != Type::F16
 }
 
-fn is_arithmetic(site: &Site<'_>) -> bool {
+fn is_arithmetic(site: &OpSite<'_>) -> bool {
     matches!(site.kind.dialect, DialectId::Arith | DialectId::Math)
 }
 
@@ -99,17 +99,17 @@ impl Emulation<'_> {
     }
 
     fn is_single(&self, term: Term<'_>) -> bool {
-        self.held == Held::AsSingle && term.width() == 16 && !self.is_native(term)
+        self.held == NarrowForm::AsSingle && term.width() == 16 && !self.is_native(term)
     }
 
     /// Whether a conversion is of SPIR-V's own `bf16`, which MLIR's types keep where they can.
-    fn converts_brain_floats(&self, site: &Site<'_>) -> bool {
-        self.held == Held::AsSingle
+    fn converts_brain_floats(&self, site: &OpSite<'_>) -> bool {
+        self.held == NarrowForm::AsSingle
             && self.abilities.has(Capability::BFloat16TypeKHR)
             && site.terms().filter(|&it| is_narrow(it)).all(is_brain)
     }
 
-    fn expand<'e>(&mut self, site: &Site<'e>) -> Expanded<'e> {
+    fn expand<'e>(&mut self, site: &OpSite<'e>) -> Expanded<'e> {
         let (Some(&first), Some(&result)) = (site.operands.first(), site.results.first()) else {
             return Ok(None);
         };
@@ -118,7 +118,9 @@ impl Emulation<'_> {
             vector::BitCast | arith::Bitcast if site.terms().all(|it| self.is_native(it)) => {
                 Ok(None)
             }
-            vector::BitCast if self.held == Held::AsBits => becomes(self.regrouped(first, result)),
+            vector::BitCast if self.held == NarrowForm::AsBits => {
+                becomes(self.regrouped(first, result))
+            }
             arith::Bitcast if self.abilities.computes(Type::F16) => half_bits(first, result),
             arith::Bitcast | arith::Select => Ok(None),
             _ if !is_arithmetic(site) || !site.terms().any(is_narrow) => Ok(None),
@@ -143,7 +145,7 @@ impl Emulation<'_> {
     }
 
     /// The nearest narrow float, with ties to even.
-    fn rounded<'e>(&self, site: &Site<'e>, value: Term<'e>, result: Term<'e>) -> Expanded<'e> {
+    fn rounded<'e>(&self, site: &OpSite<'e>, value: Term<'e>, result: Term<'e>) -> Expanded<'e> {
         if site.read(RoundingMode::of).is_some_and(|mode| mode != RoundingMode::ToNearestEven) {
             return Err(Error::new("a kernel can round only `to_nearest_even`"));
         }
@@ -169,7 +171,7 @@ fn format(float: Term<'_>) -> Result<Format> {
     ir.as_float_type(element).and_then(Format::of).ok_or_else(refusal)
 }
 
-fn stays_native(site: &Site<'_>) -> bool {
+fn stays_native(site: &OpSite<'_>) -> bool {
     match site.kind {
         math::Fma => site.allows(FastMath::CONTRACT),
         // An `f16` has 11 digits, so it holds these integers exactly.
@@ -180,7 +182,7 @@ fn stays_native(site: &Site<'_>) -> bool {
 
 /// Vulkan lets a conversion to `f16` truncate. It takes a rounding mode only where the result goes
 /// straight into a buffer, so there one is set.
-fn rounds_natively(site: &Site<'_>) -> bool {
+fn rounds_natively(site: &OpSite<'_>) -> bool {
     let (ir, result) = (&mut *site.emit.ir(), site.results[0].value);
     let class = |memory| {
         let cast = ir.defining_op(memory).filter(|&op| ir.kind(op) == UNREALIZED_CAST)?;
@@ -214,7 +216,7 @@ fn half_bits<'e>(source: Term<'e>, result: Term<'e>) -> Expanded<'e> {
 }
 
 /// The op on `f32`s.
-fn promoted<'e>(site: &Site<'e>) -> Expanded<'e> {
+fn promoted<'e>(site: &OpSite<'e>) -> Expanded<'e> {
     let emit = site.emit;
     let widened = |&it: &Term<'e>| if is_narrow(it) { it.resized(Type::F32) } else { it };
     let wide = Vec::from_iter(site.operands.iter().map(widened));

@@ -1,4 +1,6 @@
 //! Arithmetic on 64-bit integers that are held as two words.
+//!
+//! No formula branches or loops: carries and corrections are selects, so all threads run the same code.
 
 use std::ops::{Add, Mul, Neg, Sub};
 

@@ -3,14 +3,14 @@
 use spirelet_ir::{Attr, Error, Result, Type};
 use spirelet_sources::{cf, gpu};
 
-use super::{Expanded, Site};
+use super::{Expanded, OpSite};
 use crate::abilities::Abilities;
 use crate::emit::{Term, state};
 
 /// The op that prints.
 pub(crate) const DEBUG_PRINTF: &str = "spirv.DebugPrintf.DebugPrintf";
 
-pub(crate) fn expand<'e>(site: &Site<'e>, abilities: &Abilities) -> Expanded<'e> {
+pub(crate) fn expand<'e>(site: &OpSite<'e>, abilities: &Abilities) -> Expanded<'e> {
     let text =
         |name| site.read(|ir, op| Some(ir.text(ir.as_string(ir.attr(op, name)?)?).into_owned()));
     let kind =

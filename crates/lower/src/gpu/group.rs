@@ -6,10 +6,10 @@ use spirelet_ir::{Ir, Op, OpKind, OpState, Type, Value};
 use spirelet_sources::gpu::{AddressSpace, BarrierScope, BroadcastKind};
 
 use super::builtins;
-use crate::conversion::{Context, Lowered, none, one};
+use crate::conversion::{Lowered, Lowering, none, one};
 
 /// The start of an op that the invocations in `scope` perform together.
-pub(super) fn scoped(cx: &mut Context, kind: OpKind, scope: Scope) -> OpState {
+pub(super) fn scoped(cx: &mut Lowering, kind: OpKind, scope: Scope) -> OpState {
     OpState::new(kind).attr("execution_scope", cx.enumerant(Scope::KIND, scope.0))
 }
 
@@ -23,7 +23,7 @@ pub(crate) fn fences_buffers(ir: &Ir, barrier: Op) -> bool {
     fences(ir, barrier, AddressSpace::Global)
 }
 
-pub(super) fn barrier(cx: &mut Context) -> Lowered {
+pub(super) fn barrier(cx: &mut Lowering) -> Lowered {
     use MemorySemantics as M;
     let buffers =
         if cx.has(Capability::Kernel) { M::CrossWorkgroupMemory } else { M::UniformMemory };
@@ -43,17 +43,17 @@ pub(super) fn barrier(cx: &mut Context) -> Lowered {
     none()
 }
 
-pub(crate) fn exchange(cx: &mut Context, kind: OpKind, operands: &[Value]) -> Value {
+pub(crate) fn exchange(cx: &mut Lowering, kind: OpKind, operands: &[Value]) -> Value {
     let state = scoped(cx, kind, Scope::Subgroup).operands(operands.iter().copied());
     cx.value(state, cx.ir.type_of(operands[0]))
 }
 
-pub(crate) fn lane_id(cx: &mut Context) -> Lowered<Value> {
+pub(crate) fn lane_id(cx: &mut Lowering) -> Lowered<Value> {
     builtins::load(cx, BuiltIn::SubgroupLocalInvocationId, Type::I32)
 }
 
 /// A shuffle serves for a given lane, since `OpGroupNonUniformBroadcast` wants a constant one.
-pub(super) fn broadcast(cx: &mut Context) -> Lowered {
+pub(super) fn broadcast(cx: &mut Lowering) -> Lowered {
     let kind = match cx.keyword(BroadcastKind::of)? {
         BroadcastKind::FirstActiveLane => op::GroupNonUniformBroadcastFirst,
         BroadcastKind::SpecificLane => op::GroupNonUniformShuffle,

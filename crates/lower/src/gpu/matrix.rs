@@ -5,16 +5,16 @@ use spirelet_grammar::{CooperativeMatrixLayout as Layout, CooperativeMatrixOpera
 use spirelet_ir::{Attr, Ir, OpState, Signedness, Type, Value};
 use spirelet_sources::gpu::MmaOperation;
 
-use crate::conversion::{Context, Lowered, Values, none, one};
+use crate::conversion::{Lowered, Lowering, ValueList, none, one};
 
-pub(super) fn load(cx: &mut Context) -> Lowered {
+pub(super) fn load(cx: &mut Lowering) -> Lowered {
     let ty = cx.result_type()?;
     let (pointer, stride, layout) = tile(cx, 0)?;
     let state = OpState::new(op::CooperativeMatrixLoadKHR).operands([pointer, stride]);
     one(cx.value(state.attr("matrix_layout", layout), ty))
 }
 
-pub(super) fn store(cx: &mut Context) -> Lowered {
+pub(super) fn store(cx: &mut Lowering) -> Lowered {
     let [matrix, _] = cx.operands()?;
     let (pointer, stride, layout) = tile(cx, 1)?;
     let state = OpState::new(op::CooperativeMatrixStoreKHR).operands([pointer, matrix, stride]);
@@ -24,13 +24,13 @@ pub(super) fn store(cx: &mut Context) -> Lowered {
 
 /// The pointer, stride and layout of a tile in the memref that is operand `at`. The stride
 /// counts what the pointer points to, which in packed memory is words.
-fn tile(cx: &mut Context, at: usize) -> Lowered<(Value, Value, Attr)> {
+fn tile(cx: &mut Lowering, at: usize) -> Lowered<(Value, Value, Attr)> {
     let memory = cx.memory(cx.source_type(at), cx.inputs[at])?;
     let stride = cx.number("leadDimension").unwrap_or_default();
     if stride % memory.per_word() != 0 {
         return Err(memory.refuse_packed(cx));
     }
-    let address = cx.address(&memory, &Values::from_slice(&cx.inputs[at + 1..]))?;
+    let address = cx.address(&memory, &ValueList::from_slice(&cx.inputs[at + 1..]))?;
     let pointer = cx.pointer(&memory, address);
     let stride = cx.int(Type::I32, stride / memory.per_word());
     let transpose = cx.ir.attr(cx.op, "transpose");
@@ -39,7 +39,7 @@ fn tile(cx: &mut Context, at: usize) -> Lowered<(Value, Value, Attr)> {
 }
 
 /// SPIR-V reads the components as unsigned unless the op says otherwise.
-pub(super) fn multiply_add(cx: &mut Context) -> Lowered {
+pub(super) fn multiply_add(cx: &mut Lowering) -> Lowered {
     let [a, b, c] = cx.operands()?;
     let sum = Operands::MatrixCSignedComponentsKHR.0 | Operands::MatrixResultSignedComponentsKHR.0;
     let flags =
@@ -54,13 +54,13 @@ pub(super) fn multiply_add(cx: &mut Context) -> Lowered {
     one(cx.value(state.attr("matrix_operands", flags), cx.ir.type_of(c)))
 }
 
-pub(super) fn splat(cx: &mut Context) -> Lowered {
+pub(super) fn splat(cx: &mut Lowering) -> Lowered {
     let ([scalar], ty) = (cx.operands()?, cx.result_type()?);
     let scalar = as_component(cx, scalar, ty)?;
     one(cx.build(op::CompositeConstruct, &[scalar], ty))
 }
 
-pub(super) fn elementwise(cx: &mut Context) -> Lowered {
+pub(super) fn elementwise(cx: &mut Lowering) -> Lowered {
     let kind = match cx.keyword(MmaOperation::of)? {
         MmaOperation::AddF => op::FAdd,
         MmaOperation::MulF => op::FMul,
@@ -92,23 +92,23 @@ fn splat_of(ir: &Ir, matrix: Value) -> Option<Value> {
     ir.operands(op).first().copied()
 }
 
-pub(super) fn extract(cx: &mut Context) -> Lowered {
+pub(super) fn extract(cx: &mut Lowering) -> Lowered {
     let [matrix, index] = cx.operands()?;
     one(cx.extract(matrix, position(cx, index)?))
 }
 
-pub(super) fn insert(cx: &mut Context) -> Lowered {
+pub(super) fn insert(cx: &mut Lowering) -> Lowered {
     let [scalar, matrix, index] = cx.operands()?;
     let scalar = as_component(cx, scalar, cx.ir.type_of(matrix))?;
     one(cx.insert(scalar, matrix, position(cx, index)?))
 }
 
-fn position(cx: &Context, index: Value) -> Lowered<u32> {
+fn position(cx: &Lowering, index: Value) -> Lowered<u32> {
     let position = cx.constant_int(index).and_then(|index| u32::try_from(index).ok());
     Ok(position.ok_or("its index must be a constant")?)
 }
 
-fn as_component(cx: &Context, scalar: Value, matrix: Type) -> Lowered<Value> {
+fn as_component(cx: &Lowering, scalar: Value, matrix: Type) -> Lowered<Value> {
     let component = types::component(cx.ir, matrix);
     if cx.ir.type_of(scalar) != component {
         return Err(cx.refuse(component, "is emulated on this target, so no matrix can hold it"));

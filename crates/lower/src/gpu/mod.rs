@@ -12,9 +12,9 @@ use spirelet_sources::gpu;
 
 pub(crate) use self::group::{exchange, fences_buffers, lane_id};
 pub(crate) use self::module::{copy_for_conversion, stub_kernels};
-use crate::conversion::Pattern;
+use crate::conversion::LoweringPattern;
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (gpu::Module, module::module),
     (gpu::Func, module::function),
     (gpu::Return, crate::func::ret),

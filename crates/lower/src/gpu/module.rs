@@ -8,7 +8,7 @@ use spirelet_grammar::{AddressingModel, Capability, MemoryModel, StorageClass};
 use spirelet_ir::{Attr, AttrData, Builder, Cursor, Dict, Ir, Op, OpState, Type, ValueMap};
 use spirelet_sources::{func, gpu};
 
-use crate::conversion::{Context, Lowered, none};
+use crate::conversion::{Lowered, Lowering, none};
 use crate::memref::Client;
 
 const KERNEL: &str = "gpu.kernel";
@@ -50,7 +50,7 @@ pub(crate) fn stub_kernels(ir: &mut Ir, module: Op) {
     }
 }
 
-pub(super) fn module(cx: &mut Context) -> Lowered {
+pub(super) fn module(cx: &mut Lowering) -> Lowered {
     let (addressing, memory) = models(cx)?;
     let name = cx.ir.symbol_name(cx.op).ok_or("it has no name")?;
     let name = [b"__spv__", cx.ir.bytes(name)].concat();
@@ -68,7 +68,7 @@ pub(super) fn module(cx: &mut Context) -> Lowered {
     none()
 }
 
-fn models(cx: &Context) -> Lowered<(AddressingModel, MemoryModel)> {
+fn models(cx: &Lowering) -> Lowered<(AddressingModel, MemoryModel)> {
     if cx.has(Capability::Kernel) {
         let is_wide = cx.index_type() == Type::I64;
         let model = if is_wide { AddressingModel::Physical64 } else { AddressingModel::Physical32 };
@@ -82,7 +82,7 @@ fn models(cx: &Context) -> Lowered<(AddressingModel, MemoryModel)> {
     }
 }
 
-pub(super) fn function(cx: &mut Context) -> Lowered {
+pub(super) fn function(cx: &mut Lowering) -> Lowered {
     let inputs = func::signature(cx.ir, cx.op).0.to_vec();
     if cx.ir.body(cx.op).is_some_and(|body| cx.ir.arguments(body).len() > inputs.len()) {
         return Err("only `compile` lowers `workgroup` and `private` attributions".into());
@@ -98,7 +98,7 @@ pub(super) fn function(cx: &mut Context) -> Lowered {
 }
 
 /// The attributes of a kernel's arguments. A shader that binds none gets them in order, in set 0.
-fn bind_arguments(cx: &mut Context, inputs: &[Type]) -> Lowered<Option<Attr>> {
+fn bind_arguments(cx: &mut Lowering, inputs: &[Type]) -> Lowered<Option<Attr>> {
     let given = cx.ir.attr(cx.op, "arg_attrs");
     let list = given.and_then(|list| cx.ir.as_array(list)).unwrap_or_default();
     let dict = |position| cx.ir.as_dict(*list.get(position)?);

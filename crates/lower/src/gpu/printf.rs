@@ -4,9 +4,9 @@ use spirelet_dialect::{op, types};
 use spirelet_grammar::StorageClass;
 use spirelet_ir::{Attr, Length, OpState, Type};
 
-use crate::conversion::{Context, Lowered, none};
+use crate::conversion::{Lowered, Lowering, none};
 
-pub(super) fn lower(cx: &mut Context) -> Lowered {
+pub(super) fn lower(cx: &mut Lowering) -> Lowered {
     let format = cx.ir.as_string(cx.attr("format")?).ok_or("its format is not a string")?;
     let bytes = [cx.ir.bytes(format), b"\0"].concat();
     let name = cx.numbered_name("printfMsg", |_| false)?;
@@ -25,7 +25,7 @@ pub(super) fn lower(cx: &mut Context) -> Lowered {
 }
 
 /// A global's initializer is a symbol, so each byte is a specialization constant.
-fn string_constant(cx: &mut Context, name: &str, bytes: &[u8], ty: Type) -> Attr {
+fn string_constant(cx: &mut Lowering, name: &str, bytes: &[u8], ty: Type) -> Attr {
     let define = |(index, &byte): (usize, &u8)| {
         let (name, symbol) = cx.symbol(&format!("{name}_sc{index}"));
         let value = cx.ir.int_attr(Type::I8, byte);

@@ -5,12 +5,12 @@ use spirelet_grammar::{MemoryAccess, StorageClass};
 use spirelet_ir::{Attr, OpState, SpirvType, Type, TypeData, Value};
 
 use super::packed::{self, change_width, to_stored};
-use crate::conversion::{Context, Lowered, Values, none, one};
+use crate::conversion::{Lowered, Lowering, ValueList, none, one};
 use crate::types::storage_class;
 
-pub(super) fn load(cx: &mut Context) -> Lowered {
+pub(super) fn load(cx: &mut Lowering) -> Lowered {
     let ([base], source) = (cx.operands()?, cx.source_type(0));
-    let indices = Values::from_slice(&cx.inputs[1..]);
+    let indices = ValueList::from_slice(&cx.inputs[1..]);
     if storage_class(cx.ir, source).is_ok_and(|class| class == StorageClass::Image) {
         return fetch(cx, base, &indices);
     }
@@ -29,10 +29,10 @@ pub(super) fn load(cx: &mut Context) -> Lowered {
     one(cx.fold_build(op::INotEqual, &[value, zero], ty))
 }
 
-pub(super) fn store(cx: &mut Context) -> Lowered {
+pub(super) fn store(cx: &mut Lowering) -> Lowered {
     let [value, base] = cx.operands()?;
     let memory = cx.memory(cx.source_type(1), base)?;
-    let address = cx.address(&memory, &Values::from_slice(&cx.inputs[2..]))?;
+    let address = cx.address(&memory, &ValueList::from_slice(&cx.inputs[2..]))?;
     if memory.is_packed() {
         packed::store(cx, &memory, address, value)?;
         return none();
@@ -44,7 +44,7 @@ pub(super) fn store(cx: &mut Context) -> Lowered {
     none()
 }
 
-impl Context<'_> {
+impl Lowering<'_> {
     /// Gives a load or store the `alignment` and `nontemporal` of the op being lowered. An access
     /// through a physical pointer must state an alignment, and gets that of its scalars.
     pub fn access(&mut self, mut state: OpState) -> Lowered<OpState> {
@@ -66,7 +66,7 @@ impl Context<'_> {
 }
 
 /// Reads the one channel of a texel. The memref's last index is the image's x.
-fn fetch(cx: &mut Context, base: Value, indices: &[Value]) -> Lowered {
+fn fetch(cx: &mut Lowering, base: Value, indices: &[Value]) -> Lowered {
     let source = cx.source_type(0);
     if !matches!(cx.ir.type_data(source), TypeData::MemRef { layout: None, .. }) {
         return Err(cx.refuse(source, "is an image, which has no layout"));

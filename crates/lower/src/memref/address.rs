@@ -5,7 +5,7 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::{Type, TypeData, Value};
 use spirelet_sources::memref::strides_and_offset;
 
-use crate::conversion::{Context, Lowered, Refusal};
+use crate::conversion::{Lowered, Lowering, Refusal};
 
 /// A memref, as the array that it was converted to.
 pub(crate) struct Memory {
@@ -23,7 +23,7 @@ pub(crate) struct Memory {
 
 /// A place in a [`Memory`].
 #[derive(Clone, Copy)]
-pub(crate) struct Address {
+pub(crate) struct ElementAddress {
     /// Selects the array in the block that wraps it, where there is one.
     member: Option<Value>,
     /// Counts the memref's elements from the start of the array.
@@ -42,13 +42,13 @@ impl Memory {
     }
 
     /// The refusal of an access that packing makes impossible.
-    pub fn refuse_packed(&self, cx: &Context) -> Refusal {
+    pub fn refuse_packed(&self, cx: &Lowering) -> Refusal {
         let (bits, class) = (self.scalar_bits, self.class);
         cx.refuse(self.source, &format!("is packed: the target has no {bits}-bit {class} storage"))
     }
 }
 
-impl Context<'_> {
+impl Lowering<'_> {
     /// Describes `base`, which is a converted memref of type `source`.
     pub fn memory(&self, source: Type, base: Value) -> Lowered<Memory> {
         let (mut stored, class) = self.pointee(base)?;
@@ -68,7 +68,7 @@ impl Context<'_> {
     }
 
     /// Applies the memref's offset and strides to converted indices.
-    pub fn address(&mut self, memory: &Memory, indices: &[Value]) -> Lowered<Address> {
+    pub fn address(&mut self, memory: &Memory, indices: &[Value]) -> Lowered<ElementAddress> {
         let layout = strides_and_offset(self.ir, memory.source).and_then(|(strides, offset)| {
             Some((strides.into_iter().collect::<Option<Vec<i64>>>()?, offset?))
         });
@@ -81,7 +81,7 @@ impl Context<'_> {
             Some(zero) if indices.is_empty() && offset == 0 => zero,
             _ => self.int(ty, offset),
         };
-        Ok(Address { member, index: self.linear_index(start, indices, strides) })
+        Ok(ElementAddress { member, index: self.linear_index(start, indices, strides) })
     }
 
     /// `index` plus each of `indices` times its stride.
@@ -101,7 +101,11 @@ impl Context<'_> {
     }
 
     /// A pointer to the array element that holds the memref's element at `address`.
-    pub fn pointer(&mut self, memory: &Memory, Address { member, mut index }: Address) -> Value {
+    pub fn pointer(
+        &mut self,
+        memory: &Memory,
+        ElementAddress { member, mut index }: ElementAddress,
+    ) -> Value {
         if memory.is_packed() {
             let per_word = self.int(self.index_type(), memory.per_word());
             index = self.fold_build(op::SDiv, &[index, per_word], self.index_type());

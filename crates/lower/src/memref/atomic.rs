@@ -5,7 +5,7 @@ use spirelet_grammar::{MemorySemantics, Scope, StorageClass};
 use spirelet_ir::{Ir, OpKind, OpState, Value};
 use spirelet_sources::memref::AtomicKind;
 
-use crate::conversion::{Context, Lowered, Values, one};
+use crate::conversion::{Lowered, Lowering, ValueList, one};
 
 /// The one instruction that does a kind of update, if SPIR-V has it.
 pub(crate) fn atomic_instruction(kind: AtomicKind) -> Option<OpKind> {
@@ -24,11 +24,11 @@ pub(crate) fn atomic_instruction(kind: AtomicKind) -> Option<OpKind> {
     })
 }
 
-pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
+pub(super) fn read_modify_write(cx: &mut Lowering) -> Lowered {
     let kind = atomic_instruction(cx.keyword(AtomicKind::of)?)
         .ok_or("it needs a compare-and-swap loop, which only `compile` writes")?;
     let [value, base] = cx.operands()?;
-    let indices = Values::from_slice(&cx.inputs[2..]);
+    let indices = ValueList::from_slice(&cx.inputs[2..]);
     let pointer = cx.element_pointer(cx.source_type(1), base, &indices)?;
     if cx.pointee(pointer)?.0 != cx.ir.type_of(value) {
         return Err(cx.refuse(cx.source_type(0), "has one type in memory and another as a value"));
@@ -38,7 +38,7 @@ pub(super) fn read_modify_write(cx: &mut Context) -> Lowered {
 
 /// An atomic op among all the invocations that can see the memory.
 pub(super) fn atomic(
-    cx: &mut Context,
+    cx: &mut Lowering,
     kind: OpKind,
     pointer: Value,
     value: Value,

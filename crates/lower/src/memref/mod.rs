@@ -13,10 +13,10 @@ use spirelet_ir::Type;
 use spirelet_sources::memref::{self, strides_and_offset};
 
 pub(crate) use self::storage_classes::{Client, map_storage_classes};
-use crate::conversion::{Context, Lowered, Pattern, none, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, none, one};
 use crate::types::storage_class;
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (memref::Alloc, alloc),
     (memref::Alloca, alloca),
     (memref::Dealloc, dealloc),
@@ -30,14 +30,14 @@ pub(crate) static PATTERNS: &[Pattern] = &[
 ];
 
 /// SPIR-V has no heap: an allocation is a variable, of one storage class and a fixed size.
-fn require_variable(cx: &Context, ty: Type, class: StorageClass) -> Lowered<()> {
+fn require_variable(cx: &Lowering, ty: Type, class: StorageClass) -> Lowered<()> {
     if storage_class(cx.ir, ty)? != class {
         return Err(cx.refuse(ty, &format!("is not in the {class} storage class")));
     }
     cx.ir.static_shape(ty).map(drop).ok_or_else(|| cx.refuse(ty, "has no fixed size"))
 }
 
-fn alloc(cx: &mut Context) -> Lowered {
+fn alloc(cx: &mut Lowering) -> Lowered {
     require_variable(cx, cx.source_result_type(), StorageClass::Workgroup)?;
     let ty = cx.result_type()?;
     let is_global = |op| cx.ir.kind(op) == op::mlir::GlobalVariable;
@@ -47,19 +47,19 @@ fn alloc(cx: &mut Context) -> Lowered {
     one(cx.address_of(&name, ty))
 }
 
-fn alloca(cx: &mut Context) -> Lowered {
+fn alloca(cx: &mut Lowering) -> Lowered {
     require_variable(cx, cx.source_result_type(), StorageClass::Function)?;
     let ty = cx.result_type()?;
     let (memory, _) = cx.ir.as_pointer_type(ty).ok_or("its result is not a memref")?;
     one(cx.variable(memory))
 }
 
-fn dealloc(cx: &mut Context) -> Lowered {
+fn dealloc(cx: &mut Lowering) -> Lowered {
     require_variable(cx, cx.source_type(0), StorageClass::Workgroup)?;
     none()
 }
 
-fn cast(cx: &mut Context) -> Lowered {
+fn cast(cx: &mut Lowering) -> Lowered {
     let ([source], ty) = (cx.operands()?, cx.result_type()?);
     if cx.ir.type_of(source) != ty {
         return Err("its two memrefs become pointers of different types".into());
@@ -68,7 +68,7 @@ fn cast(cx: &mut Context) -> Lowered {
 }
 
 /// Goes through the `Generic` class, the only one that OpenCL casts to and from.
-fn memory_space_cast(cx: &mut Context) -> Lowered {
+fn memory_space_cast(cx: &mut Lowering) -> Lowered {
     if !cx.has(Capability::Kernel) {
         return Err("only a target with the Kernel capability casts between storage classes".into());
     }
@@ -82,7 +82,7 @@ fn memory_space_cast(cx: &mut Context) -> Lowered {
 }
 
 /// An offset that is part of a memref's type is added at each access. Any other moves the pointer.
-fn reinterpret_cast(cx: &mut Context) -> Lowered {
+fn reinterpret_cast(cx: &mut Lowering) -> Lowered {
     let has_offset_in_type = |ty| matches!(strides_and_offset(cx.ir, ty), Some((_, Some(_))));
     if !has_offset_in_type(cx.source_type(0)) {
         return Err("its source is already at an unknown offset from the start".into());

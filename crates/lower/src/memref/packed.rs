@@ -5,14 +5,14 @@ use spirelet_dialect::op;
 use spirelet_grammar::{FPRoundingMode, StorageClass};
 use spirelet_ir::{OpKind, OpState, Signedness, Type, Value};
 
-use super::address::{Address, Memory};
+use super::address::{ElementAddress, Memory};
 use super::atomic::atomic;
-use crate::conversion::{Context, Lowered};
+use crate::conversion::{Lowered, Lowering};
 
 pub(super) fn load(
-    cx: &mut Context,
+    cx: &mut Lowering,
     memory: &Memory,
-    address: Address,
+    address: ElementAddress,
     ty: Type,
 ) -> Lowered<Value> {
     require_integer_words(cx, memory)?;
@@ -36,9 +36,9 @@ pub(super) fn load(
 /// Other invocations may be writing the rest of a shared word, so its bits are cleared and then
 /// set by atomics.
 pub(super) fn store(
-    cx: &mut Context,
+    cx: &mut Lowering,
     memory: &Memory,
-    address: Address,
+    address: ElementAddress,
     value: Value,
 ) -> Lowered<()> {
     require_integer_words(cx, memory)?;
@@ -65,28 +65,28 @@ pub(super) fn store(
 }
 
 /// Floats and vectors are packed into wider floats and vectors, which atomics cannot change.
-fn require_integer_words(cx: &Context, memory: &Memory) -> Lowered<()> {
+fn require_integer_words(cx: &Lowering, memory: &Memory) -> Lowered<()> {
     cx.ir.as_int_type(memory.stored).map(drop).ok_or_else(|| memory.refuse_packed(cx))
 }
 
 /// Where in its word the element starts.
-fn bit_position(cx: &mut Context, memory: &Memory, address: Address) -> Value {
+fn bit_position(cx: &mut Lowering, memory: &Memory, address: ElementAddress) -> Value {
     let per_word = cx.int(cx.index_type(), memory.per_word());
     let width = cx.int(cx.index_type(), memory.scalar_bits.into());
     let slot = fold(cx, op::UMod, address.index, per_word);
     fold(cx, op::IMul, slot, width)
 }
 
-fn mask(cx: &mut Context, memory: &Memory) -> Value {
+fn mask(cx: &mut Lowering, memory: &Memory) -> Value {
     cx.int(memory.stored, (1 << memory.scalar_bits) - 1)
 }
 
-fn fold(cx: &mut Context, kind: OpKind, left: Value, right: Value) -> Value {
+fn fold(cx: &mut Lowering, kind: OpKind, left: Value, right: Value) -> Value {
     cx.fold_build(kind, &[left, right], cx.ir.type_of(left))
 }
 
 /// A value as the type that memory holds. A boolean is 0 or 1.
-pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
+pub(super) fn to_stored(cx: &mut Lowering, value: Value, stored: Type) -> Value {
     let [from, to] = [cx.ir.type_of(value), stored].map(|ty| cx.ir.element_type(ty));
     if (from, to) == (Type::F32, Type::F16) {
         // With no mode, a device may round toward zero.
@@ -101,7 +101,7 @@ pub(super) fn to_stored(cx: &mut Context, value: Value, stored: Type) -> Value {
 }
 
 /// A target may compute with a type that it cannot store, or the reverse.
-pub(super) fn change_width(cx: &mut Context, value: Value, ty: Type) -> Value {
+pub(super) fn change_width(cx: &mut Lowering, value: Value, ty: Type) -> Value {
     match cx.ir.as_int_type(cx.ir.element_type(ty)) {
         _ if cx.ir.type_of(value) == ty => value,
         Some((_, Signedness::Signed)) => cx.build(op::SConvert, &[value], ty),

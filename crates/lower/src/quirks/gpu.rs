@@ -6,11 +6,11 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::{Ir, Op, Type};
 use spirelet_sources::gpu::{self, AddressSpace, ShuffleMode};
 
-use crate::conversion::{Context, Lowered, Pattern};
+use crate::conversion::{Lowered, Lowering, LoweringPattern};
 use crate::gpu::{exchange, lane_id};
 use crate::types::storage_class;
 
-pub(crate) static GPU: &[Pattern] = &[(gpu::Shuffle, shuffle), (gpu::Rotate, rotate)];
+pub(crate) static GPU: &[LoweringPattern] = &[(gpu::Shuffle, shuffle), (gpu::Rotate, rotate)];
 
 /// MLIR's barrier orders workgroup memory alone. That is all there is to order in a module where no
 /// op takes any other memory that threads share.
@@ -38,7 +38,7 @@ pub(crate) fn narrow_barriers(ir: &mut Ir, module: Op) {
 }
 
 /// The second result says whether the lane that was read exists.
-fn shuffle(cx: &mut Context) -> Lowered {
+fn shuffle(cx: &mut Lowering) -> Lowered {
     let ([value, offset, width], size) = (cx.operands()?, cx.env.limits.subgroup_size);
     if cx.constant_int(width) != Some(size.into()) {
         return Err(format!("its width must be the target's subgroup size, {size}").into());
@@ -68,7 +68,7 @@ fn shuffle(cx: &mut Context) -> Lowered {
     Ok(smallvec![result, is_valid])
 }
 
-fn rotate(cx: &mut Context) -> Lowered {
+fn rotate(cx: &mut Lowering) -> Lowered {
     let ([value], size) = (cx.operands()?, i64::from(cx.env.limits.subgroup_size));
     let [offset, lanes] = ["offset", "width"].map(|name| cx.number(name).unwrap_or_default());
     if lanes > size {

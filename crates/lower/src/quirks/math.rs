@@ -6,10 +6,10 @@ use spirelet_dialect::op::{self, cl, gl};
 use spirelet_ir::{Signedness, Type, Value};
 use spirelet_sources::math;
 
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 use crate::math::{floats, only_in_opencl, pick_function};
 
-pub(super) static MATH: &[Pattern] = &[
+pub(super) static MATH: &[LoweringPattern] = &[
     (math::ExpM1, exp_minus_one),
     (math::Log1p, log_of_one_plus),
     (math::Log2, |cx| scaled_log(cx, LOG2_E)),
@@ -21,21 +21,21 @@ pub(super) static MATH: &[Pattern] = &[
     (math::CopySign, |cx| floats(cx).and_then(|[value, sign]| one(copy_sign(cx, value, sign)))),
 ];
 
-fn exp_minus_one(cx: &mut Context) -> Lowered {
+fn exp_minus_one(cx: &mut Lowering) -> Lowered {
     let [x] = floats(cx)?;
     let power = cx.unary(pick_function(cx, gl::Exp, cl::exp)?, x);
     let unit = cx.float(cx.ir.type_of(x), 1.0);
     one(cx.binary(op::FSub, power, unit))
 }
 
-fn log_of_one_plus(cx: &mut Context) -> Lowered {
+fn log_of_one_plus(cx: &mut Lowering) -> Lowered {
     let [x] = floats(cx)?;
     let unit = cx.float(cx.ir.type_of(x), 1.0);
     let sum = cx.binary(op::FAdd, unit, x);
     one(cx.unary(pick_function(cx, gl::Log, cl::log)?, sum))
 }
 
-fn scaled_log(cx: &mut Context, factor: f64) -> Lowered {
+fn scaled_log(cx: &mut Lowering, factor: f64) -> Lowered {
     let [x] = floats(cx)?;
     let factor = cx.float(cx.ir.type_of(x), factor);
     let natural = cx.unary(pick_function(cx, gl::Log, cl::log)?, x);
@@ -44,7 +44,7 @@ fn scaled_log(cx: &mut Context, factor: f64) -> Lowered {
 
 /// GLSL's `Pow` is undefined for a negative base. With a whole exponent the power is that of the
 /// magnitude, negated if the exponent is odd, and with any other it is NaN.
-fn power(cx: &mut Context) -> Lowered {
+fn power(cx: &mut Lowering) -> Lowered {
     let ([base, exponent], pow) = (floats(cx)?, pick_function(cx, gl::Pow, cl::pow)?);
     let ty = cx.ir.type_of(base);
     let zero = cx.float(ty, 0.0);
@@ -63,7 +63,7 @@ fn power(cx: &mut Context) -> Lowered {
     one(cx.select(flips, negated, power))
 }
 
-fn is_odd(cx: &mut Context, whole: Value) -> Value {
+fn is_odd(cx: &mut Lowering, whole: Value) -> Value {
     let ty = cx.ir.with_element_type(cx.ir.type_of(whole), Type::I32);
     let integer = cx.build(op::ConvertFToS, &[whole], ty);
     let unit = cx.int(ty, 1);
@@ -72,7 +72,7 @@ fn is_odd(cx: &mut Context, whole: Value) -> Value {
 }
 
 /// GLSL's `Round` may take a half either way, and `math.round` takes it away from zero.
-fn round(cx: &mut Context) -> Lowered {
+fn round(cx: &mut Lowering) -> Lowered {
     let [x] = floats(cx)?;
     let [zero, unit, half] = [0.0, 1.0, 0.5].map(|value| cx.float(cx.ir.type_of(x), value));
     let magnitude = cx.unary(gl::FAbs, x);
@@ -84,7 +84,7 @@ fn round(cx: &mut Context) -> Lowered {
     one(copy_sign(cx, rounded, x))
 }
 
-fn copy_sign(cx: &mut Context, value: Value, sign: Value) -> Value {
+fn copy_sign(cx: &mut Lowering, value: Value, sign: Value) -> Value {
     let ty = cx.ir.type_of(value);
     let width = cx.ir.bit_width(cx.ir.element_type(ty)).unwrap_or(32);
     let word = cx.ir.int_type(width, Signedness::Signless);

@@ -15,13 +15,13 @@ use spirelet_sources::index;
 
 pub(crate) use self::gpu::{GPU, narrow_barriers};
 use crate::arith::{Extreme, Sign, extreme_of_any_zero, is_bool, lower_as, spare_bits, widen};
-use crate::conversion::{Context, Lowered, Pattern, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, one};
 
 /// MLIR's atomics name no kind of memory to order, which Vulkan does not allow.
 pub(crate) const ATOMICS: MemorySemantics = MemorySemantics::AcquireRelease;
 
 /// The table that goes before one of a dialect's own.
-pub(crate) fn before(table: &[Pattern]) -> &'static [Pattern] {
+pub(crate) fn before(table: &[LoweringPattern]) -> &'static [LoweringPattern] {
     match table[0].0.dialect {
         DialectId::Arith => ARITH,
         DialectId::Index => INDEX,
@@ -30,7 +30,7 @@ pub(crate) fn before(table: &[Pattern]) -> &'static [Pattern] {
     }
 }
 
-static ARITH: &[Pattern] = &[
+static ARITH: &[LoweringPattern] = &[
     (arith::DivUI, unsigned),
     (arith::RemUI, unsigned),
     (arith::CmpI, |cx| {
@@ -43,10 +43,10 @@ static ARITH: &[Pattern] = &[
     (arith::MaximumF, |cx| extreme_of_any_zero(cx, Extreme::Max)),
 ];
 
-static INDEX: &[Pattern] = &[(index::CeilDivU, unsigned_ceiling)];
+static INDEX: &[LoweringPattern] = &[(index::CeilDivU, unsigned_ceiling)];
 
 /// MLIR refuses to divide or order emulated integers as unsigned.
-fn unsigned(cx: &mut Context) -> Lowered {
+fn unsigned(cx: &mut Lowering) -> Lowered {
     let ([left], source) = (cx.operands()?, cx.source_type(0));
     if spare_bits(cx, left, source) > 0 {
         let problem = "is emulated on this target, and this pass does not emulate unsigned ops";
@@ -56,7 +56,7 @@ fn unsigned(cx: &mut Context) -> Lowered {
 }
 
 /// MLIR selects a boolean by itself, and clears the bits above an emulated integer.
-fn truncate(cx: &mut Context) -> Lowered {
+fn truncate(cx: &mut Lowering) -> Lowered {
     let (result, source) = (lower_as(cx, arith::TruncI)?[0], cx.source_result_type());
     if is_bool(cx, source) {
         let [no, yes] = [0, 1].map(|it| cx.int(cx.ir.type_of(result), it));
@@ -65,7 +65,7 @@ fn truncate(cx: &mut Context) -> Lowered {
     one(if cx.inputs[0] == result { widen(cx, result, source, Sign::Unsigned) } else { result })
 }
 
-fn unsigned_ceiling(cx: &mut Context) -> Lowered {
+fn unsigned_ceiling(cx: &mut Lowering) -> Lowered {
     let [dividend, divisor] = cx.operands()?;
     let [zero, unit] = [0, 1].map(|number| cx.int(cx.index_type(), number));
     let less = cx.binary(op::ISub, dividend, unit);

@@ -6,17 +6,17 @@ use spirelet_ir::{OpState, Type, Value};
 use spirelet_sources::vector::{NO_LANE, shuffle_mask, slice_offsets};
 use spirelet_sources::{Mixed, mixed};
 
-use crate::conversion::{Context, Lowered, Values, one};
+use crate::conversion::{Lowered, Lowering, ValueList, one};
 
-fn lane_count(cx: &Context, ty: Type) -> i64 {
+fn lane_count(cx: &Lowering, ty: Type) -> i64 {
     cx.ir.as_vector_type(ty).map_or(1, |(lanes, _)| lanes.into())
 }
 
-fn lanes_of(cx: &Context, value: Value) -> i64 {
+fn lanes_of(cx: &Lowering, value: Value) -> i64 {
     lane_count(cx, cx.ir.type_of(value))
 }
 
-fn lane(cx: &mut Context, whole: Value, at: i64) -> Value {
+fn lane(cx: &mut Lowering, whole: Value, at: i64) -> Value {
     let ty = cx.ir.type_of(whole);
     match at {
         NO_LANE => cx.build(op::Undef, &[], cx.ir.element_type(ty)),
@@ -26,18 +26,18 @@ fn lane(cx: &mut Context, whole: Value, at: i64) -> Value {
 }
 
 /// Each lane of a converted vector.
-pub(super) fn split(cx: &mut Context, whole: Value) -> Values {
+pub(super) fn split(cx: &mut Lowering, whole: Value) -> ValueList {
     (0..lanes_of(cx, whole)).map(|at| lane(cx, whole, at)).collect()
 }
 
 /// The op's result, from each of its lanes.
-pub(super) fn construct(cx: &mut Context, lanes: &[Value]) -> Lowered {
+pub(super) fn construct(cx: &mut Lowering, lanes: &[Value]) -> Lowered {
     let ty = cx.result_type()?;
     one(if let [only] = *lanes { only } else { cx.build(op::CompositeConstruct, lanes, ty) })
 }
 
 /// The op's result, whose lanes are those that `mask` picks from two vectors laid end to end.
-fn pick(cx: &mut Context, [first, second]: [Value; 2], mask: &[i64]) -> Lowered {
+fn pick(cx: &mut Lowering, [first, second]: [Value; 2], mask: &[i64]) -> Lowered {
     let (ty, split) = (cx.result_type()?, lanes_of(cx, first));
     if mask.len() > 1 && split > 1 && lanes_of(cx, second) > 1 {
         let components: Vec<_> = mask.iter().map(|&at| cx.ir.int_attr(Type::I32, at)).collect();
@@ -46,49 +46,49 @@ fn pick(cx: &mut Context, [first, second]: [Value; 2], mask: &[i64]) -> Lowered 
         return one(cx.value(state, ty));
     }
     let pick = |&at| if at < split { lane(cx, first, at) } else { lane(cx, second, at - split) };
-    let lanes: Values = mask.iter().map(pick).collect();
+    let lanes: ValueList = mask.iter().map(pick).collect();
     construct(cx, &lanes)
 }
 
-pub(super) fn broadcast(cx: &mut Context) -> Lowered {
+pub(super) fn broadcast(cx: &mut Lowering) -> Lowered {
     let ([source], ty) = (cx.operands()?, cx.result_type()?);
     one(cx.splat(source, ty))
 }
 
-pub(super) fn step(cx: &mut Context) -> Lowered {
+pub(super) fn step(cx: &mut Lowering) -> Lowered {
     let ty = cx.result_type()?;
-    let lanes: Values = (0..lane_count(cx, ty)).map(|at| cx.int(cx.index_type(), at)).collect();
+    let lanes: ValueList = (0..lane_count(cx, ty)).map(|at| cx.int(cx.index_type(), at)).collect();
     construct(cx, &lanes)
 }
 
-pub(super) fn shuffle(cx: &mut Context) -> Lowered {
+pub(super) fn shuffle(cx: &mut Lowering) -> Lowered {
     let mask = shuffle_mask(cx.ir, cx.op).to_vec();
     pick(cx, cx.operands()?, &mask)
 }
 
-pub(super) fn interleave(cx: &mut Context) -> Lowered {
+pub(super) fn interleave(cx: &mut Lowering) -> Lowered {
     let operands = cx.operands()?;
     let half = lanes_of(cx, operands[0]);
     pick(cx, operands, &(0..half).flat_map(|at| [at, half + at]).collect::<Vec<_>>())
 }
 
-pub(super) fn deinterleave(cx: &mut Context) -> Lowered {
+pub(super) fn deinterleave(cx: &mut Lowering) -> Lowered {
     let [source] = cx.operands()?;
     let every_other = |first| (first..lanes_of(cx, source)).step_by(2).collect::<Vec<_>>();
     let [even, odd] = [0, 1].map(every_other);
     Ok(smallvec![pick(cx, [source; 2], &even)?[0], pick(cx, [source; 2], &odd)?[0]])
 }
 
-fn slice_start(cx: &Context) -> i64 {
+fn slice_start(cx: &Lowering) -> i64 {
     slice_offsets(cx.ir, cx.op).first().copied().unwrap_or_default()
 }
 
-pub(super) fn extract_slice(cx: &mut Context) -> Lowered {
+pub(super) fn extract_slice(cx: &mut Lowering) -> Lowered {
     let ([source], ty, start) = (cx.operands()?, cx.result_type()?, slice_start(cx));
     pick(cx, [source; 2], &(start..start + lane_count(cx, ty)).collect::<Vec<_>>())
 }
 
-pub(super) fn insert_slice(cx: &mut Context) -> Lowered {
+pub(super) fn insert_slice(cx: &mut Lowering) -> Lowered {
     let ([part, whole], start) = (cx.operands()?, slice_start(cx));
     let (count, total) = (lanes_of(cx, part), lanes_of(cx, whole));
     if count == 1 {
@@ -99,7 +99,7 @@ pub(super) fn insert_slice(cx: &mut Context) -> Lowered {
 }
 
 /// The position in `whole`, unless that is all of it. A dynamic one is the op's last operand.
-fn position(cx: &mut Context, whole: Value) -> Option<Mixed> {
+fn position(cx: &mut Lowering, whole: Value) -> Option<Mixed> {
     let count = Some(lanes_of(cx, whole)).filter(|&count| count > 1)?;
     let position = *mixed(cx.ir, cx.op, "static_position").first()?;
     Some(match position {
@@ -109,7 +109,7 @@ fn position(cx: &mut Context, whole: Value) -> Option<Mixed> {
 }
 
 /// The position -1 gives poison, but SPIR-V's behaviour is undefined there, so it becomes a lane.
-fn in_range(cx: &mut Context, index: Value, count: i64) -> Value {
+fn in_range(cx: &mut Lowering, index: Value, count: i64) -> Value {
     let ty = cx.ir.type_of(index);
     if count.count_ones() == 1 {
         let mask = cx.int(ty, count - 1);
@@ -121,7 +121,7 @@ fn in_range(cx: &mut Context, index: Value, count: i64) -> Value {
     cx.select(is_poison, zero, index)
 }
 
-pub(super) fn extract(cx: &mut Context) -> Lowered {
+pub(super) fn extract(cx: &mut Lowering) -> Lowered {
     let ([whole], ty) = (cx.operands()?, cx.result_type()?);
     one(match position(cx, whole) {
         None => whole,
@@ -130,7 +130,7 @@ pub(super) fn extract(cx: &mut Context) -> Lowered {
     })
 }
 
-pub(super) fn insert(cx: &mut Context) -> Lowered {
+pub(super) fn insert(cx: &mut Lowering) -> Lowered {
     let ([part, whole], ty) = (cx.operands()?, cx.result_type()?);
     one(match position(cx, whole) {
         None => part,

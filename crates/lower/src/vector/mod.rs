@@ -7,9 +7,9 @@ use spirelet_dialect::op::{self, cl, gl};
 use spirelet_ir::{OpState, Type, Value};
 use spirelet_sources::vector;
 
-use crate::conversion::{Context, Lowered, Pattern, none, one};
+use crate::conversion::{Lowered, Lowering, LoweringPattern, none, one};
 
-pub(crate) static PATTERNS: &[Pattern] = &[
+pub(crate) static PATTERNS: &[LoweringPattern] = &[
     (vector::BitCast, bitcast),
     (vector::Broadcast, lanes::broadcast),
     (vector::Deinterleave, lanes::deinterleave),
@@ -29,7 +29,7 @@ pub(crate) static PATTERNS: &[Pattern] = &[
     (vector::ToElements, |cx| cx.operands().map(|[whole]| lanes::split(cx, whole))),
 ];
 
-fn bitcast(cx: &mut Context) -> Lowered {
+fn bitcast(cx: &mut Lowering) -> Lowered {
     let ([value], ty) = (cx.operands()?, cx.result_type()?);
     let sides = [(cx.source_type(0), cx.ir.type_of(value)), (cx.source_result_type(), ty)];
     let width = |ty| cx.ir.bit_width(cx.ir.element_type(ty));
@@ -41,7 +41,7 @@ fn bitcast(cx: &mut Context) -> Lowered {
 }
 
 /// A pointer to a `ty` at the place that the operands from number `base` on name.
-fn pointer(cx: &mut Context, base: usize, ty: Type) -> Lowered<Value> {
+fn pointer(cx: &mut Lowering, base: usize, ty: Type) -> Lowered<Value> {
     let (memref, inputs) = (cx.source_type(base), cx.inputs.clone());
     let first = cx.element_pointer(memref, inputs[base], &inputs[base + 1..])?;
     let (element, class) = cx.pointee(first)?;
@@ -52,14 +52,14 @@ fn pointer(cx: &mut Context, base: usize, ty: Type) -> Lowered<Value> {
     Ok(if element == ty { first } else { cx.build(op::Bitcast, &[first], pointer) })
 }
 
-fn load(cx: &mut Context) -> Lowered {
+fn load(cx: &mut Lowering) -> Lowered {
     let ty = cx.result_type()?;
     let pointer = pointer(cx, 0, ty)?;
     let state = cx.access(OpState::new(op::Load).operands([pointer]))?;
     one(cx.value(state, ty))
 }
 
-fn store(cx: &mut Context) -> Lowered {
+fn store(cx: &mut Lowering) -> Lowered {
     let [value] = cx.operands()?;
     let pointer = pointer(cx, 1, cx.ir.type_of(value))?;
     let state = cx.access(OpState::new(op::Store).operands([pointer, value]))?;

@@ -7,13 +7,13 @@ use spirelet_sources::{Reduction, arith};
 
 use super::lanes::split;
 use crate::arith::lower_as;
-use crate::conversion::{Context, Lowered, Values, one};
+use crate::conversion::{Lowered, Lowering, ValueList, one};
 
-pub(super) fn lower(cx: &mut Context) -> Lowered {
+pub(super) fn lower(cx: &mut Lowering) -> Lowered {
     let ([vector], ty) = (cx.operands()?, cx.result_type()?);
     let kind = Reduction::of(cx.ir, cx.op).ok_or("it has no kind")?;
     let is_float = cx.ir.as_float_type(cx.source_result_type()).is_some();
-    let mut terms = Values::from_slice(&cx.inputs[1..]);
+    let mut terms = ValueList::from_slice(&cx.inputs[1..]);
     if kind == Reduction::Add && is_float {
         cx.require_float_arithmetic(cx.source_result_type())?;
         terms.push(if cx.ir.type_of(vector) == ty { vector } else { sum(cx, vector)? });
@@ -29,7 +29,7 @@ pub(super) fn lower(cx: &mut Context) -> Lowered {
 }
 
 /// The sum of a vector of floats: a dot product of its two factors, or else of it and ones.
-fn sum(cx: &mut Context, vector: Value) -> Lowered<Value> {
+fn sum(cx: &mut Lowering, vector: Value) -> Lowered<Value> {
     let ty = cx.ir.type_of(vector);
     let maker = cx.ir.defining_op(vector);
     let factors = match maker.filter(|&op| [arith::MulF, op::FMul].contains(&cx.ir.kind(op))) {

@@ -14,7 +14,7 @@ use spirelet_ir::{Block, Ir, Op, Region, Result, Type, Value};
 use spirelet_sources::{cf, ub};
 
 use super::Flattener;
-use crate::emit::{Lane, Term, Terms, pack};
+use crate::emit::{LaneRef, Term, Terms, pack};
 
 /// The value of `next` once the region is left.
 const DONE: i64 = -1;
@@ -68,16 +68,16 @@ impl Order {
 
 /// Memory for one part of a value, and the type of that part.
 #[derive(Clone, Copy)]
-struct Holder<'e>(Term<'e>, Type);
+struct Stash<'e>(Term<'e>, Type);
 
-impl<'e> Holder<'e> {
+impl<'e> Stash<'e> {
     fn new(f: &Flattener<'e>, ty: Type) -> Self {
         Self(f.variable(ty), ty)
     }
 
     fn put(self, part: Term<'e>) {
         let store =
-            |(lane, at): (Lane<'e>, i64)| self.0.store(part.emitter.index(at), lane.scalar());
+            |(lane, at): (LaneRef<'e>, i64)| self.0.store(part.emitter.index(at), lane.scalar());
         part.lanes().zip(0..).for_each(store);
     }
 
@@ -92,19 +92,19 @@ impl<'e> Holder<'e> {
 #[derive(Clone, Copy)]
 enum Kept<'e> {
     Everywhere(Term<'e>),
-    Variable(Holder<'e>),
+    Variable(Stash<'e>),
 }
 
 struct Structurer<'a, 'e> {
     f: &'a Flattener<'e>,
     graph: Order,
-    next: Holder<'e>,
+    next: Stash<'e>,
     /// For each block, the values of other blocks that it uses. The entry's need no help.
     imports: Vec<Vec<Value>>,
     exports: Vec<Vec<Value>>,
     kept: RefCell<HashMap<Value, Vec<Kept<'e>>>>,
     /// The variables for the arguments of each block, and under `None` for the region's results.
-    inboxes: RefCell<HashMap<Option<Block>, Vec<Holder<'e>>>>,
+    inboxes: RefCell<HashMap<Option<Block>, Vec<Stash<'e>>>>,
 }
 
 impl<'e> Flattener<'e> {
@@ -128,7 +128,7 @@ impl<'e> Flattener<'e> {
             values.dedup();
         }
         let (next, kept, inboxes) =
-            (Holder::new(self, Type::I32), RefCell::default(), RefCell::default());
+            (Stash::new(self, Type::I32), RefCell::default(), RefCell::default());
         let structurer = Structurer { f: self, graph, next, imports, exports, kept, inboxes };
         structurer.leave(branch)?;
         structurer.sequence(&Vec::from_iter(1..count))?;
@@ -213,7 +213,7 @@ impl<'e> Structurer<'_, 'e> {
     }
 
     fn send(&self, condition: Term<'e>, target: Option<Block>, parts: &[Term<'e>]) -> Result<()> {
-        let variables = || parts.iter().map(|part| Holder::new(self.f, part.ty)).collect();
+        let variables = || parts.iter().map(|part| Stash::new(self.f, part.ty)).collect();
         let inbox = self.inboxes.borrow_mut().entry(target).or_insert_with(variables).clone();
         self.f.emit.when(condition, || inbox.iter().zip(parts).for_each(|(it, &part)| it.put(part)))
     }
@@ -226,7 +226,7 @@ impl<'e> Structurer<'_, 'e> {
         if self.f.emit.is_everywhere(part) {
             return Kept::Everywhere(part);
         }
-        let variable = Holder::new(self.f, part.ty);
+        let variable = Stash::new(self.f, part.ty);
         variable.put(part);
         Kept::Variable(variable)
     }

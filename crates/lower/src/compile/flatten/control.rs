@@ -1,4 +1,7 @@
 //! Calls, and the `scf` ops.
+//!
+//! A region is written in place, with its arguments bound to the parts that it is given. That inlines
+//! a call, and makes every kind of branch an `scf.if` and every kind of loop an `scf.while`.
 
 use spirelet_ir::{Error, Op, Region, Result, Type};
 use spirelet_sources::{cf, func, memref, scf};

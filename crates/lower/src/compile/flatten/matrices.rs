@@ -13,7 +13,7 @@ use spirelet_sources::gpu::{self, MmaMatrix, MmaOperation, MmaUse};
 use super::parts::positions;
 use super::products::combine;
 use super::scalars::per_part;
-use super::transfers::{Touch, Transfer};
+use super::transfers::{AccessList, ScalarAccess};
 use super::{Flattener, Flattening, Matrices};
 use crate::abilities::Abilities;
 use crate::emit::{Bounds, Term, Terms};
@@ -156,16 +156,20 @@ fn lane<'e>(f: &Flattener<'e>, op: Op) -> Result<Term<'e>> {
 }
 
 /// The scalars in memory that this lane holds of a matrix.
-fn tile<'e>(f: &Flattener<'e>, op: Op, at: usize, ty: Type) -> Result<Transfer<'e>> {
+fn tile<'e>(f: &Flattener<'e>, op: Op, at: usize, ty: Type) -> Result<AccessList<'e>> {
     let ((base, start, lead), sharers) = (place(f, op, at)?, f.sharers(ty));
     let (down, across) = if f.ir.attr(op, "transpose").is_some() { (1, lead) } else { (lead, 1) };
     let (origin, condition) = (start + (lane(f, op)? & (sharers - 1)) * down, f.emit.boolean(true));
     let touch = |at: Vec<i64>| {
         let offset = (at[0] * sharers).wrapping_mul(down).wrapping_add(at[1].wrapping_mul(across));
-        Touch { origin, offset, condition }
+        ScalarAccess { origin, offset, condition }
     };
     f.lanes_used.set(f.lanes_used.get().max(sharers));
-    Ok(Transfer { base, touches: positions(&f.cut(ty)?.shape).map(touch).collect(), alignment: 1 })
+    Ok(AccessList {
+        base,
+        touches: positions(&f.cut(ty)?.shape).map(touch).collect(),
+        alignment: 1,
+    })
 }
 
 /// The further lanes of a subgroup hold copies, which they need not store.

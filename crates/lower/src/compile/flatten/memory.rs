@@ -1,4 +1,7 @@
 //! Allocations, kernel arguments and atomics.
+//!
+//! Each allocation and argument gives one base. In a kernel, a base has a constant size and is made
+//! at the start of the function, because it will become a variable. On the host it is made in place.
 
 use spirelet_grammar::StorageClass;
 use spirelet_ir::builtin::UNREALIZED_CAST;
@@ -6,10 +9,10 @@ use spirelet_ir::limits::CONSTANT_ELEMENTS;
 use spirelet_ir::{Attr, Error, Op, Result, Type};
 use spirelet_sources::{gpu, memref};
 
-use super::transfers::Transfer;
+use super::transfers::AccessList;
 use super::view::MemrefView;
 use super::{Flattener, Flattening, INITIAL_VALUE, READ_ONLY};
-use crate::compile::abi::{Layout, Signature};
+use crate::compile::abi::{Signature, StridedLayout};
 use crate::emit::{Bounds, Term, Terms, base_type, state};
 use crate::memref::Client;
 
@@ -59,7 +62,7 @@ impl<'e> Flattener<'e> {
         space: StorageClass,
     ) -> Result<Terms<'e>> {
         let element = self.cut(self.ir.element_type(ty))?;
-        let (layout, zero) = (Layout::of(self.ir, ty)?, self.emit.index(0));
+        let (layout, zero) = (StridedLayout::of(self.ir, ty)?, self.emit.index(0));
         let sizes = self.sizes(ty, &mut dynamic_sizes.into_iter());
         let (offset, strides, elements) = if layout.is_written {
             let fixed = |extent: Option<i64>| match extent {
@@ -97,7 +100,7 @@ impl<'e> Flattener<'e> {
     }
 
     pub(super) fn copy(&self, from: &MemrefView<'e>, to: &MemrefView<'e>) -> Result<Terms<'e>> {
-        self.fill(to, &|point| Transfer::element(from, point).read(self, from.element, &[]))
+        self.fill(to, &|point| AccessList::element(from, point).read(self, from.element, &[]))
     }
 
     /// Sets each element to what `element` gives for its indices.
@@ -108,7 +111,7 @@ impl<'e> Flattener<'e> {
     ) -> Result<Terms<'e>> {
         let axis = |&size| [self.emit.index(0), size, self.emit.index(1)];
         self.for_each_point(&Vec::from_iter(view.sizes.iter().map(axis)), &[], &[], &|point, _| {
-            Transfer::element(view, point).write(&element(point)?)
+            AccessList::element(view, point).write(&element(point)?)
         })
     }
 

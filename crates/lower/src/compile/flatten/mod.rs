@@ -19,6 +19,7 @@ mod gpu;
 mod masks;
 mod matrices;
 mod memory;
+mod operands;
 mod parts;
 mod products;
 mod rearrange;
@@ -31,11 +32,9 @@ use std::cell::{Cell, RefCell};
 use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
 use spirelet_ir::limits::KERNEL_DEPTH;
-use spirelet_ir::{
-    AffineMap, Attr, AttrData, Block, Error, Ir, Op, OpKind, OpState, Region, Result,
-};
+use spirelet_ir::{Attr, Block, Error, Ir, Op, OpKind, OpState, Region, Result};
 use spirelet_ir::{SymbolTables, Traits, Type, TypeData, Value};
-use spirelet_sources::{func, operands, scf};
+use spirelet_sources::{func, scf};
 use spirelet_transforms::{Divisions, lower_affine};
 
 use super::abi::{Launch, Signature};
@@ -70,9 +69,6 @@ static TABLES: &[&[Flattening]] = &[
     matrices::OPS,
     complex::OPS,
 ];
-
-/// Stands for a position, size or stride that an operand gives.
-const DYNAMIC: i64 = i64::MIN;
 
 /// Where a kernel runs.
 #[derive(Clone, Copy)]
@@ -309,66 +305,6 @@ impl<'e> Flattener<'e> {
 
     fn cannot_hold(&self, ty: Type) -> Error {
         Error::new(format!("a value of type `{}` cannot be used here", self.ir.type_text(ty)))
-    }
-
-    fn parts(&self, value: Value) -> Terms<'e> {
-        self.parts.borrow().get(&value).cloned().unwrap_or_default()
-    }
-
-    /// The parts of several values, one after another.
-    fn all_parts(&self, values: &[Value]) -> Terms<'e> {
-        values.iter().flat_map(|&value| self.parts(value)).collect()
-    }
-
-    /// The parts of the operand with this number, or none if it is absent.
-    fn operand(&self, op: Op, number: usize) -> Terms<'e> {
-        self.ir.operands(op).get(number).map(|&value| self.parts(value)).unwrap_or_default()
-    }
-
-    /// The parts of the operands from this number on.
-    fn operands_from(&self, op: Op, number: usize) -> Terms<'e> {
-        self.all_parts(self.ir.operands(op).get(number..).unwrap_or_default())
-    }
-
-    /// The parts of the group of operands that is called `name`.
-    fn named(&self, op: Op, name: &str) -> Terms<'e> {
-        self.all_parts(operands(self.ir, op, name))
-    }
-
-    fn operand_type(&self, op: Op, number: usize) -> Type {
-        self.ir.operand_types(op).nth(number).unwrap_or(Type::NONE)
-    }
-
-    fn result_type(&self, op: Op) -> Type {
-        self.ir.result_types(op).next().unwrap_or(Type::NONE)
-    }
-
-    fn map(&self, op: Op, name: &str) -> Result<&'e AffineMap> {
-        match self.ir.attr(op, name).map(|attr| self.ir.attr_data(attr)) {
-            Some(AttrData::AffineMap(map)) => Ok(map),
-            _ => Err(self.ir.error(op, format_args!("needs an affine map as its `{name}`"))),
-        }
-    }
-
-    /// An attribute that lists integers, in either spelling.
-    fn numbers(&self, op: Op, name: &str) -> Vec<i64> {
-        match self.ir.attr(op, name).map(|attr| self.ir.attr_data(attr)) {
-            Some(AttrData::DenseArray { values, .. }) => values.to_vec(),
-            Some(AttrData::Array(items)) => {
-                items.iter().filter_map(|&item| self.ir.as_int(item)).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// The list called `name` as indices, with its dynamic entries taken from `operands`.
-    fn mixed(&self, op: Op, name: &str, operands: Terms<'e>) -> Terms<'e> {
-        let mut operands = operands.into_iter();
-        let entry = |number| match number {
-            DYNAMIC => operands.next(),
-            _ => Some(self.emit.index(number)),
-        };
-        self.numbers(op, name).into_iter().filter_map(entry).collect()
     }
 
     fn unsupported(&self, op: Op) -> Error {

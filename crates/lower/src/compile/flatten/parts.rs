@@ -10,7 +10,7 @@ use spirelet_sources::gpu::{MmaMatrix, MmaUse};
 
 use super::{Flattener, Matrices};
 use crate::compile::abi::scalars_of;
-use crate::emit::{Lane, Terms, pack};
+use crate::emit::{LaneRef, Terms, pack};
 
 #[derive(Clone)]
 pub(super) struct Cut {
@@ -44,7 +44,7 @@ impl Cut {
     }
 
     /// The parts of the value that has these lanes.
-    pub fn packed<'e>(&self, lane: impl Fn(usize) -> Lane<'e>) -> Terms<'e> {
+    pub fn packed<'e>(&self, lane: impl Fn(usize) -> LaneRef<'e>) -> Terms<'e> {
         self.runs().map(|run| pack(run.map(&lane))).collect()
     }
 }
@@ -56,16 +56,16 @@ pub(super) struct Split<'e> {
 }
 
 impl<'e> Split<'e> {
-    pub fn lane(&self, lane: usize) -> Lane<'e> {
+    pub fn lane(&self, lane: usize) -> LaneRef<'e> {
         self.parts[self.cut.part_of(lane)].lane(lane % self.cut.row % self.cut.width)
     }
 
-    pub fn at(&self, position: impl IntoIterator<Item = i64>) -> Lane<'e> {
+    pub fn at(&self, position: impl IntoIterator<Item = i64>) -> LaneRef<'e> {
         self.lane(lane_number(&self.cut.shape, position))
     }
 
     /// The parts once some lanes, which come in order, have new values.
-    pub fn with(mut self, changes: &[(usize, Lane<'e>)]) -> Terms<'e> {
+    pub fn with(mut self, changes: &[(usize, LaneRef<'e>)]) -> Terms<'e> {
         for changes in changes.chunk_by(|a, b| self.cut.part_of(a.0) == self.cut.part_of(b.0)) {
             let part = self.cut.part_of(changes[0].0);
             let changed = |lane| changes.iter().find(|it| it.0 == lane).map(|it| it.1);

@@ -1,4 +1,7 @@
 //! The `vector` and `tensor` ops that only move lanes about, or count them.
+//!
+//! Each says which lane of its operands every lane of its result is, and the result's parts are
+//! packed from those. A position that is known only at run time becomes a chain of selects.
 
 use spirelet_ir::{Op, Result, Type};
 use spirelet_sources::{tensor, vector};
@@ -6,7 +9,7 @@ use spirelet_sources::{tensor, vector};
 use super::parts::{Cut, Split, lane_number, position, positions};
 use super::view::pick;
 use super::{Flattener, Flattening};
-use crate::emit::{Lane, Term, Terms, pack, regroup};
+use crate::emit::{LaneRef, Term, Terms, pack, regroup};
 
 pub(super) static OPS: &[Flattening] = &[
     (vector::ShapeCast, |f, op| moved(f, op, |lane| lane)),
@@ -17,7 +20,7 @@ pub(super) static OPS: &[Flattening] = &[
         Ok(f.result_cut(op)?.packed(|lane| scalars[lane].lane(0)))
     }),
     (vector::ToElements, |f, op| {
-        Ok(f.operand(op, 0).into_iter().flat_map(Term::lanes).map(Lane::scalar).collect())
+        Ok(f.operand(op, 0).into_iter().flat_map(Term::lanes).map(LaneRef::scalar).collect())
     }),
     (tensor::Empty, |f, op| f.zeros(f.result_type(op))),
     (tensor::Splat, |f, op| {

@@ -1,6 +1,6 @@
 //! Loads and stores, of elements and of vectors.
 //!
-//! Every op is first described as one [`Touch`] for each scalar. A part of the vector is then moved
+//! Every op is first described as one [`ScalarAccess`] for each scalar. A part of the vector is then moved
 //! at once if its scalars are neighbours from an aligned address, and otherwise lane by lane.
 
 use hashbrown::HashMap;
@@ -11,7 +11,7 @@ use super::parts::{lane_number, positions};
 use super::view::MemrefView;
 use super::{Flattener, Flattening};
 use crate::compile::abi::stored_width;
-use crate::emit::{Lane, Term, Terms, pack};
+use crate::emit::{LaneRef, Term, Terms, pack};
 
 pub(super) static OPS: &[Flattening] = &[
     (memref::Load, |f, op| f.load(op, &f.operands_from(op, 1))),
@@ -39,21 +39,21 @@ pub(super) static OPS: &[Flattening] = &[
 
 /// One scalar of memory, at `origin + offset`, and whether it is touched.
 #[derive(Clone, Copy)]
-pub(super) struct Touch<'e> {
+pub(super) struct ScalarAccess<'e> {
     pub origin: Term<'e>,
     pub offset: i64,
     pub condition: Term<'e>,
 }
 
 /// What an op touches of one base.
-pub(super) struct Transfer<'e> {
+pub(super) struct AccessList<'e> {
     pub base: Term<'e>,
-    pub touches: Vec<Touch<'e>>,
+    pub touches: Vec<ScalarAccess<'e>>,
     /// A number of scalars that the op promises the first address to be a multiple of.
     pub alignment: i64,
 }
 
-impl<'e> Transfer<'e> {
+impl<'e> AccessList<'e> {
     /// The elements at some distances from `start`, along each axis of the memref.
     pub fn new(
         view: &MemrefView<'e>,
@@ -72,7 +72,7 @@ impl<'e> Transfer<'e> {
                 steps.fold(first, |sum, (&stride, distance)| sum + stride * (distance * view.lanes))
             });
             let offsets = (0..view.lanes).map(|lane| fixed.wrapping_mul(view.lanes) + lane);
-            touches.extend(offsets.map(|offset| Touch { origin, offset, condition }));
+            touches.extend(offsets.map(|offset| ScalarAccess { origin, offset, condition }));
         }
         Self { base: view.base, touches, alignment: 1 }
     }
@@ -82,9 +82,9 @@ impl<'e> Transfer<'e> {
     }
 
     /// How many of these scalars one access moves: all, or one.
-    fn at_once(&self, run: &[Touch<'e>]) -> usize {
+    fn at_once(&self, run: &[ScalarAccess<'e>]) -> usize {
         let (first, start, count) = (self.touches[0], run[0], run.len() as i64);
-        let follows = |(it, lane): (&Touch<'e>, i64)| {
+        let follows = |(it, lane): (&ScalarAccess<'e>, i64)| {
             (it.origin, it.offset, it.condition)
                 == (start.origin, start.offset + lane, start.condition)
         };
@@ -102,7 +102,7 @@ impl<'e> Transfer<'e> {
         let part = |run: std::ops::Range<usize>| {
             let (count, mut lanes) = (self.at_once(&self.touches[run.clone()]), Vec::new());
             for lane in run.step_by(count) {
-                let Touch { origin, offset, condition } = self.touches[lane];
+                let ScalarAccess { origin, offset, condition } = self.touches[lane];
                 let piece = f.emit.branch(condition, |is_touched| {
                     Ok(vec![match is_touched {
                         true => self.base.load(origin + offset, count),
@@ -122,7 +122,7 @@ impl<'e> Transfer<'e> {
             let run;
             (run, touches) = touches.split_at(part.count());
             let (count, lanes) = (self.at_once(run), Vec::from_iter(part.lanes()));
-            for (&Touch { origin, offset, condition }, lanes) in
+            for (&ScalarAccess { origin, offset, condition }, lanes) in
                 run.iter().step_by(count).zip(lanes.chunks(count))
             {
                 let store = || self.base.store(origin + offset, pack(lanes.iter().copied()));
@@ -156,7 +156,7 @@ impl<'e> Flattener<'e> {
 }
 
 fn scalars(parts: Terms<'_>) -> Terms<'_> {
-    parts.into_iter().flat_map(Term::lanes).map(Lane::scalar).collect()
+    parts.into_iter().flat_map(Term::lanes).map(LaneRef::scalar).collect()
 }
 
 /// The elements of a block of type `ty` that lies along the last axes of the memref, from `start`.
@@ -166,7 +166,7 @@ fn block<'e>(
     view: &MemrefView<'e>,
     start: &[Term<'e>],
     ty: Type,
-) -> Result<Transfer<'e>> {
+) -> Result<AccessList<'e>> {
     // The last axes of a vector may lie inside one element of the memref.
     let shape = f.cut(ty)?.shape;
     let is_element = |&axis: &usize| shape[axis..].iter().product::<i64>() == view.lanes;
@@ -178,11 +178,11 @@ fn block<'e>(
     };
     let bytes = f.ir.attr(op, "alignment").and_then(|it| f.ir.as_int(it)).unwrap_or(0);
     let alignment = (bytes.saturating_mul(8) / stored_width(view.base.width())).max(1);
-    Ok(Transfer { alignment, ..Transfer::new(view, start, positions(outer).map(element)) })
+    Ok(AccessList { alignment, ..AccessList::new(view, start, positions(outer).map(element)) })
 }
 
 /// An op whose operands are a memref, its indices, a mask and a vector.
-fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<AccessList<'e>> {
     let ty = f.operand_type(op, f.ir.operands(op).len() - 1);
     let mut transfer = block(f, op, &f.view(op, 0)?, &f.named(op, "indices"), ty)?;
     transfer.touches.iter_mut().zip(f.conditions(op)).for_each(|(it, on)| it.condition = on);
@@ -190,7 +190,7 @@ fn masked<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
 }
 
 /// The same, where the lanes that are on take consecutive elements.
-fn compressed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+fn compressed<'e>(f: &Flattener<'e>, op: Op) -> Result<AccessList<'e>> {
     let mut transfer = masked(f, op)?;
     let stride = f.view(op, 0)?.strides.pop().unwrap_or_else(|| f.emit.index(1));
     let mut origin = transfer.touches[0].origin;
@@ -198,19 +198,19 @@ fn compressed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
         (touch.origin, touch.offset) = (origin, 0);
         origin = origin + touch.condition.select(stride, 0);
     }
-    Ok(Transfer { alignment: 1, ..transfer })
+    Ok(AccessList { alignment: 1, ..transfer })
 }
 
 /// The same with a vector of offsets before the mask, which add to the last index.
-fn indexed<'e>(f: &Flattener<'e>, op: Op) -> Result<Transfer<'e>> {
+fn indexed<'e>(f: &Flattener<'e>, op: Op) -> Result<AccessList<'e>> {
     let view = f.view(op, 0)?;
     let (first, stride) = (view.address(&f.named(op, "offsets")), view.strides.last().copied());
     let touch = |(index, condition): (Term<'e>, Term<'e>)| {
         let distance = index.extended(Type::INDEX) * stride.unwrap_or_else(|| f.emit.index(1));
-        Touch { origin: first + distance, offset: 0, condition }
+        ScalarAccess { origin: first + distance, offset: 0, condition }
     };
     let touches = scalars(f.named(op, "indices")).into_iter().zip(f.conditions(op)).map(touch);
-    Ok(Transfer { base: view.base, touches: touches.collect(), alignment: 1 })
+    Ok(AccessList { base: view.base, touches: touches.collect(), alignment: 1 })
 }
 
 fn transfer<'e>(
@@ -218,7 +218,7 @@ fn transfer<'e>(
     op: Op,
     view: &MemrefView<'e>,
     ty: Type,
-) -> Result<Transfer<'e>> {
+) -> Result<AccessList<'e>> {
     let (start, shape) = (f.named(op, "indices"), f.cut(ty)?.shape);
     let (map, in_bounds) = (f.map(op, "permutation_map")?, f.numbers(op, "in_bounds"));
     let shape = &shape[..map.results.len().min(shape.len())];
@@ -249,5 +249,5 @@ fn transfer<'e>(
         }
         (distances, condition)
     };
-    Ok(Transfer::new(view, &start, positions(shape).map(element)))
+    Ok(AccessList::new(view, &start, positions(shape).map(element)))
 }

@@ -1,10 +1,13 @@
 //! A memref as a base with an offset, sizes and strides, and the ops that only change those.
+//!
+//! The parts of a memref are those terms, in that order. So a view costs only index arithmetic, most
+//! of which folds, and a loop or a branch carries a memref as it does any other value.
 
 use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
 use spirelet_sources::{memref, operands, vector};
 
 use super::{Flattener, Flattening};
-use crate::compile::abi::{Layout, scalars_of};
+use crate::compile::abi::{StridedLayout, scalars_of};
 use crate::emit::{Term, Terms, base_type};
 
 pub(super) static OPS: &[Flattening] = &[
@@ -103,7 +106,7 @@ impl<'e> Flattener<'e> {
             }
         };
         if let Some(shape) = shape {
-            let layout = Layout::of(self.ir, ty)?;
+            let layout = StridedLayout::of(self.ir, ty)?;
             restore(&mut view.sizes, shape);
             restore(&mut view.strides, &layout.strides);
             restore(std::slice::from_mut(&mut view.offset), &[layout.offset]);

@@ -13,12 +13,12 @@ use spirelet_sources::{arith, gpu};
 use super::cells::{Cells, Touching};
 use super::{Base, Interface};
 use crate::emit::{Term, Terms, base_type, pack, state, types};
-use crate::expand::{Expanded, Site};
+use crate::expand::{Expanded, OpSite};
 use crate::memref::atomic_state;
 
 /// Some neighbouring elements of a variable.
 #[derive(Clone, Copy)]
-struct Spot<'e> {
+struct CellRun<'e> {
     variable: Term<'e>,
     cells: Cells,
     element: Type,
@@ -28,7 +28,7 @@ struct Spot<'e> {
 }
 
 impl<'e> Interface<'_, 'e> {
-    pub(super) fn access(&self, site: &Site<'e>) -> Expanded<'e> {
+    pub(super) fn access(&self, site: &OpSite<'e>) -> Expanded<'e> {
         let Some(access) = Touching::of(site.kind, &site.operands, &site.results) else {
             // A load may have extended its `f16`s already.
             let is_done = site.kind == arith::ExtF && site.operands[0].ty == site.results[0].ty;
@@ -48,7 +48,7 @@ impl<'e> Interface<'_, 'e> {
 
     fn access_in(
         &self,
-        site: &Site<'e>,
+        site: &OpSite<'e>,
         access: Touching<'e>,
         base: Base<'e>,
     ) -> Result<Terms<'e>> {
@@ -60,7 +60,7 @@ impl<'e> Interface<'_, 'e> {
         }
         let skipped = base.first_byte / (emit.width(cells.held) / 8).max(1);
         let alignment = value.count().min(1 << skipped.bounds().zeros.min(2));
-        let spot = Spot {
+        let spot = CellRun {
             variable,
             cells,
             element: base.element,
@@ -75,7 +75,7 @@ impl<'e> Interface<'_, 'e> {
         if cells.held == Type::F16 && !self.abilities.computes(Type::F16) {
             // As a memref of `f32`, the buffer is converted by the patterns for loads and stores.
             let spot =
-                Spot { element: Type::F32, cells: Cells { held: Type::F32, ..cells }, ..spot };
+                CellRun { element: Type::F32, cells: Cells { held: Type::F32, ..cells }, ..spot };
             return Ok(match value.made_by(arith::TruncF) {
                 Some(wide) => spot.store(wide[0]),
                 None => vec![spot.load(value.count())],
@@ -106,7 +106,7 @@ impl<'e> Interface<'_, 'e> {
     }
 }
 
-impl<'e> Spot<'e> {
+impl<'e> CellRun<'e> {
     fn memory(self, element: Type) -> Term<'e> {
         let ty = base_type(&mut self.variable.emitter.ir(), element);
         self.variable.emitter.op(UNREALIZED_CAST, &[self.variable], ty)

@@ -21,7 +21,7 @@ const SHARED_BYTES: i64 = 16384;
 
 /// What a kernel does with a root.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
+pub(super) struct RootUsage {
     pub is_read: bool,
     pub is_written: bool,
     pub is_viewed: bool,

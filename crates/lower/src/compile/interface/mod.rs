@@ -17,7 +17,7 @@ use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Attr, Block, Cursor, Error, Ir, Op, Result, Type, TypeData};
 use spirelet_sources::memref;
 
-use self::cells::{Cells, Usage};
+use self::cells::{Cells, RootUsage};
 use super::abi::{Buffer, Parameter, Signature};
 use super::flatten::{FLAT, INITIAL_VALUE, READ_ONLY, is_specialization};
 use crate::abilities::Abilities;
@@ -31,7 +31,7 @@ struct Root<'e> {
     element: Type,
     /// How many elements it has, if that is a constant.
     count: Option<i64>,
-    usage: Usage,
+    usage: RootUsage,
 }
 
 #[derive(Clone, Copy)]
@@ -162,7 +162,13 @@ impl<'e> Interface<'_, 'e> {
                     (self.signless(parameter.ty), buffer.span().filter(|&it| it > 0));
                 parts.insert(
                     0,
-                    self.add_root(Root { source, class, element, count, usage: Usage::default() })?,
+                    self.add_root(Root {
+                        source,
+                        class,
+                        element,
+                        count,
+                        usage: RootUsage::default(),
+                    })?,
                 );
             }
             let (ir, parts) = (&mut *emit.ir(), Vec::from_iter(parts.iter().map(|it| it.value)));
@@ -197,7 +203,13 @@ impl<'e> Interface<'_, 'e> {
                     let class =
                         attr(WORKGROUP).map_or(StorageClass::Function, |_| StorageClass::Workgroup);
                     let count = Some(count.known().unwrap_or(0).max(1));
-                    self.add_root(Root { source, class, element, count, usage: Usage::default() })
+                    self.add_root(Root {
+                        source,
+                        class,
+                        element,
+                        count,
+                        usage: RootUsage::default(),
+                    })
                 }
                 (memref::View, &[bytes, first_byte, _]) => {
                     self.view(op, bytes, first_byte, element)

@@ -4,17 +4,19 @@
 //! barriers. No result depends on the size of a subgroup or on which of its lanes are active, but
 //! an op that names lanes needs that many, and the largest such need is reported.
 
+mod workgroup;
+
 use hashbrown::HashMap;
 use spirelet_dialect::op;
 use spirelet_grammar::{Capability, Scope};
 use spirelet_ir::{Ir, Op, OpKind, Result, Type, Value};
 use spirelet_sources::Reduction;
 use spirelet_sources::arith::FastMath;
-use spirelet_sources::gpu::{self, AddressSpace, Dimension, ShuffleMode};
+use spirelet_sources::gpu::{self, ShuffleMode};
 
-use super::{Expanded, Site, becomes};
+use super::{Expanded, OpSite, becomes};
 use crate::abilities::Abilities;
-use crate::emit::{Emitter, Term, Terms, state};
+use crate::emit::{Emitter, Term, state};
 
 /// Expands the flat kernels in `root`, and gives the fewest lanes that their subgroups may have.
 pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<u32> {
@@ -39,7 +41,7 @@ struct Cluster {
 }
 
 impl Groups<'_> {
-    fn expand<'e>(&mut self, site: &Site<'e>) -> Expanded<'e> {
+    fn expand<'e>(&mut self, site: &OpSite<'e>) -> Expanded<'e> {
         match (site.kind, &site.operands[..]) {
             _ if site.is_new => Ok(None),
             (gpu::Shuffle, &[value, offset, width]) => self.shuffle(site, value, offset, width),
@@ -94,7 +96,7 @@ impl Groups<'_> {
     /// A lane within the width whose source is out of range keeps its own value.
     fn shuffle<'e>(
         &mut self,
-        site: &Site<'e>,
+        site: &OpSite<'e>,
         value: Term<'e>,
         offset: Term<'e>,
         width: Term<'e>,
@@ -125,7 +127,7 @@ impl Groups<'_> {
 
     fn in_subgroup<'e>(
         &self,
-        site: &Site<'e>,
+        site: &OpSite<'e>,
         how: Reduction,
         value: Term<'e>,
         cluster: Option<Cluster>,
@@ -163,55 +165,15 @@ impl Groups<'_> {
         };
         Ok(emit.count(turns, Term::below, &[value], turn)?[0])
     }
-
-    /// Each subgroup reduces its own lanes, and every thread then joins their results. Without
-    /// subgroup arithmetic, or with a body, the threads form a tree.
-    fn in_workgroup<'e>(&mut self, site: &Site<'e>, value: Term<'e>) -> Result<Term<'e>> {
-        let (emit, how) = (site.emit, site.read(Reduction::of));
-        let no_size = || site.read(|ir, op| ir.error(op, "is in no kernel of a known block size"));
-        let (kernel, size) = kernel(site).ok_or_else(no_size)?;
-        let part = how.map_or(value, |how| widened(how, value));
-        let join = |a: Term<'e>, b| match how {
-            Some(how) => a.binary(how.op(a.is_float()), b),
-            None => emit.body_of(site.op, &[a, b])[0],
-        };
-        let threads: i64 = size.iter().product();
-        let [free, busy] = self.scratch.entry((kernel, part.ty)).or_default();
-        let allocate = || emit.hoisted(|| emit.base(part.ty, emit.index(threads), true)).value;
-        let scratch = emit.term(*free.get_or_insert_with(allocate));
-        // Lavapipe ends a subgroup with each row of the block, but numbers them as if it did not.
-        let has_whole_rows = threads == size[0] || size[0] % 8 == 0;
-        let has_subgroups = has_whole_rows
-            && self.abilities.has(Capability::GroupNonUniformArithmetic)
-            && !self.abilities.pairs(&emit.ir(), part.ty);
-        let total = match how.filter(|_| has_subgroups) {
-            Some(how) => by_subgroups(self.abilities, scratch, how, part)?,
-            None => by_tree(scratch, size, part, join)?,
-        };
-        // A reduction that always runs once needs no barrier at its end: the next one uses the
-        // other memory, and its own barrier frees this.
-        if site.read(Ir::parent_op) == Some(kernel) && threads <= 256 {
-            std::mem::swap(free, busy);
-        } else {
-            barrier(emit);
-        }
-        Ok(total.resized(value.ty))
-    }
 }
 
 /// The kernel around an op, and its block size.
-fn kernel(site: &Site<'_>) -> Option<(Op, [i64; 3])> {
+fn kernel(site: &OpSite<'_>) -> Option<(Op, [i64; 3])> {
     site.read(|ir, op| ir.ancestors(op).find_map(|it| Some((it, gpu::known_block_size(ir, it)?))))
 }
 
 fn id(emit: &Emitter, kind: OpKind) -> Term<'_> {
     emit.op(kind, &[], Type::INDEX).resized(Type::I32)
-}
-
-fn barrier(emit: &Emitter) {
-    let workgroup = AddressSpace::Workgroup.attr(&mut emit.ir());
-    let spaces = emit.ir().array_attr([workgroup]);
-    emit.add(state(gpu::Barrier, &[]).attr("address_spaces", spaces));
 }
 
 fn instruction<'e>(emit: &'e Emitter, kind: OpKind, operands: &[Term<'e>], ty: Type) -> Term<'e> {
@@ -257,48 +219,4 @@ fn reduced<'e>(
     let [size, stride] = [cluster, Some(1)].map(|it| Some(emit.ir().int_attr(Type::I32, it?)));
     let state = state(gpu::SubgroupReduce, &[value]).attr("op", how).attr("fastmath", flags);
     emit.value(state.attr("cluster_size", size).attr("cluster_stride", stride), value.ty)
-}
-
-fn by_subgroups<'e>(
-    abilities: &Abilities,
-    scratch: Term<'e>,
-    how: Reduction,
-    value: Term<'e>,
-) -> Result<Term<'e>> {
-    let (emit, join) = (value.emitter, how.op(value.is_float()));
-    let part = reduced(abilities, how, value, None);
-    let [own, count] = [gpu::SubgroupId, gpu::NumSubgroups].map(|it| emit.op(it, &[], Type::INDEX));
-    let is_elected = instruction(emit, op::GroupNonUniformElect, &[], Type::I1);
-    emit.when(is_elected, || scratch.store(own, part))?;
-    barrier(emit);
-    let add = |carried: Terms<'e>| {
-        let (next, total) = (carried[0] + 1, carried[1].binary(join, scratch.load(carried[0], 1)));
-        Ok((next.below(count), vec![next, total]))
-    };
-    Ok(emit.repeat(&[emit.index(0), value.identity(join)], add, Ok)?[1])
-}
-
-fn by_tree<'e>(
-    scratch: Term<'e>,
-    size: [i64; 3],
-    value: Term<'e>,
-    join: impl Fn(Term<'e>, Term<'e>) -> Term<'e>,
-) -> Result<Term<'e>> {
-    let emit = value.emitter;
-    let axes = [Dimension::X, Dimension::Y, Dimension::Z].into_iter().zip(size);
-    let thread = axes.filter(|axis| axis.1 > 1).rfold(emit.index(0), |outer, (axis, size)| {
-        let axis = axis.attr(&mut emit.ir());
-        outer * size + emit.value(state(gpu::ThreadId, &[]).attr("dimension", axis), Type::INDEX)
-    });
-    scratch.store(thread, value);
-    barrier(emit);
-    let mut live: i64 = size.iter().product();
-    while live > 1 {
-        let half = (live + 1) / 2;
-        let pair = || join(scratch.load(thread, 1), scratch.load(thread + half, 1));
-        emit.when(thread.below(live - half), || scratch.store(thread, pair()))?;
-        barrier(emit);
-        live = half;
-    }
-    Ok(scratch.load(emit.index(0), 1))
 }
