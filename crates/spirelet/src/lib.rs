@@ -61,7 +61,7 @@ mod types;
 pub use analysis::{ControlFlow, OpEffects};
 pub use attribute::Attribute;
 pub use binary::{ExportOptions, check_binary};
-pub use builder::{Builder, Paused};
+pub use builder::Builder;
 pub use error::{Error, Location, Result};
 pub use handle::{Block, Op, Type, Value};
 pub use kernel::{
@@ -74,3 +74,15 @@ pub use pipeline::Pipeline;
 pub use reflect::{Binding, Layout, LayoutRule, ModuleNeeds, Requirement};
 pub use target::Target;
 pub use types::{Image, Member, TypeKind};
+
+/// What the Python package needs beyond the public API.
+#[doc(hidden)]
+pub mod bindings {
+    pub use crate::builder::{DynamicOperand, Paused};
+    pub use crate::kernel::printable_lines;
+}
+
+/// Runs the code in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -1,7 +1,8 @@
 //! Buffers in the device's own memory, which the host reaches through a staging buffer.
 //!
-//! Devices with unified memory could skip the staging. They use it too, so that the path which
-//! discrete GPUs need is the one that every machine tests.
+//! A staged copy costs a trip through the queue, which is most of a small launch. So where memory
+//! is unified, the host reaches a small buffer directly. Large ones are staged on every device,
+//! which keeps the path that discrete GPUs need under test on any machine.
 
 use std::sync::Arc;
 
@@ -17,6 +18,12 @@ use crate::logical::{Logical, Owned};
 /// A larger transfer goes in pieces, since memory that the host can reach may be scarce.
 const STAGING_BYTES: usize = 64 << 20;
 
+/// The most that a buffer holds if the host reaches it directly.
+const DIRECT_BYTES: usize = 64 << 10;
+
+const VISIBLE: Memory =
+    Memory::from_raw(Memory::HOST_VISIBLE.as_raw() | Memory::HOST_COHERENT.as_raw());
+
 /// The kinds of memory for what stays on the device, best first.
 pub(crate) const ON_DEVICE: &[Memory] = &[Memory::DEVICE_LOCAL, Memory::empty()];
 
@@ -26,6 +33,8 @@ pub struct GpuBuffer {
     memory: Owned<vk::DeviceMemory>,
     /// A whole number of words, since kernels reach narrow elements through their words.
     pub(crate) size: u64,
+    /// Whether the host can map its memory.
+    is_visible: bool,
 }
 
 impl GpuBuffer {
@@ -36,6 +45,12 @@ impl GpuBuffer {
             | Usage::UNIFORM_TEXEL_BUFFER;
         if logical.physical.has_addresses() {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
+        let unified = VISIBLE | Memory::HOST_CACHED | Memory::DEVICE_LOCAL;
+        if bytes <= DIRECT_BYTES
+            && let Ok(buffer) = Self::new(logical, bytes, usage, &[unified])
+        {
+            return buffer.mapped(|memory| memory.fill(0)).map(|()| buffer);
         }
         let (buffer, commands) =
             (Self::new(logical, bytes, usage, ON_DEVICE)?, Commands::begin(logical)?);
@@ -63,7 +78,8 @@ impl GpuBuffer {
             }
             let memory = allocate(logical, needs, kinds, has_address)?;
             device.bind_buffer_memory(buffer.handle, memory.handle, 0).doing("bind memory")?;
-            Ok(Self { buffer, memory, size })
+            let is_visible = kinds.iter().all(|it| it.contains(VISIBLE));
+            Ok(Self { buffer, memory, size, is_visible })
         }
     }
 
@@ -82,10 +98,11 @@ impl GpuBuffer {
     }
 
     pub(crate) fn write(&self, bytes: &[u8]) -> Result<()> {
-        let (staging, mapped) = self.staging(bytes.len())?;
+        let Some(staging) = self.staging(bytes.len())? else {
+            return self.mapped(|memory| memory[..bytes.len()].copy_from_slice(bytes));
+        };
         for (index, piece) in bytes.chunks(STAGING_BYTES).enumerate() {
-            // SAFETY: the mapping holds a piece, and the device is not using it.
-            unsafe { mapped.copy_from_nonoverlapping(piece.as_ptr(), piece.len()) };
+            staging.write(piece)?;
             let region = vk::BufferCopy::default().dst_offset((index * STAGING_BYTES) as u64);
             staging.copy_to(self, region.size(piece.len() as u64))?;
         }
@@ -93,30 +110,40 @@ impl GpuBuffer {
     }
 
     pub(crate) fn read(&self, bytes: &mut [u8]) -> Result<()> {
-        let (staging, mapped) = self.staging(bytes.len())?;
+        let Some(staging) = self.staging(bytes.len())? else {
+            return self.mapped(|memory| bytes.copy_from_slice(&memory[..bytes.len()]));
+        };
         for (index, piece) in bytes.chunks_mut(STAGING_BYTES).enumerate() {
             let region = vk::BufferCopy::default().src_offset((index * STAGING_BYTES) as u64);
             self.copy_to(&staging, region.size(piece.len() as u64))?;
-            // SAFETY: the device has just filled this much of the mapping.
-            unsafe { mapped.copy_to_nonoverlapping(piece.as_mut_ptr(), piece.len()) };
+            staging.read(piece)?;
         }
         Ok(())
     }
 
-    /// A buffer for a transfer of this length, and its memory, which is mapped while it lives.
-    fn staging(&self, length: usize) -> Result<(Self, *mut u8)> {
+    /// A visible buffer for a transfer of this length, unless this one is visible itself.
+    fn staging(&self, length: usize) -> Result<Option<Self>> {
         if length as u64 > self.size {
             return Err(Error::new(format!("the buffer has {} bytes, not {length}", self.size)));
         }
-        let (logical, visible) =
-            (&self.buffer.logical, Memory::HOST_VISIBLE | Memory::HOST_COHERENT);
-        let kinds = [visible | Memory::HOST_CACHED, visible];
-        let staging = Self::new(logical, length.min(STAGING_BYTES), Usage::empty(), &kinds)?;
-        // SAFETY: the memory is host-visible, and not yet mapped.
-        let mapped = unsafe {
-            logical.device.map_memory(staging.memory.handle, 0, vk::WHOLE_SIZE, Default::default())
-        };
-        Ok((staging, mapped.doing("map a buffer")?.cast()))
+        let (logical, kinds) = (&self.buffer.logical, [VISIBLE | Memory::HOST_CACHED, VISIBLE]);
+        let new = || Self::new(logical, length.min(STAGING_BYTES), Usage::empty(), &kinds);
+        (!self.is_visible).then(new).transpose()
+    }
+
+    /// Lends the bytes of a visible buffer.
+    fn mapped(&self, access: impl FnOnce(&mut [u8])) -> Result<()> {
+        let (logical, memory) = (&self.buffer.logical, self.memory.handle);
+        let _queue = logical.idle_queue()?;
+        // SAFETY: the memory is visible and at least this long. While this thread holds the queue,
+        // no kernel runs and no other thread maps anything.
+        unsafe {
+            let start = logical.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default());
+            let start = start.doing("map a buffer")?.cast();
+            access(std::slice::from_raw_parts_mut(start, self.size as usize));
+            logical.device.unmap_memory(memory);
+        }
+        Ok(())
     }
 
     fn copy_to(&self, to: &Self, region: vk::BufferCopy) -> Result<()> {

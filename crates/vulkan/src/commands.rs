@@ -1,6 +1,6 @@
 //! Records commands, submits them, and waits for them.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ash::Device;
@@ -60,10 +60,7 @@ impl Commands {
         let (logical, handles) = (&self.pool.logical, [self.handle]);
         let (device, submit) = (self.device(), vk::SubmitInfo::default().command_buffers(&handles));
         let nanoseconds = timeout.and_then(|it| it.as_nanos().try_into().ok()).unwrap_or(u64::MAX);
-        let queue = logical.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        if logical.is_abandoned() {
-            return Err(Error::new("the device was given up after an earlier kernel failed"));
-        }
+        let queue = logical.idle_queue()?;
         // SAFETY: this thread holds the queue, and the fence outlives the work.
         unsafe {
             device.end_command_buffer(self.handle).doing("record commands")?;

@@ -2,11 +2,11 @@
 
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::prelude::VkResult;
 use ash::vk;
-use spirelet_dispatch::Result;
+use spirelet_dispatch::{Error, Result};
 
 use crate::error::Doing;
 use crate::features::{self, Chain};
@@ -16,7 +16,7 @@ pub(crate) struct Logical {
     pub device: ash::Device,
     pub physical: Arc<Physical>,
     /// Vulkan does not synchronize a queue.
-    pub queue: Mutex<vk::Queue>,
+    queue: Mutex<vk::Queue>,
     is_abandoned: AtomicBool,
 }
 
@@ -37,6 +37,15 @@ impl Logical {
         // SAFETY: the device was made with this queue.
         let queue = Mutex::new(unsafe { device.get_device_queue(physical.queue_family, 0) });
         Ok(Arc::new(Self { device, physical: physical.clone(), queue, is_abandoned: false.into() }))
+    }
+
+    /// The queue. Whoever submits work holds it until that is done, so the device is now idle.
+    pub fn idle_queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+        let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.is_abandoned() {
+            true => Err(Error::new("the device was given up after an earlier kernel failed")),
+            false => Ok(queue),
+        }
     }
 
     /// Gives up on a device that may still be working. Vulkan cannot stop a kernel, so neither the

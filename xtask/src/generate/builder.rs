@@ -1,5 +1,6 @@
 //! Generates the builder's method for each instruction, and the enums that those take.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -53,10 +54,30 @@ pub fn methods(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()
             method.write(out, &format!("{name}_with"), &instruction.operands)?;
         }
     }
-    Ok(writeln!(out, "}}")?)
+    writeln!(
+        out,
+        "}}\n\n/// How the method for the instruction at `index` finds its result type, if it does."
+    )?;
+    writeln!(
+        out,
+        "pub(super) fn inference(index: usize) -> Option<I> {{\n    Some(match index {{"
+    )?;
+    let mut by_rule: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (index, (set, instruction)) in grammar.instructions().enumerate() {
+        if let Some(rule) = rule(set, instruction).filter(|&rule| rule != "Void") {
+            by_rule.entry(rule).or_default().push(index.to_string());
+        }
+    }
+    for (rule, indices) in by_rule {
+        writeln!(out, "        {} => I::{rule},", indices.join(" | "))?;
+    }
+    Ok(writeln!(out, "        _ => return None,\n    }})\n}}")?)
 }
 
-fn method_name(set: Option<&Set>, Instruction { name, class, .. }: &Instruction) -> Option<String> {
+pub(super) fn method_name(
+    set: Option<&Set>,
+    Instruction { name, class, .. }: &Instruction,
+) -> Option<String> {
     if let Some(set) = set {
         let (_, prefix) = SET_PREFIXES.iter().find(|row| row.0 == set.ident)?;
         return Some(format!("{prefix}{}", name.to_snake_case()));
@@ -70,7 +91,7 @@ fn method_name(set: Option<&Set>, Instruction { name, class, .. }: &Instruction)
     (!is_declaration).then(|| identifier(&name.to_snake_case()))
 }
 
-fn identifier(name: &str) -> String {
+pub(super) fn identifier(name: &str) -> String {
     match name {
         _ if KEYWORDS.contains(&name) => format!("{name}_"),
         _ if name.starts_with(char::is_numeric) => format!("_{name}"),
@@ -78,11 +99,11 @@ fn identifier(name: &str) -> String {
     }
 }
 
-struct Method<'a> {
-    grammar: &'a Grammar,
-    index: usize,
-    set: Option<&'a Set>,
-    instruction: &'a Instruction,
+pub(super) struct Method<'a> {
+    pub grammar: &'a Grammar,
+    pub index: usize,
+    pub set: Option<&'a Set>,
+    pub instruction: &'a Instruction,
 }
 
 impl Method<'_> {
@@ -133,7 +154,7 @@ impl Method<'_> {
         }
     }
 
-    fn rust_type(&self, Operand { kind, name, .. }: &Operand) -> (String, String) {
+    pub fn rust_type(&self, Operand { kind, name, .. }: &Operand) -> (String, String) {
         let names_a_type = self.set.is_none()
             && (TYPE_OPERANDS.contains(&name.as_str())
                 || name == "structure" && self.instruction.name.contains("Untyped"));

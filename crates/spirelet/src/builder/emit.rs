@@ -206,7 +206,8 @@ impl Builder<'_> {
     pub(super) fn cursor_for(&self, kind: OpKind) -> Result<Cursor> {
         let name = self.ir.kind_def(kind).name;
         let Some(cursor) = self.cursor else {
-            return Err(Error::new(format!("`{name}` must be built inside a function")));
+            let place = if self.open.is_empty() { "a function" } else { "an arm of its selection" };
+            return Err(Error::new(format!("`{name}` must be built inside {place}")));
         };
         if let Cursor::Before(anchor) | Cursor::After(anchor) = cursor
             && self.ir.parent_block(anchor).is_none()

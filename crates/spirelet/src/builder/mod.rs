@@ -5,9 +5,11 @@ mod constants;
 mod constructs;
 mod control;
 mod declarations;
+mod dynamic;
 mod emit;
 #[rustfmt::skip]
 #[expect(clippy::too_many_arguments, reason = "the grammar decides")]
+#[allow(clippy::manual_range_patterns, reason = "the grammar decides")]
 #[path = "../generated/methods.rs"]
 mod generated;
 mod infer;
@@ -18,6 +20,7 @@ use std::ops::{Deref, DerefMut};
 use spirelet_dialect::op;
 use spirelet_ir::{Cursor, Origin};
 
+pub use self::dynamic::DynamicOperand;
 pub use self::steps::Paused;
 use crate::{Error, Module, Op};
 

@@ -55,26 +55,25 @@ impl Builder<'_> {
         Ok(self.open_function(name, &[], Type::VOID, Some(size))?.0)
     }
 
-    /// Goes on in the arm for `true`.
+    /// Its arms are case 1 for `true`, which it must have, and the default for `false`.
     pub fn begin_if(&mut self, condition: impl Into<Value>) -> Result<()> {
-        self.open_selection(condition.into(), false)?;
-        self.open_arm(Some(1))
+        self.open_selection(condition.into(), false)
     }
 
-    /// Goes on in the arm for `false`.
-    pub fn begin_else(&mut self) -> Result<()> {
-        self.begin_case(None)
-    }
-
-    /// Nothing can be built before the first case.
+    /// Nothing can be built outside its cases.
     pub fn begin_switch(&mut self, selector: impl Into<Value>) -> Result<()> {
         self.open_selection(selector.into(), true)
     }
 
     /// Goes on in a case, or given `None` in the default. No case falls through.
     pub fn begin_case(&mut self, case: Option<i64>) -> Result<()> {
-        self.close_arm(&[])?;
+        self.end_case()?;
         self.open_arm(case)
+    }
+
+    /// Ends the current case, if there is one.
+    pub fn end_case(&mut self) -> Result<()> {
+        self.close_arm(&[]).map(|_| self.cursor = None)
     }
 
     /// Goes on in the body of a loop that runs until a `break`.

@@ -36,6 +36,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use spirelet_ir::limits::STACK_BYTES;
 
+pub use self::reflect::reflection_json;
 use crate::Error;
 
 /// MLIR's SPIR-V dialect with no LLVM: SPIR-V to text and back, checks, layouts and kernels.
@@ -208,18 +209,23 @@ impl Failure {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let CommandLine { command, color } = CommandLine::parse_from(arguments());
+    run(std::env::args_os().collect()).into()
+}
+
+/// Runs a command line, which starts with the program's name, and returns its exit status.
+pub fn run(line: Vec<OsString>) -> u8 {
+    let CommandLine { command, color } = CommandLine::parse_from(arguments(line));
     color::choose(color);
     // These fit on any stack, and are brief enough for the making of a deep one to show.
     let is_shallow = matches!(command, Command::Import(_) | Command::Export(_) | Command::Check(_));
     let run = move || command.run().map_or_else(Failure::report, |()| 0);
     if is_shallow {
-        return run().into();
+        return run();
     }
     if let Err(cause) = room_for_stack() {
-        return Failure::from(Error::new(format!("cannot make a stack: {cause}"))).report().into();
+        return Failure::from(Error::new(format!("cannot make a stack: {cause}"))).report();
     }
-    stacker::grow(STACK_BYTES, run).into()
+    stacker::grow(STACK_BYTES, run)
 }
 
 /// Under a tight cap on memory, the switch to a deep stack would panic.
@@ -232,8 +238,7 @@ fn room_for_stack() -> Result<(), std::collections::TryReserveError> {
 }
 
 /// Linked under the name of an MLIR tool, the binary acts as that tool.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+fn arguments(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let program = arguments.first().and_then(|path| Path::new(path).file_name()?.to_str());
     let tool = program.and_then(|name| name.strip_prefix("mlir-"));
     if let Some(command) = ["opt", "translate", "lsp"]

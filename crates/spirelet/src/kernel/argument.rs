@@ -12,7 +12,6 @@ use super::{Buffer, Element, element};
 pub(crate) enum Given {
     Number(Number),
     /// One for each of a run of parameters, such as the lanes of a vector.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "callers pass a slice"))]
     Numbers(Vec<Number>),
     Array(Array),
     Resident(Buffer),
@@ -21,7 +20,7 @@ pub(crate) enum Given {
 }
 
 /// Copies a kernel's results to the caller's slice.
-type WriteBack<'a> = Box<dyn FnMut(&[u8]) + 'a>;
+type WriteBack<'a> = Box<dyn FnOnce(Vec<u8>) + 'a>;
 
 /// One argument for [`Device::run`](crate::Device::run).
 ///
@@ -53,11 +52,13 @@ impl<'a> Argument<'a> {
 
     /// A buffer that starts with these elements, and is copied back to them after the run.
     pub fn in_out<T: Element>(elements: &'a mut [T]) -> Self {
-        let input = Self::input(elements);
-        let write_back = move |bytes: &[u8]| {
-            elements.iter_mut().zip(element::from_bytes(bytes)).for_each(|(old, new)| *old = new);
-        };
-        Self { is_result: true, write_back: Some(Box::new(write_back)), ..input }
+        Self::input(elements).returning(move |bytes| {
+            elements.iter_mut().zip(element::from_bytes(&bytes)).for_each(|(old, new)| *old = new);
+        })
+    }
+
+    pub(super) fn returning(self, write_back: impl FnOnce(Vec<u8>) + 'a) -> Self {
+        Self { is_result: true, write_back: Some(Box::new(write_back)), ..self }
     }
 
     /// A buffer that is on the device already, and stays there. Nothing is copied.
@@ -98,8 +99,8 @@ impl<'a> Argument<'a> {
     }
 
     pub(super) fn finish(self) {
-        if let (Given::Array(array), Some(mut write_back)) = (self.given, self.write_back) {
-            write_back(&array.bytes);
+        if let (Given::Array(array), Some(write_back)) = (self.given, self.write_back) {
+            write_back(array.bytes);
         }
     }
 }

@@ -60,15 +60,13 @@ impl Buffer {
     /// Its elements, which must be of the type that it was made with.
     pub fn read<T: Element>(&self) -> Result<Vec<T>> {
         self.expect::<T>(self.len())?;
-        let mut bytes = vec![0; self.len() * size_of::<T>()];
-        self.device.backend().read(&self.memory, &mut bytes)?;
-        Ok(element::from_bytes(&bytes).collect())
+        Ok(element::from_bytes(&self.read_bytes()?).collect())
     }
 
     /// Replaces its elements with as many of the same type.
     pub fn write<T: Element>(&self, elements: &[T]) -> Result<()> {
         self.expect::<T>(elements.len())?;
-        Ok(self.device.backend().write(&self.memory, &element::to_bytes(elements))?)
+        self.write_bytes(&element::to_bytes(elements))
     }
 
     /// Its device address, to store in other buffers. From now on, each kernel that uses addresses

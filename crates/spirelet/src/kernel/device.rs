@@ -12,7 +12,7 @@ use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Version};
 
 use super::backend::{AnyBackend, Opaque};
-use super::options::CPU_TIMEOUT;
+use super::options::{CPU_TIMEOUT, printable_lines};
 use super::shader::ComputeShader;
 use super::{Argument, Kernel, RunOptions, RunReport, launch};
 use crate::{Error, Module, Result, Target};
@@ -234,7 +234,7 @@ impl Device {
         let print = &|text: &str| match options.print {
             _ if text.starts_with(FAILED_ASSERTION) => _ = failed.set(text.trim_end().to_owned()),
             Some(print) => print(text),
-            None => _ = std::io::stdout().write_all(text.as_bytes()),
+            None => _ = std::io::stdout().write_all(printable_lines(text).as_bytes()),
         };
         let dispatch = Dispatch {
             grid,

@@ -89,7 +89,10 @@ pub(crate) fn run(
         let Some((index, recoding)) = origin else { continue };
         if let Argument { given: Given::Array(array), is_result: true, .. } = &mut arguments[index]
         {
-            backend.read(&launcher.buffers[buffer], &mut bytes)?;
+            let own = &kernel.list.parameters[parameter];
+            if own.binding().is_none() || kernel.writes(own) {
+                backend.read(&launcher.buffers[buffer], &mut bytes)?;
+            }
             recoding.undo(array, bytes).map_err(|why| kernel.argument_error(parameter, why))?;
         }
     }
@@ -110,6 +113,8 @@ impl Recoding {
         match self {
             Self::None => array.bytes = bytes,
             Self::Scattered(addresses, scalar) => array.gather(&bytes, addresses, *scalar),
+            // The image's format may have rounded the array, which must not pass for a change.
+            Self::Texels(map) if map.encode(array)?.bytes == bytes => {}
             Self::Texels(map) => array.bytes = map.decode(&bytes)?,
         }
         Ok(())
@@ -130,7 +135,7 @@ impl Launcher<'_> {
                 .clone()
                 .zip(array.numbers())
                 .try_for_each(|it| self.put_number(it.0, it.1)),
-            Given::Numbers(numbers) if numbers.len() == count => {
+            Given::Numbers(numbers) if is_number && numbers.len() == count => {
                 to.parameters.clone().zip(numbers).try_for_each(|it| self.put_number(it.0, *it.1))
             }
             _ if count > 1 => Err(format!("starts {count} numbers, which need a value each")),
@@ -144,6 +149,8 @@ impl Launcher<'_> {
             }
             _ if parameter.holds() == Some(Holds::Sampler) => Err("needs a sampler".into()),
             Given::Number(_) => Err("needs an array, but got a scalar".into()),
+            Given::Numbers(_) if is_number => Err("needs a scalar, but got a list".into()),
+            Given::Numbers(_) => Err("needs an array, but got a list of numbers".into()),
             Given::Sampler => Err("needs an array, but got only a sampler".into()),
             _ if is_number && !kernel.may_be_address(parameter) => {
                 Err("needs a scalar, but got an array".into())

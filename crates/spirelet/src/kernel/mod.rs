@@ -13,6 +13,7 @@ pub(crate) mod number;
 mod options;
 mod origin;
 mod parameter;
+mod raw;
 mod shader;
 pub(crate) mod texels;
 
@@ -27,7 +28,7 @@ pub use argument::Argument;
 pub use buffer::Buffer;
 pub use device::Device;
 pub use element::Element;
-pub use options::{RunOptions, RunReport};
+pub use options::{RunOptions, RunReport, printable_lines};
 pub use parameter::{Parameter, Scalar};
 pub use spirelet_dispatch::{Filter, Wrap};
 

@@ -38,6 +38,15 @@ impl Dtype {
         }
     }
 
+    /// The type that is displayed as `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        let integers =
+            [1, 2, 4, 8].into_iter().flat_map(|it| [Self::Signed(it), Self::Unsigned(it)]);
+        let floats =
+            [FloatKind::F32, FloatKind::F16, FloatKind::BF16, FloatKind::F64].map(Self::Float);
+        floats.into_iter().chain(integers).chain([Self::Bool]).find(|it| it.to_string() == name)
+    }
+
     pub fn bytes(self) -> usize {
         match self {
             Self::Bool => 1,

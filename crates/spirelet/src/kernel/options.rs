@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::Error;
+use crate::error::Printable;
 
 /// How long a kernel may run on the CPU device, unless it is told otherwise.
 pub(crate) const CPU_TIMEOUT: Duration = Duration::from_secs(60);
@@ -79,4 +80,13 @@ pub struct RunReport {
     /// What may have made the result other than its author meant.
     pub warnings: Vec<Error>,
     pub(crate) rehearsal_times: Vec<Duration>,
+}
+
+/// A kernel's text, with all that could steer a terminal escaped but for line ends and tabs.
+pub fn printable_lines(text: &str) -> String {
+    let pieces = text.split_inclusive(['\n', '\t']).map(|piece| {
+        let body = piece.trim_end_matches(['\n', '\t']);
+        format!("{}{}", Printable(body), &piece[body.len()..])
+    });
+    pieces.collect()
 }

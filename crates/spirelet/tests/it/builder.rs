@@ -237,7 +237,6 @@ fn breaks_continues_and_raw_blocks_are_valid() {
 }
 
 #[test]
-#[ignore = "needs a Vulkan driver"]
 fn breaks_continues_and_raw_blocks_compute_the_right_value() -> Result<()> {
     let mut words = [0u32, 100];
     Device::new()?.run(
@@ -291,8 +290,11 @@ fn steps_build_what_closures_do() -> Result<()> {
     let paused = b.pause();
     let mut b = module.resume(paused);
     b.begin_if(flags[0])?;
+    b.begin_case(Some(1))?;
     b.continue_(&[])?;
-    b.begin_else()?;
+    b.end_case()?;
+    assert!(b.not(1).unwrap_err().message().ends_with("inside an arm of its selection"));
+    b.begin_case(None)?;
     b.begin_switch(3)?;
     b.begin_case(Some(3))?;
     b.break_(&[])?;

@@ -1,7 +1,9 @@
-//! The library as a guest in another program: its handles, its stack and its analyses.
+//! The library as a guest in another program: its handles, stack, threads and analyses.
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use spirelet::spirv::StorageClass;
-use spirelet::{Attribute, Builder, Module, Result, Type, TypeKind};
+use spirelet::{Attribute, Builder, Device, Kernel, Module, Result, RunOptions, Type, TypeKind};
 
 const SQUARE: &str = r#"spirv.module Logical GLSL450 {
   spirv.func @square(%x: i32) -> i32 "None" {
@@ -124,6 +126,27 @@ fn types_and_attributes_at_the_limit_fit_on_a_small_stack() -> Result<()> {
         assert_eq!(module.attribute(op, "list"), Some(list));
         Ok(())
     })
+}
+
+#[test]
+fn a_kernel_runs_on_the_threads_of_the_callers_pool() -> Result<()> {
+    let mut module = Module::new();
+    let looping = |b: &mut Builder<'_>| b.for_range(0, 2, [], |_, _, []| Ok([])).map(drop);
+    module.builder().compute_kernel("main", [64, 1, 1], looping)?;
+    let kernel = Kernel::new(&module)?;
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let in_pool = AtomicU64::new(0);
+        let count = |finished| {
+            if pool.current_thread_index().is_some() {
+                in_pool.fetch_add(finished, Ordering::Relaxed);
+            }
+        };
+        let options = RunOptions::new().on_progress(&count);
+        pool.install(|| Device::cpu().run_with(&kernel, [256, 1, 1], [], &options))?;
+        assert_eq!(in_pool.into_inner(), 256);
+    }
+    Ok(())
 }
 
 const SUMMING: &str = r#"spirv.module Logical GLSL450 {

@@ -59,6 +59,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
     io::write_text(arguments.report.output.as_deref(), report.as_bytes())
 }
 
+/// What `reflect --json` prints for one module, for the Python package.
+pub fn reflection_json(reflection: Reflection) -> String {
+    let files = [(String::new(), reflection)];
+    json::report(&files[0].1, &files).to_string()
+}
+
 /// `check --pipeline`, for files that are valid each by itself.
 pub fn check_pipeline(paths: &[PathBuf], spec: &SpecArg, target: Option<&Target>) -> Outcome {
     let files = reflect_all(&Inputs::new(paths, spec, target))?;

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::{Failure, Outcome, io};
 use crate::error::Printable;
+use crate::kernel::printable_lines;
 use crate::{Device, Kernel, Result, RunOptions, RunReport};
 
 /// A run that is shorter than this shows no progress bar.
@@ -93,7 +94,7 @@ impl<'a> Session<'a> {
         let print = |text: &str| {
             let mut outcome = printing.lock().unwrap_or_else(PoisonError::into_inner);
             if outcome.is_ok() {
-                *outcome = bar.suspend(|| io::write_text(None, printed(text).as_bytes()));
+                *outcome = bar.suspend(|| io::write_text(None, printable_lines(text).as_bytes()));
             }
         };
         let DeviceArguments { check, timeout, subgroup_size, time, .. } = *self.arguments;
@@ -123,15 +124,6 @@ impl<'a> Session<'a> {
 fn style() -> ProgressStyle {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} workgroups, {eta} left");
     style.unwrap_or_else(|_| ProgressStyle::default_bar())
-}
-
-/// A kernel's text, with all that could steer a terminal escaped but for line ends and tabs.
-fn printed(text: &str) -> String {
-    let pieces = text.split_inclusive(['\n', '\t']).map(|piece| {
-        let body = piece.trim_end_matches(['\n', '\t']);
-        format!("{}{}", Printable(body), &piece[body.len()..])
-    });
-    pieces.collect()
 }
 
 fn times(report: &RunReport, is_repeated: bool) -> String {

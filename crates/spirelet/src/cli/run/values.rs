@@ -240,7 +240,7 @@ fn listed(parameter: &Parameter, list: &str) -> Option<Fit<Array>> {
 /// `shape` is like `40x30`, or `40x30xf16` to choose the type. A static memref needs none.
 fn zeros(parameter: &Parameter, shape: &str) -> Fit<Array> {
     let mut parts = Vec::from_iter(shape.split(['x', ',']).filter(|_| !shape.is_empty()));
-    let stated = parts.last().and_then(|it| dtype_named(it)).inspect(|_| _ = parts.pop());
+    let stated = parts.last().and_then(|it| Dtype::named(it)).inspect(|_| _ = parts.pop());
     let sizes = parts.iter().map(|it| it.trim().parse().ok()).collect::<Option<Vec<usize>>>();
     let sizes = match parts.is_empty() {
         true => parameter.shape().and_then(|it| it.into_iter().collect()),
@@ -260,13 +260,6 @@ fn zeros(parameter: &Parameter, shape: &str) -> Fit<Array> {
     let size = size.filter(|&it| it <= MOST_ZEROS && bytes.try_reserve_exact(it).is_ok());
     bytes.resize(size.ok_or("would take over 4 GiB, or more memory than there is")?, 0);
     Ok(Array::new(dtype, Some(sizes), bytes))
-}
-
-fn dtype_named(name: &str) -> Option<Dtype> {
-    let integers = [1, 2, 4, 8].into_iter().flat_map(|it| [Dtype::Signed(it), Dtype::Unsigned(it)]);
-    let floats =
-        [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64].map(Dtype::Float);
-    integers.chain(floats).find(|it| it.to_string() == name)
 }
 
 /// Gives a sampler to the sampled images and the samplers that a choice is about.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use spirelet::{Argument, Device, Kernel};
+use spirelet::{Argument, Device, Kernel, Module};
 
 use super::{Files, kernel, npy};
 use crate::command::{Run, spirelet};
@@ -15,6 +15,8 @@ on_each_device!(
     a_list_fills_an_array_of_descriptors,
     arrays_stand_for_addresses,
     a_buffer_is_reached_through_its_address,
+    buffers_of_any_size_stay_between_launches,
+    an_image_that_is_only_read_is_not_rounded,
     a_stray_index_does_not_end_the_process,
     prints_and_assertions_are_shown,
     repeats_start_from_the_same_inputs,
@@ -124,6 +126,35 @@ fn a_buffer_is_reached_through_its_address(device: &str) {
         device.run(&kernel, [1; 3], arguments).unwrap();
     }
     assert_eq!(buffer.read::<f32>().unwrap(), [8.0, 16.0]);
+}
+
+/// A Vulkan device maps the small one, and stages the large one.
+fn buffers_of_any_size_stay_between_launches(device: &str) {
+    let device = Device::named(device).unwrap();
+    let saxpy = Module::from_text(include_str!("../../../../../examples/saxpy.mlir")).unwrap();
+    let saxpy = device.compile(&saxpy, None).unwrap();
+    for len in [64, 20_000] {
+        let numbers = Vec::from_iter((0..len).map(|it| it as f32));
+        let (x, y) = (device.buffer(&numbers).unwrap(), device.zeros::<f32>(len).unwrap());
+        for a in [3, -2] {
+            let arguments = [Argument::scalar(a), Argument::buffer(&x), Argument::buffer(&y)];
+            device.run(&saxpy, [len.div_ceil(64) as u32, 1, 1], arguments).unwrap();
+        }
+        assert_eq!(y.read::<f32>().unwrap(), numbers);
+    }
+}
+
+fn an_image_that_is_only_read_is_not_rounded(device: &str) {
+    let kernel = Kernel::from_binary(&shader("images"), None).unwrap();
+    let (mut mask, mut counts) = ([0.1_f64, 0.7], [0_u32; 2]);
+    let arguments = [
+        Argument::input(&[0_u8; 2]).with_shape(&[1, 2]).named("photo"),
+        Argument::in_out(&mut mask).with_shape(&[1, 2]).named("mask"),
+        Argument::input(&[0_u8; 16]).with_shape(&[1, 4, 4]).named("result"),
+        Argument::in_out(&mut counts).named("counts"),
+    ];
+    Device::named(device).unwrap().run(&kernel, [1; 3], arguments).unwrap();
+    assert_eq!((mask, counts), ([0.1, 0.7], [2, 4]));
 }
 
 fn a_stray_index_does_not_end_the_process(device: &str) {

@@ -1,0 +1,256 @@
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, NoReturn, TypeAlias, TypedDict, final
+
+from typing_extensions import Self, disjoint_base
+
+from ._builder import Builder
+
+__all__ = [
+    "Block",
+    "Error",
+    "Kernel",
+    "Module",
+    "NativeBuffer",
+    "NativeBuilder",
+    "NativeDevice",
+    "Parameter",
+    "Target",
+    "Type",
+    "Value",
+    "__version__",
+    "check_binary",
+    "command",
+]
+
+__version__: str
+
+_Operand: TypeAlias = Value | bool | int | float
+_Members: TypeAlias = Sequence[Type | tuple[str, Type]]
+_Binding: TypeAlias = tuple[int, int]
+_Jump: TypeAlias = tuple[Block, Sequence[_Operand]]
+
+class _Needs(TypedDict):
+    version: str
+    capabilities: list[str]
+    extensions: list[str]
+
+class _Reflection(TypedDict):
+    entry_points: list[dict[str, Any]]
+    descriptors: list[dict[str, Any]]
+    push_constants: list[dict[str, Any]]
+    spec_constants: list[dict[str, Any]]
+
+def check_binary(binary: bytes | bytearray, target: Target | str | None = None) -> None:
+    """Checks a binary as `spirelet check` does, and raises an error with all that is wrong."""
+
+def command(arguments: Sequence[str]) -> int: ...
+
+class Error(Exception):
+    """What went wrong and where, as the command line reports it."""
+
+@final
+class Type:
+    """A type of one module. The constants belong to all."""
+
+    VOID: ClassVar[Type]
+    BOOL: ClassVar[Type]
+    I8: ClassVar[Type]
+    I16: ClassVar[Type]
+    I32: ClassVar[Type]
+    I64: ClassVar[Type]
+    F16: ClassVar[Type]
+    F32: ClassVar[Type]
+    F64: ClassVar[Type]
+
+@final
+class Value:
+    """The result of an op, an argument, or something that a module declares."""
+
+    def __bool__(self) -> NoReturn: ...
+
+@final
+class Block:
+    """A block of a function."""
+
+@final
+class Target:
+    """An environment that modules can be checked against or compiled for, such as `vulkan1.3`."""
+
+    def __new__(cls, name: str) -> Self: ...
+    @staticmethod
+    def from_profile(json: str) -> Target:
+        """The device that a Vulkan Profiles document describes."""
+
+@final
+class Module:
+    """A SPIR-V module, or a module of `gpu` kernels."""
+
+    def __new__(cls, *, addressing: str = "Logical", memory: str = "GLSL450") -> Self: ...
+    def __copy__(self) -> Module: ...
+    @staticmethod
+    def from_text(text: str) -> Module:
+        """Reads MLIR text. Nothing is verified yet."""
+    @staticmethod
+    def from_binary(binary: bytes | bytearray) -> Module:
+        """Imports a binary, which must be well formed but need not be valid."""
+    @staticmethod
+    def link(modules: Sequence[Module]) -> Module:
+        """Combines modules, and resolves their imports against their exports."""
+    def to_text(self) -> str: ...
+    def to_binary(self, *, target: Target | str | None = None, strip_debug: bool = False) -> bytes:
+        """Exports a valid binary, or raises an error with every reason why it would not be one."""
+    def verify(self) -> None:
+        """Checks the structure of the IR and the type rules of its ops."""
+    def optimize(
+        self,
+        goal: Literal["speed", "size"] = "speed",
+        *,
+        spec: dict[Any, Any] | None = None,
+        freeze: bool = False,
+        strip_debug: bool = False,
+    ) -> None:
+        """Optimizes the module in place, as `spirelet opt -O` or `-Os` does."""
+    def run_passes(self, passes: str) -> None:
+        """Runs passes such as `"inline, canonicalize"` in place."""
+    def reflect(self) -> _Reflection:
+        """All that a host program must know, with the fields of `spirelet reflect --json`."""
+    def needs(self) -> _Needs:
+        """The version, capabilities and extensions that the module needs."""
+    def lacking(self, target: Target | str) -> list[str]:
+        """Each thing that the module needs and `target` lacks."""
+    def builder(self) -> Builder: ...
+
+@final
+class Parameter:
+    """One parameter of a kernel."""
+
+    @property
+    def name(self) -> str | None: ...
+    @property
+    def scalar(self) -> str | None:
+        """The scalar that it is or holds, such as `f32`."""
+    @property
+    def binding(self) -> _Binding | None: ...
+    @property
+    def shape(self) -> list[int | None] | None:
+        """The shape of a memref, with `None` for `?`."""
+
+@final
+class Kernel:
+    """A compute entry point as a binary, and the arguments that it takes."""
+
+    def __new__(cls, module: Module, name: str | None = None, target: Target | str | None = None) -> Self: ...
+    @staticmethod
+    def from_binary(binary: bytes | bytearray, name: str | None = None) -> Kernel: ...
+    def with_constant(self, constant: str | int, value: bool | float) -> Kernel:
+        """The same kernel with another value for the specialization constant of this name or id."""
+    def to_binary(self) -> bytes: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def block_size(self) -> tuple[int, int, int]: ...
+    @property
+    def parameters(self) -> list[Parameter]: ...
+
+@final
+class NativeBuffer:
+    def read(self) -> bytearray: ...
+    def write(self, data: bytes) -> None: ...
+    def address(self) -> int: ...
+
+@final
+class NativeDevice:
+    def __new__(cls, name: str | None) -> Self: ...
+    @staticmethod
+    def all() -> list[NativeDevice]: ...
+    def name(self) -> str: ...
+    def target(self) -> Target: ...
+    def compile(self, module: Module, name: str | None) -> Kernel: ...
+    def zeros(self, dtype: str, size: int) -> NativeBuffer: ...
+    def run(
+        self,
+        kernel: Kernel,
+        grid: Sequence[int],
+        arguments: Sequence[object],
+        check: bool,
+        timeout: float | None,
+        subgroup_size: int | None,
+    ) -> tuple[float, list[tuple[int, bytes]], list[str]]: ...
+
+@disjoint_base
+class NativeBuilder:
+    def __new__(cls, module: Module) -> Self: ...
+    def _add(self, index: int, result_type: Type | None, operands: Sequence[tuple[str, object]]) -> Any: ...  # noqa: ANN401
+    def _begin_function(
+        self, name: str, parameters: Sequence[Type], result: Type
+    ) -> tuple[Value, list[Value]]: ...
+    def _begin_compute_kernel(self, name: str, size: Sequence[int]) -> Value: ...
+    def _begin_if(self, condition: _Operand) -> None: ...
+    def _begin_switch(self, selector: _Operand) -> None: ...
+    def _begin_case(self, case: int | None) -> None: ...
+    def _end_case(self) -> None: ...
+    def _begin_loop(self) -> None: ...
+    def _begin_continue(self) -> None: ...
+    def _end(self) -> None: ...
+    def _abandon(self) -> None: ...
+    def break_(self) -> None: ...
+    def break_unless(self, condition: _Operand) -> None: ...
+    def continue_(self) -> None: ...
+    def add_block(self, arguments: Sequence[Type] = ...) -> Block: ...
+    def block_arguments(self, block: Block) -> list[Value]: ...
+    def current_block(self) -> Block | None: ...
+    def switch_to_block(self, block: Block) -> None: ...
+    def branch(self, target: Block, arguments: Sequence[_Operand] = ...) -> None: ...
+    def branch_conditional(self, condition: _Operand, if_true: _Jump, if_false: _Jump) -> None: ...
+    def branch_switch(
+        self, selector: _Operand, default: _Jump, cases: Sequence[tuple[int, Block, Sequence[_Operand]]]
+    ) -> None: ...
+    def selection_merge(self, merge: Block) -> None: ...
+    def loop_merge(self, merge: Block, continue_target: Block) -> None: ...
+    def set_location(self, file: str, line: int, column: int = 1) -> None:
+        """Gives the ops that follow a place in their source, which errors about them name."""
+    def type_of(self, value: _Operand) -> Type: ...
+    def type_text(self, ty: Type) -> str: ...
+    def parse_type(self, text: str) -> Type:
+        """Any type, in MLIR's syntax."""
+    def signed_type(self, width: int) -> Type: ...
+    def vector_type(self, element: Type, lanes: int) -> Type: ...
+    def matrix_type(self, column: Type, columns: int) -> Type: ...
+    def array_type(self, element: Type, length: int | Value, stride: int | None = None) -> Type: ...
+    def runtime_array_type(self, element: Type, stride: int | None = None) -> Type: ...
+    def pointer_type(self, pointee: Type, storage_class: str) -> Type: ...
+    def struct_type(self, members: _Members) -> Type: ...
+    def named_struct_type(self, name: str, members: _Members) -> Type: ...
+    def image_type(
+        self, sampled_type: Type, dim: str = "2D", format: str | None = None, *, arrayed: bool = False
+    ) -> Type:
+        """With a format it is a storage image, and without one a texture."""
+    def sampled_image_type(self, image: Type) -> Type: ...
+    def sampler_type(self) -> Type: ...
+    def cooperative_matrix_type(
+        self, element: Type, shape: Sequence[int], scope: str, usage: str
+    ) -> Type: ...
+    def int_constant(self, ty: Type, value: int) -> Value: ...
+    def float_constant(self, ty: Type, value: float) -> Value: ...
+    def spec_constant(self, name: str, id: int, default: _Operand) -> Value: ...
+    def spec_constant_op(self, name: str, instruction: str, ty: Type, operands: Sequence[_Operand]) -> Value:
+        """A constant that an instruction such as `"IMul"` computes from others."""
+    def spec_constant_composite(self, name: str, ty: Type, parts: Sequence[_Operand]) -> Value: ...
+    def spec_workgroup_size(self, size: Sequence[_Operand]) -> None: ...
+    def variable(self, ty: Type) -> Value:
+        """A pointer to a new variable of the current function."""
+    def global_variable(self, name: str, ty: Type, storage_class: str) -> Value: ...
+    def storage_buffer(self, name: str, binding: _Binding, members: _Members) -> Value: ...
+    def uniform_buffer(self, name: str, binding: _Binding, members: _Members) -> Value: ...
+    def push_constants(self, name: str, members: _Members) -> Value: ...
+    def storage_image(
+        self, name: str, binding: _Binding, sampled_type: Type, format: str, dim: str = "2D"
+    ) -> Value: ...
+    def texture(self, name: str, binding: _Binding, sampled_type: Type, dim: str = "2D") -> Value: ...
+    def resource(self, name: str, binding: _Binding, ty: Type, storage_class: str) -> Value: ...
+    def built_in(self, built_in: str, ty: Type, storage_class: str = "Input") -> Value: ...
+    def load_ids(self, built_in: str) -> tuple[Value, Value, Value]:
+        """The x, y and z of a built-in such as `GlobalInvocationId`."""
+    def entry_point(self, model: str, function: Value) -> None: ...
+    def execution_mode(self, function: Value, mode: str, operands: Sequence[int] = ...) -> None: ...
+    def decorate(self, value: Value, decoration: str, parameters: Sequence[int] = ...) -> None: ...
