@@ -31,6 +31,11 @@ impl Routine {
         self.block_size.iter().product::<u32>() as usize
     }
 
+    /// The words from one workgroup's memory to that of the next in its batch.
+    pub(crate) fn workgroup_stride(&self) -> usize {
+        self.workgroup_words.next_multiple_of(4)
+    }
+
     pub(crate) fn steps(&self) -> impl Iterator<Item = &RowStep> {
         self.blocks.iter().flat_map(|block| &block.steps)
     }
@@ -49,8 +54,10 @@ impl Register {
     pub const LOCAL_ID: [Self; 3] = [Self(3), Self(4), Self(5)];
     pub const WORKGROUP_ID: [Self; 3] = [Self(6), Self(7), Self(8)];
     pub const GRID: [Self; 3] = [Self(9), Self(10), Self(11)];
+    /// Which of the workgroups that run together a lane belongs to.
+    pub const PLACE_IN_BATCH: Self = Self(12);
     /// How many registers have a name.
-    pub const NAMED: usize = 12;
+    pub const NAMED: usize = 13;
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -93,6 +100,8 @@ pub(crate) struct Handover {
     pub from: Register,
     /// Whether lanes that wait anywhere may still need `to`, and not only those at the target.
     pub keeps_others: bool,
+    /// Whether the lanes that take the jump are done with `from` after this move.
+    pub ends_source: bool,
 }
 
 pub(crate) struct RowStep {
@@ -112,6 +121,10 @@ pub(crate) enum Work {
     Copy,
     /// A copy that leaves the lanes that are not active as they are.
     Keep,
+    /// A `Keep` whose input is not read again.
+    Move,
+    /// Gives zero, which the checks take for unknown.
+    Undefined,
     /// The inputs start with a pointer, as [`Addressing`] says. The outputs are its pieces.
     Load(Box<Addressing>),
     /// The inputs are a pointer, and then its pieces.
@@ -151,6 +164,7 @@ impl Work {
                 | Apply(_)
                 | Copy
                 | Keep
+                | Undefined
                 | BufferSize
                 | Shuffle
                 | Reduce(_)
@@ -188,8 +202,8 @@ pub(crate) const ELEMENT_BITS: u32 = 18;
 pub(crate) struct Declared {
     pub name: String,
     pub home: Home,
-    /// Whether a step may write it.
-    pub is_written: bool,
+    /// The fewest bytes of it that a step writes at once, if any step writes it.
+    pub narrowest_write: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -267,14 +281,13 @@ pub(crate) struct MatrixProduct {
     pub rows: usize,
     pub columns: usize,
     pub depth: usize,
-    pub multiply: Operation,
-    pub add: Operation,
+    pub multiply_add: Operation,
     /// Adds `C`, which may saturate.
     pub accumulate: Operation,
 }
 
 /// The inputs are the regions of an image and a sampler, four coordinates, and then three offsets
-/// or the texel to write.
+/// or the texel to write. A read has its level in place of a sampler.
 pub(crate) struct ImageUse {
     pub task: ImageTask,
     pub dim: Dim,

@@ -43,7 +43,8 @@ pub(super) fn save_what_leaves_loops(Routine { blocks, roles, .. }: &mut Routine
                 *register = *copies.entry(from).or_insert_with(|| {
                     let to = Register(roles.len() as u32);
                     roles.push(RegisterRole::Temporary);
-                    saved.push((home..=*around.end(), Handover { to, from, keeps_others: true }));
+                    let handover = Handover { to, from, keeps_others: true, ends_source: false };
+                    saved.push((home..=*around.end(), handover));
                     to
                 });
             }

@@ -5,6 +5,7 @@
 
 mod copies;
 mod loops;
+mod products;
 mod sharing;
 
 use spirelet_graph::{Graph, postorder};
@@ -12,10 +13,12 @@ use spirelet_graph::{Graph, postorder};
 use crate::routine::{Register, Registers, Routine, StepBlock};
 
 pub(crate) fn arrange(routine: &mut Routine) {
+    products::join_products(routine);
     copies::find_tables(routine);
     copies::read_originals(routine);
     loops::save_what_leaves_loops(routine);
     drop_unused(routine);
+    copies::postpone_stores(routine);
     sharing::share_rows(routine);
 }
 

@@ -1,6 +1,8 @@
 //! Lets registers that live within one block share rows, which keeps the rows in use in the cache.
 
-use crate::routine::{Home, Register, RegisterRole, Routine};
+use hashbrown::HashSet;
+
+use crate::routine::{Home, Register, RegisterRole, Routine, Work};
 
 /// Where a register is last read.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,11 +73,21 @@ pub(super) fn share_rows(routine: &mut Routine) {
                 let ends = last[input.index()] == LastRead::At(position);
                 if ends {
                     last[input.index()] = LastRead::Never;
+                    if matches!(step.work, Work::Keep) {
+                        step.work = Work::Move;
+                    }
                 }
                 *input = row_of(*input, None);
                 released.extend(ends.then_some(*input));
             }
             free.append(&mut released);
+        }
+        for jump in &mut block.jumps {
+            let mut later = HashSet::new();
+            for it in jump.moves.iter_mut().rev() {
+                it.ends_source =
+                    matches!(last[it.from.index()], LastRead::At(_)) && later.insert(it.from);
+            }
         }
         block.for_each_read_at_end(|register| {
             let ends = matches!(last[register.index()], LastRead::At(_));

@@ -87,6 +87,16 @@ impl Decoder<'_> {
                 return operands[0];
             }
             (Primitive::IMul | Primitive::UDiv, [_, Some(1), _]) => return operands[0],
+            (Primitive::UDiv, [_, Some(divisor), _]) if divisor.is_power_of_two() => {
+                let distance = self.wide_constant(divisor.ilog2().into());
+                let shift = Operation { primitive: Primitive::ShiftRightLogical, ..operation };
+                return self.operate(shift, [operands[0], distance, distance]);
+            }
+            (Primitive::UMod, [_, Some(divisor), _]) if divisor.is_power_of_two() => {
+                let mask = self.wide_constant(divisor - 1);
+                let and = Operation { primitive: Primitive::And, ..operation };
+                return self.operate(and, [operands[0], mask, mask]);
+            }
             _ => match operation.row_loop() {
                 Some(run) => {
                     let inputs = operands.iter().map(|it| it[0]).collect();

@@ -185,7 +185,9 @@ impl<'a> Decoder<'a> {
     fn connect(&mut self, arrival: &Arrival, target: usize, phis: &[Register]) {
         let jump = &mut self.routine.blocks[arrival.block].jumps[arrival.jump];
         let pairs = phis.iter().zip(&arrival.values).filter(|(to, from)| to != from);
-        jump.moves.extend(pairs.map(|(&to, &from)| Handover { to, from, keeps_others: false }));
+        let handover =
+            |(&to, &from)| Handover { to, from, keeps_others: false, ends_source: false };
+        jump.moves.extend(pairs.map(handover));
         jump.target = target;
     }
 

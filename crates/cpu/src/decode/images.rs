@@ -1,5 +1,4 @@
-//! Image instructions. An image has one level and one sample, so the operands that choose among
-//! those are passed over.
+//! Image instructions. An image has one level and one sample, so all sampling is from those.
 
 use smallvec::smallvec;
 use spirelet_dispatch::Result;
@@ -9,7 +8,7 @@ use spirelet_words::{Id, ImageType, Inst, Type};
 
 use super::Decoder;
 use super::emit::{scalars, word_count};
-use crate::routine::{ImageTask, ImageUse, Register, Registers, Work};
+use crate::routine::{ELEMENT_BITS, ImageTask, ImageUse, Register, Registers, Work};
 
 /// The offsets among an instruction's image operands, which start with their mask.
 fn offsets(operands: &[u32]) -> Option<Id> {
@@ -76,10 +75,16 @@ impl<'a> Decoder<'a> {
                 ImageUse { task, dim: image.dim, is_arrayed: image.arrayed, component }.into(),
             )
         };
-        if matches!(task, ImageTask::Write | ImageTask::Locate) {
-            self.routine.variables[0].is_written = true;
+        if task == ImageTask::Read {
+            inputs[1] = match *rest {
+                [mask, level, ..] if mask & ImageOperands::Lod.0 != 0 => self.index(level)?,
+                _ => Register::ZERO,
+            };
         }
         if task == ImageTask::Write {
+            // A texel is written whole, and only the launch knows its size.
+            let variable = self.known(inputs[0]).map(|region| (region >> ELEMENT_BITS) as usize);
+            self.note_write(variable, u32::MAX);
             inputs.extend_from_slice(&self.words(inst.word(3))?);
             return Ok(self.step(work(), inputs, 0));
         }

@@ -38,6 +38,11 @@ impl<'a> Decoder<'a> {
         match inst.opcode() {
             Opcode::Nop | Opcode::AssumeTrueKHR => Ok(Registers::new()),
             Opcode::ConstantTrue | Opcode::SpecConstantTrue => Ok(smallvec![self.constant(1)]),
+            // An optimizer leaves this where a variable was read before it was written.
+            Opcode::Undef if self.routine.is_checked => {
+                let unknown = self.step(Work::Undefined, Registers::new(), 1)[0];
+                Ok(smallvec![unknown; self.size(ty)?])
+            }
             Opcode::ConstantFalse
             | Opcode::SpecConstantFalse
             | Opcode::ConstantNull

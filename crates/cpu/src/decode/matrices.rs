@@ -133,7 +133,8 @@ impl<'a> Decoder<'a> {
                 inputs.extend(self.convert(widen, element, [from, sum]));
             }
         }
-        let (multiply, add) = if sum.format().is_some() { (FMul, FAdd) } else { (IMul, IAdd) };
+        let (multiply_add, add) =
+            if sum.format().is_some() { (FMulAdd, FAdd) } else { (IMulAdd, IAdd) };
         let accumulate = match has(Flags::SaturatingAccumulationKHR) && sum.format().is_none() {
             true if has(Flags::MatrixResultSignedComponentsKHR) => SAddSat,
             true => UAddSat,
@@ -146,8 +147,8 @@ impl<'a> Decoder<'a> {
         if inputs.len() != 2 * shares.iter().sum::<usize>() {
             return Err(self.malformed());
         }
-        let [multiply, add, accumulate] = [multiply, add, accumulate].map(|it| it.on(sum));
-        let product = MatrixProduct { rows, columns, depth, multiply, add, accumulate };
+        let [multiply_add, accumulate] = [multiply_add, accumulate].map(|it| it.on(sum));
+        let product = MatrixProduct { rows, columns, depth, multiply_add, accumulate };
         let sums =
             self.step(Work::MultiplyMatrices(product.into()), inputs, shares[2] * word_count(sum));
         let narrowed = |it| self.convert(FConvert, it, [sum, ty]).into_iter().take(word_count(ty));

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 use spirelet_dispatch::Result;
 use spirelet_eval::{LaneType, Primitive};
-use spirelet_grammar::{Decoration, MemorySemantics, Opcode, Scope};
+use spirelet_grammar::{Decoration, MemoryAccess, MemorySemantics, Opcode, Scope};
 use spirelet_words::{Inst, Type};
 
 use super::Decoder;
@@ -20,6 +20,9 @@ impl<'a> Decoder<'a> {
         match inst.opcode() {
             Opcode::Load => {
                 let pointer = self.pointer(inst.word(3))?;
+                let sees_others = MemoryAccess::Volatile.0 | MemoryAccess::MakePointerVisible.0;
+                self.routine.may_batch &=
+                    inst.word(4) & sees_others == 0 || pointer.space == Space::Workgroup;
                 self.load(&pointer)
             }
             Opcode::Store => {
@@ -78,16 +81,14 @@ impl<'a> Decoder<'a> {
         Ok(self.step(Work::Load(addressing.into()), pointer_inputs(pointer), count))
     }
 
-    fn note_write(&mut self, pointer: &Pointing) {
-        match pointer.root {
-            Some(root) => self.routine.variables[root].is_written = true,
-            // Variable 0 stands for whatever a pointer of unknown origin can reach.
-            None => self.routine.variables[0].is_written |= pointer.space != Space::Private,
-        }
+    /// Notes a write of at least this many bytes. Variable 0 stands for whatever a pointer of
+    /// unknown origin can reach.
+    pub(super) fn note_write(&mut self, variable: Option<usize>, bytes: u32) {
+        let narrowest = &mut self.routine.variables[variable.unwrap_or(0)].narrowest_write;
+        *narrowest = Some(narrowest.unwrap_or(bytes).min(bytes));
     }
 
     pub(super) fn store(&mut self, pointer: &Pointing, words: &[Register]) -> Result<Registers> {
-        self.note_write(pointer);
         if let Some(rows) = self.fixed_rows(pointer)? {
             for (&row, &word) in rows.iter().zip(words) {
                 self.add_step(Work::Keep, smallvec![word], smallvec![row]);
@@ -95,6 +96,9 @@ impl<'a> Decoder<'a> {
             return Ok(Registers::new());
         }
         let (addressing, mut inputs) = (self.addressing_of(pointer)?, pointer_inputs(pointer));
+        if pointer.space != Space::Private {
+            addressing.pieces.iter().for_each(|it| self.note_write(pointer.root, it.bytes));
+        }
         inputs.extend_from_slice(
             words.get(..addressing.pieces.len()).ok_or_else(|| self.malformed())?,
         );
@@ -162,8 +166,10 @@ impl<'a> Decoder<'a> {
             return Err(self.refusal("atomics on private memory"));
         }
         if !matches!(update, AtomicUpdate::Load) {
-            self.note_write(&pointer);
+            self.note_write(pointer.root, ty.width() / 8);
         }
+        // A workgroup that waits for another one of its batch would wait forever.
+        self.routine.may_batch &= pointer.space == Space::Workgroup;
         if self.orders_memory(inst.word(first + 2))? {
             self.step(Work::Barrier(Meeting::Fence), Registers::new(), 0);
         }
@@ -194,7 +200,6 @@ impl<'a> Decoder<'a> {
             (_, Scope::Invocation) => return Ok(Registers::new()),
             (_, scope) => return Err(self.refusal(format!("a barrier of the scope {scope}"))),
         };
-        self.routine.may_batch &= meeting != Meeting::Workgroup;
         let reaches_others = meeting != Meeting::Fence
             && matches!(Scope(self.literal(inst.word(2))?), Scope::Device | Scope::QueueFamily);
         if reaches_others && self.orders_memory(inst.word(3))? {

@@ -71,7 +71,7 @@ pub(crate) fn decode(program: &Program<'_>) -> Result<Routine> {
     roles[Register::ZERO.index()] = RegisterRole::Constant(0);
     // Variable 0 is the empty one that a null pointer points to.
     let home = Home::Workgroup { first: 0, words: 0 };
-    let nothing = Declared { name: "a null pointer".into(), home, is_written: false };
+    let nothing = Declared { name: "a null pointer".into(), home, narrowest_write: None };
     let mut decoder = Decoder {
         module,
         routine: Routine {
@@ -81,7 +81,7 @@ pub(crate) fn decode(program: &Program<'_>) -> Result<Routine> {
             workgroup_words: 0,
             block_size: program.block_size,
             subgroup_size: subgroup_size(module, program)?,
-            may_batch: !program.check,
+            may_batch: !program.check && !variables::has_coherent_memory(module),
             is_checked: program.check,
         },
         values: HashMap::new(),

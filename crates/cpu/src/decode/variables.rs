@@ -62,7 +62,7 @@ impl<'a> Decoder<'a> {
             Space::PushConstants | Space::Address => return Ok(pointer),
         };
         let name = self.variable_name(id, pointer.pointee);
-        self.routine.variables.push(Declared { name, home, is_written: false });
+        self.routine.variables.push(Declared { name, home, narrowest_write: None });
         pointer.is_input = StorageClass(inst.word(3)) == StorageClass::Input;
         Ok(Pointing { region: self.constant(region as u32), root: Some(number), ..pointer })
     }
@@ -97,7 +97,6 @@ impl<'a> Decoder<'a> {
     }
 
     fn workgroup_room(&mut self, pointer: &Pointing) -> Result<Home> {
-        self.routine.may_batch = false;
         let (first, bytes) = match pointer.packing {
             // Blocks with an explicit layout all start at the same place.
             Packing::Explicit => (0, self.addressing_of(pointer)?.extent),
@@ -119,4 +118,14 @@ pub(super) fn has_workgroup_blocks(module: &Module<'_>) -> bool {
     };
     let variables = module.declarations().filter(|it| it.opcode() == Opcode::Variable);
     variables.filter(|it| StorageClass(it.word(3)) == StorageClass::Workgroup).any(is_block)
+}
+
+/// Whether the module marks memory as one through which workgroups may wait for each other.
+pub(super) fn has_coherent_memory(module: &Module<'_>) -> bool {
+    let decorations = module.declarations().filter_map(|it| match it.opcode() {
+        Opcode::Decorate => Some(it.word(2)),
+        Opcode::MemberDecorate => Some(it.word(3)),
+        _ => None,
+    });
+    decorations.map(Decoration).any(|it| matches!(it, Decoration::Coherent | Decoration::Volatile))
 }

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use spirelet_dispatch::Error;
+
 use super::Stepped;
 use super::areas::{Area, Owner};
 use super::races::Touch;
@@ -33,10 +35,15 @@ pub(super) fn read_shared(words: &[AtomicU32], at: usize, bytes: u32) -> u32 {
 
 #[inline(always)]
 pub(super) fn write_shared(words: &[AtomicU32], owner: Owner, at: usize, bytes: u32, value: u32) {
-    let word = &words[at / 4];
-    let change = || (word.load(Relaxed) ^ value << (at % 4 * 8)) & covered(at, bytes);
+    write_bits(&words[at / 4], owner, covered(at, bytes), value << (at % 4 * 8));
+}
+
+/// Changes the bits of a word that `mask` has.
+#[inline(always)]
+pub(super) fn write_bits(word: &AtomicU32, owner: Owner, mask: u32, bits: u32) {
+    let change = || (word.load(Relaxed) ^ bits) & mask;
     match owner {
-        _ if bytes == 4 => word.store(value, Relaxed),
+        _ if mask == u32::MAX => word.store(bits, Relaxed),
         // Another thread may be writing the rest of the word.
         Owner::Buffer(_) => _ = word.fetch_xor(change(), Relaxed),
         _ => word.store(word.load(Relaxed) ^ change(), Relaxed),
@@ -77,6 +84,7 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn read(&self, aim: &Aim<'a>, at: usize, bytes: u32) -> u32 {
         match aim.area {
             Area::Rows { first, .. } => self.rows.get(row_at(first, at), aim.lane),
@@ -96,7 +104,7 @@ impl<'a> Worker<'a> {
         let (space, region, mut offset) =
             (addressing.space, self.rows.get(step.inputs[0], lane), addressing.offset);
         let absent = || self.fault(step.offset, lane, self.why_absent(space, region));
-        let area = self.area(space, region).ok_or_else(absent)?;
+        let area = self.area(space, region, lane).ok_or_else(absent)?;
         for (&index, subscript) in step.inputs[1..].iter().zip(&addressing.subscripts) {
             let index = self.rows.get(index, lane);
             if let Some(length) = subscript.length.filter(|&length| index >= length) {
@@ -111,6 +119,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Where in its area a piece lies, or `None` if it is beyond a buffer and so has no effect.
+    #[inline(always)]
     pub fn admit(
         &mut self,
         step: &RowStep,
@@ -119,32 +128,44 @@ impl<'a> Worker<'a> {
         touch: Touch,
     ) -> Stepped<Option<usize>> {
         let (at, size) = (aim.offset.saturating_add(piece.offset.into()), aim.area.bytes());
-        let name = || self.name_of(aim.space, aim.region);
         if at < 0 || at > size as i64 - i64::from(piece.bytes) {
-            let describe = |it: &Self| {
-                let (verb, name) = (touch.verb(), it.name_of(aim.space, aim.region));
-                let last = at.saturating_add(i64::from(piece.bytes) - 1);
-                format!(
-                    "the kernel {verb} out of bounds of {name}: bytes {at} to {last}, where it has {size}"
-                )
-            };
-            if matches!(aim.space, Space::Private | Space::Workgroup) {
-                return Err(self.fault(step.offset, aim.lane, describe(self)));
-            }
-            return self.overstep(step, aim.lane, describe).map(|()| None);
+            return self.leave_area(step, aim, (at, piece.bytes), touch).map(|()| None);
         }
-        if at % i64::from(piece.bytes) != 0 {
-            let what = format!(
-                "an access of {} bytes at byte {at} of {} is not aligned",
-                piece.bytes,
-                name()
-            );
-            return Err(self.fault(step.offset, aim.lane, what));
+        if at & i64::from(piece.bytes - 1) != 0 {
+            return Err(self.misalignment(step, aim, (at, piece.bytes)));
         }
         if self.races.is_some() {
             self.watch(step, aim, (at as usize, piece.bytes), touch)?;
         }
         Ok(Some(at as usize))
+    }
+
+    #[cold]
+    fn leave_area(
+        &mut self,
+        step: &RowStep,
+        aim: &Aim<'a>,
+        (at, bytes): (i64, u32),
+        touch: Touch,
+    ) -> Stepped {
+        let describe = |it: &Self| {
+            let (verb, name) = (touch.verb(), it.name_of(aim.space, aim.region));
+            let (last, size) = (at.saturating_add(i64::from(bytes) - 1), aim.area.bytes());
+            format!(
+                "the kernel {verb} out of bounds of {name}: bytes {at} to {last}, where it has {size}"
+            )
+        };
+        if matches!(aim.space, Space::Private | Space::Workgroup) {
+            return Err(self.fault(step.offset, aim.lane, describe(self)));
+        }
+        self.overstep(step, aim.lane, describe)
+    }
+
+    #[cold]
+    fn misalignment(&self, step: &RowStep, aim: &Aim<'a>, (at, bytes): (i64, u32)) -> Box<Error> {
+        let name = self.name_of(aim.space, aim.region);
+        let what = format!("an access of {bytes} bytes at byte {at} of {name} is not aligned");
+        self.fault(step.offset, aim.lane, what)
     }
 
     /// Notes an access beyond a buffer or an image. It is an error only if the routine is checked.
@@ -170,7 +191,9 @@ impl<'a> Worker<'a> {
         let size = |it: &Self, lane| {
             let region = it.rows.get(step.inputs[0], lane);
             let absent = || it.fault(step.offset, lane, it.why_absent(Space::Descriptor, region));
-            it.area(Space::Descriptor, region).map(|area| area.bytes() as u32).ok_or_else(absent)
+            it.area(Space::Descriptor, region, lane)
+                .map(|area| area.bytes() as u32)
+                .ok_or_else(absent)
         };
         if self.rows.uniform(step.inputs[0]).is_some() {
             self.rows.set_uniform(step.outputs[0], size(self, self.active.first())?);

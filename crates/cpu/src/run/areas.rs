@@ -109,17 +109,22 @@ impl<'a> Worker<'a> {
         Some(Area::Words(&self.launch.dispatch.buffers.get(index)?.words, Owner::Buffer(index)))
     }
 
+    /// The memory that a region stands for in a lane.
     #[inline(always)]
-    pub fn area(&self, space: Space, region: u32) -> Option<Area<'a>> {
+    pub fn area(&self, space: Space, region: u32, lane: usize) -> Option<Area<'a>> {
         let reachable = &self.launch.reachable;
         match space {
             Space::Private | Space::Workgroup => {
                 match self.launch.routine.variables.get(region as usize)?.home {
                     Home::Rows { first, words } => Some(Area::Rows { first, words }),
-                    Home::Workgroup { first, words } => Some(Area::Words(
-                        &self.workgroup_memory[first..][..words],
-                        Owner::Workgroup(first),
-                    )),
+                    Home::Workgroup { first, words } => {
+                        let place = self.rows.get(Register::PLACE_IN_BATCH, lane) as usize;
+                        let start = place * self.launch.routine.workgroup_stride() + first;
+                        Some(Area::Words(
+                            &self.workgroup_memory[start..][..words],
+                            Owner::Workgroup(first),
+                        ))
+                    }
                     Home::Binding { .. } => None,
                 }
             }

@@ -24,6 +24,13 @@ impl LaneSet {
         self.0[lane / 64] >> (lane % 64) & 1 != 0
     }
 
+    /// A bit for each lane of the vector with this number.
+    #[inline(always)]
+    pub fn of_vector(&self, vector: usize) -> u32 {
+        let lane = vector * VECTOR_LANES;
+        (self.0[lane / 64] >> (lane % 64)) as u32 & ((1 << VECTOR_LANES) - 1)
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }
@@ -105,6 +112,10 @@ impl ActiveLanes {
 
     pub fn first(&self) -> usize {
         self.runs.first().map_or(0, |run| run.start)
+    }
+
+    pub fn last(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.end - 1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {

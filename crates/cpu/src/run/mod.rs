@@ -1,7 +1,7 @@
 //! Runs a routine over a grid.
 //!
-//! The grid is cut into *batches*: one workgroup, or several small ones that cannot tell that they
-//! share their lanes. Each thread has a [`Worker`], which takes batches in rising order. How the grid
+//! The grid is cut into *batches*: one workgroup, or several small ones that do not wait for each
+//! other. Each thread has a [`Worker`], which takes batches in rising order. How the grid
 //! is cut does not depend on the number of threads, and what is reported is what the lowest batch
 //! found, so neither does the outcome.
 
@@ -10,13 +10,16 @@ mod areas;
 mod atomics;
 mod images;
 mod lanes;
+mod matrices;
 mod memory;
 mod races;
 mod rows;
 mod sampling;
 mod steps;
+mod strided;
 mod subgroups;
 mod taint;
+mod texels;
 mod tracing;
 mod worker;
 
@@ -28,6 +31,7 @@ use rayon::prelude::*;
 use spirelet_dispatch::{Completion, Dispatch, Error, Result};
 
 use self::areas::Reachable;
+use self::rows::RowMemory;
 use self::worker::Worker;
 use crate::buffer::{CpuBuffer, zeros};
 use crate::limits::PRINTED_BYTES;
@@ -37,6 +41,8 @@ use crate::routine::Routine;
 const BATCH_LANES: usize = 256;
 /// A kernel with large private arrays gets fewer lanes, so that its rows stay within this.
 const BATCH_WORDS: usize = 1 << 22;
+/// The workgroup memory of a batch stays within this, for the same reason as its lanes.
+const BATCH_WORKGROUP_WORDS: usize = 1 << 14;
 /// Small workgroups are not joined into fewer batches than this, so that threads have work.
 const LEAST_BATCHES: u64 = 16;
 /// Fewer steps on lanes than this are done sooner than threads start.
@@ -74,7 +80,9 @@ pub(crate) fn run(routine: &Routine, dispatch: &Dispatch<'_, CpuBuffer>) -> Resu
     let workgroups =
         workgroups.filter(|&it| it < 1 << 62).ok_or_else(|| Error::new("the grid is too large"))?;
     let lanes = BATCH_LANES.min(BATCH_WORDS / routine.roles.len());
-    let room = if routine.may_batch { lanes / routine.invocations() } else { 1 };
+    let room = (lanes / routine.invocations())
+        .min(BATCH_WORKGROUP_WORDS / routine.workgroup_stride().max(1));
+    let room = if routine.may_batch { room } else { 1 };
     let launch = Underway {
         routine,
         dispatch,
@@ -109,8 +117,10 @@ impl Underway<'_> {
     }
 
     fn work(&self, threads: usize) -> Result<Remarks> {
-        let workgroup_memory: Box<[AtomicU32]> = zeros(self.routine.workgroup_words)?;
-        let mut worker = Worker::new(self, &workgroup_memory)?;
+        let (routine, batch) = (self.routine, self.batch as usize);
+        let workgroup_memory: Box<[AtomicU32]> = zeros(routine.workgroup_stride() * batch)?;
+        let mut rows = RowMemory::new(routine.roles.len(), routine.invocations() * batch)?;
+        let mut worker = Worker::new(self, &workgroup_memory, &mut rows);
         let helping =
             (self.workgroups / self.batch / (32 * threads as u64)).clamp(1, 64) * self.batch;
         loop {

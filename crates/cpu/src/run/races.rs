@@ -2,8 +2,9 @@
 //!
 //! Two accesses to one place race if different invocations make them, one of them writes, they are
 //! not both atomic, and nothing orders them. Workgroups run one after the other here, and a clock
-//! ticks at each barrier. Each place remembers two reads and two writes. A new access replaces one
-//! that is ordered before it, so that those which stay are the ones that a later access can race with.
+//! ticks at each barrier. Each place remembers two reads and two writes, and as many atomic ones. A
+//! new access replaces one of its own kind that is ordered before it, so that those which stay are
+//! the ones that a later access can race with.
 //!
 //! A barrier orders its subgroup or its workgroup. A fence and then an atomic write *publish* what a
 //! workgroup did before the fence, to each workgroup that makes an atomic access afterwards. That
@@ -17,7 +18,7 @@ use super::areas::{Area, Owner};
 use super::lanes::ActiveLanes;
 use super::worker::Worker;
 use super::{Stepped, Underway};
-use crate::routine::{Meeting, RowStep, Space, Work};
+use crate::routine::{Home, Meeting, RowStep};
 
 /// The places whose histories are allocated together.
 const PAGE: usize = 64;
@@ -97,43 +98,82 @@ impl Clocks {
     }
 }
 
+/// The histories of a buffer or of workgroup memory.
+#[derive(Clone, Default)]
+struct Histories {
+    /// The bytes in a place: the least that the kernel writes at once. It is `None` for memory that
+    /// the kernel cannot write, which needs no histories.
+    grain: Option<u32>,
+    /// Those of plain accesses, and then those of atomic ones.
+    pages: [HashMap<usize, Box<[History; PAGE]>>; 2],
+}
+
+impl Histories {
+    fn note_write(&mut self, bytes: Option<u32>) {
+        self.grain = self.grain.into_iter().chain(bytes).min();
+    }
+
+    /// Records an access to the place with this number. Gives an earlier one that it races with,
+    /// and whether that one wrote.
+    fn record(
+        &mut self,
+        clocks: &Clocks,
+        place: usize,
+        now: PastAccess,
+        writes: bool,
+    ) -> Option<(PastAccess, bool)> {
+        let is_ordered = |past: &PastAccess| clocks.is_ordered(past, now.lane.into());
+        let rival_in = |[reads, past_writes]: &History| {
+            let among = |pair: &[PastAccess; 2]| pair.iter().find(|it| !is_ordered(it)).copied();
+            let read = || among(reads).filter(|_| writes).map(|it| (it, false));
+            among(past_writes).map(|it| (it, true)).or_else(read)
+        };
+        let page = self.pages[usize::from(!now.is_atomic)].get(&(place / PAGE));
+        let race = page.and_then(|page| rival_in(&page[place % PAGE]));
+        let page = self.pages[usize::from(now.is_atomic)].entry(place / PAGE);
+        let history =
+            &mut page.or_insert_with(|| Box::new([History::default(); PAGE]))[place % PAGE];
+        let race = if now.is_atomic { race } else { race.or_else(|| rival_in(history)) };
+        let own = &mut history[usize::from(writes)];
+        own[usize::from(!is_ordered(&own[0]))] = now;
+        race
+    }
+}
+
 pub(super) struct RaceWatch {
     clocks: Clocks,
-    /// The bytes in a place: the least that the kernel writes at once.
-    grain: usize,
-    /// By buffer, and then for workgroup memory, the pages of histories. Memory that the kernel
-    /// cannot write has none.
-    pages: Vec<Option<HashMap<usize, Box<[History; PAGE]>>>>,
+    buffers: Vec<Histories>,
+    workgroup: Histories,
 }
 
 impl RaceWatch {
     pub fn new(launch: &Underway<'_>) -> Self {
-        let (routine, buffers) = (launch.routine, launch.dispatch.buffers.len());
-        let narrowest = |step: &RowStep| match &step.work {
-            Work::Store(it) if it.space != Space::Private => {
-                it.pieces.iter().map(|it| it.bytes).min()
+        let routine = launch.routine;
+        let mut workgroup =
+            Histories { grain: routine.variables[0].narrowest_write, ..Default::default() };
+        let mut buffers = vec![workgroup.clone(); launch.dispatch.buffers.len()];
+        for (number, variable) in routine.variables.iter().enumerate() {
+            if let Home::Workgroup { .. } = variable.home {
+                workgroup.note_write(variable.narrowest_write);
             }
-            Work::Atomic(it) => Some(it.0.alignment),
-            Work::Image(_) => Some(1),
-            _ => None,
-        };
-        let mut pages = vec![routine.variables[0].is_written.then(HashMap::new); buffers];
-        for (number, _) in routine.variables.iter().enumerate().filter(|it| it.1.is_written) {
-            for resource in launch.reachable.descriptors(number) {
-                if let &Resource::Buffer(index) = resource {
-                    pages.get_mut(index).into_iter().for_each(|it| *it = Some(HashMap::new()));
-                }
+            for &resource in launch.reachable.descriptors(number) {
+                let (index, bytes) = match resource {
+                    Resource::Buffer(index) => (index, variable.narrowest_write),
+                    Resource::Image(texels) => {
+                        let written =
+                            variable.narrowest_write.or(routine.variables[0].narrowest_write);
+                        let layout = written.and(launch.reachable.layout(texels));
+                        (texels.buffer, layout.map(|it| it.bytes() as u32))
+                    }
+                    _ => continue,
+                };
+                buffers.get_mut(index).into_iter().for_each(|it| it.note_write(bytes));
             }
         }
-        pages.push(Some(HashMap::new()));
         let subgroup_size = routine.subgroup_size as usize;
         let subgroup_barriers = vec![0; routine.invocations().div_ceil(subgroup_size)];
-        let grain = routine.steps().filter_map(narrowest).min().unwrap_or(4) as usize;
-        Self {
-            clocks: Clocks { subgroup_size, subgroup_barriers, ..Default::default() },
-            grain,
-            pages,
-        }
+        let clocks = Clocks { subgroup_size, subgroup_barriers, ..Default::default() };
+        Self { clocks, buffers, workgroup }
     }
 
     pub fn begin(&mut self, workgroup: u64) {
@@ -141,7 +181,7 @@ impl RaceWatch {
         (clocks.workgroup, clocks.acquired) = (workgroup as u32, None);
         (clocks.now, clocks.barrier, clocks.fence) = (0, 0, 0);
         clocks.subgroup_barriers.fill(0);
-        self.pages.last_mut().into_iter().flatten().for_each(HashMap::clear);
+        self.workgroup.pages.iter_mut().for_each(HashMap::clear);
     }
 
     pub fn meet(&mut self, meeting: Meeting, active: &ActiveLanes) {
@@ -154,27 +194,6 @@ impl RaceWatch {
                 clocks.subgroup_barriers[lane / clocks.subgroup_size] = clocks.now
             }),
         }
-    }
-
-    /// Records an access to the place with this number. Gives an earlier one that it races with,
-    /// and whether that one wrote.
-    fn record(
-        &mut self,
-        memory: usize,
-        place: usize,
-        now: PastAccess,
-        writes: bool,
-    ) -> Option<(PastAccess, bool)> {
-        let page = self.pages[memory].as_mut()?.entry(place / PAGE);
-        let history =
-            &mut page.or_insert_with(|| Box::new([History::default(); PAGE]))[place % PAGE];
-        let is_ordered = |past: &PastAccess| self.clocks.is_ordered(past, now.lane.into());
-        let rivals = history.iter().zip([false, true]).filter(|&(_, wrote)| wrote || writes);
-        let mut rivals = rivals.flat_map(|(pair, wrote)| pair.map(|past| (past, wrote)));
-        let race = rivals.find(|(past, _)| !(past.is_atomic && now.is_atomic) && !is_ordered(past));
-        let own = &mut history[usize::from(writes)];
-        own[usize::from(!is_ordered(&own[0]))] = now;
-        race
     }
 }
 
@@ -189,8 +208,8 @@ impl<'a> Worker<'a> {
     ) -> Stepped {
         let Some(races) = &mut self.races else { return Ok(()) };
         let (memory, start) = match aim.area {
-            Area::Words(_, Owner::Buffer(index)) => (index, at),
-            Area::Words(_, Owner::Workgroup(first)) => (races.pages.len() - 1, 4 * first + at),
+            Area::Words(_, Owner::Buffer(index)) => (&mut races.buffers[index], at),
+            Area::Words(_, Owner::Workgroup(first)) => (&mut races.workgroup, 4 * first + at),
             _ => return Ok(()),
         };
         let clocks = &mut races.clocks;
@@ -208,9 +227,10 @@ impl<'a> Worker<'a> {
             lane,
             is_atomic: touch.is_atomic(),
         };
-        let places = start / races.grain..=(start + bytes as usize - 1) / races.grain;
+        let Some(grain) = memory.grain.map(|it| it as usize) else { return Ok(()) };
+        let places = start / grain..=(start + bytes as usize - 1) / grain;
         let race = places
-            .fold(None, |found, place| found.or(races.record(memory, place, now, touch.writes())));
+            .fold(None, |found, place| found.or(memory.record(clocks, place, now, touch.writes())));
         let Some((past, wrote)) = race else { return Ok(()) };
         // Invocations that all write one value agree on the result, in whatever order they come.
         let is_harmless = wrote && touch == Touch::Write(self.read(aim, at, bytes.min(4)));

@@ -1,16 +1,16 @@
 //! The registers of one batch.
 //!
 //! Many values are the same in every lane: constants, loop counters, what comes from push
-//! constants. Such a register is *uniform*, and only its first word counts. A step on uniform inputs
-//! is done once and gives a uniform output. The word is spread over its row only when a step needs
-//! it beside one that varies.
+//! constants. Such a register is *uniform*, and holds one word. A step on uniform inputs is done
+//! once and gives a uniform output. The word is spread over its row only when a step needs it beside
+//! one that varies.
 
 use std::ops::Range;
 
 use multiversion::multiversion;
 use spirelet_dispatch::Result;
 
-use super::lanes::VECTOR_LANES;
+use super::lanes::{LaneSet, VECTOR_LANES};
 use crate::buffer::zeros;
 use crate::routine::{Register, RegisterRole};
 
@@ -22,78 +22,77 @@ enum Spread {
     Filled,
 }
 
-pub(super) struct RowFile {
+struct RegisterState<'a> {
+    row: &'a mut [u32],
+    /// The value of a uniform register.
+    word: u32,
+    spread: Spread,
+}
+
+/// The memory that the rows of a [`RowFile`] are cut from.
+pub(super) struct RowMemory {
     words: Box<[u32]>,
-    /// Where the first row starts, which is on a cache line.
-    start: usize,
     /// The length of a row.
     lanes: usize,
-    spreads: Vec<Spread>,
 }
 
-/// All rows but one.
-pub(super) struct OtherRows<'a> {
-    before: &'a [u32],
-    after: &'a [u32],
-    missing: usize,
-    lanes: usize,
-}
-
-impl<'a> OtherRows<'a> {
-    #[inline(always)]
-    pub fn row(&self, register: Register) -> &'a [u32] {
-        match register.index().checked_sub(self.missing + 1) {
-            Some(later) => &self.after[later * self.lanes..][..self.lanes],
-            None => &self.before[register.index() * self.lanes..][..self.lanes],
-        }
+impl RowMemory {
+    pub fn new(rows: usize, lanes: usize) -> Result<Self> {
+        let lanes = lanes.next_multiple_of(VECTOR_LANES);
+        Ok(Self { words: zeros(rows * lanes + VECTOR_LANES)?, lanes })
     }
 }
 
+pub(super) struct RowFile<'a>(Vec<RegisterState<'a>>);
+
 #[multiversion(targets("x86_64+avx2"))]
-fn repeat_first(row: &mut [u32]) {
-    let word = row[0];
+fn repeat(row: &mut [u32], word: u32) {
     row.fill(word);
 }
 
-impl RowFile {
-    pub fn new(roles: &[RegisterRole], lanes: usize) -> Result<Self> {
-        let lanes = lanes.next_multiple_of(VECTOR_LANES);
-        let words: Box<[u32]> = zeros(roles.len() * lanes + VECTOR_LANES)?;
-        let start = words.as_ptr().align_offset(4 * VECTOR_LANES) % VECTOR_LANES;
-        let mut rows = Self { words, start, lanes, spreads: vec![Spread::Filled; roles.len()] };
-        for (role, number) in roles.iter().zip(0..) {
-            if let &RegisterRole::Constant(bits) = role {
-                rows.set_uniform(Register(number), bits);
+#[multiversion(targets("x86_64+avx2"))]
+fn copy_lanes(to: &mut [u32], from: &[u32], lanes: &LaneSet) {
+    let vectors = to.as_chunks_mut::<VECTOR_LANES>().0.iter_mut();
+    for (at, (to, from)) in vectors.zip(from.as_chunks::<VECTOR_LANES>().0).enumerate() {
+        let bits = lanes.of_vector(at);
+        if bits != 0 {
+            for lane in 0..VECTOR_LANES {
+                to[lane] ^= (to[lane] ^ from[lane]) & (bits >> lane & 1).wrapping_neg();
             }
         }
-        Ok(rows)
     }
+}
 
-    #[inline(always)]
-    fn place(&self, register: Register) -> usize {
-        self.start + register.index() * self.lanes
+impl<'a> RowFile<'a> {
+    pub fn new(roles: &[RegisterRole], memory: &'a mut RowMemory) -> Self {
+        // Each row starts on a cache line.
+        let start = memory.words.as_ptr().align_offset(4 * VECTOR_LANES) % VECTOR_LANES;
+        let state = |(row, role): (_, &RegisterRole)| match *role {
+            RegisterRole::Constant(word) => RegisterState { row, word, spread: Spread::Uniform },
+            _ => RegisterState { row, word: 0, spread: Spread::Filled },
+        };
+        Self(memory.words[start..].chunks_exact_mut(memory.lanes).zip(roles).map(state).collect())
     }
 
     /// The word of a uniform register.
     #[inline(always)]
     pub fn uniform(&self, register: Register) -> Option<u32> {
-        (self.spreads[register.index()] != Spread::Varying)
-            .then(|| self.words[self.place(register)])
+        let state = &self.0[register.index()];
+        (state.spread != Spread::Varying).then_some(state.word)
     }
 
     #[inline(always)]
     pub fn set_uniform(&mut self, register: Register, word: u32) {
         // A row that is filled with this word already need not be filled again.
-        if self.uniform(register) != Some(word) {
-            self.words[self.place(register)] = word;
-            self.spreads[register.index()] = Spread::Uniform;
+        let state = &mut self.0[register.index()];
+        if (state.spread, state.word) != (Spread::Filled, word) {
+            (state.spread, state.word) = (Spread::Uniform, word);
         }
     }
 
     #[inline]
     pub fn get(&self, register: Register, lane: usize) -> u32 {
-        let varies = self.spreads[register.index()] == Spread::Varying;
-        self.words[self.place(register) + if varies { lane } else { 0 }]
+        self.uniform(register).unwrap_or_else(|| self.row(register)[lane])
     }
 
     /// The scalar whose low word, and high word if it has one, are in `halves`.
@@ -120,33 +119,40 @@ impl RowFile {
     /// Makes every word of a row count.
     #[inline(always)]
     pub fn fill(&mut self, register: Register) {
-        if self.spreads[register.index()] == Spread::Uniform {
-            let (at, lanes) = (self.place(register), self.lanes);
-            repeat_first(&mut self.words[at..][..lanes]);
-            self.spreads[register.index()] = Spread::Filled;
+        let state = &mut self.0[register.index()];
+        if state.spread == Spread::Uniform {
+            state.spread = Spread::Filled;
+            repeat(state.row, state.word);
         }
     }
 
     /// A row that varies or has been filled.
     #[inline(always)]
     pub fn row(&self, register: Register) -> &[u32] {
-        &self.words[self.place(register)..][..self.lanes]
+        self.0[register.index()].row
     }
 
     /// A row to write. What it held is lost unless it varied or was filled.
     #[inline(always)]
     pub fn spoil(&mut self, register: Register) -> &mut [u32] {
-        self.split(register).0
+        let state = &mut self.0[register.index()];
+        state.spread = Spread::Varying;
+        state.row
     }
 
-    /// As [`Self::spoil`], with the rows to read.
+    /// As [`Self::spoil`] for several rows, with all the others to read.
     #[inline(always)]
-    pub fn split(&mut self, register: Register) -> (&mut [u32], OtherRows<'_>) {
-        self.spreads[register.index()] = Spread::Varying;
-        let (missing, lanes) = (register.index(), self.lanes);
-        let (before, rest) = self.words[self.start..].split_at_mut(missing * lanes);
-        let (row, after) = rest.split_at_mut(lanes);
-        (row, OtherRows { before, after, missing, lanes })
+    pub fn write<const N: usize>(
+        &mut self,
+        registers: [Register; N],
+        write: impl FnOnce([&mut [u32]; N], &Self),
+    ) {
+        let mut rows = registers.map(|it| std::mem::take(&mut self.0[it.index()].row));
+        write(rows.each_mut().map(|row| &mut **row), self);
+        for (register, row) in registers.into_iter().zip(rows) {
+            let state = &mut self.0[register.index()];
+            (state.row, state.spread) = (row, Spread::Varying);
+        }
     }
 
     /// Copies the lanes in `span`, and may spoil the others.
@@ -154,28 +160,28 @@ impl RowFile {
     pub fn copy(&mut self, to: Register, from: Register, span: &Range<usize>) {
         match self.uniform(from) {
             Some(word) => self.set_uniform(to, word),
-            None => {
-                self.spreads[to.index()] = Spread::Varying;
-                let (to, from) = (self.place(to), self.place(from));
-                self.words.copy_within(from + span.start..from + span.end, to + span.start);
-            }
+            None => self.write([to], |[row], others| {
+                row[span.clone()].copy_from_slice(&others.row(from)[span.clone()])
+            }),
+        }
+    }
+
+    /// The cheapest copy, for a register that is not read again: the two trade their rows.
+    #[inline]
+    pub fn take(&mut self, to: Register, from: Register) {
+        match self.uniform(from) {
+            Some(word) => self.set_uniform(to, word),
+            None => self.0.swap(to.index(), from.index()),
         }
     }
 
     /// Copies these lanes, and keeps the others.
-    pub fn blend(&mut self, to: Register, from: Register, runs: &[Range<usize>]) {
-        let word = self.uniform(from);
-        if word.is_some() && word == self.uniform(to) {
+    pub fn blend(&mut self, to: Register, from: Register, lanes: &LaneSet) {
+        if to == from || self.uniform(from).is_some_and(|word| self.uniform(to) == Some(word)) {
             return;
         }
         self.fill(to);
-        let (row, others) = self.split(to);
-        for run in runs {
-            match word {
-                Some(word) => row[run.clone()].fill(word),
-                None if run.len() == 1 => row[run.start] = others.row(from)[run.start],
-                None => row[run.clone()].copy_from_slice(&others.row(from)[run.clone()]),
-            }
-        }
+        self.fill(from);
+        self.write([to], |[row], others| copy_lanes(row, others.row(from), lanes));
     }
 }

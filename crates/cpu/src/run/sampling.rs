@@ -5,7 +5,8 @@ use spirelet_eval::Lane;
 use spirelet_grammar::Dim;
 
 use super::Stepped;
-use super::images::{TexelPlace, Viewed};
+use super::images::Viewed;
+use super::texels::TexelPlace;
 use super::worker::Worker;
 use crate::routine::{ImageTask, ImageUse, RowStep, Space};
 
@@ -47,11 +48,11 @@ fn across_edge([x, y, _, layer]: TexelPlace, size: u32) -> TexelPlace {
 /// A border is left out of bounds, where texels are zero.
 fn wrapped(at: i32, size: u32, wrap: Wrap) -> i32 {
     let (at, size) = (i64::from(at), i64::from(size.max(1)));
-    let mirrored = at.rem_euclid(2 * size);
     (match wrap {
+        _ if (0..size).contains(&at) => at,
         Wrap::Clamp => at.clamp(0, size - 1),
         Wrap::Repeat => at.rem_euclid(size),
-        Wrap::Mirror => mirrored.min(2 * size - 1 - mirrored),
+        Wrap::Mirror => at.rem_euclid(2 * size).min((-1 - at).rem_euclid(2 * size)),
         Wrap::Border => at,
     }) as i32
 }
@@ -74,13 +75,13 @@ impl<'a> Worker<'a> {
             ));
         };
         let (ty, axes, is_cube, extent) =
-            (usage.component, usage.axes(), usage.dim == Dim::Cube, image.texels.extent);
+            (usage.component, usage.axes(), usage.dim == Dim::Cube, image.grid.texels.extent);
         let mut coordinates = [2, 3, 4, 5].map(|at| f64::from(f32::from_bits(input(at))));
         let faces = if is_cube { 6 } else { 1 };
         let layer =
             if usage.is_arrayed { coordinates[(axes + usize::from(is_cube)).min(3)] } else { 0.0 };
-        let mut layer =
-            faces * (layer.round_ties_even() as u32).min((image.texels.layers / faces).max(1) - 1);
+        let mut layer = faces
+            * (layer.round_ties_even() as u32).min((image.grid.texels.layers / faces).max(1) - 1);
         if is_cube {
             let (face, [s, t]) = project([coordinates[0], coordinates[1], coordinates[2]]);
             (layer, coordinates) = (layer + face as u32, [s, t, 0.0, 0.0]);
@@ -101,12 +102,12 @@ impl<'a> Worker<'a> {
                 let at = first[axis].saturating_add((corner >> axis & 1) as i32);
                 place[axis] = if is_cube { at } else { wrapped(at, extent[axis], sampler.wrap) };
             }
-            let place = if is_cube && image.offset(place).is_none() {
+            let place = if is_cube && image.grid.offset(place).is_none() {
                 across_edge(place, extent[0])
             } else {
                 place
             };
-            self.texel(step, image, place, ty)
+            self.texel(step, image, place)
         };
         if let ImageTask::Gather(component) = usage.task {
             return Ok(

@@ -21,7 +21,11 @@ impl Worker<'_> {
             Work::Compute(run, _) => self.compute(step, *run),
             Work::Apply(operation) => self.apply(step, operation),
             Work::Copy => self.rows.copy(step.outputs[0], step.inputs[0], &self.active.span),
-            Work::Keep => self.keep(step.outputs[0], step.inputs[0]),
+            Work::Move if self.waiting.is_empty() => {
+                self.rows.take(step.outputs[0], step.inputs[0])
+            }
+            Work::Keep | Work::Move => self.keep(step.outputs[0], step.inputs[0]),
+            Work::Undefined => self.rows.set_uniform(step.outputs[0], 0),
             Work::Load(addressing) => return self.load(step, addressing),
             Work::Store(addressing) => return self.store(step, addressing),
             Work::Atomic(atomic) => return self.atomic(step, &atomic.0, atomic.1),
@@ -52,9 +56,11 @@ impl Worker<'_> {
         self.rows.fill(a);
         self.rows.fill(b);
         self.rows.fill(c);
-        let (span, (row, others)) = (&self.active.span, self.rows.split(output));
-        let part = |register| &others.row(register)[span.clone()];
-        (run.rows)(&mut row[span.clone()], part(a), part(b), part(c));
+        let span = &self.active.span;
+        self.rows.write([output], |[row], others| {
+            let part = |register| &others.row(register)[span.clone()];
+            (run.rows)(&mut row[span.clone()], part(a), part(b), part(c));
+        });
     }
 
     fn set_uniform_scalar(&mut self, halves: &[Register], bits: u64) {
@@ -94,15 +100,21 @@ impl Worker<'_> {
     }
 
     fn barrier(&mut self, step: &RowStep, meeting: Meeting) -> Stepped {
-        let all = 0..self.launch.routine.invocations();
-        if meeting == Meeting::Workgroup && self.active.runs.first() != Some(&all) {
-            let absent = all.clone().find(|&lane| !self.active.set.contains(lane)).unwrap_or(0);
+        let size = self.launch.routine.invocations();
+        let mut edges = self.active.runs.iter().flat_map(|run| [run.start, run.end]);
+        if meeting == Meeting::Workgroup
+            && let Some(edge) = edges.find(|edge| !edge.is_multiple_of(size))
+        {
+            let workgroup = edge - edge % size..edge.next_multiple_of(size);
+            let (present, absent): (Vec<_>, Vec<_>) =
+                workgroup.partition(|&lane| self.active.set.contains(lane));
+            let absent = absent[0];
             let is_waiting = self.waiting.iter().any(|it| it.1.contains(absent));
             let message = format!(
                 "only {} of the {} invocations of a workgroup reach this barrier: {} does, but {} {}",
-                self.active.iter().count(),
-                all.len(),
-                self.invocation(self.active.first()),
+                present.len(),
+                size,
+                self.invocation(present[0]),
                 self.invocation(absent),
                 if is_waiting { "took another branch" } else { "has returned" },
             );

@@ -18,7 +18,7 @@ use crate::routine::{Register, Routine};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Taint {
     pub bits: u64,
-    /// The word offset of the load that first read these bits, or 0 if none has yet.
+    /// The word offset of the load that first read these bits or of their `OpUndef`, or else 0.
     pub origin: u32,
 }
 

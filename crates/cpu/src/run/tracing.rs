@@ -10,13 +10,13 @@ use super::subgroups::shuffle_source;
 use super::taint::{Taint, Taints};
 use super::worker::Worker;
 use crate::routine::{
-    Addressing, AtomicUpdate, Home, Jump, MatrixProduct, Reduction, Register, RowStep, Scan,
-    StepBlock, Work,
+    Addressing, AtomicUpdate, Home, ImageTask, Jump, MatrixProduct, Reduction, Register, RowStep,
+    Scan, StepBlock, Work,
 };
 
 impl<'a> Worker<'a> {
     /// Fails if any of these registers is tainted in any of these lanes.
-    fn require_known(
+    pub fn require_known(
         &self,
         offset: u32,
         what: &str,
@@ -32,7 +32,12 @@ impl<'a> Worker<'a> {
             else {
                 continue;
             };
-            let name = taints.names.get(&origin).map_or("memory", |it| it);
+            let Some(name) = taints.names.get(&origin) else {
+                let error =
+                    self.fault(offset, lane, format!("{what} depends on an undefined value"));
+                let help = "a variable may be read before it is written: check the unoptimized shader to see which";
+                return Err(error.with_help(help).into());
+            };
             let error = self.fault(
                 offset,
                 lane,
@@ -64,6 +69,8 @@ impl<'a> Worker<'a> {
                 ("the address", pointer(addressing))
             }
             Work::Atomic(atomic) => ("the address", pointer(&atomic.0)),
+            // Of a texel to write, only the channels that its image has matter.
+            Work::Image(it) if it.task == ImageTask::Write => ("an operand", &step.inputs[..6]),
             Work::Image(_) | Work::BufferSize => ("an operand", &step.inputs[..]),
             Work::Print(_) => ("the printed value", &step.inputs[..]),
             Work::Shuffle => ("the lane to read", &step.inputs[..1]),
@@ -87,6 +94,10 @@ impl<'a> Worker<'a> {
                     Home::Binding { .. } => {}
                 }
             }
+            Work::Undefined => {
+                let unknown = Taint { origin: step.offset, ..Taint::UNWRITTEN };
+                self.active.iter().for_each(|lane| taints.set(&step.outputs, lane, unknown));
+            }
             _ if taints.is_clean(&step.inputs) && taints.is_clean(&step.outputs) => {}
             _ => self.active.iter().for_each(|lane| self.spread(&mut taints, step, lane)),
         }
@@ -108,7 +119,7 @@ impl<'a> Worker<'a> {
                     operands.map(|it| taints.get(it, lane)),
                 )
             }
-            Work::Copy | Work::Keep => taints.get(&step.inputs, lane),
+            Work::Copy | Work::Keep | Work::Move => taints.get(&step.inputs, lane),
             Work::Shuffle => {
                 shuffle_source(&self.active.set, size, lane, self.rows.get(step.inputs[0], lane))
                     .map(|it| taints.get(&step.inputs[1..], it))

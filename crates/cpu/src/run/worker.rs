@@ -8,14 +8,14 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use spirelet_dispatch::{Error, Result};
+use spirelet_dispatch::Error;
 
 use super::lanes::{ActiveLanes, LaneSet};
 use super::races::RaceWatch;
-use super::rows::RowFile;
+use super::rows::{RowFile, RowMemory};
 use super::taint::Taints;
 use super::{Remarks, Stepped, Underway, coordinates};
-use crate::routine::{Jump, Register, RegisterRole, StepBlock};
+use crate::routine::{Handover, Jump, Register, RegisterRole, StepBlock};
 
 /// How many steps run between two looks at the clock.
 const STEPS_BETWEEN_LOOKS: usize = 1 << 13;
@@ -23,12 +23,12 @@ const STEPS_BETWEEN_LOOKS: usize = 1 << 13;
 pub(super) struct Worker<'a> {
     pub launch: &'a Underway<'a>,
     pub workgroup_memory: &'a [AtomicU32],
-    pub rows: RowFile,
+    pub rows: RowFile<'a>,
     pub active: ActiveLanes,
     /// The blocks that lanes wait at, last first.
     pub waiting: Vec<(usize, LaneSet)>,
-    /// The lanes of a jump that not all active lanes take.
-    leaving: ActiveLanes,
+    /// Room for the partial results of a reduction.
+    pub partial_results: [Vec<u32>; 3],
     /// The registers that private variables are made of.
     memory_rows: Vec<Register>,
     pub workgroups: Range<u64>,
@@ -42,24 +42,29 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(launch: &'a Underway<'a>, workgroup_memory: &'a [AtomicU32]) -> Result<Self> {
+    pub fn new(
+        launch: &'a Underway<'a>,
+        workgroup_memory: &'a [AtomicU32],
+        rows: &'a mut RowMemory,
+    ) -> Self {
         let (routine, invocations) = (launch.routine, launch.routine.invocations());
         let lanes = invocations * launch.batch as usize;
-        let mut rows = RowFile::new(&routine.roles, lanes)?;
+        let mut rows = RowFile::new(&routine.roles, rows);
         for lane in 0..lanes {
             let id = coordinates((lane % invocations) as u64, routine.block_size);
             rows.set(Register::LOCAL_INDEX, lane, (lane % invocations) as u32);
+            rows.set(Register::PLACE_IN_BATCH, lane, (lane / invocations) as u32);
             (0..3).for_each(|axis| rows.set(Register::LOCAL_ID[axis], lane, id[axis]));
         }
         (0..3).for_each(|axis| rows.set_uniform(Register::GRID[axis], launch.dispatch.grid[axis]));
         let memory = routine.roles.iter().zip(0..).filter(|it| *it.0 == RegisterRole::Memory);
-        Ok(Self {
+        Self {
             launch,
             workgroup_memory,
             rows,
             active: ActiveLanes::default(),
             waiting: Vec::new(),
-            leaving: ActiveLanes::default(),
+            partial_results: [(); 3].map(|()| vec![0; lanes / 2]),
             memory_rows: memory.map(|(_, number)| Register(number)).collect(),
             workgroups: 0..0,
             steps_run: 0,
@@ -67,7 +72,7 @@ impl<'a> Worker<'a> {
             remarks: Remarks::default(),
             races: routine.is_checked.then(|| RaceWatch::new(launch).into()),
             taints: routine.is_checked.then(|| Taints::new(routine).into()),
-        })
+        }
     }
 
     /// Runs a batch to its end.
@@ -160,7 +165,16 @@ impl<'a> Worker<'a> {
     pub fn keep(&mut self, to: Register, from: Register) {
         match self.waiting.is_empty() {
             true => self.rows.copy(to, from, &self.active.span),
-            false => self.rows.blend(to, from, &self.active.runs),
+            false => self.rows.blend(to, from, &self.active.set),
+        }
+    }
+
+    /// Makes a move that may spoil the other lanes. `is_last` says that no other jump is taken later.
+    #[inline(always)]
+    fn hand_over(&mut self, it: &Handover, is_last: bool) {
+        match it.ends_source && is_last {
+            true => self.rows.take(it.to, it.from),
+            false => self.rows.copy(it.to, it.from, &self.active.span),
         }
     }
 
@@ -179,7 +193,7 @@ impl<'a> Worker<'a> {
             for it in &jump.moves {
                 match it.keeps_others {
                     true => self.keep(it.to, it.from),
-                    false => self.rows.copy(it.to, it.from, &self.active.span),
+                    false => self.hand_over(it, true),
                 }
             }
             return Ok(Some(jump.target));
@@ -198,6 +212,9 @@ impl<'a> Worker<'a> {
             if !taken.is_empty() {
                 self.send(jump, &taken, rest.is_empty());
             }
+            if rest.is_empty() {
+                break;
+            }
         }
         let Some((next, lanes)) = self.waiting.pop() else { return Ok(None) };
         self.active.change_to(&lanes);
@@ -210,10 +227,9 @@ impl<'a> Worker<'a> {
         let place = self.waiting.binary_search_by(|it| jump.target.cmp(&it.0));
         for it in &jump.moves {
             if if it.keeps_others { are_all } else { place.is_err() } {
-                self.rows.copy(it.to, it.from, &self.active.span);
+                self.hand_over(it, are_last);
             } else {
-                self.leaving.change_to(lanes);
-                self.rows.blend(it.to, it.from, &self.leaving.runs);
+                self.rows.blend(it.to, it.from, lanes);
             }
             self.taints.iter_mut().for_each(|taints| taints.copy(it.to, it.from, lanes));
         }

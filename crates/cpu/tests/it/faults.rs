@@ -72,6 +72,33 @@ fn a_race_names_both_accesses() {
 }
 
 #[test]
+fn an_atomic_does_not_hide_the_plain_write_before_it() {
+    assert!(checked(15).contains("`counter`: 1@0 atomically writes it, and 0@0 writes it with no"));
+}
+
+#[test]
+fn workgroups_can_share_a_lock() {
+    let trial = Trial { workgroups: 100, ..case(16) };
+    assert_eq!(trial.run().results[..2], [0, 100]);
+    assert_eq!(checked(16), "");
+}
+
+#[test]
+fn a_fetch_from_a_missing_level_gives_zero() {
+    assert!(reports(case(17)).contains("mip level 2 is out of bounds of `picture`"));
+    assert_eq!(case(17).run().results[0], 0);
+}
+
+#[test]
+fn a_fault_in_one_of_several_workgroups_that_run_together_names_it() {
+    let of = |which| reports(Trial { which, workgroups: 200, ..Trial::of("batches", [32, 1, 1]) });
+    assert!(
+        of(1).contains("only 30 of the 32 invocations") && of(1).contains("0@37 does, but 30@37")
+    );
+    assert!(of(2).ends_with("index 32 is out of bounds of the 32 elements in `tile`, in 31@37"));
+}
+
+#[test]
 fn uninitialized_memory_is_an_error_only_where_it_matters() {
     assert_eq!(
         checked(10),
@@ -82,6 +109,13 @@ fn uninitialized_memory_is_an_error_only_where_it_matters() {
         "error at OpBranchConditional: the branch depends on uninitialized memory in `own`, in 1@0"
     ));
     assert_eq!(checked(13), "");
+}
+
+#[test]
+fn what_an_optimizer_left_undefined_counts_as_uninitialized() {
+    let of = |which| reports(Trial { which, check: true, ..Trial::of("optimized", [8, 1, 1]) });
+    assert_eq!(of(0), "");
+    assert_eq!(of(1), "error at OpStore: the stored value depends on an undefined value, in 7@0");
 }
 
 #[test]

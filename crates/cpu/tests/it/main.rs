@@ -29,6 +29,17 @@ fn lanes_that_part_keep_their_own_values() {
 }
 
 #[test]
+fn workgroups_that_run_together_keep_their_own_memory() {
+    let results = results_of(Trial { workgroups: 200, ..Trial::of("batches", [32, 1, 1]) });
+    let bytes = results.iter().flat_map(|it| it.to_le_bytes()).take(4000);
+    let expected = |at: u32| match (at / 20, at % 20) {
+        (group, lane) if group % 7 == 6 || lane % 9 == 8 => 0,
+        (group, lane) => (group + lane) as u8,
+    };
+    assert!(bytes.eq((0..4000).map(expected)));
+}
+
+#[test]
 fn memory_follows_its_layout() {
     let results = results_of(Trial::of("memory", [8, 1, 1]));
     assert_eq!(results[..5], [0, 8, 8_f32.to_bits(), 0x0403_0201, 0x0807_0605]);
@@ -51,14 +62,21 @@ fn images_are_filtered_and_converted() {
 }
 
 #[test]
-#[ignore = "needs glslang"]
+#[ignore = "needs glslang and spirv-opt"]
 fn stored_binaries_are_those_of_their_sources() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["faults", "flow", "images", "matrices", "memory", "subgroups"] {
+    for name in
+        ["batches", "faults", "flow", "images", "matrices", "memory", "optimized", "subgroups"]
+    {
         let (fresh, stored) = (folder.path().join(name), shaders().join(format!("{name}.spv")));
         let mut glslang = Command::new("glslang");
         glslang.args(["-V", "--quiet", "--target-env", "vulkan1.3", "-o"]).arg(&fresh);
         assert!(glslang.arg(stored.with_extension("comp")).status().unwrap().success());
+        if name == "optimized" {
+            let mut optimizer = Command::new("spirv-opt");
+            optimizer.arg("--ssa-rewrite").arg(&fresh).arg("-o").arg(&fresh);
+            assert!(optimizer.status().unwrap().success());
+        }
         if std::env::var_os("BLESS").is_some() {
             std::fs::copy(&fresh, &stored).unwrap();
         }

@@ -7,6 +7,8 @@ layout(local_size_x = 8) in;
 
 layout(buffer_reference) buffer Word { uint value; };
 shared uint tile[4][4];
+shared uint counter;
+layout(set = 1, binding = 0) uniform sampler2D picture;
 struct Pair { uint set, unset; };
 
 void main() {
@@ -43,5 +45,16 @@ void main() {
                 data[0] = results[1];
             }
             break;
+        case 15: if (ID == 0) counter = 0; atomicAdd(counter, 1); break;
+        // Workgroups may wait for each other.
+        case 16:
+            if (ID != 0) break;
+            while (atomicCompSwap(results[0], 0, 1) != 0) {}
+            memoryBarrierBuffer();
+            results[1]++;
+            memoryBarrierBuffer();
+            atomicExchange(results[0], 0);
+            break;
+        case 17: results[0] = uint(255 * texelFetch(picture, ivec2(1, 0), 2).x); break;
     }
 }

@@ -39,6 +39,17 @@ impl Applied {
         }
     }
 
+    /// `x * y + z`, rounded after each operation.
+    #[inline(always)]
+    pub(super) fn rounded_product_plus(self, x: f64, y: f64, z: f64) -> u64 {
+        match self.format() {
+            FloatFormat::F32 if self.modifiers.rounding.is_usual() => {
+                FloatFormat::encode_f32(x as f32 * y as f32 + z as f32)
+            }
+            format => self.sum(format.decode(self.product(x, y)), z),
+        }
+    }
+
     /// `x * y + z`, rounded once.
     #[inline(always)]
     pub(super) fn fused(self, x: f64, y: f64, z: f64) -> u64 {
