@@ -29,6 +29,9 @@ pub struct Options {
     /// Also draw the ratios as an SVG chart
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// Only time the CPU device beside lavapipe
+    #[arg(long, conflicts_with = "chart")]
+    devices: bool,
 }
 
 /// The median milliseconds of one job on one input.
@@ -51,10 +54,7 @@ struct Bench {
 pub fn run(options: &Options) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?;
     let build = "cargo build --quiet --release --target-dir target";
-    shell(
-        &root,
-        &format!("{build} -p spirelet && {build} --manifest-path xtask/rspirv-peer/Cargo.toml"),
-    )?;
+    shell(&root, &format!("{build} -p spirelet"))?;
     let program = |name| root.join("target/release").join(name).display().to_string();
     let mut bench = Bench {
         folder: root.join("target/bench"),
@@ -64,6 +64,10 @@ pub fn run(options: &Options) -> Result<()> {
         rows: Vec::new(),
     };
     fs::create_dir_all(&bench.folder)?;
+    if options.devices {
+        return devices::run(&bench.folder, &bench.spirelet, bench.runs);
+    }
+    shell(&root, &format!("{build} --manifest-path xtask/rspirv-peer/Cargo.toml"))?;
     println!("| Job | Input | Spirelet | On one core | Peers |\n|---|---|---:|---:|---|");
     bench.kernel(&root)?;
     bench.module("100 ops", 100)?;

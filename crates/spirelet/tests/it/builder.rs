@@ -239,11 +239,7 @@ fn breaks_continues_and_raw_blocks_are_valid() {
 #[test]
 fn breaks_continues_and_raw_blocks_compute_the_right_value() -> Result<()> {
     let mut words = [0u32, 100];
-    Device::new()?.run(
-        &Kernel::new(&kernel(jumps)?)?,
-        [1, 1, 1],
-        [Argument::in_out(&mut words)],
-    )?;
+    Device::cpu().run(&Kernel::new(&kernel(jumps)?)?, [1, 1, 1], [Argument::in_out(&mut words)])?;
     assert_eq!(words[0], 64 + 3000 + 1);
     Ok(())
 }
