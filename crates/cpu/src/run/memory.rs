@@ -1,7 +1,7 @@
 //! Loads and stores.
 //!
 //! An access first tries to show, a row at a time, that all of its lanes stay within one area. It
-//! is then a tight loop. If that fails, or the routine is checked, it goes lane by lane.
+//! is then a tight loop. If that fails, or the checks must follow it, it goes lane by lane.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use super::access::{read_shared, row_at, write_shared};
 use super::areas::{Area, Owner};
 use super::strided::{Strided, gather, gather_narrow, scatter, scatter_narrow};
 use super::worker::Worker;
-use crate::routine::{Addressing, Fragment, Register, RowStep};
+use crate::routine::{Addressing, Fragment, Register, RowStep, Work};
 
 /// A row of indices, and the bytes that each counts.
 type Indices = (Register, u32);
@@ -47,7 +47,7 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     fn prove_in_bounds(&mut self, step: &RowStep, addressing: &Addressing) -> Option<InBounds<'a>> {
         let [region, last_region] = self.extremes(step.inputs[0]);
-        if self.taints.is_some() || region != last_region {
+        if region != last_region {
             return None;
         }
         let area = self.area(addressing.space, region, 0)?;
@@ -67,6 +67,9 @@ impl<'a> Worker<'a> {
         let is_aligned = (base | strides) & i64::from(addressing.alignment - 1) == 0;
         (base >= 0 && end <= area.bytes() as i64 && is_aligned).then_some(())?;
         let mut access = InBounds { area, base: base as usize, indices };
+        if self.taints.is_some() && !self.settle_checks(step, addressing, &access) {
+            return None;
+        }
         // What holds in the first workgroup's memory holds in that of each other one in the batch.
         if let Area::Words(_, owner @ Owner::Workgroup(first)) = area {
             let stride = 4 * self.launch.routine.workgroup_stride();
@@ -81,6 +84,33 @@ impl<'a> Worker<'a> {
             }
         }
         Some(access)
+    }
+
+    /// Does for a whole access what the checks would do lane by lane, if it can neither race nor
+    /// move unknown bits. Says whether it did.
+    fn settle_checks(
+        &mut self,
+        step: &RowStep,
+        addressing: &Addressing,
+        access: &InBounds<'a>,
+    ) -> bool {
+        let (Some(taints), Some(races)) = (&mut self.taints, &self.races) else { return true };
+        let is_load = matches!(step.work, Work::Load(_));
+        match (access.area, access.indices) {
+            (Area::Words(_, owner), _) => is_load && !races.watches(owner),
+            (Area::Rows { first, .. }, None) => {
+                let row = |it: &Fragment| row_at(first, access.base + it.offset as usize);
+                let mut rows = addressing.pieces.iter().map(row);
+                if is_load {
+                    return rows.all(|row| taints.is_clean(&[row]));
+                }
+                let is_known = taints.is_clean(addressing.values(step));
+                rows.filter(|_| is_known)
+                    .for_each(|row| taints.copy(row, Register::ZERO, &self.active.set));
+                is_known
+            }
+            (Area::Rows { .. }, Some(_)) => false,
+        }
     }
 
     /// Joins two rows of indices into one, which counts in the largest unit that both allow.

@@ -176,6 +176,15 @@ impl RaceWatch {
         Self { clocks, buffers, workgroup }
     }
 
+    /// Whether the kernel may write this memory.
+    pub fn watches(&self, owner: Owner) -> bool {
+        match owner {
+            Owner::Buffer(index) => self.buffers[index].grain.is_some(),
+            Owner::Workgroup(_) => true,
+            Owner::PushConstants => false,
+        }
+    }
+
     pub fn begin(&mut self, workgroup: u64) {
         let clocks = &mut self.clocks;
         (clocks.workgroup, clocks.acquired) = (workgroup as u32, None);

@@ -65,6 +65,8 @@ impl Taint {
 pub(super) struct Taints {
     /// By register and lane. A row that was never tainted is empty.
     rows: Vec<Vec<Taint>>,
+    /// By register, how many of its lanes are tainted.
+    counts: Vec<u16>,
     lanes: usize,
     /// By word of workgroup memory.
     pub workgroup: Vec<Taint>,
@@ -78,7 +80,13 @@ impl Taints {
             vec![Vec::new(); routine.roles.len()],
             vec![Taint::UNWRITTEN; routine.workgroup_words],
         );
-        Self { rows, lanes: routine.invocations(), workgroup, names: HashMap::new() }
+        Self {
+            counts: vec![0; rows.len()],
+            rows,
+            lanes: routine.invocations(),
+            workgroup,
+            names: HashMap::new(),
+        }
     }
 
     pub fn begin(&mut self) {
@@ -86,7 +94,7 @@ impl Taints {
     }
 
     pub fn is_clean(&self, registers: &[Register]) -> bool {
-        registers.iter().all(|it| self.rows[it.index()].is_empty())
+        registers.iter().all(|it| self.counts[it.index()] == 0)
     }
 
     /// The taint of the scalar in one or two registers.
@@ -102,6 +110,8 @@ impl Taints {
                 (&mut self.rows[half.index()], taint.bits >> shift & u64::from(u32::MAX));
             if bits != 0 || !row.is_empty() {
                 row.resize(self.lanes, Taint::default());
+                let (count, old) = (&mut self.counts[half.index()], row[lane].bits);
+                *count = *count + u16::from(bits != 0) - u16::from(old != 0);
                 row[lane] = taint.with(bits);
             }
         }
