@@ -20,6 +20,7 @@ enum Environment {
     Universal,
     Triple,
     OpenCl(Version),
+    OpenGl,
     /// Any device of this version, whatever optional parts it has.
     Vulkan(Version),
     Device(Box<DeviceProfile>),
@@ -58,6 +59,15 @@ impl Target {
         "opencl2.1",
         "opencl2.2",
         "opencl3.0",
+        "opencl1.2embedded",
+        "opencl2.0embedded",
+        "opencl2.1embedded",
+        "opencl2.2embedded",
+        "opengl4.0",
+        "opengl4.1",
+        "opengl4.2",
+        "opengl4.3",
+        "opengl4.5",
     ];
 
     /// The target with a name such as `spv1.3`, `vulkan1.1` or `opencl2.2`.
@@ -67,7 +77,7 @@ impl Target {
         else {
             return Err(TargetError(format!(
                 "unknown target `{}`: expected spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, \
-                 opencl1.2 to opencl3.0, or a Vulkan Profiles .json file",
+                 opencl1.2 to opencl3.0, opengl4.0 to opengl4.5, or a Vulkan Profiles .json file",
                 name.escape_debug()
             )));
         };
@@ -75,7 +85,16 @@ impl Target {
         let (kind, allowed) = if name.starts_with("spv") {
             (Environment::Universal, Vce::new(version, Capability::all(), Extension::all()))
         } else if name.starts_with("opencl") {
-            (Environment::OpenCl(version), opencl::allowed(version))
+            let mut allowed = opencl::allowed(version);
+            if name.ends_with("embedded") {
+                // The embedded profile has no 64-bit integers.
+                let is_wide = |it| matches!(it, Capability::Int64 | Capability::Int64Atomics);
+                allowed.capabilities =
+                    allowed.capabilities.iter().filter(|&it| !is_wide(it)).collect();
+            }
+            (Environment::OpenCl(version), allowed)
+        } else if name.starts_with("opengl") {
+            (Environment::OpenGl, Vce::new(Version::V1_0, Capability::all(), Extension::all()))
         } else {
             let spirv = if name.ends_with("spv1.4") {
                 Version::V1_4
@@ -118,10 +137,15 @@ impl Target {
     pub fn baseline(&self) -> Vce {
         let version = self.allowed.version;
         match self.kind {
-            Environment::Universal => {
+            Environment::Universal | Environment::OpenGl => {
                 Vce::new(version, [Capability::Shader], []).with_absorbed_extensions()
             }
-            Environment::OpenCl(opencl) => opencl::baseline(opencl),
+            Environment::OpenCl(opencl) => {
+                let full = opencl::baseline(opencl);
+                let allowed =
+                    full.capabilities.iter().filter(|&it| self.allowed.capabilities.contains(it));
+                Vce { capabilities: allowed.collect(), ..full }
+            }
             Environment::Vulkan(api) => Vce { version, ..DeviceProfile::minimal(api).vce() },
             Environment::Triple | Environment::Device(_) => self.allowed,
         }
@@ -146,6 +170,11 @@ impl Target {
         matches!(self.kind, Environment::OpenCl(_))
     }
 
+    /// Whether this is a version of OpenGL.
+    pub fn is_opengl(&self) -> bool {
+        matches!(self.kind, Environment::OpenGl)
+    }
+
     /// The device, for a target that came from one or from a profile.
     pub fn device(&self) -> Option<&DeviceProfile> {
         match &self.kind {
@@ -156,7 +185,7 @@ impl Target {
 
     /// Whether an extension that the tables do not know could be supported.
     pub fn allows_unknown_extensions(&self) -> bool {
-        matches!(self.kind, Environment::Universal | Environment::OpenCl(_))
+        matches!(self.kind, Environment::Universal | Environment::OpenCl(_) | Environment::OpenGl)
     }
 
     /// Whether some device of this target can have `enable`. Outside Vulkan nothing says no.

@@ -114,6 +114,21 @@ pub(crate) struct BlockRoot {
     pub rule: LayoutRule,
 }
 
+/// The structs that untyped access chains see memory as, with the storage class and its rule.
+pub(crate) fn untyped_views(module: &Module<'_>) -> Vec<(Id, StorageClass, LayoutRule)> {
+    let has_any = module.declarations().any(|it| it.opcode() == Opcode::TypeUntypedPointerKHR);
+    let chains = Opcode::UntypedAccessChainKHR..=Opcode::UntypedInBoundsAccessChainKHR;
+    let steps = Opcode::UntypedPtrAccessChainKHR..=Opcode::UntypedInBoundsPtrAccessChainKHR;
+    let view = |inst: Inst<'_>| {
+        let (class, block) =
+            (module.storage_class(inst.word(1))?, module.without_arrays(inst.word(3)));
+        let rule = LayoutRule::for_memory(class, |it| module.has_decoration(block, it))?;
+        (module.opcode_of(block) == Opcode::TypeStruct).then_some((block, class, rule))
+    };
+    let is_chain = |it: &Inst<'_>| chains.contains(&it.opcode()) || steps.contains(&it.opcode());
+    module.insts().take_while(|_| has_any).filter(is_chain).filter_map(view).collect()
+}
+
 pub(crate) fn roots(module: &Module<'_>) -> Vec<BlockRoot> {
     let mut physical = HashSet::new();
     let root = |inst: Inst<'_>| {

@@ -4,7 +4,7 @@ use spirelet_environment::Target;
 use spirelet_grammar::{StorageClass, Version};
 use spirelet_words::{Error, Id, Module};
 
-use crate::binary::{BinaryTypes, roots};
+use crate::binary::{BinaryTypes, roots, untyped_views};
 use crate::check::{LayoutChecker, Violation};
 use crate::rule::LayoutRule;
 
@@ -96,8 +96,10 @@ fn find(
     let types = BinaryTypes { shortest: !strict, ..BinaryTypes::new(module) };
     let mut checker = LayoutChecker::default();
     (checker.relaxed_vectors, checker.packs_rows) = (flags.relaxed, !strict);
-    for root in roots(module).into_iter().filter(|root| is_checked(root.class)) {
-        checker.check(&types, flags.loosen(root.rule, root.class), root.block);
+    let declared = roots(module).into_iter().map(|root| (root.block, root.class, root.rule));
+    for (block, class, rule) in declared.chain(untyped_views(module)).filter(|it| is_checked(it.1))
+    {
+        checker.check(&types, flags.loosen(rule, class), block);
     }
     checker.found
 }

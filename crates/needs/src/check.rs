@@ -6,7 +6,7 @@ use spirelet_words::{Error, Module};
 use crate::scan::declarations::own_needs;
 use crate::scan::{Need, Strength, scan, unmet};
 
-use crate::item::Needed;
+use crate::item::{Needed, NeedsEntry};
 use crate::needs::Needs;
 
 /// What makes `module` invalid: uses that it does not declare, and declarations beyond `target`.
@@ -62,5 +62,24 @@ fn beyond_target(module: &Module<'_>, target: &Target, declared: &Vce) -> Vec<Er
         Needed::Feature(_) if target.device().is_none() => false,
         _ => is_fault(&it.item),
     });
-    faults.map(|entry| module.error_at(entry.place(), entry.refusal(target))).collect()
+    let error = |entry: NeedsEntry| {
+        let mut message = entry.refusal(target);
+        if target.is_vulkan() {
+            message +=
+                &format!(" [VUID-VkShaderModuleCreateInfo-pCode-{:05}]", vuid_number(&entry.item));
+        }
+        module.error_at(entry.place(), message)
+    };
+    faults.map(error).collect()
+}
+
+/// The rule of `vkCreateShaderModule` that a module breaks if the device lacks `item`.
+fn vuid_number(item: &Needed) -> u32 {
+    match (item, item.vulkan().is_empty()) {
+        (Needed::Capability(_), true) => 8739,
+        (Needed::Capability(_), false) => 8740,
+        (Needed::Extension(_) | Needed::UnknownExtension(_), true) => 8741,
+        (Needed::Extension(_), false) => 8742,
+        _ => 8737,
+    }
 }

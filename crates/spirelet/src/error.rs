@@ -46,6 +46,8 @@ pub(crate) struct Details {
     pub excerpt: Option<[String; 2]>,
     /// Other places that had a part in it.
     pub notes: Vec<Error>,
+    /// The line that a compiler made the faulty part of a binary from.
+    pub origin: Option<spirelet_verify::SourceLine>,
     pub further: Vec<Error>,
 }
 
@@ -130,6 +132,15 @@ impl Error {
                 _ = writeln!(report, "{line}\n{}", paint(palette.marks, marks));
             }
             report.extend(error.0.notes.iter().map(|it| it.report(&note, palette)));
+            if let Some(origin) = &error.0.origin {
+                let column =
+                    if origin.column > 0 { format!(":{}", origin.column) } else { String::new() };
+                let place = format!("{}:{}{column}: ", origin.file, origin.line);
+                _ = writeln!(report, "{}{note} compiled from here", paint(palette.place, &place));
+                if let Some(text) = &origin.text {
+                    _ = writeln!(report, "{}", Printable(&text.replace('\t', " ")));
+                }
+            }
             if let Some(fix) = error.help() {
                 _ = writeln!(report, "{help} {}", Printable(fix));
             }

@@ -80,14 +80,29 @@ impl Source {
     /// One error that holds every problem found in this binary.
     pub fn binary_error(&self, problems: impl IntoIterator<Item = spirelet_words::Error>) -> Error {
         let is_binary = self.is_binary();
-        self.gather(problems.into_iter().map(|problem| Details {
+        self.with_origins(self.gather(problems.into_iter().map(|problem| Details {
             message: problem.message,
             location: is_binary.then_some(Location::Binary {
                 word: problem.offset,
                 instruction: problem.instruction,
             }),
             ..Details::default()
-        }))
+        })))
+    }
+
+    /// Gives each error in this binary the line of source that its instruction came from.
+    pub fn with_origins(&self, mut error: Error) -> Error {
+        let words = spirelet_words::from_bytes(&self.bytes).unwrap_or_default();
+        let Ok(binary) = spirelet_words::Module::parse(&words) else { return error };
+        let lines = spirelet_verify::SourceMap::new(&binary);
+        let trace = |error: &mut Error| {
+            if let Some(Location::Binary { word, .. }) = error.location() {
+                error.0.origin = lines.at(word);
+            }
+        };
+        trace(&mut error);
+        error.0.further.iter_mut().for_each(trace);
+        error
     }
 
     /// Turns the offsets in an error from the IR into lines and columns, or instructions.

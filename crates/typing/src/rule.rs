@@ -15,6 +15,8 @@ pub enum Members {
     Between(Opcode, Opcode),
     /// Instructions of an extended set, by number.
     Extended(ExtSet, &'static [u32]),
+    /// Every instruction of a set whose numbers count up from 1.
+    Set(ExtSet),
 }
 
 impl Members {
@@ -29,6 +31,7 @@ impl Members {
                     _ => None,
                 }
             }
+            Self::Set(set) => Instruction::extended(set, index as u32 + 1),
             Self::Extended(set, numbers) if index < numbers.len() => {
                 Instruction::extended(set, numbers[index])
             }

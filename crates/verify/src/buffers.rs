@@ -1,6 +1,6 @@
 //! Finds the offset or stride that a buffer lacks. `spirelet_layout` judges those that it has.
 
-use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
+use spirelet_grammar::{Capability, Decoration, Opcode, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
 use crate::context::traits::{LACKS_LAYOUT, is_block, missing_layout};
@@ -14,21 +14,37 @@ pub(crate) fn is_explicit(site: &Site<'_>, class: Class) -> bool {
         | Class::StorageBuffer
         | Class::PushConstant
         | Class::PhysicalStorageBuffer => true,
-        Class::Workgroup => {
-            site.capabilities.contains(Capability::WorkgroupMemoryExplicitLayoutKHR)
-        }
+        Class::Workgroup => site.declares(Capability::WorkgroupMemoryExplicitLayoutKHR),
         _ => false,
     }
 }
 
 /// Checks `ty`, when it is a block or an array of them in a class that needs a layout.
 pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
-    let mut ty = site.without_arrays(ty);
+    let ty = site.without_arrays(ty);
     if !is_explicit(site, class) || !site.traits.any(ty, LACKS_LAYOUT) || !is_block(site, ty) {
         return Ok(());
     }
     // BufferBlock means something only in Uniform storage.
     if class != Class::Uniform && !site.is_strict && !site.has_decoration(ty, Decoration::Block) {
+        return Ok(());
+    }
+    has_whole_layout(site, class, ty)
+}
+
+/// Checks a struct or an array that a pointer shows in `class`, with no variable behind it.
+pub(crate) fn data_layout(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
+    let inner = site.without_arrays(ty);
+    match site.opcode_of(ty) {
+        _ if is_block(site, inner) => has_whole_layout(site, class, inner),
+        Opcode::TypeStruct | Opcode::TypeArray => has_whole_layout(site, class, ty),
+        _ => Ok(()),
+    }
+}
+
+/// Checks that every part of `ty`, which is in `class`, has its offset and its stride.
+fn has_whole_layout(site: &Site<'_>, class: Class, mut ty: Id) -> Verdict {
+    if !site.traits.any(ty, LACKS_LAYOUT) {
         return Ok(());
     }
     // A type has the trait from a part defined before it, so this descent ends.
@@ -41,7 +57,7 @@ pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
                 for (index, &member) in (0..).zip(members) {
                     if let Some(missing) = missing_layout(site, ty, index, member) {
                         fail!(
-                            "{} needs the {missing} decoration to be in {class} storage",
+                            "None-10684" => "{} needs the {missing} decoration to be in {class} storage",
                             site.show_member(ty, index)
                         );
                     }
@@ -52,7 +68,9 @@ pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
                 ty = element
             }
             Type::None => return Ok(()),
-            _ => fail!("{} needs an ArrayStride to be in {class} storage", site.show_type(ty)),
+            _ => {
+                fail!("None-10684" => "{} needs an ArrayStride to be in {class} storage", site.show_type(ty))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The order of a module's sections, and every instruction outside a function.
 
 use hashbrown::HashMap;
-use spirelet_grammar::{Capability, MemoryModel, Opcode as Op};
+use spirelet_grammar::Opcode as Op;
 use spirelet_words::{Header, Id, Inst};
 
 use crate::context::Context;
@@ -56,7 +56,10 @@ impl<'a> GlobalsWalk<'a> {
     fn instruction(&mut self, site: Site<'a>, rule: &Rule) -> Verdict {
         let inst = site.inst;
         if inst.opcode() == Op::MemoryModel {
-            self.memory_model()?;
+            ensure!(
+                !std::mem::replace(&mut self.has_memory_model, true),
+                "the module already has a memory model"
+            );
         }
         match rule.section {
             Section::Block if self.current == Section::Graphs => {}
@@ -80,20 +83,6 @@ impl<'a> GlobalsWalk<'a> {
             "the {} must come before the {}",
             section.contents(),
             previous.contents()
-        );
-        Ok(())
-    }
-
-    fn memory_model(&mut self) -> Verdict {
-        ensure!(
-            !std::mem::replace(&mut self.has_memory_model, true),
-            "the module already has a memory model"
-        );
-        let (model, is_declared) =
-            (self.cx.memory_model, self.cx.capabilities.contains(Capability::VulkanMemoryModel));
-        ensure!(
-            !is_declared || model == MemoryModel::Vulkan,
-            "the VulkanMemoryModel capability needs the Vulkan memory model, not {model}"
         );
         Ok(())
     }

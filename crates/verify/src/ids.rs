@@ -21,6 +21,9 @@ pub(crate) fn check(
     if site.base >= 2 {
         result_type(site)?;
     }
+    if site.opcode == Opcode::ExtInstWithForwardRefsKHR {
+        refers_forward(site)?;
+    }
     let words = site.inst.words_from(site.base + 1);
     if rule.has_leading_ids_only(site) {
         for (index, &id) in words[..words.len().min(rule.leading_ids.into())].iter().enumerate() {
@@ -123,6 +126,17 @@ fn unusual(site: &Site<'_>, rule: &Rule, slot: Slot, offset: usize) -> Verdict {
     Ok(())
 }
 
+#[cold]
+fn refers_forward(site: &Site<'_>) -> Verdict {
+    ensure!(site.is_non_semantic(site.inst), "only a non-semantic instruction can refer forward");
+    let is_later = |&id: &Id| site.def_offset(id).is_none_or(|offset| offset >= site.inst.offset());
+    ensure!(
+        site.inst.words_from(5).iter().any(is_later),
+        "no operand is defined later; use OpExtInst"
+    );
+    Ok(())
+}
+
 fn annotates(site: &Site<'_>) -> bool {
     matches!(site.opcode, Opcode::Name | Opcode::MemberName)
         || matches!(
@@ -140,6 +154,7 @@ fn may_refer_forward(site: &Site<'_>, id: Id) -> bool {
             matches!(set, Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo))
         }
         Opcode::Source | Opcode::Line => false,
+        Opcode::GraphEntryPointARM => true,
         _ => match site.opcode_of(id) {
             Opcode::Label | Opcode::Function | Opcode::GraphARM => true,
             _ => annotates(site) || site.traits.any(id, IS_FORWARD_POINTER),

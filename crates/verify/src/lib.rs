@@ -4,7 +4,8 @@
 //!
 //! 1. `globals` walks the instructions outside functions, and `function` those inside. Both check
 //!    each one's ids (`ids`) and then its row in the `rules` tables.
-//! 2. `decorations` checks each decoration against its target.
+//! 2. `preamble` checks what the module declares as a whole, `decorations` each decoration against
+//!    its target, and `graphs` and `variable_pointers` the few modules that have those.
 //! 3. `entry` checks each entry point against the functions that it reaches, with `vulkan`'s help.
 //! 4. `spirelet_needs` checks capabilities, extensions and versions, and `spirelet_layout` blocks.
 
@@ -15,15 +16,22 @@ mod entry;
 mod entry_point;
 mod function;
 mod globals;
+mod graphs;
 mod ids;
 mod options;
+mod preamble;
 mod report;
 mod rules;
 mod section;
 mod site;
+mod source_map;
+mod type_match;
+mod variable_pointers;
+mod vuid;
 mod vulkan;
 
 use rayon::prelude::*;
+pub use spirelet_layout::LayoutFlags;
 use spirelet_layout::check_layout;
 use spirelet_needs::check_requirements;
 /// A broken rule: the word offset and name of the instruction at fault, and what is wrong with it.
@@ -32,9 +40,11 @@ use spirelet_words::Module;
 
 use crate::context::Context;
 use crate::function::{Checker, Mentions};
-pub use crate::options::Options;
+pub use crate::options::{Allowances, Options, UniversalLimits};
 use crate::report::Report;
 pub use crate::section::Section;
+pub use crate::source_map::{SourceLine, SourceMap};
+pub use crate::vuid::split_vuid;
 
 /// The fewest words that repay handing work to another thread.
 const WORDS_PER_THREAD: usize = 1 << 16;
@@ -53,9 +63,16 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
     let declarations = || {
         let mut report = Report::default();
         globals::check(cx, &mut report);
+        preamble::check(cx, &mut report);
         decorations::check(cx, &mut report);
+        graphs::check(cx, &mut report);
+        variable_pointers::check(cx, &mut report);
         let mut problems = check_requirements(module, options.target);
-        problems.extend(check_layout(module, options.target, options.strict, options.layout));
+        let mut misplaced = check_layout(module, options.target, options.strict, options.layout);
+        for problem in misplaced.iter_mut().filter(|_| cx.is_vulkan()) {
+            vuid::append(&mut problem.message, "None-10684");
+        }
+        problems.append(&mut misplaced);
         (report, problems)
     };
     let (functions, check) = (module.functions(), |some| Checker::new(cx).check_all(some));
@@ -72,7 +89,7 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         mentions.append(findings.mentions);
     }
     entry::check(cx, &mentions, &mut report);
-    let own = report.into_problems(module);
+    let own = report.into_problems(module, cx.is_vulkan());
     // What an instruction needs is moot while the instruction itself is wrong.
     problems.retain(|unmet| own.binary_search_by_key(&unmet.offset, |fault| fault.offset).is_err());
     problems.extend(own);

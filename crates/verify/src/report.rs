@@ -4,12 +4,16 @@ use hashbrown::HashSet;
 use spirelet_grammar::limits::PROBLEMS;
 use spirelet_words::{Error as Problem, Id, Inst, Module};
 
+use crate::vuid;
+
 /// A broken rule, without its place.
 #[derive(Debug)]
 pub(crate) struct Fault {
     message: String,
     /// The id whose definition may be the real cause, or 0.
     suspect: Id,
+    /// The rule's name in Vulkan, as [`vuid::append`] takes it. Other targets do not show it.
+    vuid: Option<String>,
 }
 
 /// The outcome of checking one thing. The box keeps success as cheap as a null pointer.
@@ -23,18 +27,37 @@ impl Fault {
 
     #[cold]
     pub(crate) fn about(suspect: Id, message: String) -> Box<Self> {
-        Box::new(Self { message, suspect })
+        Box::new(Self { message, suspect, vuid: None })
     }
 }
 
-/// Returns a fault with a formatted message.
+/// Names the Vulkan rule behind a verdict.
+pub(crate) trait Cite {
+    /// Gives a fault this VUID, unless it has one.
+    fn cite(self, vuid: impl std::fmt::Display) -> Self;
+}
+
+impl<T> Cite for Verdict<T> {
+    #[inline]
+    fn cite(self, vuid: impl std::fmt::Display) -> Self {
+        self.map_err(|mut fault| {
+            fault.vuid.get_or_insert_with(|| vuid.to_string());
+            fault
+        })
+    }
+}
+
+/// Returns a fault with a formatted message, which a VUID and `=>` may precede.
 macro_rules! fail {
+    ($vuid:expr => $($message:tt)+) => {
+        return $crate::report::Cite::cite(Err($crate::report::Fault::new(format!($($message)+))), $vuid)
+    };
     ($($message:tt)+) => {
         return Err($crate::report::Fault::new(format!($($message)+)))
     };
 }
 
-/// Returns a fault with a formatted message, unless a condition holds.
+/// As [`fail`], unless a condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         if !$condition {
@@ -71,6 +94,11 @@ impl Report {
         self.push(offset, Fault::new(message.into()));
     }
 
+    /// Runs a check, and records its verdict against `inst`.
+    pub(crate) fn run(&mut self, inst: Inst<'_>, check: impl FnOnce() -> Verdict) -> bool {
+        self.note(inst, check())
+    }
+
     #[cold]
     fn push(&mut self, offset: usize, fault: Box<Fault>) {
         self.count += 1;
@@ -90,13 +118,13 @@ impl Report {
     }
 
     /// The independent problems, in order of position. The first fault always stays.
-    pub(crate) fn into_problems(mut self, module: &Module<'_>) -> Vec<Problem> {
+    pub(crate) fn into_problems(mut self, module: &Module<'_>, is_vulkan: bool) -> Vec<Problem> {
         self.faults.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
         self.faults.dedup_by(|a, b| a.0 == b.0 && a.1.message == b.1.message);
         let mut broken = Broken { module, ids: HashSet::new() };
         let mut globals = module.globals().peekable();
         let mut problems = Vec::new();
-        for (offset, Fault { message, suspect }) in
+        for (offset, Fault { mut message, suspect, vuid }) in
             self.faults.into_iter().map(|(at, fault)| (at, *fault))
         {
             while let Some(earlier) = globals.next_if(|inst| inst.offset() < offset) {
@@ -104,6 +132,9 @@ impl Report {
             }
             let inst = module.inst_at(offset).filter(|_| offset > 0);
             if !inst.is_some_and(|inst| broken.explains(inst, suspect)) {
+                if let Some(name) = vuid.filter(|_| is_vulkan) {
+                    vuid::append(&mut message, &name);
+                }
                 problems.push(Problem { offset, instruction: inst.map(Inst::name), message });
             }
             broken.ids.extend(inst.and_then(Inst::result));

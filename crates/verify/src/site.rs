@@ -140,6 +140,13 @@ impl<'a> Site<'a> {
         Fault::about(id, format!("expected {} to be {wanted}, found {found}", self.show_slot(slot)))
     }
 
+    /// Checks each operand that is an id, given its slot and the grammar's name for it.
+    pub(crate) fn try_named_ids(&self, check: impl Fn(Slot, &str) -> Verdict) -> Verdict {
+        let operands = self.operands(self.inst);
+        let mut ids = operands.iter().filter(|it| it.is_id() && it.index > self.base);
+        ids.try_for_each(|it| check(it.index - self.base, it.name))
+    }
+
     /// The grammar's name for a slot.
     pub(crate) fn slot_name(&self, slot: Slot) -> String {
         let mut name = "the result".into();

@@ -50,8 +50,8 @@ pub struct ExportOptions<'a> {
     pub strip_debug: bool,
     /// The habits of `mlir-translate` to follow.
     pub quirks: TranslateQuirks,
-    /// Also enforce the rules that Khronos's validator lets pass.
-    pub strict: bool,
+    /// The rules to verify by. Their target is replaced with the one that the module is exported for.
+    pub rules: spirelet_verify::Options<'a>,
 }
 
 /// The binary of `root`, which is a `spirv.module` or a builtin module around one.
@@ -141,12 +141,8 @@ fn verify(
     binary: &Module<'_>,
     options: &ExportOptions<'_>,
 ) -> Result<()> {
-    let options = spirelet_verify::Options {
-        target: options.target,
-        from_text: true,
-        strict: options.strict,
-        ..Default::default()
-    };
+    let options =
+        spirelet_verify::Options { target: options.target, from_text: true, ..options.rules };
     let problems = spirelet_verify::verify_module(binary, &options);
     if problems.is_empty() {
         Ok(())

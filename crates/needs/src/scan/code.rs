@@ -88,6 +88,9 @@ impl<'a> Scan<'_, 'a> {
                 }
             }
             Opcode::Dot => self.dot(inst),
+            Opcode::FDot2MixAcc32VALVE | Opcode::FDot2MixAcc16VALVE => {
+                self.mixed_dot(instruction, inst)
+            }
             _ if instruction.class() == Class::Atomic => self.atomic(instruction, inst),
             _ => {}
         }
@@ -120,6 +123,18 @@ impl<'a> Scan<'_, 'a> {
         {
             self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
         }
+    }
+
+    fn mixed_dot(&mut self, instruction: Instruction, inst: Inst<'a>) {
+        let module = self.module;
+        let any = match scalar(module, module.scalar_of(module.type_of(inst.word(3)))) {
+            Some(NumberType::Encoded(..)) => &[C::DotProductBFloat16AccVALVE],
+            _ if inst.opcode() == Opcode::FDot2MixAcc32VALVE => {
+                &[C::DotProductFloat16AccFloat32VALVE]
+            }
+            _ => &[C::DotProductFloat16AccFloat16VALVE],
+        };
+        self.capability(Checked, any, format_args!("{instruction} on these operands"));
     }
 
     fn select(&mut self, inst: Inst<'a>) {
@@ -198,6 +213,13 @@ impl<'a> Scan<'_, 'a> {
             self.capability(Checked, any, format_args!("{name} on a {} image", ty.dim));
         }
 
+        if image.storage && image.multisampled && image.arrayed {
+            self.capability(
+                Checked,
+                &[C::ImageMSArray],
+                format_args!("{name} on layers of samples"),
+            );
+        }
         if self.is_shader
             && ty.format == ImageFormat::Unknown
             && let Some(any) = image.for_unknown_format(inst.opcode())
@@ -241,7 +263,7 @@ impl<'a> Scan<'_, 'a> {
             }
             _ => None,
         });
-        self.capability(Specified, any, format_args!("{instruction} on these operands"));
+        self.capability(Checked, any, format_args!("{instruction} on these operands"));
     }
 
     fn ray_flags(&mut self, id: Id) {

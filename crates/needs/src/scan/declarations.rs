@@ -17,9 +17,16 @@ pub(crate) fn extension_floor(extension: E) -> Option<(Version, bool)> {
     match extension {
         E::SPV_KHR_workgroup_memory_explicit_layout
         | E::SPV_EXT_mesh_shader
+        | E::SPV_EXT_shader_invocation_reorder
+        | E::SPV_NV_cluster_acceleration_structure
+        | E::SPV_NV_linear_swept_spheres
+        | E::SPV_QCOM_image_processing
+        | E::SPV_QCOM_image_processing2
         | E::SPV_NV_shader_invocation_reorder => Some((Version::V1_4, true)),
         E::SPV_KHR_ray_tracing => Some((Version::V1_4, false)),
-        E::SPV_KHR_vulkan_memory_model => Some((Version::V1_3, false)),
+        E::SPV_KHR_vulkan_memory_model | E::SPV_QCOM_cooperative_matrix_conversion => {
+            Some((Version::V1_3, true))
+        }
         _ => None,
     }
 }

@@ -216,7 +216,8 @@ impl<'a> Scan<'_, 'a> {
         if instruction.set().is_some_and(|set| set.is_non_semantic()) {
             return self.arithmetic(Strength::Possible, consumed, instruction);
         }
-        let is_constant = instruction.class() == Class::ConstantCreation;
+        let is_constant =
+            instruction.class() == Class::ConstantCreation || inst.opcode() == Opcode::Undef;
         let checked = if self.is_shader { Strength::Checked } else { Strength::Specified };
         self.arithmetic(checked, consumed | if is_constant { produced } else { 0 }, instruction);
         self.arithmetic(Strength::Specified, produced, instruction);

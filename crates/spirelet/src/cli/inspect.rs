@@ -74,7 +74,9 @@ impl Binary {
         if problems.is_empty() {
             Ok(())
         } else {
-            Err(self.error(problems.into_iter().map(|it| (it.offset, it.message))))
+            Err(self
+                .source
+                .with_origins(self.error(problems.into_iter().map(|it| (it.offset, it.message)))))
         }
     }
 

@@ -12,7 +12,7 @@ pub struct TargetArg {
     /// Where the module must run: spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, opencl1.2 to
     /// opencl3.0, or a Vulkan Profiles file such as `vulkaninfo --json` writes (FILE.json#NAME
     /// picks one of several profiles)
-    #[arg(long)]
+    #[arg(long, alias = "target-env")]
     target: Option<String>,
 }
 

@@ -31,7 +31,7 @@ fn an_error_is_placed_at_the_word_or_the_line() {
     let on_vulkan = |input| spirelet(["check", "--target", "vulkan1.1"], input).error();
     assert_eq!(
         on_vulkan(binary()),
-        "<stdin>:word 15 (OpExecutionMode): error: Vulkan has no OriginLowerLeft mode\n"
+        "<stdin>:word 15 (OpExecutionMode): error: Vulkan has no OriginLowerLeft mode [VUID-StandaloneSpirv-OriginLowerLeft-04653]\n"
     );
     let of_text = on_vulkan(SHADER.into());
     assert!(of_text.starts_with("<stdin>:6:3: error: "), "{of_text}");
@@ -140,4 +140,81 @@ fn json_holds_a_name_itself_and_a_table_escapes_it() {
     assert!(json.contains(r#""name": "a\"\\\n\u009b\\xff""#), "{json}");
     let table = spirelet(["layout"], text).text();
     assert!(table.starts_with(r#"a"\\n\u{9b}\xff: Uniform"#), "{table}");
+}
+
+/// A shader whose atomic breaks a rule of Vulkan, with the line that it came from.
+fn with_source_line() -> Vec<u8> {
+    let text = r#"spirv.module Logical GLSL450 {
+      spirv.func @main() "None" {
+        spirv.ControlBarrier <Device>, <Device>, <None> loc("my dir/blur.comp":2:5)
+        spirv.Return
+      }
+      spirv.EntryPoint "GLCompute" @main
+      spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+    }"#;
+    spirelet(["export"], text).bytes()
+}
+
+#[test]
+fn a_finding_names_its_vuid_and_its_source_in_each_format() {
+    const VUID: &str = "VUID-StandaloneSpirv-None-04636";
+    let report = |format| {
+        let run = spirelet(
+            ["check", "--target-env", "vulkan1.1", "--format", format],
+            with_source_line(),
+        );
+        assert_eq!(run.status, Some(1), "{}", run.stderr);
+        (serde_json::from_slice::<serde_json::Value>(&run.stdout).unwrap_or_default(), run.stderr)
+    };
+    let text = report("text").1;
+    assert!(text.contains(VUID) && text.contains("my dir/blur.comp:2:5: note: "), "{text}");
+    let finding = &report("json").0[0];
+    assert_eq!(
+        [&finding["vuid"], &finding["severity"], &finding["instruction"]],
+        [VUID, "error", "OpControlBarrier"]
+    );
+    assert_eq!(finding["source"]["line"], 2);
+    let result = &report("sarif").0["runs"][0]["results"][0];
+    assert_eq!(result["ruleId"], VUID);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "my%20dir/blur.comp"
+    );
+    assert_eq!(spirelet(["check", "--format", "json"], binary()).text(), "[]\n");
+}
+
+#[test]
+fn a_limit_holds_for_text_as_for_a_binary() {
+    for input in [binary(), SHADER.into()] {
+        let report = spirelet(["check", "--max-id-bound", "2"], input).error();
+        assert!(report.contains("over the limit of 2"), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn embedded_source_is_shown_by_either_kind_of_debug_information() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "#version 450\nlayout(binding = 0) uniform sampler3D t;\nlayout(location = 0) flat in int i;\n\
+        layout(location = 0) out vec4 o;\nvoid main() {\n  o = texelFetch(t, ivec3(i), 0) * float[](1, 2)[i];\n}\n";
+    fs::write(folder.path().join("a.frag"), source).unwrap();
+    for flag in ["-g", "-gVS"] {
+        let mut glslang = std::process::Command::new("glslangValidator");
+        assert!(
+            glslang
+                .args(["-V", flag, "a.frag", "-o", "a.spv"])
+                .current_dir(&folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let binary = fs::read(folder.path().join("a.spv")).unwrap();
+        spirelet(["check", "--target", "vulkan1.1"], &binary).bytes();
+        let report = spirelet(["check", "--max-access-chain-indexes", "0"], &binary).error();
+        assert!(
+            report.contains("a.frag:6: note: compiled from here\n  o = texelFetch"),
+            "{report}"
+        );
+    }
 }

@@ -61,6 +61,12 @@ pub(super) const ROWS: &[TypeRule] = &[
     row(&[Op::MatrixTimesMatrix], &[MATRIX, MATRIX, MATRIX]).and(Relation::Product(&[])),
     row(&[Op::OuterProduct], &[MATRIX, FLOAT_VECTOR, FLOAT_VECTOR]).and(Relation::Product(&[2])),
     row(&[Op::Transpose], &[MATRIX, MATRIX]).and(Relation::Transposed),
+    row(&[Op::FDot2MixAcc32VALVE], &[F32, FLOATS.bits(&[16]).times(&[2]), Same(1), SAME]),
+    row(
+        &[Op::FDot2MixAcc16VALVE],
+        &[ComponentOf(1), FLOATS.bits(&[16]).times(&[2]), Same(1), SAME],
+    ),
+    row(&[Op::FDot4MixAcc32VALVE], &[F32, FLOATS.bits(&[8]).times(&[4]), FLOATS.shape_of(1), SAME]),
     row(DERIVATIVES, &[FLOATS.bits(&[16, 32]), SAME]),
     row(&[Op::ArithmeticFenceEXT], &[FLOATS, SAME]),
 ];

@@ -1,5 +1,6 @@
 //! Spells ids and types for messages.
 
+use spirelet_grammar::{FPEncoding, Opcode};
 use spirelet_words::{Id, Str, Type};
 
 use super::Context;
@@ -46,7 +47,7 @@ impl Context<'_> {
             Type::Bool => "bool".into(),
             Type::Int { width, signed } => format!("{}i{width}", if signed { "s" } else { "" }),
             Type::Float { width, encoding: None } => format!("f{width}"),
-            Type::Float { width, .. } => format!("f{width} with an encoding"),
+            Type::Float { encoding: Some(encoding), .. } => FPEncoding(encoding).to_string(),
             Type::Vector { element, count } => format!("vector<{count}x{}>", inner(element)),
             Type::Matrix { column, count } => format!("matrix<{count} x {}>", inner(column)),
             Type::Image(image) => format!("image<{}, {}>", inner(image.sampled_type), image.dim),
@@ -68,6 +69,9 @@ impl Context<'_> {
             Type::Pointer { class, pointee: None } => format!("untyped ptr<{class}>"),
             Type::Function { result, parameters } => {
                 format!("({}) -> {}", first_few(parameters, inner), inner(result))
+            }
+            Type::Other(Opcode::TypeCooperativeMatrixKHR | Opcode::TypeCooperativeMatrixNV) => {
+                format!("coopmatrix<{}>", inner(self.numeric(ty).component))
             }
             Type::Other(opcode) => format!("an {opcode}"),
         }

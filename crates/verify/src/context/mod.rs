@@ -11,10 +11,10 @@ use spirelet_grammar::{
     AddressingModel, BuiltIn, Capability, CapabilitySet, Class, Decoration, ExtensionSet,
     Instruction, LinkageType, MemoryModel, Opcode, StorageClass, Version,
 };
-use spirelet_words::{Id, Import, Inst, Module, Type};
+use spirelet_words::{Decorated, Id, Import, Inst, Module, Type};
 
 use self::traits::TypeTraits;
-use crate::options::Options;
+use crate::options::{Allowances, Options, UniversalLimits};
 
 /// A module with its declarations. It is read-only, so threads share it.
 pub(crate) struct Context<'a> {
@@ -28,6 +28,10 @@ pub(crate) struct Context<'a> {
     pub(crate) traits: TypeTraits,
     pub(crate) from_text: bool,
     pub(crate) is_strict: bool,
+    pub(crate) is_opencl: bool,
+    pub(crate) is_opengl: bool,
+    pub(crate) allow: Allowances,
+    pub(crate) limits: UniversalLimits,
     pub(crate) has_memo: bool,
     pub(crate) has_non_semantic_sets: bool,
     /// The version of Vulkan, if that is the target.
@@ -58,6 +62,10 @@ impl<'a> Context<'a> {
             traits: TypeTraits::new(module, is_vulkan || options.strict),
             from_text: options.from_text,
             is_strict: options.strict,
+            is_opencl: options.target.is_some_and(Target::is_opencl),
+            is_opengl: options.target.is_some_and(Target::is_opengl),
+            allow: options.allowances(),
+            limits: options.limits,
             has_memo: !options.without_memo,
             has_non_semantic_sets: preamble
                 .any(|inst| module.import(inst.word(1)).is_some_and(Import::is_non_semantic)),
@@ -91,9 +99,18 @@ impl<'a> Context<'a> {
         )
     }
 
+    /// Whether the rules on what may be done with a logical pointer apply.
+    pub(crate) fn restricts_pointers(&self) -> bool {
+        self.has_logical_pointers() && !self.allow.logical_pointers
+    }
+
+    pub(crate) fn declares(&self, capability: Capability) -> bool {
+        self.capabilities.contains(capability)
+    }
+
     /// Whether images and samplers are ordinary data.
     pub(crate) fn has_bindless_handles(&self) -> bool {
-        self.capabilities.contains(Capability::BindlessTextureNV)
+        self.declares(Capability::BindlessTextureNV) || self.allow.before_hlsl_legalization
     }
 
     /// Whether `id` is a constant or a specialization constant.
@@ -130,11 +147,52 @@ impl<'a> Context<'a> {
             == Some(true)
     }
 
-    /// Whether a constant sets the workgroup size, over any execution mode.
-    pub(crate) fn has_workgroup_size_constant(&self) -> bool {
-        self.all_decorations()
-            .iter()
-            .any(|d| d.decoration == Decoration::BuiltIn && d.value() == BuiltIn::WorkgroupSize.0)
+    /// The constant that sets the workgroup size, over any execution mode.
+    pub(crate) fn workgroup_size_constant(&self) -> Option<Id> {
+        let mut built_ins =
+            self.all_decorations().iter().filter(|d| d.decoration == Decoration::BuiltIn);
+        built_ins.find(|d| d.value() == BuiltIn::WorkgroupSize.0).map(|d| d.target)
+    }
+
+    /// The element type of an array or a runtime array.
+    pub(crate) fn element_of(&self, ty: Id) -> Option<Id> {
+        match self.ty(ty) {
+            Type::Array { element, .. } | Type::RuntimeArray { element } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The length of an array, unless it can be specialized.
+    pub(crate) fn length_of(&self, ty: Id) -> Option<u64> {
+        let Type::Array { length, .. } = self.ty(ty) else { return None };
+        self.int_constant(length)
+    }
+
+    /// The constant in one word of a type's declaration, unless it can be specialized.
+    pub(crate) fn type_parameter(&self, ty: Id, word: usize) -> Option<u64> {
+        self.int_constant(self.def(ty)?.get(word)?)
+    }
+
+    /// The type of the member, the variable's contents or the value that a decoration is on.
+    pub(crate) fn decorated_type(&self, decorated: &Decorated<'_>) -> Id {
+        match (self.ty(decorated.target), decorated.member) {
+            (Type::Struct { members }, Some(member)) => {
+                members.get(member as usize).copied().unwrap_or(0)
+            }
+            _ if self.storage_class(self.type_of(decorated.target)).is_some() => {
+                self.held_type(decorated.target)
+            }
+            _ => self.type_of(decorated.target),
+        }
+    }
+
+    /// Calls `visit` with each id among the operands of `inst`.
+    pub(crate) fn for_each_id(&self, inst: Inst<'a>, mut visit: impl FnMut(Id)) {
+        self.for_each_operand(inst, |operand| {
+            if operand.is_id() {
+                visit(operand.word());
+            }
+        });
     }
 
     pub(crate) fn is_variable(&self, id: Id) -> bool {
@@ -146,9 +204,10 @@ impl<'a> Context<'a> {
         StorageClass(self.def(variable).map_or(0, |def| def.word(3)))
     }
 
-    /// The type that a variable holds, or 0.
+    /// The type that a variable holds or a typed pointer points to, or 0.
     pub(crate) fn held_type(&self, variable: Id) -> Id {
-        self.pointee(self.type_of(variable)).or_else(|| self.def(variable)?.get(4)).unwrap_or(0)
+        let untyped = || self.def(variable).filter(|it| it.opcode() == Opcode::UntypedVariableKHR);
+        self.pointee(self.type_of(variable)).or_else(|| untyped()?.get(4)).unwrap_or(0)
     }
 
     /// Whether a variable is a built-in, or a block of them.
@@ -166,6 +225,11 @@ impl<'a> Context<'a> {
         let mut linkages =
             self.decorations(id).iter().filter(|d| d.decoration == Decoration::LinkageAttributes);
         linkages.any(|linkage| linkage.parameters.last() == Some(&LinkageType::Import.0))
+    }
+
+    /// The number that the name of an imported set ends in.
+    pub(crate) fn revision_of(&self, import: Id) -> Option<u32> {
+        self.def(import)?.string(2).to_string_lossy().rsplit_once('.')?.1.parse().ok()
     }
 
     /// Whether `id` is the result of a non-semantic instruction.

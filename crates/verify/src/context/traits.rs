@@ -5,7 +5,7 @@ use spirelet_grammar::{Decoration, Opcode, StorageClass};
 use spirelet_words::{Id, Inst, Module, Type};
 
 /// A set of the flags below.
-pub(crate) type Traits = u16;
+pub(crate) type Traits = u32;
 
 pub(crate) const HAS_BOOL: Traits = 1;
 pub(crate) const HAS_RUNTIME_ARRAY: Traits = 1 << 1;
@@ -26,12 +26,27 @@ pub(crate) const LACKS_LAYOUT: Traits = LACKS_OFFSET | LACKS_STRIDE;
 pub(crate) const HAS_LAYOUT: Traits = 1 << 9;
 /// An integer or a 64-bit float, which cannot be interpolated.
 pub(crate) const HAS_UNINTERPOLATED: Traits = 1 << 10;
+pub(crate) const HAS_MATRIX: Traits = 1 << 11;
+pub(crate) const HAS_BFLOAT16: Traits = 1 << 12;
+/// A float of 8 bits or fewer.
+pub(crate) const HAS_TINY_FLOAT: Traits = 1 << 13;
+pub(crate) const HAS_PHYSICAL_POINTER: Traits = 1 << 14;
+/// One of [`DESCRIPTOR_TYPES`].
+pub(crate) const HAS_DESCRIPTOR: Traits = 1 << 15;
+/// A vector whose length is an id.
+pub(crate) const HAS_ID_VECTOR: Traits = 1 << 16;
+/// A vector whose length can be specialized.
+pub(crate) const HAS_SPECIALIZED_VECTOR: Traits = 1 << 17;
+/// A vector of more than four components.
+pub(crate) const HAS_LONG_VECTOR: Traits = 1 << 18;
+/// A logical pointer in a storage class where pointers cannot vary.
+pub(crate) const HAS_STUCK_POINTER: Traits = 1 << 19;
 const INHERITED: Traits = IS_TYPE - 1;
 
-pub(crate) const IS_TYPE: Traits = 1 << 11;
-pub(crate) const IS_LOGICAL_POINTER: Traits = 1 << 12;
-pub(crate) const IS_FORWARD_POINTER: Traits = 1 << 13;
-pub(crate) const IS_FUNCTION_TYPE: Traits = 1 << 14;
+pub(crate) const IS_TYPE: Traits = 1 << 20;
+pub(crate) const IS_LOGICAL_POINTER: Traits = 1 << 21;
+pub(crate) const IS_FORWARD_POINTER: Traits = 1 << 22;
+pub(crate) const IS_FUNCTION_TYPE: Traits = 1 << 23;
 
 /// The types of what a descriptor can stand for.
 pub(crate) const DESCRIPTOR_TYPES: &[Opcode] = &[
@@ -43,25 +58,64 @@ pub(crate) const DESCRIPTOR_TYPES: &[Opcode] = &[
     Opcode::TypeBufferEXT,
 ];
 
-/// The traits and nesting depth of each type, by id.
-pub(crate) struct TypeTraits(Vec<[u16; 2]>);
+/// What is known of one type.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    traits: Traits,
+    /// How many arrays and structs its innermost part is inside.
+    depth: usize,
+    /// The longest run of structs that are each a member of the one before.
+    struct_depth: usize,
+    /// The bytes in its widest scalar.
+    widest: u32,
+}
+
+/// The summary of each type.
+pub(crate) struct TypeTraits {
+    /// By id, an index into `summaries`. The first of those is for all that is no type.
+    indices: Vec<u32>,
+    summaries: Vec<Summary>,
+    /// The traits that any type has.
+    pub(crate) anywhere: Traits,
+}
 
 impl TypeTraits {
     /// Without `all_strides`, a runtime array and whatever is inside an array may do without one.
     pub(crate) fn new(module: &Module<'_>, all_strides: bool) -> Self {
-        let mut table = Self(vec![[0; 2]; module.header().bound as usize]);
+        let indices = vec![0; module.header().bound as usize];
+        let mut table = Self { indices, summaries: vec![Summary::default()], anywhere: 0 };
         for inst in module.declarations() {
             let id = inst.word(1);
-            let (traits, depth) = match inst.opcode() {
-                Opcode::TypeForwardPointer => (IS_FORWARD_POINTER, 0),
+            let mut summary = match inst.opcode() {
+                // Only a physical pointer can be declared forward in a shader.
+                Opcode::TypeForwardPointer
+                    if inst.word(2) == StorageClass::PhysicalStorageBuffer.0 =>
+                {
+                    Summary {
+                        traits: IS_FORWARD_POINTER | HAS_PHYSICAL_POINTER,
+                        widest: 8,
+                        ..*table.summary(id)
+                    }
+                }
+                Opcode::TypeForwardPointer => {
+                    Summary { traits: IS_FORWARD_POINTER, ..*table.summary(id) }
+                }
                 _ if inst.result() == Some(id) => table.of_new_type(module, inst, all_strides),
                 _ => continue,
             };
-            if let Some(entry) = table.0.get_mut(id as usize) {
-                *entry = [entry[0] | traits, entry[1].max(depth)];
+            summary.traits |= table.of(id);
+            if let Some(index) = table.indices.get_mut(id as usize) {
+                *index = table.summaries.len() as u32;
+                table.summaries.push(summary);
+                table.anywhere |= summary.traits;
             }
         }
         table
+    }
+
+    #[inline]
+    fn summary(&self, ty: Id) -> &Summary {
+        &self.summaries[self.indices.get(ty as usize).map_or(0, |&index| index as usize)]
     }
 
     #[inline]
@@ -71,33 +125,47 @@ impl TypeTraits {
 
     #[inline]
     pub(crate) fn of(&self, ty: Id) -> Traits {
-        self.0.get(ty as usize).map_or(0, |entry| entry[0])
+        self.summary(ty).traits
     }
 
     pub(crate) fn is_type(&self, id: Id) -> bool {
         self.any(id, IS_TYPE)
     }
 
-    /// How many arrays and structs the innermost part of a type is inside.
     pub(crate) fn depth(&self, ty: Id) -> usize {
-        self.0.get(ty as usize).map_or(0, |entry| entry[1].into())
+        self.summary(ty).depth
     }
 
-    fn of_new_type(&self, module: &Module<'_>, inst: Inst<'_>, all_strides: bool) -> (Traits, u16) {
+    pub(crate) fn struct_depth(&self, ty: Id) -> usize {
+        self.summary(ty).struct_depth
+    }
+
+    pub(crate) fn widest_scalar(&self, ty: Id) -> u32 {
+        self.summary(ty).widest
+    }
+
+    fn of_new_type(&self, module: &Module<'_>, inst: Inst<'_>, all_strides: bool) -> Summary {
         let id = inst.word(1);
-        let first_operand = inst.words().get(2..3).unwrap_or_default();
+        let (first_operand, none) = (inst.words().get(2..3).unwrap_or_default(), &[][..]);
         let (own, parts) = match module.ty(id) {
-            Type::None => return (0, 0),
-            Type::Bool => (HAS_BOOL, &[][..]),
-            Type::Int { .. } | Type::Float { width: 64, .. } => (HAS_UNINTERPOLATED, &[][..]),
-            Type::Float { .. } => (0, &[][..]),
-            Type::Void => (HAS_NO_NULL, &[][..]),
-            Type::Function { .. } => (IS_FUNCTION_TYPE | HAS_NO_NULL, &[][..]),
-            Type::Vector { .. } | Type::Matrix { .. } | Type::Other(Opcode::TypeVectorIdEXT) => {
-                (0, first_operand)
+            Type::None => return Summary::default(),
+            Type::Bool => (HAS_BOOL, none),
+            Type::Int { .. } | Type::Float { width: 64, .. } => (HAS_UNINTERPOLATED, none),
+            Type::Float { encoding: None, .. } => (0, none),
+            Type::Float { width: 16, .. } => (HAS_BFLOAT16, none),
+            Type::Float { .. } => (HAS_TINY_FLOAT, none),
+            Type::Void => (HAS_NO_NULL, none),
+            Type::Function { .. } => (IS_FUNCTION_TYPE | HAS_NO_NULL, none),
+            Type::Vector { count, .. } => (flag(count > 4, HAS_LONG_VECTOR), first_operand),
+            Type::Other(Opcode::TypeVectorIdEXT) => {
+                let count = module.int_constant(inst.word(3));
+                let length =
+                    count.map_or(HAS_SPECIALIZED_VECTOR, |it| flag(it > 4, HAS_LONG_VECTOR));
+                (HAS_ID_VECTOR | length, first_operand)
             }
+            Type::Matrix { .. } => (HAS_MATRIX, first_operand),
             Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => {
-                (HAS_OPAQUE | HAS_NO_NULL, &[][..])
+                (HAS_OPAQUE | HAS_NO_NULL, none)
             }
             Type::Array { .. } => (array_traits(module, id), first_operand),
             Type::RuntimeArray { .. } => {
@@ -105,21 +173,44 @@ impl TypeTraits {
             }
             Type::Struct { members } => (struct_traits(module, id, members), members),
             Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
-                (HAS_NO_NULL, &[][..])
+                (HAS_NO_NULL | HAS_PHYSICAL_POINTER, none)
             }
-            Type::Pointer { .. } => (HAS_LOGICAL_POINTER | IS_LOGICAL_POINTER, &[][..]),
-            Type::Other(opcode) => (other_traits(opcode), &[][..]),
+            Type::Pointer { class, .. } => {
+                let can_vary =
+                    matches!(class, StorageClass::StorageBuffer | StorageClass::Workgroup);
+                (
+                    HAS_LOGICAL_POINTER | IS_LOGICAL_POINTER | flag(!can_vary, HAS_STUCK_POINTER),
+                    none,
+                )
+            }
+            Type::Other(opcode) => (other_traits(opcode), none),
         };
-        let inherited = parts.iter().fold(0, |all, &part| all | self.of(part)) & INHERITED;
-        let depth = parts.iter().map(|&part| self.depth(part) + 1).max().unwrap_or(0);
-        let excused = if all_strides { 0 } else { LACKS_STRIDE };
+        let own = own | IS_TYPE | flag(DESCRIPTOR_TYPES.contains(&inst.opcode()), HAS_DESCRIPTOR);
+        let is_struct = inst.opcode() == Opcode::TypeStruct;
+        let bits = if own & HAS_PHYSICAL_POINTER != 0 { Some(64) } else { module.scalar_width(id) };
+        let mut whole = Summary { widest: bits.unwrap_or(0) / 8, ..Summary::default() };
+        for part in parts.iter().map(|&part| self.summary(part)) {
+            whole.traits |= part.traits & INHERITED;
+            whole.depth = whole.depth.max(part.depth + 1);
+            whole.struct_depth = whole.struct_depth.max(part.struct_depth);
+            whole.widest = whole.widest.max(part.widest);
+        }
+        let excused = flag(!all_strides, LACKS_STRIDE);
         let traits = match inst.opcode() {
-            Opcode::TypeArray => own | inherited & !excused,
-            Opcode::TypeRuntimeArray => (own | inherited) & !excused,
-            _ => own | inherited,
+            Opcode::TypeArray => own | whole.traits & !excused,
+            Opcode::TypeRuntimeArray => (own | whole.traits) & !excused,
+            _ => own | whole.traits,
         };
-        (IS_TYPE | traits, u16::try_from(depth).unwrap_or(u16::MAX))
+        Summary {
+            traits,
+            struct_depth: if is_struct { whole.struct_depth + 1 } else { 0 },
+            ..whole
+        }
     }
+}
+
+fn flag(holds: bool, flag: Traits) -> Traits {
+    if holds { flag } else { 0 }
 }
 
 fn other_traits(opcode: Opcode) -> Traits {
@@ -135,6 +226,7 @@ fn other_traits(opcode: Opcode) -> Traits {
         | Opcode::TypePipeStorage
         | Opcode::TypeNamedBarrier => HAS_OPAQUE | HAS_NO_NULL,
         Opcode::TypeAccelerationStructureKHR | Opcode::TypeRayQueryKHR => HAS_NO_NULL,
+        Opcode::TypeHitObjectNV | Opcode::TypeHitObjectEXT | Opcode::TypeBufferEXT => HAS_NO_NULL,
         _ => 0,
     }
 }
@@ -160,7 +252,6 @@ fn array_traits(module: &Module<'_>, id: Id) -> Traits {
 fn struct_traits(module: &Module<'_>, id: Id, members: &[Id]) -> Traits {
     let is_layout =
         |decoration| matches!(decoration, Decoration::Offset | Decoration::MatrixStride);
-    let flag = |holds: bool, flag| if holds { flag } else { 0 };
     flag(is_block(module, id), HAS_BLOCK)
         | flag(
             module.all_member_decorations(id).iter().any(|d| is_layout(d.decoration)),

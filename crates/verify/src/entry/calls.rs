@@ -6,7 +6,7 @@ use spirelet_words::{Id, Inst};
 use crate::context::Context;
 use crate::entry_point::{EntryPoint, GlobalUse};
 use crate::function::{Mention, Mentions};
-use crate::report::{Report, Verdict};
+use crate::report::{Cite, Fault, Report, Verdict};
 
 /// How far the walk from one entry point has come with a function.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,14 @@ struct Progress {
     /// The number of that walk, from 1. Any other walk has not reached the function yet.
     walk: u32,
     is_on_stack: bool,
+}
+
+/// All that one entry point reaches.
+#[derive(Default)]
+pub(super) struct Reach<'a> {
+    /// By index.
+    pub(super) functions: Vec<usize>,
+    pub(super) uses: Vec<GlobalUse<'a>>,
 }
 
 pub(super) struct CallGraph<'a> {
@@ -29,18 +37,15 @@ impl<'a> CallGraph<'a> {
         Self { cx, mentions, progress: vec![Progress::default(); cx.functions().len()], walks: 0 }
     }
 
-    /// Checks what depends on the entry point in all that it reaches, and gives the globals in use.
-    pub(super) fn reach(
-        &mut self,
-        entry: &EntryPoint<'_>,
-        report: &mut Report,
-    ) -> Vec<GlobalUse<'a>> {
+    /// Checks what depends on the entry point in all that it reaches, and says what that is.
+    pub(super) fn reach(&mut self, entry: &EntryPoint<'_>, report: &mut Report) -> Reach<'a> {
         let (cx, mentions) = (self.cx, self.mentions);
         let (mut uses, mut used) = (Vec::new(), HashSet::<Id>::new());
         let root = cx.function_at(cx.def_offset(entry.function).unwrap_or(0));
         self.walks += 1;
         let entered = Progress { walk: self.walks, is_on_stack: true };
-        let Some(progress) = self.progress.get_mut(root) else { return uses };
+        let Some(progress) = self.progress.get_mut(root) else { return Reach::default() };
+        let mut functions = vec![root];
         *progress = entered;
         let mut stack = vec![(root, mentions.of(root).iter())];
         while let Some(&mut (function, ref mut rest)) = stack.last_mut() {
@@ -65,14 +70,16 @@ impl<'a> CallGraph<'a> {
                     let (callee, progress) = (callee as usize, &mut self.progress[callee as usize]);
                     if progress.walk != self.walks {
                         *progress = entered;
+                        functions.push(callee);
                         stack.push((callee, mentions.of(callee).iter()));
                     } else if progress.is_on_stack && cx.is_vulkan() {
-                        report.add(offset as usize, "Vulkan does not allow recursion");
+                        let refusal = Err(Fault::new("Vulkan does not allow recursion".into()));
+                        report.note_at(offset as usize, refusal.cite("None-04634"));
                     }
                 }
             }
         }
-        uses
+        Reach { functions, uses }
     }
 }
 

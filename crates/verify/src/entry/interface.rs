@@ -1,12 +1,15 @@
 //! An entry point's list of variables, against the variables that it uses.
 
 use hashbrown::HashSet;
-use spirelet_grammar::{Decoration, StorageClass as Class, Version};
+use spirelet_grammar::{
+    Capability, Decoration, ExecutionModel, Opcode as Op, StorageClass as Class, Version,
+};
 use spirelet_words::Id;
 
 use crate::context::Context;
+use crate::context::traits::is_block;
 use crate::entry_point::{EntryPoint, GlobalUse, Stages as S};
-use crate::report::{Report, Verdict, ensure};
+use crate::report::{Cite, Report, Verdict, ensure};
 use crate::vulkan;
 
 pub(super) fn check<'a>(
@@ -25,6 +28,15 @@ pub(super) fn check<'a>(
     }
     for &(variable, inst) in uses {
         report.note(inst, may_use(cx, entry, variable, listed.contains(&variable)));
+    }
+    for def in variables.iter().filter_map(|&variable| cx.def(variable)) {
+        report.note(def, suits_mesh_shading(cx, entry, def.word(2)));
+    }
+    report.note(entry.inst, shared_memory(cx, entry, &variables));
+    if cx.is_opengl {
+        for &(variable, inst) in uses {
+            report.note(inst, is_bound_in_opengl(cx, variable));
+        }
     }
     if cx.is_vulkan() {
         vulkan::entry_point(cx, entry, &variables, uses, report);
@@ -61,7 +73,7 @@ fn built_in_block(
     if cx.is_built_in_block(ty) && matches!(class, Class::Input | Class::Output) {
         ensure!(
             cx.has_decoration(ty, Decoration::Block),
-            "{} holds built-ins, so it must be a Block",
+            "Location-04919" => "{} holds built-ins, so it must be a Block",
             cx.show_type(ty)
         );
         ensure!(
@@ -80,19 +92,89 @@ fn may_use(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, is_in_list: b
         "{entry} uses {}, but its interface does not list it",
         cx.show(variable)
     );
-    let stages = match class {
-        Class::RayPayloadKHR | Class::HitObjectAttributeNV | Class::HitObjectAttributeEXT => {
-            S::TRACING
+    let (stages, vuid) = match class {
+        Class::RayPayloadKHR => (S::TRACING, "RayPayloadKHR-04698"),
+        Class::IncomingRayPayloadKHR => {
+            (S::ANY_HIT.and(S::CLOSEST_HIT).and(S::MISS), "IncomingRayPayloadKHR-04699")
         }
-        Class::IncomingRayPayloadKHR => S::ANY_HIT.and(S::CLOSEST_HIT).and(S::MISS),
-        Class::HitAttributeKHR => S::HIT,
-        Class::CallableDataKHR => S::TRACING.and(S::CALLABLE),
-        Class::IncomingCallableDataKHR => S::CALLABLE,
-        Class::ShaderRecordBufferKHR => S::RAY_TRACING,
-        Class::TaskPayloadWorkgroupEXT => S::TASK.and(S::MESH),
-        Class::Workgroup if cx.is_vulkan() => S::WORKGROUPS,
-        Class::Output if cx.is_vulkan() => S::ALL.without(S::COMPUTE).without(S::RAY_TRACING),
-        _ => S::ALL,
+        Class::HitAttributeKHR => (S::HIT, "HitAttributeKHR-04701"),
+        Class::CallableDataKHR => (S::TRACING.and(S::CALLABLE), "CallableDataKHR-04704"),
+        Class::IncomingCallableDataKHR => (S::CALLABLE, "IncomingCallableDataKHR-04705"),
+        Class::ShaderRecordBufferKHR => (S::RAY_TRACING, "ShaderRecordBufferKHR-07119"),
+        Class::Workgroup if cx.is_vulkan() => (S::WORKGROUPS, "None-04645"),
+        Class::Output if cx.is_vulkan() => {
+            (S::ALL.without(S::COMPUTE).without(S::RAY_TRACING), "None-04644")
+        }
+        Class::TileImageEXT if cx.is_vulkan() => (S::FRAGMENT, "None-08720"),
+        Class::HitObjectAttributeNV | Class::HitObjectAttributeEXT => (S::TRACING, ""),
+        Class::TaskPayloadWorkgroupEXT => (S::of(ExecutionModel::TaskEXT).and(S::MESH_EXT), ""),
+        _ => return Ok(()),
     };
-    entry.expect(stages, format_args!("a variable in {class} storage"))
+    let verdict = entry.expect(stages, format_args!("a variable in {class} storage"));
+    if vuid.is_empty() { verdict } else { verdict.cite(vuid) }
+}
+
+fn suits_mesh_shading(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id) -> Verdict {
+    let class = cx.class_of(variable);
+    if cx.declares(Capability::MeshShadingEXT)
+        && cx.has_decoration(variable, Decoration::PerPrimitiveEXT)
+    {
+        ensure!(
+            !entry.is_in(S::FRAGMENT) || class == Class::Input,
+            "in {entry}, only an input can be PerPrimitiveEXT"
+        );
+        ensure!(
+            !entry.is_in(S::MESH_EXT) || class == Class::Output,
+            "PrimitiveId-PrimitiveId-04336" => "in {entry}, only an output can be PerPrimitiveEXT"
+        );
+    }
+    ensure!(
+        !entry.is_in(S::MESH_EXT)
+            || class != Class::Output
+            || cx.has_decoration(variable, Decoration::BuiltIn)
+            || cx.opcode_of(cx.held_type(variable)) == Op::TypeArray,
+        "each output of {entry} must be an array, with an element for each vertex or primitive"
+    );
+    Ok(())
+}
+
+/// Blocks in workgroup memory all start at its first byte, so they leave no room for other variables.
+fn shared_memory(cx: &Context<'_>, entry: &EntryPoint<'_>, listed: &[Id]) -> Verdict {
+    let in_class = |class| listed.iter().copied().filter(move |&it| cx.class_of(it) == class);
+    ensure!(
+        in_class(Class::TaskPayloadWorkgroupEXT).count() <= 1,
+        "{entry} can list only one variable in TaskPayloadWorkgroupEXT storage"
+    );
+    let (blocks, others): (Vec<_>, Vec<_>) = in_class(Class::Workgroup)
+        .partition(|&it| cx.has_decoration(cx.held_type(it), Decoration::Block));
+    if let Some(&block) = blocks.first() {
+        ensure!(
+            cx.declares(Capability::WorkgroupMemoryExplicitLayoutKHR),
+            "{} is a Block in Workgroup storage, which needs the WorkgroupMemoryExplicitLayoutKHR capability",
+            cx.show(block)
+        );
+        let may_mix = cx.declares(Capability::UntypedPointersKHR) && !cx.is_strict;
+        ensure!(
+            others.is_empty() || may_mix,
+            "either all Workgroup variables of {entry} are blocks, or none"
+        );
+        ensure!(
+            blocks.len() == 1
+                || may_mix
+                || blocks.iter().all(|&it| cx.has_decoration(it, Decoration::Aliased)),
+            "{entry} has several blocks in Workgroup storage, so each must be Aliased"
+        );
+    }
+    Ok(())
+}
+
+fn is_bound_in_opengl(cx: &Context<'_>, variable: Id) -> Verdict {
+    let is_buffer = matches!(cx.class_of(variable), Class::Uniform | Class::StorageBuffer)
+        && is_block(cx, cx.without_arrays(cx.held_type(variable)));
+    ensure!(
+        !is_buffer || cx.has_decoration(variable, Decoration::Binding),
+        "in OpenGL, the buffer {} needs a Binding",
+        cx.show(variable)
+    );
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Checks each entry point against its function and all that the function can call.
 
 mod calls;
+mod code;
 mod interface;
 mod modes;
 
@@ -26,7 +27,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mu
         }
     }
     let functions: HashSet<Id> = declared.iter().map(|inst| inst.word(2)).collect();
-    if !cx.capabilities.contains(Capability::SpecConditionalINTEL) {
+    if !cx.declares(Capability::SpecConditionalINTEL) {
         let is_stray = |id| !functions.contains(&id) && cx.def(id).is_some();
         for inst in modes.values().flatten().filter(|inst| is_stray(inst.word(1))) {
             report.add(inst.offset(), format!("{} is not an entry point", cx.show(inst.word(1))));
@@ -53,8 +54,9 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mu
         }
         if cx.def(function).is_some() && report.note(inst, signature(cx, &entry)) {
             modes::check(cx, &entry, report);
-            let uses = calls.reach(&entry, report);
-            interface::check(cx, &entry, &uses, report);
+            let reach = calls.reach(&entry, report);
+            code::check(cx, &entry, &reach.functions, report);
+            interface::check(cx, &entry, &reach.uses, report);
         }
     }
 }
@@ -73,10 +75,10 @@ fn signature(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
     if let Some(Type::Function { result, parameters }) =
         cx.def(function).map(|def| cx.ty(def.word(4)))
     {
-        ensure!(matches!(cx.ty(result), Type::Void | Type::None), "{entry} cannot return a value");
+        ensure!(matches!(cx.ty(result), Type::Void | Type::None), "None-04633" => "{entry} cannot return a value");
         ensure!(
             parameters.is_empty() || entry.is_in(Stages::KERNEL),
-            "{entry} cannot have parameters; use global variables"
+            "None-04633" => "{entry} cannot have parameters; use global variables"
         );
     }
     Ok(())

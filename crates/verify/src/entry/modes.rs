@@ -1,12 +1,14 @@
 //! Which execution modes each stage can have, and which it must.
 
 use hashbrown::HashSet;
-use spirelet_grammar::{ExecutionMode as M, ExecutionModel, Opcode as Op};
-use spirelet_words::Inst;
+use spirelet_grammar::{ExecutionMode as M, FPFastMathMode, Opcode as Op, Scope};
+use spirelet_words::{Id, Inst};
 
 use crate::context::Context;
+use crate::context::traits::HAS_COOPERATIVE_MATRIX;
+use crate::decorations::fast_math;
 use crate::entry_point::{EntryPoint, INTERLOCKS, Stages as S};
-use crate::report::{Report, Verdict, ensure};
+use crate::report::{Cite, Report, Verdict, ensure, fail};
 use spirelet_typing::one_of;
 
 const ORIGINS: &[M] = &[M::OriginUpperLeft, M::OriginLowerLeft];
@@ -25,7 +27,6 @@ const GEOMETRY_INPUTS: &[M] = &[
     M::InputTrianglesAdjacency,
 ];
 const GEOMETRY_OUTPUTS: &[M] = &[M::OutputPoints, M::OutputLineStrip, M::OutputTriangleStrip];
-const MESH_EXT: S = S::of(ExecutionModel::MeshEXT);
 
 /// The modes that only some stages have. The first row that lists a mode counts.
 const STAGES: &[(&[M], S)] = &[
@@ -43,7 +44,12 @@ const STAGES: &[(&[M], S)] = &[
         &[M::PixelCenterInteger, M::EarlyFragmentTests, M::DepthReplacing, M::RequireFullQuadsKHR],
         S::FRAGMENT,
     ),
-    (&[M::EarlyAndLateFragmentTestsAMD], S::FRAGMENT),
+    (
+        &[M::EarlyAndLateFragmentTestsAMD, M::PostDepthCoverage, M::StencilRefReplacingEXT],
+        S::FRAGMENT,
+    ),
+    (&[M::NonCoherentColorAttachmentReadEXT, M::NonCoherentDepthAttachmentReadEXT], S::FRAGMENT),
+    (&[M::NonCoherentStencilAttachmentReadEXT], S::FRAGMENT),
     (ORIGINS, S::FRAGMENT),
     (DEPTH_BOUNDS, S::FRAGMENT),
     (INTERLOCKS, S::FRAGMENT),
@@ -66,9 +72,15 @@ const CHOICES: &[(S, &[M], bool)] = &[
     (S::TESSELLATION, &[M::Triangles, M::Quads, M::Isolines], false),
     (S::GEOMETRY, GEOMETRY_INPUTS, true),
     (S::GEOMETRY, GEOMETRY_OUTPUTS, true),
-    (MESH_EXT, &[M::OutputPoints, M::OutputLinesEXT, M::OutputTrianglesEXT], true),
-    (MESH_EXT, &[M::OutputVertices], true),
-    (MESH_EXT, &[M::OutputPrimitivesEXT], true),
+    (S::MESH_EXT, &[M::OutputPoints, M::OutputLinesEXT, M::OutputTrianglesEXT], true),
+    (S::MESH_EXT, &[M::OutputVertices], true),
+    (S::MESH_EXT, &[M::OutputPrimitivesEXT], true),
+];
+
+/// A mode, and those that it replaces.
+const RIVALS: &[(M, &[M])] = &[
+    (M::FPFastMathDefault, &[M::ContractionOff, M::SignedZeroInfNanPreserve]),
+    (M::TileShadingRateQCOM, &[M::LocalSize, M::LocalSizeId]),
 ];
 
 /// The modes that are given once for each float width or type.
@@ -106,42 +118,57 @@ pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Repor
             ),
         }
     }
-    if let Some(size) = entry.modes.iter().find(|inst| inst.word(2) == M::LocalSize.0) {
-        report
-            .note(*size, forms_derivative_groups(cx, entry, [3, 4, 5].map(|word| size.word(word))));
-    }
-    let has_size = || {
-        entry.has_mode(&[M::LocalSize, M::LocalSizeId, M::TileShadingRateQCOM])
-            || cx.has_workgroup_size_constant()
-    };
-    if cx.is_vulkan() && entry.is_in(S::WORKGROUPS) && !has_size() {
-        report.add(
-            entry.inst.offset(),
-            format!("{entry} needs a workgroup size, such as the LocalSize mode"),
-        );
-    }
+    report.note(entry.inst, workgroup(cx, entry));
 }
 
-fn forms_derivative_groups(
-    cx: &Context<'_>,
-    entry: &EntryPoint<'_>,
-    [x, y, z]: [u32; 3],
-) -> Verdict {
-    let splits_quads = entry.has_mode(&[M::DerivativeGroupQuadsKHR]) && (x % 2 != 0 || y % 2 != 0);
-    let splits_runs = entry.has_mode(&[M::DerivativeGroupLinearKHR])
-        && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0;
-    let is_ragged = (splits_quads || splits_runs) && !cx.has_workgroup_size_constant();
+fn workgroup(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    let constant = cx.workgroup_size_constant();
+    let has_mode = entry.has_mode(&[M::LocalSize, M::LocalSizeId]);
     ensure!(
-        !is_ragged,
-        "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four"
+        has_mode || constant.is_some() || entry.has_mode(&[M::TileShadingRateQCOM]) || !cx.is_vulkan() || !entry.is_in(S::WORKGROUPS),
+        "None-10685" => "{entry} needs a workgroup size, such as the LocalSize mode"
     );
-    Ok(())
+    if !has_mode && cx.traits.anywhere & HAS_COOPERATIVE_MATRIX != 0 {
+        let mut types = cx.declarations().filter(|it| {
+            matches!(it.opcode(), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+        });
+        let is_shared =
+            types.any(|it| cx.int_constant(it.word(3)) == Some(Scope::Workgroup.0.into()));
+        ensure!(
+            !is_shared,
+            "a cooperative matrix has Workgroup scope, so {entry} needs the LocalSize or LocalSizeId mode"
+        );
+    }
+    let of_ids = |inst: Inst<'_>| [3, 4, 5].map(|word| cx.int_constant(inst.word(word)));
+    let of_mode = |inst: &Inst<'_>| match M(inst.word(2)) {
+        M::LocalSize => Some([3, 4, 5].map(|word| Some(inst.word(word).into()))),
+        M::LocalSizeId => Some(of_ids(*inst)),
+        _ => None,
+    };
+    let size = constant
+        .and_then(|id| cx.def(id))
+        .map(of_ids)
+        .or_else(|| entry.modes.iter().find_map(of_mode));
+    let Some([Some(x), Some(y), Some(z)]) = size else { return Ok(()) };
+    let broken = if entry.has_mode(&[M::DerivativeGroupQuadsKHR]) && (x % 2 != 0 || y % 2 != 0) {
+        "DerivativeGroupQuadsKHR-10151"
+    } else if entry.has_mode(&[M::DerivativeGroupLinearKHR])
+        && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0
+    {
+        "DerivativeGroupLinearKHR-10152"
+    } else {
+        return Ok(());
+    };
+    fail!(broken => "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four")
 }
 
 fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
     let (mode, parameters) = (M(inst.word(2)), inst.words_from(3));
     if let Some(&(_, stages)) = STAGES.iter().find(|(modes, _)| modes.contains(&mode)) {
         entry.expect(stages, format_args!("the {mode} mode"))?;
+    }
+    if let Some((_, others)) = RIVALS.iter().find(|row| row.0 == mode) {
+        ensure!(!entry.has_mode(others), "{entry} cannot have {mode} with {}", one_of(*others));
     }
     if inst.opcode() == Op::ExecutionModeId {
         for &id in parameters.iter().skip(usize::from(mode == M::FPFastMathDefault)) {
@@ -155,12 +182,50 @@ fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
     let is_empty = match mode {
         M::LocalSize => parameters.contains(&0),
         M::LocalSizeId => cx.is_empty_size(parameters),
+        M::FPFastMathDefault => return default_fast_math(cx, inst.word(3), inst.word(4)),
         _ => false,
     };
-    ensure!(!is_empty || cx.has_workgroup_size_constant(), "a workgroup size cannot be 0");
+    ensure!(!is_empty || cx.workgroup_size_constant().is_some(), "a workgroup size cannot be 0");
+    if cx.is_vulkan() { in_vulkan(cx, entry, inst) } else { Ok(()) }
+}
+
+fn default_fast_math(cx: &Context<'_>, ty: Id, flags: Id) -> Verdict {
+    ensure!(cx.opcode_of(ty) == Op::TypeFloat, "expected {} to be a float type", cx.show(ty));
+    let Some(bits) =
+        cx.int_constant(flags).filter(|_| cx.scalar_width(cx.type_of(flags)) == Some(32))
+    else {
+        fail!("expected {} to be a 32-bit integer that cannot be specialized", cx.show(flags));
+    };
+    let known = FPFastMathMode::KIND.enumerants().iter().fold(0, |all, it| all | it.value);
+    let flags = FPFastMathMode(bits as u32);
+    ensure!(flags.0 & !known == 0, "{flags} are not all fast-math flags");
     ensure!(
-        !cx.is_vulkan() || !matches!(mode, M::OriginLowerLeft | M::PixelCenterInteger),
-        "Vulkan has no {mode} mode"
+        !flags.contains(FPFastMathMode::Fast),
+        "a default cannot be Fast; list the flags that it stands for"
     );
-    Ok(())
+    fast_math(flags)
+}
+
+fn in_vulkan(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
+    let mode = M(inst.word(2));
+    let is_empty_mesh = inst.word(3) == 0 && entry.is_in(S::MESH_EXT);
+    match mode {
+        M::OriginLowerLeft => fail!("OriginLowerLeft-04653" => "Vulkan has no {mode} mode"),
+        M::PixelCenterInteger => fail!("PixelCenterInteger-04654" => "Vulkan has no {mode} mode"),
+        M::OutputVertices if is_empty_mesh => fail!("MeshEXT-07330" => "{mode} cannot be 0"),
+        M::OutputPrimitivesEXT if is_empty_mesh => fail!("MeshEXT-07331" => "{mode} cannot be 0"),
+        M::NonCoherentTileAttachmentReadQCOM => {
+            entry.expect(S::FRAGMENT, mode).cite("Execution-10687")
+        }
+        M::TileShadingRateQCOM => {
+            entry.expect(S::COMPUTE, mode).cite("Execution-10688")?;
+            let is_even = inst.word(3).is_power_of_two() && inst.word(4).is_power_of_two();
+            ensure!(is_even, "the rates in x and y must be powers of two");
+            Ok(())
+        }
+        M::LocalSizeId if !cx.allow.local_size_id => {
+            fail!("RuntimeSpirv-LocalSizeId-06434" => "{mode} needs Vulkan 1.3 or the maintenance4 feature")
+        }
+        _ => Ok(()),
+    }
 }

@@ -10,9 +10,6 @@ use super::flow::Flow;
 use super::switch;
 use crate::report::{Report, Verdict, ensure, fail};
 
-/// The specification's universal limit.
-const NESTING_DEPTH: u32 = 1023;
-
 /// What the edges so far have done to one block.
 #[derive(Clone, Copy, Default)]
 struct Arrivals {
@@ -88,9 +85,10 @@ impl Structure<'_> {
             let is_dominated = block.is_none_or(|block| self.dominators.dominates(node, block));
             ensure!(is_dominated, "control can reach the {role} without passing this header");
         }
+        let most = self.flow.cx.limits.control_flow_depth;
         ensure!(
-            self.constructs.at_start(node).depth != NESTING_DEPTH,
-            "control flow nests deeper than the limit of {NESTING_DEPTH}"
+            self.constructs.at_start(node).depth as usize != most,
+            "control flow nests deeper than the limit of {most}"
         );
         Ok(())
     }

@@ -1,17 +1,23 @@
 //! Pointers into composites, and the length of a runtime array.
 
-use spirelet_grammar::{BuiltIn, Decoration, Opcode as Op, StorageClass as Class};
+use spirelet_grammar::{
+    BuiltIn, Capability, Decoration, Opcode as Op, RawAccessChainOperands as Robustness,
+    StorageClass as Class,
+};
 use spirelet_words::{Id, Type};
 
 use super::Reads;
 use super::composite::Parts;
 use super::{Row, checked, row};
 use crate::buffers::is_explicit;
-use crate::context::traits::is_block;
+use crate::context::traits::{HAS_BLOCK, is_block};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
+use crate::vulkan;
 use spirelet_typing::pattern::*;
 
+/// How far back a pointer is traced.
+const STEPS: usize = 32;
 const LENGTH: TypePattern = UINT.bits(&[32, 64]);
 
 pub(super) const ROWS: &[Row] = &[
@@ -27,18 +33,45 @@ pub(super) const ROWS: &[Row] = &[
         untyped(site, 4)
     })
     .naming(1),
-    row(&[Op::RawAccessChainNV], &[POINTER, POINTER, TypePattern::Constant(&INT), I32, I32]),
+    row(&[Op::RawAccessChainNV], &[POINTER, POINTER, TypePattern::Constant(&INT), I32, I32])
+        .and(raw),
     row(&[Op::ArrayLength], &[LENGTH])
         .and(|site| array_length(site, site.pointer_at(1)?.1.unwrap_or(0), 1)),
-    row(&[Op::UntypedArrayLengthKHR], &[LENGTH, ANY, POINTER])
-        .naming(1)
-        .and(|site| array_length(site, site.at(1), 2)),
+    row(&[Op::UntypedArrayLengthKHR], &[LENGTH, ANY, POINTER]).naming(1).and(|site| {
+        site.require(2, site.pointer_at(2)?.1.is_none(), "an untyped pointer")?;
+        array_length(site, site.at(1), 2)
+    }),
     row(&[Op::BufferPointerEXT], &[POINTER, POINTER]).and(buffer_pointer),
 ];
 
+fn raw(site: &Site<'_>) -> Verdict {
+    const BUFFER: TypePattern = TypePattern::Pointer(
+        &[Class::StorageBuffer, Class::PhysicalStorageBuffer, Class::Uniform],
+        &ANY,
+    );
+    site.expect(RESULT, &BUFFER)?;
+    let (class, pointee) = site.pointer_at(RESULT)?;
+    let is_simple = pointee.is_some_and(|ty| {
+        !matches!(site.opcode_of(ty), Op::TypeArray | Op::TypeMatrix | Op::TypeStruct)
+    });
+    site.require(RESULT, is_simple, "a pointer to a scalar or a vector")?;
+    site.expect_defined_by(2, &[Op::Constant])?;
+    let robustness = Robustness(site.at(5));
+    ensure!(robustness.0.count_ones() <= 1, "expected at most one of {robustness}");
+    ensure!(
+        robustness != Robustness::RobustnessPerElementNV || site.constant_at(2) != Some(0),
+        "{robustness} needs a stride above 0"
+    );
+    ensure!(
+        robustness.0 == 0 || class != Class::PhysicalStorageBuffer,
+        "{robustness} does not apply to {class} storage"
+    );
+    Ok(())
+}
+
 fn buffer_pointer(site: &Site<'_>) -> Verdict {
     const BUFFER: TypePattern = TypePattern::Pointer(&[Class::Uniform, Class::StorageBuffer], &ANY);
-    site.strictly(|| site.expect(RESULT, &BUFFER))?;
+    site.expect(RESULT, &BUFFER)?;
     let is_heap = site.decoration(root(site, site.at(1)), Decoration::BuiltIn)
         == Some(BuiltIn::ResourceHeapEXT.0);
     site.require(1, is_heap, "a pointer into the ResourceHeapEXT built-in")
@@ -46,7 +79,6 @@ fn buffer_pointer(site: &Site<'_>) -> Verdict {
 
 /// The pointer that a run of access chains and copies started from, as far back as is cheap.
 pub(super) fn root(site: &Site<'_>, pointer: Id) -> Id {
-    const STEPS: usize = 32;
     let base = |&id: &Id| match site.def(id)? {
         def if matches!(
             def.opcode(),
@@ -92,7 +124,26 @@ fn untyped(site: &Site<'_>, first_index: Slot) -> Verdict {
     if first_index == 4 {
         element(site, 2, base)?;
     }
-    descend(site, base, first_index).map(drop)
+    descend(site, base, first_index)?;
+    same_blocks(site, base)?;
+    if site.is_vulkan() {
+        vulkan::untyped_access(site, site.type_at(RESULT), base)?;
+    }
+    Ok(())
+}
+
+/// An array of blocks is an array of descriptors, which no other type can stand for.
+fn same_blocks(site: &Site<'_>, base: Id) -> Verdict {
+    let original = |&id: &Id| site.def(id).filter(|it| it.opcode() == Op::CopyObject)?.get(3);
+    let pointer = std::iter::successors(Some(site.at(2)), original).take(STEPS).last().unwrap_or(0);
+    let held = site.held_type(pointer);
+    let has_blocks = |ty| site.opcode_of(ty) == Op::TypeArray && site.traits.any(ty, HAS_BLOCK);
+    ensure!(
+        held == base || held == 0 || !has_blocks(base) && !has_blocks(held),
+        "an array of blocks cannot be seen as another type, but the base holds {}",
+        site.show_type(held)
+    );
+    Ok(())
 }
 
 /// The pointee types of the result and the base, which must share a storage class.
@@ -120,7 +171,19 @@ fn element(site: &Site<'_>, base: Slot, pointee: Id) -> Verdict {
             "a pointer to a block cannot step to another element"
         );
     }
+    if site.is_vulkan() {
+        let (capability, vuid) = match class {
+            Class::Workgroup => (Capability::VariablePointers, "Base-07651"),
+            Class::StorageBuffer => (Capability::VariablePointersStorageBuffer, "Base-07652"),
+            Class::PhysicalStorageBuffer => {
+                (Capability::PhysicalStorageBufferAddresses, "Base-07650")
+            }
+            _ => fail!("Base-07650" => "Vulkan cannot step from a pointer in {class} storage"),
+        };
+        ensure!(site.declares(capability), vuid => "a step from a pointer in {class} storage needs the {capability} capability");
+    }
     let lacks_stride = site.is_shader()
+        && (site.is_strict || site.opcode != Op::InBoundsPtrAccessChain)
         && is_explicit(site, class)
         && !site.has_decoration(site.type_at(base), Decoration::ArrayStride);
     site.require(base, !lacks_stride, "of a pointer type that has an ArrayStride")
@@ -128,6 +191,11 @@ fn element(site: &Site<'_>, base: Slot, pointee: Id) -> Verdict {
 
 #[inline]
 fn descend(site: &Site<'_>, base: Id, first_index: Slot) -> Verdict<Id> {
+    let most = site.limits.access_chain_indices;
+    ensure!(
+        site.slots_from(first_index).len() <= most,
+        "there are more indices than the limit of {most}"
+    );
     site.slots_from(first_index).try_fold(base, |ty, slot| {
         site.require(slot, site.opcode_of(site.type_at(slot)) == Op::TypeInt, "an integer scalar")?;
         match Parts::of(site, ty) {
@@ -177,5 +245,8 @@ fn array_length(site: &Site<'_>, ty: Id, pointer: Slot) -> Verdict {
         "{} is not a runtime array",
         site.show_member(ty, member)
     );
+    let is_uniform =
+        site.pointer_at(pointer)?.0 == Class::Uniform && site.has_decoration(ty, Decoration::Block);
+    ensure!(!is_uniform || !site.is_vulkan(), "OpArrayLength-11805" => "Vulkan does not know the length of a uniform block's array");
     Ok(())
 }

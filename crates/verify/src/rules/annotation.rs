@@ -12,7 +12,12 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::Name, Op::Source, Op::EntryPoint, Op::ExtInst, Op::ExtInstWithForwardRefsKHR], &[])
         .naming_from(1),
     declaration(&[Op::Line], |site| site.expect_defined_by(1, &[Op::String])),
-    declaration(&[Op::MemberName, Op::MemberDecorate, Op::MemberDecorateIdEXT], |site| {
+    declaration(&[Op::MemberName, Op::MemberDecorate], |site| member(site, 1)),
+    declaration(&[Op::MemberDecorateIdEXT], |site| {
+        ensure!(
+            Decoration(site.at(3)) == Decoration::OffsetIdEXT,
+            "only OffsetIdEXT can go on a member with an id"
+        );
         member(site, 1)
     }),
     declaration(&[Op::MemberDecorateString], |site| site.strictly(|| member(site, 1))),
@@ -39,6 +44,11 @@ pub(super) const ROWS: &[Row] = &[
 
 fn decorate(site: &Site<'_>) -> Verdict {
     spelling(site, Decoration(site.at(2)).enumerant(), Op::DecorateId)?;
+    let is_group = site.opcode_of(site.at(1)) == Op::DecorationGroup;
+    ensure!(
+        !is_group || site.opcode != Op::DecorateId,
+        "a decoration with ids cannot go on a group"
+    );
     for slot in site.slots_from(3).filter(|_| site.opcode == Op::DecorateId) {
         let is_earlier = site.def_offset(site.at(slot)) < site.def_offset(site.at(1));
         ensure!(is_earlier, "{} must be defined before the target", site.show_slot(slot));
@@ -52,7 +62,7 @@ fn member(site: &Site<'_>, slot: Slot) -> Verdict {
     let Type::Struct { members } = site.ty(id) else {
         return Err(site.mismatch(slot, "a struct type"));
     };
-    let is_continued = site.capabilities.contains(Capability::LongCompositesINTEL);
+    let is_continued = site.declares(Capability::LongCompositesINTEL);
     ensure!(
         (index as usize) < members.len() || is_continued,
         "{} has no member {index}",

@@ -1,6 +1,6 @@
 //! Atomics and barriers.
 
-use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class, Version};
+use spirelet_grammar::{Capability, Opcode as Op, Scope, StorageClass as Class, Version};
 
 use super::{Row, between, checked, row, scope};
 use crate::entry_point::{EntryPoint, Stages};
@@ -35,24 +35,27 @@ fn ordering(site: &Site<'_>, slot: Slot) -> Verdict {
 fn access(site: &Site<'_>) -> Verdict {
     let class = site.pointer_at(1)?.0;
     let is_allowed = match class {
-        Class::Uniform | Class::StorageBuffer | Class::Workgroup | Class::Image => true,
-        Class::PhysicalStorageBuffer | Class::TaskPayloadWorkgroupEXT | Class::NodePayloadAMDX => {
-            true
-        }
-        Class::CrossWorkgroup | Class::Generic | Class::AtomicCounter => !site.is_vulkan(),
+        Class::Workgroup => true,
+        Class::CrossWorkgroup | Class::Generic => !site.is_vulkan(),
         Class::Function => !site.is_shader(),
+        _ if site.is_opencl => false,
+        Class::Uniform | Class::StorageBuffer | Class::Image | Class::PhysicalStorageBuffer => true,
+        Class::TaskPayloadWorkgroupEXT | Class::NodePayloadAMDX => true,
+        Class::AtomicCounter => !site.is_vulkan(),
         _ => false,
     };
-    ensure!(is_allowed, "atomics cannot work on {class} storage here");
+    ensure!(is_allowed, "None-04686" => "atomics cannot work on {class} storage here");
     let value = site.numeric(site.type_at(if site.opcode == Op::AtomicStore { 4 } else { RESULT }));
-    let has_vectors = site.capabilities.contains(Capability::AtomicFloat16VectorNV);
+    let has_vectors = site.declares(Capability::AtomicFloat16VectorNV);
     ensure!(
         !value.is_vector() || has_vectors,
         "atomics on vectors need the AtomicFloat16VectorNV capability"
     );
     ordering(site, 2)?;
     match site.opcode {
-        Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => scope::semantics(site, 4),
+        Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+            scope::semantics(site, 4).and_then(|()| scope::unequal_semantics(site))
+        }
         _ => Ok(()),
     }
 }
@@ -69,5 +72,11 @@ fn barrier_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
             "before SPIR-V 1.3, a control barrier",
         )?;
     }
+    let has_workgroup = entry.is_in(Stages::WORKGROUPS.and(Stages::TESSELLATION_CONTROL));
+    let is_wide = site.constant_at(1).is_some_and(|scope| scope != u64::from(Scope::Subgroup.0));
+    ensure!(
+        has_workgroup || entry.is_in(Stages::CALLABLE) || !is_wide || !site.is_vulkan(),
+        "OpControlBarrier-04682" => "in Vulkan, a barrier in {entry} must have the Subgroup scope"
+    );
     scope::exists_in_stage(site, entry)
 }

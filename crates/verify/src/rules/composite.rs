@@ -1,6 +1,5 @@
 //! Building composites and taking them apart.
 
-use hashbrown::HashSet;
 use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
@@ -8,6 +7,7 @@ use super::Reads;
 use super::{Row, checked, row};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
+use crate::type_match::match_logically;
 use spirelet_typing::TypePattern::ComponentOf;
 use spirelet_typing::form;
 use spirelet_typing::pattern::*;
@@ -30,6 +30,11 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::CopyObject, Op::FreezeKHR], &[ANY, SAME]).and(not_void).reading(Reads::Types),
     checked(&[Op::Undef, Op::PoisonKHR], not_void),
     checked(&[Op::CopyLogical], copy_logical),
+    checked(&[Op::AbortKHR], |site| {
+        let is_alike = match_logically(site, site.data_type_at(1)?, site.type_at(2));
+        site.require(2, is_alike, "of the message type but for decorations")
+    })
+    .naming(1),
 ];
 
 pub(super) fn not_void(site: &Site<'_>) -> Verdict {
@@ -147,7 +152,7 @@ pub(super) fn constituents(site: &Site<'_>) -> Verdict {
     let given = site.slots_from(1).len() as u64;
     let is_cooperative = site.numeric_at(RESULT).form == form::COOPERATIVE;
     if let Some(count) = if is_cooperative { Some(1) } else { parts.count() } {
-        let is_continued = site.capabilities.contains(Capability::LongCompositesINTEL);
+        let is_continued = site.declares(Capability::LongCompositesINTEL);
         ensure!(
             given == count || is_continued || has_unchecked_length(site),
             "expected {count} constituents, found {given}"
@@ -181,7 +186,10 @@ pub(super) fn replicate(site: &Site<'_>) -> Verdict {
 
 /// The type that the literal indices after a composite's slot lead to.
 fn part(site: &Site<'_>, composite: Slot) -> Verdict<Id> {
-    ensure!(site.has(composite + 1), "expected at least one index");
+    const MOST_INDICES: usize = 255;
+    let count = site.slots_from(composite + 1).len();
+    ensure!(count > 0, "expected at least one index");
+    ensure!(count <= MOST_INDICES, "there are more indices than the limit of {MOST_INDICES}");
     site.slots_from(composite + 1).try_fold(site.type_at(composite), |ty, slot| {
         let index = site.at(slot);
         match Parts::of(site, ty).map(|parts| parts.get(index.into())) {
@@ -197,26 +205,4 @@ fn copy_logical(site: &Site<'_>) -> Verdict {
     let (to, from) = (site.type_at(RESULT), site.type_at(1));
     ensure!(to != from, "the result and the operand have the same type; use OpCopyObject");
     site.require(1, match_logically(site, to, from), "of the result's type but for decorations")
-}
-
-fn match_logically(site: &Site<'_>, left: Id, right: Id) -> bool {
-    let (mut pending, mut seen) = (vec![(left, right)], HashSet::new());
-    while let Some((left, right)) = pending.pop() {
-        if left == right || !seen.insert((left, right)) {
-            continue;
-        }
-        match (site.ty(left), site.ty(right)) {
-            (Type::Array { element: a, length: m }, Type::Array { element: b, length: n })
-                if m == n
-                    || site.int_constant(m).is_some_and(|m| site.int_constant(n) == Some(m)) =>
-            {
-                pending.push((a, b));
-            }
-            (Type::Struct { members: a }, Type::Struct { members: b }) if a.len() == b.len() => {
-                pending.extend(a.iter().copied().zip(b.iter().copied()));
-            }
-            _ => return false,
-        }
-    }
-    true
 }

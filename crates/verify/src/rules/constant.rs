@@ -5,7 +5,7 @@ use spirelet_words::{Kind, Type};
 
 use super::rule::Rule;
 use super::{Row, checked, composite, row};
-use crate::context::traits::{DESCRIPTOR_TYPES, HAS_NO_NULL};
+use crate::context::traits::{DESCRIPTOR_TYPES, HAS_LAYOUT, HAS_NO_NULL};
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::Declared;
@@ -34,6 +34,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::ConstantSizeOfEXT], &[INT.bits(&[32, 64])])
         .naming(1)
         .and(|site| site.expect_defined_by(1, DESCRIPTOR_TYPES)),
+    row(&[Op::ConstantDataKHR, Op::SpecConstantDataKHR], &[TypePattern::Array(0, &INT)]).and(data),
     checked(&[Op::SpecConstantOp], operation).naming_from(1),
 ];
 
@@ -125,11 +126,26 @@ fn unused_bits(site: &Site<'_>) -> Verdict {
     Ok(())
 }
 
+fn data(site: &Site<'_>) -> Verdict {
+    let ty = site.type_at(RESULT);
+    ensure!(
+        !site.traits.any(ty, HAS_LAYOUT),
+        "constant data is packed, so its type cannot have a stride"
+    );
+    let width = site.element_of(ty).and_then(|it| site.scalar_width(it)).unwrap_or(0);
+    if let Some(length) = site.length_of(ty) {
+        let (wanted, found) =
+            (length.saturating_mul(width.into()).div_ceil(32), site.slots_from(1).len());
+        ensure!(wanted == found as u64, "expected {wanted} words of data, found {found}");
+    }
+    Ok(())
+}
+
 fn constant_operands(site: &Site<'_>) -> Verdict {
     let is_fixed = |id| {
         site.is_constant(id) || matches!(site.opcode_of(id), Op::Undef | Op::PoisonKHR)
             // The address of a global is a constant in a kernel.
-            || (site.is_variable(id) && site.capabilities.contains(Capability::Addresses))
+            || (site.is_variable(id) && site.declares(Capability::Addresses))
     };
     for slot in site.slots_from(1) {
         let id = site.at(slot);
@@ -155,7 +171,7 @@ fn is_specializable(opcode: Op) -> bool {
 
 fn operation(site: &Site<'_>) -> Verdict {
     let opcode = Op(site.at(1) as u16);
-    let is_kernel = site.capabilities.contains(Capability::Kernel);
+    let is_kernel = site.declares(Capability::Kernel);
     ensure!(
         ANYWHERE.contains(&opcode) || IN_KERNELS.contains(&opcode),
         "{opcode} cannot compute a specialization constant"

@@ -1,15 +1,13 @@
 //! Functions, calls and branches, one instruction at a time. The `function` module sees them together.
 
 use spirelet_grammar::{Capability, LoopControl, Opcode as Op, StorageClass as Class, Version};
-use spirelet_words::Type;
+use spirelet_words::{Id, Type};
 
 use super::{Row, checked, composite, pointer, row};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use crate::type_match::match_logically;
 use spirelet_typing::pattern::*;
-
-/// The specification's universal limit.
-const SWITCH_CASES: usize = 16_383;
 
 pub(super) const ROWS: &[Row] = &[
     checked(&[Op::Function], function).naming(2),
@@ -56,18 +54,29 @@ fn call(site: &Site<'_>) -> Verdict {
         site.show(site.at(1))
     );
     for (slot, &parameter) in site.slots_from(2).zip(parameters) {
-        site.expect_type(slot, parameter, "the parameter's type")?;
-        if let Some(class) = site.storage_class(parameter).filter(|_| site.has_logical_pointers()) {
+        if !(site.allow.before_hlsl_legalization
+            && points_alike(site, site.type_at(slot), parameter))
+        {
+            site.expect_type(slot, parameter, "the parameter's type")?;
+        }
+        if let Some(class) = site.storage_class(parameter).filter(|_| site.restricts_pointers()) {
             pointer_argument(site, slot, class)?;
         }
     }
     Ok(())
 }
 
+/// Whether two pointer types point to the same, but for decorations.
+fn points_alike(site: &Site<'_>, left: Id, right: Id) -> bool {
+    site.pointee(left)
+        .zip(site.pointee(right))
+        .is_some_and(|(left, right)| match_logically(site, left, right))
+}
+
 fn pointer_argument(site: &Site<'_>, slot: Slot, class: Class) -> Verdict {
     let may_point_inside = match class {
         Class::PhysicalStorageBuffer | Class::UniformConstant => true,
-        Class::Workgroup => site.capabilities.contains(Capability::VariablePointers),
+        Class::Workgroup => site.declares(Capability::VariablePointers),
         Class::Function | Class::Private | Class::AtomicCounter | Class::TileImageEXT => false,
         _ => return pointer::may_vary(site, class, "an argument cannot be"),
     };
@@ -104,6 +113,17 @@ fn loop_merge(site: &Site<'_>) -> Verdict {
             "DontUnroll contradicts {other}"
         );
     }
+    // The parameters of the bits below IterationMultiple come before its own.
+    let below = (control.0
+        & (LoopControl::DependencyLength
+            | LoopControl::MinIterations
+            | LoopControl::MaxIterations)
+            .0)
+        .count_ones();
+    ensure!(
+        !control.contains(LoopControl::IterationMultiple) || site.at(4 + below as usize) != 0,
+        "IterationMultiple cannot be 0"
+    );
     Ok(())
 }
 
@@ -121,11 +141,8 @@ fn switch(site: &Site<'_>) -> Verdict {
     let words = site.numeric_at(1).width.div_ceil(32) as usize;
     let mut values: Vec<_> =
         site.inst.words_from(3).chunks_exact(words + 1).map(|case| &case[..words]).collect();
-    ensure!(
-        values.len() <= SWITCH_CASES,
-        "a switch can have {SWITCH_CASES} cases, and this has {}",
-        values.len()
-    );
+    let most = site.limits.switch_branches;
+    ensure!(values.len() <= most, "a switch can have {most} cases, and this has {}", values.len());
     values.sort_unstable();
     let repeated = values.windows(2).find(|pair| pair[0] == pair[1]).filter(|_| site.is_strict);
     ensure!(

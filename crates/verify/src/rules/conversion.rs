@@ -1,10 +1,11 @@
 //! What the addressing model and the version ask of conversions of pointers.
 
 use spirelet_grammar::{AddressingModel, Extension, Opcode as Op, StorageClass as Class, Version};
-use spirelet_typing::pattern::INT;
+use spirelet_typing::TypePattern::Declared;
+use spirelet_typing::pattern::{INT, INTS};
 
-use super::{Reads, Row, checked};
-use crate::report::{Verdict, ensure};
+use super::{Reads, Row, checked, row};
+use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 
 pub(super) const ROWS: &[Row] = &[
@@ -18,6 +19,12 @@ pub(super) const ROWS: &[Row] = &[
             format_args!("a pointer in {named}"),
         )
     }),
+    row(&[Op::ConvertUToImageNV], &[Declared(Op::TypeImage), INTS]).strict(),
+    row(&[Op::ConvertUToSamplerNV], &[Declared(Op::TypeSampler), INTS]).strict(),
+    row(&[Op::ConvertUToSampledImageNV], &[Declared(Op::TypeSampledImage), INTS]).strict(),
+    row(&[Op::ConvertImageToUNV], &[INTS, Declared(Op::TypeImage)]).strict(),
+    row(&[Op::ConvertSamplerToUNV], &[INTS, Declared(Op::TypeSampler)]).strict(),
+    row(&[Op::ConvertSampledImageToUNV], &[INTS, Declared(Op::TypeSampledImage)]).strict(),
     checked(&[Op::Bitcast], bitcast).reading(Reads::Types),
 ];
 
@@ -37,7 +44,7 @@ fn address(site: &Site<'_>, pointer: Slot, integer: Slot) -> Verdict {
         )?;
     }
     let is_whole = !site.is_vulkan() || site.numeric_at(integer).width == 64;
-    site.require(integer, is_whole, "64 bits wide in Vulkan")
+    site.require(integer, is_whole, "64 bits wide in Vulkan").cite("PhysicalStorageBuffer64-04710")
 }
 
 fn bitcast(site: &Site<'_>) -> Verdict {

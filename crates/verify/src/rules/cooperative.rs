@@ -1,27 +1,30 @@
 //! Cooperative matrices.
 
 use spirelet_grammar::{
-    CooperativeMatrixUse as Use, MemoryAccess, Opcode as Op, Scope, StorageClass as Class,
+    Capability, CooperativeMatrixReduce as Reduce, CooperativeMatrixUse as Use, MemoryAccess,
+    Opcode as Op, Scope, StorageClass as Class,
 };
 
+use spirelet_words::{Id, Type};
+
 use super::types::declaration;
-use super::{Row, memory, row};
-use crate::report::{Verdict, ensure};
+use super::{Row, memory_operands, row};
+use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::{Constant, Pointer};
 use spirelet_typing::pattern::*;
 
 const MATRIX: TypePattern = NUMBERS.cooperative();
 const SOURCE: TypePattern = Pointer(&[], &NUMBERS);
-const MEMORY: TypePattern =
+pub(super) const MEMORY: TypePattern =
     Pointer(&[Class::Workgroup, Class::StorageBuffer, Class::PhysicalStorageBuffer], &ANY);
 const TYPES: &[Op] = &[Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV];
 
 // The words of a cooperative matrix type.
-const SCOPE: usize = 3;
-const ROW_COUNT: usize = 4;
-const COLUMN_COUNT: usize = 5;
-const USE: usize = 6;
+pub(super) const SCOPE: usize = 3;
+pub(super) const ROW_COUNT: usize = 4;
+pub(super) const COLUMN_COUNT: usize = 5;
+pub(super) const USE: usize = 6;
 
 pub(super) const ROWS: &[Row] = &[
     declaration(TYPES, matrix_type),
@@ -29,13 +32,22 @@ pub(super) const ROWS: &[Row] = &[
         .and(|site| access(site, 4, MemoryAccess::MakePointerAvailable)),
     row(&[Op::CooperativeMatrixStoreKHR], &[ANY, SOURCE, MATRIX, Constant(&I32), INT])
         .and(|site| access(site, 5, MemoryAccess::MakePointerVisible)),
-    row(&[Op::CooperativeMatrixLoadNV], &[MATRIX, SOURCE, INT, Constant(&BOOL)]),
-    row(&[Op::CooperativeMatrixStoreNV], &[ANY, SOURCE, MATRIX, INT, Constant(&BOOL)]),
+    row(&[Op::CooperativeMatrixLoadNV], &[MATRIX, SOURCE, INT, Constant(&BOOL)]).and(|site| {
+        site.expect(1, &MEMORY).and(access(site, 4, MemoryAccess::MakePointerAvailable))
+    }),
+    row(&[Op::CooperativeMatrixStoreNV], &[ANY, SOURCE, MATRIX, INT, Constant(&BOOL)])
+        .and(|site| site.expect(1, &MEMORY).and(access(site, 5, MemoryAccess::MakePointerVisible))),
     row(&[Op::CooperativeMatrixMulAddKHR, Op::CooperativeMatrixMulAddNV], &[MATRIX; 4])
         .and(multiply),
     row(&[Op::CooperativeMatrixLengthKHR, Op::CooperativeMatrixLengthNV], &[U32])
         .naming(1)
-        .and(|site| site.expect_defined_by(1, TYPES)),
+        .and(|site| site.expect_defined_by(1, &[own_type(site)])),
+    row(&[Op::CooperativeMatrixConvertNV], &[MATRIX, MATRIX])
+        .and(|site| same_component(site).and(same_shape(site, 1, true))),
+    row(&[Op::CooperativeMatrixTransposeNV], &[MATRIX, MATRIX]).and(transpose),
+    row(&[Op::CooperativeMatrixReduceNV], &[MATRIX, MATRIX]).naming(3).and(reduce),
+    row(&[Op::CooperativeMatrixPerElementOpNV], &[MATRIX, SAME]).naming(2).and(per_element),
+    row(&[Op::CooperativeMatrixGetCoordinateEXT], &[I32.times(&[2]), MATRIX, I32]).strict(),
 ];
 
 fn matrix_type(site: &Site<'_>) -> Verdict {
@@ -43,39 +55,134 @@ fn matrix_type(site: &Site<'_>) -> Verdict {
     site.expect_rest(2, &Constant(&INT))?;
     if let Some(scope) = site.constant_at(2).map(|scope| Scope(scope as u32)) {
         ensure!(
-            matches!(scope, Scope::Workgroup | Scope::Subgroup),
-            "expected a scope of Workgroup or Subgroup, found {scope}"
+            matches!(scope, Scope::Workgroup | Scope::Subgroup) ,
+            "Scope-12243" => "expected a scope of Workgroup or Subgroup, found {scope}"
         );
     }
     Ok(())
 }
 
-fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
-    if site.is_vulkan() {
-        site.expect(1, &MEMORY)?;
+/// NVIDIA's first instructions have a matrix type of their own.
+fn own_type(site: &Site<'_>) -> Op {
+    let is_first =
+        (Op::CooperativeMatrixLoadNV..=Op::CooperativeMatrixLengthNV).contains(&site.opcode);
+    if is_first { Op::TypeCooperativeMatrixNV } else { Op::TypeCooperativeMatrixKHR }
+}
+
+fn expect_own_type(site: &Site<'_>, slot: Slot) -> Verdict {
+    site.expect(slot, &TypePattern::Declared(own_type(site)))
+}
+
+/// Whether the matrices at these places have one value for these words of their types.
+fn agree(site: &Site<'_>, places: &[(Slot, usize)]) -> bool {
+    let mut values =
+        places.iter().filter_map(|&(slot, word)| site.type_parameter(site.type_at(slot), word));
+    values.next().is_none_or(|first| values.all(|value| value == first))
+}
+
+fn has_use(site: &Site<'_>, slot: Slot, wanted: Use) -> Verdict {
+    let fits =
+        site.type_parameter(site.type_at(slot), USE).is_none_or(|it| it == u64::from(wanted.0));
+    site.require(slot, fits, format_args!("a matrix for use as {wanted}"))
+}
+
+/// Checks the matrix in a slot against the result. Some conversions can change its use.
+pub(super) fn same_shape(site: &Site<'_>, slot: Slot, changes_use: bool) -> Verdict {
+    let same = |word| agree(site, &[(RESULT, word), (slot, word)]);
+    let is_turned = changes_use
+        && site.declares(Capability::CooperativeMatrixConversionsEXT)
+        && agree(site, &[(RESULT, ROW_COUNT), (slot, COLUMN_COUNT)]);
+    let is_alike = site.opcode_of(site.type_at(slot)) == site.opcode_of(site.type_at(RESULT))
+        && same(SCOPE)
+        && (is_turned || same(ROW_COUNT) && same(COLUMN_COUNT));
+    site.require(slot, is_alike, "a matrix of the result's scope, rows and columns")?;
+    let may_change = changes_use
+        && (site.declares(Capability::CooperativeMatrixConversionsEXT)
+            || has_use(site, slot, Use::MatrixAccumulatorKHR).is_ok());
+    site.require(slot, same(USE) || may_change, "a matrix of the result's use")
+}
+
+fn same_component(site: &Site<'_>) -> Verdict {
+    let is_alike = site.numeric_at(1).component == site.numeric_at(RESULT).component;
+    site.require(1, is_alike, "a matrix of the result's component type")
+}
+
+fn transpose(site: &Site<'_>) -> Verdict {
+    same_component(site)?;
+    has_use(site, RESULT, Use::MatrixBKHR)?;
+    has_use(site, 1, Use::MatrixAccumulatorKHR)?;
+    let pairs = [(SCOPE, SCOPE), (ROW_COUNT, COLUMN_COUNT), (COLUMN_COUNT, ROW_COUNT)];
+    let is_turned = pairs.iter().all(|&(to, from)| agree(site, &[(RESULT, to), (1, from)]));
+    site.require(RESULT, is_turned, "the operand's type with its rows and columns swapped")
+}
+
+/// The result and parameter types of the function that a slot names.
+pub(super) fn callback<'a>(site: &Site<'a>, slot: Slot) -> Verdict<(Id, &'a [Id])> {
+    site.expect_defined_by(slot, &[Op::Function])?;
+    match site.def(site.at(slot)).map(|def| site.ty(def.word(4))) {
+        Some(Type::Function { result, parameters }) => Ok((result, parameters)),
+        _ => Err(site.mismatch(slot, "a function")),
     }
+}
+
+fn reduce(site: &Site<'_>) -> Verdict {
+    same_component(site)?;
+    [RESULT, 1].into_iter().try_for_each(|slot| has_use(site, slot, Use::MatrixAccumulatorKHR))?;
+    let (how, same) = (Reduce(site.at(2)), |word| agree(site, &[(RESULT, word), (1, word)]));
+    let halves = |word| {
+        let [to, from] = [RESULT, 1].map(|slot| site.type_parameter(site.type_at(slot), word));
+        to.zip(from).is_none_or(|(to, from)| to == from / 2)
+    };
+    let fits = match how {
+        Reduce::Row => same(ROW_COUNT),
+        Reduce::Column => same(COLUMN_COUNT),
+        Reduce::CooperativeMatrixReduce2x2 => halves(ROW_COUNT) && halves(COLUMN_COUNT),
+        _ => !how.contains(Reduce::CooperativeMatrixReduce2x2),
+    };
+    site.require(
+        RESULT,
+        fits && same(SCOPE),
+        format_args!("what a reduction by {how} leaves of the operand"),
+    )?;
+    let component = site.numeric_at(RESULT).component;
+    ensure!(
+        callback(site, 3)? == (component, &[component; 2][..]),
+        "the function must combine two components into one"
+    );
+    Ok(())
+}
+
+fn per_element(site: &Site<'_>) -> Verdict {
+    let (component, (result, parameters)) = (site.numeric_at(RESULT).component, callback(site, 2)?);
+    let fits = matches!(*parameters, [row, column, value, ..] if I32.matches(site, row) && I32.matches(site, column) && value == component);
+    ensure!(
+        fits && result == component,
+        "the function must take a row, a column and a component, and return a component"
+    );
+    Ok(())
+}
+
+fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
+    expect_own_type(site, if site.base >= 2 { RESULT } else { 2 })?;
+    if site.is_vulkan() {
+        site.expect(1, &MEMORY).cite("Pointer-08973")?;
+    }
+    let is_strided = own_type(site) == Op::TypeCooperativeMatrixKHR
+        && site.constant_at(slot - 2).is_some_and(|layout| layout <= 1);
+    ensure!(!is_strided || site.has(slot - 1), "a row-major or column-major layout needs a stride");
     if site.has(slot) {
-        memory::operands(site, slot, site.pointer_at(1)?.0, forbidden)?;
+        memory_operands::operands(site, slot, site.pointer_at(1)?.0, forbidden)?;
     }
     Ok(())
 }
 
 fn multiply(site: &Site<'_>) -> Verdict {
     let (a, b, c) = (1, 2, 3);
-    let known = |slot, word| site.int_constant(site.def(site.type_at(slot))?.get(word)?);
-    for (slot, wanted) in
-        [(a, Use::MatrixAKHR), (b, Use::MatrixBKHR), (c, Use::MatrixAccumulatorKHR)]
-    {
-        site.require(
-            slot,
-            known(slot, USE).is_none_or(|found| found == u64::from(wanted.0)),
-            format_args!("a matrix for use as {wanted}"),
-        )?;
-    }
-    let agree = |places: &[(Slot, usize)]| {
-        let mut values = places.iter().filter_map(|&(slot, word)| known(slot, word));
-        values.next().is_none_or(|first| values.all(|value| value == first))
-    };
+    [RESULT, a, b, c].into_iter().try_for_each(|slot| expect_own_type(site, slot))?;
+    has_use(site, a, Use::MatrixAKHR)?;
+    has_use(site, b, Use::MatrixBKHR)?;
+    has_use(site, c, Use::MatrixAccumulatorKHR)?;
+    let agree = |places: &[(Slot, usize)]| agree(site, places);
     ensure!(
         agree(&[(a, SCOPE), (b, SCOPE), (c, SCOPE), (RESULT, SCOPE)]),
         "the matrices differ in scope"

@@ -11,8 +11,8 @@ use spirelet_typing::pattern::{INT, U32, VOID};
 /// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
 /// the others, such as macros and imported entities.
 const CHECKED: &[u32] = &[
-    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 18, 19, 20, 21, 23, 25, 26, 28, 29, 35, 101, 102, 103, 106,
-    107, 108,
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 18, 19, 20, 21, 23, 25, 26, 28, 29, 31, 35, 101,
+    102, 103, 106, 107, 108,
 ];
 
 const fn set(set: ExtSet) -> Row {
@@ -23,13 +23,7 @@ pub(super) const ROWS: &[Row] =
     &[set(ExtSet::OpenClDebugInfo), set(ExtSet::ShaderDebugInfo100), set(ExtSet::ShaderDebugInfo)];
 
 fn operands(site: &Site<'_>) -> Verdict {
-    let mut verdict = Ok(());
-    site.for_each_operand(site.inst, |found| {
-        if verdict.is_ok() && found.is_id() && found.index > site.base {
-            verdict = operand(site, found.index - site.base, found.name);
-        }
-    });
-    verdict
+    site.try_named_ids(|slot, name| operand(site, slot, name))
 }
 
 fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
@@ -70,6 +64,21 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
                 "from 1 to 4",
             )
         }
+        "component_counts" => array_count(site, slot),
+        "base_type" if site.inst.word(4) == debug::DebugTypeVector => {
+            expect("a DebugTypeBasic", |found| found.number() == debug::DebugTypeBasic)
+        }
+        "vector_type" => {
+            expect("a DebugTypeVector", |found| found.number() == debug::DebugTypeVector)
+        }
+        "target" => expect("a debug struct or function", |found| {
+            matches!(found.number(), debug::DebugTypeComposite | debug::DebugFunction)
+        }),
+        "parameters" => expect("a template parameter", |found| {
+            (debug::DebugTypeTemplateParameter..=debug::DebugTypeTemplateParameterPack)
+                .contains(&found.number())
+        }),
+        "operands" => expect("a DebugOperation", |found| found.number() == debug::DebugOperation),
         "line_end" => line_range(site, slot),
         "function" | "entry_point" if site.is_non_semantic(site.inst) => {
             expect("a DebugFunction", |found| found.number() == debug::DebugFunction)
@@ -115,11 +124,19 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
                     | debug::DebugLexicalBlockDiscriminator
             )
         }),
-        "type" | "base_type" | "underlying_type" | "vector_type" | "return_type"
+        "type" | "base_type" | "underlying_type" | "actual_type" | "return_type"
         | "parameter_types" => expect("a debug type", |found| {
             found.number() == debug::DebugInfoNone || found.name().starts_with("DebugType")
         }),
         _ => Ok(()),
+    }
+}
+
+/// An array's extent is a constant, or the variable that holds it.
+fn array_count(site: &Site<'_>, slot: Slot) -> Verdict {
+    match site.def(site.at(slot)).and_then(|def| site.extended(def)).map(Instruction::number) {
+        Some(debug::DebugGlobalVariable | debug::DebugLocalVariable) => Ok(()),
+        _ => site.expect(slot, &Constant(&INT)),
     }
 }
 

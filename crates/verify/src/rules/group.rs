@@ -1,26 +1,21 @@
 //! Operations across a workgroup or a subgroup.
 
-use spirelet_grammar::{AddressingModel, GroupOperation, Opcode as Op, Version};
+use spirelet_grammar::{
+    AddressingModel, GroupOperation, Opcode as Op, Scope, StorageClass as Class, Version,
+};
 
 use super::{Row, between, checked, row, scope};
-use crate::report::{Verdict, ensure};
+use crate::report::{Verdict, ensure, fail};
 use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::{Constant, Declared, Pointer};
 use spirelet_typing::pattern::*;
 
+const COPIED: TypePattern = Pointer(&[Class::Workgroup, Class::CrossWorkgroup], &PLAIN_VALUES);
 const EVENT: TypePattern = Declared(Op::TypeEvent);
 
-/// A row for instructions whose first operand is a scope that only the strict rules judge.
-pub(super) const fn loosely_scoped(
-    opcodes: &'static [Op],
-    patterns: &'static [TypePattern],
-) -> Row {
-    row(opcodes, patterns).and(strict_scope)
-}
-
 pub(super) const ROWS: &[Row] = &[
-    row(&[Op::GroupAsyncCopy], &[EVENT, ANY, POINTER, POINTER, INT, INT, EVENT]).and(async_copy),
-    loosely_scoped(&[Op::GroupWaitEvents], &[ANY, ANY, I32, Pointer(&[], &EVENT)]),
+    row(&[Op::GroupAsyncCopy], &[EVENT, ANY, COPIED, COPIED, INT, INT, EVENT]).and(async_copy),
+    row(&[Op::GroupWaitEvents], &[ANY, ANY, I32, Pointer(&[], &EVENT)]).and(strict_scope),
     between(Op::GroupAll, Op::GroupSMax).and(strict_scope),
     checked(&[Op::GroupBroadcast], |site| {
         strict_scope(site).and(site.strictly(|| site.expect(3, &INTS.up_to(&[2, 3]))))
@@ -40,8 +35,29 @@ pub(super) const ROWS: &[Row] = &[
     )
     .strict(),
     row(&[Op::SubgroupFirstInvocationKHR, Op::SubgroupReadInvocationKHR], &[]).strict(),
-    checked(&[Op::ReadClockKHR], |site| scope::any(site, 1).map(drop)),
+    checked(&[Op::ReadClockKHR], clock),
+    checked(&[Op::GroupNonUniformBallotBitCount], count_bits),
 ];
+
+fn clock(site: &Site<'_>) -> Verdict {
+    match scope::any(site, 1)? {
+        None | Some(Scope::Subgroup | Scope::Device) => Ok(()),
+        Some(Scope::Workgroup) if site.is_opencl => Ok(()),
+        Some(scope) if site.is_vulkan() || site.is_opencl => {
+            fail!("OpReadClockKHR-04652" => "the target has no clock of {scope} scope")
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+fn count_bits(site: &Site<'_>) -> Verdict {
+    let operation = GroupOperation(site.at(2));
+    ensure!(
+        operation < GroupOperation::ClusteredReduce || !site.is_vulkan(),
+        "OpGroupNonUniformBallotBitCount-04685" => "Vulkan cannot count bits by {operation}"
+    );
+    scope::execution(site, 1)
+}
 
 fn strict_scope(site: &Site<'_>) -> Verdict {
     site.strictly(|| scope::execution(site, 1))
@@ -50,6 +66,12 @@ fn strict_scope(site: &Site<'_>) -> Verdict {
 /// The count and the stride are as wide as an address.
 fn async_copy(site: &Site<'_>) -> Verdict {
     let size = if site.addressing == AddressingModel::Physical64 { INT.bits(&[64]) } else { I32 };
+    let (target, source) = (site.pointer_at(2)?, site.pointer_at(3)?);
+    site.require(3, source.1 == target.1, "a pointer to the destination's type")?;
+    ensure!(
+        source.0 != target.0,
+        "one side must be in Workgroup storage, and the other in CrossWorkgroup"
+    );
     site.expect(4, &size)?;
     site.expect(5, &size)?;
     strict_scope(site)

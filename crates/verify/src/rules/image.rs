@@ -1,6 +1,6 @@
 //! Sampling, fetching, gathering, reading and writing texels.
 
-use spirelet_grammar::{Capability, Dim, Opcode as Op};
+use spirelet_grammar::{Capability, Dim, ImageOperands, Opcode as Op};
 use spirelet_words::{Id, ImageType, Type};
 
 use super::image_operands::{
@@ -8,9 +8,9 @@ use super::image_operands::{
 };
 use super::image_types::{IMAGE, SAMPLED_IMAGE, coordinates, image_at, plane_coordinates};
 use super::stage::has_derivatives;
-use super::{Row, image_operands, row};
+use super::{Row, image_operands, qcom, row};
 use crate::entry_point::{EntryPoint, Stages};
-use crate::report::{Verdict, ensure, fail};
+use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
 use spirelet_typing::pattern::*;
 
@@ -52,7 +52,7 @@ pub(super) const ROWS: &[Row] = &[
     texels::<FETCH>(&[Op::ImageFetch, Op::ImageSparseFetch], &[ANY, IMAGE, INTS]),
     texels::<GATHER>(&[Op::ImageGather, Op::ImageSparseGather], &[ANY, SAMPLED_IMAGE, FLOATS, I32]),
     texels::<{ GATHER | DEPTH }>(&[Op::ImageDrefGather, Op::ImageSparseDrefGather], COMPARE),
-    texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, INTS])
+    texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, NUMBERS])
         .per_entry(attachment_stage),
     texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, NUMBERS, NUMBERS]),
     row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
@@ -60,9 +60,10 @@ pub(super) const ROWS: &[Row] = &[
 
 fn access(site: &Site<'_>, usage: ImageUse) -> Verdict {
     let image = image_at(site, 1)?;
+    qcom::ordinary_texture(site)?;
     texel(site, usage, image)?;
     suits(site, usage, image)?;
-    if usage & EXPLICIT_LOD != 0 && !site.capabilities.contains(Capability::Kernel) {
+    if usage & EXPLICIT_LOD != 0 && site.is_strict && !site.declares(Capability::Kernel) {
         site.expect(2, &FLOATS)?;
     }
     let needed =
@@ -74,20 +75,31 @@ fn access(site: &Site<'_>, usage: ImageUse) -> Verdict {
         if usage & (READ | WRITE) != 0 && image.dim == Dim::Cube { 3 } else { needed },
     )?;
     if usage == GATHER && site.is_vulkan() {
-        ensure!(site.is_constant(site.at(3)), "{} must be a constant in Vulkan", site.show_slot(3));
+        ensure!(site.is_constant(site.at(3)), "OpImageGather-04664" => "{} must be a constant in Vulkan", site.show_slot(3));
     }
-    image_operands::check(
-        site,
-        if usage & (DEPTH | GATHER | WRITE) == 0 { 3 } else { 4 },
-        usage,
-        image,
-    )
+    let operands = if usage & (DEPTH | GATHER | WRITE) == 0 { 3 } else { 4 };
+    image_operands::check(site, operands, usage, image)?;
+    let is_judged = site.is_strict || !is_sparse(site);
+    if is_judged { extension(site, usage, ImageOperands(site.at(operands))) } else { Ok(()) }
+}
+
+fn is_sparse(site: &Site<'_>) -> bool {
+    (Op::ImageSparseSampleImplicitLod..=Op::ImageSparseRead).contains(&site.opcode)
+}
+
+/// Only integers can be extended.
+fn extension(site: &Site<'_>, usage: ImageUse, mask: ImageOperands) -> Verdict {
+    for (bit, wanted) in [(ImageOperands::SignExtend, INTS), (ImageOperands::ZeroExtend, UINTS)] {
+        let fits = !mask.contains(bit) || wanted.matches(site, texel_type(site, usage)?);
+        ensure!(fits, "{bit} needs the texel to be {}", wanted.describe(site));
+    }
+    Ok(())
 }
 
 /// The type of the texel that is read or written. A sparse instruction pairs it with a residency code.
 fn texel_type(site: &Site<'_>, usage: ImageUse) -> Verdict<Id> {
     let ty = site.type_at(if usage == WRITE { 3 } else { RESULT });
-    if !(Op::ImageSparseSampleImplicitLod..=Op::ImageSparseRead).contains(&site.opcode) {
+    if !is_sparse(site) {
         return Ok(ty);
     }
     match site.ty(ty) {
@@ -100,12 +112,14 @@ fn texel(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
     let (slot, ty) = (if usage == WRITE { 3 } else { RESULT }, texel_type(site, usage)?);
     let wanted = match usage {
         WRITE => NUMBERS,
-        READ if !site.is_vulkan() => NUMBERS,
+        READ if site.is_opencl && image.depth == 1 => FLOAT,
+        READ if !site.is_vulkan() && !site.is_opencl => NUMBERS,
         _ if usage & (DEPTH | GATHER) == DEPTH => NUMBER,
         _ => NUMBERS.times(&[4]),
     };
     if !wanted.matches(site, ty) {
-        return Err(site.mismatch(slot, wanted.describe(site)));
+        let refusal = Err(site.mismatch(slot, wanted.describe(site)));
+        return if usage == READ { refusal.cite("Result-04780") } else { refusal };
     }
     let is_open = usage & DEPTH == 0 && VOID.matches(site, image.sampled_type);
     if !is_open && site.numeric(ty).component != image.sampled_type {
@@ -130,7 +144,7 @@ fn suits(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
     }
     ensure!(
         usage & DEPTH == 0 || dim != Dim::Dim3D || !site.is_vulkan(),
-        "Vulkan cannot compare depths in a 3D image"
+        "OpImage-04777" => "Vulkan cannot compare depths in a 3D image"
     );
     match usage & !DEPTH {
         GATHER => site.require(
@@ -158,6 +172,7 @@ fn storage(site: &Site<'_>, image: ImageType) -> Verdict {
         !is_attachment || is_origin(site, site.at(2)),
         "the constant (0, 0) for an attachment",
     )
+    .cite("SubpassData-04660")
 }
 
 fn is_origin(site: &Site<'_>, coordinate: Id) -> bool {

@@ -1,9 +1,10 @@
 //! The optional operands of an image instruction.
 
 use spirelet_grammar::{Capability, Dim, ImageOperands as Bit};
-use spirelet_words::ImageType;
+use spirelet_typing::kind::{SIGNED, UNSIGNED};
+use spirelet_words::{ImageType, Type};
 
-use super::image_types::{components, has_levels, plane_coordinates};
+use super::image_types::{components, has_levels, plane_coordinates, texel_kind, word_wide};
 use super::scope;
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
@@ -23,7 +24,7 @@ pub(super) const DEPTH: ImageUse = 1 << 6;
 pub(super) const PROJECTED: ImageUse = 1 << 7;
 
 const OFFSETS: Bit = Bit(Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0);
-const FOUR_OFFSETS: TypePattern = Array(4, &INTS.times(&[2]));
+const FOUR_OFFSETS: TypePattern = Array(4, &I32.times(&[2]));
 
 /// Checks the mask in `slot`, which may be absent, and the operands after it.
 pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageType) -> Verdict {
@@ -41,6 +42,13 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageTy
         !site.is_strict || !mask.contains(Bit::SignExtend | Bit::ZeroExtend),
         "SignExtend contradicts ZeroExtend"
     );
+    ensure!(
+        usage != WRITE || !site.has(slot) || !site.is_opencl,
+        "OpenCL writes images without operands"
+    );
+    if site.is_vulkan() {
+        in_vulkan(site, mask, usage, image)?;
+    }
     let mut next = slot + 1;
     for enumerant in Bit::KIND.selected(mask.0) {
         let bit = Bit(enumerant.value);
@@ -60,9 +68,26 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageTy
     Ok(())
 }
 
+fn in_vulkan(site: &Site<'_>, mask: Bit, usage: ImageUse, image: ImageType) -> Verdict {
+    ensure!(
+        !mask.contains(Bit::Offset) || usage & GATHER != 0 || site.allow.offset_operand,
+        "RuntimeSpirv-Offset-10213" => "in Vulkan, the Offset operand does not apply to this instruction without the maintenance8 feature"
+    );
+    if let (Some((kind @ (SIGNED | UNSIGNED), _)), Type::Int { signed, .. }) =
+        (texel_kind(image.format), site.ty(image.sampled_type))
+    {
+        let is_signed = mask.contains(Bit::SignExtend) || signed && !mask.contains(Bit::ZeroExtend);
+        ensure!(
+            is_signed == (kind == SIGNED),
+            "Image-04965" => "texels of format {} cannot be accessed as {} integers", image.format, if is_signed { "signed" } else { "unsigned" }
+        );
+    }
+    Ok(())
+}
+
 /// The instructions that an operand applies to.
 fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> ImageUse {
-    let with = |capability, usage| if site.capabilities.contains(capability) { usage } else { 0 };
+    let with = |capability, usage| if site.declares(capability) { usage } else { 0 };
     let gather = with(Capability::ImageGatherBiasLodAMD, GATHER);
     match bit {
         Bit::Bias => IMPLICIT_LOD | gather,
@@ -74,8 +99,9 @@ fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> ImageUse {
                 | with(Capability::ImageMipmap, READ | WRITE)
         }
         Bit::Grad => EXPLICIT_LOD,
-        Bit::Offset if site.is_vulkan() => GATHER,
-        Bit::ConstOffsets | Bit::Offsets => GATHER,
+        Bit::ConstOffset if site.is_opencl => 0,
+        Bit::ConstOffsets => GATHER,
+        Bit::Offsets if site.is_strict => GATHER,
         Bit::Sample => FETCH | READ | WRITE,
         Bit::MinLod if !mask.contains(Bit::Grad) => IMPLICIT_LOD,
         Bit::MakeTexelAvailable => WRITE,
@@ -94,17 +120,19 @@ fn suits(bit: Bit, image: ImageType) -> bool {
 
 fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: ImageUse, image: ImageType) -> Verdict {
     let per_axis = |pattern| {
-        site.expect(slot, &pattern).and_then(|()| components(site, slot, plane_coordinates(image)))
+        site.expect(slot, &pattern)?;
+        word_wide(site, slot)?;
+        components(site, slot, plane_coordinates(image))
     };
     match bit {
-        Bit::Lod if usage & (EXPLICIT_LOD | GATHER) == 0 => site.expect(slot, &INT),
+        Bit::Lod if usage & (EXPLICIT_LOD | GATHER) == 0 => site.expect(slot, &I32),
         Bit::Bias | Bit::Lod | Bit::MinLod => site.expect(slot, &F32),
         Bit::Grad => per_axis(FLOATS),
         Bit::ConstOffset => per_axis(Constant(&INTS)),
         Bit::Offset => per_axis(INTS),
         Bit::ConstOffsets => site.expect(slot, &Constant(&FOUR_OFFSETS)),
         Bit::Offsets => site.expect(slot, &FOUR_OFFSETS),
-        Bit::Sample => site.expect(slot, &INT),
+        Bit::Sample => site.expect(slot, &I32),
         _ => scope::memory(site, slot),
     }
 }

@@ -1,12 +1,12 @@
-//! Image types, and the instructions that combine, split and query images.
+//! Image types, and the instructions that combine, split and point into images.
 
 use spirelet_grammar::{Capability, Dim, ImageFormat, Opcode as Op, StorageClass, Version};
+use spirelet_typing::kind;
 use spirelet_words::{ImageType, Type};
 
-use super::stage::has_derivatives;
 use super::types::declaration;
 use super::{Row, checked, row};
-use crate::report::{Verdict, ensure};
+use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::{Declared, Either, Pointer};
 use spirelet_typing::pattern::*;
@@ -31,16 +31,16 @@ pub(super) const ROWS: &[Row] = &[
             INT,
         ],
     )
-    .and(texel_pointer),
-    row(&[Op::ImageQueryFormat, Op::ImageQueryOrder], &[INT, IMAGE]),
-    row(&[Op::ImageQuerySizeLod], &[INTS, IMAGE, INT]).and(|site| size(site, with_levels(site)?)),
-    row(&[Op::ImageQuerySize], &[INTS, IMAGE]).and(size_without_levels),
-    row(&[Op::ImageQueryLevels], &[INT, IMAGE]).and(|site| with_levels(site).map(drop)),
-    row(&[Op::ImageQuerySamples], &[INT, IMAGE])
-        .and(|site| site.require(1, image_at(site, 1)?.multisampled, "a multisampled image")),
-    row(&[Op::ImageQueryLod], &[FLOATS.times(&[2]), SAMPLED_IMAGE, NUMBERS])
-        .and(level_of_detail)
-        .per_entry(has_derivatives),
+    .and(|site| texel_pointer(site, image_at(site, 1)?, 1)),
+    row(
+        &[Op::UntypedImageTexelPointerEXT],
+        &[Pointer(&[StorageClass::Image], &ANY), ANY, Pointer(&[], &IMAGE), INTS, INT],
+    )
+    .naming(1)
+    .and(|site| match site.ty(site.at(1)) {
+        Type::Image(image) => texel_pointer(site, image, 2),
+        _ => Err(site.mismatch(1, "an image type")),
+    }),
     row(&[Op::ImageSparseTexelsResident], &[BOOL, INT]),
 ];
 
@@ -71,11 +71,22 @@ pub(super) fn has_levels(image: ImageType) -> bool {
 
 /// Expects at least `least` components in a slot.
 pub(super) fn coordinates(site: &Site<'_>, slot: Slot, least: u32) -> Verdict {
+    word_wide(site, slot)?;
     let has_enough = site.numeric_at(slot).count >= least;
     site.require(
         slot,
         has_enough,
         format_args!("a vector of at least {least} components for this image"),
+    )
+}
+
+/// Expects 32-bit numbers in a slot, or the 16-bit floats that one of AMD's extensions adds.
+pub(super) fn word_wide(site: &Site<'_>, slot: Slot) -> Verdict {
+    let width = site.numeric_at(slot).width;
+    site.require(
+        slot,
+        width == 32 || width == 16 && site.declares(Capability::Float16ImageAMD),
+        "32 bits wide",
     )
 }
 
@@ -103,24 +114,62 @@ fn image_type(site: &Site<'_>) -> Verdict {
     if matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT) {
         ensure!(
             image.sampled == 2 && image.format == ImageFormat::Unknown,
-            "a {} image must have no sampler and an Unknown format",
+            "OpTypeImage-06214" => "a {} image must have no sampler and an Unknown format",
             image.dim
         );
     }
-    if site.is_vulkan() {
-        site.require(
-            1,
-            Either(const { &[F32, INT.bits(&[32, 64])] }).matches(site, site.at(1))
-                || site.capabilities.contains(Capability::Float16ImageAMD),
-            "f32 or a 32 or 64-bit integer in Vulkan",
-        )?;
-        ensure!(image.sampled != 0, "Vulkan must know whether an image is used with a sampler");
-        ensure!(image.dim != Dim::Rect, "Vulkan has no Rect images");
-        ensure!(
-            image.dim != Dim::SubpassData || !image.arrayed,
-            "a SubpassData image cannot be arrayed in Vulkan"
-        );
+    if image.dim == Dim::TileImageDataEXT {
+        let is_plain =
+            image.depth == 0 && !image.arrayed && !VOID.matches(site, image.sampled_type);
+        ensure!(is_plain, "a tile image must have a sampled type, and no depth or layers");
     }
+    match image {
+        _ if site.is_vulkan() => vulkan_image(site, image),
+        _ if site.is_opencl => opencl_image(site, image),
+        _ => Ok(()),
+    }
+}
+
+/// The kind and the width of the values that a format is read as.
+pub(super) fn texel_kind(format: ImageFormat) -> Option<(u8, u32)> {
+    let name = format.name().filter(|_| format != ImageFormat::Unknown)?;
+    let width = if name.starts_with("R64") { 64 } else { 32 };
+    Some(match name {
+        _ if name.ends_with("ui") => (kind::UNSIGNED, width),
+        _ if name.ends_with('i') => (kind::SIGNED, width),
+        _ => (kind::FLOAT, width),
+    })
+}
+
+fn vulkan_image(site: &Site<'_>, image: ImageType) -> Verdict {
+    let sampled = site.numeric(image.sampled_type);
+    let is_half = sampled.width == 16 && site.declares(Capability::Float16ImageAMD);
+    let is_known = Either(const { &[F32, INT.bits(&[32, 64])] }).matches(site, image.sampled_type);
+    site.require(1, is_known || is_half, "f32 or a 32 or 64-bit integer in Vulkan")
+        .cite("OpTypeImage-04656")?;
+    ensure!(image.sampled != 0, "OpTypeImage-04657" => "Vulkan must know whether an image is used with a sampler");
+    ensure!(image.dim != Dim::Rect, "OpTypeImage-09638" => "Vulkan has no Rect images");
+    ensure!(image.dim != Dim::SubpassData || !image.arrayed, "OpTypeImage-06214" => "a SubpassData image cannot be arrayed in Vulkan");
+    if let Some((kind, width)) = texel_kind(image.format) {
+        let fits =
+            sampled.is(kind::FLOAT) == (kind == kind::FLOAT) && (sampled.width == width || is_half);
+        ensure!(fits, "Image-04965" => "texels of format {} cannot be read as {}", image.format, site.show_type(image.sampled_type));
+    }
+    Ok(())
+}
+
+fn opencl_image(site: &Site<'_>, image: ImageType) -> Verdict {
+    site.require(1, VOID.matches(site, image.sampled_type), "void in OpenCL")?;
+    ensure!(
+        !image.arrayed || matches!(image.dim, Dim::Dim1D | Dim::Dim2D),
+        "OpenCL has layers only in 1D and 2D images"
+    );
+    ensure!(!image.multisampled, "OpenCL has no multisampled images");
+    ensure!(
+        image.sampled == 0,
+        "OpenCL decides at run time whether an image is used with a sampler"
+    );
+    ensure!(site.has(8), "OpenCL needs an access qualifier on each image type");
     Ok(())
 }
 
@@ -128,7 +177,8 @@ fn sampled_image_type(site: &Site<'_>) -> Verdict {
     let Type::Image(image) = site.ty(site.at(1)) else {
         return Err(site.mismatch(1, "an image type"));
     };
-    site.require(1, image.sampled != 2, "an image for use with a sampler")?;
+    site.require(1, image.sampled != 2, "an image for use with a sampler")
+        .cite("OpTypeImage-04657")?;
     site.require(
         1,
         image.dim != Dim::Buffer || site.version < Version::V1_6,
@@ -145,23 +195,23 @@ fn combine(site: &Site<'_>) -> Verdict {
     )
 }
 
-fn texel_pointer(site: &Site<'_>) -> Verdict {
-    let image = image_at(site, 1)?;
+/// `slot` points to the image, and the coordinate and the sample follow it.
+fn texel_pointer(site: &Site<'_>, image: ImageType, slot: Slot) -> Verdict {
     let is_texel = site
         .pointer_at(RESULT)?
         .1
         .is_none_or(|texel| texel == image.sampled_type || site.numeric(texel).is_vector());
     site.require(RESULT, is_texel, "a pointer to the image's sampled type")?;
     site.require(
-        1,
+        slot,
         !matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT),
         "an image other than an attachment",
     )?;
-    components(site, 2, (plane_coordinates(image) + u32::from(image.arrayed)).min(3))?;
+    components(site, slot + 1, (plane_coordinates(image) + u32::from(image.arrayed)).min(3))?;
     ensure!(
-        image.multisampled || site.constant_at(3) == Some(0),
+        image.multisampled || site.constant_at(slot + 2) == Some(0),
         "the image has one sample, so {} must be the constant 0",
-        site.show_slot(3)
+        site.show_slot(slot + 2)
     );
     let has_atomics = matches!(
         image.format,
@@ -171,53 +221,11 @@ fn texel_pointer(site: &Site<'_>) -> Verdict {
             | ImageFormat::R64i
             | ImageFormat::R64ui
     );
-    let is_vector = site.capabilities.contains(Capability::AtomicFloat16VectorNV);
+    let is_vector = site.declares(Capability::AtomicFloat16VectorNV);
     ensure!(
         !site.is_vulkan() || has_atomics || is_vector,
-        "Vulkan has no atomics on images of format {}",
+        if slot == 1 { "OpImageTexelPointer-04658" } else { "OpUntypedImageTexelPointerEXT-11416" } => "Vulkan has no atomics on images of format {}",
         image.format
     );
     Ok(())
-}
-
-fn with_levels(site: &Site<'_>) -> Verdict<ImageType> {
-    let image = image_at(site, 1)?;
-    site.require(1, has_levels(image), "a 1D, 2D, 3D or Cube image")?;
-    site.require(
-        1,
-        !site.is_vulkan() || image.sampled == 1,
-        "an image for use with a sampler in Vulkan",
-    )?;
-    site.require(
-        1,
-        !image.multisampled || site.opcode != Op::ImageQuerySizeLod,
-        "an image with one sample",
-    )?;
-    Ok(image)
-}
-
-fn size(site: &Site<'_>, image: ImageType) -> Verdict {
-    let extents = if image.dim == Dim::Cube { 2 } else { plane_coordinates(image) };
-    components(site, RESULT, extents + u32::from(image.arrayed))
-}
-
-fn size_without_levels(site: &Site<'_>) -> Verdict {
-    let image = image_at(site, 1)?;
-    site.require(
-        1,
-        has_levels(image) || matches!(image.dim, Dim::Buffer | Dim::Rect),
-        "an image that has a size",
-    )?;
-    ensure!(
-        !has_levels(image) || image.multisampled || image.sampled != 1,
-        "this image has levels of detail; use OpImageQuerySizeLod"
-    );
-    size(site, image)
-}
-
-fn level_of_detail(site: &Site<'_>) -> Verdict {
-    if !site.capabilities.contains(Capability::Kernel) {
-        site.expect(2, &FLOATS)?;
-    }
-    coordinates(site, 2, plane_coordinates(with_levels(site)?))
 }

@@ -1,14 +1,15 @@
 //! OpenCL's pipes, events and device-side enqueue.
 
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{AccessQualifier as Access, Opcode as Op, StorageClass};
 
-use super::group::loosely_scoped;
-use super::{Row, row};
-use crate::site::Slot;
+use super::{Row, row, scope};
+use crate::report::{Verdict, ensure};
+use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::{Declared, Same};
 use spirelet_typing::pattern::*;
 
 const PIPE: TypePattern = Declared(Op::TypePipe);
+const PACKET: TypePattern = TypePattern::Pointer(&[StorageClass::Generic], &ANY);
 const RESERVATION: TypePattern = Declared(Op::TypeReserveId);
 const STORAGE: TypePattern = Declared(Op::TypePipeStorage);
 const EVENT: TypePattern = Declared(Op::TypeDeviceEvent);
@@ -26,26 +27,31 @@ const fn invoking<const INVOKE: Slot>(
 }
 
 pub(super) const ROWS: &[Row] = &[
-    row(&[Op::ReadPipe, Op::WritePipe], &[I32, PIPE, POINTER, I32, I32]),
+    row(&[Op::ReadPipe, Op::WritePipe], &[I32, PIPE, PACKET, I32, I32]).and(access::<1>),
     row(
         &[Op::ReservedReadPipe, Op::ReservedWritePipe],
-        &[I32, PIPE, RESERVATION, I32, POINTER, I32, I32],
-    ),
+        &[I32, PIPE, RESERVATION, I32, PACKET, I32, I32],
+    )
+    .and(access::<1>),
     row(
         &[Op::ReserveReadPipePackets, Op::ReserveWritePipePackets],
         &[RESERVATION, PIPE, I32, I32, I32],
-    ),
-    row(&[Op::CommitReadPipe, Op::CommitWritePipe], &[ANY, PIPE, RESERVATION, I32, I32]),
+    )
+    .and(access::<1>),
+    row(&[Op::CommitReadPipe, Op::CommitWritePipe], &[ANY, PIPE, RESERVATION, I32, I32])
+        .and(access::<1>),
     row(&[Op::IsValidReserveId], &[BOOL, RESERVATION]),
-    row(&[Op::GetNumPipePackets, Op::GetMaxPipePackets], &[I32, PIPE, I32, I32]),
-    loosely_scoped(
+    row(&[Op::GetNumPipePackets, Op::GetMaxPipePackets], &[I32, PIPE, I32, I32]).and(access::<1>),
+    row(
         &[Op::GroupReserveReadPipePackets, Op::GroupReserveWritePipePackets],
         &[RESERVATION, ANY, PIPE, I32, I32, I32],
-    ),
-    loosely_scoped(
+    )
+    .and(access::<2>),
+    row(
         &[Op::GroupCommitReadPipe, Op::GroupCommitWritePipe],
         &[ANY, ANY, PIPE, RESERVATION, I32, I32],
-    ),
+    )
+    .and(access::<2>),
     row(&[Op::ConstantPipeStorage], &[STORAGE]),
     row(&[Op::CreatePipeFromPipeStorage], &[PIPE])
         .and(|site| site.strictly(|| site.expect(1, &STORAGE))),
@@ -74,3 +80,15 @@ pub(super) const ROWS: &[Row] = &[
     row(&[Op::GetDefaultQueue], &[QUEUE]).strict(),
     row(&[Op::BuildNDRange], &[Declared(Op::TypeStruct), ANY, Same(1), Same(1)]).strict(),
 ];
+
+/// Checks the direction of the pipe in the slot `PIPE`, and the scope that may come before it.
+fn access<const PIPE: Slot>(site: &Site<'_>) -> Verdict {
+    let found = Access(site.def(site.type_at(PIPE)).map_or(0, |ty| ty.word(2)));
+    let allowed: &[Access] = match site.inst.name() {
+        name if name.contains("Read") => &[Access::ReadOnly],
+        name if name.contains("Write") => &[Access::WriteOnly],
+        _ => &[Access::ReadOnly, Access::WriteOnly],
+    };
+    ensure!(allowed.contains(&found), "expected a pipe that is {}, found {found}", one_of(allowed));
+    if PIPE > 1 { site.strictly(|| scope::execution(site, 1)) } else { Ok(()) }
+}

@@ -5,7 +5,7 @@ use spirelet_typing::pattern::*;
 use spirelet_words::Type;
 
 use super::{Reads, Row, between, checked};
-use crate::report::Verdict;
+use crate::report::{Cite, Verdict};
 use crate::site::{RESULT, Site};
 
 pub(super) const ROWS: &[Row] = &[
@@ -25,10 +25,20 @@ fn select(site: &Site<'_>) -> Verdict {
         site.require(RESULT, is_plain, "a scalar, a vector or a pointer before SPIR-V 1.4")?;
         site.expect(1, &BOOLS.count_of(RESULT))?;
     }
+    let is_handle = matches!(
+        site.ty(site.type_at(RESULT)),
+        Type::Image(_) | Type::Sampler | Type::SampledImage { .. }
+    );
+    site.require(
+        RESULT,
+        !is_handle || site.has_bindless_handles(),
+        "anything but an image or a sampler",
+    )?;
     site.require(RESULT, !VOID.accepts(site, RESULT), "a value")
 }
 
 fn bit_base(site: &Site<'_>) -> Verdict {
-    let is_allowed = !site.is_vulkan() || site.numeric_at(1).width == 32;
-    site.require(1, is_allowed, "32 bits wide in Vulkan")
+    let is_allowed =
+        !site.is_vulkan() || site.allow.any_width_bit_fields || site.numeric_at(1).width == 32;
+    site.require(1, is_allowed, "32 bits wide in Vulkan").cite("RuntimeSpirv-None-10824")
 }

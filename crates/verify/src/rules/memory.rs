@@ -1,41 +1,41 @@
-//! Loads, stores and copies, with their memory operands.
+//! Loads, stores and copies.
 
 use spirelet_grammar::{
-    Decoration, ExecutionModel, MemoryAccess as Access, Opcode as Op, StorageClass as Class,
-    Version,
+    BuiltIn, Capability, Decoration, ExecutionModel, MemoryAccess as Access, Opcode as Op,
+    StorageClass as Class, Version,
 };
 use spirelet_words::{Id, Type};
 
 use super::Reads;
 use super::access_chain::root;
-use super::{Row, checked, row, scope};
-use crate::context::traits::{HAS_OPAQUE, HAS_RUNTIME_ARRAY};
-use crate::entry_point::EntryPoint;
+use super::memory_operands::operands;
+use super::{Row, checked, row};
+use crate::context::traits::{HAS_DESCRIPTOR, HAS_RUNTIME_ARRAY};
+use crate::entry_point::{EntryPoint, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
+use crate::type_match::match_in_layout;
+use crate::vulkan;
 use spirelet_typing::TypePattern::Pointer;
 use spirelet_typing::pattern::*;
 
 pub(super) const ROWS: &[Row] = &[
-    checked(&[Op::Load], load).reading(Reads::Types).naming_from(3).per_entry(mesh_output),
-    checked(&[Op::Store], store).reading(Reads::Types).unless(stores_to_uniform).naming_from(4),
+    checked(&[Op::Load], load)
+        .reading(Reads::Types)
+        .unless(|site| site.declares(Capability::DescriptorHeapEXT))
+        .naming_from(3)
+        .per_entry_if(|site| is_in(site, Class::Output), mesh_output),
+    checked(&[Op::Store], store)
+        .reading(Reads::Types)
+        // Whether a store to a buffer is allowed depends on the variable behind the pointer.
+        .unless(|site| is_in(site, Class::Uniform))
+        .naming_from(4)
+        .per_entry_if(|site| is_in(site, Class::HitAttributeKHR), hit_attribute),
     checked(&[Op::CopyMemory], copy).naming_from(4),
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
     row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]),
     row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]).strict(),
     row(&[Op::SizeOf], &[I32]).strict().naming(1),
-];
-
-/// The storage classes that other invocations can see.
-const SHARED: &[Class] = &[
-    Class::Uniform,
-    Class::Workgroup,
-    Class::CrossWorkgroup,
-    Class::Generic,
-    Class::Image,
-    Class::StorageBuffer,
-    Class::PhysicalStorageBuffer,
-    Class::TaskPayloadWorkgroupEXT,
 ];
 
 fn load(site: &Site<'_>) -> Verdict {
@@ -46,31 +46,71 @@ fn load(site: &Site<'_>) -> Verdict {
         !site.traits.any(ty, HAS_RUNTIME_ARRAY),
         "cannot load a runtime array; load its elements"
     );
-    operands(site, 2, class, Access::MakePointerAvailable).map(drop)
+    operands(site, 2, class, Access::MakePointerAvailable)?;
+    if !site.is_vulkan() {
+        return Ok(());
+    }
+    if site.declares(Capability::DescriptorHeapEXT) {
+        descriptor_source(site)?;
+    }
+    in_vulkan(site, 2, ty)
 }
 
 fn mesh_output(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
     let is_write_only =
         entry.model == ExecutionModel::MeshEXT && site.pointer_at(1)?.0 == Class::Output;
-    ensure!(!is_write_only, "{entry} cannot read its outputs");
+    ensure!(!is_write_only, "MeshEXT-07107" => "{entry} cannot read its outputs");
     Ok(())
 }
 
 fn store(site: &Site<'_>) -> Verdict {
     let (class, pointee) = writable(site, 1)?;
     let ty = site.type_at(2);
-    site.expect_type(2, pointee.unwrap_or(ty), "what the pointer points to")?;
+    if !(site.allow.struct_store && match_in_layout(site, pointee.unwrap_or(ty), ty)) {
+        site.expect_type(2, pointee.unwrap_or(ty), "what the pointer points to")?;
+    }
     site.require(2, site.opcode_of(ty) != Op::TypeVoid, "a value")?;
     ensure!(
-        !site.is_vulkan() || !site.traits.any(ty, HAS_OPAQUE) || site.has_bindless_handles(),
-        "Vulkan cannot store images or samplers"
+        !site.is_vulkan() || !site.traits.any(ty, HAS_DESCRIPTOR) || site.has_bindless_handles(),
+        "OpTypeImage-06924" => "Vulkan cannot store images or samplers"
     );
-    operands(site, 3, class, Access::MakePointerVisible).map(drop)
+    operands(site, 3, class, Access::MakePointerVisible)?;
+    if site.is_vulkan() { in_vulkan(site, 3, ty) } else { Ok(()) }
 }
 
-/// Whether that is allowed depends on the variable behind the pointer.
-fn stores_to_uniform(site: &Site<'_>) -> bool {
-    site.storage_class(site.type_at(1)) == Some(Class::Uniform)
+fn is_in(site: &Site<'_>, class: Class) -> bool {
+    site.storage_class(site.type_at(1)) == Some(class)
+}
+
+fn hit_attribute(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+    ensure!(!entry.is_in(Stages::ANY_HIT.and(Stages::CLOSEST_HIT)), "HitAttributeKHR-04703" => "{entry} cannot write hit attributes");
+    Ok(())
+}
+
+/// Checks what Vulkan asks of a load or a store of `ty`, whose memory operands start at `slot`.
+fn in_vulkan(site: &Site<'_>, slot: Slot, ty: Id) -> Verdict {
+    let (class, pointee) = site.pointer_at(1)?;
+    if class == Class::PhysicalStorageBuffer {
+        let (alignment, widest) = (site.at(slot + 1), site.traits.widest_scalar(ty));
+        ensure!(
+            alignment >= widest,
+            "PhysicalStorageBuffer64-06314" => "an alignment of {alignment} is too small for scalars of {widest} bytes"
+        );
+    }
+    if pointee.is_none() { vulkan::untyped_access(site, site.type_at(1), ty) } else { Ok(()) }
+}
+
+/// A descriptor comes from a bound variable, or from the heap of its kind.
+fn descriptor_source(site: &Site<'_>) -> Verdict {
+    let (heap, vuid) = match site.opcode_of(site.type_at(RESULT)) {
+        Op::TypeSampler => (BuiltIn::SamplerHeapEXT, "Result-11336"),
+        Op::TypeImage => (BuiltIn::ResourceHeapEXT, "Result-11337"),
+        Op::TypeAccelerationStructureKHR => (BuiltIn::ResourceHeapEXT, "Result-11339"),
+        _ => return Ok(()),
+    };
+    let found = site.decoration(root(site, site.at(1)), Decoration::BuiltIn).map(BuiltIn);
+    ensure!(found.is_none_or(|it| it == heap), vuid => "this kind of descriptor is in {heap}, not in the other heap");
+    Ok(())
 }
 
 #[inline]
@@ -91,7 +131,7 @@ fn writable(site: &Site<'_>, slot: Slot) -> Verdict<(Class, Option<Id>)> {
         let is_uniform = block.is_some_and(|block| site.has_decoration(block, Decoration::Block));
         ensure!(
             !is_uniform,
-            "cannot write through {}: a uniform block is read-only",
+            "Uniform-06925" => "cannot write through {}: a uniform block is read-only",
             site.show_slot(slot)
         );
     }
@@ -121,7 +161,42 @@ fn copy_sized(site: &Site<'_>) -> Verdict {
         site.constant_at(3) != Some(0) && !site.is_negative(site.at(3)),
         "the size must be above 0"
     );
+    if let Some(size) = site.constant_at(3).filter(|_| site.is_shader()) {
+        let unit = smallest_unit(site, site.pointer_at(1)?.0)
+            .max(smallest_unit(site, site.pointer_at(2)?.0));
+        ensure!(
+            size % unit == 0,
+            "RuntimeSpirv-Size-11165" => "the size must be a multiple of {unit} bytes, as no capability allows less in this storage"
+        );
+    }
     copy_operands(site, 4)
+}
+
+/// The fewest bytes that a shader can access in a storage class.
+fn smallest_unit(site: &Site<'_>, class: Class) -> u64 {
+    use Capability as C;
+    let (bytes, halves): (&[C], &[C]) = match class {
+        Class::StorageBuffer => (&[C::StorageBuffer8BitAccess], &[C::StorageBuffer16BitAccess]),
+        Class::Uniform => {
+            (&[C::UniformAndStorageBuffer8BitAccess], &[C::UniformAndStorageBuffer16BitAccess])
+        }
+        Class::PushConstant => (&[C::StoragePushConstant8], &[C::StoragePushConstant16]),
+        Class::Workgroup => (
+            &[C::WorkgroupMemoryExplicitLayout8BitAccessKHR],
+            &[C::WorkgroupMemoryExplicitLayout16BitAccessKHR],
+        ),
+        Class::Input | Class::Output => (&[], &[C::StorageInputOutput16]),
+        _ => (&[], &[]),
+    };
+    let has =
+        |arithmetic, storage| site.declares(arithmetic) || site.capabilities.contains_any(storage);
+    if has(C::Int8, bytes) {
+        1
+    } else if has(C::Int16, halves) {
+        2
+    } else {
+        4
+    }
 }
 
 /// A copy has one set of memory operands for both sides, or one for each.
@@ -134,49 +209,4 @@ fn copy_operands(site: &Site<'_>, first: Slot) -> Verdict {
     ensure!(site.version >= Version::V1_4, "a second set of memory operands needs SPIR-V 1.4");
     operands(site, first, target, Access::MakePointerVisible)?;
     operands(site, second, source, Access::MakePointerAvailable).map(drop)
-}
-
-/// Checks the optional memory operands that start at `slot`, and gives the slot after them.
-#[inline]
-pub(super) fn operands(
-    site: &Site<'_>,
-    slot: Slot,
-    class: Class,
-    forbidden: Access,
-) -> Verdict<Slot> {
-    let mask = Access(site.at(slot));
-    let is_aligned = mask.contains(Access::Aligned);
-    ensure!(
-        is_aligned || class != Class::PhysicalStorageBuffer,
-        "an access to {class} storage must be Aligned"
-    );
-    let mut next = slot + 1;
-    if mask == Access::None {
-        return Ok(next);
-    }
-    ensure!(mask.0 & forbidden.0 == 0, "{forbidden} does not apply to this access");
-    if is_aligned {
-        ensure!(
-            site.at(next).is_power_of_two(),
-            "expected an alignment that is a power of two, found {}",
-            site.at(next)
-        );
-        next += 1;
-    }
-    let is_shared = mask.contains(Access::NonPrivatePointer);
-    for bit in [Access::MakePointerAvailable, Access::MakePointerVisible]
-        .into_iter()
-        .filter(|&bit| mask.contains(bit))
-    {
-        ensure!(is_shared, "{bit} needs NonPrivatePointer too");
-        scope::memory(site, next)?;
-        next += 1;
-    }
-    ensure!(
-        !is_shared || SHARED.contains(&class),
-        "NonPrivatePointer does not apply to {class} storage"
-    );
-    Ok(next
-        + (mask.0 & (Access::AliasScopeINTELMask | Access::NoAliasINTELMask).0).count_ones()
-            as usize)
 }

@@ -7,29 +7,37 @@
 mod access_chain;
 mod annotation;
 mod atomic;
+mod clspv;
 mod composite;
 mod constant;
 mod control;
 mod conversion;
 mod cooperative;
+mod cooperative_vector;
 mod debug_info;
 mod extended;
 mod group;
+mod hit_object;
 mod image;
 mod image_operands;
+mod image_queries;
 mod image_types;
 mod kernel;
 mod logic;
 mod memory;
+mod memory_operands;
 mod pointer;
+mod qcom;
 mod ray;
 mod rule;
 pub(crate) mod scope;
+mod special_types;
 mod stage;
+mod tensor;
 mod types;
 mod variable;
 
-use spirelet_grammar::{Capability, Opcode};
+use spirelet_grammar::Opcode;
 use spirelet_typing::{Members, TypeRule};
 
 pub(crate) use self::rule::Rule;
@@ -51,6 +59,7 @@ const TABLES: &[&[Row]] = &[
     extended::ROWS,
     group::ROWS,
     image::ROWS,
+    image_queries::ROWS,
     image_types::ROWS,
     kernel::ROWS,
     logic::ROWS,
@@ -60,6 +69,11 @@ const TABLES: &[&[Row]] = &[
     stage::ROWS,
     types::ROWS,
     variable::ROWS,
+    clspv::ROWS,
+    cooperative_vector::ROWS,
+    hit_object::ROWS,
+    qcom::ROWS,
+    tensor::ROWS,
 ];
 
 type Check = fn(&Site<'_>) -> Verdict;
@@ -95,6 +109,8 @@ pub(crate) struct Row {
     pub(crate) stages: Stages,
     /// Runs for each entry point that can reach the instruction.
     pub(crate) entry_check: Option<EntryCheck>,
+    /// Picks the instructions that it runs for, by their types, if they are too many to run it for all.
+    entry_filter: Option<fn(&Site<'_>) -> bool>,
 }
 
 /// A row for core instructions.
@@ -124,6 +140,7 @@ impl Row {
             not_values: 0,
             stages: Stages::ALL,
             entry_check: None,
+            entry_filter: None,
         }
     }
 
@@ -165,6 +182,10 @@ impl Row {
         Self { entry_check: Some(check), ..self }
     }
 
+    const fn per_entry_if(self, filter: fn(&Site<'_>) -> bool, check: EntryCheck) -> Self {
+        Self { entry_filter: Some(filter), ..self.per_entry(check) }
+    }
+
     const fn reads(&self, types: Option<&TypeRule>) -> Reads {
         let mut patterns = if let Some(types) = types { types.patterns } else { self.patterns };
         while let [first, rest @ ..] = patterns {
@@ -181,11 +202,8 @@ impl Row {
     }
 
     pub(crate) fn depends_on_entry_point(&self, site: &Site<'_>) -> bool {
-        // Loads are too many to record them all for the sake of one stage.
         self.stages != Stages::ALL
-            || self.entry_check.is_some()
-                && (site.opcode != Opcode::Load
-                    || site.capabilities.contains(Capability::MeshShadingEXT))
+            || self.entry_check.is_some() && self.entry_filter.is_none_or(|filter| filter(site))
     }
 
     #[inline]

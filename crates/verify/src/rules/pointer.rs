@@ -1,8 +1,9 @@
 //! Comparing pointers, and what may produce one when pointers have no addresses.
 
-use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
+use spirelet_grammar::{Capability, Instruction, Opcode as Op, StorageClass as Class};
 
 use super::{Row, row};
+use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::Same;
@@ -22,7 +23,7 @@ fn comparison(site: &Site<'_>) -> Verdict {
         class != Class::PhysicalStorageBuffer,
         "pointers in {class} cannot be compared; convert them to integers"
     );
-    if site.has_logical_pointers() { may_vary(site, class, "cannot compare") } else { Ok(()) }
+    if site.restricts_pointers() { may_vary(site, class, "cannot compare") } else { Ok(()) }
 }
 
 /// Checks that a logical pointer in `class` can be treated as data. `refusal` starts the message.
@@ -36,8 +37,42 @@ pub(super) fn may_vary(site: &Site<'_>, class: Class, refusal: &str) -> Verdict 
         ),
     };
     ensure!(
-        site.capabilities.contains(capability),
+        site.declares(capability),
         "{refusal} a pointer in {class} without the {capability} capability"
+    );
+    Ok(())
+}
+
+/// Whether an instruction could take a pointer by its types, but only one that has an address.
+pub(super) const fn needs_addresses(instruction: Instruction) -> bool {
+    use spirelet_grammar::Class::{DeviceSideEnqueue, Pipe};
+    matches!(instruction.class(), DeviceSideEnqueue | Pipe)
+        || matches!(
+            instruction.opcode(),
+            Op::CompositeConstruct
+                | Op::CompositeConstructReplicateEXT
+                | Op::CompositeInsert
+                | Op::FreezeKHR
+                | Op::LifetimeStart
+                | Op::LifetimeStop
+                | Op::SizeOf
+                | Op::GenericPtrMemSemantics
+                | Op::GroupAsyncCopy
+                | Op::GroupWaitEvents
+                | Op::UntypedGroupAsyncCopyKHR
+                | Op::UntypedPrefetchKHR
+        )
+}
+
+pub(super) fn none_among_operands(site: &Site<'_>) -> Verdict {
+    let mut has_pointer = false;
+    site.for_each_id(site.inst, |id| {
+        has_pointer |= site.traits.any(site.type_of(id), IS_LOGICAL_POINTER)
+    });
+    ensure!(
+        !has_pointer,
+        "this instruction cannot take a pointer with {} addressing",
+        site.addressing
     );
     Ok(())
 }

@@ -5,7 +5,7 @@ use spirelet_typing::{TypeRule, type_rule};
 use spirelet_words::{Id, Inst, Kind};
 
 use super::Reads;
-use super::{Row, TABLES, pointer, row};
+use super::{Row, TABLES, pointer, row, special_types};
 use crate::context::Context;
 use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::Verdict;
@@ -23,6 +23,8 @@ pub(crate) struct Rule {
     pub(crate) section: Section,
     /// What decides its verdict, for code that can be anywhere in a block.
     pub(crate) reads: Reads,
+    /// Whether nothing but the addressing model keeps a pointer out of its operands.
+    refuses_pointers: bool,
     /// The index of the word before slot 1.
     pub(crate) base: u8,
     /// How many operand words at the start are ids.
@@ -46,6 +48,7 @@ static RULES: [Rule; Kind::COUNT] = {
         reads: Reads::More,
         section: Section::Block,
         base: 0,
+        refuses_pointers: false,
         leading_ids: 0,
         plain_words: 0,
         last_enum: None,
@@ -124,9 +127,15 @@ impl Rule {
     #[inline]
     pub(crate) fn apply(&self, site: &Site<'_>) -> Verdict {
         self.apply_row(site)?;
+        if site.traits.anywhere & special_types::TRAITS != 0 {
+            special_types::check(site)?;
+        }
+        if self.refuses_pointers && site.restricts_pointers() {
+            pointer::none_among_operands(site)?;
+        }
         let gives_pointer =
             self.base >= 2 && site.traits.any(site.inst.word(1), IS_LOGICAL_POINTER);
-        if gives_pointer && site.has_logical_pointers() { pointer::origin(site) } else { Ok(()) }
+        if gives_pointer && site.restricts_pointers() { pointer::origin(site) } else { Ok(()) }
     }
 
     /// Checks the types and the row, which is all that an operation on constants is held to.
@@ -176,6 +185,7 @@ impl Rule {
             reads: Reads::More,
             section: Section::of(instruction),
             base,
+            refuses_pointers: pointer::needs_addresses(instruction),
             leading_ids,
             plain_words,
             last_enum,

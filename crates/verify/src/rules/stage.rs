@@ -28,7 +28,9 @@ pub(super) const ROWS: &[Row] = &[
         &[ANY, Constant(&INT)],
     )
     .only_in(Stages::GEOMETRY),
-    row(&[Op::EmitMeshTasksEXT], &[ANY, U32, U32, U32, PAYLOAD]).only_in(Stages::TASK),
+    row(&[Op::EmitMeshTasksEXT], &[ANY, U32, U32, U32, PAYLOAD])
+        .and(|site| if site.has(4) { site.expect_defined_by(4, &[Op::Variable]) } else { Ok(()) })
+        .only_in(Stages::TASK),
     row(&[Op::SetMeshOutputsEXT], &[ANY, U32, U32]).only_in(Stages::MESH).per_entry(fits_mesh),
 ];
 

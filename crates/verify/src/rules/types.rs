@@ -5,15 +5,13 @@ use spirelet_grammar::{Capability, Decoration, FPEncoding, Opcode as Op, Storage
 use spirelet_words::{Id, Type};
 
 use super::{Check, Row, checked};
+use crate::buffers::data_layout;
 use crate::context::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
-use crate::report::{Verdict, ensure, fail};
+use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
+use crate::vulkan;
 use spirelet_typing::TypePattern::Constant;
 use spirelet_typing::pattern::*;
-
-// The specification's universal limits.
-const STRUCT_MEMBERS: usize = 16_383;
-const FUNCTION_PARAMETERS: usize = 255;
 
 pub(super) const fn declaration(opcodes: &'static [Op], check: Check) -> Row {
     checked(opcodes, check).naming_from(1)
@@ -27,6 +25,7 @@ pub(super) const ROWS: &[Row] = &[
     declaration(&[Op::TypeArray, Op::TypeRuntimeArray], array),
     declaration(&[Op::TypeStruct], structure),
     declaration(&[Op::TypePointer], pointer),
+    declaration(&[Op::TypeUntypedPointerKHR], |site| pointer_class(site, None)),
     declaration(&[Op::TypeForwardPointer], forward_pointer),
     declaration(&[Op::TypeFunction], function),
     declaration(&[Op::TypeBufferEXT], buffer),
@@ -34,9 +33,8 @@ pub(super) const ROWS: &[Row] = &[
 
 fn integer(site: &Site<'_>) -> Verdict {
     let (width, signedness) = (site.at(1), site.at(2));
-    let any_width =
-        site.capabilities.contains(Capability::ArbitraryPrecisionIntegersALTERA) && width > 0;
-    let is_nibble = width == 4 && site.capabilities.contains(Capability::Int4TypeINTEL);
+    let any_width = site.declares(Capability::ArbitraryPrecisionIntegersALTERA) && width > 0;
+    let is_nibble = width == 4 && site.declares(Capability::Int4TypeINTEL);
     ensure!(
         matches!(width, 8 | 16 | 32 | 64) || any_width || is_nibble,
         "expected a width of 8, 16, 32 or 64, found {width}"
@@ -46,7 +44,7 @@ fn integer(site: &Site<'_>) -> Verdict {
     }
     ensure!(signedness <= 1, "expected a signedness of 0 or 1, found {signedness}");
     ensure!(
-        signedness == 0 || !site.capabilities.contains(Capability::Kernel),
+        signedness == 0 || !site.declares(Capability::Kernel),
         "a kernel cannot have signed integer types"
     );
     Ok(())
@@ -56,7 +54,12 @@ fn float(site: &Site<'_>) -> Verdict {
     let width = site.at(1);
     if site.has(2) {
         let encoding = FPEncoding(site.at(2));
-        let wanted = if encoding == FPEncoding::BFloat16KHR { 16 } else { 8 };
+        let wanted = match encoding {
+            FPEncoding::BFloat16KHR => 16,
+            FPEncoding::Float6E2M3EXT | FPEncoding::Float6E3M2EXT => 6,
+            FPEncoding::Float4E2M1EXT => 4,
+            _ => 8,
+        };
         ensure!(width == wanted, "expected a width of {wanted} for {encoding}, found {width}");
     } else {
         ensure!(matches!(width, 16 | 32 | 64), "expected a width of 16, 32 or 64, found {width}");
@@ -65,22 +68,24 @@ fn float(site: &Site<'_>) -> Verdict {
 }
 
 fn vector(site: &Site<'_>) -> Verdict {
-    let is_pointer = POINTER.matches(site, site.at(1))
-        && site.capabilities.contains(Capability::MaskedGatherScatterINTEL);
+    let is_pointer =
+        POINTER.matches(site, site.at(1)) && site.declares(Capability::MaskedGatherScatterINTEL);
     site.require(
         1,
         PLAIN_VALUES.scalar().matches(site, site.at(1)) || is_pointer,
         "a scalar type",
     )?;
     if site.opcode == Op::TypeVectorIdEXT {
+        let is_long = site.declares(Capability::LongVectorEXT);
+        site.require(1, is_long || NUMBER.matches(site, site.at(1)), "an integer or float type")?;
         return positive_length(site);
     }
     let count = site.at(2);
     let any_count =
         site.capabilities.contains_any(&[Capability::LongVectorEXT, Capability::VectorAnyINTEL]);
     ensure!(
-        matches!(count, 2..=4 | 8 | 16) || (any_count && count > 0),
-        "expected 2, 3, 4, 8 or 16 components, found {count}"
+        matches!(count, 2..=4) || matches!(count, 8 | 16) && !site.is_vulkan() || (any_count && count > 0),
+        "None-12295" => "expected 2, 3{}, found {count}", if site.is_vulkan() { " or 4 components in Vulkan" } else { ", 4, 8 or 16 components" }
     );
     Ok(())
 }
@@ -99,7 +104,8 @@ fn array(site: &Site<'_>) -> Verdict {
             1,
             site.opcode_of(element) != Op::TypeRuntimeArray,
             "anything but a runtime array in Vulkan",
-        )?;
+        )
+        .cite("OpTypeRuntimeArray-04680")?;
     }
     let stride = site.decoration(id, Decoration::ArrayStride);
     if site.is_shader() && is_block(site, element) {
@@ -134,11 +140,13 @@ fn built_in_members(site: &Site<'_>, id: Id) -> usize {
 fn structure(site: &Site<'_>) -> Verdict {
     let (id, members) = (site.at(RESULT), site.slots_from(1));
     let count = members.len();
-    let is_long = site.capabilities.contains(Capability::LongCompositesINTEL);
+    let (most, deepest) = (site.limits.struct_members, site.limits.struct_depth);
     ensure!(
-        count <= STRUCT_MEMBERS || is_long,
-        "a struct can have {STRUCT_MEMBERS} members, and this has {count}"
+        site.traits.struct_depth(id) != deepest.saturating_add(1),
+        "structs nest deeper than the limit of {deepest}"
     );
+    let is_long = site.declares(Capability::LongCompositesINTEL);
+    ensure!(count <= most || is_long, "a struct can have {most} members, and this has {count}");
     shallow_enough(site)?;
     let is_block = is_block(site, id);
     for slot in members {
@@ -158,20 +166,19 @@ fn structure(site: &Site<'_>) -> Verdict {
         if site.is_vulkan() && site.opcode_of(ty) == Op::TypeRuntimeArray {
             ensure!(
                 slot == count,
-                "{} is a runtime array, which must come last in Vulkan",
+                "OpTypeRuntimeArray-04680" => "{} is a runtime array, which must come last in Vulkan",
                 member()
             );
             ensure!(
                 is_block,
-                "{} is a runtime array, so Vulkan needs the struct to be a Block or BufferBlock",
+                "OpTypeRuntimeArray-04680" => "{} is a runtime array, so Vulkan needs the struct to be a Block or BufferBlock",
                 member()
             );
         }
-        let holds_handles = site
-            .capabilities
-            .contains_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
+        let holds_handles =
+            site.has_bindless_handles() || site.declares(Capability::DescriptorHeapEXT);
         let is_opaque = site.is_vulkan() && site.traits.any(ty, HAS_OPAQUE) && !holds_handles;
-        ensure!(!is_opaque, "{} is opaque, which Vulkan does not allow in a struct", member());
+        ensure!(!is_opaque, "None-04667" => "{} is opaque, which Vulkan does not allow in a struct", member());
     }
     match built_in_members(site, id) {
         some if some != 0 && some < count => {
@@ -184,11 +191,19 @@ fn structure(site: &Site<'_>) -> Verdict {
 fn pointer(site: &Site<'_>) -> Verdict {
     match site.ty(site.at(2)) {
         Type::None => Err(site.mismatch(2, "a type")),
-        Type::Function { .. } if !site.capabilities.contains(Capability::FunctionPointersINTEL) => {
+        Type::Function { .. } if !site.declares(Capability::FunctionPointersINTEL) => {
             Err(site.mismatch(2, "a type other than a function"))
         }
-        _ => Ok(()),
+        _ => pointer_class(site, Some(site.at(2))),
     }
+}
+
+fn pointer_class(site: &Site<'_>, pointee: Option<Id>) -> Verdict {
+    let class = StorageClass(site.at(1));
+    if let Some(ty) = pointee.filter(|_| class == StorageClass::PhysicalStorageBuffer) {
+        data_layout(site, class, ty)?;
+    }
+    if site.is_vulkan() { vulkan::pointer_type(site, class, pointee) } else { Ok(()) }
 }
 
 fn forward_pointer(site: &Site<'_>) -> Verdict {
@@ -207,6 +222,7 @@ fn forward_pointer(site: &Site<'_>) -> Verdict {
         !site.is_vulkan() || class == StorageClass::PhysicalStorageBuffer,
         "in PhysicalStorageBuffer in Vulkan",
     )
+    .cite("OpTypeForwardPointer-04711")
 }
 
 fn buffer(site: &Site<'_>) -> Verdict {
@@ -223,9 +239,7 @@ fn function(site: &Site<'_>) -> Verdict {
         site.data_type_at(1)?;
     }
     let count = site.slots_from(2).len();
-    ensure!(
-        count <= FUNCTION_PARAMETERS,
-        "a function can have {FUNCTION_PARAMETERS} parameters, and this has {count}"
-    );
+    let most = site.limits.function_arguments;
+    ensure!(count <= most, "a function can have {most} parameters, and this has {count}");
     site.slots_from(2).try_for_each(|slot| site.data_type_at(slot).map(drop))
 }

@@ -1,10 +1,12 @@
 //! Variables: where they are declared, what they hold and how they start.
 
-use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
+use spirelet_grammar::{Capability, Decoration, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
 use super::{Row, checked};
-use crate::context::traits::{HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_LOGICAL_POINTER};
+use crate::context::traits::{
+    HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_ID_VECTOR, HAS_LOGICAL_POINTER, HAS_STUCK_POINTER,
+};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use crate::{buffers, vulkan};
@@ -77,9 +79,14 @@ fn variable(site: &Site<'_>) -> Verdict {
                 !matches!(class, Class::Function | Class::Private | Class::Workgroup),
                 "a variable in {class} storage needs a data type"
             );
-            return Ok(());
+            return if site.is_vulkan() { vulkan::variable(site, class, 0, 3) } else { Ok(()) };
         }
     };
+    ensure!(
+        !(is_untyped && class == Class::Workgroup && site.is_shader())
+            || site.has_decoration(ty, Decoration::Block),
+        "in a shader, an untyped variable in Workgroup storage must hold a Block"
+    );
     let initializer = 2 + usize::from(is_untyped);
     if site.has(initializer) {
         initial_value(site, initializer, class, ty)?;
@@ -87,9 +94,11 @@ fn variable(site: &Site<'_>) -> Verdict {
     contents(site, class, ty)?;
     if site.function == 0 {
         linkage(site, site.has(initializer))?;
-        buffers::is_laid_out(site, class, ty)?;
     }
-    if site.is_vulkan() { vulkan::variable(site, class, ty, initializer) } else { Ok(()) }
+    if site.is_vulkan() {
+        vulkan::variable(site, class, ty, initializer)?;
+    }
+    buffers::is_laid_out(site, class, ty)
 }
 
 fn initial_value(site: &Site<'_>, slot: Slot, class: Class, ty: Id) -> Verdict {
@@ -103,7 +112,7 @@ fn initial_value(site: &Site<'_>, slot: Slot, class: Class, ty: Id) -> Verdict {
     );
     ensure!(
         !UNINITIALIZED.contains(&class),
-        "a variable in {class} storage cannot have an initializer"
+        "OpVariable-04651" => "a variable in {class} storage cannot have an initializer"
     );
     site.expect_type(slot, ty, "what the variable holds")
 }
@@ -112,21 +121,31 @@ fn contents(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
     if site.traits.any(ty, HAS_BOOL) && !UNSEEN.contains(&class) {
         let is_built_in =
             matches!(class, Class::Input | Class::Output) && site.is_built_in(site.at(RESULT));
-        ensure!(
-            is_built_in,
-            "a variable in {class} storage cannot hold a boolean, which has no size; use an integer"
-        );
+        let vuid = if matches!(class, Class::Input | Class::Output) {
+            "Input-07290"
+        } else {
+            "None-10684"
+        };
+        ensure!(is_built_in, vuid => "a variable in {class} storage cannot hold a boolean, which has no size; use an integer");
     }
     let is_local = matches!(class, Class::Function | Class::Private);
     ensure!(
         is_local || !site.traits.any(ty, HAS_COOPERATIVE_MATRIX),
         "only Function and Private storage can hold a cooperative matrix"
     );
-    if site.has_logical_pointers() && site.traits.any(ty, HAS_LOGICAL_POINTER) {
+    ensure!(
+        is_local || !site.traits.any(ty, HAS_ID_VECTOR) || site.declares(Capability::LongVectorEXT),
+        "only Function and Private storage can hold a cooperative vector"
+    );
+    if site.restricts_pointers() && site.traits.any(ty, HAS_LOGICAL_POINTER) {
         if let Type::Pointer { class: held, .. } = site.ty(site.without_arrays(ty)) {
             super::pointer::may_vary(site, held, "a variable cannot hold")?;
         }
-        let has_capability = site.capabilities.contains(Capability::VariablePointersStorageBuffer);
+        ensure!(
+            !site.traits.any(ty, HAS_STUCK_POINTER),
+            "a variable can hold logical pointers only to StorageBuffer and Workgroup storage"
+        );
+        let has_capability = site.declares(Capability::VariablePointersStorageBuffer);
         ensure!(
             has_capability,
             "a variable cannot hold a logical pointer without a variable pointers capability"

@@ -7,7 +7,7 @@ use spirelet_words::{Decorated, Id, Type};
 use crate::context::Context;
 use crate::context::traits::HAS_UNINTERPOLATED;
 use crate::entry_point::{EntryPoint, Stages as S};
-use crate::report::{Report, Verdict, ensure, fail};
+use crate::report::{Cite, Report, Verdict, ensure, fail};
 use spirelet_typing::kind;
 
 /// How many parts of one variable are placed. Devices have a few dozen locations.
@@ -21,25 +21,22 @@ fn components(cx: &Context<'_>, ty: Id) -> u32 {
 
 /// Checks a `Component` decoration.
 pub(super) fn component(cx: &Context<'_>, decorated: &Decorated<'_>) -> Verdict {
-    let ty = cx.without_arrays(match (cx.ty(decorated.target), decorated.member) {
-        (Type::Struct { members }, Some(member)) => {
-            members.get(member as usize).copied().unwrap_or(0)
-        }
-        _ => cx.held_type(decorated.target),
-    });
+    let ty = cx.without_arrays(cx.decorated_type(decorated));
     let (first, numeric) = (decorated.value(), cx.numeric(ty));
-    ensure!(
-        numeric.is(kind::INT | kind::FLOAT),
-        "Component needs a scalar or a vector, not {}",
-        cx.show_type(ty)
-    );
-    let fits =
-        first.saturating_add(components(cx, ty)) <= 4 && (numeric.width != 64 || first % 2 == 0);
-    ensure!(fits, "{} does not fit in a location from component {first} on", cx.show_type(ty));
-    Ok(())
+    ensure!(numeric.is(kind::INT | kind::FLOAT), "Component-10583" => "Component needs a scalar or a vector, not {}", cx.show_type(ty));
+    let broken = match (numeric.width == 64, first.saturating_add(components(cx, ty))) {
+        _ if first > 3 => "Component-04920",
+        (false, 5..) => "Component-04921",
+        (true, _) if numeric.count > 2 => "Component-07703",
+        (true, _) if first % 2 != 0 => "Component-04923",
+        (true, 5..) => "Component-04922",
+        _ => return Ok(()),
+    };
+    fail!(broken => "{} does not fit in a location from component {first} on", cx.show_type(ty))
 }
 
-/// Locations are counted apart for each storage class, for patches and for each blending index.
+/// Locations are counted apart for each storage class, for patches, and for each blending index
+/// or geometry stream.
 type Space = (Class, bool, u32);
 
 struct Locations<'a> {
@@ -71,15 +68,16 @@ pub(super) fn check<'a>(
 fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: Class) -> Verdict {
     let has = |decoration| cx.has_decoration(variable, decoration);
     if has(D::PerVertexKHR) {
-        entry.expect(S::FRAGMENT, D::PerVertexKHR)?;
+        entry.expect(S::FRAGMENT, D::PerVertexKHR).cite("PerVertexKHR-06777")?;
         let is_array = cx.without_arrays(cx.held_type(variable)) != cx.held_type(variable);
-        ensure!(is_array, "a PerVertexKHR input must be an array");
+        ensure!(is_array, "Input-06778" => "a PerVertexKHR input must be an array");
     }
     if entry.is_in(if class == Class::Input { S::VERTEX } else { S::FRAGMENT }) {
         if let Some(decoration) =
             [D::Flat, D::NoPerspective, D::Centroid, D::Sample].into_iter().find(|&d| has(d))
         {
-            fail!("an {class} of {entry} is not interpolated, so it cannot be {decoration}");
+            let vuid = if class == Class::Input { "Flat-06202" } else { "Flat-06201" };
+            fail!(vuid => "an {class} of {entry} is not interpolated, so it cannot be {decoration}");
         }
     } else if entry.is_in(S::FRAGMENT) {
         let ty = cx.held_type(variable);
@@ -89,7 +87,7 @@ fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: 
             numeric.kind != 0 && cx.traits.any(ty, HAS_UNINTERPOLATED) && !is_excused;
         ensure!(
             !must_be_flat || has(D::Flat),
-            "a fragment input of type {} must be Flat",
+            "Flat-04744" => "a fragment input of type {} must be Flat",
             cx.show_type(ty)
         );
     }
@@ -111,12 +109,12 @@ impl Locations<'_> {
     fn place(&mut self, variable: Id, class: Class) -> Verdict {
         let cx = self.cx;
         let own = |decoration| cx.decoration(variable, decoration);
-        if cx.is_built_in(variable) {
+        if own(D::BuiltIn).is_some() {
             return Ok(());
         }
         ensure!(
             own(D::Index).is_none() || self.entry.is_in(S::FRAGMENT),
-            "only a fragment output can have an Index"
+            "Output-10587" => "only a fragment output can have an Index"
         );
         let mut ty = cx.held_type(variable);
         let is_patch =
@@ -126,19 +124,25 @@ impl Locations<'_> {
         {
             ty = element;
         }
+        if cx.is_built_in_block(ty) {
+            return Ok(());
+        }
         let has_located_member =
             cx.all_member_decorations(ty).iter().any(|it| it.decoration == D::Location);
         ensure!(
             own(D::Location).is_none() || !has_located_member,
-            "a variable and its members cannot both have a Location"
+            "Location-04918" => "a variable and its members cannot both have a Location"
         );
-        let space = (class, is_patch, own(D::Index).unwrap_or(0));
+        let has_streams = class == Class::Output && self.entry.is_in(S::GEOMETRY);
+        let stream =
+            own(D::Stream).or(cx.member_decoration(ty, 0, D::Stream)).filter(|_| has_streams);
+        let space = (class, is_patch, own(D::Index).or(stream).unwrap_or(0));
         match (own(D::Location), cx.ty(ty)) {
             (Some(location), _) => self.occupy(variable, space, ty, location, own(D::Component)),
             (None, Type::Struct { members }) if cx.has_decoration(ty, D::Block) => {
                 (0..).zip(members).try_for_each(|(index, &member)| {
                     let Some(location) = cx.member_decoration(ty, index, D::Location) else {
-                        fail!("the variable or {} needs a Location", cx.show_member(ty, index));
+                        fail!("Location-04919" => "the variable or {} needs a Location", cx.show_member(ty, index));
                     };
                     self.occupy(
                         variable,
@@ -149,7 +153,10 @@ impl Locations<'_> {
                     )
                 })
             }
-            (None, _) => fail!("in Vulkan, an {class} variable needs a Location"),
+            (None, held) => {
+                let vuid = if matches!(held, Type::Struct { .. }) { "Location-04917" } else { "Location-04916" };
+                fail!(vuid => "in Vulkan, an {class} variable needs a Location")
+            }
         }
     }
 
@@ -164,6 +171,10 @@ impl Locations<'_> {
     ) -> Verdict {
         let cx = self.cx;
         let mut location = u64::from(location);
+        // Only scalars, vectors and arrays of those can share a location.
+        let is_shared = cx.numeric(cx.without_arrays(ty)).kind != 0;
+        let clash =
+            if space.0 == Class::Input { "OpEntryPoint-08721" } else { "OpEntryPoint-08722" };
         // Types that are still to be placed, each with its number of repeats.
         let mut pending = vec![(ty, 1u64)];
         for _ in 0..PARTS {
@@ -175,17 +186,21 @@ impl Locations<'_> {
                 }
                 Type::Matrix { column, count } => pending.push((column, count.into())),
                 Type::Struct { members } => {
+                    let is_located =
+                        cx.all_member_decorations(ty).iter().any(|it| it.decoration == D::Location);
+                    ensure!(!is_located, "Location-04918" => "the members of {} cannot have a Location here", cx.show_type(ty));
                     pending.extend(members.iter().take(PARTS).rev().map(|&member| (member, 1)))
                 }
-                Type::Pointer { .. } => {
-                    fail!("a pointer cannot pass between stages; convert it to an integer")
-                }
+                // The variable's own rule refuses this.
+                Type::Pointer { class: Class::PhysicalStorageBuffer, .. } => {}
                 _ => {
+                    ensure!(cx.numeric(ty).kind != 0, "Location-04916" => "{} cannot have a location", cx.show_type(ty));
                     let first = location * 4 + u64::from(component.unwrap_or(0));
-                    for at in first..first + u64::from(components(cx, ty)) {
+                    let count = components(cx, ty).next_multiple_of(if is_shared { 1 } else { 4 });
+                    for at in first..first + u64::from(count) {
                         if let Some(other) = self.owners.insert((space, at), variable) {
                             fail!(
-                                "location {}, component {} of {} already holds {}",
+                                clash => "location {}, component {} of {} already holds {}",
                                 at / 4,
                                 at % 4,
                                 self.entry,

@@ -1,109 +1,229 @@
 //! What a variable can hold in each storage class, and how resources are bound.
 
-use spirelet_grammar::{Capability, Decoration as D, Opcode as Op, StorageClass as Class, Version};
+use spirelet_grammar::{
+    BuiltIn, Capability, Decoration as D, Dim, Opcode as Op, StorageClass as Class, Version,
+};
 use spirelet_words::{Id, Type};
 
-use crate::buffers::is_explicit;
+use super::built_ins;
+use crate::buffers::{data_layout, is_explicit};
 use crate::context::Context;
-use crate::context::traits::{
-    DESCRIPTOR_TYPES, HAS_BLOCK, HAS_LAYOUT, HAS_RUNTIME_ARRAY, is_block,
-};
+use crate::context::traits::*;
 use crate::entry_point::{EntryPoint, GlobalUse};
-use crate::report::{Report, Verdict, ensure, fail};
+use crate::report::{Cite, Report, Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 
 pub(super) const DESCRIPTORS: &[Class] =
     &[Class::Uniform, Class::StorageBuffer, Class::UniformConstant, Class::TileAttachmentQCOM];
 
+/// Checks a pointer type, which is untyped if it has no `pointee`.
+pub(crate) fn pointer_type(site: &Site<'_>, class: Class, pointee: Option<Id>) -> Verdict {
+    let is_foreign = matches!(
+        class,
+        Class::CrossWorkgroup
+            | Class::Generic
+            | Class::AtomicCounter
+            | Class::CodeSectionINTEL
+            | Class::DeviceOnlyALTERA
+            | Class::HostOnlyALTERA
+    );
+    ensure!(!is_foreign, "None-04643" => "Vulkan has no {class} storage");
+    match pointee {
+        None if matches!(class, Class::UniformConstant | Class::Image)
+            && site.declares(Capability::DescriptorHeapEXT) =>
+        {
+            Ok(())
+        }
+        None if !is_explicit(site, class) => {
+            fail!("OpTypeUntypedPointerKHR-11417" => "in Vulkan, an untyped pointer needs storage with an explicit layout, not {class}")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Checks a variable that holds `ty`, and that may have an initializer in the given slot.
 pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot) -> Verdict {
+    let id = site.at(RESULT);
+    let is_heap = site.decoration(id, D::BuiltIn).is_some_and(|it| {
+        matches!(BuiltIn(it), BuiltIn::ResourceHeapEXT | BuiltIn::SamplerHeapEXT)
+    });
+    if ty == 0 {
+        ensure!(class == Class::UniformConstant, "OpUntypedVariableKHR-11167" => "in Vulkan, a variable in {class} storage needs a data type");
+        ensure!(is_heap, "OpUntypedVariableKHR-11347" => "in Vulkan, only a descriptor heap can do without a data type");
+    }
+    if is_heap && class == Class::UniformConstant {
+        return Ok(());
+    }
     // One level of array makes an array of descriptors.
-    let resource = match site.ty(ty) {
-        Type::Array { element, .. } | Type::RuntimeArray { element }
-            if DESCRIPTORS.contains(&class) =>
-        {
-            element
-        }
-        _ => ty,
-    };
-    let expect = |holds: bool, wanted: &str| {
-        ensure!(holds, "in Vulkan, {class} storage holds {wanted}, not {}", site.show_type(ty));
-        Ok(())
-    };
-    let is_plain_block = || site.has_decoration(resource, D::Block);
+    let resource = site.element_of(ty).filter(|_| DESCRIPTORS.contains(&class)).unwrap_or(ty);
+    resource_type(site, class, resource)?;
     match class {
-        Class::CrossWorkgroup | Class::AtomicCounter => fail!("Vulkan has no {class} storage"),
-        Class::UniformConstant if site.is_built_in(site.at(RESULT)) => {}
-        Class::UniformConstant => expect(
+        _ if !site.has(initializer) => {}
+        Class::Function | Class::Private | Class::Output => {}
+        Class::Workgroup => {
+            site.expect_defined_by(initializer, &[Op::ConstantNull]).cite("OpVariable-04734")?
+        }
+        _ => {
+            fail!("OpVariable-04651" => "in Vulkan, a variable in {class} storage cannot have an initializer")
+        }
+    }
+    contents(site, class, ty)?;
+    runtime_arrays(site, class, ty, resource)?;
+    is_marked_as_block(site, class, resource)?;
+    for needed in [D::DescriptorSet, D::Binding] {
+        ensure!(
+            !DESCRIPTORS.contains(&class) || site.has_decoration(id, needed),
+            "UniformConstant-06677" => "in Vulkan, a variable in {class} storage needs a {needed}"
+        );
+    }
+    without_layout(site, site.type_at(RESULT), ty)?;
+    built_ins::storage(site.cx, id, class)
+}
+
+fn resource_type(site: &Site<'_>, class: Class, resource: Id) -> Verdict {
+    let is_struct = site.opcode_of(resource) == Op::TypeStruct;
+    let (holds, wanted, vuid) = match class {
+        Class::UniformConstant => (
             DESCRIPTOR_TYPES.contains(&site.opcode_of(resource)),
             "images, samplers and acceleration structures",
-        )?,
-        Class::Uniform => {
-            expect(is_block(site, resource), "a Block or BufferBlock struct, or an array of them")?
+            "UniformConstant-04655",
+        ),
+        Class::Uniform | Class::StorageBuffer => {
+            (is_struct, "a struct, or an array of them", "Uniform-06807")
         }
-        Class::StorageBuffer => expect(is_plain_block(), "a Block struct, or an array of them")?,
-        Class::PushConstant => expect(is_plain_block(), "a Block struct")?,
-        _ => {}
+        Class::PushConstant => (is_struct, "a struct", "PushConstant-06808"),
+        Class::TileAttachmentQCOM => (
+            !matches!(site.ty(resource), Type::Image(image) if image.dim != Dim::Dim2D),
+            "2D images",
+            "OpTypeImage-10693",
+        ),
+        _ => return Ok(()),
+    };
+    ensure!(holds, vuid => "in Vulkan, {class} storage holds {wanted}, not {}", site.show_type(resource));
+    Ok(())
+}
+
+fn is_marked_as_block(site: &Site<'_>, class: Class, resource: Id) -> Verdict {
+    let (holds, wanted, vuid) = match class {
+        Class::Uniform => (is_block(site, resource), "Block or BufferBlock", "Uniform-06676"),
+        Class::StorageBuffer | Class::PushConstant => {
+            (site.has_decoration(resource, D::Block), "Block", "PushConstant-06675")
+        }
+        _ => return Ok(()),
+    };
+    let vuid = if site.traits.any(resource, HAS_RUNTIME_ARRAY) { RUNTIME_ARRAY } else { vuid };
+    ensure!(holds, vuid => "in Vulkan, {class} storage holds a {wanted} struct, not {}", site.show_type(resource));
+    Ok(())
+}
+
+const RUNTIME_ARRAY: &str = "OpTypeRuntimeArray-04680";
+
+fn runtime_arrays(site: &Site<'_>, class: Class, ty: Id, resource: Id) -> Verdict {
+    ensure!(
+        site.opcode_of(ty) != Op::TypeRuntimeArray || site.declares(Capability::RuntimeDescriptorArray),
+        RUNTIME_ARRAY => "in Vulkan, a variable can be a runtime array only with the RuntimeDescriptorArray capability"
+    );
+    if !site.traits.any(resource, HAS_RUNTIME_ARRAY) {
+        return Ok(());
     }
-    if site.traits.any(resource, HAS_RUNTIME_ARRAY) {
-        let is_buffer =
-            class == Class::StorageBuffer || site.has_decoration(resource, D::BufferBlock);
-        ensure!(is_buffer, "in Vulkan, only a storage buffer can hold a runtime array");
+    ensure!(
+        matches!(class, Class::StorageBuffer | Class::Uniform),
+        RUNTIME_ARRAY => "in Vulkan, only a buffer can hold a runtime array"
+    );
+    let Type::Struct { members: members @ [.., last] } = site.ty(resource) else { return Ok(()) };
+    let offsets =
+        (0..members.len() as u32).map(|it| site.member_decoration(resource, it, D::Offset));
+    ensure!(
+        site.opcode_of(*last) != Op::TypeRuntimeArray || offsets.clone().max() == offsets.last(),
+        RUNTIME_ARRAY => "the runtime array of {} must have its greatest offset", site.show_type(resource)
+    );
+    Ok(())
+}
+
+/// Checks the parts of what a variable holds, at any depth.
+fn contents(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
+    let refuse = |traits, vuid, what| {
+        ensure!(!site.traits.any(ty, traits), vuid => "in Vulkan, {class} storage cannot hold {what}");
+        Ok(())
+    };
+    if matches!(class, Class::Input | Class::Output) {
+        refuse(HAS_PHYSICAL_POINTER, "Input-09557", "a pointer; convert it to an integer")?;
+        refuse(HAS_BFLOAT16, "OpTypeFloat-10370", "bfloat16")?;
+        refuse(HAS_TINY_FLOAT, "OpTypeFloat-10823", "8-bit floats")?;
+    } else {
+        let is_invariant =
+            site.all_member_decorations(ty).iter().any(|it| it.decoration == D::Invariant);
+        ensure!(!is_invariant, "Invariant-04677" => "an Invariant member needs Input or Output storage, not {class}");
     }
+    let is_laid_out = match class {
+        Class::Function | Class::Private => false,
+        Class::Workgroup => is_block(site, ty),
+        Class::Uniform
+        | Class::StorageBuffer
+        | Class::PushConstant
+        | Class::ShaderRecordBufferKHR => true,
+        _ => return refuse(HAS_LONG_VECTOR, "Type-12297", "a vector of more than 4 components"),
+    };
+    if is_laid_out {
+        refuse(
+            HAS_SPECIALIZED_VECTOR,
+            "Function-12294",
+            "a vector whose length can be specialized",
+        )?;
+    }
+    Ok(())
+}
+
+/// Checks the layout of `ty`, which an instruction sees through an untyped pointer of type `pointer`.
+pub(crate) fn untyped_access(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
+    match site.storage_class(pointer) {
+        Some(class) if is_explicit(site, class) => data_layout(site, class, ty),
+        _ => without_layout(site, pointer, ty),
+    }
+}
+
+/// Checks that `ty`, as a pointer of type `pointer` sees it, has no layout where storage has none.
+fn without_layout(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
+    let Some(class) = site.storage_class(pointer) else { return Ok(()) };
     let refuses_layout = match class {
         Class::Function | Class::Private => site.version > Version::V1_4,
         Class::Workgroup => !is_explicit(site, class),
+        Class::UniformConstant => !site.declares(Capability::DescriptorHeapEXT),
         _ => false,
     };
-    if refuses_layout {
-        expect(
-            !site.traits.any(ty, HAS_LAYOUT | HAS_BLOCK),
-            "types without offsets, strides or Block",
-        )?;
-    }
-    if DESCRIPTORS.contains(&class) && !site.is_built_in(site.at(RESULT)) {
-        for needed in [D::DescriptorSet, D::Binding] {
-            ensure!(
-                site.has_decoration(site.at(RESULT), needed),
-                "in Vulkan, a variable in {class} storage needs a {needed}"
-            );
-        }
-    }
-    match class {
-        _ if !site.has(initializer) => Ok(()),
-        Class::Function | Class::Private | Class::Output => Ok(()),
-        Class::Workgroup => site.expect_defined_by(initializer, &[Op::ConstantNull]),
-        _ => fail!("in Vulkan, a variable in {class} storage cannot have an initializer"),
-    }
+    let has_layout = || {
+        site.traits.any(ty, HAS_LAYOUT | HAS_BLOCK) || site.has_decoration(pointer, D::ArrayStride)
+    };
+    ensure!(
+        !refuses_layout || !has_layout(),
+        "None-10684" => "in Vulkan, {class} storage holds types without offsets, strides or Block, not {}", site.show_type(ty)
+    );
+    Ok(())
 }
 
 pub(super) fn in_use(
     cx: &Context<'_>,
     entry: &EntryPoint<'_>,
+    listed: &[Id],
     uses: &[GlobalUse<'_>],
     report: &mut Report,
 ) {
-    let mut single = Vec::new();
-    for &(variable, inst) in uses {
-        let class = cx.class_of(variable);
-        if single.contains(&class) {
-            report.add(
-                inst.offset(),
-                format!("{entry} can use only one variable in {class} storage"),
-            );
-        } else if is_single(cx, class) {
-            single.push(class);
-        }
+    let has_banks = cx.declares(Capability::PushConstantBanksNV);
+    let second = |class| listed.iter().filter(|&&it| cx.class_of(it) == class).nth(1);
+    for (class, vuid) in [
+        (Class::PushConstant, "OpVariable-06673"),
+        (Class::IncomingRayPayloadKHR, "IncomingRayPayloadKHR-04700"),
+        (Class::HitAttributeKHR, "HitAttributeKHR-04702"),
+        (Class::IncomingCallableDataKHR, "IncomingCallableDataKHR-04706"),
+    ] {
+        report.run(entry.inst, || {
+            let is_single = second(class).is_none() || class == Class::PushConstant && has_banks;
+            ensure!(is_single, vuid => "{entry} can list only one variable in {class} storage");
+            Ok(())
+        });
     }
-}
-
-/// Whether an entry point can have only one variable in a storage class.
-fn is_single(cx: &Context<'_>, class: Class) -> bool {
-    match class {
-        Class::PushConstant => !cx.capabilities.contains(Capability::PushConstantBanksNV),
-        Class::IncomingRayPayloadKHR | Class::HitAttributeKHR | Class::IncomingCallableDataKHR => {
-            true
-        }
-        _ => false,
+    let pushed = uses.iter().filter(|it| !has_banks && cx.class_of(it.0) == Class::PushConstant);
+    for &(_, inst) in pushed.skip(1) {
+        report.run(inst, || fail!("OpEntryPoint-06674" => "{entry} can use only one variable in PushConstant storage"));
     }
 }

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use spirelet_environment::Target;
-use spirelet_verify::{Options, Problem, verify};
+use spirelet_verify::{Options, Problem, split_vuid, verify};
 
 use crate::assemble::{assemble, setting};
 
@@ -111,4 +111,15 @@ fn spirv_val_agrees() {
     };
     let failures: Vec<_> = cases().iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+#[ignore = "needs the Vulkan registry"]
+fn every_vuid_is_one_of_vulkans() {
+    let registry = std::env::var("VULKAN_REGISTRY").unwrap();
+    let listed = std::fs::read_to_string(registry.replace("vk.xml", "validusage.json")).unwrap();
+    let problems: Vec<_> = cases().iter().flat_map(|it| it.problems(&it.words, true)).collect();
+    let named: Vec<_> = problems.iter().filter_map(|it| split_vuid(&it.message).1).collect();
+    assert!(named.len() > 30);
+    assert_eq!(named.iter().find(|vuid| !listed.contains(&format!("\"{vuid}\""))), None);
 }

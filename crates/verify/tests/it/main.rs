@@ -9,5 +9,6 @@
 
 mod assemble;
 mod fixtures;
+mod flags;
 mod reports;
 mod scale;

@@ -1,141 +1,28 @@
-//! What each decoration can be put on, and which cannot go together.
+//! Checks each decoration against its target, and against the others on that target.
 
+mod targets;
+
+use hashbrown::HashSet;
 use spirelet_grammar::{
-    BuiltIn, Capability, Decoration as D, MemoryModel, Opcode as Op, StorageClass as Class, Version,
+    BuiltIn, Capability, Decoration as D, FPFastMathMode, MemoryModel, Opcode as Op,
+    StorageClass as Class, Version,
 };
+use spirelet_typing::kind;
 use spirelet_words::{Decorated, Id, Type};
 
+use self::targets::{
+    MEMORY_OBJECT, NOT_ON_MEMBERS, REPEATABLE, RIVALS, ROUNDED_INTO, STRUCT, WRAPPING,
+    kind_of_target,
+};
 use crate::context::Context;
-use crate::context::traits::DESCRIPTOR_TYPES;
-use crate::report::{Report, Verdict, ensure};
+use crate::context::traits::{HAS_DESCRIPTOR, is_block};
+use crate::report::{Cite, Report, Verdict, ensure};
 use crate::rules::scope;
 use crate::vulkan;
-use spirelet_typing::pattern::I32;
-
-/// A kind of target: its description, and the opcodes that define one.
-type Kind = (&'static str, &'static [Op]);
-
-const VARIABLE: Kind = ("a variable", &[Op::Variable, Op::UntypedVariableKHR]);
-const MEMORY_OBJECT: Kind = (
-    "a variable or a pointer parameter",
-    &[
-        Op::Variable,
-        Op::UntypedVariableKHR,
-        Op::FunctionParameter,
-        Op::RawAccessChainNV,
-        Op::BufferPointerEXT,
-    ],
-);
-const STRUCT: Kind = ("a struct type", &[Op::TypeStruct]);
-const ARRAY: Kind = ("an array type", &[Op::TypeArray, Op::TypeRuntimeArray]);
-const STRIDED: Kind = (
-    "an array or pointer type",
-    &[
-        Op::TypeArray,
-        Op::TypeRuntimeArray,
-        Op::TypePointer,
-        Op::TypeUntypedPointerKHR,
-        Op::TypeNodePayloadArrayAMDX,
-    ],
-);
-const SPECIALIZABLE: Kind = (
-    "a scalar specialization constant",
-    &[
-        Op::SpecConstant,
-        Op::SpecConstantTrue,
-        Op::SpecConstantFalse,
-        Op::SpecConstantDataKHR,
-        Op::SpecConstantStringAMDX,
-    ],
-);
-const WRAPPING: Kind = (
-    "integer arithmetic that can wrap",
-    &[
-        Op::IAdd,
-        Op::ISub,
-        Op::IMul,
-        Op::ShiftLeftLogical,
-        Op::SNegate,
-        Op::ExtInst,
-        Op::SpecConstantOp,
-    ],
-);
-const MEMBER: Kind = ("a struct's member", &[]);
-
-fn kind_of_target(decoration: D) -> Option<Kind> {
-    Some(match decoration {
-        D::SpecId => SPECIALIZABLE,
-        D::Block | D::BufferBlock | D::GLSLShared | D::GLSLPacked | D::CPacked => STRUCT,
-        D::ArrayStride => STRIDED,
-        D::ArrayStrideIdEXT => ARRAY,
-        D::RowMajor | D::ColMajor | D::MatrixStride => MEMBER,
-        D::NoPerspective | D::Flat | D::Patch | D::Centroid | D::Sample | D::PerPrimitiveEXT => {
-            MEMORY_OBJECT
-        }
-        D::Restrict
-        | D::Aliased
-        | D::RestrictPointer
-        | D::AliasedPointer
-        | D::Volatile
-        | D::Coherent => MEMORY_OBJECT,
-        D::NonWritable
-        | D::NonReadable
-        | D::XfbBuffer
-        | D::XfbStride
-        | D::Component
-        | D::Stream => MEMORY_OBJECT,
-        D::Invariant | D::Constant | D::Location | D::Index | D::Binding | D::DescriptorSet => {
-            VARIABLE
-        }
-        D::InputAttachmentIndex => VARIABLE,
-        D::NoSignedWrap | D::NoUnsignedWrap => WRAPPING,
-        _ => return None,
-    })
-}
-
-const NOT_ON_MEMBERS: &[D] = &[
-    D::SpecId,
-    D::Block,
-    D::BufferBlock,
-    D::ArrayStride,
-    D::GLSLShared,
-    D::GLSLPacked,
-    D::CPacked,
-    D::Aliased,
-    D::Constant,
-    D::Uniform,
-    D::UniformId,
-    D::SaturatedConversion,
-    D::Index,
-    D::Binding,
-    D::DescriptorSet,
-    D::FuncParamAttr,
-    D::FPRoundingMode,
-    D::FPFastMathMode,
-    D::LinkageAttributes,
-    D::NoContraction,
-    D::InputAttachmentIndex,
-    D::Alignment,
-    D::MaxByteOffset,
-    D::AlignmentId,
-    D::MaxByteOffsetId,
-    D::NoSignedWrap,
-    D::NoUnsignedWrap,
-    D::NonUniform,
-    D::RestrictPointer,
-    D::AliasedPointer,
-    D::CounterBuffer,
-];
-const REPEATABLE: &[D] =
-    &[D::UserSemantic, D::FuncParamAttr, D::CacheControlLoadINTEL, D::CacheControlStoreINTEL];
-const RIVALS: &[(D, D)] = &[
-    (D::Block, D::BufferBlock),
-    (D::RowMajor, D::ColMajor),
-    (D::Restrict, D::Aliased),
-    (D::RestrictPointer, D::AliasedPointer),
-];
+use spirelet_typing::pattern::{I32, TypePattern};
 
 pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
+    rounded_values(cx, report);
     let mut seen = Vec::new();
     for on_one_target in
         cx.all_decorations().chunk_by(|a, b| (a.target, a.member) == (b.target, b.member))
@@ -168,7 +55,10 @@ fn is_excused(cx: &Context<'_>, decorated: &Decorated<'_>) -> bool {
 /// `seen` holds each decoration that the target already has, once.
 fn is_new(cx: &Context<'_>, decorated: &Decorated<'_>, seen: &mut Vec<D>) -> Verdict {
     let decoration = decorated.decoration;
-    let is_plain = matches!(decorated.inst.opcode(), Op::Decorate | Op::MemberDecorate);
+    let is_plain = matches!(
+        decorated.inst.opcode(),
+        Op::Decorate | Op::MemberDecorate | Op::MemberDecorateIdEXT
+    );
     if !is_plain || is_excused(cx, decorated) || REPEATABLE.contains(&decoration) {
         return Ok(());
     }
@@ -186,6 +76,10 @@ fn is_new(cx: &Context<'_>, decorated: &Decorated<'_>, seen: &mut Vec<D>) -> Ver
 
 fn one<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
     let &Decorated { target, decoration, .. } = decorated;
+    ensure!(
+        !cx.is_vulkan() || !matches!(decoration, D::GLSLShared | D::GLSLPacked),
+        "GLSLShared-04669" => "Vulkan has no {decoration} layout"
+    );
     if cx.memory_model == MemoryModel::Vulkan {
         ensure!(
             !matches!(decoration, D::Coherent | D::Volatile),
@@ -197,6 +91,13 @@ fn one<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
             !NOT_ON_MEMBERS.contains(&decoration) || is_excused(cx, decorated),
             "{decoration} cannot be on a struct's member"
         );
+        if decoration == D::OffsetIdEXT {
+            ensure!(
+                cx.traits.any(target, HAS_DESCRIPTOR),
+                "OffsetIdEXT belongs in a struct that holds descriptors"
+            );
+            cx.site(decorated.inst, 0).0.expect(4, &TypePattern::Constant(&I32))?;
+        }
     } else {
         if let Some(kind) = kind_of_target(decoration)
             .filter(|&kind| kind == WRAPPING || kind == STRUCT || !is_excused(cx, decorated))
@@ -230,7 +131,8 @@ fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
             expect(!cx.traits.is_type(target), "a value, a variable or a member")
         }
         D::BuiltIn if decorated.value() == BuiltIn::WorkgroupSize.0 && cx.is_shader() => {
-            expect(cx.is_constant(target), "a constant, for WorkgroupSize")?;
+            expect(cx.is_constant(target), "a constant, for WorkgroupSize")
+                .cite("WorkgroupSize-WorkgroupSize-04426")?;
             let is_empty = cx.def(target).is_some_and(|def| {
                 def.opcode() == Op::ConstantComposite && cx.is_empty_size(def.words_from(3))
             });
@@ -249,16 +151,24 @@ fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
             }
         }
         D::ArrayStrideIdEXT => {
-            expect(
-                DESCRIPTOR_TYPES.contains(&cx.opcode_of(cx.without_arrays(target))),
-                "an array of descriptors",
-            )?;
+            expect(cx.traits.any(target, HAS_DESCRIPTOR), "an array of descriptors")?;
+            ensure!(cx.int_constant(decorated.value()) != Some(0), "a stride cannot be 0");
             cx.site(decorated.inst, 0).0.expect(3, &I32)
         }
+        D::UTFEncodedKHR if cx.is_strict => {
+            let element = cx.element_of(target).map(|element| cx.ty(element));
+            expect(
+                matches!(element, Some(Type::Int { width: 8, .. })),
+                "an array of 8-bit integers",
+            )
+        }
+        D::FPFastMathMode => fast_math(FPFastMathMode(decorated.value())),
+        D::Location => expect(cx.opcode_of(target) != Op::UntypedVariableKHR, "a typed variable"),
         D::Component => expect(
             !cx.is_variable(target) || matches!(cx.class_of(target), Class::Input | Class::Output),
             "an input or an output",
-        ),
+        )
+        .cite("Location-06672"),
         D::NonWritable | D::NonReadable => {
             expect(has_access_rights(cx, target, decoration), "a buffer or a storage image")
         }
@@ -269,11 +179,49 @@ fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
             let converts = (Op::ConvertFToU..=Op::ConvertUToF).contains(&cx.opcode_of(target))
                 || cx.opcode_of(target) == Op::FConvert;
             expect(
-                converts || cx.capabilities.contains(Capability::RoundToInfinityINTEL),
+                converts || cx.declares(Capability::RoundToInfinityINTEL),
                 "a conversion to or from a float",
             )
         }
         _ => Ok(()),
+    }
+}
+
+/// Checks the flags of a decoration, or the default ones of an entry point.
+pub(crate) fn fast_math(flags: FPFastMathMode) -> Verdict {
+    let needed = FPFastMathMode::AllowContract | FPFastMathMode::AllowReassoc;
+    ensure!(
+        !flags.contains(FPFastMathMode::AllowTransform) || flags.contains(needed),
+        "AllowTransform needs {needed} too"
+    );
+    Ok(())
+}
+
+/// In a shader, a rounding mode is only for a value on its way into 16-bit storage.
+fn rounded_values<'a>(cx: &'a Context<'a>, report: &mut Report) {
+    let rounded = cx.all_decorations().iter().filter(|it| it.decoration == D::FPRoundingMode);
+    let rounded: HashSet<Id> = rounded.map(|it| it.target).collect();
+    if rounded.is_empty() || !cx.is_shader() {
+        return;
+    }
+    for inst in cx.insts_in(cx.globals_end()..cx.words().len()) {
+        let is_stored = || {
+            let held = cx.numeric(cx.held_type(inst.word(1)));
+            let class = cx.storage_class(cx.type_of(inst.word(1)));
+            held.is(kind::FLOAT)
+                && held.width == 16
+                && class.is_some_and(|it| ROUNDED_INTO.contains(&it))
+        };
+        cx.for_each_id(inst, |id| {
+            let is_allowed = || match inst.opcode() {
+                Op::Store => is_stored(),
+                opcode => opcode == Op::FConvert || cx.is_non_semantic(inst),
+            };
+            if rounded.contains(&id) && cx.opcode_of(id) == Op::FConvert && !is_allowed() {
+                let what = "has an FPRoundingMode, so it can only be stored as 16-bit floats in a buffer or an output";
+                report.add(inst.offset(), format!("{} {what}", cx.show(id)));
+            }
+        });
     }
 }
 
@@ -284,7 +232,12 @@ fn has_access_rights(cx: &Context<'_>, pointer: Id, decoration: D) -> bool {
         Class::Function | Class::Private if cx.is_variable(pointer) => {
             decoration == D::NonWritable && cx.version >= Version::V1_4
         }
+        Class::Uniform | Class::StorageBuffer if cx.opcode_of(pointer) == Op::Variable => {
+            is_block(cx, cx.without_arrays(cx.held_type(pointer)))
+        }
         Class::Uniform | Class::StorageBuffer | Class::PhysicalStorageBuffer => true,
+        Class::TileAttachmentQCOM => true,
+        _ if cx.is_variable(pointer) && class != Class::UniformConstant => false,
         _ => pointee.is_none_or(|pointee| match cx.ty(cx.without_arrays(pointee)) {
             Type::Image(image) => image.sampled == 2,
             other => other == Type::Other(Op::TypeTensorARM),

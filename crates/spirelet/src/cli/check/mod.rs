@@ -1,0 +1,104 @@
+//! `check`: verifies binaries and text.
+
+mod flags;
+mod formats;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use spirelet_binary::ExportOptions;
+use spirelet_verify::Options;
+
+use self::flags::RuleFlags;
+use self::formats::ReportFormat;
+use super::inspect::Inputs;
+use super::spec::SpecArg;
+use super::target::TargetArg;
+use super::{Failure, Outcome, batch, io};
+use crate::{Error, Result};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  spirelet check shader.spv
+  spirelet check shaders/ kernel.mlir --target vulkan1.2
+  spirelet check shaders/ --target-env vulkan1.3 --scalar-block-layout --format sarif
+  spirelet check --pipeline mesh.vert.spv mesh.frag.spv
+
+One valid file prints nothing. Folders are searched for .spv and .mlir files.";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    target: TargetArg,
+
+    #[command(flatten)]
+    spec: SpecArg,
+
+    /// Also check that the files fit each other as the stages of one pipeline
+    #[arg(long, requires = "paths")]
+    pipeline: bool,
+
+    /// How to report. JSON and SARIF go to standard output
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let target = arguments.target.load()?;
+    let options = arguments.rules.options(target.as_ref());
+    let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
+    let failed = Mutex::new(HashMap::new());
+    let is_text = arguments.format == ReportFormat::Text;
+    let job = |entry: &batch::Entry| {
+        let checked = match arguments.spec.settings.is_empty() {
+            true => check(&entry.path, &options),
+            false => inputs.read(entry).and_then(|binary| binary.verify(&options)),
+        };
+        checked.map_err(|error| {
+            if is_text {
+                return Failure::Input(error);
+            }
+            failed.lock().unwrap_or_else(PoisonError::into_inner).insert(entry.path.clone(), error);
+            Failure::Reported
+        })
+    };
+    let outcome = batch::run(&inputs.entries, "valid", job, |_, ()| Ok(()))
+        .and_then(|()| inputs.expect_all_used())
+        .and_then(|()| match arguments.pipeline {
+            true => {
+                super::reflect::check_pipeline(&arguments.paths, &arguments.spec, target.as_ref())
+            }
+            false => Ok(()),
+        });
+    if is_text || matches!(outcome, Err(Failure::Usage(_))) {
+        return outcome;
+    }
+    let mut failed = failed.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut errors: Vec<Error> =
+        inputs.entries.iter().filter_map(|it| failed.remove(&it.path)).collect();
+    let outcome = outcome.map_err(|failure| {
+        errors.extend(if let Failure::Input(error) = failure { Some(error) } else { None });
+        Failure::Reported
+    });
+    io::write_text(None, io::json_text(&arguments.format.document(&errors)).as_bytes())?;
+    outcome
+}
+
+fn check(path: &Path, options: &Options<'_>) -> Result<()> {
+    let source = Arc::new(io::read(Some(path))?);
+    if !source.stands_for_binary() {
+        let options =
+            ExportOptions { target: options.target, rules: *options, ..Default::default() };
+        return source.words_of_either(&options).map(drop);
+    }
+    let problems = spirelet_verify::verify(&source.words()?, options);
+    if problems.is_empty() { Ok(()) } else { Err(source.binary_error(problems)) }
+}

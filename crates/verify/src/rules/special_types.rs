@@ -1,0 +1,58 @@
+//! What many instructions share when their operands are small floats or cooperative matrices.
+
+use spirelet_grammar::{Capability, Class, Instruction, Opcode as Op};
+use spirelet_typing::form;
+
+use super::cooperative::same_shape;
+use crate::context::traits::{HAS_BFLOAT16, HAS_COOPERATIVE_MATRIX, HAS_TINY_FLOAT, Traits};
+use crate::report::{Verdict, fail};
+use crate::site::{RESULT, Site};
+
+/// A module that has no type with one of these has nothing to check here.
+pub(super) const TRAITS: Traits = HAS_BFLOAT16 | HAS_TINY_FLOAT | HAS_COOPERATIVE_MATRIX;
+
+pub(super) fn check(site: &Site<'_>) -> Verdict {
+    let Some(class) = site.inst.grammar().map(Instruction::class) else { return Ok(()) };
+    small_floats(site, class)?;
+    let is_elementwise =
+        matches!(class, Class::Arithmetic | Class::Conversion) && site.opcode < Op::Any;
+    if is_elementwise && site.numeric_at(RESULT).form == form::COOPERATIVE {
+        let changes_use = class == Class::Conversion
+            && site.opcode != Op::Bitcast
+            && site.capabilities.contains_any(&[
+                Capability::CooperativeMatrixConversionsNV,
+                Capability::CooperativeMatrixConversionsEXT,
+            ]);
+        let mut matrices =
+            site.slots_from(1).filter(|&it| site.numeric_at(it).form == form::COOPERATIVE);
+        matrices.try_for_each(|slot| same_shape(site, slot, changes_use))?;
+    }
+    Ok(())
+}
+
+/// Floats with an encoding are for storing, converting, and multiplying as matrices.
+fn small_floats(site: &Site<'_>, class: Class) -> Verdict {
+    let both = HAS_BFLOAT16 | HAS_TINY_FLOAT;
+    let (slot, refused) = match (site.opcode, class) {
+        (Op::Dot, _) => (RESULT, HAS_TINY_FLOAT),
+        (Op::Select | Op::AtomicStore, _) => return Ok(()),
+        // Khronos's validator lets a cooperative matrix of any floats be scaled.
+        (Op::MatrixTimesScalar, _) if !site.is_strict && site.numeric_at(RESULT).kind != 0 => {
+            return Ok(());
+        }
+        (Op::ExtInst | Op::FmaKHR | Op::GroupNonUniformRotateKHR, _) => (RESULT, both),
+        (Op::GroupNonUniformAllEqual, _) => (2, both),
+        (opcode, Class::Arithmetic) if opcode < Op::Any => (RESULT, both),
+        (_, Class::Derivative | Class::Atomic | Class::NonUniform) if site.base >= 2 => {
+            (RESULT, both)
+        }
+        (_, Class::RelationalAndLogical) => (1, both),
+        _ => return Ok(()),
+    };
+    if site.traits.any(site.numeric_at(slot).component, refused) {
+        let (name, ty) =
+            (site.instruction(site.inst).map_or("", Instruction::name), site.type_at(slot));
+        fail!("{name} cannot work on {}; convert it to a wider float first", site.show_type(ty));
+    }
+    Ok(())
+}
