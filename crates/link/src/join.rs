@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use spirelet_grammar::{AddressingModel, MAGIC, MemoryModel, Opcode, Version};
 use spirelet_ir::{Error, Result};
-use spirelet_verify::Section;
+use spirelet_verify::ModuleSection;
 use spirelet_words::{Inst, Module, encode};
 
 use crate::{InputStart, parse, renumbered};
@@ -16,7 +16,7 @@ pub(crate) fn join(inputs: &[(String, Vec<u32>)]) -> Result<(Vec<u32>, Vec<Input
     let (mut version, mut generator, mut bound) = (Version::V1_0, None, 1);
     let (mut origins, mut models) = (Vec::new(), None);
     // The flag is false for forward pointers. They go first, since merging can move their users up.
-    let mut sections = BTreeMap::<(Section, bool), Vec<u32>>::new();
+    let mut sections = BTreeMap::<(ModuleSection, bool), Vec<u32>>::new();
     for (name, words) in inputs {
         let module = &parse(words)?;
         version = version.max(module.header().version);
@@ -38,21 +38,22 @@ pub(crate) fn join(inputs: &[(String, Vec<u32>)]) -> Result<(Vec<u32>, Vec<Input
         // A line holds until the next one, and so would reach into the next input's globals.
         if module.globals().any(|inst| inst.opcode() == Opcode::Line) {
             sections
-                .entry((Section::Globals, true))
+                .entry((ModuleSection::Globals, true))
                 .or_default()
                 .extend(encode(Opcode::NoLine, []));
         }
     }
     let (addressing, memory) = models.ok_or_else(|| Error::new("there is no module to link"))?;
     let models = encode(Opcode::MemoryModel, [addressing.0, memory.0]);
-    sections.insert((Section::MemoryModel, false), models);
+    sections.insert((ModuleSection::MemoryModel, false), models);
     let header = [MAGIC, version.word(), generator.unwrap_or(0), bound, 0];
     Ok((header.into_iter().chain(sections.into_values().flatten()).collect(), origins))
 }
 
 /// Each instruction with its section. What follows the functions counts as the last section.
-fn with_sections<'a>(module: &Module<'a>) -> Vec<(Section, Inst<'a>)> {
-    let (mut all, mut section) = (Vec::<(Section, Inst<'a>)>::new(), Section::Capabilities);
+fn with_sections<'a>(module: &Module<'a>) -> Vec<(ModuleSection, Inst<'a>)> {
+    let (mut all, mut section) =
+        (Vec::<(ModuleSection, Inst<'a>)>::new(), ModuleSection::Capabilities);
     let mut functions = module.functions().iter().peekable();
     for inst in module.insts() {
         functions.next_if(|function| function.end <= inst.offset());
@@ -60,16 +61,22 @@ fn with_sections<'a>(module: &Module<'a>) -> Vec<(Section, Inst<'a>)> {
             Some(&function) if function.start == inst.offset() => {
                 let mut code = module.insts_in(function.clone());
                 let has_body = code.any(|it| it.opcode() == Opcode::Label);
-                section = if has_body { Section::Definitions } else { Section::Declarations };
+                section =
+                    if has_body { ModuleSection::Definitions } else { ModuleSection::Declarations };
                 if let Some(line) = all.last_mut().filter(|it| it.1.opcode() == Opcode::Line) {
                     line.0 = section;
                 }
             }
-            _ if section <= Section::Globals => {
-                let own = module.instruction(inst).map_or(Section::Globals, Section::of);
-                section = if own == Section::Graphs { own } else { own.min(Section::Globals) };
+            _ if section <= ModuleSection::Globals => {
+                let own =
+                    module.instruction(inst).map_or(ModuleSection::Globals, ModuleSection::of);
+                section = if own == ModuleSection::Graphs {
+                    own
+                } else {
+                    own.min(ModuleSection::Globals)
+                };
             }
-            None => section = Section::Graphs,
+            None => section = ModuleSection::Graphs,
             Some(_) => {}
         }
         all.push((section, inst));

@@ -4,25 +4,25 @@ use hashbrown::HashMap;
 use spirelet_grammar::Opcode as Op;
 use spirelet_words::{Header, Id, Inst};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::ids;
 use crate::report::{Report, Verdict, ensure, fail};
-use crate::rules::Rule;
-use crate::section::Section;
+use crate::rules::OpcodeRule;
+use crate::section::ModuleSection;
 use crate::site::Site;
 
 struct GlobalsWalk<'a> {
-    cx: &'a Context<'a>,
-    current: Section,
+    cx: &'a ModuleFacts<'a>,
+    current: ModuleSection,
     has_memory_model: bool,
     /// The types that may be declared only once, by their first word and operands.
     types: HashMap<(u32, &'a [u32]), Id>,
 }
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
     let mut walk = GlobalsWalk {
         cx,
-        current: Section::Capabilities,
+        current: ModuleSection::Capabilities,
         has_memory_model: false,
         types: HashMap::new(),
     };
@@ -35,7 +35,11 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
             let has_body = insts.any(|inst| inst.opcode() == Op::Label);
             report.note(
                 head,
-                walk.enter(if has_body { Section::Definitions } else { Section::Declarations }),
+                walk.enter(if has_body {
+                    ModuleSection::Definitions
+                } else {
+                    ModuleSection::Declarations
+                }),
             );
         }
     }
@@ -53,7 +57,7 @@ impl<'a> GlobalsWalk<'a> {
         }
     }
 
-    fn instruction(&mut self, site: Site<'a>, rule: &Rule) -> Verdict {
+    fn instruction(&mut self, site: Site<'a>, rule: &OpcodeRule) -> Verdict {
         let inst = site.inst;
         if inst.opcode() == Op::MemoryModel {
             ensure!(
@@ -62,12 +66,12 @@ impl<'a> GlobalsWalk<'a> {
             );
         }
         match rule.section {
-            Section::Block if self.current == Section::Graphs => {}
-            Section::Block | Section::FunctionRemarks => {
+            ModuleSection::Block if self.current == ModuleSection::Graphs => {}
+            ModuleSection::Block | ModuleSection::FunctionRemarks => {
                 fail!("this instruction belongs in a function")
             }
-            Section::Remarks => self.current = self.current.max(Section::Globals),
-            Section::GlobalsOrBlock => self.enter(Section::Globals)?,
+            ModuleSection::Remarks => self.current = self.current.max(ModuleSection::Globals),
+            ModuleSection::GlobalsOrBlock => self.enter(ModuleSection::Globals)?,
             section => self.enter(section)?,
         }
         ids::check(&site, rule, |_, _, _| Ok(()))?;
@@ -75,7 +79,7 @@ impl<'a> GlobalsWalk<'a> {
         self.unique_type(inst)
     }
 
-    fn enter(&mut self, section: Section) -> Verdict {
+    fn enter(&mut self, section: ModuleSection) -> Verdict {
         // Moving on even after an error keeps one stray instruction from condemning all the rest.
         let previous = std::mem::replace(&mut self.current, section);
         ensure!(

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use spirelet_grammar::{Capability, Opcode as Op, StorageClass};
 use spirelet_words::{Id, Inst};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure, fail};
 
 /// How far a graph has come. Its parts are in this order.
@@ -16,7 +16,7 @@ enum GraphPart {
 }
 
 struct GraphWalk<'a> {
-    cx: &'a Context<'a>,
+    cx: &'a ModuleFacts<'a>,
     /// The type of the graph that is open.
     open: Option<(Id, GraphPart)>,
     /// The inputs and outputs of that graph so far, each with its indices.
@@ -24,7 +24,7 @@ struct GraphWalk<'a> {
     constants: HashSet<u32>,
 }
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
     if !cx.declares(Capability::GraphARM) {
         return;
     }
@@ -109,12 +109,12 @@ impl<'a> GraphWalk<'a> {
 }
 
 /// The types of the inputs and of the outputs in a graph's type.
-fn ports<'a>(cx: &Context<'a>, ty: Id) -> (&'a [Id], &'a [Id]) {
+fn ports<'a>(cx: &ModuleFacts<'a>, ty: Id) -> (&'a [Id], &'a [Id]) {
     let def = cx.def(ty).filter(|def| def.opcode() == Op::TypeGraphARM);
     def.and_then(|def| def.words_from(3).split_at_checked(def.word(2) as usize)).unwrap_or_default()
 }
 
-fn entry_point(cx: &Context<'_>, inst: Inst<'_>) -> Verdict {
+fn entry_point(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> Verdict {
     let (graph, listed) = (inst.word(1), inst.words_from(2 + inst.string(2).words().len()));
     ensure!(cx.opcode_of(graph) == Op::GraphARM, "{} is not a graph", cx.show(graph));
     let (inputs, outputs) = ports(cx, cx.type_of(graph));

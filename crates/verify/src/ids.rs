@@ -3,11 +3,11 @@
 use spirelet_grammar::{Class, ExtSet, Instruction, Opcode};
 use spirelet_words::{Definition, Id};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
 use crate::report::{Fault, Verdict, ensure};
-use crate::rules::Rule;
-use crate::section::Section;
+use crate::rules::OpcodeRule;
+use crate::section::ModuleSection;
 use crate::site::{Site, Slot};
 
 /// Checks the result type and every id operand, and calls `visit` with each operand, its defining
@@ -15,7 +15,7 @@ use crate::site::{Site, Slot};
 #[inline]
 pub(crate) fn check(
     site: &Site<'_>,
-    rule: &Rule,
+    rule: &OpcodeRule,
     mut visit: impl FnMut(Id, usize, Opcode) -> Verdict,
 ) -> Verdict {
     if site.base >= 2 {
@@ -43,7 +43,7 @@ pub(crate) fn check(
 #[inline(always)]
 fn operand(
     site: &Site<'_>,
-    rule: &Rule,
+    rule: &OpcodeRule,
     slot: Slot,
     id: Id,
     visit: &mut impl FnMut(Id, usize, Opcode) -> Verdict,
@@ -57,7 +57,7 @@ fn operand(
         Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR => {
             is_earlier && ty != 0 && !site.has_non_semantic_sets
         }
-        Opcode::Label => may_name() && rule.section == Section::Block,
+        Opcode::Label => may_name() && rule.section == ModuleSection::Block,
         _ if is_earlier => ty != 0 || may_name(),
         _ => {
             matches!(
@@ -96,12 +96,12 @@ fn bad_result_type(site: &Site<'_>, ty: Id, is_data: bool) -> Box<Fault> {
 }
 
 #[cold]
-pub(crate) fn undefined(cx: &Context<'_>, id: Id) -> Box<Fault> {
+pub(crate) fn undefined(cx: &ModuleFacts<'_>, id: Id) -> Box<Fault> {
     Fault::about(id, format!("{} is used but never defined", cx.show(id)))
 }
 
 /// Checks an operand that may be something other than a value defined earlier.
-fn unusual(site: &Site<'_>, rule: &Rule, slot: Slot, offset: usize) -> Verdict {
+fn unusual(site: &Site<'_>, rule: &OpcodeRule, slot: Slot, offset: usize) -> Verdict {
     let id = site.at(slot);
     let is_value = site.type_of(id) != 0 && site.opcode_of(id) != Opcode::Function;
     if rule.row.takes_value(slot) && !is_value {

@@ -38,11 +38,11 @@ use spirelet_needs::check_requirements;
 pub use spirelet_words::Error as Problem;
 use spirelet_words::Module;
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::function::{Checker, Mentions};
 pub use crate::options::{Allowances, Options, UniversalLimits};
 use crate::report::Report;
-pub use crate::section::Section;
+pub use crate::section::ModuleSection;
 pub use crate::source_map::{SourceLine, SourceMap};
 pub use crate::vuid::split_vuid;
 
@@ -59,7 +59,7 @@ pub fn verify(words: &[u32], options: &Options<'_>) -> Vec<Problem> {
 
 /// As [`verify`], for a binary that is already indexed.
 pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem> {
-    let cx = &Context::new(module, options);
+    let cx = &ModuleFacts::new(module, options);
     let declarations = || {
         let mut report = Report::default();
         globals::check(cx, &mut report);

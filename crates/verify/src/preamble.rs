@@ -5,10 +5,10 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Import, Inst};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure, fail};
 
-pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
+pub(crate) fn check(cx: &ModuleFacts<'_>, report: &mut Report) {
     let (bound, most) = (cx.header().bound, cx.limits.id_bound);
     if bound as usize > most {
         report.add(0, format!("the id bound {bound} is over the limit of {most}"));
@@ -43,14 +43,14 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
 }
 
 /// The name of the set of debug information ends in the number of their revision.
-fn revision(cx: &Context<'_>, inst: Inst<'_>) -> Verdict {
+fn revision(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> Verdict {
     let is_debug_info = cx.import(inst.word(1)) == Some(Import::Known(ExtSet::ShaderDebugInfo));
     let is_known = !is_debug_info || cx.revision_of(inst.word(1)) >= Some(100);
     ensure!(is_known, "expected the set's name to end in a revision of at least 100");
     Ok(())
 }
 
-fn models(cx: &Context<'_>) -> Verdict {
+fn models(cx: &ModuleFacts<'_>) -> Verdict {
     let (addressing, memory) = (cx.addressing, cx.memory_model);
     if cx.is_vulkan() && !cx.has_logical_pointers() {
         fail!("None-04635" => "Vulkan has no {addressing} addressing");
@@ -68,7 +68,7 @@ fn models(cx: &Context<'_>) -> Verdict {
     Ok(())
 }
 
-fn variables(cx: &Context<'_>, report: &mut Report) {
+fn variables(cx: &ModuleFacts<'_>, report: &mut Report) {
     let is_variable =
         |inst: &Inst<'_>| matches!(inst.opcode(), Op::Variable | Op::UntypedVariableKHR);
     let (globals, locals) = (cx.limits.global_variables, cx.limits.local_variables);

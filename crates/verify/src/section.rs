@@ -5,7 +5,7 @@ use spirelet_grammar::{Class, ExtSet, Instruction, Opcode as Op, debug};
 /// Where an instruction belongs. Sections come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the sections are the specification's")]
-pub enum Section {
+pub enum ModuleSection {
     Capabilities,
     Extensions,
     Imports,
@@ -29,7 +29,7 @@ pub enum Section {
     Block,
 }
 
-impl Section {
+impl ModuleSection {
     /// The section of an instruction.
     pub const fn of(instruction: Instruction) -> Self {
         match (instruction.set(), instruction.number()) {

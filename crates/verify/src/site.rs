@@ -8,13 +8,13 @@ use spirelet_typing::{Container, Fit, Numeric, TypePattern, Typed};
 pub(crate) use spirelet_typing::{RESULT, Slot};
 use spirelet_words::{Id, Inst, Type};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::report::{Fault, Verdict};
 
 /// An instruction in its module.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
-    pub(crate) cx: &'a Context<'a>,
+    pub(crate) cx: &'a ModuleFacts<'a>,
     pub(crate) inst: Inst<'a>,
     /// The instruction's opcode, or the one inside an `OpSpecConstantOp`.
     pub(crate) opcode: Opcode,
@@ -25,9 +25,9 @@ pub(crate) struct Site<'a> {
 }
 
 impl<'a> Deref for Site<'a> {
-    type Target = Context<'a>;
+    type Target = ModuleFacts<'a>;
 
-    fn deref(&self) -> &Context<'a> {
+    fn deref(&self) -> &ModuleFacts<'a> {
         self.cx
     }
 }

@@ -4,15 +4,15 @@ use hashbrown::HashSet;
 use spirelet_grammar::Decoration;
 use spirelet_words::{Id, Type};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 
 /// Whether two types are the same but for their decorations.
-pub(crate) fn match_logically(cx: &Context<'_>, left: Id, right: Id) -> bool {
+pub(crate) fn match_logically(cx: &ModuleFacts<'_>, left: Id, right: Id) -> bool {
     match_where(cx, left, right, |_, _| true)
 }
 
 /// Whether two structs have the same members, and no member has two different offsets.
-pub(crate) fn match_in_layout(cx: &Context<'_>, left: Id, right: Id) -> bool {
+pub(crate) fn match_in_layout(cx: &ModuleFacts<'_>, left: Id, right: Id) -> bool {
     match_where(cx, left, right, |left, right| {
         let Type::Struct { members } = cx.ty(left) else { return false };
         (0..members.len() as u32).all(|member| {
@@ -23,7 +23,7 @@ pub(crate) fn match_in_layout(cx: &Context<'_>, left: Id, right: Id) -> bool {
 }
 
 /// Walks two types side by side. Each two arrays or structs that differ must be `alike`.
-fn match_where(cx: &Context<'_>, left: Id, right: Id, alike: impl Fn(Id, Id) -> bool) -> bool {
+fn match_where(cx: &ModuleFacts<'_>, left: Id, right: Id, alike: impl Fn(Id, Id) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![(left, right)], HashSet::new());
     while let Some((left, right)) = pending.pop() {
         if left == right || !seen.insert((left, right)) {

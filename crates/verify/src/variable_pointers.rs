@@ -8,13 +8,13 @@ use hashbrown::HashMap;
 use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Inst, Type};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::{HAS_LOGICAL_POINTER, HAS_MATRIX, IS_LOGICAL_POINTER, is_block};
 use crate::report::{Report, Verdict, ensure};
 
 /// What is known of a pointer.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Provenance {
+struct PointerFacts {
     is_variable: bool,
     /// Whether it may point to a column of a matrix, or into one.
     is_in_matrix: bool,
@@ -28,11 +28,11 @@ type Carrier = (Id, bool);
 
 #[derive(Default)]
 struct PointerFlow {
-    known: HashMap<Carrier, Provenance>,
+    known: HashMap<Carrier, PointerFacts>,
     edges: HashMap<Carrier, Vec<Carrier>>,
 }
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
     if !cx.restricts_pointers() || !cx.declares(Capability::VariablePointersStorageBuffer) {
         return;
     }
@@ -50,7 +50,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
 }
 
 impl PointerFlow {
-    fn add<'a>(&mut self, cx: &'a Context<'a>, inst: Inst<'a>, function: Id) {
+    fn add<'a>(&mut self, cx: &'a ModuleFacts<'a>, inst: Inst<'a>, function: Id) {
         let (opcode, result) = (inst.opcode(), inst.result().unwrap_or(0));
         match opcode {
             Op::Store => self.connect(cx, (inst.word(2), false), (inst.word(1), true)),
@@ -70,7 +70,7 @@ impl PointerFlow {
         if !cx.traits.any(cx.type_of(result), IS_LOGICAL_POINTER) {
             return;
         }
-        let mut own = Provenance::default();
+        let mut own = PointerFacts::default();
         let mut from = |id, is_stored| self.connect(cx, (id, is_stored), (result, false));
         match opcode {
             Op::Variable | Op::UntypedVariableKHR => own.origin = result,
@@ -93,7 +93,7 @@ impl PointerFlow {
         self.known.insert((result, false), own);
     }
 
-    fn connect(&mut self, cx: &Context<'_>, from: Carrier, to: Carrier) {
+    fn connect(&mut self, cx: &ModuleFacts<'_>, from: Carrier, to: Carrier) {
         let pointer = if from.1 { to.0 } else { from.0 };
         if !cx.traits.any(cx.type_of(pointer), IS_LOGICAL_POINTER) {
             return;
@@ -113,7 +113,7 @@ impl PointerFlow {
             for &to in self.edges.get(&from).into_iter().flatten() {
                 let old = self.known.entry(to).or_default();
                 let differs = old.origin != 0 && new.origin != 0 && old.origin != new.origin;
-                let joined = Provenance {
+                let joined = PointerFacts {
                     is_variable: old.is_variable | new.is_variable,
                     is_in_matrix: old.is_in_matrix | new.is_in_matrix,
                     origin: if old.origin == 0 { new.origin } else { old.origin },
@@ -126,7 +126,7 @@ impl PointerFlow {
         }
     }
 
-    fn judge(&self, cx: &Context<'_>, inst: Inst<'_>) -> Verdict {
+    fn judge(&self, cx: &ModuleFacts<'_>, inst: Inst<'_>) -> Verdict {
         let variable = |id| self.known.get(&(id, false)).filter(|it| it.is_variable);
         let (pointer, ty) = match inst.opcode() {
             Op::ArrayLength | Op::UntypedArrayLengthKHR => {
@@ -168,7 +168,7 @@ impl PointerFlow {
 }
 
 /// Whether `inst` is an access chain that takes a step into a matrix.
-fn enters_matrix(cx: &Context<'_>, inst: Inst<'_>) -> bool {
+fn enters_matrix(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> bool {
     let (mut ty, first_index) = match inst.opcode() {
         Op::AccessChain | Op::InBoundsAccessChain => (cx.held_type(inst.word(3)), 4),
         Op::PtrAccessChain => (cx.held_type(inst.word(3)), 5),

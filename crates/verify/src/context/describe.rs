@@ -3,12 +3,12 @@
 use spirelet_grammar::{FPEncoding, Opcode};
 use spirelet_words::{Id, Str, Type};
 
-use super::Context;
+use super::ModuleFacts;
 
 /// How many levels of a nested type a message spells out.
 const TYPE_LEVELS: usize = 3;
 
-impl Context<'_> {
+impl ModuleFacts<'_> {
     /// `%name`, or `%12` in a binary. In text an unnamed id has no spelling that the reader knows.
     pub(crate) fn label(&self, id: Id) -> Option<String> {
         match self.name(id).filter(is_legible) {

@@ -17,7 +17,7 @@ use self::traits::TypeTraits;
 use crate::options::{Allowances, Options, UniversalLimits};
 
 /// A module with its declarations. It is read-only, so threads share it.
-pub(crate) struct Context<'a> {
+pub(crate) struct ModuleFacts<'a> {
     module: &'a Module<'a>,
     pub(crate) version: Version,
     /// The declared capabilities, with those that they imply.
@@ -38,7 +38,7 @@ pub(crate) struct Context<'a> {
     pub(crate) vulkan: Option<Version>,
 }
 
-impl<'a> Deref for Context<'a> {
+impl<'a> Deref for ModuleFacts<'a> {
     type Target = Module<'a>;
 
     fn deref(&self) -> &Module<'a> {
@@ -46,7 +46,7 @@ impl<'a> Deref for Context<'a> {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> ModuleFacts<'a> {
     pub(crate) fn new(module: &'a Module<'a>, options: &Options<'_>) -> Self {
         let Vce { version, capabilities, extensions } = Vce::declared(module);
         let mut preamble = module.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);

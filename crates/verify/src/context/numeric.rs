@@ -4,9 +4,9 @@ use spirelet_grammar::Opcode;
 use spirelet_typing::{Numeric, form, kind};
 use spirelet_words::Id;
 
-use super::Context;
+use super::ModuleFacts;
 
-impl Context<'_> {
+impl ModuleFacts<'_> {
     #[inline]
     pub(crate) fn numeric(&self, ty: Id) -> Numeric<Id> {
         let mut numeric =

@@ -5,48 +5,48 @@ use spirelet_grammar::{Decoration, Opcode, StorageClass};
 use spirelet_words::{Id, Inst, Module, Type};
 
 /// A set of the flags below.
-pub(crate) type Traits = u32;
+pub(crate) type TraitBits = u32;
 
-pub(crate) const HAS_BOOL: Traits = 1;
-pub(crate) const HAS_RUNTIME_ARRAY: Traits = 1 << 1;
+pub(crate) const HAS_BOOL: TraitBits = 1;
+pub(crate) const HAS_RUNTIME_ARRAY: TraitBits = 1 << 1;
 /// An image, a sampler or another handle.
-pub(crate) const HAS_OPAQUE: Traits = 1 << 2;
+pub(crate) const HAS_OPAQUE: TraitBits = 1 << 2;
 /// A pointer to anything but a physical storage buffer.
-pub(crate) const HAS_LOGICAL_POINTER: Traits = 1 << 3;
-pub(crate) const HAS_BLOCK: Traits = 1 << 4;
-pub(crate) const HAS_COOPERATIVE_MATRIX: Traits = 1 << 5;
+pub(crate) const HAS_LOGICAL_POINTER: TraitBits = 1 << 3;
+pub(crate) const HAS_BLOCK: TraitBits = 1 << 4;
+pub(crate) const HAS_COOPERATIVE_MATRIX: TraitBits = 1 << 5;
 /// Something of which there is no null constant.
-pub(crate) const HAS_NO_NULL: Traits = 1 << 6;
+pub(crate) const HAS_NO_NULL: TraitBits = 1 << 6;
 /// A member without an offset.
-const LACKS_OFFSET: Traits = 1 << 7;
+const LACKS_OFFSET: TraitBits = 1 << 7;
 /// An array or a matrix without a stride.
-const LACKS_STRIDE: Traits = 1 << 8;
-pub(crate) const LACKS_LAYOUT: Traits = LACKS_OFFSET | LACKS_STRIDE;
+const LACKS_STRIDE: TraitBits = 1 << 8;
+pub(crate) const LACKS_LAYOUT: TraitBits = LACKS_OFFSET | LACKS_STRIDE;
 /// An offset or a stride.
-pub(crate) const HAS_LAYOUT: Traits = 1 << 9;
+pub(crate) const HAS_LAYOUT: TraitBits = 1 << 9;
 /// An integer or a 64-bit float, which cannot be interpolated.
-pub(crate) const HAS_UNINTERPOLATED: Traits = 1 << 10;
-pub(crate) const HAS_MATRIX: Traits = 1 << 11;
-pub(crate) const HAS_BFLOAT16: Traits = 1 << 12;
+pub(crate) const HAS_UNINTERPOLATED: TraitBits = 1 << 10;
+pub(crate) const HAS_MATRIX: TraitBits = 1 << 11;
+pub(crate) const HAS_BFLOAT16: TraitBits = 1 << 12;
 /// A float of 8 bits or fewer.
-pub(crate) const HAS_TINY_FLOAT: Traits = 1 << 13;
-pub(crate) const HAS_PHYSICAL_POINTER: Traits = 1 << 14;
+pub(crate) const HAS_TINY_FLOAT: TraitBits = 1 << 13;
+pub(crate) const HAS_PHYSICAL_POINTER: TraitBits = 1 << 14;
 /// One of [`DESCRIPTOR_TYPES`].
-pub(crate) const HAS_DESCRIPTOR: Traits = 1 << 15;
+pub(crate) const HAS_DESCRIPTOR: TraitBits = 1 << 15;
 /// A vector whose length is an id.
-pub(crate) const HAS_ID_VECTOR: Traits = 1 << 16;
+pub(crate) const HAS_ID_VECTOR: TraitBits = 1 << 16;
 /// A vector whose length can be specialized.
-pub(crate) const HAS_SPECIALIZED_VECTOR: Traits = 1 << 17;
+pub(crate) const HAS_SPECIALIZED_VECTOR: TraitBits = 1 << 17;
 /// A vector of more than four components.
-pub(crate) const HAS_LONG_VECTOR: Traits = 1 << 18;
+pub(crate) const HAS_LONG_VECTOR: TraitBits = 1 << 18;
 /// A logical pointer in a storage class where pointers cannot vary.
-pub(crate) const HAS_STUCK_POINTER: Traits = 1 << 19;
-const INHERITED: Traits = IS_TYPE - 1;
+pub(crate) const HAS_STUCK_POINTER: TraitBits = 1 << 19;
+const INHERITED: TraitBits = IS_TYPE - 1;
 
-pub(crate) const IS_TYPE: Traits = 1 << 20;
-pub(crate) const IS_LOGICAL_POINTER: Traits = 1 << 21;
-pub(crate) const IS_FORWARD_POINTER: Traits = 1 << 22;
-pub(crate) const IS_FUNCTION_TYPE: Traits = 1 << 23;
+pub(crate) const IS_TYPE: TraitBits = 1 << 20;
+pub(crate) const IS_LOGICAL_POINTER: TraitBits = 1 << 21;
+pub(crate) const IS_FORWARD_POINTER: TraitBits = 1 << 22;
+pub(crate) const IS_FUNCTION_TYPE: TraitBits = 1 << 23;
 
 /// The types of what a descriptor can stand for.
 pub(crate) const DESCRIPTOR_TYPES: &[Opcode] = &[
@@ -61,7 +61,7 @@ pub(crate) const DESCRIPTOR_TYPES: &[Opcode] = &[
 /// What is known of one type.
 #[derive(Clone, Copy, Default)]
 struct Summary {
-    traits: Traits,
+    traits: TraitBits,
     /// How many arrays and structs its innermost part is inside.
     depth: usize,
     /// The longest run of structs that are each a member of the one before.
@@ -76,7 +76,7 @@ pub(crate) struct TypeTraits {
     indices: Vec<u32>,
     summaries: Vec<Summary>,
     /// The traits that any type has.
-    pub(crate) anywhere: Traits,
+    pub(crate) anywhere: TraitBits,
 }
 
 impl TypeTraits {
@@ -119,12 +119,12 @@ impl TypeTraits {
     }
 
     #[inline]
-    pub(crate) fn any(&self, ty: Id, traits: Traits) -> bool {
+    pub(crate) fn any(&self, ty: Id, traits: TraitBits) -> bool {
         self.of(ty) & traits != 0
     }
 
     #[inline]
-    pub(crate) fn of(&self, ty: Id) -> Traits {
+    pub(crate) fn of(&self, ty: Id) -> TraitBits {
         self.summary(ty).traits
     }
 
@@ -209,11 +209,11 @@ impl TypeTraits {
     }
 }
 
-fn flag(holds: bool, flag: Traits) -> Traits {
+fn flag(holds: bool, flag: TraitBits) -> TraitBits {
     if holds { flag } else { 0 }
 }
 
-fn other_traits(opcode: Opcode) -> Traits {
+fn other_traits(opcode: Opcode) -> TraitBits {
     match opcode {
         Opcode::TypeCooperativeMatrixKHR | Opcode::TypeCooperativeMatrixNV => {
             HAS_COOPERATIVE_MATRIX
@@ -239,7 +239,7 @@ pub(crate) fn is_block(module: &Module<'_>, ty: Id) -> bool {
         .any(|d| matches!(d.decoration, Decoration::Block | Decoration::BufferBlock))
 }
 
-fn array_traits(module: &Module<'_>, id: Id) -> Traits {
+fn array_traits(module: &Module<'_>, id: Id) -> TraitBits {
     let is_stride =
         |decoration| matches!(decoration, Decoration::ArrayStride | Decoration::ArrayStrideIdEXT);
     if module.decorations(id).iter().any(|d| is_stride(d.decoration)) {
@@ -249,7 +249,7 @@ fn array_traits(module: &Module<'_>, id: Id) -> Traits {
     }
 }
 
-fn struct_traits(module: &Module<'_>, id: Id, members: &[Id]) -> Traits {
+fn struct_traits(module: &Module<'_>, id: Id, members: &[Id]) -> TraitBits {
     let is_layout =
         |decoration| matches!(decoration, Decoration::Offset | Decoration::MatrixStride);
     flag(is_block(module, id), HAS_BLOCK)

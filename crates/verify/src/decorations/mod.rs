@@ -14,14 +14,14 @@ use self::targets::{
     MEMORY_OBJECT, NOT_ON_MEMBERS, REPEATABLE, RIVALS, ROUNDED_INTO, STRUCT, WRAPPING,
     kind_of_target,
 };
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::{HAS_DESCRIPTOR, is_block};
 use crate::report::{Cite, Report, Verdict, ensure};
 use crate::rules::scope;
 use crate::vulkan;
 use spirelet_typing::pattern::{I32, TypePattern};
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
     rounded_values(cx, report);
     let mut seen = Vec::new();
     for on_one_target in
@@ -40,7 +40,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, report: &mut Report) {
     }
 }
 
-fn show_target(cx: &Context<'_>, decorated: &Decorated<'_>) -> String {
+fn show_target(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>) -> String {
     decorated.member.map_or_else(
         || cx.show(decorated.target),
         |member| cx.show_member(decorated.target, member),
@@ -48,12 +48,12 @@ fn show_target(cx: &Context<'_>, decorated: &Decorated<'_>) -> String {
 }
 
 /// Compilers put one group on targets of several kinds, and validators do not follow it there.
-fn is_excused(cx: &Context<'_>, decorated: &Decorated<'_>) -> bool {
+fn is_excused(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>) -> bool {
     !cx.is_strict && decorated.inst.word(1) != decorated.target
 }
 
 /// `seen` holds each decoration that the target already has, once.
-fn is_new(cx: &Context<'_>, decorated: &Decorated<'_>, seen: &mut Vec<D>) -> Verdict {
+fn is_new(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>, seen: &mut Vec<D>) -> Verdict {
     let decoration = decorated.decoration;
     let is_plain = matches!(
         decorated.inst.opcode(),
@@ -74,7 +74,7 @@ fn is_new(cx: &Context<'_>, decorated: &Decorated<'_>, seen: &mut Vec<D>) -> Ver
     Ok(())
 }
 
-fn one<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
+fn one<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let &Decorated { target, decoration, .. } = decorated;
     ensure!(
         !cx.is_vulkan() || !matches!(decoration, D::GLSLShared | D::GLSLPacked),
@@ -111,16 +111,16 @@ fn one<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
     if cx.is_vulkan() { vulkan::decoration(cx, decorated) } else { Ok(()) }
 }
 
-fn is_pointer(cx: &Context<'_>, id: Id) -> bool {
+fn is_pointer(cx: &ModuleFacts<'_>, id: Id) -> bool {
     cx.storage_class(cx.type_of(id)).is_some()
 }
 
-fn describe(cx: &Context<'_>, id: Id) -> String {
+fn describe(cx: &ModuleFacts<'_>, id: Id) -> String {
     let opcode = cx.opcode_of(id);
     cx.label(id).map_or_else(|| format!("an {opcode}"), |label| format!("{label}, an {opcode}"))
 }
 
-fn on_id<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
+fn on_id<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let &Decorated { target, decoration, .. } = decorated;
     let expect = |holds: bool, kind: &str| {
         ensure!(holds, "{decoration} belongs on {kind}, not on {}", describe(cx, target));
@@ -198,7 +198,7 @@ pub(crate) fn fast_math(flags: FPFastMathMode) -> Verdict {
 }
 
 /// In a shader, a rounding mode is only for a value on its way into 16-bit storage.
-fn rounded_values<'a>(cx: &'a Context<'a>, report: &mut Report) {
+fn rounded_values<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
     let rounded = cx.all_decorations().iter().filter(|it| it.decoration == D::FPRoundingMode);
     let rounded: HashSet<Id> = rounded.map(|it| it.target).collect();
     if rounded.is_empty() || !cx.is_shader() {
@@ -226,7 +226,7 @@ fn rounded_values<'a>(cx: &'a Context<'a>, report: &mut Report) {
 }
 
 /// Whether the memory that a pointer points to can be marked as read-only or write-only.
-fn has_access_rights(cx: &Context<'_>, pointer: Id, decoration: D) -> bool {
+fn has_access_rights(cx: &ModuleFacts<'_>, pointer: Id, decoration: D) -> bool {
     let Type::Pointer { class, pointee } = cx.ty(cx.type_of(pointer)) else { return false };
     match class {
         Class::Function | Class::Private if cx.is_variable(pointer) => {

@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 use spirelet_words::{Id, Inst};
 
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, GlobalUse};
+use crate::context::ModuleFacts;
+use crate::entry_point::{GlobalUse, StageEntry};
 use crate::function::{Mention, Mentions};
 use crate::report::{Cite, Fault, Report, Verdict};
 
@@ -18,14 +18,14 @@ struct Progress {
 
 /// All that one entry point reaches.
 #[derive(Default)]
-pub(super) struct Reach<'a> {
+pub(super) struct ReachedCode<'a> {
     /// By index.
     pub(super) functions: Vec<usize>,
     pub(super) uses: Vec<GlobalUse<'a>>,
 }
 
 pub(super) struct CallGraph<'a> {
-    cx: &'a Context<'a>,
+    cx: &'a ModuleFacts<'a>,
     mentions: &'a Mentions,
     /// By function.
     progress: Vec<Progress>,
@@ -33,18 +33,18 @@ pub(super) struct CallGraph<'a> {
 }
 
 impl<'a> CallGraph<'a> {
-    pub(super) fn new(cx: &'a Context<'a>, mentions: &'a Mentions) -> Self {
+    pub(super) fn new(cx: &'a ModuleFacts<'a>, mentions: &'a Mentions) -> Self {
         Self { cx, mentions, progress: vec![Progress::default(); cx.functions().len()], walks: 0 }
     }
 
     /// Checks what depends on the entry point in all that it reaches, and says what that is.
-    pub(super) fn reach(&mut self, entry: &EntryPoint<'_>, report: &mut Report) -> Reach<'a> {
+    pub(super) fn reach(&mut self, entry: &StageEntry<'_>, report: &mut Report) -> ReachedCode<'a> {
         let (cx, mentions) = (self.cx, self.mentions);
         let (mut uses, mut used) = (Vec::new(), HashSet::<Id>::new());
         let root = cx.function_at(cx.def_offset(entry.function).unwrap_or(0));
         self.walks += 1;
         let entered = Progress { walk: self.walks, is_on_stack: true };
-        let Some(progress) = self.progress.get_mut(root) else { return Reach::default() };
+        let Some(progress) = self.progress.get_mut(root) else { return ReachedCode::default() };
         let mut functions = vec![root];
         *progress = entered;
         let mut stack = vec![(root, mentions.of(root).iter())];
@@ -79,13 +79,13 @@ impl<'a> CallGraph<'a> {
                 }
             }
         }
-        Reach { functions, uses }
+        ReachedCode { functions, uses }
     }
 }
 
 fn staged<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     inst: Inst<'a>,
     function: usize,
 ) -> Verdict {

@@ -5,13 +5,13 @@ use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{Decoration, ExecutionMode as Mode, FPFastMathMode, Opcode as Op};
 use spirelet_words::{Id, Inst};
 
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, Stages};
+use crate::context::ModuleFacts;
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Cite, Report};
 
 pub(super) fn check<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     functions: &[usize],
     report: &mut Report,
 ) {
@@ -43,7 +43,7 @@ pub(super) fn check<'a>(
 
 /// The first instruction of `code` that defines or uses one of `ids`, or a constant made from one.
 fn first_use<'a>(
-    cx: &'a Context<'a>,
+    cx: &'a ModuleFacts<'a>,
     mut ids: HashSet<Id>,
     mut code: impl Iterator<Item = Inst<'a>>,
 ) -> Option<Inst<'a>> {
@@ -62,8 +62,8 @@ fn first_use<'a>(
 
 /// Invocations can then meet again only where a construct says so.
 fn reconvergence<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     code: impl Iterator<Item = Inst<'a>>,
     report: &mut Report,
 ) {

@@ -6,15 +6,15 @@ use spirelet_grammar::{
 };
 use spirelet_words::Id;
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::is_block;
-use crate::entry_point::{EntryPoint, GlobalUse, Stages as S};
+use crate::entry_point::{GlobalUse, StageEntry, Stages as S};
 use crate::report::{Cite, Report, Verdict, ensure};
 use crate::vulkan;
 
 pub(super) fn check<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'a>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'a>,
     uses: &[GlobalUse<'a>],
     report: &mut Report,
 ) {
@@ -44,12 +44,12 @@ pub(super) fn check<'a>(
 }
 
 /// Before SPIR-V 1.4 only inputs and outputs are listed.
-fn is_listed(cx: &Context<'_>, class: Class) -> bool {
+fn is_listed(cx: &ModuleFacts<'_>, class: Class) -> bool {
     class != Class::Function
         && (cx.version >= Version::V1_4 || matches!(class, Class::Input | Class::Output))
 }
 
-fn may_list(cx: &Context<'_>, entry: &EntryPoint<'_>, id: Id, is_new: bool) -> Verdict {
+fn may_list(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, id: Id, is_new: bool) -> Verdict {
     ensure!(cx.is_variable(id), "{entry} lists {}, which is not a variable", cx.show(id));
     let class = cx.class_of(id);
     ensure!(
@@ -64,8 +64,8 @@ fn may_list(cx: &Context<'_>, entry: &EntryPoint<'_>, id: Id, is_new: bool) -> V
 
 /// `classes` holds the storage class of each block of built-ins so far.
 fn built_in_block(
-    cx: &Context<'_>,
-    entry: &EntryPoint<'_>,
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
     variable: Id,
     classes: &mut Vec<Class>,
 ) -> Verdict {
@@ -85,7 +85,12 @@ fn built_in_block(
     Ok(())
 }
 
-fn may_use(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, is_in_list: bool) -> Verdict {
+fn may_use(
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
+    variable: Id,
+    is_in_list: bool,
+) -> Verdict {
     let class = cx.class_of(variable);
     ensure!(
         is_in_list || !is_listed(cx, class),
@@ -114,7 +119,7 @@ fn may_use(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, is_in_list: b
     if vuid.is_empty() { verdict } else { verdict.cite(vuid) }
 }
 
-fn suits_mesh_shading(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id) -> Verdict {
+fn suits_mesh_shading(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, variable: Id) -> Verdict {
     let class = cx.class_of(variable);
     if cx.declares(Capability::MeshShadingEXT)
         && cx.has_decoration(variable, Decoration::PerPrimitiveEXT)
@@ -139,7 +144,7 @@ fn suits_mesh_shading(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id) ->
 }
 
 /// Blocks in workgroup memory all start at its first byte, so they leave no room for other variables.
-fn shared_memory(cx: &Context<'_>, entry: &EntryPoint<'_>, listed: &[Id]) -> Verdict {
+fn shared_memory(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, listed: &[Id]) -> Verdict {
     let in_class = |class| listed.iter().copied().filter(move |&it| cx.class_of(it) == class);
     ensure!(
         in_class(Class::TaskPayloadWorkgroupEXT).count() <= 1,
@@ -168,7 +173,7 @@ fn shared_memory(cx: &Context<'_>, entry: &EntryPoint<'_>, listed: &[Id]) -> Ver
     Ok(())
 }
 
-fn is_bound_in_opengl(cx: &Context<'_>, variable: Id) -> Verdict {
+fn is_bound_in_opengl(cx: &ModuleFacts<'_>, variable: Id) -> Verdict {
     let is_buffer = matches!(cx.class_of(variable), Class::Uniform | Class::StorageBuffer)
         && is_block(cx, cx.without_arrays(cx.held_type(variable)));
     ensure!(

@@ -10,12 +10,12 @@ use spirelet_grammar::{Capability, Decoration, ExecutionModel, Opcode as Op};
 use spirelet_words::{Id, Inst, Type};
 
 use self::calls::CallGraph;
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, Stages};
+use crate::context::ModuleFacts;
+use crate::entry_point::{StageEntry, Stages};
 use crate::function::{Mention, Mentions};
 use crate::report::{Report, Verdict, ensure};
 
-pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mut Report) {
+pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, mentions: &'a Mentions, report: &mut Report) {
     let (mut declared, mut modes) = (Vec::new(), HashMap::<Id, Vec<Inst<'a>>>::new());
     for inst in cx.declarations() {
         match inst.opcode() {
@@ -48,7 +48,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mu
         let interface = inst.words_from(3 + name.words().len());
         let modes = modes.get(&function).map_or(&[][..], Vec::as_slice);
         let entry =
-            EntryPoint { inst, model, stage: Stages::of(model), function, name, interface, modes };
+            StageEntry { inst, model, stage: Stages::of(model), function, name, interface, modes };
         if !names.insert((model, name.to_vec())) {
             report.add(inst.offset(), format!("{entry} is declared twice"));
         }
@@ -61,7 +61,7 @@ pub(crate) fn check<'a>(cx: &'a Context<'a>, mentions: &'a Mentions, report: &mu
     }
 }
 
-fn signature(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn signature(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
     let function = entry.function;
     ensure!(
         cx.opcode_of(function) == Op::Function,

@@ -4,10 +4,10 @@ use hashbrown::HashSet;
 use spirelet_grammar::{ExecutionMode as M, FPFastMathMode, Opcode as Op, Scope};
 use spirelet_words::{Id, Inst};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::HAS_COOPERATIVE_MATRIX;
 use crate::decorations::fast_math;
-use crate::entry_point::{EntryPoint, INTERLOCKS, Stages as S};
+use crate::entry_point::{INTERLOCKS, StageEntry, Stages as S};
 use crate::report::{Cite, Report, Verdict, ensure, fail};
 use spirelet_typing::one_of;
 
@@ -97,7 +97,7 @@ const PER_TYPE: &[M] = &[
     M::FloatingPointModeIEEEINTEL,
 ];
 
-pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Report) {
+pub(super) fn check(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, report: &mut Report) {
     let mut seen = HashSet::new();
     for &inst in entry.modes {
         let mode = M(inst.word(2));
@@ -121,7 +121,7 @@ pub(super) fn check(cx: &Context<'_>, entry: &EntryPoint<'_>, report: &mut Repor
     report.note(entry.inst, workgroup(cx, entry));
 }
 
-fn workgroup(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
     let constant = cx.workgroup_size_constant();
     let has_mode = entry.has_mode(&[M::LocalSize, M::LocalSizeId]);
     ensure!(
@@ -162,7 +162,7 @@ fn workgroup(cx: &Context<'_>, entry: &EntryPoint<'_>) -> Verdict {
     fail!(broken => "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four")
 }
 
-fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
+fn one(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, inst: Inst<'_>) -> Verdict {
     let (mode, parameters) = (M(inst.word(2)), inst.words_from(3));
     if let Some(&(_, stages)) = STAGES.iter().find(|(modes, _)| modes.contains(&mode)) {
         entry.expect(stages, format_args!("the {mode} mode"))?;
@@ -189,7 +189,7 @@ fn one(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
     if cx.is_vulkan() { in_vulkan(cx, entry, inst) } else { Ok(()) }
 }
 
-fn default_fast_math(cx: &Context<'_>, ty: Id, flags: Id) -> Verdict {
+fn default_fast_math(cx: &ModuleFacts<'_>, ty: Id, flags: Id) -> Verdict {
     ensure!(cx.opcode_of(ty) == Op::TypeFloat, "expected {} to be a float type", cx.show(ty));
     let Some(bits) =
         cx.int_constant(flags).filter(|_| cx.scalar_width(cx.type_of(flags)) == Some(32))
@@ -206,7 +206,7 @@ fn default_fast_math(cx: &Context<'_>, ty: Id, flags: Id) -> Verdict {
     fast_math(flags)
 }
 
-fn in_vulkan(cx: &Context<'_>, entry: &EntryPoint<'_>, inst: Inst<'_>) -> Verdict {
+fn in_vulkan(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, inst: Inst<'_>) -> Verdict {
     let mode = M(inst.word(2));
     let is_empty_mesh = inst.word(3) == 0 && entry.is_in(S::MESH_EXT);
     match mode {

@@ -21,7 +21,7 @@ pub(crate) const INTERLOCKS: &[ExecutionMode] = &[
 ];
 
 /// An `OpEntryPoint` with its execution modes.
-pub(crate) struct EntryPoint<'a> {
+pub(crate) struct StageEntry<'a> {
     pub(crate) inst: Inst<'a>,
     pub(crate) model: ExecutionModel,
     pub(crate) stage: Stages,
@@ -35,7 +35,7 @@ pub(crate) struct EntryPoint<'a> {
 /// A global variable that an entry point uses, with the first instruction found to do so.
 pub(crate) type GlobalUse<'a> = (Id, Inst<'a>);
 
-impl EntryPoint<'_> {
+impl StageEntry<'_> {
     pub(crate) fn is_in(&self, stages: Stages) -> bool {
         self.stage.overlaps(stages)
     }
@@ -56,7 +56,7 @@ impl EntryPoint<'_> {
     }
 }
 
-impl fmt::Display for EntryPoint<'_> {
+impl fmt::Display for StageEntry<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the {} entry point \"{}\"", self.model, self.name)
     }

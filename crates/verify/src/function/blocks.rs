@@ -6,19 +6,19 @@ use spirelet_effects::Effects;
 use spirelet_grammar::{ExtSet, Instruction, Opcode as Op};
 use spirelet_words::{Inst, Insts};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure};
-use crate::rules::Rule;
-use crate::section::Section;
+use crate::rules::OpcodeRule;
+use crate::section::ModuleSection;
 
 /// An instruction that starts or ends a block.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct Landmark {
     offset: u32,
     pub(super) opcode: Op,
 }
 
-impl Mark {
+impl Landmark {
     fn of(inst: Inst<'_>) -> Self {
         Self { offset: inst.offset() as u32, opcode: inst.opcode() }
     }
@@ -30,10 +30,10 @@ impl Mark {
 
 /// A block's label, and the instructions that end it.
 #[derive(Clone, Copy)]
-pub(super) struct Block {
-    pub(super) label: Mark,
-    pub(super) merge: Option<Mark>,
-    pub(super) terminator: Mark,
+pub(super) struct BlockMarks {
+    pub(super) label: Landmark,
+    pub(super) merge: Option<Landmark>,
+    pub(super) terminator: Landmark,
 }
 
 /// A quick test that passes most instructions that leave the blocks as they are.
@@ -48,9 +48,9 @@ fn is_terminator(opcode: Op) -> bool {
 /// Replaces `blocks` with the function's, and says whether it divides into them cleanly.
 #[inline(never)]
 pub(super) fn split(
-    cx: &Context<'_>,
+    cx: &ModuleFacts<'_>,
     range: Range<usize>,
-    blocks: &mut Vec<Block>,
+    blocks: &mut Vec<BlockMarks>,
     report: &mut Report,
 ) -> bool {
     blocks.clear();
@@ -64,7 +64,7 @@ pub(super) fn split(
         };
         next = match inst.opcode() {
             Op::FunctionEnd => return report.len() == known,
-            Op::Label => read_block(Mark::of(inst), &mut insts, blocks, report),
+            Op::Label => read_block(Landmark::of(inst), &mut insts, blocks, report),
             Op::FunctionParameter => insts.next(),
             opcode => {
                 if report.len() == known && !may_stand_between_blocks(cx, inst) {
@@ -82,9 +82,9 @@ pub(super) fn split(
 /// Reads the block that `label` starts, and gives the instruction after it.
 #[inline(always)]
 fn read_block<'a>(
-    label: Mark,
+    label: Landmark,
     insts: &mut Insts<'a>,
-    blocks: &mut Vec<Block>,
+    blocks: &mut Vec<BlockMarks>,
     report: &mut Report,
 ) -> Option<Inst<'a>> {
     let mut merge = None;
@@ -92,12 +92,12 @@ fn read_block<'a>(
         let inst = insts.find(|inst| !is_straight(inst.opcode()))?;
         match inst.opcode() {
             opcode if is_terminator(opcode) => {
-                blocks.push(Block { label, merge, terminator: Mark::of(inst) });
+                blocks.push(BlockMarks { label, merge, terminator: Landmark::of(inst) });
                 return insts.next();
             }
             opcode @ (Op::SelectionMerge | Op::LoopMerge) => {
                 report.note(inst, merge_precedes(opcode, insts));
-                merge = Some(Mark::of(inst));
+                merge = Some(Landmark::of(inst));
             }
             Op::Label | Op::FunctionEnd => {
                 report.add(label.offset(), "the block does not end with a branch or a return");
@@ -109,14 +109,14 @@ fn read_block<'a>(
 }
 
 /// Lines and debug info may, but other non-semantic instructions may not.
-fn may_stand_between_blocks(cx: &Context<'_>, inst: Inst<'_>) -> bool {
-    match Rule::of(cx.kind(inst)).section {
-        Section::Remarks if cx.is_non_semantic(inst) => {
+fn may_stand_between_blocks(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> bool {
+    match OpcodeRule::of(cx.kind(inst)).section {
+        ModuleSection::Remarks if cx.is_non_semantic(inst) => {
             // A later revision of debug info may have instructions that the grammar lacks.
             let set = cx.import(inst.word(3)).and_then(|import| import.set());
             matches!(set, Some(ExtSet::ShaderDebugInfo100 | ExtSet::ShaderDebugInfo))
         }
-        section => matches!(section, Section::Remarks | Section::FunctionRemarks),
+        section => matches!(section, ModuleSection::Remarks | ModuleSection::FunctionRemarks),
     }
 }
 

@@ -4,15 +4,15 @@ use spirelet_grammar::Opcode as Op;
 use spirelet_graph::{DominatorTree, Graph, Node};
 use spirelet_words::Id;
 
-use super::blocks::{Block, Mark};
-use crate::context::Context;
+use super::blocks::{BlockMarks, Landmark};
+use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure, fail};
 
 /// The blocks of a function, and how control passes between them. One serves function after
 /// function, to save allocations.
-pub(super) struct Flow<'a> {
-    pub(super) cx: &'a Context<'a>,
-    pub(super) blocks: Vec<Block>,
+pub(super) struct BlockFlow<'a> {
+    pub(super) cx: &'a ModuleFacts<'a>,
+    pub(super) blocks: Vec<BlockMarks>,
     /// The word offset of each block's label.
     starts: Vec<usize>,
     /// Each branch's targets in the order written, repeats included.
@@ -20,8 +20,8 @@ pub(super) struct Flow<'a> {
     pub(super) dominators: DominatorTree,
 }
 
-impl<'a> Flow<'a> {
-    pub(super) fn new(cx: &'a Context<'a>) -> Self {
+impl<'a> BlockFlow<'a> {
+    pub(super) fn new(cx: &'a ModuleFacts<'a>) -> Self {
         let (blocks, starts, successors, dominators) = Default::default();
         Self { cx, blocks, starts, successors, dominators }
     }
@@ -60,7 +60,7 @@ impl<'a> Flow<'a> {
 
     /// The words of a branch from its first target on, and the distance between targets.
     #[inline]
-    fn targets(&self, branch: Mark) -> (&'a [Id], usize) {
+    fn targets(&self, branch: Landmark) -> (&'a [Id], usize) {
         let (cx, at) = (self.cx, branch.offset());
         match branch.opcode {
             Op::Branch => (cx.words().get(at + 1..at + 2).unwrap_or_default(), 1),
@@ -75,7 +75,7 @@ impl<'a> Flow<'a> {
 
     /// The words of a marked instruction.
     #[inline]
-    fn words(&self, mark: Mark) -> &'a [u32] {
+    fn words(&self, mark: Landmark) -> &'a [u32] {
         self.cx.inst_at(mark.offset()).map_or(&[], |inst| inst.words())
     }
 
@@ -93,7 +93,7 @@ impl<'a> Flow<'a> {
         self.dominators.predecessors(node)
     }
 
-    pub(super) fn block(&self, node: Node) -> &Block {
+    pub(super) fn block(&self, node: Node) -> &BlockMarks {
         &self.blocks[node as usize]
     }
 

@@ -4,7 +4,7 @@ use spirelet_grammar::Opcode as Op;
 use spirelet_graph::Heading;
 use spirelet_words::Inst;
 
-use super::flow::Flow;
+use super::flow::BlockFlow;
 use crate::report::{Report, Verdict, ensure};
 
 /// The merge block and continue target of each block of a function.
@@ -16,7 +16,7 @@ pub(super) struct Headers {
 
 impl Headers {
     /// Becomes those of `flow`, and says whether they are all fit.
-    pub(super) fn read(&mut self, flow: &Flow<'_>, report: &mut Report) -> bool {
+    pub(super) fn read(&mut self, flow: &BlockFlow<'_>, report: &mut Report) -> bool {
         self.headings.clear();
         self.headings.extend(flow.blocks.iter().map(|block| Heading {
             is_switch: block.terminator.opcode == Op::Switch,
@@ -33,7 +33,7 @@ impl Headers {
         is_whole
     }
 
-    fn add(&mut self, flow: &Flow<'_>, node: usize, inst: Inst<'_>) -> Verdict {
+    fn add(&mut self, flow: &BlockFlow<'_>, node: usize, inst: Inst<'_>) -> Verdict {
         let merge = flow.labelled(inst.word(1))?;
         let continue_target =
             (inst.opcode() == Op::LoopMerge).then(|| flow.labelled(inst.word(2))).transpose()?;

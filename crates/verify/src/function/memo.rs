@@ -7,7 +7,7 @@
 
 use spirelet_words::{Id, Inst};
 
-use crate::rules::Rule;
+use crate::rules::OpcodeRule;
 use crate::site::Site;
 
 /// All that decides whether an instruction passes its rule.
@@ -24,7 +24,7 @@ impl Fingerprint {
     #[inline(always)]
     pub(super) fn of(
         inst: Inst<'_>,
-        rule: &Rule,
+        rule: &OpcodeRule,
         mut key: impl FnMut(Id) -> Option<u32>,
     ) -> Option<Self> {
         let words = Some(rule.operands(inst)).filter(|words| words.len() <= 4)?;
@@ -71,7 +71,7 @@ impl Memo {
 
     /// Remembers an instruction that has passed, unless more than its fingerprint had a say.
     #[inline(never)]
-    pub(super) fn add(&mut self, fingerprint: Fingerprint, site: &Site<'_>, rule: &Rule) {
+    pub(super) fn add(&mut self, fingerprint: Fingerprint, site: &Site<'_>, rule: &OpcodeRule) {
         // A fingerprint takes any word after the leading ids for a literal.
         let is_exception = !rule.has_leading_ids_only(site)
             || rule.row.reads_more.is_some_and(|applies| applies(site));

@@ -14,11 +14,11 @@ use std::ops::Range;
 use spirelet_grammar::Opcode as Op;
 use spirelet_words::{Id, Inst, Type};
 
-use self::flow::Flow;
+use self::flow::BlockFlow;
 use self::headers::Headers;
 use self::memo::Memo;
 pub(crate) use self::mentions::{Mention, Mentions};
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure};
 
 /// What checking some functions has found.
@@ -30,18 +30,18 @@ pub(crate) struct Findings {
 
 /// Checks function after function, with the same memory.
 pub(crate) struct Checker<'a> {
-    cx: &'a Context<'a>,
-    flow: Flow<'a>,
+    cx: &'a ModuleFacts<'a>,
+    flow: BlockFlow<'a>,
     headers: Headers,
     structure: structure::Scratch,
     memo: Memo,
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn new(cx: &'a Context<'a>) -> Self {
+    pub(crate) fn new(cx: &'a ModuleFacts<'a>) -> Self {
         let (headers, structure) = Default::default();
         let memo = Memo::for_words(cx.words().len() - cx.globals_end());
-        Self { cx, flow: Flow::new(cx), headers, structure, memo }
+        Self { cx, flow: BlockFlow::new(cx), headers, structure, memo }
     }
 
     pub(crate) fn check_all(&mut self, functions: &[Range<usize>]) -> Findings {
@@ -80,14 +80,14 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn linkage(cx: &Context<'_>, function: Id, has_body: bool) -> Verdict {
+fn linkage(cx: &ModuleFacts<'_>, function: Id, has_body: bool) -> Verdict {
     let is_imported = cx.is_imported(function);
     ensure!(has_body || is_imported, "a function without a body needs Import linkage");
     ensure!(!has_body || !is_imported, "an imported function cannot have a body");
     Ok(())
 }
 
-fn parameters<'a>(cx: &'a Context<'a>, head: Inst<'a>, end: usize, report: &mut Report) {
+fn parameters<'a>(cx: &'a ModuleFacts<'a>, head: Inst<'a>, end: usize, report: &mut Report) {
     let Type::Function { parameters, .. } = cx.ty(head.word(4)) else { return };
     let before_body = cx.insts_in(head.end()..end).take_while(|inst| inst.opcode() != Op::Label);
     let mut count = 0;

@@ -6,7 +6,7 @@
 use spirelet_grammar::Opcode as Op;
 use spirelet_graph::{Construct, Constructs, DominatorTree, Heading, Nesting, Node};
 
-use super::flow::Flow;
+use super::flow::BlockFlow;
 use super::switch;
 use crate::report::{Report, Verdict, ensure, fail};
 
@@ -27,7 +27,7 @@ pub(super) struct Scratch {
 }
 
 struct Structure<'a> {
-    flow: &'a Flow<'a>,
+    flow: &'a BlockFlow<'a>,
     headers: &'a [Heading],
     constructs: &'a Constructs,
     dominators: &'a DominatorTree,
@@ -37,7 +37,7 @@ struct Structure<'a> {
 
 #[inline(never)]
 pub(super) fn check(
-    flow: &Flow<'_>,
+    flow: &BlockFlow<'_>,
     headers: &[Heading],
     scratch: &mut Scratch,
     report: &mut Report,

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::flow::Flow;
+use super::flow::BlockFlow;
 use crate::report::{Report, Verdict, ensure};
 use spirelet_graph::Node;
 
@@ -14,7 +14,7 @@ pub(super) struct Fallthrough {
     pub(super) to: Node,
 }
 
-pub(super) fn check(flow: &Flow<'_>, all: &mut Vec<Fallthrough>, report: &mut Report) {
+pub(super) fn check(flow: &BlockFlow<'_>, all: &mut Vec<Fallthrough>, report: &mut Report) {
     all.sort_unstable();
     all.dedup();
     for of_switch in all.chunk_by(|a, b| a.header == b.header) {

@@ -6,22 +6,22 @@ use smallvec::SmallVec;
 use spirelet_grammar::{Class, Instruction, Opcode as Op};
 use spirelet_words::{Definition, Id, Inst};
 
-use super::flow::Flow;
+use super::flow::BlockFlow;
 use super::memo::{Fingerprint, Memo};
 use super::{Findings, Mention, Mentions};
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::ids;
 use crate::report::{Fault, Verdict, ensure, fail};
-use crate::rules::{Reads, Rule};
-use crate::section::Section;
+use crate::rules::{OpcodeRule, Reads};
+use crate::section::ModuleSection;
 use crate::site::Site;
 use spirelet_graph::Node;
 
 #[inline(never)]
 pub(super) fn check<'a>(
-    cx: &'a Context<'a>,
+    cx: &'a ModuleFacts<'a>,
     range: Range<usize>,
-    flow: Option<&Flow<'a>>,
+    flow: Option<&BlockFlow<'a>>,
     memo: &mut Memo,
     Findings { report, mentions }: &mut Findings,
 ) {
@@ -59,12 +59,12 @@ pub(super) fn check<'a>(
 
 /// A position in a walk over one function.
 struct Walk<'w> {
-    cx: &'w Context<'w>,
+    cx: &'w ModuleFacts<'w>,
     function: Id,
     range: Range<usize>,
     globals_end: usize,
     /// Absent when the blocks are too broken to say what dominates what.
-    flow: Option<&'w Flow<'w>>,
+    flow: Option<&'w BlockFlow<'w>>,
     block: Option<Node>,
     block_start: usize,
     /// Whether the block has had anything but phis, variables and line information.
@@ -79,7 +79,7 @@ impl Walk<'_> {
     }
 
     #[inline(always)]
-    fn fingerprint(&mut self, inst: Inst<'_>, rule: &Rule) -> Option<Fingerprint> {
+    fn fingerprint(&mut self, inst: Inst<'_>, rule: &OpcodeRule) -> Option<Fingerprint> {
         let is_decided = match inst.opcode() {
             Op::FunctionParameter => self.block.is_none(),
             // The type and the class decide for a local variable that has no initializer.
@@ -122,7 +122,7 @@ impl Walk<'_> {
     }
 
     #[inline(never)]
-    fn instruction(&mut self, site: &Site<'_>, rule: &Rule) -> Verdict {
+    fn instruction(&mut self, site: &Site<'_>, rule: &OpcodeRule) -> Verdict {
         self.position(site, rule.section)?;
         ids::check(site, rule, |id, offset, opcode| self.operand(site, id, offset, opcode))?;
         rule.apply(site)?;
@@ -140,7 +140,7 @@ impl Walk<'_> {
     }
 
     #[inline]
-    fn position(&mut self, site: &Site<'_>, section: Section) -> Verdict {
+    fn position(&mut self, site: &Site<'_>, section: ModuleSection) -> Verdict {
         match site.opcode {
             Op::FunctionParameter => {
                 ensure!(self.block.is_none(), "parameters must come before the first block")
@@ -156,8 +156,8 @@ impl Walk<'_> {
                 );
             }
             _ => match section {
-                Section::Block | Section::GlobalsOrBlock => self.has_code = true,
-                Section::Remarks | Section::FunctionRemarks => {
+                ModuleSection::Block | ModuleSection::GlobalsOrBlock => self.has_code = true,
+                ModuleSection::Remarks | ModuleSection::FunctionRemarks => {
                     self.has_code |= site.is_non_semantic(site.inst)
                 }
                 _ => fail!("this instruction cannot be inside a function"),
@@ -221,7 +221,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn phi(&self, site: &Site<'_>, flow: &Flow<'_>, block: Node) -> Verdict {
+    fn phi(&self, site: &Site<'_>, flow: &BlockFlow<'_>, block: Node) -> Verdict {
         let mut parents = SmallVec::<[Node; 8]>::new();
         for slot in site.slots_from(1).step_by(2) {
             let (value, parent) = (site.at(slot), flow.labelled(site.at(slot + 1))?);

@@ -8,7 +8,7 @@ use spirelet_words::{Id, Type};
 
 use super::Reads;
 use super::composite::Parts;
-use super::{Row, checked, row};
+use super::{RuleRow, checked, row};
 use crate::buffers::is_explicit;
 use crate::context::traits::{HAS_BLOCK, is_block};
 use crate::report::{Verdict, ensure, fail};
@@ -20,7 +20,7 @@ use spirelet_typing::pattern::*;
 const STEPS: usize = 32;
 const LENGTH: TypePattern = UINT.bits(&[32, 64]);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::AccessChain, Op::InBoundsAccessChain], |site| typed(site, 2))
         .reading(Reads::Constants),
     checked(&[Op::PtrAccessChain, Op::InBoundsPtrAccessChain], |site| typed(site, 3))

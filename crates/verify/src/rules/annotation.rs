@@ -4,11 +4,11 @@ use spirelet_grammar::{Capability, Category, Decoration, Enumerant, ExecutionMod
 use spirelet_words::Type;
 
 use super::types::declaration;
-use super::{Row, row};
+use super::{RuleRow, row};
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::Name, Op::Source, Op::EntryPoint, Op::ExtInst, Op::ExtInstWithForwardRefsKHR], &[])
         .naming_from(1),
     declaration(&[Op::Line], |site| site.expect_defined_by(1, &[Op::String])),

@@ -2,8 +2,8 @@
 
 use spirelet_grammar::{Capability, Opcode as Op, Scope, StorageClass as Class, Version};
 
-use super::{Row, between, checked, row, scope};
-use crate::entry_point::{EntryPoint, Stages};
+use super::{RuleRow, between, checked, row, scope};
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::Declared;
@@ -11,7 +11,7 @@ use spirelet_typing::pattern::*;
 
 const BARRIER: TypePattern = Declared(Op::TypeNamedBarrier);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     between(Op::AtomicLoad, Op::AtomicXor).and(access).per_entry(scope::exists_in_stage),
     checked(&[Op::AtomicFAddEXT, Op::AtomicFMinEXT, Op::AtomicFMaxEXT], access)
         .per_entry(scope::exists_in_stage),
@@ -65,7 +65,7 @@ fn control_barrier(site: &Site<'_>) -> Verdict {
     ordering(site, 2)
 }
 
-fn barrier_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn barrier_stage(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     if site.version < Version::V1_3 {
         entry.expect(
             Stages::WORKGROUPS.and(Stages::TESSELLATION_CONTROL),

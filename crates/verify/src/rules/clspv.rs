@@ -4,7 +4,7 @@ use spirelet_grammar::{ExecutionModel, ExtSet, Opcode as Op};
 use spirelet_typing::Members;
 use spirelet_typing::pattern::{U32, VOID};
 
-use super::Row;
+use super::RuleRow;
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
 
@@ -14,8 +14,8 @@ const ARGUMENT_INFO: u32 = 2;
 /// By revision from 1 on, the number of the last instruction that it has.
 const LAST_INSTRUCTIONS: &[u32] = &[24, 25, 33, 35, 41, 42, 42];
 
-pub(super) const ROWS: &[Row] =
-    &[Row::new(Members::Set(ExtSet::ClspvReflection), &[VOID]).and(reflection).naming_from(1)];
+pub(super) const ROWS: &[RuleRow] =
+    &[RuleRow::new(Members::Set(ExtSet::ClspvReflection), &[VOID]).and(reflection).naming_from(1)];
 
 fn reflection(site: &Site<'_>) -> Verdict {
     let (revision, number) = (site.revision_of(site.inst.word(3)).unwrap_or(0), site.inst.word(4));

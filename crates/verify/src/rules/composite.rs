@@ -4,7 +4,7 @@ use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
 use super::Reads;
-use super::{Row, checked, row};
+use super::{RuleRow, checked, row};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 use crate::type_match::match_logically;
@@ -12,7 +12,7 @@ use spirelet_typing::TypePattern::ComponentOf;
 use spirelet_typing::form;
 use spirelet_typing::pattern::*;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::VectorExtractDynamic], &[ComponentOf(1), ANY, INT])
         .and(|site| vector_at(site, 1).map(drop)),
     row(&[Op::VectorInsertDynamic], &[ANY, SAME, ComponentOf(RESULT), INT])

@@ -3,15 +3,15 @@
 use spirelet_grammar::{Capability, Extension, Instruction, Opcode as Op, Version};
 use spirelet_words::{Kind, Type};
 
-use super::rule::Rule;
-use super::{Row, checked, composite, row};
+use super::rule::OpcodeRule;
+use super::{RuleRow, checked, composite, row};
 use crate::context::traits::{DESCRIPTOR_TYPES, HAS_LAYOUT, HAS_NO_NULL};
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::Declared;
 use spirelet_typing::pattern::*;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(
         &[Op::ConstantTrue, Op::ConstantFalse, Op::SpecConstantTrue, Op::SpecConstantFalse],
         &[BOOL],
@@ -194,5 +194,5 @@ fn operation(site: &Site<'_>) -> Verdict {
         "{opcode} computes a specialization constant only in a shader"
     );
     let inner = Site { base: site.base + 1, opcode, ..*site };
-    Instruction::core(opcode).map_or(Ok(()), |it| Rule::of(Kind::of(it)).apply_row(&inner))
+    Instruction::core(opcode).map_or(Ok(()), |it| OpcodeRule::of(Kind::of(it)).apply_row(&inner))
 }

@@ -3,13 +3,13 @@
 use spirelet_grammar::{Capability, LoopControl, Opcode as Op, StorageClass as Class, Version};
 use spirelet_words::{Id, Type};
 
-use super::{Row, checked, composite, pointer, row};
+use super::{RuleRow, checked, composite, pointer, row};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use crate::type_match::match_logically;
 use spirelet_typing::pattern::*;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::Function], function).naming(2),
     row(&[Op::FunctionParameter], &[]),
     checked(&[Op::FunctionCall], call).naming(1),

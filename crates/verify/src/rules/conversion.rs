@@ -4,11 +4,11 @@ use spirelet_grammar::{AddressingModel, Extension, Opcode as Op, StorageClass as
 use spirelet_typing::TypePattern::Declared;
 use spirelet_typing::pattern::{INT, INTS};
 
-use super::{Reads, Row, checked, row};
+use super::{Reads, RuleRow, checked, row};
 use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::ConvertPtrToU], |site| address(site, 1, RESULT)),
     checked(&[Op::ConvertUToPtr], |site| address(site, RESULT, 1)),
     checked(&[Op::GenericCastToPtrExplicit], |site| {

@@ -8,7 +8,7 @@ use spirelet_grammar::{
 use spirelet_words::{Id, Type};
 
 use super::types::declaration;
-use super::{Row, memory_operands, row};
+use super::{RuleRow, memory_operands, row};
 use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::{Constant, Pointer};
@@ -26,7 +26,7 @@ pub(super) const ROW_COUNT: usize = 4;
 pub(super) const COLUMN_COUNT: usize = 5;
 pub(super) const USE: usize = 6;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     declaration(TYPES, matrix_type),
     row(&[Op::CooperativeMatrixLoadKHR], &[MATRIX, SOURCE, Constant(&I32), INT])
         .and(|site| access(site, 4, MemoryAccess::MakePointerAvailable)),

@@ -5,7 +5,7 @@ use spirelet_typing::TypePattern::{Constant, Declared};
 use spirelet_typing::pattern::*;
 
 use super::cooperative::MEMORY;
-use super::{Row, memory_operands, row};
+use super::{RuleRow, memory_operands, row};
 use crate::report::Verdict;
 use crate::site::{RESULT, Site, Slot};
 
@@ -13,7 +13,7 @@ const VECTOR: TypePattern = Declared(Op::TypeVectorIdEXT);
 const CHOICE: TypePattern = Constant(&I32);
 const FLAG: TypePattern = Constant(&BOOL);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::CooperativeVectorLoadNV], &[VECTOR, MEMORY, INT])
         .and(|site| access(site, 3, MemoryAccess::MakePointerAvailable)),
     row(&[Op::CooperativeVectorStoreNV], &[ANY, MEMORY, INT, VECTOR])

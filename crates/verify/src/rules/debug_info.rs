@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Capability, ExtSet, Instruction, Opcode as Op, debug};
 
-use super::{Members, Row};
+use super::{Members, RuleRow};
 use crate::report::{Fault, Verdict, ensure};
 use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::Constant;
@@ -15,11 +15,11 @@ const CHECKED: &[u32] = &[
     102, 103, 106, 107, 108,
 ];
 
-const fn set(set: ExtSet) -> Row {
-    Row::new(Members::Extended(set, CHECKED), &[VOID]).and(operands).naming_from(1)
+const fn set(set: ExtSet) -> RuleRow {
+    RuleRow::new(Members::Extended(set, CHECKED), &[VOID]).and(operands).naming_from(1)
 }
 
-pub(super) const ROWS: &[Row] =
+pub(super) const ROWS: &[RuleRow] =
     &[set(ExtSet::OpenClDebugInfo), set(ExtSet::ShaderDebugInfo100), set(ExtSet::ShaderDebugInfo)];
 
 fn operands(site: &Site<'_>) -> Verdict {

@@ -6,20 +6,20 @@ use spirelet_typing::Members;
 use spirelet_typing::pattern::{I32, INT};
 use spirelet_words::Inst;
 
-use super::Row;
+use super::RuleRow;
 use crate::entry_point::Stages;
 use crate::report::{Verdict, fail};
 use crate::site::{RESULT, Site, Slot};
 
-const fn gl(numbers: &'static [u32]) -> Row {
-    Row::new(Members::Extended(ExtSet::Glsl, numbers), &[])
+const fn gl(numbers: &'static [u32]) -> RuleRow {
+    RuleRow::new(Members::Extended(ExtSet::Glsl, numbers), &[])
 }
 
-const fn cl(numbers: &'static [u32]) -> Row {
-    Row::new(Members::Extended(ExtSet::OpenCl, numbers), &[])
+const fn cl(numbers: &'static [u32]) -> RuleRow {
+    RuleRow::new(Members::Extended(ExtSet::OpenCl, numbers), &[])
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     gl(&[glsl::IMix]).and(|_| fail!("IMix is reserved; use OpSelect")),
     gl(&[glsl::InterpolateAtCentroid, glsl::InterpolateAtSample, glsl::InterpolateAtOffset])
         .only_in(Stages::FRAGMENT),

@@ -4,7 +4,7 @@ use spirelet_grammar::{
     AddressingModel, GroupOperation, Opcode as Op, Scope, StorageClass as Class, Version,
 };
 
-use super::{Row, between, checked, row, scope};
+use super::{RuleRow, between, checked, row, scope};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::{Constant, Declared, Pointer};
@@ -13,7 +13,7 @@ use spirelet_typing::pattern::*;
 const COPIED: TypePattern = Pointer(&[Class::Workgroup, Class::CrossWorkgroup], &PLAIN_VALUES);
 const EVENT: TypePattern = Declared(Op::TypeEvent);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::GroupAsyncCopy], &[EVENT, ANY, COPIED, COPIED, INT, INT, EVENT]).and(async_copy),
     row(&[Op::GroupWaitEvents], &[ANY, ANY, I32, Pointer(&[], &EVENT)]).and(strict_scope),
     between(Op::GroupAll, Op::GroupSMax).and(strict_scope),

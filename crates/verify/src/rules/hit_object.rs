@@ -5,7 +5,7 @@ use spirelet_typing::TypePattern::{Array, Matrix, Pointer};
 use spirelet_typing::pattern::*;
 
 use super::ray::{PAYLOAD, QUERY, SCENE, VEC3, object};
-use super::{Row, row};
+use super::{RuleRow, row};
 use crate::entry_point::Stages;
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
@@ -15,7 +15,7 @@ const HIT: TypePattern = POINTER;
 const ATTRIBUTES: TypePattern =
     Pointer(&[Class::HitObjectAttributeNV, Class::HitObjectAttributeEXT], &ANY);
 
-const fn hit(opcodes: &'static [Op], patterns: &'static [TypePattern]) -> Row {
+const fn hit(opcodes: &'static [Op], patterns: &'static [TypePattern]) -> RuleRow {
     row(opcodes, patterns).and(hit_object).only_in(Stages::TRACING)
 }
 
@@ -23,11 +23,11 @@ const fn hit(opcodes: &'static [Op], patterns: &'static [TypePattern]) -> Row {
 const fn reorder<const HINT: Slot>(
     opcodes: &'static [Op],
     patterns: &'static [TypePattern],
-) -> Row {
+) -> RuleRow {
     row(opcodes, patterns).and(hinted::<HINT>).only_in(Stages::RAY_GENERATION)
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     hit(&[Op::HitObjectRecordEmptyNV, Op::HitObjectRecordEmptyEXT], &[ANY, HIT]),
     hit(
         &[

@@ -4,12 +4,12 @@ use spirelet_grammar::{Capability, Dim, ImageOperands, Opcode as Op};
 use spirelet_words::{Id, ImageType, Type};
 
 use super::image_operands::{
-    DEPTH, EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, ImageUse, PROJECTED, READ, WRITE,
+    DEPTH, EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, PROJECTED, READ, TexelUse, WRITE,
 };
 use super::image_types::{IMAGE, SAMPLED_IMAGE, coordinates, image_at, plane_coordinates};
 use super::stage::has_derivatives;
-use super::{Row, image_operands, qcom, row};
-use crate::entry_point::{EntryPoint, Stages};
+use super::{RuleRow, image_operands, qcom, row};
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
 use spirelet_typing::pattern::*;
@@ -23,15 +23,15 @@ const RESERVED: &[Op] = &[
     Op::ImageSparseSampleProjDrefExplicitLod,
 ];
 
-const fn texels<const USAGE: ImageUse>(
+const fn texels<const USAGE: TexelUse>(
     opcodes: &'static [Op],
     patterns: &'static [TypePattern],
-) -> Row {
+) -> RuleRow {
     let row = row(opcodes, patterns).and(|site| access(site, USAGE));
     if USAGE & IMPLICIT_LOD == 0 { row } else { row.per_entry(has_derivatives) }
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     texels::<IMPLICIT_LOD>(&[Op::ImageSampleImplicitLod, Op::ImageSparseSampleImplicitLod], SAMPLE),
     texels::<EXPLICIT_LOD>(
         &[Op::ImageSampleExplicitLod, Op::ImageSparseSampleExplicitLod],
@@ -58,7 +58,7 @@ pub(super) const ROWS: &[Row] = &[
     row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
 ];
 
-fn access(site: &Site<'_>, usage: ImageUse) -> Verdict {
+fn access(site: &Site<'_>, usage: TexelUse) -> Verdict {
     let image = image_at(site, 1)?;
     qcom::ordinary_texture(site)?;
     texel(site, usage, image)?;
@@ -88,7 +88,7 @@ fn is_sparse(site: &Site<'_>) -> bool {
 }
 
 /// Only integers can be extended.
-fn extension(site: &Site<'_>, usage: ImageUse, mask: ImageOperands) -> Verdict {
+fn extension(site: &Site<'_>, usage: TexelUse, mask: ImageOperands) -> Verdict {
     for (bit, wanted) in [(ImageOperands::SignExtend, INTS), (ImageOperands::ZeroExtend, UINTS)] {
         let fits = !mask.contains(bit) || wanted.matches(site, texel_type(site, usage)?);
         ensure!(fits, "{bit} needs the texel to be {}", wanted.describe(site));
@@ -97,7 +97,7 @@ fn extension(site: &Site<'_>, usage: ImageUse, mask: ImageOperands) -> Verdict {
 }
 
 /// The type of the texel that is read or written. A sparse instruction pairs it with a residency code.
-fn texel_type(site: &Site<'_>, usage: ImageUse) -> Verdict<Id> {
+fn texel_type(site: &Site<'_>, usage: TexelUse) -> Verdict<Id> {
     let ty = site.type_at(if usage == WRITE { 3 } else { RESULT });
     if !is_sparse(site) {
         return Ok(ty);
@@ -108,7 +108,7 @@ fn texel_type(site: &Site<'_>, usage: ImageUse) -> Verdict<Id> {
     }
 }
 
-fn texel(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
+fn texel(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
     let (slot, ty) = (if usage == WRITE { 3 } else { RESULT }, texel_type(site, usage)?);
     let wanted = match usage {
         WRITE => NUMBERS,
@@ -132,7 +132,7 @@ fn texel(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
 }
 
 /// Checks that the image is of a kind that can be used in this way.
-fn suits(site: &Site<'_>, usage: ImageUse, image: ImageType) -> Verdict {
+fn suits(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
     let dim = image.dim;
     if usage & (IMPLICIT_LOD | EXPLICIT_LOD | GATHER) != 0 {
         ensure!(!image.multisampled, "a multisampled image cannot be sampled; use OpImageFetch");
@@ -185,7 +185,7 @@ fn is_origin(site: &Site<'_>, coordinate: Id) -> bool {
     })
 }
 
-fn attachment_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn attachment_stage(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     if image_at(site, 1)?.dim == Dim::SubpassData {
         entry.expect(Stages::FRAGMENT, "reading an input attachment")
     } else {

@@ -12,22 +12,22 @@ use spirelet_typing::TypePattern::{Array, Constant};
 use spirelet_typing::pattern::*;
 
 /// What an instruction does with its image, as a set of the flags below.
-pub(super) type ImageUse = u8;
+pub(super) type TexelUse = u8;
 
-pub(super) const IMPLICIT_LOD: ImageUse = 1;
-pub(super) const EXPLICIT_LOD: ImageUse = 1 << 1;
-pub(super) const FETCH: ImageUse = 1 << 2;
-pub(super) const GATHER: ImageUse = 1 << 3;
-pub(super) const READ: ImageUse = 1 << 4;
-pub(super) const WRITE: ImageUse = 1 << 5;
-pub(super) const DEPTH: ImageUse = 1 << 6;
-pub(super) const PROJECTED: ImageUse = 1 << 7;
+pub(super) const IMPLICIT_LOD: TexelUse = 1;
+pub(super) const EXPLICIT_LOD: TexelUse = 1 << 1;
+pub(super) const FETCH: TexelUse = 1 << 2;
+pub(super) const GATHER: TexelUse = 1 << 3;
+pub(super) const READ: TexelUse = 1 << 4;
+pub(super) const WRITE: TexelUse = 1 << 5;
+pub(super) const DEPTH: TexelUse = 1 << 6;
+pub(super) const PROJECTED: TexelUse = 1 << 7;
 
 const OFFSETS: Bit = Bit(Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0);
 const FOUR_OFFSETS: TypePattern = Array(4, &I32.times(&[2]));
 
 /// Checks the mask in `slot`, which may be absent, and the operands after it.
-pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageType) -> Verdict {
+pub(super) fn check(site: &Site<'_>, slot: Slot, usage: TexelUse, image: ImageType) -> Verdict {
     let mask = Bit(site.at(slot));
     ensure!(
         !image.multisampled || mask.contains(Bit::Sample),
@@ -68,7 +68,7 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: ImageUse, image: ImageTy
     Ok(())
 }
 
-fn in_vulkan(site: &Site<'_>, mask: Bit, usage: ImageUse, image: ImageType) -> Verdict {
+fn in_vulkan(site: &Site<'_>, mask: Bit, usage: TexelUse, image: ImageType) -> Verdict {
     ensure!(
         !mask.contains(Bit::Offset) || usage & GATHER != 0 || site.allow.offset_operand,
         "RuntimeSpirv-Offset-10213" => "in Vulkan, the Offset operand does not apply to this instruction without the maintenance8 feature"
@@ -86,7 +86,7 @@ fn in_vulkan(site: &Site<'_>, mask: Bit, usage: ImageUse, image: ImageType) -> V
 }
 
 /// The instructions that an operand applies to.
-fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> ImageUse {
+fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> TexelUse {
     let with = |capability, usage| if site.declares(capability) { usage } else { 0 };
     let gather = with(Capability::ImageGatherBiasLodAMD, GATHER);
     match bit {
@@ -106,7 +106,7 @@ fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> ImageUse {
         Bit::MinLod if !mask.contains(Bit::Grad) => IMPLICIT_LOD,
         Bit::MakeTexelAvailable => WRITE,
         Bit::MakeTexelVisible => READ,
-        _ => ImageUse::MAX,
+        _ => TexelUse::MAX,
     }
 }
 
@@ -118,7 +118,7 @@ fn suits(bit: Bit, image: ImageType) -> bool {
     }
 }
 
-fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: ImageUse, image: ImageType) -> Verdict {
+fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: TexelUse, image: ImageType) -> Verdict {
     let per_axis = |pattern| {
         site.expect(slot, &pattern)?;
         word_wide(site, slot)?;

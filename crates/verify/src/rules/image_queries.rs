@@ -8,11 +8,11 @@ use super::image_types::{
     IMAGE, SAMPLED_IMAGE, components, coordinates, has_levels, image_at, plane_coordinates,
 };
 use super::stage::has_derivatives;
-use super::{Row, qcom, row};
+use super::{RuleRow, qcom, row};
 use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site};
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::ImageQueryFormat, Op::ImageQueryOrder], &[INT, IMAGE]),
     row(&[Op::ImageQuerySizeLod], &[INTS, IMAGE, I32]).and(|site| size(site, with_levels(site)?)),
     row(&[Op::ImageQuerySize], &[INTS, IMAGE]).and(size_without_levels),

@@ -5,7 +5,7 @@ use spirelet_typing::kind;
 use spirelet_words::{ImageType, Type};
 
 use super::types::declaration;
-use super::{Row, checked, row};
+use super::{RuleRow, checked, row};
 use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::{Declared, Either, Pointer};
@@ -14,7 +14,7 @@ use spirelet_typing::pattern::*;
 pub(super) const IMAGE: TypePattern = Declared(Op::TypeImage);
 pub(super) const SAMPLED_IMAGE: TypePattern = Declared(Op::TypeSampledImage);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     declaration(&[Op::TypeImage], image_type),
     declaration(&[Op::TypeSampledImage], sampled_image_type),
     row(&[Op::SampledImage], &[SAMPLED_IMAGE, IMAGE, Declared(Op::TypeSampler)]).and(combine),

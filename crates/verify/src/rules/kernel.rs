@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{AccessQualifier as Access, Opcode as Op, StorageClass};
 
-use super::{Row, row, scope};
+use super::{RuleRow, row, scope};
 use crate::report::{Verdict, ensure};
 use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::{Declared, Same};
@@ -19,14 +19,14 @@ const QUEUE: TypePattern = Declared(Op::TypeQueue);
 const fn invoking<const INVOKE: Slot>(
     opcodes: &'static [Op],
     patterns: &'static [TypePattern],
-) -> Row {
+) -> RuleRow {
     row(opcodes, patterns)
         .naming(INVOKE)
         .and(|site| site.expect_defined_by(INVOKE, &[Op::Function]))
         .strict()
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::ReadPipe, Op::WritePipe], &[I32, PIPE, PACKET, I32, I32]).and(access::<1>),
     row(
         &[Op::ReservedReadPipe, Op::ReservedWritePipe],

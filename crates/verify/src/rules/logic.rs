@@ -4,11 +4,11 @@ use spirelet_grammar::{Opcode as Op, Version};
 use spirelet_typing::pattern::*;
 use spirelet_words::Type;
 
-use super::{Reads, Row, between, checked};
+use super::{Reads, RuleRow, between, checked};
 use crate::report::{Cite, Verdict};
 use crate::site::{RESULT, Site};
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::Select], select).reading(Reads::Types),
     between(Op::BitFieldInsert, Op::BitCount).and(bit_base).reading(Reads::Types),
 ];

@@ -9,9 +9,9 @@ use spirelet_words::{Id, Type};
 use super::Reads;
 use super::access_chain::root;
 use super::memory_operands::operands;
-use super::{Row, checked, row};
+use super::{RuleRow, checked, row};
 use crate::context::traits::{HAS_DESCRIPTOR, HAS_RUNTIME_ARRAY};
-use crate::entry_point::{EntryPoint, Stages};
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use crate::type_match::match_in_layout;
@@ -19,7 +19,7 @@ use crate::vulkan;
 use spirelet_typing::TypePattern::Pointer;
 use spirelet_typing::pattern::*;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::Load], load)
         .reading(Reads::Types)
         .unless(|site| site.declares(Capability::DescriptorHeapEXT))
@@ -56,7 +56,7 @@ fn load(site: &Site<'_>) -> Verdict {
     in_vulkan(site, 2, ty)
 }
 
-fn mesh_output(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn mesh_output(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     let is_write_only =
         entry.model == ExecutionModel::MeshEXT && site.pointer_at(1)?.0 == Class::Output;
     ensure!(!is_write_only, "MeshEXT-07107" => "{entry} cannot read its outputs");
@@ -82,7 +82,7 @@ fn is_in(site: &Site<'_>, class: Class) -> bool {
     site.storage_class(site.type_at(1)) == Some(class)
 }
 
-fn hit_attribute(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn hit_attribute(_: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     ensure!(!entry.is_in(Stages::ANY_HIT.and(Stages::CLOSEST_HIT)), "HitAttributeKHR-04703" => "{entry} cannot write hit attributes");
     Ok(())
 }

@@ -40,13 +40,13 @@ mod variable;
 use spirelet_grammar::Opcode;
 use spirelet_typing::{Members, TypeRule};
 
-pub(crate) use self::rule::Rule;
-use crate::entry_point::{EntryPoint, Stages};
+pub(crate) use self::rule::OpcodeRule;
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::Verdict;
 use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern;
 
-const TABLES: &[&[Row]] = &[
+const TABLES: &[&[RuleRow]] = &[
     access_chain::ROWS,
     annotation::ROWS,
     atomic::ROWS,
@@ -77,7 +77,7 @@ const TABLES: &[&[Row]] = &[
 ];
 
 type Check = fn(&Site<'_>) -> Verdict;
-type EntryCheck = fn(&Site<'_>, &EntryPoint<'_>) -> Verdict;
+type EntryCheck = fn(&Site<'_>, &StageEntry<'_>) -> Verdict;
 
 /// What an instruction's own rule looks at, besides its result type and its literals.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +92,7 @@ pub(crate) enum Reads {
 
 /// The rule of a family of instructions.
 #[derive(Clone, Copy)]
-pub(crate) struct Row {
+pub(crate) struct RuleRow {
     members: Members,
     /// By slot. Absent operands pass, as do those after the last pattern.
     patterns: &'static [TypePattern],
@@ -114,21 +114,21 @@ pub(crate) struct Row {
 }
 
 /// A row for core instructions.
-const fn row(opcodes: &'static [Opcode], patterns: &'static [TypePattern]) -> Row {
-    Row::new(Members::Core(opcodes), patterns)
+const fn row(opcodes: &'static [Opcode], patterns: &'static [TypePattern]) -> RuleRow {
+    RuleRow::new(Members::Core(opcodes), patterns)
 }
 
 /// A row for core instructions that has only a function.
-const fn checked(opcodes: &'static [Opcode], check: Check) -> Row {
+const fn checked(opcodes: &'static [Opcode], check: Check) -> RuleRow {
     row(opcodes, &[]).and(check)
 }
 
 /// A row for the core instructions with opcodes from `first` to `last`.
-const fn between(first: Opcode, last: Opcode) -> Row {
-    Row::new(Members::Between(first, last), &[])
+const fn between(first: Opcode, last: Opcode) -> RuleRow {
+    RuleRow::new(Members::Between(first, last), &[])
 }
 
-impl Row {
+impl RuleRow {
     const fn new(members: Members, patterns: &'static [TypePattern]) -> Self {
         Self {
             members,

@@ -2,14 +2,14 @@
 
 use spirelet_grammar::{Capability, Instruction, Opcode as Op, StorageClass as Class};
 
-use super::{Row, row};
+use super::{RuleRow, row};
 use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::Same;
 use spirelet_typing::pattern::*;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::PtrEqual, Op::PtrNotEqual], &[BOOL, POINTER, POINTER]).and(comparison),
     row(&[Op::PtrDiff], &[INT, POINTER, Same(1)]).and(comparison),
 ];

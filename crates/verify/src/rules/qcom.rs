@@ -8,7 +8,7 @@ use spirelet_typing::pattern::*;
 use spirelet_words::Id;
 
 use super::cooperative::{COLUMN_COUNT, ROW_COUNT, SCOPE, USE};
-use super::{Row, checked, row};
+use super::{RuleRow, checked, row};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 
@@ -24,7 +24,7 @@ const BLOCK_MATCHES: &[Op] = &[
     Op::ImageBlockMatchGatherSADQCOM,
 ];
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::ImageSampleWeightedQCOM], |site| marked(site, 3, D::WeightTextureQCOM)),
     checked(BLOCK_MATCHES, |site| both_marked(site, D::BlockMatchTextureQCOM)),
     checked(&[Op::ImageBlockMatchWindowSSDQCOM, Op::ImageBlockMatchWindowSADQCOM], |site| {

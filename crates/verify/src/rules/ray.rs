@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Opcode as Op, StorageClass as Class};
 
-use super::{Row, row};
+use super::{RuleRow, row};
 use crate::entry_point::Stages;
 use crate::report::Verdict;
 use crate::site::Site;
@@ -49,7 +49,7 @@ const VECTOR_GETTERS: &[Op] = &[
     Op::RayQueryGetIntersectionObjectRayOriginKHR,
 ];
 
-const fn query(opcodes: &'static [Op], patterns: &'static [TypePattern]) -> Row {
+const fn query(opcodes: &'static [Op], patterns: &'static [TypePattern]) -> RuleRow {
     row(opcodes, patterns).and(object)
 }
 
@@ -63,7 +63,7 @@ fn last_is_variable(site: &Site<'_>) -> Verdict {
     site.expect_defined_by(site.slots_from(1).end - 1, &[Op::Variable])
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::TraceRayKHR], &[ANY, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, PAYLOAD])
         .and(last_is_variable)
         .only_in(Stages::TRACING),

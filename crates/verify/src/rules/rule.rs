@@ -5,22 +5,22 @@ use spirelet_typing::{TypeRule, type_rule};
 use spirelet_words::{Id, Inst, Kind};
 
 use super::Reads;
-use super::{Row, TABLES, pointer, row, special_types};
-use crate::context::Context;
+use super::{RuleRow, TABLES, pointer, row, special_types};
+use crate::context::ModuleFacts;
 use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::Verdict;
-use crate::section::Section;
+use crate::section::ModuleSection;
 use crate::site::Site;
 
 /// An instruction's row, with what the grammar says about where its ids are.
 #[derive(Clone, Copy)]
-pub(crate) struct Rule {
-    pub(crate) row: &'static Row,
+pub(crate) struct OpcodeRule {
+    pub(crate) row: &'static RuleRow,
     /// Its types, unless the row has them.
     types: Option<&'static TypeRule>,
     /// The instruction's own dense index.
     pub(crate) index: u16,
-    pub(crate) section: Section,
+    pub(crate) section: ModuleSection,
     /// What decides its verdict, for code that can be anywhere in a block.
     pub(crate) reads: Reads,
     /// Whether nothing but the addressing model keeps a pointer out of its operands.
@@ -36,17 +36,17 @@ pub(crate) struct Rule {
 }
 
 /// For instructions whose type rule says it all.
-const TYPED: Row = row(&[], &[]);
+const TYPED: RuleRow = row(&[], &[]);
 /// For instructions with neither, whose ids need only be defined.
-const UNCHECKED: Row = row(&[], &[]).naming_from(0);
+const UNCHECKED: RuleRow = row(&[], &[]).naming_from(0);
 
-static RULES: [Rule; Kind::COUNT] = {
-    let mut rules = [Rule {
+static RULES: [OpcodeRule; Kind::COUNT] = {
+    let mut rules = [OpcodeRule {
         row: &UNCHECKED,
         types: None,
         index: 0,
         reads: Reads::More,
-        section: Section::Block,
+        section: ModuleSection::Block,
         base: 0,
         refuses_pointers: false,
         leading_ids: 0,
@@ -55,7 +55,7 @@ static RULES: [Rule; Kind::COUNT] = {
     }; Kind::COUNT];
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
-        rules[Kind::of(instruction).index()] = Rule::without_row(instruction);
+        rules[Kind::of(instruction).index()] = OpcodeRule::without_row(instruction);
         if type_rule(instruction).is_some() {
             assign(&mut rules, instruction, &TYPED);
         }
@@ -77,7 +77,11 @@ static RULES: [Rule; Kind::COUNT] = {
 };
 
 /// A later row replaces an earlier one.
-const fn assign(rules: &mut [Rule; Kind::COUNT], instruction: Instruction, row: &'static Row) {
+const fn assign(
+    rules: &mut [OpcodeRule; Kind::COUNT],
+    instruction: Instruction,
+    row: &'static RuleRow,
+) {
     let rule = &mut rules[Kind::of(instruction).index()];
     assert!(rule.types.is_none() || row.patterns.is_empty(), "an instruction has its types twice");
     rule.row = row;
@@ -88,7 +92,7 @@ const fn assign(rules: &mut [Rule; Kind::COUNT], instruction: Instruction, row: 
 
 /// Whether an instruction can be anywhere in a block, and computes or stores a value.
 const fn is_ordinary_code(instruction: Instruction) -> bool {
-    matches!(Section::of(instruction), Section::Block)
+    matches!(ModuleSection::of(instruction), ModuleSection::Block)
         && match instruction.opcode() {
             Opcode::Function | Opcode::FunctionParameter | Opcode::Phi | Opcode::SampledImage => {
                 false
@@ -103,7 +107,7 @@ fn takes_only_literals(kind: OperandKind, word: u32) -> bool {
     kind.selected(word).all(|enumerant| enumerant.parameters.iter().all(is_literal))
 }
 
-impl Rule {
+impl OpcodeRule {
     #[inline(always)]
     pub(crate) fn of(kind: Kind) -> &'static Self {
         &RULES[kind.index()]
@@ -183,7 +187,7 @@ impl Rule {
             types: type_rule(instruction),
             index: instruction.index() as u16,
             reads: Reads::More,
-            section: Section::of(instruction),
+            section: ModuleSection::of(instruction),
             base,
             refuses_pointers: pointer::needs_addresses(instruction),
             leading_ids,
@@ -193,11 +197,11 @@ impl Rule {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> ModuleFacts<'a> {
     /// An instruction as its rule sees it, and that rule.
     #[inline(always)]
-    pub(crate) fn site(&'a self, inst: Inst<'a>, function: Id) -> (Site<'a>, &'static Rule) {
-        let rule = Rule::of(self.kind(inst));
+    pub(crate) fn site(&'a self, inst: Inst<'a>, function: Id) -> (Site<'a>, &'static OpcodeRule) {
+        let rule = OpcodeRule::of(self.kind(inst));
         (Site { cx: self, inst, opcode: inst.opcode(), base: rule.base.into(), function }, rule)
     }
 }
@@ -216,7 +220,7 @@ mod tests {
             Some(set) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
         };
         let has_no_row = |instruction: &Instruction| {
-            let rule = Rule::of(Kind::of(*instruction));
+            let rule = OpcodeRule::of(Kind::of(*instruction));
             rule.types.is_none() && rule.row.members.get(0).is_none()
         };
         let takes_ids = |instruction: &Instruction| {

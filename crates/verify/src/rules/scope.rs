@@ -5,7 +5,7 @@ use spirelet_grammar::{
     OperandKind, Scope, Version,
 };
 
-use crate::entry_point::{EntryPoint, Stages};
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{Site, Slot};
 use spirelet_typing::pattern::I32;
@@ -157,7 +157,7 @@ pub(super) fn unequal_semantics(site: &Site<'_>) -> Verdict {
 }
 
 /// Vulkan has workgroups and shader calls only in some stages.
-pub(super) fn exists_in_stage(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+pub(super) fn exists_in_stage(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     let operands = site.operands(site.inst);
     for operand in operands.iter().filter(|it| it.kind == OperandKind::IdScope && site.is_vulkan())
     {

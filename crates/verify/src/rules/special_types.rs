@@ -4,12 +4,12 @@ use spirelet_grammar::{Capability, Class, Instruction, Opcode as Op};
 use spirelet_typing::form;
 
 use super::cooperative::same_shape;
-use crate::context::traits::{HAS_BFLOAT16, HAS_COOPERATIVE_MATRIX, HAS_TINY_FLOAT, Traits};
+use crate::context::traits::{HAS_BFLOAT16, HAS_COOPERATIVE_MATRIX, HAS_TINY_FLOAT, TraitBits};
 use crate::report::{Verdict, fail};
 use crate::site::{RESULT, Site};
 
 /// A module that has no type with one of these has nothing to check here.
-pub(super) const TRAITS: Traits = HAS_BFLOAT16 | HAS_TINY_FLOAT | HAS_COOPERATIVE_MATRIX;
+pub(super) const TRAITS: TraitBits = HAS_BFLOAT16 | HAS_TINY_FLOAT | HAS_COOPERATIVE_MATRIX;
 
 pub(super) fn check(site: &Site<'_>) -> Verdict {
     let Some(class) = site.inst.grammar().map(Instruction::class) else { return Ok(()) };

@@ -2,8 +2,8 @@
 
 use spirelet_grammar::{ExecutionMode as Mode, Opcode as Op, StorageClass};
 
-use super::{Row, between, row};
-use crate::entry_point::{EntryPoint, Stages};
+use super::{RuleRow, between, row};
+use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Verdict, ensure};
 use crate::site::Site;
 use spirelet_typing::TypePattern::{Constant, Pointer};
@@ -11,7 +11,7 @@ use spirelet_typing::pattern::*;
 
 const PAYLOAD: TypePattern = Pointer(&[StorageClass::TaskPayloadWorkgroupEXT], &ANY);
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     between(Op::DPdx, Op::FwidthCoarse).per_entry(has_derivatives),
     row(&[Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation], &[])
         .only_in(Stages::FRAGMENT),
@@ -35,7 +35,7 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 /// Derivatives need neighbours: fragments, or invocations that a mode arranges in groups.
-pub(super) fn has_derivatives(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+pub(super) fn has_derivatives(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     entry.expect(
         Stages::FRAGMENT.and(Stages::COMPUTE).and(Stages::MESH).and(Stages::TASK),
         "a derivative",
@@ -50,7 +50,7 @@ pub(super) fn has_derivatives(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdic
     Ok(())
 }
 
-fn has_interlock(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn has_interlock(_: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     ensure!(
         entry.has_mode(crate::entry_point::INTERLOCKS),
         "{entry} needs one of the interlock execution modes"
@@ -58,7 +58,7 @@ fn has_interlock(_: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
     Ok(())
 }
 
-fn fits_mesh(site: &Site<'_>, entry: &EntryPoint<'_>) -> Verdict {
+fn fits_mesh(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     for (slot, mode) in [(1, Mode::OutputVertices), (2, Mode::OutputPrimitivesEXT)] {
         if let (Some(count), Some(most)) = (site.constant_at(slot), entry.mode_value(mode)) {
             ensure!(

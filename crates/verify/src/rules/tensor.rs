@@ -9,7 +9,7 @@ use spirelet_words::Id;
 
 use super::cooperative::{MEMORY, callback};
 use super::types::declaration;
-use super::{Row, memory_operands, row};
+use super::{RuleRow, memory_operands, row};
 use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 
@@ -23,7 +23,7 @@ const MATRIX: TypePattern = Declared(Op::TypeCooperativeMatrixKHR);
 const ELEMENT: usize = 2;
 const RANK: usize = 3;
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     declaration(&[Op::TypeTensorARM], tensor_type),
     declaration(&[Op::TypeGraphARM], graph_type),
     row(&[Op::GraphConstantARM], &[TENSOR]),

@@ -4,7 +4,7 @@ use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{Capability, Decoration, FPEncoding, Opcode as Op, StorageClass};
 use spirelet_words::{Id, Type};
 
-use super::{Check, Row, checked};
+use super::{Check, RuleRow, checked};
 use crate::buffers::data_layout;
 use crate::context::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
 use crate::report::{Cite, Verdict, ensure, fail};
@@ -13,11 +13,11 @@ use crate::vulkan;
 use spirelet_typing::TypePattern::Constant;
 use spirelet_typing::pattern::*;
 
-pub(super) const fn declaration(opcodes: &'static [Op], check: Check) -> Row {
+pub(super) const fn declaration(opcodes: &'static [Op], check: Check) -> RuleRow {
     checked(opcodes, check).naming_from(1)
 }
 
-pub(super) const ROWS: &[Row] = &[
+pub(super) const ROWS: &[RuleRow] = &[
     declaration(&[Op::TypeInt], integer),
     declaration(&[Op::TypeFloat], float),
     declaration(&[Op::TypeVector, Op::TypeVectorIdEXT], vector),

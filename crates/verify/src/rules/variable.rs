@@ -3,7 +3,7 @@
 use spirelet_grammar::{Capability, Decoration, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
-use super::{Row, checked};
+use super::{RuleRow, checked};
 use crate::context::traits::{
     HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_ID_VECTOR, HAS_LOGICAL_POINTER, HAS_STUCK_POINTER,
 };
@@ -11,7 +11,7 @@ use crate::report::{Verdict, ensure};
 use crate::site::{RESULT, Site, Slot};
 use crate::{buffers, vulkan};
 
-pub(super) const ROWS: &[Row] =
+pub(super) const ROWS: &[RuleRow] =
     &[checked(&[Op::Variable], variable), checked(&[Op::UntypedVariableKHR], variable).naming(2)];
 
 /// The storage classes that the outside cannot see, and so can hold a boolean.

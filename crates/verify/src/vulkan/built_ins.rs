@@ -8,8 +8,8 @@ use spirelet_typing::one_of;
 use spirelet_words::{Decorated, Id, Type};
 
 use super::built_in_table::{Aspect, BuiltInRules, vuid};
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, GlobalUse, Stages as S};
+use crate::context::ModuleFacts;
+use crate::entry_point::{GlobalUse, StageEntry, Stages as S};
 use crate::report::{Cite, Report, Verdict, ensure, fail};
 
 /// These cannot be members of a block.
@@ -35,7 +35,7 @@ fn may_be_arrayed(built_in: B) -> bool {
 }
 
 /// Whether the stage of `entry` is one of those.
-fn is_arrayed_in(entry: &EntryPoint<'_>, built_in: B) -> bool {
+fn is_arrayed_in(entry: &StageEntry<'_>, built_in: B) -> bool {
     match built_in {
         B::PrimitiveShadingRateKHR => entry.is_in(S::MESH_EXT),
         B::Position | B::PointSize => !entry.is_in(S::VERTEX),
@@ -44,7 +44,7 @@ fn is_arrayed_in(entry: &EntryPoint<'_>, built_in: B) -> bool {
 }
 
 /// Checks what a `BuiltIn` decoration is on.
-pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
+pub(super) fn declaration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let (built_in, target) = (B(decorated.value()), decorated.target);
     ensure!(built_in != B::VertexId, "BuiltIn-04668" => "Vulkan has no VertexId; use VertexIndex");
     if cx.is_variable(target) {
@@ -71,7 +71,11 @@ pub(super) fn declaration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) ->
     if is_arrayed && !cx.is_strict { Ok(()) } else { has_its_type(cx, decorated, is_arrayed) }
 }
 
-fn has_its_type<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>, is_arrayed: bool) -> Verdict {
+fn has_its_type<'a>(
+    cx: &'a ModuleFacts<'a>,
+    decorated: &Decorated<'a>,
+    is_arrayed: bool,
+) -> Verdict {
     let Some(rules) = BuiltInRules::of(B(decorated.value())) else { return Ok(()) };
     let (ty, row, site) = (cx.decorated_type(decorated), rules.row, cx.site(decorated.inst, 0).0);
     let may_be_arrayed = is_arrayed && decorated.member.is_none();
@@ -86,19 +90,19 @@ fn has_its_type<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>, is_arrayed: 
 
 /// The decoration of each built-in that a variable is or holds.
 pub(super) fn marks<'a>(
-    cx: &'a Context<'a>,
+    cx: &'a ModuleFacts<'a>,
     variable: Id,
 ) -> impl Iterator<Item = &'a Decorated<'a>> {
     let members = cx.all_member_decorations(cx.without_arrays(cx.held_type(variable)));
     cx.decorations(variable).iter().chain(members).filter(|it| it.decoration == Decoration::BuiltIn)
 }
 
-fn held<'a>(cx: &'a Context<'a>, variable: Id) -> impl Iterator<Item = BuiltInRules> {
+fn held<'a>(cx: &'a ModuleFacts<'a>, variable: Id) -> impl Iterator<Item = BuiltInRules> {
     marks(cx, variable).filter_map(|decorated| BuiltInRules::of(B(decorated.value())))
 }
 
 /// Checks the storage class of a variable's built-ins, whether or not any code uses it.
-pub(super) fn storage<'a>(cx: &'a Context<'a>, variable: Id, class: Class) -> Verdict {
+pub(super) fn storage<'a>(cx: &'a ModuleFacts<'a>, variable: Id, class: Class) -> Verdict {
     held(cx, variable).try_for_each(|rules| in_class(rules, S::ALL, class, ""))
 }
 
@@ -123,8 +127,8 @@ fn in_class(
 }
 
 pub(super) fn in_use<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     listed: &[Id],
     uses: &[GlobalUse<'_>],
     report: &mut Report,
@@ -155,7 +159,12 @@ pub(super) fn in_use<'a>(
     }
 }
 
-fn access(cx: &Context<'_>, entry: &EntryPoint<'_>, rules: BuiltInRules, class: Class) -> Verdict {
+fn access(
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
+    rules: BuiltInRules,
+    class: Class,
+) -> Verdict {
     let BuiltInRules { built_in, row, .. } = rules;
     entry
         .expect(row.inputs.and(row.outputs), built_in)

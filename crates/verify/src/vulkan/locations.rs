@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 use spirelet_grammar::{Decoration as D, StorageClass as Class};
 use spirelet_words::{Decorated, Id, Type};
 
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::HAS_UNINTERPOLATED;
-use crate::entry_point::{EntryPoint, Stages as S};
+use crate::entry_point::{StageEntry, Stages as S};
 use crate::report::{Cite, Report, Verdict, ensure, fail};
 use spirelet_typing::kind;
 
@@ -14,13 +14,13 @@ use spirelet_typing::kind;
 const PARTS: usize = 4096;
 
 /// The 32-bit components that a scalar or a vector takes.
-fn components(cx: &Context<'_>, ty: Id) -> u32 {
+fn components(cx: &ModuleFacts<'_>, ty: Id) -> u32 {
     let numeric = cx.numeric(ty);
     numeric.count.min(16) << u32::from(numeric.width == 64)
 }
 
 /// Checks a `Component` decoration.
-pub(super) fn component(cx: &Context<'_>, decorated: &Decorated<'_>) -> Verdict {
+pub(super) fn component(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>) -> Verdict {
     let ty = cx.without_arrays(cx.decorated_type(decorated));
     let (first, numeric) = (decorated.value(), cx.numeric(ty));
     ensure!(numeric.is(kind::INT | kind::FLOAT), "Component-10583" => "Component needs a scalar or a vector, not {}", cx.show_type(ty));
@@ -37,25 +37,25 @@ pub(super) fn component(cx: &Context<'_>, decorated: &Decorated<'_>) -> Verdict 
 
 /// Locations are counted apart for each storage class, for patches, and for each blending index
 /// or geometry stream.
-type Space = (Class, bool, u32);
+type LocationSpace = (Class, bool, u32);
 
-struct Locations<'a> {
-    cx: &'a Context<'a>,
-    entry: &'a EntryPoint<'a>,
+struct LocationMap<'a> {
+    cx: &'a ModuleFacts<'a>,
+    entry: &'a StageEntry<'a>,
     /// The variable in each component, counted from location 0.
-    owners: HashMap<(Space, u64), Id>,
+    owners: HashMap<(LocationSpace, u64), Id>,
 }
 
 pub(super) fn check<'a>(
-    cx: &'a Context<'a>,
-    entry: &'a EntryPoint<'a>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &'a StageEntry<'a>,
     listed: &[Id],
     report: &mut Report,
 ) {
     if !entry.is_in(S::VERTEX.and(S::TESSELLATION).and(S::GEOMETRY).and(S::FRAGMENT)) {
         return;
     }
-    let mut locations = Locations { cx, entry, owners: HashMap::new() };
+    let mut locations = LocationMap { cx, entry, owners: HashMap::new() };
     for def in listed.iter().filter_map(|&variable| cx.def(variable)) {
         let (variable, class) = (def.word(2), Class(def.word(3)));
         if matches!(class, Class::Input | Class::Output) {
@@ -65,7 +65,12 @@ pub(super) fn check<'a>(
     }
 }
 
-fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: Class) -> Verdict {
+fn interpolation(
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
+    variable: Id,
+    class: Class,
+) -> Verdict {
     let has = |decoration| cx.has_decoration(variable, decoration);
     if has(D::PerVertexKHR) {
         entry.expect(S::FRAGMENT, D::PerVertexKHR).cite("PerVertexKHR-06777")?;
@@ -94,7 +99,7 @@ fn interpolation(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, class: 
     Ok(())
 }
 
-impl Locations<'_> {
+impl LocationMap<'_> {
     /// Whether the variable's outer array has an element for each vertex.
     fn is_per_vertex(&self, variable: Id, class: Class, is_patch: bool) -> bool {
         match class {
@@ -164,7 +169,7 @@ impl Locations<'_> {
     fn occupy(
         &mut self,
         variable: Id,
-        space: Space,
+        space: LocationSpace,
         ty: Id,
         location: u32,
         component: Option<u32>,

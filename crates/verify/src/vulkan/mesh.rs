@@ -7,8 +7,8 @@ use spirelet_words::{Decorated, Id};
 
 use super::built_in_table::vuid;
 use super::built_ins::marks;
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, GlobalUse, Stages};
+use crate::context::ModuleFacts;
+use crate::entry_point::{GlobalUse, StageEntry, Stages};
 use crate::report::{Report, Verdict, ensure};
 
 /// Each list of indices with the mode that it needs, then the VUIDs for that and for its length.
@@ -29,8 +29,8 @@ const PER_PRIMITIVE: &[(B, [u32; 4])] = &[
 ];
 
 pub(super) fn check<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     listed: &[Id],
     uses: &[GlobalUse<'_>],
     report: &mut Report,
@@ -49,7 +49,7 @@ pub(super) fn check<'a>(
     }
 }
 
-fn indices(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, built_in: B) -> Verdict {
+fn indices(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, variable: Id, built_in: B) -> Verdict {
     let Some(&(_, mode, [kind, length])) = INDICES.iter().find(|row| row.0 == built_in) else {
         return Ok(());
     };
@@ -58,8 +58,8 @@ fn indices(cx: &Context<'_>, entry: &EntryPoint<'_>, variable: Id, built_in: B) 
 }
 
 fn per_primitive<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'_>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'_>,
     variable: Id,
     mark: &Decorated<'a>,
 ) -> Verdict {
@@ -90,8 +90,8 @@ fn per_primitive<'a>(
 }
 
 fn has_length(
-    cx: &Context<'_>,
-    entry: &EntryPoint<'_>,
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
     variable: Id,
     built_in: B,
     number: u32,

@@ -11,8 +11,8 @@ use spirelet_grammar::{Capability, Decoration as D, FPRoundingMode, StorageClass
 use spirelet_words::{Decorated, Id};
 
 pub(crate) use self::resources::{pointer_type, untyped_access, variable};
-use crate::context::Context;
-use crate::entry_point::{EntryPoint, GlobalUse, Stages};
+use crate::context::ModuleFacts;
+use crate::entry_point::{GlobalUse, StageEntry, Stages};
 use crate::report::{Cite, Report, Verdict, ensure};
 use spirelet_typing::one_of;
 
@@ -32,7 +32,7 @@ const LOCATED: &[Class] = &[
 ];
 
 /// Checks a decoration that has passed the universal rules.
-pub(crate) fn decoration<'a>(cx: &'a Context<'a>, decorated: &Decorated<'a>) -> Verdict {
+pub(crate) fn decoration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let &Decorated { target, decoration, .. } = decorated;
     let (classes, vuid) = match decoration {
         D::FPRoundingMode => return rounding(FPRoundingMode(decorated.value())),
@@ -71,8 +71,8 @@ fn rounding(mode: FPRoundingMode) -> Verdict {
 
 /// `listed` are the variables in the entry point's interface, each once.
 pub(crate) fn entry_point<'a>(
-    cx: &'a Context<'a>,
-    entry: &EntryPoint<'a>,
+    cx: &'a ModuleFacts<'a>,
+    entry: &StageEntry<'a>,
     listed: &[Id],
     uses: &[GlobalUse<'a>],
     report: &mut Report,

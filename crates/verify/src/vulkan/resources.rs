@@ -7,9 +7,9 @@ use spirelet_words::{Id, Type};
 
 use super::built_ins;
 use crate::buffers::{data_layout, is_explicit};
-use crate::context::Context;
+use crate::context::ModuleFacts;
 use crate::context::traits::*;
-use crate::entry_point::{EntryPoint, GlobalUse};
+use crate::entry_point::{GlobalUse, StageEntry};
 use crate::report::{Cite, Report, Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 
@@ -202,8 +202,8 @@ fn without_layout(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
 }
 
 pub(super) fn in_use(
-    cx: &Context<'_>,
-    entry: &EntryPoint<'_>,
+    cx: &ModuleFacts<'_>,
+    entry: &StageEntry<'_>,
     listed: &[Id],
     uses: &[GlobalUse<'_>],
     report: &mut Report,
