@@ -104,9 +104,10 @@ impl Default for OptimizeOptions {
     }
 }
 
-/// The rules for a module with no target. Passes change no block, so any layout will do.
+/// The rules that the optimizer holds its input and its output to. It cannot know which flags the
+/// module is checked with, and passes change no block, so it allows what any flag does.
 pub(crate) fn loosest_rules() -> Options<'static> {
-    Options::default()
+    Options::loosest()
 }
 
 /// Optimizing.

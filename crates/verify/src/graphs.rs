@@ -8,7 +8,7 @@ use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure, fail};
 
 /// How far a graph has come. Its parts are in this order.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum GraphPart {
     Inputs,
     Code,

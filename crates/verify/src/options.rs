@@ -43,6 +43,19 @@ pub struct Allowances {
 }
 
 impl Options<'_> {
+    /// Every allowance, and any layout of blocks.
+    pub fn loosest() -> Self {
+        let allow = Allowances {
+            logical_pointers: true,
+            struct_store: true,
+            before_hlsl_legalization: true,
+            local_size_id: true,
+            offset_operand: true,
+            any_width_bit_fields: true,
+        };
+        Self { allow, layout: LayoutFlags { skip: true, ..Default::default() }, ..Self::default() }
+    }
+
     /// The allowances, with those that follow from them and from the target's features.
     pub(crate) fn allowances(&self) -> Allowances {
         let (given, is_hlsl) = (self.allow, self.allow.before_hlsl_legalization);

@@ -195,7 +195,8 @@ impl TypeTraits {
             whole.struct_depth = whole.struct_depth.max(part.struct_depth);
             whole.widest = whole.widest.max(part.widest);
         }
-        let excused = flag(!all_strides, LACKS_STRIDE);
+        // Only the device knows the size of a descriptor.
+        let excused = flag(!all_strides || whole.traits & HAS_DESCRIPTOR != 0, LACKS_STRIDE);
         let traits = match inst.opcode() {
             Opcode::TypeArray => own | whole.traits & !excused,
             Opcode::TypeRuntimeArray => (own | whole.traits) & !excused,

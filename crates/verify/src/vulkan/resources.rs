@@ -131,10 +131,10 @@ fn runtime_arrays(site: &Site<'_>, class: Class, ty: Id, resource: Id) -> Verdic
         RUNTIME_ARRAY => "in Vulkan, only a buffer can hold a runtime array"
     );
     let Type::Struct { members: members @ [.., last] } = site.ty(resource) else { return Ok(()) };
-    let offsets =
+    let mut offsets =
         (0..members.len() as u32).map(|it| site.member_decoration(resource, it, D::Offset));
     ensure!(
-        site.opcode_of(*last) != Op::TypeRuntimeArray || offsets.clone().max() == offsets.last(),
+        site.opcode_of(*last) != Op::TypeRuntimeArray || offsets.clone().max() == offsets.next_back(),
         RUNTIME_ARRAY => "the runtime array of {} must have its greatest offset", site.show_type(resource)
     );
     Ok(())
