@@ -195,18 +195,21 @@ fn letters_missing(found: &str, name: &str) -> usize {
     name.chars().filter(|&letter| !found.contains(letter)).count()
 }
 
-/// Levenshtein distance, ignoring case.
+/// How many letters must be added, dropped, replaced or swapped with the next, ignoring case.
 fn edit_distance(a: &[u8], b: &[u8]) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, x) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, y) in b.iter().enumerate() {
-            let replace = diagonal + usize::from(!x.eq_ignore_ascii_case(y));
-            diagonal = row[j + 1];
-            row[j + 1] = replace.min(diagonal + 1).min(row[j] + 1);
+    let same = |i: usize, j: usize| a[i].eq_ignore_ascii_case(&b[j]);
+    let (mut older, mut above) = (Vec::<usize>::new(), Vec::from_iter(0..=b.len()));
+    for i in 0..a.len() {
+        let mut row = vec![i + 1];
+        for j in 0..b.len() {
+            let replace = above[j] + usize::from(!same(i, j));
+            let is_swap = i > 0 && j > 0 && same(i, j - 1) && same(i - 1, j);
+            let swap = if is_swap { older[j - 1] + 1 } else { usize::MAX };
+            row.push(replace.min(swap).min(above[j + 1] + 1).min(row[j] + 1));
         }
+        older = std::mem::replace(&mut above, row);
     }
-    row[b.len()]
+    above[b.len()]
 }
 
 #[cfg(test)]
@@ -227,6 +230,7 @@ mod tests {
         let names = ["spirv.FAdd", "spirv.FSub", "spirv.Load"];
         assert_eq!(closest("spirv.fadd", names), Some("spirv.FAdd"));
         assert_eq!(closest("spirv.Laod", names), Some("spirv.Load"));
+        assert_eq!(closest("Inptu", ["Input", "Image"]), Some("Input"));
         assert_eq!(closest("spirv.Transpose", names), None);
     }
 }

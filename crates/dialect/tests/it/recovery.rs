@@ -40,7 +40,7 @@ spirv.module Logical GLSL450 {
 "#;
 
 /// Each replaces its first text with its second, and gives an error that spans its third.
-const MISTAKES: [(&str, &str, &str); 15] = [
+const MISTAKES: [(&str, &str, &str); 16] = [
     ("i32, Function>", "i32, Functon>", "Functon"),
     ("  f32\n", "  f33\n", "f33"),
     ("(%x: i32) ->", "(%x i32) ->", "i32"),
@@ -56,6 +56,7 @@ const MISTAKES: [(&str, &str, &str); 15] = [
     ("@twice(%i) :", "@twice(%i :", ":"),
     ("\"Function\" %cell", "\"Function %cell", "\"Function %cell, %last : i32"),
     ("    spirv.Return\n", "    %one = spirv.Undef : f32\n    spirv.Return\n", "%one"),
+    ("Constant 1 : i32", "Constant 1 i32", "i32"),
 ];
 
 fn errors(text: &str) -> Vec<Error> {

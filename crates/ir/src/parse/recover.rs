@@ -85,13 +85,16 @@ impl<'a> Parser<'a> {
     /// Notes the error of the op, label or alias at `start`, and moves past it.
     #[cold]
     pub(super) fn recover(&mut self, error: Error, start: usize) {
-        let failed_at = self.position;
+        let (failed_at, is_follow_on) = (self.position, error.message().is_empty());
         self.report(error);
         if self.mistakes.has_stopped {
             return self.stop();
         }
         let owner = self.regions.last().map_or(builtin::MODULE, |region| region.owner);
         self.mistakes.has_lost_symbol |= self.ir.kind_def(owner).traits.has(Traits::SYMBOL_TABLE);
+        if !is_follow_on {
+            self.distrust_op_before(start);
+        }
         self.advance_to(start);
         let is_label = self.peek() == b'^';
         self.lose_results();
@@ -105,6 +108,15 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// What fails in the middle of a line may be the rest of the op before it, as the `i32` of
+    /// `%c = spirv.Constant 4 i32` is. The results of that op may then have the wrong types.
+    fn distrust_op_before(&mut self, start: usize) {
+        self.advance_to(self.text[..start].rfind('\n').map_or(0, |at| at + 1));
+        if self.position < start {
+            self.names_before_equals().into_iter().for_each(|name| self.values.distrust(name));
+        }
+    }
+
     /// Passes over `%a, %b:2 =`, `!alias` or `#alias`, and loses those names.
     fn lose_results(&mut self) {
         if let sigil @ (b'!' | b'#') = self.peek()
@@ -112,13 +124,19 @@ impl<'a> Parser<'a> {
         {
             self.mistakes.lost_aliases.insert((sigil, name));
         }
+        self.names_before_equals().into_iter().for_each(|name| self.values.lose(name));
+    }
+
+    fn names_before_equals(&mut self) -> Vec<&'a str> {
+        let mut names = Vec::new();
         while let Ok(name) = self.sigil_name(b'%', "") {
-            self.values.lose(name);
+            names.push(name);
             _ = self.eat(":") && self.integer::<u32>().is_ok();
             if !self.eat(",") {
                 break;
             }
         }
+        names
     }
 
     /// Skips what is left of the item at `start`, whose parser got as far as `failed_at`.

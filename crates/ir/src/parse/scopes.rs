@@ -54,8 +54,8 @@ pub(super) struct ValueScopes<'a> {
     /// The names in scope whose definition could not be read, as a set and in order.
     lost: HashSet<&'a str>,
     losses: Vec<&'a str>,
-    /// Each value with a wrong type that it has been used as. One such mistake is reported once.
-    misused: HashSet<(Value, Type)>,
+    /// Each value with a wrong type that it has been used as, and where. That is reported once.
+    misused: HashMap<(Value, Type), Place>,
 }
 
 /// The [`Name::number`] of a name that has been read.
@@ -122,6 +122,13 @@ impl<'a> ValueScopes<'a> {
     pub fn lose(&mut self, name: &'a str) {
         self.awaited.remove(name);
         self.losses.extend(self.lost.insert(name).then_some(name));
+    }
+
+    /// The same for a name that has been defined, but by an op that was misread.
+    pub fn distrust(&mut self, name: &'a str) {
+        if self.get(name).is_some() {
+            self.withdraw(name);
+        }
     }
 
     pub fn mark(&self) -> [usize; 3] {
@@ -236,9 +243,12 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn wrong_type(&mut self, operand: Use<'_>, used_as: Type, value: Value, group: Group) -> Error {
-        if !self.values.misused.insert((value, used_as)) {
+        // The earlier error may never have been reported, if it came from trying an op's old form.
+        let earlier = self.values.misused.entry((value, used_as)).or_insert(operand.place);
+        if self.mistakes.errors.iter().any(|error| error.place() == *earlier) {
             return follow_on();
         }
+        *earlier = operand.place;
         let (name, found) = (operand.name, self.ir.type_text(self.ir.type_of(value)));
         let wanted = self.ir.type_text(used_as);
         Error::new(format!("`%{name}` is used as `{wanted}`, but has the type `{found}`"))

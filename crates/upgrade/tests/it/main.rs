@@ -77,3 +77,22 @@ fn an_old_attribute_is_upgraded_where_all_else_is_new() {
     let text = printed(&format!("func.func private @f() attributes {{{abi}}}")).unwrap();
     assert!(text.contains("#spirv.entry_point_abi<workgroup_size = [32, 4, 1]>"), "{text}");
 }
+
+#[test]
+fn a_wrong_type_is_an_error_in_an_op_that_also_has_an_old_form() {
+    let ops = [
+        "spirv.AccessChain %p[%i] : !row, i32 -> !spirv.ptr<f32, Function>",
+        "spirv.GroupNonUniformIAdd <Subgroup> <Reduce> %i : i32 -> i32",
+    ];
+    for op in ops {
+        let text = format!(
+            "!row = !spirv.ptr<vector<2xf32>, Function>
+            func.func @f(%p: !row, %i: i64) {{
+              %unused = {op}
+              return
+            }}"
+        );
+        let error = printed(&text).unwrap_err();
+        assert!(error.message().contains("`%i` is used as `i32`"), "{error}");
+    }
+}
