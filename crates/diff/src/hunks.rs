@@ -46,13 +46,17 @@ pub fn hunks(matching: &Matching<'_>) -> Vec<Hunk> {
     let compare = |(_, pair): (_, Both<Option<usize>>)| {
         let lines =
             |side: usize| pair[side].map(|it| &matching.sides[side].declarations[it].lines[..]);
-        matching.compare([0, 1].map(|side| lines(side).unwrap_or_default()))
+        let owner = |side: usize| {
+            let listing = &matching.sides[side];
+            listing.declarations[pair[side]?].owner.map(|it| listing.lexed.spelled(it))
+        };
+        matching.compare([0, 1].map(|side| lines(side).unwrap_or_default()), owner(0).or(owner(1)))
     };
     pairs.into_iter().flat_map(compare).collect()
 }
 
 impl Matching<'_> {
-    fn compare(&self, lines: Both<&[ListedLine]>) -> Vec<Hunk> {
+    fn compare(&self, lines: Both<&[ListedLine]>, owner: Option<&str>) -> Vec<Hunk> {
         let meanings = |side: usize| lines[side].iter().map(move |line| self.meaning(side, line));
         let (mut rows, mut next) = (Vec::<Both<Option<usize>>>::new(), [0, 0]);
         for [old, new] in common([0, 1].map(meanings)).into_iter().chain([lines.map(<[_]>::len)]) {
@@ -81,7 +85,10 @@ impl Matching<'_> {
                 lines[0].first().and_then(|line| line.mentions.first()).filter(|_| start > 0);
             Hunk {
                 starts: [0, 1].map(first_line),
-                within: name.map(|it| self.sides[0].lexed.spelled(it.entity).to_owned()),
+                within: name
+                    .map(|it| self.sides[0].lexed.spelled(it.entity))
+                    .or(owner)
+                    .map(Into::into),
                 lines: rows.iter().map(word).collect(),
             }
         };

@@ -44,10 +44,18 @@ pub struct ListedLine {
     pub ordered: usize,
 }
 
+impl ListedLine {
+    fn defined(&self) -> Option<Entity> {
+        self.mentions.iter().find(|it| it.defines).map(|it| it.entity)
+    }
+}
+
 pub struct Declaration {
     pub lines: Vec<ListedLine>,
     /// What it declares, unless it is a statement such as an execution mode.
     pub entity: Option<Entity>,
+    /// The function that it was taken out of.
+    pub owner: Option<Entity>,
 }
 
 pub struct Listing<'a> {
@@ -94,31 +102,32 @@ impl<'a> Listing<'a> {
             // A declaration in a module that is itself inside one says which that is.
             let home = modules.get(1..).filter(|_| depth == 0).unwrap_or_default().join(" ");
             let line = listing.line(tokens.clone(), op, &home, shapes);
+            let owner = lines.first().and_then(ListedLine::defined);
             if CONSTANTS.contains(&op) {
                 let uses = Vec::from_iter(line.mentions.iter().skip(1).map(|it| it.entity));
                 match *constants.entry((line.shape, uses)).or_insert(tokens.start) {
-                    first if first == tokens.start => listing.declare(vec![line]),
+                    first if first == tokens.start => listing.declare(vec![line], owner),
                     first => _ = listing.repeats.insert(tokens.start, first),
                 }
             } else if op == "spirv.Variable"
                 && !tokens.clone().any(|at| lexed.spelled(at) == "init")
             {
-                listing.declare(vec![line]);
+                listing.declare(vec![line], owner);
             } else if depth == 0 && opened > 0 && op.ends_with("module") {
                 let name = line.mentions.first().map(|it| lexed.bare(it.entity).to_owned());
                 nameless += usize::from(name.is_none());
                 modules.push(name.unwrap_or_else(|| nameless.to_string()));
-                listing.declare(vec![line]);
+                listing.declare(vec![line], owner);
             } else {
                 lines.push(line);
                 depth += opened;
                 if depth == 0 {
-                    listing.declare(std::mem::take(&mut lines));
+                    listing.declare(std::mem::take(&mut lines), None);
                 }
             }
         }
         if !lines.is_empty() {
-            listing.declare(lines);
+            listing.declare(lines, None);
         }
         listing
     }
@@ -146,10 +155,10 @@ impl<'a> Listing<'a> {
         self.shorthands.get(&self.lexed, token)
     }
 
-    fn declare(&mut self, lines: Vec<ListedLine>) {
-        let entity = lines[0].mentions.iter().find(|it| it.defines).map(|it| it.entity);
+    fn declare(&mut self, lines: Vec<ListedLine>, owner: Option<Entity>) {
+        let entity = lines[0].defined();
         self.declared_by.extend(entity.map(|entity| (entity, self.declarations.len())));
-        self.declarations.push(Declaration { lines, entity });
+        self.declarations.push(Declaration { lines, entity, owner });
     }
 
     fn line(

@@ -51,6 +51,11 @@ impl<'a> Matching<'a> {
         for key in [Self::content_key, Self::heading_key, Self::name_key] {
             matching.pair_in_order(key);
         }
+        // These find a function that has a new name, and that nothing calls.
+        for key in [Self::body_key, Self::op_key] {
+            matching.pair_unique(key);
+            matching.settle();
+        }
         matching
     }
 
@@ -60,6 +65,15 @@ impl<'a> Matching<'a> {
 
     fn heading_key(&self, _: usize, declaration: &Declaration) -> u64 {
         hash(declaration.lines[0].shape)
+    }
+
+    fn body_key(&self, _: usize, declaration: &Declaration) -> u64 {
+        let body = Vec::from_iter(declaration.lines[1..].iter().map(|line| line.shape));
+        hash((declaration.lines[0].op, body))
+    }
+
+    fn op_key(&self, _: usize, declaration: &Declaration) -> u64 {
+        hash(declaration.lines[0].op)
     }
 
     fn name_key(&self, side: usize, declaration: &Declaration) -> u64 {

@@ -83,3 +83,18 @@ fn the_number_in_an_entry_points_name_counts() {
     assert_ne!(diff(&first, &second), []);
     assert_eq!(diff(&OLD.replace("@main", "@main$3"), OLD), []);
 }
+
+#[test]
+fn a_renamed_entry_point_keeps_its_body() {
+    let found = changes(&OLD.replace("@main", "@start"));
+    assert!(
+        found.len() == 4 && found.iter().all(|it| it.contains("@main") || it.contains("@start"))
+    );
+}
+
+#[test]
+fn a_local_variable_is_said_to_be_in_its_function() {
+    let variable = "    %v = spirv.Variable : !spirv.ptr<i32, Function>\n    %a =";
+    let hunks = diff(OLD, &OLD.replace("    %a =", variable));
+    assert_eq!((hunks.len(), hunks[0].within.as_deref()), (1, Some("@main")));
+}

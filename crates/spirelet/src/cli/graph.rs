@@ -20,7 +20,7 @@ Examples:
 pub struct Arguments {
     /// A binary or a text file
     input: Option<PathBuf>,
-    /// The function to draw. The default is the first entry point, or else the first function
+    /// The function to draw. The default is the first entry point or kernel, or else the first function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Where the picture goes: DOT for a name that ends in `.dot` or `.gv`, and otherwise SVG
@@ -66,10 +66,11 @@ fn choose(module: &Module, source: &Source, wanted: Option<&str>) -> Result<Op> 
     let functions = Vec::from_iter(ir.walk(module.root).filter(has_code).filter_map(named));
     let called = |name: &str| functions.iter().find(|(own, _)| own == name).map(|&(_, op)| op);
     let Some(wanted) = wanted.map(|name| name.strip_prefix('@').unwrap_or(name)) else {
-        let entry =
+        let mut entries =
             ir.walk(module.root).filter(|&op| ir.kind(op) == spirelet_dialect::op::EntryPoint);
-        let entry = { entry }.find_map(|op| called(&ir.text(ir.as_symbol(ir.attr(op, "fn")?)?)));
-        let first = functions.first().map(|&(_, op)| op);
+        let entry = entries.find_map(|op| called(&ir.text(ir.as_symbol(ir.attr(op, "fn")?)?)));
+        let mut ops = functions.iter().map(|&(_, op)| op);
+        let first = ops.clone().find(|&op| ir.attr(op, "gpu.kernel").is_some()).or(ops.next());
         return entry
             .or(first)
             .ok_or_else(|| source.error("there is no function with a body here"));

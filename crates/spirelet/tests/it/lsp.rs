@@ -162,7 +162,13 @@ fn hover_shows_types_requirements_and_layout() {
     for text in [hover(at("ptr<!Light", "Light")), hover(at("@light", "light"))] {
         assert!(text.contains("28 bytes") && text.contains("16  #1      vector<3xf32>"), "{text}");
     }
+    assert!(hover(at("spirv.func", "func")).contains("type: (f64) -> f64"));
     assert_eq!(editor.ask("hover", at("Größe", "e")), Value::Null);
+
+    let note = r#"{ "spirv.mlir.decorate"() {type = !Light, member_names = ["a", "b"]} : () -> ()"#;
+    assert_eq!(editor.edit(range("GLSL450 {", "{"), note), [Value::Null; 0]);
+    let reply = editor.ask("hover", at("!Light", "Light"));
+    assert!(reply["contents"]["value"].as_str().unwrap().contains("16  b  "), "{reply}");
     editor.leave();
 }
 

@@ -99,6 +99,12 @@ fn what_changed_for_the_host_comes_first() {
 }
 
 #[test]
+fn nothing_is_said_of_the_host_of_a_text_that_has_no_binary() {
+    let (status, report) = diff("func.func private @f()", &[]);
+    assert!(status == Some(1) && report.starts_with("--- "), "{report}");
+}
+
+#[test]
 fn constructs_are_nested_boxes() {
     let dot = spirelet(["graph", "--dot"], SHADER).text();
     let [outer, inner] = ["label=loop", "label=selection"].map(|it| dot.find(it).unwrap());
@@ -159,4 +165,11 @@ fn colour_is_for_terminals_or_on_request() {
         }
         assert_eq!(coloured(&["--color", "never", "opt"], "CLICOLOR_FORCE", input), plain);
     }
+}
+
+#[test]
+fn a_kernel_is_drawn_rather_than_its_helper() {
+    let text =
+        "gpu.module @m { func.func @helper() { return } gpu.func @k() kernel { gpu.return } }";
+    assert!(spirelet(["graph", "--dot"], text).text().contains("label=\"@k\""));
 }

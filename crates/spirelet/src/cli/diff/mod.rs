@@ -47,8 +47,9 @@ pub struct Arguments {
 struct Compared {
     name: String,
     text: String,
-    /// What a host program must know about it, one fact to a line.
-    facts: Vec<String>,
+    /// What a host program must know about it, one fact to a line. Kernels and fragments, which have
+    /// no binary yet, have none.
+    facts: Option<Vec<String>>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -62,7 +63,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return io::write_text(output, b"same\n");
     }
     let mut report = DiffReport { text: String::new(), has_colour: color::is_wanted(output) };
-    report.host_changes(&old.facts, &new.facts);
+    if let (Some(old), Some(new)) = (&old.facts, &new.facts) {
+        report.host_changes(old, new);
+    }
     report.line(Style::new().bold(), "--- ", &old.name);
     report.line(Style::new().bold(), "+++ ", &new.name);
     hunks.iter().for_each(|hunk| report.hunk(hunk));
@@ -84,7 +87,7 @@ fn read(path: &Path, options: &ImportOptions) -> Result<Compared> {
         let text = module.to_text();
         match spirelet_binary::export_unverified(&mut module.ir, module.root, None) {
             Ok((words, _)) => Arc::new(Source::unnamed(spirelet_words::to_bytes(&words))),
-            Err(_) => return Ok(Compared { name, text, facts: Vec::new() }),
+            Err(_) => return Ok(Compared { name, text, facts: None }),
         }
     };
     let mut module = Module::import(binary.clone(), options)?;
@@ -93,7 +96,7 @@ fn read(path: &Path, options: &ImportOptions) -> Result<Compared> {
         needs.extensions.sort();
         module.set_declared_needs(Some(&needs))?;
     }
-    let facts = host::facts(&binary.words()?, !options.strip_debug);
+    let facts = Some(host::facts(&binary.words()?, !options.strip_debug));
     Ok(Compared { name, text: module.to_text(), facts })
 }
 

@@ -61,12 +61,15 @@ fn op_facts(spot: &Spot<'_>, name: usize) -> Option<Vec<String>> {
     let place = Place::Text(spot.bytes(name).start as u32);
     let found = ir.walk(root).filter(|&op| ir.place(op) == place).last()?;
     let instruction = spirelet_dialect::instruction_of(ir.kind(found));
+    let signature = ir.attr(found, "function_type").and_then(|it| ir.as_type(it));
+    let signature = signature.map(|ty| format!("type: {}", shortened(&ir.type_text(ty))));
     let mut module = Module::of(ir, root, Arc::default());
     let op: Op = module.handle(found);
     let mut facts = vec![match instruction {
         Some(instruction) => format!("{}, the instruction {instruction}", module.op_name(op)),
         None => module.op_name(op).to_owned(),
     }];
+    facts.extend(signature);
     for (label, values) in [("operands", module.operands(op)), ("results", module.results(op))] {
         let types = values.iter().map(|&value| shortened(&module.type_text(module.type_of(value))));
         facts.extend(
@@ -97,17 +100,20 @@ fn requirement_text(requirement: &Requirement) -> String {
     choices.join(" or ")
 }
 
-/// The IR keeps no aliases, so the type is taken from an op that is put after the text's definitions.
+/// The IR keeps no aliases, so the type is taken from an op that is put before the text's first.
+/// The rest is read too, since the names of members are in the module.
 fn alias_layout(spot: &Spot<'_>, alias: usize) -> Option<String> {
     let lexed = &spot.lexed;
-    let first_op = lexed.tokens[alias..].iter().find(|token| token.kind == TokenKind::OpName);
-    let before = &lexed.text[..first_op.map_or(lexed.text.len(), |token| token.range.start)];
-    let text = format!(
-        "{before}\n\"builtin.unrealized_conversion_cast\"() : () -> {}",
-        lexed.spelled(alias)
-    );
+    let first_op =
+        (alias..lexed.tokens.len()).find(|&it| lexed.kind(it) == Some(TokenKind::OpName));
+    let start = first_op.map(|op| lexed.tokens[lexed.line_around(op).start].range.start);
+    let (before, after) = lexed.text.split_at(start.unwrap_or(lexed.text.len()));
+    let probe =
+        format!("\"builtin.unrealized_conversion_cast\"() : () -> {}", lexed.spelled(alias));
+    let text = format!("{before}\n{probe}\n{after}");
     let (ir, root, _) = spirelet_upgrade::parse_partly(new_ir, &text, &Default::default());
-    let ty = ir.result_type(ir.last_op(ir.body(root)?)?)?;
+    let place = Place::Text(before.len() as u32 + 1);
+    let ty = ir.walk(root).filter(|&op| ir.place(op) == place).find_map(|op| ir.result_type(op))?;
     let mut module = Module::of(ir, root, Arc::default());
     let ty = module.handle(ty);
     layout_text(&mut module, ty)
