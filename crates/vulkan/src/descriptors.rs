@@ -1,6 +1,6 @@
 //! Descriptor sets: their layouts, and the objects that one launch puts in them.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use ash::Device;
@@ -163,11 +163,13 @@ impl<'a> DescriptorSets<'a> {
             };
             let mut info = vk::DescriptorImageInfo::default().image_layout(LAYOUT);
             if let Some((ty, texels @ Texels { buffer: index, .. })) = image {
-                if !self.images.contains_key(&index) {
-                    let image = GpuImage::new(buffer(index)?, texels, ty, abilities[&index])?;
-                    self.images.insert(index, image);
-                }
-                info.image_view = self.images[&index].view_as(ty, texels)?;
+                let image = match self.images.entry(index) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(place) => {
+                        place.insert(GpuImage::new(buffer(index)?, texels, ty, abilities[&index])?)
+                    }
+                };
+                info.image_view = image.view_as(ty, texels)?;
             }
             if let Some(sampler) = sampler {
                 let sampler = images::sampler(self.logical, sampler)?;

@@ -41,7 +41,7 @@ const KEYWORDS: &[&str] = &["return", "type", "use", "in", "ref", "mod", "box", 
 pub fn methods(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> {
     writeln!(
         out,
-        "use super::Builder;\nuse super::emit::Arg as A;\nuse super::infer::Infer as I;"
+        "use super::Builder;\nuse super::operand::Arg as A;\nuse super::infer::Infer as I;"
     )?;
     writeln!(out, "use crate::{{Result, Type, Value, spirv as S}};\n")?;
     writeln!(out, "/// One method for each instruction.\nimpl Builder<'_> {{")?;

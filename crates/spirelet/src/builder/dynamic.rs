@@ -3,8 +3,8 @@
 
 use spirelet_grammar::OperandKind;
 
-use super::emit::Arg;
 use super::infer::Infer;
+use super::operand::Arg;
 use super::{Builder, generated};
 use crate::{Error, Result, Type, Value};
 

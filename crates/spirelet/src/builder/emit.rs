@@ -7,32 +7,9 @@ use spirelet_ir::{Attr, Cursor, Op, OpKind, OpState, Type as IrType, Value as Ir
 
 use super::Builder;
 use super::infer::Infer;
+use super::operand::Arg;
 use crate::handle::{ArenaEntry, Referent};
-use crate::spirv::Enumerant;
-use crate::{Error, Result, Type, Value};
-
-/// What a method was given for one operand.
-#[derive(Clone, Copy)]
-pub(super) enum Arg<'a> {
-    Absent,
-    Value(Value),
-    Values(&'a [Value]),
-    Number(u32),
-    Numbers(&'a [u32]),
-    Text(&'a str),
-    Type(Type),
-    Enum((OperandKind, u32), &'a [Value]),
-}
-
-impl<'a> Arg<'a> {
-    pub fn enumerant(value: impl Enumerant) -> Self {
-        Self::Enum(value.parts(), &[])
-    }
-
-    pub fn mask((value, parameters): (impl Enumerant, &'a [Value])) -> Self {
-        Self::Enum(value.parts(), parameters)
-    }
-}
+use crate::{Error, Result, Value};
 
 impl Builder<'_> {
     /// Adds the instruction at `index` in the grammar, which has no result.

@@ -4,7 +4,7 @@ use spirelet_dialect::types::{self, member_type};
 use spirelet_ir::{Ir, Member, OpState, SpirvType, StructBody, Type as IrType};
 
 use super::Builder;
-use super::emit::Arg;
+use super::operand::Arg;
 use crate::{Error, Result, Type};
 
 /// How to find a result type. Unless a number says otherwise, from the first operand.

@@ -13,6 +13,7 @@ mod emit;
 #[path = "../generated/methods.rs"]
 mod generated;
 mod infer;
+mod operand;
 mod steps;
 
 use std::ops::{Deref, DerefMut};

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
-use std::time::Duration;
 
 use spirelet_cpu::{Cpu, limits};
 use spirelet_dispatch::{Bound, Dispatch, Program, SubgroupSizes};
@@ -14,7 +13,7 @@ use spirelet_grammar::{Capability, Version};
 use super::backend::{AnyBackend, Opaque};
 use super::options::{CPU_TIMEOUT, printable_lines};
 use super::shader::ComputeShader;
-use super::{Argument, Kernel, RunOptions, RunReport, launch};
+use super::{Kernel, RunOptions, RunReport};
 use crate::{Error, Module, Result, Target};
 
 /// How the text of a `DebugPrintf` starts when it stands for a failed `cf.assert`.
@@ -163,43 +162,12 @@ impl Device {
     }
 }
 
-/// Running kernels.
+/// Compiling for it.
 impl Device {
     /// As [`Kernel::compile`], but for this device unless the module states a target. The kernel
     /// then uses the narrow types and the atomics that the device has, and emulates the others.
     pub fn compile(&self, module: &Module, name: Option<&str>) -> Result<Kernel> {
         Kernel::of_module(module, name, None, Some(self), &[])
-    }
-
-    /// Runs `kernel` on a `grid` of workgroups, with one argument for each of its parameters.
-    ///
-    /// Returns once the results are back, with the time that the device spent in the kernel. What
-    /// the kernel prints goes to standard output, and any warning to standard error.
-    pub fn run<'a>(
-        &self,
-        kernel: &Kernel,
-        grid: [u32; 3],
-        arguments: impl IntoIterator<Item = Argument<'a>>,
-    ) -> Result<Duration> {
-        let report = self.run_with(kernel, grid, arguments, &RunOptions::new())?;
-        for warning in &report.warnings {
-            _ = writeln!(std::io::stderr(), "warning: {warning}");
-        }
-        Ok(report.time)
-    }
-
-    /// The same with options, and with the warnings returned.
-    pub fn run_with<'a>(
-        &self,
-        kernel: &Kernel,
-        grid: [u32; 3],
-        arguments: impl IntoIterator<Item = Argument<'a>>,
-        options: &RunOptions<'_>,
-    ) -> Result<RunReport> {
-        let mut arguments = Vec::from_iter(arguments);
-        let report = launch::run(self, kernel, grid, &mut arguments, options)?;
-        arguments.into_iter().for_each(Argument::finish);
-        Ok(report)
     }
 
     pub(crate) fn backend(&self) -> &dyn AnyBackend {

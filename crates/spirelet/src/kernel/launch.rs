@@ -4,27 +4,23 @@
 //! numbers go into the push constants and the blocks, and only then are the contents uploaded.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
 use spirelet_dispatch::{Bound, Filter, Holds, Resource, Sampler, Texels};
 use spirelet_lower::compile::Scalar;
 
 use super::argument::Given;
-use super::array::{Array, ArrayType};
+use super::array::ArrayType;
 use super::backend::Opaque;
 use super::names::Recipient;
 use super::number::{Dtype, Fit, Number};
 use super::parameter::{Parameter, Passing};
+use super::recoding::Recoding;
 use super::texels::TexelMap;
 use super::{Argument, Device, Kernel, RunOptions, RunReport};
 use crate::{Error, Result};
-
-/// How an array's bytes differ from those of its buffer.
-enum Recoding {
-    None,
-    Scattered(Vec<usize>, Scalar),
-    Texels(TexelMap),
-}
 
 /// The contents of a buffer that lasts for one launch.
 struct Upload {
@@ -45,6 +41,40 @@ struct Launcher<'a> {
     push_constants: Vec<u8>,
     /// The bits for parameters that are members of a block.
     members: Vec<(usize, u64)>,
+}
+
+/// Running kernels.
+impl Device {
+    /// Runs `kernel` on a `grid` of workgroups, with one argument for each of its parameters.
+    ///
+    /// Returns once the results are back, with the time that the device spent in the kernel. What
+    /// the kernel prints goes to standard output, and any warning to standard error.
+    pub fn run<'a>(
+        &self,
+        kernel: &Kernel,
+        grid: [u32; 3],
+        arguments: impl IntoIterator<Item = Argument<'a>>,
+    ) -> Result<Duration> {
+        let report = self.run_with(kernel, grid, arguments, &RunOptions::new())?;
+        for warning in &report.warnings {
+            _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
+        Ok(report.time)
+    }
+
+    /// The same with options, and with the warnings returned.
+    pub fn run_with<'a>(
+        &self,
+        kernel: &Kernel,
+        grid: [u32; 3],
+        arguments: impl IntoIterator<Item = Argument<'a>>,
+        options: &RunOptions<'_>,
+    ) -> Result<RunReport> {
+        let mut arguments = Vec::from_iter(arguments);
+        let report = run(self, kernel, grid, &mut arguments, options)?;
+        arguments.into_iter().for_each(Argument::finish);
+        Ok(report)
+    }
 }
 
 /// Runs a kernel, and updates the arrays among `arguments` that are results.
@@ -97,28 +127,6 @@ pub(crate) fn run(
         }
     }
     Ok(report)
-}
-
-impl Recoding {
-    /// Where nothing differs, this takes the array's own bytes.
-    fn apply(&self, array: &mut Array) -> Fit<Vec<u8>> {
-        Ok(match self {
-            Self::None => std::mem::take(&mut array.bytes),
-            Self::Scattered(addresses, scalar) => array.scattered(addresses, *scalar),
-            Self::Texels(map) => map.encode(array)?.bytes,
-        })
-    }
-
-    fn undo(&self, array: &mut Array, bytes: Vec<u8>) -> Fit<()> {
-        match self {
-            Self::None => array.bytes = bytes,
-            Self::Scattered(addresses, scalar) => array.gather(&bytes, addresses, *scalar),
-            // The image's format may have rounded the array, which must not pass for a change.
-            Self::Texels(map) if map.encode(array)?.bytes == bytes => {}
-            Self::Texels(map) => array.bytes = map.decode(&bytes)?,
-        }
-        Ok(())
-    }
 }
 
 impl Launcher<'_> {

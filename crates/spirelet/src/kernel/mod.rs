@@ -14,6 +14,7 @@ mod options;
 mod origin;
 mod parameter;
 mod raw;
+mod recoding;
 mod shader;
 pub(crate) mod texels;
 
