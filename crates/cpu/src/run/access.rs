@@ -1,59 +1,12 @@
 //! Accesses to memory, one lane at a time. This is where each fault is found and described.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-
 use spirelet_dispatch::Error;
 
 use super::Stepped;
-use super::areas::{Area, Owner};
-use super::races::Touch;
+use super::places::{Aim, Area, read_shared, row_at, write_shared};
+use super::races::{Touch, verb};
 use super::worker::Worker;
-use crate::routine::{Addressing, Fragment, Register, RowStep, Space};
-
-/// Where one lane's access goes. It may still be beyond the area.
-#[derive(Clone, Copy)]
-pub(super) struct Aim<'a> {
-    pub lane: usize,
-    pub space: Space,
-    pub region: u32,
-    pub area: Area<'a>,
-    /// In bytes.
-    pub offset: i64,
-}
-
-/// The bits of its word that an access of `bytes` bytes at `at` covers.
-#[inline(always)]
-pub(super) fn covered(at: usize, bytes: u32) -> u32 {
-    u32::MAX >> (32 - 8 * bytes) << (at % 4 * 8)
-}
-
-#[inline(always)]
-pub(super) fn read_shared(words: &[AtomicU32], at: usize, bytes: u32) -> u32 {
-    (words[at / 4].load(Relaxed) & covered(at, bytes)) >> (at % 4 * 8)
-}
-
-#[inline(always)]
-pub(super) fn write_shared(words: &[AtomicU32], owner: Owner, at: usize, bytes: u32, value: u32) {
-    write_bits(&words[at / 4], owner, covered(at, bytes), value << (at % 4 * 8));
-}
-
-/// Changes the bits of a word that `mask` has.
-#[inline(always)]
-pub(super) fn write_bits(word: &AtomicU32, owner: Owner, mask: u32, bits: u32) {
-    let change = || (word.load(Relaxed) ^ bits) & mask;
-    match owner {
-        _ if mask == u32::MAX => word.store(bits, Relaxed),
-        // Another thread may be writing the rest of the word.
-        Owner::Buffer(_) => _ = word.fetch_xor(change(), Relaxed),
-        _ => word.store(word.load(Relaxed) ^ change(), Relaxed),
-    }
-}
-
-/// The row of a private variable that holds the byte at `at`.
-pub(super) fn row_at(first: Register, at: usize) -> Register {
-    Register(first.0 + (at / 4) as u32)
-}
+use crate::routine::{Addressing, Fragment, RowStep, Space};
 
 impl<'a> Worker<'a> {
     #[inline(never)]
@@ -166,6 +119,41 @@ impl<'a> Worker<'a> {
         let name = self.name_of(aim.space, aim.region);
         let what = format!("an access of {bytes} bytes at byte {at} of {name} is not aligned");
         self.fault(step.offset, aim.lane, what)
+    }
+
+    /// Fails if an access of `bytes` bytes at `at` races with an earlier one.
+    fn watch(
+        &mut self,
+        step: &RowStep,
+        aim: &Aim<'a>,
+        (at, bytes): (usize, u32),
+        touch: Touch,
+    ) -> Stepped {
+        let race =
+            self.races.as_mut().and_then(|it| it.record(step.offset, aim, (at, bytes), touch));
+        let Some((past, wrote)) = race else { return Ok(()) };
+        // Invocations that all write one value agree on the result, in whatever order they come.
+        let is_harmless = wrote && touch == Touch::Write(self.read(aim, at, bytes.min(4)));
+        if is_harmless && self.remarks.warning.is_some() {
+            return Ok(());
+        }
+        let (own, other) = (
+            self.invocation(aim.lane),
+            self.launch.invocation(past.workgroup.into(), past.lane.into()),
+        );
+        let (name, other_verb) = (self.name_of(aim.space, aim.region), verb(wrote, past.is_atomic));
+        let message = format!(
+            "data race at byte {at} of {name}: {own} {} it, and {other} {other_verb} {}",
+            touch.verb(),
+            if is_harmless { "the same value" } else { "it with no barrier between them" },
+        );
+        let note = Error::new(format!("{other} {other_verb} it here")).at(past.offset as usize);
+        let error = Error::new(message).at(step.offset as usize).with_note(note);
+        if !is_harmless {
+            return Err(error.into());
+        }
+        self.remarks.warning = Some((self.workgroups.start, error));
+        Ok(())
     }
 
     /// Notes an access beyond a buffer or an image. It is an error only if the routine is checked.

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use spirelet_dispatch::{Dispatch, Error, Resource, Result, TexelLayout, Texels};
 
+use super::places::{Area, Owner};
 use super::worker::Worker;
 use crate::buffer::{CpuBuffer, write_bytes, zeros};
 use crate::routine::{ELEMENT_BITS, Home, Register, Routine, Space};
@@ -17,36 +18,6 @@ pub(super) struct Reachable<'a> {
     /// The layout of each format that an image has.
     layouts: Vec<(Texels, TexelLayout)>,
     push_constants: Box<[AtomicU32]>,
-}
-
-/// The memory of one region.
-#[derive(Clone, Copy)]
-pub(super) enum Area<'a> {
-    /// A private variable. Each lane has its own.
-    Rows {
-        first: Register,
-        words: usize,
-    },
-    Words(&'a [AtomicU32], Owner),
-}
-
-/// What the words of an area are part of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
-    /// The buffer at this place among the dispatch's.
-    Buffer(usize),
-    /// Workgroup memory, from this word on.
-    Workgroup(usize),
-    PushConstants,
-}
-
-impl Area<'_> {
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::Rows { words, .. } => 4 * words,
-            Self::Words(words, _) => 4 * words.len(),
-        }
-    }
 }
 
 impl<'a> Reachable<'a> {

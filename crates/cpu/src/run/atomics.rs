@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Mutex, PoisonError};
 
 use super::Stepped;
-use super::access::covered;
-use super::areas::{Area, Owner};
+use super::places::{Area, Owner, covered};
 use super::races::Touch;
 use super::worker::Worker;
 use crate::routine::{Addressing, AtomicUpdate, Fragment, RowStep};

@@ -4,8 +4,7 @@ use spirelet_dispatch::Resource;
 use spirelet_grammar::Dim;
 
 use super::Stepped;
-use super::access::Aim;
-use super::areas::Area;
+use super::places::{Aim, Area};
 use super::races::Touch;
 use super::texels::{TexelGrid, TexelPlace, TexelWords};
 use super::worker::Worker;

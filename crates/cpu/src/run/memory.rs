@@ -8,8 +8,7 @@ use std::ops::Range;
 use multiversion::multiversion;
 
 use super::Stepped;
-use super::access::{read_shared, row_at, write_shared};
-use super::areas::{Area, Owner};
+use super::places::{Area, Owner, read_shared, row_at, write_shared};
 use super::strided::{Strided, gather, gather_narrow, scatter, scatter_narrow};
 use super::worker::Worker;
 use crate::routine::{Addressing, Fragment, Register, RowStep, Work};

@@ -12,6 +12,7 @@ mod images;
 mod lanes;
 mod matrices;
 mod memory;
+mod places;
 mod races;
 mod rows;
 mod sampling;

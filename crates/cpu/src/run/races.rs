@@ -11,14 +11,12 @@
 //! does not ask whether the two atomics met at one place, so it can miss a race but invents none.
 
 use hashbrown::HashMap;
-use spirelet_dispatch::{Error, Resource};
+use spirelet_dispatch::Resource;
 
-use super::access::Aim;
-use super::areas::{Area, Owner};
+use super::Underway;
 use super::lanes::ActiveLanes;
-use super::worker::Worker;
-use super::{Stepped, Underway};
-use crate::routine::{Home, Meeting, RowStep};
+use super::places::{Aim, Area, Owner};
+use crate::routine::{Home, Meeting};
 
 /// The places whose histories are allocated together.
 const PAGE: usize = 64;
@@ -46,19 +44,19 @@ impl Touch {
     }
 }
 
-fn verb(writes: bool, is_atomic: bool) -> &'static str {
+pub(super) fn verb(writes: bool, is_atomic: bool) -> &'static str {
     [["reads", "atomically reads"], ["writes", "atomically writes"]][usize::from(writes)]
         [usize::from(is_atomic)]
 }
 
 /// An access that was made. All zeros stand for none, as no instruction has the offset 0.
 #[derive(Clone, Copy, Default)]
-struct PastAccess {
-    workgroup: u32,
+pub(super) struct PastAccess {
+    pub workgroup: u32,
     clock: u32,
-    offset: u32,
-    lane: u16,
-    is_atomic: bool,
+    pub offset: u32,
+    pub lane: u16,
+    pub is_atomic: bool,
 }
 
 /// The reads and then the writes of one place.
@@ -204,24 +202,23 @@ impl RaceWatch {
             }),
         }
     }
-}
 
-impl<'a> Worker<'a> {
-    /// Fails if an access of `bytes` bytes at `at` races with an earlier one.
-    pub fn watch(
+    /// Records the access that the instruction at `offset` makes to `bytes` bytes at `at`. Gives an
+    /// earlier one that it races with, and whether that one wrote.
+    #[inline]
+    pub fn record(
         &mut self,
-        step: &RowStep,
-        aim: &Aim<'a>,
+        offset: u32,
+        aim: &Aim<'_>,
         (at, bytes): (usize, u32),
         touch: Touch,
-    ) -> Stepped {
-        let Some(races) = &mut self.races else { return Ok(()) };
+    ) -> Option<(PastAccess, bool)> {
         let (memory, start) = match aim.area {
-            Area::Words(_, Owner::Buffer(index)) => (&mut races.buffers[index], at),
-            Area::Words(_, Owner::Workgroup(first)) => (&mut races.workgroup, 4 * first + at),
-            _ => return Ok(()),
+            Area::Words(_, Owner::Buffer(index)) => (&mut self.buffers[index], at),
+            Area::Words(_, Owner::Workgroup(first)) => (&mut self.workgroup, 4 * first + at),
+            _ => return None,
         };
-        let clocks = &mut races.clocks;
+        let clocks = &mut self.clocks;
         if touch == Touch::AtomicWrite && clocks.fence > 0 {
             clocks.published.insert(clocks.workgroup, clocks.fence);
         }
@@ -229,39 +226,11 @@ impl<'a> Worker<'a> {
             clocks.acquired = Some(clocks.published.get(&clocks.workgroup).copied().unwrap_or(0));
         }
         let (workgroup, lane) = (clocks.workgroup, aim.lane as u16);
-        let now = PastAccess {
-            workgroup,
-            clock: clocks.now,
-            offset: step.offset,
-            lane,
-            is_atomic: touch.is_atomic(),
-        };
-        let Some(grain) = memory.grain.map(|it| it as usize) else { return Ok(()) };
+        let now =
+            PastAccess { workgroup, clock: clocks.now, offset, lane, is_atomic: touch.is_atomic() };
+        let grain = memory.grain? as usize;
         let places = start / grain..=(start + bytes as usize - 1) / grain;
-        let race = places
-            .fold(None, |found, place| found.or(memory.record(clocks, place, now, touch.writes())));
-        let Some((past, wrote)) = race else { return Ok(()) };
-        // Invocations that all write one value agree on the result, in whatever order they come.
-        let is_harmless = wrote && touch == Touch::Write(self.read(aim, at, bytes.min(4)));
-        if is_harmless && self.remarks.warning.is_some() {
-            return Ok(());
-        }
-        let (own, other) = (
-            self.invocation(aim.lane),
-            self.launch.invocation(past.workgroup.into(), past.lane.into()),
-        );
-        let (name, other_verb) = (self.name_of(aim.space, aim.region), verb(wrote, past.is_atomic));
-        let message = format!(
-            "data race at byte {at} of {name}: {own} {} it, and {other} {other_verb} {}",
-            touch.verb(),
-            if is_harmless { "the same value" } else { "it with no barrier between them" },
-        );
-        let note = Error::new(format!("{other} {other_verb} it here")).at(past.offset as usize);
-        let error = Error::new(message).at(step.offset as usize).with_note(note);
-        if !is_harmless {
-            return Err(error.into());
-        }
-        self.remarks.warning = Some((self.workgroups.start, error));
-        Ok(())
+        places
+            .fold(None, |found, place| found.or(memory.record(clocks, place, now, touch.writes())))
     }
 }

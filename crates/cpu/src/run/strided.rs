@@ -7,8 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use multiversion::multiversion;
 use wide::u32x8;
 
-use super::access::{covered, read_shared, write_bits};
-use super::areas::Owner;
+use super::places::{Owner, covered, read_shared, write_bits};
 
 /// How many neighbouring lanes are searched for a pattern in their indices.
 const GROUP: usize = 8;

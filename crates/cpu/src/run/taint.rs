@@ -10,9 +10,8 @@
 
 use hashbrown::HashMap;
 
-use super::access::{Aim, covered, row_at};
-use super::areas::{Area, Owner};
 use super::lanes::LaneSet;
+use super::places::{Aim, Area, Owner, covered, row_at};
 use crate::routine::{Register, Routine};
 
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,7 @@
 use spirelet_dispatch::{Channel, TexelLayout, Texels};
 use spirelet_eval::{FloatFormat, Lane, LaneType, Rounding};
 
-use super::access::covered;
+use super::places::covered;
 use crate::routine::Fragment;
 
 /// The coordinates of a texel along x, y and z, and its layer.

@@ -3,9 +3,8 @@
 use spirelet_dispatch::Error;
 
 use super::Stepped;
-use super::access::{Aim, row_at};
-use super::areas::{Area, Owner};
 use super::lanes::LaneSet;
+use super::places::{Aim, Area, Owner, row_at};
 use super::subgroups::shuffle_source;
 use super::taint::{Taint, Taints};
 use super::worker::Worker;
