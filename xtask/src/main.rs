@@ -11,7 +11,7 @@ use clap::Parser;
 enum Task {
     /// Rewrite the generated tables from the SPIR-V grammars and the Vulkan registry
     Generate(generate::Options),
-    /// Time Spirelet beside MLIR 22, SPIRV-Tools and rspirv, and print the table
+    /// Time Spirelet beside its peers, and print the tables
     Bench(bench::Options),
 }
 

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::{median, module, shell};
 
-/// Prints both results. The release build of `spirelet` must be there.
-pub fn run(root: &Path, runs: usize) -> Result<()> {
+/// Prints both results.
+pub fn run(root: &Path, spirelet: &str, runs: usize) -> Result<()> {
     let example = "rewrite_every_op";
     shell(root, &format!("cargo build --quiet --release --target-dir target --example {example}"))?;
     let pass = |ops: &str| {
@@ -27,19 +27,18 @@ pub fn run(root: &Path, runs: usize) -> Result<()> {
         large / small
     );
 
-    let (spirelet, file) =
-        (root.join("target/release/spirelet"), root.join("target/bench/edited.mlir"));
+    let file = root.join("target/bench/edited.mlir");
     let text = module::text(10_000 / module::OPS_PER_FUNCTION)?;
     fs::write(&file, &text)?;
     let check = median_of(runs, || {
         let start = Instant::now();
         ensure!(
-            Command::new(&spirelet).arg("check").arg(&file).status()?.success(),
+            Command::new(spirelet).arg("check").arg(&file).status()?.success(),
             "`check` failed"
         );
         Ok(start.elapsed().as_secs_f64() * 1e3)
     })?;
-    let (edit, lines) = (edit_latency(&spirelet, &text, runs)?, text.lines().count());
+    let (edit, lines) = (edit_latency(spirelet, &text, runs)?, text.lines().count());
     println!(
         "An edit to {lines} generated lines: diagnostics in {edit:.1} ms, `check` in {check:.1} ms ({:.1}×)",
         edit / check
@@ -54,7 +53,7 @@ fn median_of(runs: usize, mut milliseconds: impl FnMut() -> Result<f64>) -> Resu
 }
 
 /// Milliseconds from sending a typed space to having the document's diagnostics.
-fn edit_latency(spirelet: &Path, text: &str, runs: usize) -> Result<f64> {
+fn edit_latency(spirelet: &str, text: &str, runs: usize) -> Result<f64> {
     let mut server =
         Command::new(spirelet).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut input = server.stdin.take().context("a pipe")?;
