@@ -175,7 +175,12 @@ impl<'a> Parser<'a> {
 
     /// Whether an op, a label or the definition of an alias seems to start here.
     fn starts_item(&self) -> bool {
-        let line = self.rest().lines().next().unwrap_or_default();
+        // One line can hold any number of `{`, so reading all the rest of it for each is quadratic.
+        const SHORT_LOOK: usize = 128;
+        let (rest, starts_line) = (self.rest(), self.skipped().contains('\n'));
+        let end = (SHORT_LOOK..rest.len()).find(|&at| rest.is_char_boundary(at));
+        let rest = end.filter(|_| !starts_line).map_or(rest, |end| &rest[..end]);
+        let line = rest.lines().next().unwrap_or_default();
         let line = line.split("//").next().unwrap_or_default().trim_end();
         let before_equals = line.split_once('=').map(|(before, _)| before.trim_end());
         let is_names = |text: &str| {
@@ -196,7 +201,8 @@ impl<'a> Parser<'a> {
                     && before_equals.is_some_and(|it| is_keyword(&it.as_bytes()[1..]))
             }
             _ => self.peek_keyword().is_some_and(|word| {
-                let is_key = line[word.len()..].trim_start().starts_with(['=', ',', '}']);
+                let after = line.get(word.len()..).unwrap_or_default();
+                let is_key = after.trim_start().starts_with(['=', ',', '}']);
                 word.contains('.') && !is_key || self.unprefixed_kind(word).is_some()
             }),
         }
