@@ -147,6 +147,7 @@ type AttrRule = fn(&Ir, Op, &str, Attr) -> Result<()>;
 /// How a dialect keeps what MLIR cannot read out of the text of its types. Such a type is written
 /// without those details, and a *note* at the start of its module gives them. Notes exist only in
 /// text: the printer adds them, and the parser takes them out.
+#[derive(Clone, Copy)]
 pub struct TypeNotes {
     /// The types under a root that get a note, each after the module that is to hold the note.
     pub choose: fn(&Ir, Op) -> Vec<(Op, Type)>,

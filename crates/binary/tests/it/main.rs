@@ -13,5 +13,6 @@ mod control_flow;
 mod damage;
 mod grammar;
 mod limits;
+mod repeats;
 mod shapes;
 mod trip;
