@@ -5,7 +5,7 @@ use spirelet_form::Enumeration;
 use spirelet_grammar::{Category, OperandKind};
 use spirelet_ir::{Attr, Error, Ir, Parser, Printer, Result};
 
-use crate::snake_case::snake_case;
+use crate::snake_case::{has_letters, snake_case};
 
 /// The grammar's name and the printed one: MLIR's, or one that does not start with a digit.
 #[rustfmt::skip]
@@ -104,9 +104,8 @@ pub(crate) fn mnemonic(kind: OperandKind) -> String {
 /// The enum whose attributes are written `#spirv.MNEMONIC<…>`.
 pub fn kind_with_mnemonic(mnemonic: &str) -> Option<OperandKind> {
     // Comparing the letters first spares spelling out the name of each kind.
-    let letters = mnemonic.replace('_', "");
     let is_named = |kind: &OperandKind| {
-        kind.name().eq_ignore_ascii_case(&letters) && snake_case(kind.name()).eq(mnemonic.chars())
+        has_letters(kind.name(), mnemonic) && snake_case(kind.name()).eq(mnemonic.chars())
     };
     let listed = MNEMONICS.iter().find(|it| it.1 == mnemonic).map(|it| it.0);
     listed.or_else(|| OperandKind::all().filter(|&kind| is_enum(kind)).find(is_named))

@@ -14,6 +14,8 @@ use spirelet_ir::{Attr, Ir};
 use crate::attrs::as_u32;
 use crate::table::{format_of, kind_of};
 
+use crate::snake_case::has_letters;
+
 /// One operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {
@@ -88,11 +90,10 @@ pub fn constant_property(
 
 /// The decoration that an attribute such as `fp_fast_math_mode` names, by any of its names.
 pub fn decoration_of(attribute: &str) -> Option<Decoration> {
-    let letters = attribute.replace('_', "");
     let kind = OperandKind::Decoration;
     let names = kind.enumerants().iter().map(|it| (it.name, it.value));
     let mut names = names.chain(kind.aliases().iter().copied());
-    names.find(|(name, _)| name.eq_ignore_ascii_case(&letters)).map(|(_, it)| Decoration(it))
+    names.find(|(name, _)| has_letters(name, attribute)).map(|(_, it)| Decoration(it))
 }
 
 impl Slot {

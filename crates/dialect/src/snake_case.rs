@@ -11,3 +11,9 @@ pub fn snake_case(name: &str) -> impl Iterator<Item = char> {
         starts_word.then_some('_').into_iter().chain([char::from(byte.to_ascii_lowercase())])
     })
 }
+
+/// Whether `name` is `snake` but for case and underscores, which is quick to tell.
+pub(crate) fn has_letters(name: &str, snake: &str) -> bool {
+    let letters = snake.bytes().filter(|&it| it != b'_').map(|it| it.to_ascii_lowercase());
+    name.len() <= snake.len() && name.bytes().map(|it| it.to_ascii_lowercase()).eq(letters)
+}

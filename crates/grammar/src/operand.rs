@@ -138,9 +138,10 @@ impl OperandKind {
     /// The enumerant with this value; for a mask, one bit or none.
     pub fn by_value(self, value: u32) -> Option<&'static Enumerant> {
         let all = self.enumerants();
-        // Core values count up from zero, so most are their own index.
-        let direct = all.get(value as usize).filter(|enumerant| enumerant.value == value);
-        direct.or_else(|| all.get(all.binary_search_by_key(&value, |e| e.value).ok()?))
+        // Core values count up from zero with few gaps, so most stand at or just below their index.
+        let mut near = all.get(..=value as usize).unwrap_or_default().iter().rev().take(4);
+        near.find(|it| it.value == value)
+            .or_else(|| all.get(all.binary_search_by_key(&value, |e| e.value).ok()?))
     }
 
     /// The enumerant with this name or alias.

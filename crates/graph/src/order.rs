@@ -32,6 +32,7 @@ impl DepthFirst {
     pub(crate) fn run(&mut self, graph: &Graph, roots: impl IntoIterator<Item = Node>) {
         for list in [&mut self.preorder, &mut self.postorder, &mut self.parents] {
             list.clear();
+            list.reserve(graph.nodes().len());
         }
         for list in [&mut self.entered, &mut self.finished] {
             list.clear();

@@ -100,7 +100,7 @@ impl Dict {
 impl Ir {
     /// The handle for a string.
     pub fn ident(&mut self, text: impl AsRef<[u8]>) -> Ident {
-        self.idents.intern_ref(text.as_ref())
+        self.idents.intern_ref(text.as_ref(), SmallVec::from_slice)
     }
 
     /// The handle for a string, if anything uses it.
@@ -332,21 +332,32 @@ impl Ir {
 impl Ir {
     /// The dictionary with these entries. Of two with one name, the later counts.
     pub fn dict(&mut self, entries: impl IntoIterator<Item = (Ident, Attr)>) -> Dict {
-        let mut entries: SmallVec<[(Ident, Attr); 8]> = entries.into_iter().collect();
+        self.unsorted_dict(&mut entries.into_iter().collect())
+    }
+
+    pub(crate) fn unsorted_dict(&mut self, entries: &mut SmallVec<[(Ident, Attr); 8]>) -> Dict {
         if entries.len() > 1 {
             entries.reverse();
-            entries.sort_by(|a, b| self.bytes(a.0).cmp(self.bytes(b.0)));
+            // Most names differ in their first byte, which spares a call to compare them.
+            let key = |name| (self.bytes(name).first(), self.bytes(name));
+            entries.sort_by(|a, b| key(a.0).cmp(&key(b.0)));
             entries.dedup_by_key(|entry| entry.0);
         }
-        self.sorted_dict(&entries)
+        self.sorted_dict(entries)
     }
 
     pub(crate) fn sorted_dict(&mut self, entries: &[(Ident, Attr)]) -> Dict {
-        let &[entry @ (_, value)] = entries else { return self.dicts.intern_ref(entries) };
+        let &[entry @ (_, value)] = entries else {
+            return self.dicts.intern_ref(entries, SmallVec::from_slice);
+        };
         self.lone_dicts.resize(self.attrs.len(), None);
         let first = &mut self.lone_dicts[value.index()];
         let first = *first.get_or_insert_with(|| self.dicts.push_unlisted(smallvec![entry]));
-        if self.entries(first) == [entry] { first } else { self.dicts.intern_ref(entries) }
+        if self.entries(first) == [entry] {
+            first
+        } else {
+            self.dicts.intern_ref(entries, SmallVec::from_slice)
+        }
     }
 
     /// A dictionary's entries, sorted by name.

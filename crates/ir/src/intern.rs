@@ -55,13 +55,18 @@ impl<H: Handle, T> Interner<H, T> {
         self.find_hashed(hash, &item).unwrap_or_else(|| self.push(hash, item))
     }
 
-    /// Interns borrowed data, and allocates only when it is new.
-    pub fn intern_ref<K: Hash + Eq + ?Sized>(&mut self, key: &K) -> H
+    /// Interns borrowed data, which `copy` copies only when it is new.
+    pub fn intern_ref<K: Hash + Eq + ?Sized>(&mut self, key: &K, copy: impl FnOnce(&K) -> T) -> H
     where
-        T: Borrow<K> + for<'a> From<&'a K>,
+        T: Borrow<K>,
     {
         let hash = short_hash(key);
-        self.find_hashed(hash, key).unwrap_or_else(|| self.push(hash, key.into()))
+        self.find_hashed(hash, key).unwrap_or_else(|| self.push(hash, copy(key)))
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
+        self.table.reserve(more, |&(_, hash)| widen(hash));
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spirelet_binary::{ExportOptions, ImportOptions};
 use spirelet_ir::{Ir, Op};
+use spirelet_words::view_bytes;
 
 use crate::module::new_ir;
 use crate::source::Source;
@@ -13,7 +14,8 @@ impl Module {
     /// Reads any well-formed binary, valid or not.
     pub(crate) fn import(source: Arc<Source>, options: &ImportOptions) -> Result<Self> {
         let mut ir = new_ir();
-        let root = spirelet_binary::import(&mut ir, &source.words()?, options);
+        let words = view_bytes(&source.bytes).map_err(|it| source.binary_error([it]))?;
+        let root = spirelet_binary::import(&mut ir, &words, options);
         let root = root.map_err(|error| source.locate(error))?;
         Ok(Self::of(ir, root, source))
     }

@@ -33,10 +33,11 @@ enum Bracket {
 pub fn edits(text: &str, range: Range<usize>) -> Option<Edits> {
     let text = text.get(..range.end).unwrap_or(text);
     let part = text.as_bytes().get(range.start..)?;
-    let is_old = |at: usize| [NAME, WITH].iter().any(|it| part[at..].starts_with(it.as_bytes()));
-    if !memchr::memchr_iter(b'/', part).any(is_old) {
-        memchr::memmem::find(part, TWIN.as_bytes())?;
-    }
+    let is_old = |at: usize| match part[at] {
+        b'$' => part[..=at].ends_with(TWIN.as_bytes()),
+        _ => [NAME, WITH].iter().any(|it| part[at..].starts_with(it.as_bytes())),
+    };
+    memchr::memchr2_iter(b'/', b'$', part).find(|&at| is_old(at))?;
     let (mut changes, mut open, mut closed) = (Vec::new(), Vec::new(), None);
     let (mut at, mut previous) = (range.start, "");
     loop {

@@ -1,5 +1,7 @@
 //! Converts between files and words, and says what a file is when it is not SPIR-V.
 
+use std::borrow::Cow;
+
 use spirelet_grammar::MAGIC;
 use spirelet_grammar::limits::INPUT_BYTES;
 
@@ -15,6 +17,11 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// Reads a binary of either byte order as words.
 pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
+    view_bytes(bytes).map(Cow::into_owned)
+}
+
+/// The same without a copy, if the bytes are aligned and in the machine's own order.
+pub fn view_bytes(bytes: &[u8]) -> Result<Cow<'_, [u32]>, Error> {
     if bytes.len() > INPUT_BYTES {
         return Err(Error::at(
             0,
@@ -32,7 +39,9 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
         );
         return Err(Error::at(words.len(), message));
     }
-    Ok(if bytes.starts_with(&LITTLE_ENDIAN) {
+    Ok(if let Ok(words @ &[MAGIC, ..]) = bytemuck::try_cast_slice::<u8, u32>(bytes) {
+        words.into()
+    } else if bytes.starts_with(&LITTLE_ENDIAN) {
         words.iter().map(|&word| u32::from_le_bytes(word)).collect()
     } else {
         words.iter().map(|&word| u32::from_be_bytes(word)).collect()

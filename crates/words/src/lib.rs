@@ -14,7 +14,9 @@ mod spelling;
 mod string;
 mod types;
 
-pub use bytes::{bytecode_fix, from_bytes, is_binary, language_other_than_mlir, to_bytes};
+pub use bytes::{
+    bytecode_fix, from_bytes, is_binary, language_other_than_mlir, to_bytes, view_bytes,
+};
 pub use error::Error;
 pub use header::Header;
 pub use inst::{Inst, Insts, encode};

@@ -1,5 +1,6 @@
 //! Literal strings, read in place from their words.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::Utf8Chunk;
 
@@ -10,7 +11,7 @@ pub struct Str<'a>(&'a [u32]);
 impl<'a> Str<'a> {
     /// The string that starts at `words[0]`, or `None` when no zero byte ends it.
     pub fn read(words: &'a [u32]) -> Option<Self> {
-        let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
+        let last = words.iter().position(|&word| zero_bytes(word) != 0)?;
         Some(Self(&words[..=last]))
     }
 
@@ -34,11 +35,19 @@ impl<'a> Str<'a> {
         self.bytes().take(prefix.len()).eq(prefix.bytes())
     }
 
+    /// The bytes before the terminator, in place where the machine is little-endian.
+    pub fn to_bytes(self) -> Cow<'a, [u8]> {
+        let (true, Some((&last, whole))) = (cfg!(target_endian = "little"), self.0.split_last())
+        else {
+            return self.bytes().collect();
+        };
+        let length = 4 * whole.len() + zero_bytes(last).trailing_zeros() as usize / 8;
+        Cow::Borrowed(&bytemuck::cast_slice::<u32, u8>(self.0)[..length])
+    }
+
     /// The bytes before the terminator, copied.
     pub fn to_vec(self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(4 * self.0.len());
-        bytes.extend(self.bytes());
-        bytes
+        self.to_bytes().into_owned()
     }
 
     /// The string as it is, but for each byte that is not UTF-8, which is written like `\xff`.
@@ -52,6 +61,12 @@ impl<'a> Str<'a> {
     pub fn to_string_lossy(self) -> String {
         String::from_utf8_lossy(&self.to_vec()).into_owned()
     }
+}
+
+/// A number whose lowest set bit is in the first zero byte of `word`, or 0 if there is none.
+#[inline]
+fn zero_bytes(word: u32) -> u32 {
+    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
 }
 
 impl Default for Str<'_> {

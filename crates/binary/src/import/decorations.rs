@@ -20,23 +20,12 @@ const PARAMETER_DECORATIONS: [Decoration; 5] = [
 ];
 
 impl<'a> Importer<'a> {
-    /// The decorations of an id that has some.
-    #[inline]
-    pub(super) fn decorations(
-        &self,
-        id: Id,
-    ) -> impl Iterator<Item = &'a spirelet_words::Decorated<'a>> {
-        let later =
-            &self.module.all_decorations()[self.known.first_decorations[id as usize] as usize..];
-        later.iter().take_while(move |it| it.target == id && it.member.is_none())
-    }
-
     /// The decorations by number, each once.
     pub(super) fn type_decorations(
         &mut self,
         all: &[spirelet_words::Decorated<'a>],
     ) -> Result<Vec<Decorated>> {
-        let (mut decorations, mut seen) = (Vec::new(), HashSet::new());
+        let (mut decorations, mut seen) = (Vec::with_capacity(all.len()), HashSet::new());
         for it in
             all.iter().filter(|it| all.len() == 1 || seen.insert((it.decoration, it.parameters)))
         {

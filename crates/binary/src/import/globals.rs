@@ -157,7 +157,7 @@ impl<'a> Importer<'a> {
     /// Gives the result of `inst` a symbol: its name, or else one that says what it is.
     pub(super) fn name_symbol(&mut self, inst: Inst<'a>, entry_name: Option<&[u8]>) -> Ident {
         let id = inst.result().unwrap_or(0);
-        let name = self.name(id).map(|name| name.to_vec());
+        let name = self.name(id).map(|name| name.to_bytes());
         let exact = name.as_deref().or(entry_name).filter(|_| self.quirks.knows_no_suffixes);
         let symbol =
             match (exact.and_then(|it| self.known.symbol_handles.claim(self.ir, it)), &name) {

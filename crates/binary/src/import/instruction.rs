@@ -5,6 +5,7 @@
 //! the result, becomes the op's attributes. The same few tails occur all over a module, so each is
 //! converted once and then known by its words. A tail that holds a further value is not remembered.
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::{kind_of, types};
 use spirelet_grammar::{Instruction, Opcode};
@@ -17,9 +18,14 @@ use crate::classes::{is_constant, is_non_semantic, leading_ids};
 
 type Operands = SmallVec<[Value; 6]>;
 
-/// All that an op's attributes depend on: which instruction it is, its type, how many values it
-/// starts with, the words after those, and its decorations.
-pub type Tail = SmallVec<[u32; 12]>;
+/// The attributes for each tail so far. Its key is all that they depend on: which instruction it
+/// is, its type, how many values it starts with, the words after those, and its decorations.
+#[derive(Default)]
+pub struct Tails {
+    known: HashMap<Box<[u32]>, Dict>,
+    /// The key of the latest tail.
+    key: Vec<u32>,
+}
 
 /// An instruction whose leading values have been read.
 struct Begun<'a> {
@@ -113,19 +119,21 @@ impl<'a> Importer<'a> {
     fn tail(&mut self, begun: &mut Begun<'a>, decorated: Option<Id>) -> Result<Dict> {
         let count = begun.operands.len();
         let head = [begun.instruction.index(), begun.ty.index(), count, begun.rest.len()];
-        let mut tail = Tail::from_slice(&head.map(|it| it as u32));
-        begun.rest.iter().for_each(|&word| tail.push(word));
-        for it in decorated.into_iter().flat_map(|id| self.decorations(id)) {
-            tail.push(it.decoration.0);
-            tail.push(it.parameters.len() as u32);
-            it.parameters.iter().for_each(|&word| tail.push(word));
+        let Tails { known, key } = &mut self.known.tails;
+        key.clear();
+        key.extend(head.map(|it| it as u32));
+        key.extend(begun.rest.iter().copied());
+        for it in decorated.map_or(&[][..], |id| self.module.decorations(id)) {
+            key.extend([it.decoration.0, it.parameters.len() as u32]);
+            key.extend(it.parameters.iter().copied());
         }
-        if let Some(&attrs) = self.known.tails.get(&tail) {
+        if let Some(&attrs) = known.get(&key[..]) {
             return Ok(attrs);
         }
         let attrs = self.attributes(begun)?;
         if begun.operands.len() == count {
-            self.known.tails.insert(tail, attrs);
+            let Tails { known, key } = &mut self.known.tails;
+            known.insert(key[..].into(), attrs);
         }
         Ok(attrs)
     }

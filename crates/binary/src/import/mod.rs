@@ -18,17 +18,16 @@ mod types;
 mod values;
 
 use hashbrown::{HashMap, HashSet};
-use smallvec::SmallVec;
 use spirelet_grammar::{Decoration, ExtSet, Opcode, limits};
 use spirelet_ir::{
-    Attr, Dict, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, PlainOpMap, Result, Type,
-    Value, deeper,
+    Attr, Error, Ident, Ir, Op, OpKind, OpState, Origin, Place, PlainOpMap, Result, Type, Value,
+    deeper,
 };
 use spirelet_words::{Id, Inst, Module, Str};
 
 use self::constants::Constant;
 use self::handles::Handles;
-use self::instruction::Tail;
+use self::instruction::Tails;
 use self::values::{GlobalValue, RegionScopes};
 use crate::TranslateQuirks;
 use crate::gaps::mark_if_incomplete;
@@ -158,8 +157,6 @@ struct KnownIds<'a> {
     /// By id.
     entries: Vec<Converted>,
     notes: Vec<u32>,
-    /// By decorated id, where its own decorations start among all, which spares a search.
-    first_decorations: Vec<u32>,
     member_names: HashMap<(Id, u32), Str<'a>>,
     symbols: HashMap<Id, Ident>,
     symbol_handles: Handles,
@@ -182,7 +179,7 @@ struct KnownIds<'a> {
     global_indices: PlainOpMap<u32>,
     /// The constants that have been given a symbol, but no op yet.
     hoisted: Vec<Inst<'a>>,
-    tails: HashMap<Tail, Dict>,
+    tails: Tails,
     decoration_names: HashMap<(Decoration, bool), Ident>,
 }
 
@@ -205,18 +202,14 @@ impl<'a> Importer<'a> {
                 _ => {}
             }
         }
-        let mut first_decorations = vec![0; bound];
-        for (index, decorated) in module.all_decorations().iter().enumerate().rev() {
-            let id = decorated.target as usize;
-            if id < bound && decorated.member.is_none() {
-                notes[id] |= Notes::DECORATED;
-                first_decorations[id] = index as u32;
+        for decorated in module.all_decorations().iter().filter(|it| it.member.is_none()) {
+            if let Some(notes) = notes.get_mut(decorated.target as usize) {
+                *notes |= Notes::DECORATED;
             }
         }
         let known = KnownIds {
             entries: vec![Converted::Unmet; bound],
             notes,
-            first_decorations,
             member_names,
             symbols: HashMap::new(),
             symbol_handles: Handles::default(),
@@ -232,7 +225,7 @@ impl<'a> Importer<'a> {
             globals: Vec::new(),
             global_indices: PlainOpMap::default(),
             hoisted: Vec::new(),
-            tails: HashMap::new(),
+            tails: Tails::default(),
             decoration_names: HashMap::new(),
         };
         Self {
@@ -263,9 +256,7 @@ impl<'a> Importer<'a> {
     }
 
     fn ident(&mut self, text: Str<'_>) -> Ident {
-        let mut bytes = SmallVec::<[u8; 64]>::new();
-        text.words().iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
-        self.ir.ident(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
+        self.ir.ident(text.to_bytes())
     }
 
     /// The text of an `OpString`.

@@ -271,7 +271,7 @@ impl<'a> Importer<'a> {
     pub(super) fn literal(&mut self, operand: &Operand<'a>) -> Attr {
         let (kind, word) = (operand.kind, operand.word());
         match (kind, kind.category()) {
-            (OperandKind::LiteralString, _) => self.ir.string_attr(operand.string().to_vec()),
+            (OperandKind::LiteralString, _) => self.ir.string_attr(operand.string().to_bytes()),
             (OperandKind::LiteralFloat, _) => self.ir.scalar_attr(Type::F32, word.into()),
             _ if MLIR_ENUMS.contains(&kind) => self.ir.spirv_enum_attr(kind, word),
             (_, Category::ValueEnum | Category::BitEnum)

@@ -76,12 +76,14 @@ fn print_function(p: &mut Printer<'_>, op: Op) -> Option<()> {
         |entry| ir.arguments(entry).len() == inputs.len() && ir.first_op(entry).is_some();
     ir.body(op).is_none_or(is_plain).then_some(())?;
     p.text(" ").function_signature(op)?;
-    let mut shown = Printer::SIGNATURE_ATTRS.to_vec();
+    let [name, ty, inputs, results] = Printer::SIGNATURE_ATTRS;
+    let mut shown = &[name, ty, inputs, results, CONTROL.name][..];
     if ir.kind(op) == op::mlir::Func {
         p.quoted_enumerant(FunctionControl::KIND, CONTROL.number(ir, op)?);
-        shown.push(CONTROL.name);
+    } else {
+        shown = &Printer::SIGNATURE_ATTRS;
     }
-    p.attr_dict_after_keyword(op, &shown).function_body(op);
+    p.attr_dict_after_keyword(op, shown).function_body(op);
     Some(())
 }
 

@@ -197,17 +197,18 @@ fn add_details(ir: &mut Ir, note: Op, ty: Type, mut data: SpirvType) -> Result<(
     let mut added = Vec::new();
     for (name, value) in ir.entries(ir.attrs(note)).to_vec() {
         let name = ir.text(name).into_owned();
-        let outcome = match (name.as_str(), &mut data, decoration_of(&name)) {
-            (NOTED_TYPE, ..) => Ok(()),
-            (MEMBER_NAMES, SpirvType::Struct(body), _) => name_members(ir, body, value),
-            (LENGTH_TYPE, SpirvType::Array { length, .. }, _) => retype_length(ir, length, value),
-            (_, _, Some(decoration)) => {
+        let outcome = match (name.as_str(), &mut data) {
+            (NOTED_TYPE, _) => Ok(()),
+            (MEMBER_NAMES, SpirvType::Struct(body)) => name_members(ir, body, value),
+            (LENGTH_TYPE, SpirvType::Array { length, .. }) => retype_length(ir, length, value),
+            _ => {
                 let lone = Vec::from_iter(Some(value).filter(|&it| it != Attr::UNIT));
                 let params = ir.as_array(value).unwrap_or(&lone).into();
-                added.push(Decorated { decoration, params });
-                Ok(())
+                let decoration = decoration_of(&name).ok_or_else(|| {
+                    format!("has {name:?}, which is no decoration and no detail of this type")
+                });
+                decoration.map(|decoration| added.push(Decorated { decoration, params }))
             }
-            _ => Err(format!("has {name:?}, which is no decoration and no detail of this type")),
         };
         outcome.map_err(|cause| ir.error(note, cause))?;
     }

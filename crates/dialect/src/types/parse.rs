@@ -10,7 +10,7 @@ use super::make::{self, checked};
 use super::{decorations, other, structs};
 use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
 use crate::enums;
-use crate::snake_case::snake_case;
+use crate::snake_case::{has_letters, snake_case};
 
 type TypeReader = fn(&mut Parser<'_>) -> Result<Type>;
 
@@ -33,7 +33,7 @@ pub(crate) fn parse(p: &mut Parser<'_>, name: &str) -> Result<Type> {
     if let Some(&(_, read)) = FORMS.iter().find(|form| form.0 == name) {
         return p.between("<", ">", read);
     }
-    if let Some((instruction, _)) = other_types().find(|it| it.1 == name) {
+    if let Some(instruction) = other_type(name) {
         let data = other::parse(p, instruction)?;
         return checked(p.ir, data);
     }
@@ -175,6 +175,17 @@ pub(super) fn mnemonic(instruction: Instruction) -> String {
         Some(short) if FORMS.iter().all(|form| form.0 != short) => short.to_owned(),
         _ => long,
     }
+}
+
+/// The instruction that declares the type called `name`.
+fn other_type(name: &str) -> Option<Instruction> {
+    let short = name.strip_prefix("type_").unwrap_or(name);
+    let is_named = |it: &Instruction| {
+        it.name().strip_prefix("OpType").is_some_and(|own| has_letters(own, short))
+            && it.has_result()
+            && mnemonic(*it) == name
+    };
+    Instruction::all().take(Instruction::CORE_COUNT).find(is_named)
 }
 
 /// Each instruction that declares a type, with the name of that type.

@@ -20,7 +20,7 @@ pub(super) struct Decimal {
 }
 
 impl Decimal {
-    /// A finite `value` in at most `most` digits, unless that takes over 128 bits.
+    /// A finite `value` in at most `most` digits.
     pub fn new(value: f64, most: usize) -> Option<Self> {
         let is_negative = value.is_sign_negative();
         if value == 0.0 {
@@ -80,10 +80,10 @@ impl Decimal {
 /// The exact expansion of a positive `value`, cut down to at least `least` digits, and the power
 /// of ten that its last digit stands for.
 fn leading_digits(value: f64, least: i32) -> Option<(u128, i32)> {
-    let bits = value.is_normal().then_some(value.to_bits())?;
-    let mantissa = bits & ((1 << 52) - 1) | 1 << 52;
+    let bits = value.to_bits();
+    let mantissa = bits & ((1 << 52) - 1) | u64::from(value.is_normal()) << 52;
     let odd = u128::from(mantissa >> mantissa.trailing_zeros());
-    let twos = (bits >> 52) as i32 - 1075 + mantissa.trailing_zeros() as i32;
+    let twos = (bits >> 52).max(1) as i32 - 1075 + mantissa.trailing_zeros() as i32;
     // The whole expansion is the integer `value * 10^places`.
     let places = (-twos).max(0);
     let size = match places {
@@ -92,8 +92,20 @@ fn leading_digits(value: f64, least: i32) -> Option<(u128, i32)> {
     };
     // 196/59 is a little over the number of bits in a digit.
     let dropped = (size - (least * 196 + 58) / 59).max(0) * 59 / 196;
-    // What is kept is `odd * 2^twos * 10^tens`, rounded down.
     let tens = places - dropped;
+    Some((scaled(odd, twos, tens).or_else(|| scaled_by_text(value, tens))?, -tens))
+}
+
+/// `value * 10^tens`, rounded down, for the few values that are too large or small for [`scaled`].
+fn scaled_by_text(value: f64, tens: i32) -> Option<u128> {
+    // No float has a run of nines so long that rounding this far out reaches the digits we keep.
+    let text = format!("{value:.60e}").replace('.', "");
+    let (digits, power) = text.split_once('e')?;
+    digits.get(..usize::try_from(power.parse::<i32>().ok()? + 1 + tens).ok()?)?.parse().ok()
+}
+
+/// `odd * 2^twos * 10^tens`, rounded down, unless that takes over 128 bits.
+fn scaled(odd: u128, twos: i32, tens: i32) -> Option<u128> {
     let (fives, shift) = (5u128.checked_pow(tens.unsigned_abs())?, twos + tens);
     let (scaled, shift) = match odd.checked_mul(fives) {
         _ if tens < 0 => (odd, shift),
@@ -105,5 +117,5 @@ fn leading_digits(value: f64, least: i32) -> Option<(u128, i32)> {
         0.. => scaled.checked_mul(2u128.checked_pow(shift.unsigned_abs())?)?,
         _ => scaled.checked_shr(shift.unsigned_abs())?,
     };
-    Some((if tens >= 0 { shifted } else { shifted / fives }, -tens)).filter(|it| it.0 > 0)
+    Some(if tens >= 0 { shifted } else { shifted / fives }).filter(|&it| it > 0)
 }

@@ -98,8 +98,7 @@ impl FloatKind {
 
     /// Appends the spelling of `bits`, and says whether it is decimal.
     pub(crate) fn spell(self, bits: u64, out: &mut impl Write) -> bool {
-        let decimal = self.spell_quickly(bits).or_else(|| self.spell_softly(bits));
-        let decimal = decimal.filter(|text| text.contains('.'));
+        let decimal = self.decimal(bits).filter(|text| text.contains('.'));
         match &decimal {
             Some(text) => _ = out.write_str(text),
             None => _ = write!(out, "0x{bits:X}"),
@@ -107,8 +106,8 @@ impl FloatKind {
         decimal.is_some()
     }
 
-    /// The decimal spelling of a finite value, if 128-bit arithmetic is enough to find it.
-    fn spell_quickly(self, bits: u64) -> Option<String> {
+    /// The decimal spelling of a finite value, in few digits if those read back as it.
+    fn decimal(self, bits: u64) -> Option<String> {
         let value = self.decode(bits).filter(|value| value.is_finite())?;
         let short = Decimal::new(value, SHORT_DIGITS)?.padded();
         let digits = match self {
@@ -117,17 +116,6 @@ impl FloatKind {
             _ => return Some(short),
         };
         Some(Decimal::new(value, digits)?.natural(digits))
-    }
-
-    /// The same for any finite value, at ten times the cost.
-    fn spell_softly(self, bits: u64) -> Option<String> {
-        with_format!(self, F => {
-            let value = Some(F::from_bits(bits.into())).filter(|value| value.is_finite())?;
-            // The width is the most zeros to pad with, so 0 forces the scientific form.
-            let short = format!("{value:#0$.SHORT_DIGITS$}", 0);
-            let reads_back = short.parse::<F>().is_ok_and(|read| read.bitwise_eq(value));
-            if reads_back { short } else { value.to_string() }
-        })
     }
 }
 
@@ -145,6 +133,17 @@ mod tests {
         text
     }
 
+    /// The spelling by the soft floats, which print as LLVM's do.
+    fn spelled_softly(kind: FloatKind, bits: u64) -> Option<String> {
+        with_format!(kind, F => {
+            let value = Some(F::from_bits(bits.into())).filter(|value| value.is_finite())?;
+            // The width is the most zeros to pad with, so 0 forces the scientific form.
+            let short = format!("{value:#0$.SHORT_DIGITS$}", 0);
+            let reads_back = short.parse::<F>().is_ok_and(|read| read.bitwise_eq(value));
+            if reads_back { short } else { value.to_string() }
+        })
+    }
+
     #[test]
     fn spells_floats_as_mlir_does() {
         assert_eq!(spelled(FloatKind::F32, 0.1), "1.000000e-01");
@@ -157,23 +156,19 @@ mod tests {
     }
 
     #[test]
-    fn the_quick_spelling_is_that_of_soft_floats() {
-        let mut taken = 0;
+    fn the_spelling_is_that_of_soft_floats() {
         for kind in [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64] {
-            for power in -130..70 {
-                for n in 0..60 {
-                    let dyadic = f64::from(n * n * n * 26 + 1) * 2f64.powi(power);
+            let extremes = (-1074..1024).step_by(23).filter(|_| kind == FloatKind::F64);
+            for power in (-150..130).chain(extremes) {
+                for n in (0..60).step_by(3) {
+                    let dyadic = f64::from(n * n * n * 26 + 1) * 2f64.powf(power.into());
                     let decimal = f64::from(n * n - 7) * 10f64.powi(power / 3);
                     for value in [dyadic, decimal, decimal / 3.0, -0.0] {
                         let bits = kind.encode(value).unwrap();
-                        if let Some(quick) = kind.spell_quickly(bits) {
-                            assert_eq!(Some(quick), kind.spell_softly(bits));
-                            taken += 1;
-                        }
+                        assert_eq!(kind.decimal(bits), spelled_softly(kind, bits));
                     }
                 }
             }
         }
-        assert!(taken > 100_000);
     }
 }

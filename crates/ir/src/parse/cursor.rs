@@ -28,18 +28,6 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
-/// Eight copies of a byte.
-pub(super) const fn repeated(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
-}
-
-/// The top bit of each of the eight bytes in `word` that equals `byte`.
-#[inline]
-pub(super) fn bytes_equal(word: u64, byte: u8) -> u64 {
-    let (difference, low) = (word ^ repeated(byte), repeated(0x7F));
-    !(((difference & low) + low) | difference | low)
-}
-
 /// The longest number that is an index into a table.
 const SMALL_DIGITS: usize = 6;
 
@@ -112,7 +100,7 @@ impl<'a> Parser<'a> {
                     // Indentation is skipped eight spaces at a time.
                     let next =
                         bytes[at + 1..].first_chunk().map_or(0, |&it| u64::from_le_bytes(it));
-                    at += 1 + (next ^ repeated(b' ')).trailing_zeros() as usize / 8;
+                    at += 1 + (next ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
                 }
                 b'/' if self.byte(at + 1) == b'/' => {
                     at += memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);

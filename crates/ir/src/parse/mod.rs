@@ -121,8 +121,6 @@ pub struct Parser<'a> {
     expanded_bytes: usize,
     type_aliases: HashMap<&'a str, Alias<Type>>,
     attr_aliases: HashMap<&'a str, Alias<Attr>>,
-    /// Long types are spelled over and over, so each spelling is parsed once.
-    known_types: HashMap<&'a [u8], Type>,
     known_ops: HashMap<&'a str, OpKind>,
     repeats: repeats::RepeatedLines,
     open_structs: Vec<Ident>,
@@ -155,7 +153,6 @@ impl<'a> Parser<'a> {
             expanded_bytes: 0,
             type_aliases: HashMap::new(),
             attr_aliases: HashMap::new(),
-            known_types: HashMap::new(),
             known_ops: HashMap::new(),
             repeats: repeats::RepeatedLines::new(),
             open_structs: Vec::new(),
@@ -238,8 +235,6 @@ impl<'a> Parser<'a> {
 
     fn measure<T>(&mut self, read: fn(&mut Self) -> Result<T>) -> Result<Alias<T>> {
         let (start, place) = (self.position, self.place());
-        // A remembered spelling would hide what its aliases add.
-        self.known_types.clear();
         (self.deepest, self.expanded_bytes) = (0, 0);
         let value = read(self)?;
         let expanded_bytes = self.expanded_bytes.saturating_add(self.token_end - start);

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::cursor::{bytes_equal, repeated};
 use crate::{
     Attr, AttrData, Error, Extent, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
 };
@@ -20,16 +19,10 @@ impl<'a> Parser<'a> {
     pub fn ty(&mut self) -> Result<Type> {
         self.deepest = self.deepest.max(self.depth + 1);
         match self.peek() {
-            b'f' if self.eat_keyword("f32") => return Ok(Type::F32),
-            b'i' if self.eat_keyword("i32") => return Ok(Type::I32),
-            // Deeper in, a remembered spelling would hide how far it nests and what it expands to.
-            b'!' if self.depth == 0 => return self.remembered_type(),
-            b'v' if self.depth == 0 || !self.bracketed_spelling().contains(&b'!') => {
-                return self.remembered_type();
-            }
-            _ => {}
+            b'f' if self.eat_keyword("f32") => Ok(Type::F32),
+            b'i' if self.eat_keyword("i32") => Ok(Type::I32),
+            _ => self.nested(Self::any_type),
         }
-        self.nested(Self::any_type)
     }
 
     /// Reads `: type`.
@@ -83,44 +76,6 @@ impl<'a> Parser<'a> {
     /// Whether this is inside the definition of the struct called `name`.
     pub fn is_inside_struct(&self, name: Ident) -> bool {
         self.open_structs.contains(&name)
-    }
-
-    fn remembered_type(&mut self) -> Result<Type> {
-        let spelling = self.bracketed_spelling();
-        let end = self.position + spelling.len();
-        if let Some(&ty) = self.known_types.get(spelling) {
-            self.advance_to(end);
-            return Ok(ty);
-        }
-        let ty = self.nested(Self::any_type)?;
-        if self.token_end == end {
-            self.known_types.insert(spelling, ty);
-        }
-        Ok(ty)
-    }
-
-    /// A guess at the next type's text: up to the `>` that closes its first `<`. A wrong guess
-    /// is harmless, since a spelling is only remembered once it has parsed as one whole type.
-    fn bracketed_spelling(&self) -> &'a [u8] {
-        const LONGEST: usize = 4096;
-        let rest = &self.bytes()[self.position..];
-        if !self.at("!spirv.") && !self.at("vector<") {
-            return &[];
-        }
-        let mut open = 0;
-        for (number, &chunk) in rest.as_chunks().0.iter().enumerate().take(LONGEST / 8) {
-            // `<` and `>` differ in one bit, so one test finds both in eight bytes.
-            let mut angles = bytes_equal(u64::from_le_bytes(chunk) | repeated(2), b'>');
-            while angles != 0 {
-                let at = number * 8 + angles.trailing_zeros() as usize / 8;
-                open += if rest[at] == b'<' { 1 } else { -1 };
-                if open == 0 {
-                    return &rest[..=at];
-                }
-                angles &= angles - 1;
-            }
-        }
-        &[]
     }
 
     fn any_type(&mut self) -> Result<Type> {

@@ -133,7 +133,10 @@ impl<'a> Printer<'a> {
         const SPACES: &[u8; 32] = b"\n                               ";
         match self.indent {
             0..32 => self.out.push_first(SPACES, 1 + self.indent),
-            _ => _ = write!(self.out, "\n{:1$}", "", self.indent),
+            _ => {
+                self.out.push(b'\n');
+                self.out.extend(std::iter::repeat_n(b' ', self.indent));
+            }
         }
         self
     }
@@ -156,8 +159,11 @@ impl<'a> Printer<'a> {
 
     /// Prints a quoted string, in which no byte can disturb a terminal.
     pub fn string(&mut self, bytes: &[u8]) -> &mut Self {
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        let (plain, rest) = bytes.split_at(bytes.iter().take_while(|it| is_plain(it)).count());
         self.out.push(b'"');
-        for chunk in bytes.utf8_chunks() {
+        self.out.extend_from_slice(plain);
+        for chunk in rest.utf8_chunks() {
             for c in chunk.valid().chars() {
                 match (c, self.options.readable) {
                     ('\\', _) => self.out.push_str("\\\\"),
@@ -183,10 +189,11 @@ impl<'a> Printer<'a> {
     /// Prints a name bare if it can be, and otherwise quoted.
     pub fn keyword_or_string(&mut self, name: Ident) -> &mut Self {
         let bytes = self.ir.bytes(name);
-        match str::from_utf8(bytes) {
-            Ok(word) if is_keyword(bytes) => self.text(word),
-            _ => self.string(bytes),
+        if !is_keyword(bytes) {
+            return self.string(bytes);
         }
+        self.out.extend_from_slice(bytes);
+        self
     }
 
     /// Prints `@name`.

@@ -100,7 +100,7 @@ impl<'a> Names<'a> {
         match ChosenName::unpack(self.values.get(value.index()).copied().unwrap_or_default()) {
             ChosenName::Number(number) => write_number("%", number, out),
             ChosenName::Argument(number) => write_number("%arg", number, out),
-            ChosenName::Text(spelling) => out.push_str(self.spellings.text(spelling)),
+            ChosenName::Text(spelling) => out.extend_from_slice(self.spellings.text(spelling)),
             ChosenName::Follower => out.push_str("%undefined"),
         }
     }
@@ -212,7 +212,7 @@ impl Names<'_> {
 }
 
 #[inline(always)]
-fn write_number(prefix: &str, number: u32, out: &mut TextBuffer) {
+pub(super) fn write_number(prefix: &str, number: u32, out: &mut TextBuffer) {
     /// The digits of each small number, and last how many they are.
     static DIGITS: [[u8; 4]; 1000] = {
         let (mut table, mut number) = ([[0; 4]; 1000], 0);

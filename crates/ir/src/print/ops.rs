@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Printer;
+use super::names::write_number;
 use crate::builtin::OPAQUE_PROPERTIES;
 use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Value, deeper};
 
@@ -232,7 +233,7 @@ impl Printer<'_> {
         let (ir, mut branches) = (self.ir, SmallVec::new());
         for (source, &block) in ir.blocks(region).iter().enumerate() {
             let targets = ir.last_op(block).into_iter().flat_map(|op| ir.successors(op));
-            branches.extend(targets.map(|target| (self.names.block_number(target), source as u32)));
+            targets.for_each(|it| branches.push((self.names.block_number(it), source as u32)));
         }
         branches.sort_unstable();
         branches
@@ -251,6 +252,9 @@ impl Printer<'_> {
             1 => self.text(":  // pred: "),
             count => self.text(":  // ").int(count).text(" preds: "),
         };
-        self.separated(incoming, |p, &(_, source)| p.text("^bb").int(source));
+        self.separated(incoming, |p, &(_, source)| {
+            write_number("^bb", source, &mut p.out);
+            p
+        });
     }
 }

@@ -3,6 +3,7 @@
 //! Each function uses much the same names, so each text is built once and then known by a number.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::intern::Interner;
 use crate::{Ident, Ir, Op, PlainOpMap, source_name};
@@ -12,12 +13,10 @@ pub(super) type Spelling = u32;
 
 #[derive(Default)]
 pub(super) struct Spellings {
-    texts: Interner<Spelling, Box<str>>,
+    texts: Interner<Spelling, SmallVec<[u8; 24]>>,
     is_taken: Vec<bool>,
     /// Those in scope, in order of definition.
     taken: Vec<Spelling>,
-    /// A spelling with a mark and a number after it.
-    suffixed: HashMap<(Spelling, u8, u32), Spelling>,
     invented: PlainOpMap<Option<Spelling>>,
     sources: HashMap<Ident, SourceName>,
     /// For each suffix in scope: its place in `taken`, its name, and the `next_suffix` before it.
@@ -35,7 +34,7 @@ struct SourceName {
 
 impl Spellings {
     #[inline]
-    pub fn text(&self, spelling: Spelling) -> &str {
+    pub fn text(&self, spelling: Spelling) -> &[u8] {
         self.texts.get(spelling)
     }
 
@@ -118,6 +117,9 @@ impl Spellings {
     /// Takes a spelling, unless it is in scope already.
     #[inline]
     fn claim(&mut self, spelling: Spelling) -> bool {
+        if self.is_taken.len() < self.texts.len() {
+            self.is_taken.resize(2 * self.texts.len(), false);
+        }
         let is_free = !std::mem::replace(&mut self.is_taken[spelling as usize], true);
         if is_free {
             self.taken.push(spelling);
@@ -126,22 +128,14 @@ impl Spellings {
     }
 
     fn with_suffix(&mut self, stem: Spelling, mark: u8, suffix: u32) -> Spelling {
-        if let Some(&whole) = self.suffixed.get(&(stem, mark, suffix)) {
-            return whole;
-        }
-        self.buffer.clear();
-        self.buffer.push_str(self.texts.get(stem));
-        self.buffer.push(mark.into());
-        self.buffer.push_str(itoa::Buffer::new().format(suffix));
-        let whole = self.intern_buffer();
-        self.suffixed.insert((stem, mark, suffix), whole);
-        whole
+        let mut text = SmallVec::<[u8; 64]>::from_slice(self.texts.get(stem));
+        text.push(mark);
+        text.extend_from_slice(itoa::Buffer::new().format(suffix).as_bytes());
+        self.texts.intern_ref(&*text, SmallVec::from_slice)
     }
 
     fn intern_buffer(&mut self) -> Spelling {
-        let spelling = self.texts.intern_ref(self.buffer.as_str());
-        self.is_taken.resize(self.texts.len(), false);
-        spelling
+        self.texts.intern_ref(self.buffer.as_bytes(), SmallVec::from_slice)
     }
 }
 

@@ -295,15 +295,14 @@ impl Ir {
 impl Ir {
     /// `root` and every op inside it, in the order of the text.
     pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> + '_ {
-        let mut pending = vec![root];
+        let (mut next, mut pending) = (Some(root), Vec::new());
         std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            if op != root {
-                pending.extend(self.next_op(op));
-            }
+            let op = next.or_else(|| pending.pop())?;
+            next = self.next_op(op).filter(|_| op != root);
             for &region in self.regions(op).iter().rev() {
-                pending
-                    .extend(self.blocks(region).iter().rev().filter_map(|&it| self.first_op(it)));
+                let firsts = self.blocks(region).iter().rev().filter_map(|&it| self.first_op(it));
+                pending.extend(next.take());
+                pending.extend(firsts);
             }
             Some(op)
         })

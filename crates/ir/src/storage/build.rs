@@ -72,7 +72,7 @@ pub struct OpState {
     pub regions: SmallVec<[Region; 4]>,
     /// Where it came from.
     pub origin: Origin,
-    attrs: SmallVec<[(AttrName, Attr); 3]>,
+    attrs: SmallVec<[(AttrName, Attr); 4]>,
     successors: SmallVec<[(Block, u32); 2]>,
     /// Kept apart until the op is made, so that edges and operands can come in any order.
     edge_operands: SmallVec<[Value; 4]>,
@@ -159,7 +159,7 @@ impl OpState {
     /// Adds an edge.
     pub fn add_edge(&mut self, target: Block, arguments: &[Value]) {
         self.successors.push((target, arguments.len() as u32));
-        self.edge_operands.extend(arguments.iter().copied());
+        arguments.iter().for_each(|&argument| self.edge_operands.push(argument));
     }
 }
 
@@ -217,12 +217,14 @@ impl Ir {
 
     #[inline(never)]
     fn intern_attrs(&mut self, state: &OpState) -> Dict {
-        let intern = |&(name, value): &(AttrName, Attr)| match name {
-            AttrName::Static(name) => (self.ident(name), value),
-            AttrName::Interned(name) => (name, value),
-        };
-        let entries: SmallVec<[_; 4]> = state.attrs.iter().map(intern).collect();
-        self.dict(entries)
+        let mut entries = SmallVec::new();
+        for &(name, value) in &state.attrs {
+            entries.push(match name {
+                AttrName::Static(name) => (self.ident(name), value),
+                AttrName::Interned(name) => (name, value),
+            });
+        }
+        self.unsorted_dict(&mut entries)
     }
 
     /// Where an op came from.

@@ -182,6 +182,13 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
+        // Real modules have a branch, a name or a new attribute for every few ops.
+        let few = ops / 12;
+        self.links.reserve(few);
+        self.blocks.reserve(few);
+        self.idents.reserve(few);
+        self.attrs.reserve(few);
+        self.dicts.reserve(few);
     }
 
     /// Changes the place of every op.

@@ -40,6 +40,8 @@ pub(crate) struct Annotations<'a> {
     names_by_key: OnceLock<Vec<(Key, u32)>>,
     /// Sorted by key, and by position within a key.
     decorations: Vec<Decorated<'a>>,
+    /// By id, where its decorations start and end. Most pages of it stay untouched.
+    runs: Vec<[u32; 2]>,
     group_uses: Vec<Inst<'a>>,
 }
 
@@ -71,8 +73,8 @@ impl<'a> Annotations<'a> {
         });
     }
 
-    pub(crate) fn finish(&mut self) -> Result<(), Error> {
-        self.decorations.sort_by_key(key_of);
+    pub(crate) fn finish(&mut self, bound: Id) -> Result<(), Error> {
+        self.sort(bound);
         let mut expanded = Vec::new();
         for &inst in &self.group_uses {
             let group = self.between((inst.word(1), None), (inst.word(1), None));
@@ -93,13 +95,37 @@ impl<'a> Annotations<'a> {
         }
         if !expanded.is_empty() {
             self.decorations.append(&mut expanded);
-            self.decorations.sort_by_key(key_of);
+            self.sort(bound);
         }
         Ok(())
     }
 
+    fn sort(&mut self, bound: Id) {
+        self.decorations.sort_by_cached_key(key_of);
+        let last = self.decorations.last().map_or(0, |it| it.target.saturating_add(1));
+        self.runs = vec![[0; 2]; last.min(bound) as usize];
+        let mut start = 0;
+        for run in self.decorations.chunk_by(|a, b| a.target == b.target) {
+            let end = start + run.len() as u32;
+            if let Some(entry) = self.runs.get_mut(run[0].target as usize) {
+                *entry = [start, end];
+            }
+            start = end;
+        }
+    }
+
+    /// The decorations from one key to another of the same id.
+    #[inline]
     fn between(&self, first: Key, last: Key) -> &[Decorated<'a>] {
-        let rest = &self.decorations[self.decorations.partition_point(|d| key_of(d) < first)..];
+        let run = match self.runs.get(first.0 as usize) {
+            Some(&[start, end]) => &self.decorations[start as usize..end as usize],
+            // A broken module may decorate an id past its bound.
+            None if self.decorations.last().is_some_and(|it| it.target >= first.0) => {
+                &self.decorations[..]
+            }
+            None => &[],
+        };
+        let rest = &run[run.partition_point(|d| key_of(d) < first)..];
         match rest.first() {
             Some(next) if key_of(next) <= last => {
                 &rest[..rest.partition_point(|d| key_of(d) <= last)]

@@ -70,7 +70,7 @@ impl<'a> Module<'a> {
         if !insts.rest.is_empty() {
             return Err(bad_length(Inst { words: insts.rest, offset: insts.offset }));
         }
-        module.annotations.finish()?;
+        module.annotations.finish(header.bound)?;
         Ok(module)
     }
 
