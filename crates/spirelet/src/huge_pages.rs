@@ -48,7 +48,7 @@ fn skip_to_huge_page() {
         let end = std::hint::black_box(libc::malloc(PROBE)).wrapping_byte_add(PROBE);
         let rest = HUGE_PAGE - end.addr() % HUGE_PAGE;
         std::hint::black_box(libc::malloc(rest.saturating_sub(SLACK)));
-        libc::madvise(end.wrapping_byte_add(rest), SPARE, libc::MADV_HUGEPAGE);
+        libc::madvise(end.wrapping_byte_add(rest), STEP as usize - HUGE_PAGE, libc::MADV_HUGEPAGE);
     }
 }
 
