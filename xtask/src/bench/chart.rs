@@ -2,15 +2,15 @@
 
 use std::fmt::{self, Write};
 
-use super::commands::Row;
+use super::commands::TimedJob;
 
 const LABEL_WIDTH: f64 = 380.0;
 const BAR_WIDTH: f64 = 320.0;
 const ROW_HEIGHT: usize = 24;
 const TOP: usize = 40;
 
-pub fn draw(rows: &[Row]) -> Result<String, fmt::Error> {
-    let ratio = |row: &Row| row.times.peer / row.times.one_core;
+pub fn draw(rows: &[TimedJob]) -> Result<String, fmt::Error> {
+    let ratio = |row: &TimedJob| row.times.peer / row.times.one_core;
     let scale = BAR_WIDTH / rows.iter().map(ratio).fold(1.0, f64::max);
     let height = TOP + rows.len() * ROW_HEIGHT + 10;
     let mut svg = format!(

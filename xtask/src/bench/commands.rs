@@ -1,4 +1,4 @@
-//! Times Spirelet's commands beside their peers. Real modules come first: generated code repeats
+//! MedianTimes Spirelet's commands beside their peers. Real modules come first: generated code repeats
 //! itself far more than they do, which flatters a tool that remembers what it has seen.
 
 use std::cmp::Reverse;
@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use super::timing::{self, Times};
+use super::timing::{self, MedianTimes};
 use super::{Options, module, shell};
 
 /// How many of the largest shaders are timed with a process each.
@@ -51,22 +51,22 @@ const MLIR_COMPILE: &str = "mlir-opt-22 kernel.mlir --convert-gpu-to-spirv \
     | mlir-translate-22 --no-implicit-module --serialize-spirv -o out";
 
 /// One job on one input.
-pub struct Row {
+pub struct TimedJob {
     pub job: &'static str,
     pub input: String,
     pub peer: &'static str,
-    pub times: Times,
+    pub times: MedianTimes,
 }
 
 struct Comparisons<'a> {
     folder: &'a Path,
     spirelet: &'a str,
     runs: usize,
-    rows: Vec<Row>,
+    rows: Vec<TimedJob>,
 }
 
 /// Prints the table, and returns its rows.
-pub fn run(root: &Path, folder: &Path, spirelet: &str, options: &Options) -> Result<Vec<Row>> {
+pub fn run(root: &Path, folder: &Path, spirelet: &str, options: &Options) -> Result<Vec<TimedJob>> {
     let mut table = Comparisons { folder, spirelet, runs: options.runs.get(), rows: Vec::new() };
     let shaders = options.shaders.clone().unwrap_or_else(|| folder.join("test-shaders"));
     if options.shaders.is_none() {
@@ -191,7 +191,7 @@ impl Comparisons<'_> {
             times.peer / times.all_cores,
             times.peer / times.one_core,
         );
-        self.rows.push(Row { job, input, peer, times });
+        self.rows.push(TimedJob { job, input, peer, times });
         Ok(())
     }
 }

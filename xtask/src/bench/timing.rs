@@ -1,4 +1,4 @@
-//! Times whole processes that take turns, on all cores and on one.
+//! MedianTimes whole processes that take turns, on all cores and on one.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -12,13 +12,13 @@ use super::{median, shell};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The median milliseconds of one job.
-pub struct Times {
+pub struct MedianTimes {
     pub all_cores: f64,
     pub one_core: f64,
     pub peer: f64,
 }
 
-/// Times `ours` and `peer` in turns. Each is a list of commands, whose times add up.
+/// MedianTimes `ours` and `peer` in turns. Each is a list of commands, whose times add up.
 pub fn compare(folder: &Path, ours: &[String], peer: &[String], runs: usize) -> Result<Times> {
     let (start, mut rounds) = (Instant::now(), Vec::new());
     while rounds.len() <= runs && start.elapsed() < PATIENCE {
@@ -28,7 +28,7 @@ pub fn compare(folder: &Path, ours: &[String], peer: &[String], runs: usize) -> 
     // The first round fills the caches, so it counts only if there is no other.
     let rounds = &rounds[usize::from(rounds.len() > 1)..];
     let column = |at: usize| median(rounds.iter().map(|round| round[at]).collect());
-    Ok(Times { all_cores: column(0), one_core: column(1), peer: column(2) })
+    Ok(MedianTimes { all_cores: column(0), one_core: column(1), peer: column(2) })
 }
 
 /// Milliseconds from start to exit. A shell's own start is only paid by what needs one.
