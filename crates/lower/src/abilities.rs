@@ -4,6 +4,9 @@ use spirelet_environment::{Requirement, Target, Vce};
 use spirelet_grammar::{Capability, StorageClass};
 use spirelet_ir::{Error, Ir, Result, Type};
 
+/// The widths that a float control can name.
+pub(crate) const FLOAT_WIDTHS: [u32; 3] = [16, 32, 64];
+
 pub(crate) struct Abilities {
     pub target: Target,
     baseline: Vce,
@@ -58,9 +61,21 @@ impl Abilities {
 
     /// Whether every device can be told to keep NaNs, infinities and -0 in floats of this width.
     pub fn keeps_special_floats(&self, width: u32) -> bool {
-        let property = format!("shaderSignedZeroInfNanPreserveFloat{width}");
-        self.has(Capability::SignedZeroInfNanPreserve)
-            && self.target.device().is_none_or(|device| device.properties.contains(&property))
+        self.has_float_control(Capability::SignedZeroInfNanPreserve, width)
+    }
+
+    /// Whether every device has `f16`, and can be told to round it to nearest even. A device may
+    /// need one mode for all widths.
+    pub fn rounds_halves(&self) -> bool {
+        let rounds = |width| self.has_float_control(Capability::RoundingModeRTE, width);
+        self.computes(Type::F16) && FLOAT_WIDTHS.into_iter().all(rounds)
+    }
+
+    /// The capability does not say which widths it is for, so a device is asked for the property too.
+    fn has_float_control(&self, control: Capability, width: u32) -> bool {
+        let property = || format!("shader{control}Float{width}");
+        self.has(control)
+            && self.target.device().is_none_or(|it| it.properties.contains(&property()))
     }
 
     /// Whether one instruction adds to a float in such memory. The capability does not say which

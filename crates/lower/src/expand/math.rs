@@ -7,7 +7,7 @@ use spirelet_ir::{OpKind, Result, Type};
 use spirelet_sources::arith::{self, FastMath};
 use spirelet_sources::math;
 
-use super::{Expanded, OpSite, angles, becomes, series};
+use super::{Expanded, OpSite, angles, becomes, rough, series};
 use crate::emit::{Term, Terms, per_lane};
 
 #[derive(Clone, Copy)]
@@ -57,13 +57,14 @@ const ON_FLOATS: &[(OpKind, MathFormula)] = &[
     (math::Erfc, Unary(series::erfc)),
 ];
 
-/// Shorter formulas for `f32`, where an op may be approximate and meets no NaN or infinity.
+/// Shorter formulas for `f32`, where an op may be approximate and meets no special value.
 const ROUGH: &[(OpKind, MathFormula)] = &[
     (math::ExpM1, Unary(|x| x.unary(gl::Exp) - 1.0)),
     (math::Log1p, Unary(|x| (x + 1.0).unary(gl::Log))),
     (math::Log10, Unary(|x| x.unary(gl::Log) * LOG10_E)),
-    (math::Erf, Unary(series::rough_erf)),
-    (math::PowF, Binary(series::rough_pow)),
+    (math::Atan2, Binary(rough::atan2)),
+    (math::Erf, Unary(rough::erf)),
+    (math::PowF, Binary(rough::pow)),
 ];
 
 /// The functions for which a device has an instruction, of whatever accuracy.
@@ -98,8 +99,8 @@ pub(crate) fn expand<'e>(site: &OpSite<'e>) -> Expanded<'e> {
 
 pub(crate) fn on_floats<'e>(site: &OpSite<'e>) -> Expanded<'e> {
     let allows_all = |flags: &[FastMath]| flags.iter().all(|&flag| site.allows(flag));
-    let is_rough =
-        site.element() == Type::F32 && allows_all(&[FastMath::AFN, FastMath::NNAN, FastMath::NINF]);
+    let is_rough = site.element() == Type::F32
+        && allows_all(&[FastMath::AFN, FastMath::NNAN, FastMath::NINF, FastMath::NSZ]);
     let mut rows = ROUGH.iter().filter(|_| is_rough).chain(ON_FLOATS);
     let row = rows.find(|row| row.0 == site.kind).filter(|_| !is_approximated(site));
     match (site.kind, &site.operands[..], row.map(|row| row.1)) {

@@ -13,6 +13,7 @@ pub(crate) mod math;
 pub(crate) mod narrow;
 mod pair;
 pub(crate) mod printing;
+mod rough;
 mod series;
 
 use spirelet_ir::{Block, Cursor, Dict, Ir, Op, OpKind, Result, Type};

@@ -109,6 +109,15 @@ impl Emulation<'_> {
             && site.terms().filter(|&it| is_narrow(it)).all(is_brain)
     }
 
+    /// Whether the execution mode that `compile` gives a kernel rounds this conversion as it must be.
+    /// Drivers take an `f64` by way of an `f32`, which rounds twice.
+    fn follows_mode(&self, site: &OpSite<'_>) -> bool {
+        self.held == NarrowForm::AsBits
+            && self.abilities.rounds_halves()
+            && site.operands[0].element() == Type::F32
+            && site.read(RoundingMode::of).is_none()
+    }
+
     fn expand<'e>(&mut self, site: &OpSite<'e>) -> Expanded<'e> {
         let (Some(&first), Some(&result)) = (site.operands.first(), site.results.first()) else {
             return Ok(None);
@@ -127,7 +136,9 @@ impl Emulation<'_> {
             arith::ExtF | arith::TruncF if self.converts_brain_floats(site) => Ok(None),
             arith::ExtF if is_native || self.is_single(first) => Ok(None),
             arith::ExtF => becomes(format(first)?.decode(first.bits()).resized(result.element())),
-            arith::TruncF if is_native && rounds_natively(site) => Ok(None),
+            arith::TruncF if is_native && (self.follows_mode(site) || rounds_natively(site)) => {
+                Ok(None)
+            }
             arith::TruncF => self.rounded(site, first, result),
             _ if is_native && stays_native(site) => Ok(None),
             _ => promoted(site),

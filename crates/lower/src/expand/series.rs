@@ -168,17 +168,9 @@ pub(super) fn ln_1p(x: Term<'_>) -> Term<'_> {
 }
 
 /// A square, a cube or the like, as a product.
-fn small_power<'e>(x: Term<'e>, y: Term<'e>) -> Option<Term<'e>> {
+pub(super) fn small_power<'e>(x: Term<'e>, y: Term<'e>) -> Option<Term<'e>> {
     let times = (1..=4).find(|&times| y.known_float() == Some(f64::from(times)))?;
     Some((1..times).fold(x, |power, _| power * x))
-}
-
-/// The device's own power, which is undefined for a negative base and for `0⁰`.
-pub(super) fn rough_pow<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
-    small_power(x, y).unwrap_or_else(|| {
-        let size = abs(x).binary(gl::Pow, y).unless(y.equals(0.0), 1.0);
-        size.unless(x.less(0.0) & (y * 0.5).unary(gl::Fract).equals(0.5), -size)
-    })
 }
 
 pub(super) fn pow<'e>(x: Term<'e>, y: Term<'e>) -> Term<'e> {
@@ -277,15 +269,6 @@ fn erfc_far(x: Term<'_>) -> Term<'_> {
 
 pub(super) fn erf(x: Term<'_>) -> Term<'_> {
     abs(x).less(ERF_SPLIT).select(erf_near(x), with_sign_of(-erfc_far(x) + 1.0, x))
-}
-
-/// Formula 7.1.26 of Abramowitz and Stegun, which is within 1.5×10⁻⁷.
-pub(super) fn rough_erf(x: Term<'_>) -> Term<'_> {
-    const TERMS: [f64; 5] =
-        [0.254_829_592, -0.284_496_736, 1.421_413_741, -1.453_152_027, 1.061_405_429];
-    let t = x.lit(1.0) / (abs(x) * 0.327_591_1 + 1.0);
-    let tail = t * series(t, [5, 5], |n| TERMS[n as usize]) * (-(x * x)).unary(gl::Exp);
-    (x.lit(1.0) - tail) * x.unary(gl::FSign)
 }
 
 pub(super) fn erfc(x: Term<'_>) -> Term<'_> {

@@ -11,7 +11,7 @@ use spirelet_ir::{SpirvType, StructBody, Type};
 use spirelet_sources::gpu;
 
 use super::{Interface, Provenance, Root};
-use crate::abilities::Abilities;
+use crate::abilities::{Abilities, FLOAT_WIDTHS};
 use crate::compile::abi::Signature;
 use crate::emit::{Term, Terms, state};
 use crate::gpu::fences_buffers;
@@ -158,8 +158,11 @@ pub(super) fn entry_point(ir: &mut Ir, kernel: &Signature, abilities: &Abilities
     // Floats of any width may be computed in `f32`.
     let is_used = |width: &u32| floats.contains(width) || *width == 32 && !floats.is_empty();
     let kept =
-        [16, 32, 64].into_iter().filter(is_used).filter(|&it| abilities.keeps_special_floats(it));
+        FLOAT_WIDTHS.into_iter().filter(is_used).filter(|&it| abilities.keeps_special_floats(it));
     modes.extend(kept.map(|width| (ExecutionMode::SignedZeroInfNanPreserve, vec![width])));
+    if floats.contains(&16) && abilities.rounds_halves() {
+        modes.extend(FLOAT_WIDTHS.map(|width| (ExecutionMode::RoundingModeRTE, vec![width])));
+    }
     let mut states = vec![
         OpState::new(op::mlir::Func)
             .attr("function_control", ir.spirv_enum_attr(FunctionControl::KIND, 0))

@@ -6,12 +6,11 @@
 
 use spirelet_dialect::op;
 use spirelet_grammar::Capability;
-use spirelet_ir::{Ir, Result, Type};
-use spirelet_sources::Reduction;
+use spirelet_ir::{Cursor, Ir, Op, OpKind, Result, Type};
 use spirelet_sources::gpu::{self, AddressSpace, Dimension};
+use spirelet_sources::{Reduction, scf};
 
 use super::{Groups, instruction, kernel, reduced, widened};
-use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, Terms, state};
 use crate::expand::OpSite;
 
@@ -39,7 +38,14 @@ impl Groups<'_> {
             && self.abilities.has(Capability::GroupNonUniformArithmetic)
             && !self.abilities.pairs(&emit.ir(), part.ty);
         let total = match how.filter(|_| has_subgroups) {
-            Some(how) => by_subgroups(self.abilities, scratch, how, part)?,
+            Some(how) => {
+                share(scratch, reduced(self.abilities, how, part, None))?;
+                let total = || joined(scratch, how.op(part.is_float()), part);
+                if let Some(start) = site.read(|ir, op| only_branch(ir, op, kernel)) {
+                    return emit.at(Cursor::Before(start), || Ok(total()?.resized(value.ty)));
+                }
+                total()?
+            }
             None => by_tree(scratch, size, part, join)?,
         };
         // A reduction that always runs once needs no barrier at its end: the next one uses the
@@ -59,23 +65,37 @@ fn barrier(emit: &Emitter) {
     emit.add(state(gpu::Barrier, &[]).attr("address_spaces", spaces));
 }
 
-fn by_subgroups<'e>(
-    abilities: &Abilities,
-    scratch: Term<'e>,
-    how: Reduction,
-    value: Term<'e>,
-) -> Result<Term<'e>> {
-    let (emit, join) = (value.emitter, how.op(value.is_float()));
-    let part = reduced(abilities, how, value, None);
-    let [own, count] = [gpu::SubgroupId, gpu::NumSubgroups].map(|it| emit.op(it, &[], Type::INDEX));
+/// The first op of the branch that alone uses the last reduction of a kernel, as when one thread stores
+/// it. Only the threads that go there need to join the subgroups' results, and no later op overwrites those.
+fn only_branch(ir: &Ir, reduction: Op, kernel: Op) -> Option<Op> {
+    let mut blocks = ir.uses(ir.result(reduction)?).map(|(user, _)| ir.parent_block(user));
+    let block = blocks.next()??;
+    let branch = ir.block_op(block).filter(|&it| ir.kind(it) == scf::If)?;
+    let later = std::iter::successors(ir.next_op(reduction), |&it| ir.next_op(it));
+    let is_alone = blocks.all(|it| it == Some(block))
+        && [reduction, branch].iter().all(|&it| ir.parent_op(it) == Some(kernel))
+        && later.flat_map(|it| ir.walk(it)).all(|it| ir.kind(it) != gpu::AllReduce);
+    ir.ops(block).next().filter(|_| is_alone)
+}
+
+/// Stores a subgroup's result where all threads can read it.
+fn share<'e>(scratch: Term<'e>, part: Term<'e>) -> Result<()> {
+    let emit = part.emitter;
     let is_elected = instruction(emit, op::GroupNonUniformElect, &[], Type::I1);
-    emit.when(is_elected, || scratch.store(own, part))?;
+    emit.when(is_elected, || scratch.store(emit.op(gpu::SubgroupId, &[], Type::INDEX), part))?;
     barrier(emit);
+    Ok(())
+}
+
+/// The results of all subgroups, which have the type of `part`, as one.
+fn joined<'e>(scratch: Term<'e>, join: OpKind, part: Term<'e>) -> Result<Term<'e>> {
+    let emit = part.emitter;
+    let count = emit.op(gpu::NumSubgroups, &[], Type::INDEX);
     let add = |carried: Terms<'e>| {
         let (next, total) = (carried[0] + 1, carried[1].binary(join, scratch.load(carried[0], 1)));
         Ok((next.below(count), vec![next, total]))
     };
-    Ok(emit.repeat(&[emit.index(0), value.identity(join)], add, Ok)?[1])
+    Ok(emit.repeat(&[emit.index(0), part.identity(join)], add, Ok)?[1])
 }
 
 fn by_tree<'e>(

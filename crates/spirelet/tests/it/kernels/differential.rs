@@ -358,6 +358,16 @@ fn native_types(device: &str) {
     check(device, ALL_TYPES);
 }
 
+on_each_device!(halves_under_float_controls);
+
+fn halves_under_float_controls(device: &str) {
+    let device = Device::named(device).unwrap();
+    let capabilities = format!("{ALL_TYPES}, RoundingModeRTE, SignedZeroInfNanPreserve");
+    let faults =
+        ["f16", "f32", "f64", "i32"].map(|ty| faults(&device, &capabilities, Ty(ty))).concat();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 /// The results of some ops from `%x` to `%r`, for each input.
 fn applied<T: spirelet::Element + Default>(
     device: &str,
@@ -401,7 +411,7 @@ fn angles_of_every_size_are_reduced(device: &str) {
 
 fn fast_functions_stay_close(device: &str) {
     let inputs = Vec::from_iter((-12..12).map(|it| it as f32 / 4.0));
-    for name in ["math.expm1", "math.log1p", "math.log10", "math.erf", "math.powf"] {
+    for name in ["math.expm1", "math.log1p", "math.log10", "math.erf", "math.powf", "math.atan2"] {
         let &(_, arity, _, exact) = FLOAT_OPS.iter().find(|row| row.0 == name).unwrap();
         let ops = format!("%r = {name} {} fastmath<fast>", ["%x"; 2][..arity].join(", "));
         for (found, &x) in applied(device, "f32", &ops, &inputs).into_iter().zip(&inputs) {

@@ -227,3 +227,16 @@ fn a_subgroup_reduces_a_vector_at_once() {
     let keeping = "GroupNonUniformArithmetic, SignedZeroInfNanPreserve";
     check(keeping, &text, &[(sum, 1), ("spirv.Select", 1), (mode, 1)]);
 }
+
+#[test]
+fn a_rounding_mode_makes_truncation_one_instruction() {
+    let text = kernel(
+        "%x: f32, %y: memref<f16>",
+        "%half = arith.truncf %x : f32 to f16
+         %r = arith.mulf %half, %half : f16
+         memref.store %r, %y[] : memref<f16>",
+    );
+    let halves = "Float16, StorageBuffer16BitAccess";
+    check(&format!("{halves}, RoundingModeRTE"), &text, &[("spirv.FConvert", 1), ("RoundEven", 0)]);
+    check(halves, &text, &[("spirv.FConvert", 0), ("RoundEven", 1)]);
+}
