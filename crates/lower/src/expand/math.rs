@@ -2,11 +2,12 @@
 
 use std::f64::consts::LOG10_E;
 
-use spirelet_dialect::op::{self, gl};
+use spirelet_dialect::op::gl;
 use spirelet_ir::{OpKind, Result, Type};
 use spirelet_sources::arith::{self, FastMath};
 use spirelet_sources::math;
 
+use super::bits::{bit_length, ones};
 use super::{Expanded, OpSite, angles, becomes, rough, series};
 use crate::emit::{Term, Terms, per_lane};
 
@@ -164,24 +165,6 @@ fn limited<'e>(kind: OpKind, x: Term<'e>, limit: Term<'e>) -> Option<Term<'e>> {
 pub(super) fn is_normal(x: Term<'_>, least: f64) -> Term<'_> {
     let size = x.unary(math::AbsF);
     size.less(f64::INFINITY) & !size.less(least)
-}
-
-/// The low word, and the high one of an integer that has two. Vulkan counts bits only in words.
-fn words(bits: Term<'_>) -> (Term<'_>, Option<Term<'_>>) {
-    (bits.resized(Type::I32), (bits.width() > 32).then(|| (bits >> 32).resized(Type::I32)))
-}
-
-/// How many bits are set, as an `i32`.
-fn ones(bits: Term<'_>) -> Term<'_> {
-    let (low, high) = words(bits);
-    high.into_iter().fold(low.unary(op::BitCount), |count, high| count + ones(high))
-}
-
-/// The position just above the highest set bit, as an `i32`.
-pub(super) fn bit_length(bits: Term<'_>) -> Term<'_> {
-    let (low, high) = words(bits);
-    let short = low.unary(gl::FindUMsb) + 1;
-    high.map_or(short, |high| short.unless(high.differs(0), bit_length(high) + 32))
 }
 
 /// An integer or a float to the magnitude of a power, by repeated squaring.

@@ -6,6 +6,7 @@
 //! each type is held.
 
 mod angles;
+mod bits;
 mod formats;
 pub(crate) mod groups;
 pub(crate) mod long_integers;

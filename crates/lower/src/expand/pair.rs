@@ -7,7 +7,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use spirelet_ir::{Dict, OpKind, Type};
 use spirelet_sources::arith;
 
-use super::math::bit_length;
+use super::bits::bit_length;
 use crate::emit::Term;
 
 #[derive(Clone, Copy)]
