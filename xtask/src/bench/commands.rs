@@ -1,4 +1,4 @@
-//! MedianTimes Spirelet's commands beside their peers. Real modules come first: generated code repeats
+//! Times Spirelet's commands beside their peers. Real modules come first: generated code repeats
 //! itself far more than they do, which flatters a tool that remembers what it has seen.
 
 use std::cmp::Reverse;

@@ -1,4 +1,4 @@
-//! MedianTimes whole processes that take turns, on all cores and on one.
+//! Times whole processes that take turns, on all cores and on one.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -18,8 +18,13 @@ pub struct MedianTimes {
     pub peer: f64,
 }
 
-/// MedianTimes `ours` and `peer` in turns. Each is a list of commands, whose times add up.
-pub fn compare(folder: &Path, ours: &[String], peer: &[String], runs: usize) -> Result<Times> {
+/// Times `ours` and `peer` in turns. Each is a list of commands, whose times add up.
+pub fn compare(
+    folder: &Path,
+    ours: &[String],
+    peer: &[String],
+    runs: usize,
+) -> Result<MedianTimes> {
     let (start, mut rounds) = (Instant::now(), Vec::new());
     while rounds.len() <= runs && start.elapsed() < PATIENCE {
         let one_core = on_one_core(|| time(folder, ours))?;
