@@ -17,7 +17,7 @@ pub struct TranslateQuirks {
     /// The `BuiltIn` of a member is a number.
     pub(crate) numbers_built_ins: bool,
     /// Export completes nothing and verifies nothing.
-    pub(crate) trusts_the_text: bool,
+    pub trusts_the_text: bool,
     /// Export makes a `Block` of each struct that a buffer pointer points to.
     pub(crate) marks_blocks: bool,
     /// Export writes each op as just its instruction, even where the meaning or a validator calls

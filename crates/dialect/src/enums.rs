@@ -50,6 +50,7 @@ const fn respellings(kind: OperandKind) -> &'static [(&'static str, &'static str
             ("PartitionedInclusiveScanEXT", "PartitionedInclusiveScanNV"),
             ("PartitionedExclusiveScanEXT", "PartitionedExclusiveScanNV"),
         ],
+        OperandKind::LinkageType => &[("WeakAMD", "Weak")],
         OperandKind::LoadCacheControl => &[
             ("UncachedINTEL", "Uncached"), ("CachedINTEL", "Cached"),
             ("StreamingINTEL", "Streaming"), ("InvalidateAfterReadINTEL", "InvalidateAfterR"),

@@ -6,6 +6,7 @@ pub mod attrs;
 pub mod enums;
 pub mod interface;
 pub mod layout;
+mod notes;
 mod ops;
 pub mod requirements;
 pub mod signature;
@@ -29,4 +30,5 @@ pub mod op {
 }
 
 pub use snake_case::snake_case;
+pub use structural::modules;
 pub use table::{DIALECT, instruction_of, kind_of};

@@ -1,7 +1,7 @@
 //! The ops that stand for no single instruction.
 
 use spirelet_grammar::Instruction;
-use spirelet_ir::{DialectId, OpDef, OpKind, Traits};
+use spirelet_ir::{DialectId, Ir, Op, OpDef, OpKind, Traits};
 
 /// Numbers the ops in the order of the list, after the instructions.
 macro_rules! structural_ops {
@@ -62,4 +62,19 @@ structural_ops! {
     Label = "spirv.mlir.label" [];
     /// the start of a loop's continue construct, where that has several blocks.
     ContinueTarget = "spirv.mlir.continue_target" [];
+}
+
+/// Each `spirv.module` at or under `root`, in the order of the text.
+pub fn modules(ir: &Ir, root: Op) -> Vec<Op> {
+    let (mut pending, mut found) = (vec![root], Vec::new());
+    while let Some(op) = pending.pop() {
+        if ir.kind(op) == kinds::Module {
+            found.push(op);
+        } else if ir.has_trait(op, Traits::SYMBOL_TABLE) {
+            let first = pending.len();
+            pending.extend(ir.body(op).into_iter().flat_map(|body| ir.ops(body)));
+            pending[first..].reverse();
+        }
+    }
+    found
 }

@@ -13,7 +13,7 @@ use crate::{attrs, structural, types};
 pub static DIALECT: Dialect = Dialect {
     parse_type: Some(types::parse),
     print_type: Some(types::print),
-    type_notes: Some(types::NOTES),
+    notes: Some(crate::notes::NOTES),
     parse_attr: Some(attrs::parse),
     print_attr: Some(attrs::print),
     verify_attr: Some(attrs::verify_on_op),

@@ -18,7 +18,7 @@ mod template;
 mod verify;
 
 use spirelet_ir::{
-    Ir, Op, OpDef, OpKind, OpState, Parser, Result, SymbolTables, Syntax, Traits, Value,
+    Ir, Op, OpDef, OpKind, OpState, Parser, Result, SymbolRule, Syntax, Traits, Value,
 };
 
 pub use content::{AttrSyntax, Content, DYNAMIC, Enumeration, Mixed, parse_mixed, print_mixed};
@@ -38,9 +38,6 @@ use template::Script;
 
 /// Checks an op.
 pub type OpRule = fn(&Ir, Op) -> Result<()>;
-
-/// Checks the symbols that an op names.
-pub type SymbolRule = fn(&Ir, Op, &SymbolTables) -> Result<()>;
 
 /// What stands after an op's name.
 #[derive(Clone, Copy)]

@@ -22,7 +22,7 @@ impl OpFormat {
         let (ir, form, script) = (p.ir, &self.form, &self.script);
         self.has_implied_types(ir, values).then_some(())?;
         if !script.has_attributes {
-            has_only(ir, op, &self.spoken_for(ir, op))?;
+            p.note_all_but(op, &self.spoken_for(ir, op))?;
         }
         let (mut next, mut edges, mut after_space) = (0, 0, false);
         while let Some(&step) = script.steps().get(next) {
@@ -102,7 +102,8 @@ impl OpFormat {
     }
 }
 
-/// Succeeds if the op has no attribute but `names`. It guards each syntax that has no dictionary.
+/// Succeeds if the op has no attribute but `names`. It guards a syntax that has regions and no
+/// dictionary. Any other leaves the rest to [a note](Printer::note_all_but).
 #[inline]
 pub fn has_only(ir: &Ir, op: Op, names: &[&str]) -> Option<()> {
     let is_named = |entry: &(_, _)| names.iter().any(|it| it.as_bytes() == ir.bytes(entry.0));

@@ -66,7 +66,10 @@ impl Interpreter<'_> {
         let ir = self.ir;
         let kernel = ir.attr(op, "kernel").and_then(|it| self.symbols.resolve(ir, self.main, it));
         let found = self.kernels.iter().find(|it| Some(it.1) == kernel);
-        let (name, kernel) = found.cloned().ok_or_else(|| ir.error(op, "names no kernel"))?;
+        let (name, kernel) = found.cloned().ok_or_else(|| {
+            ir.error(op, "names a kernel whose source is not in the program")
+                .with_help("run the program as it was before `--gpu-module-to-binary`")
+        })?;
         let threads = [0, 1, 2].map(|axis| sizes[axis] as i64);
         Signature::new(
             ir,

@@ -8,10 +8,12 @@
 mod launch;
 mod print;
 
+use std::collections::BTreeSet;
+
 use spirelet_ir::limits::HOST_ELEMENTS;
 use spirelet_ir::{Error, Ir, Op, Region, Result, SymbolTables, Traits};
 use spirelet_lower::compile;
-use spirelet_sources::{arith, cf, evaluate, func, gpu, memref, scf, vector};
+use spirelet_sources::{arith, bufferization, cf, evaluate, func, gpu, memref, scf, vector};
 
 pub use launch::Call;
 
@@ -137,10 +139,10 @@ impl Interpreter<'_> {
             }
             (cf::Assert, _) => {}
             (memref::Alloc, &[count]) => self.allocate(op, count)?,
-            (memref::Dealloc, &[base]) => {
-                self.room += self.scalars(base)?.len();
-                self.memory[base as usize] = None;
-            }
+            (memref::Dealloc, &[base]) => self.free(base)?,
+            (bufferization::Dealloc, _) => self.free_unless_retained(op, operands)?,
+            // Any numbers serve that are aligned, far apart and not null.
+            (memref::ExtractAlignedPointerAsIndex, &[base]) => self.define(op, [(base + 1) << 32]),
             (memref::Load, &[base, address]) => {
                 let bits = *self.scalar(base, address)?;
                 self.define(op, [bits]);
@@ -176,6 +178,21 @@ impl Interpreter<'_> {
         self.memory.push(Some(contents.map_or_else(|| vec![0; count as usize], Iterator::collect)));
         self.define(op, [self.memory.len() as u64 - 1]);
         Ok(())
+    }
+
+    fn free(&mut self, base: u64) -> Result<()> {
+        self.room += self.scalars(base)?.len();
+        self.memory[base as usize] = None;
+        Ok(())
+    }
+
+    fn free_unless_retained(&mut self, op: Op, operands: &[u64]) -> Result<()> {
+        let (listed, retained) = operands.split_at(operands.len() - self.ir.results(op).len());
+        let (bases, conditions) = listed.split_at(listed.len() / 2);
+        let owned = bases.iter().zip(conditions).filter(|it| *it.1 != 0).map(|it| *it.0);
+        let (owned, kept) = (BTreeSet::from_iter(owned), BTreeSet::from_iter(retained.to_vec()));
+        self.define(op, retained.iter().map(|base| owned.contains(base).into()));
+        owned.difference(&kept).try_for_each(|&base| self.free(base))
     }
 
     fn scalars(&mut self, base: u64) -> Result<&mut Vec<u64>> {

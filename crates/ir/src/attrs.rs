@@ -206,7 +206,10 @@ impl Ir {
 
     /// The scalar type in a dense constant of type `ty`, and how many make one element.
     pub(crate) fn dense_scalar(&self, ty: Type) -> (Type, usize) {
-        let element = self.spirv_shape(ty).map_or(self.element_type(ty), |(element, _)| element);
+        let element = match self.as_spirv_type(ty) {
+            Some(&crate::SpirvType::Matrix { column, .. }) => self.element_type(column),
+            _ => self.spirv_shape(ty).map_or(self.element_type(ty), |(element, _)| element),
+        };
         match *self.type_data(element) {
             crate::TypeData::Complex(part) => (part, 2),
             _ => (element, 1),

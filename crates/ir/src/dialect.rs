@@ -96,7 +96,8 @@ pub struct Syntax {
 }
 
 type Rule = fn(&Ir, Op) -> Result<()>;
-type SymbolRule = fn(&Ir, Op, &SymbolTables) -> Result<()>;
+/// Checks the symbols that an op names.
+pub type SymbolRule = fn(&Ir, Op, &SymbolTables) -> Result<()>;
 type ResultNamer = fn(&Ir, Op, usize, &mut String);
 
 /// One op: a row in its dialect's table. Errors from its rules get the op's place by default.
@@ -144,17 +145,24 @@ type Reader<T> = fn(&mut Parser<'_>, &str) -> Result<T>;
 type SignatureRule = fn(&Ir, Op, &str, Attr, Option<Type>) -> Result<()>;
 type AttrRule = fn(&Ir, Op, &str, Attr) -> Result<()>;
 
-/// How a dialect keeps what MLIR cannot read out of the text of its types. Such a type is written
-/// without those details, and a *note* at the start of its module gives them. Notes exist only in
-/// text: the printer adds them, and the parser takes them out.
+/// How a dialect writes what MLIR would refuse in a type, or drop from an op. The type or the op is
+/// written without those details, and a *note* gives them: at the start of the type's module, or
+/// right after the op. Notes exist only in text: the printer adds them, and the parser takes them out.
 #[derive(Clone, Copy)]
-pub struct TypeNotes {
+pub struct TextNotes {
+    /// The op that a note is written as.
+    pub kind: OpKind,
     /// The types under a root that get a note, each after the module that is to hold the note.
     pub choose: fn(&Ir, Op) -> Vec<(Op, Type)>,
     /// Prints the note for a type, as a whole op.
     pub print: fn(&mut Printer<'_>, Type),
-    /// Moves the notes under a root that has just been parsed into their types.
+    /// Moves the notes under a root that has just been parsed into their types and ops.
     pub absorb: fn(&mut Ir, Op) -> Result<()>,
+}
+
+impl TextNotes {
+    /// The attribute of a note on an op that holds the op's name.
+    pub const SUBJECT: &str = "of";
 }
 
 /// A namespace of ops, types and attributes.
@@ -169,8 +177,8 @@ pub struct Dialect {
     pub parse_type: Option<Reader<Type>>,
     /// Prints one of its types whole, from the `!`.
     pub print_type: Option<fn(&mut Printer<'_>, Type)>,
-    /// Its notes on types, if it has any.
-    pub type_notes: Option<TypeNotes>,
+    /// Its notes, if it has any.
+    pub notes: Option<TextNotes>,
     /// Reads what follows `#dialect.name` or `#dialect<name`, given the name.
     pub parse_attr: Option<Reader<Attr>>,
     /// Prints one of its attributes whole, from the `#`.
@@ -195,7 +203,7 @@ impl Dialect {
             ops,
             parse_type: None,
             print_type: None,
-            type_notes: None,
+            notes: None,
             parse_attr: None,
             print_attr: None,
             respell_generic: None,

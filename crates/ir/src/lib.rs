@@ -25,7 +25,7 @@ mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attrs::{AttrData, Location};
-pub use dialect::{Dialect, DialectId, OpDef, OpKind, Syntax, Traits, TypeNotes};
+pub use dialect::{Dialect, DialectId, OpDef, OpKind, SymbolRule, Syntax, TextNotes, Traits};
 pub use dominance::BlockDominators;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;

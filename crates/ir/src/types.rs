@@ -217,6 +217,9 @@ impl Ir {
             TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => {
                 shape.as_ref()?.iter().copied().collect()
             }
+            &TypeData::Spirv(SpirvType::Matrix { column, columns }) => {
+                Some(Shape::from_slice(&[self.as_vector_type(column)?.0.into(), columns.into()]))
+            }
             _ => self.spirv_shape(ty)?.1.iter().map(|&size| self.as_int(size)).collect(),
         }
     }

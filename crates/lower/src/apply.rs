@@ -54,11 +54,16 @@ pub(crate) fn to_dialects(
     Conversion { tables: &with_quirks, ..own }.run(ir, root)
 }
 
-/// Gives each `gpu.module` in `root` a `spirv.module`.
-pub(crate) fn to_gpu_modules(ir: &mut Ir, root: Op, options: TypeOptions) -> Result<()> {
+/// Gives each `gpu.module` in `root` a `spirv.module`, which goes inside it if it `nests`.
+pub(crate) fn to_gpu_modules(
+    ir: &mut Ir,
+    root: Op,
+    options: TypeOptions,
+    nests: bool,
+) -> Result<()> {
     let tables = [&[quirks::GPU], IN_KERNELS].concat();
     for module in Vec::from_iter(ir.walk(root).filter(|&op| ir.kind(op) == gpu::Module)) {
-        let (copy, client) = copy_for_conversion(ir, module);
+        let (copy, client) = copy_for_conversion(ir, module, nests);
         fold_subviews(ir, copy);
         map_storage_classes(ir, copy, client)?;
         quirks::narrow_barriers(ir, copy);

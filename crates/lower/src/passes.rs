@@ -6,6 +6,7 @@ use spirelet_transforms::fold_subviews;
 
 use crate::conversion::{Demand, LoweringPattern};
 use crate::memref::{Client, map_storage_classes};
+use crate::patterns::IN_KERNELS;
 use crate::types::TypeOptions;
 use crate::{apply, arith, cf, complex, func, index, math, memref, scf, tensor, ub, vector};
 
@@ -91,6 +92,24 @@ pub static PASSES: &[Pass] = &[
         convert(ir, op, cx, &[vector::PATTERNS], Demand::Nothing)
     }),
     Pass {
+        options: &[
+            KERNELS_ONLY,
+            NESTED,
+            PassOption::new("run-signature-conversion", OptionKind::Flag, "true", KEEPS_VECTORS),
+            PassOption::new("run-vector-unrolling", OptionKind::Flag, "true", KEEPS_VECTORS),
+        ],
+        ..Pass::simple("test-convert-to-spirv", "Lower every source dialect", |ir, op, cx| {
+            if cx.options.flag(KERNELS_ONLY.name) {
+                return convert_gpu_modules(ir, op, cx);
+            }
+            fold_subviews(ir, op);
+            map_storage_classes(ir, op, Client::stated(ir, op).unwrap_or(Client::Vulkan))?;
+            let is_gpu = |table: &[LoweringPattern]| table[0].0.dialect == DialectId::Gpu;
+            let tables = Vec::from_iter(IN_KERNELS.iter().copied().filter(|it| !is_gpu(it)));
+            convert(ir, op, cx, &tables, Demand::Nothing)
+        })
+    },
+    Pass {
         options: &[CLIENT_API],
         ..Pass::simple("map-memref-spirv-storage-class", "Give memrefs storage classes", map_spaces)
     },
@@ -113,6 +132,15 @@ const WIDE_INDEX: PassOption =
     PassOption::new("use-64bit-index", OptionKind::Flag, "false", "Give `index` 64 bits");
 const BOOL_BITS: PassOption =
     PassOption::new("bool-num-bits", OptionKind::Int, "8", "The size of a boolean in memory");
+const KERNELS_ONLY: PassOption = PassOption::new(
+    "convert-gpu-modules",
+    OptionKind::Flag,
+    "false",
+    "Lower a copy of each gpu.module",
+);
+const NESTED: PassOption =
+    PassOption::new("nest-in-gpu-module", OptionKind::Flag, "false", "Put it inside the original");
+const KEEPS_VECTORS: &str = "Accepted. Only `compile` splits long vectors";
 const CLIENT_API: PassOption = PassOption::new(
     "client-api",
     OptionKind::Choice(&["vulkan", "opencl"]),
@@ -145,7 +173,8 @@ fn convert(
 }
 
 fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
-    apply::to_gpu_modules(ir, root, type_options(cx.options))
+    let nests = cx.options.has(NESTED.name) && cx.options.flag(NESTED.name);
+    apply::to_gpu_modules(ir, root, type_options(cx.options), nests)
 }
 
 fn map_spaces(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {

@@ -27,6 +27,7 @@ mod webgpu;
 pub use cse::cse;
 pub use flow::FlowGraph;
 pub use fold::lanes;
+pub use lower_abi::{awaits_abi_lowering, lower_abi_for_export};
 pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
 pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
 pub use structure::{fixed_blocks, flatten_around};

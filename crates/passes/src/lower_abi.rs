@@ -1,5 +1,5 @@
-//! `--spirv-lower-abi-attrs`: turns each function with an ABI attribute into an entry point, and
-//! its arguments into bound variables.
+//! `--spirv-lower-abi-attrs`: turns each function or graph with an ABI attribute into an entry point,
+//! and its arguments into bound variables.
 
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::{self, EntryPointAbi, InterfaceVarAbi};
@@ -32,6 +32,26 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
         let error = ir.error(module, "has no `spirv.target_env` attribute, which decides the ABI");
         error.with_help("add one here or to a module around it")
     })?;
+    lower(ir, module, &env, decorate_layout::policy(context))
+}
+
+/// Whether a module's entry points are all still ABI attributes, as a conversion leaves them.
+pub fn awaits_abi_lowering(ir: &Ir, module: Op) -> bool {
+    let ops = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let has_abi =
+        |op| ir.kind(op) == op::mlir::Func && ir.attr(op, attrs::ENTRY_POINT_ABI).is_some();
+    !ops().any(|op| matches!(ir.kind(op), op::EntryPoint | op::GraphEntryPointARM))
+        && ops().any(|op| has_abi(op) || is_unbound_graph(ir, op))
+}
+
+/// Runs the pass on a verified module that is about to be exported, and may state no target.
+pub fn lower_abi_for_export(ir: &mut Ir, module: Op) -> Result<()> {
+    // Export adds `Block` itself, to the variables and to the code that uses them.
+    let policy = layout::LayoutPolicy { adds_blocks: false, ..layout::LayoutPolicy::EXPORT };
+    lower(ir, module, &TargetEnv::lookup_or_default(ir, module), policy)
+}
+
+fn lower(ir: &mut Ir, module: Op, env: &TargetEnv, policy: layout::LayoutPolicy) -> Result<()> {
     let Some(body) = ir.body(module) else { return Ok(()) };
     let abi_of =
         |op| Some((op, EntryPointAbi::from_attr(ir, ir.attr(op, attrs::ENTRY_POINT_ABI)?)?));
@@ -41,20 +61,17 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
 
     let (mut interfaces, is_coherent) = (Interfaces::default(), fences_buffers(ir, module));
     for (function, abi) in functions {
-        let model = execution_model(ir, function, &env)?;
+        let model = execution_model(ir, function, env)?;
         if model == ExecutionModel::GLCompute {
-            bind_arguments(
-                ir,
-                function,
-                &mut symbols,
-                decorate_layout::policy(context),
-                is_coherent,
-            )?;
+            bind_arguments(ir, function, &mut symbols, policy, is_coherent)?;
         }
         let interface = interfaces.of(ir, &symbols, function, env.vce.version);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor: Cursor::End(body) };
         add_entry_point(&mut builder, function, model, interface);
-        add_modes(&mut builder, function, abi, &env);
+        add_modes(&mut builder, function, abi, env);
+    }
+    for graph in Vec::from_iter(ir.ops(body).filter(|&op| is_unbound_graph(ir, op))) {
+        bind_graph(ir, graph, &mut symbols)?;
     }
     Ok(())
 }
@@ -72,7 +89,7 @@ fn fences_buffers(ir: &Ir, module: Op) -> bool {
 fn execution_model(ir: &Ir, function: Op, env: &TargetEnv) -> Result<ExecutionModel> {
     let is_opencl = |module| has_model(ir, module, MemoryModel::OpenCL);
     match (env.has_capability(Capability::Shader), env.has_capability(Capability::Kernel)) {
-        (true, true) if ir.parent_op(function).is_some_and(is_opencl) => Ok(ExecutionModel::Kernel),
+        (true, _) if ir.parent_op(function).is_some_and(is_opencl) => Ok(ExecutionModel::Kernel),
         (true, _) => Ok(ExecutionModel::GLCompute),
         (false, true) => Ok(ExecutionModel::Kernel),
         (false, false) => {
@@ -86,9 +103,63 @@ fn has_model(ir: &Ir, module: Op, model: MemoryModel) -> bool {
     stated.and_then(|it| ir.as_spirv_enum(it, MemoryModel::KIND)) == Some(model.0)
 }
 
-fn argument_abi(ir: &Ir, function: Op, index: usize) -> Option<InterfaceVarAbi> {
-    let dict = ir.as_dict(*ir.as_array(ir.attr(function, "arg_attrs")?)?.get(index)?)?;
-    InterfaceVarAbi::from_attr(ir, ir.lookup(dict, attrs::INTERFACE_VAR_ABI)?)
+/// The arguments or the results of a function.
+#[derive(Clone, Copy)]
+struct SignatureSide {
+    /// The attribute that holds their attributes.
+    attrs: &'static str,
+    noun: &'static str,
+    /// What the names of their variables have in the middle.
+    infix: &'static str,
+}
+
+const ARGUMENTS: SignatureSide =
+    SignatureSide { attrs: "arg_attrs", noun: "argument", infix: "arg" };
+const RESULTS: SignatureSide = SignatureSide { attrs: "res_attrs", noun: "result", infix: "res" };
+
+impl SignatureSide {
+    fn abi(self, ir: &Ir, function: Op, index: usize) -> Option<InterfaceVarAbi> {
+        let dict = ir.as_dict(*ir.as_array(ir.attr(function, self.attrs)?)?.get(index)?)?;
+        InterfaceVarAbi::from_attr(ir, ir.lookup(dict, attrs::INTERFACE_VAR_ABI)?)
+    }
+
+    fn needed_abi(self, ir: &Ir, function: Op, index: usize) -> Result<InterfaceVarAbi> {
+        self.abi(ir, function, index).ok_or_else(|| {
+            let error =
+                ir.error(function, format_args!("has no binding for {} {index}", self.noun));
+            error.with_help(
+                "give it `{spirv.interface_var_abi = #spirv.interface_var_abi<(SET, BINDING)>}`",
+            )
+        })
+    }
+}
+
+fn is_unbound_graph(ir: &Ir, op: Op) -> bool {
+    ir.kind(op) == op::GraphARM
+        && ir.attr(op, "entry_point") == Some(Attr::TRUE)
+        && [ARGUMENTS, RESULTS].iter().any(|side| side.abi(ir, op, 0).is_some())
+}
+
+/// A graph keeps its arguments and results. Its entry point lists a variable for each.
+fn bind_graph(ir: &mut Ir, graph: Op, symbols: &mut SymbolTable) -> Result<()> {
+    let ty = ir.attr(graph, "function_type").and_then(|ty| ir.as_function_type(ir.as_type(ty)?));
+    let (inputs, results) = ty.unwrap_or_default();
+    let mut interface = Vec::new();
+    for (side, types) in [(ARGUMENTS, inputs.to_vec()), (RESULTS, results.to_vec())] {
+        for (index, ty) in types.into_iter().enumerate() {
+            let abi = side.needed_abi(ir, graph, index)?;
+            let ty =
+                ir.pointer_type(ty, abi.storage_class.unwrap_or(StorageClass::UniformConstant));
+            let name = add_variable(ir, graph, (side, index), ty, &abi, symbols, false);
+            interface.push(ir.symbol_attr(name));
+        }
+        ir.set_attr(graph, side.attrs, None);
+    }
+    let state = OpState::new(op::GraphEntryPointARM)
+        .attr("fn", function_symbol(ir, graph))
+        .attr("interface", ir.array_attr(interface));
+    Builder::before(ir, graph).add(state);
+    Ok(())
 }
 
 /// A shader's entry point takes no arguments: each becomes a variable that the function reads.
@@ -106,16 +177,11 @@ fn bind_arguments(
     let mut replaced = ValueMap::default();
     let mut cursor = Cursor::Start(entry);
     for (index, argument) in ir.arguments(entry).to_vec().into_iter().enumerate() {
-        let abi = argument_abi(ir, function, index).ok_or_else(|| {
-            let error = ir.error(function, format_args!("has no binding for argument {index}"));
-            error.with_help(
-                "give it `{spirv.interface_var_abi = #spirv.interface_var_abi<(SET, BINDING)>}`",
-            )
-        })?;
+        let abi = ARGUMENTS.needed_abi(ir, function, index)?;
         let written = ir.type_of(argument);
         let ty = variable_type(ir, written, &abi);
         let ty = layout::lay_out_variable(ir, function, ty, policy)?;
-        let name = add_variable(ir, function, index, ty, &abi, symbols, is_coherent);
+        let name = add_variable(ir, function, (ARGUMENTS, index), ty, &abi, symbols, is_coherent);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor };
         let is_used = used.contains(&argument);
         replaced.insert(argument, read_variable(&mut builder, name, ty, written, is_used));
@@ -146,7 +212,7 @@ fn variable_type(ir: &mut Ir, argument: Type, abi: &InterfaceVarAbi) -> Type {
 fn add_variable(
     ir: &mut Ir,
     function: Op,
-    index: usize,
+    (side, index): (SignatureSide, usize),
     ty: Type,
     abi: &InterfaceVarAbi,
     symbols: &mut SymbolTable,
@@ -154,7 +220,7 @@ fn add_variable(
 ) -> Ident {
     let is_buffer = ir.as_pointer_type(ty).is_some_and(|it| it.1 == StorageClass::StorageBuffer);
     let stem = ir.symbol_name(function).map_or(&[][..], |name| ir.bytes(name));
-    let name = ir.ident([stem, format!("_arg_{index}").as_bytes()].concat());
+    let name = ir.ident([stem, format!("_{}_{index}", side.infix).as_bytes()].concat());
     let name = symbols.fresh_name(ir, name);
     let state = OpState::new(op::mlir::GlobalVariable)
         .attr("sym_name", ir.intern_attr(AttrData::String(name)))

@@ -1,12 +1,12 @@
 //! The `complex` dialect: numbers with a real and an imaginary part.
 
 use spirelet_form::TypeRule::Same;
-use spirelet_form::{Content, Form, Notation, Property, classes, one};
+use spirelet_form::{ANY, Content, Form, Notation, Property, classes, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, TypeData};
 
-use crate::arith::{FLOAT_BINARY, FLOAT_UNARY};
-use crate::classes::{BOOL, element_of, is_float};
-use crate::shapes::{element, result_type};
+use crate::arith::{FAST_MATH, FLOAT_BINARY, FLOAT_UNARY};
+use crate::classes::{BOOL, INTS, element_of, is_float};
+use crate::shapes::{cast_types, check_cast, element, result_type};
 
 ops! {
     Complex "complex":
@@ -14,6 +14,7 @@ ops! {
     Add "add" BINARY,
     Angle "angle" PART,
     Atan2 "atan2" BINARY,
+    Bitcast "bitcast" BITCAST,
     Conj "conj" UNARY,
     Constant "constant" CONSTANT + CONSTANT,
     Cos "cos" UNARY,
@@ -29,6 +30,7 @@ ops! {
     Neg "neg" UNARY,
     NotEqual "neq" COMPARE,
     Pow "pow" BINARY,
+    PowI "powi" INT_POWER,
     Re "re" PART,
     Rsqrt "rsqrt" UNARY,
     Sign "sign" UNARY,
@@ -55,6 +57,30 @@ const PART: Form = Form {
     results: &[one("result", element_of("complex"))],
     text: Notation::Template(" $complex{ fastmath$fastmath}# : &complex"),
     ..UNARY
+};
+
+const INT_POWER: Form = Form {
+    operands: &[one("lhs", Same("result")), one("rhs", INTS)],
+    properties: &[Property::optional(FAST_MATH.name, FAST_MATH.content)],
+    text: Notation::Template(" $lhs, $rhs{ fastmath$fastmath}# : &result, &rhs"),
+    ..UNARY
+};
+
+const BITCAST: Form = Form {
+    operands: &[one("operand", ANY)],
+    results: &[one("result", ANY)],
+    text: Notation::Template(" $operand# : &operand to &result"),
+    rule: Some(|ir, op| {
+        let halves = |ty| matches!(ir.type_data(ty), TypeData::Complex(_)).then(|| element(ir, ty));
+        let spells = |pair, whole| {
+            let width = halves(pair).and_then(|half| ir.bit_width(half));
+            width.is_some_and(|width| ir.bit_width(whole) == Some(2 * width))
+        };
+        let (from, to) = cast_types(ir, op);
+        let fits = from == to || spells(from, to) || spells(to, from);
+        check_cast(ir, op, fits, "it takes a complex number to or from a scalar of as many bits")
+    }),
+    ..Form::PURE
 };
 
 const COMPARE: Form = Form {

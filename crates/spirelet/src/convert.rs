@@ -33,6 +33,13 @@ pub(crate) fn export_ir(
     root: Op,
     options: &ExportOptions<'_>,
 ) -> spirelet_ir::Result<Vec<u32>> {
+    if let [only] = spirelet_dialect::modules(ir, root)[..]
+        && !options.quirks.trusts_the_text
+        && spirelet_passes::awaits_abi_lowering(ir, only)
+    {
+        spirelet_ir::verify_exhaustively(ir, root)?;
+        spirelet_passes::lower_abi_for_export(ir, only)?;
+    }
     spirelet_binary::export(ir, root, options).map_err(|error| {
         match spirelet_ir::verify_exhaustively(ir, root) {
             Ok(()) => error,

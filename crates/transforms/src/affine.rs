@@ -74,6 +74,13 @@ impl AffineLowering<'_> {
             affine::Store => self.access(memref::Store, &map?),
             affine::VectorLoad => self.access(vector::Load, &map?),
             affine::VectorStore => self.access(vector::Store, &map?),
+            affine::Prefetch => {
+                let new = self.access(memref::Prefetch, &map?);
+                let hints = self.b.attrs(op);
+                self.b.set_attrs(new, hints);
+                self.b.set_attr(new, "map", None);
+                new
+            }
             affine::For => self.counted()?,
             affine::If => self.conditional()?,
             affine::Parallel => self.parallel()?,

@@ -5,6 +5,7 @@ mod aliases;
 mod binaries;
 mod indices;
 mod mapped_loops;
+mod mapping;
 mod outline;
 mod shorthands;
 mod targets;
@@ -21,10 +22,12 @@ pub static PASSES: &[Pass] = &[
     affine::PASS,
     aliases::PASS,
     shorthands::PASS,
+    mapping::PASS,
     mapped_loops::PASS,
     outline::SINK,
     outline::PASS,
     targets::PASS,
+    targets::ENTRY_POINTS,
     binaries::TO_BINARY,
     binaries::TO_VULKAN_LAUNCH,
 ];

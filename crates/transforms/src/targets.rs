@@ -1,7 +1,8 @@
-//! `--spirv-attach-target`: adds a `#spirv.target_env` to the targets of `gpu.module`s.
+//! The passes that say where kernels run: `--spirv-attach-target` gives modules a target, and
+//! `--test-spirv-entry-point-abi` gives kernels a workgroup size.
 
 use regex_lite::Regex;
-use spirelet_dialect::attrs::{TargetEnv, VceTriple};
+use spirelet_dialect::attrs::{ENTRY_POINT_ABI, EntryPointAbi, TargetEnv, VceTriple};
 use spirelet_dialect::enums;
 use spirelet_grammar::{Capability, Extension, OperandKind, Version};
 use spirelet_ir::{Error, Ir, Op, Result};
@@ -22,6 +23,34 @@ pub(crate) const PASS: Pass = Pass {
     ],
     ..Pass::simple("spirv-attach-target", "Give each gpu.module a SPIR-V target", attach)
 };
+
+pub(crate) const ENTRY_POINTS: Pass = Pass {
+    options: &[
+        PassOption::new("workgroup-size", Text, "", "Up to three sizes. The rest are 1"),
+        PassOption::new("subgroup-size", Int, "0", "The size of a subgroup, if it matters"),
+        PassOption::new("target-width", Int, "0", "The float width for execution modes"),
+    ],
+    ..Pass::simple("test-spirv-entry-point-abi", "Give each kernel a workgroup size", add_abis)
+};
+
+fn add_abis(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
+    let sizes = cx.options.list("workgroup-size")?;
+    let sizes = sizes.iter().map(|it| it.parse::<u16>().ok().filter(|&it| it > 0).map(u32::from));
+    let mut sizes = (sizes.collect::<Option<Vec<_>>>().filter(|it| it.len() <= 3))
+        .ok_or_else(|| Error::new("`workgroup-size` takes up to three numbers from 1 to 65535"))?;
+    sizes.resize(3, 1);
+    let [subgroup_size, target_width] = ["subgroup-size", "target-width"]
+        .map(|name| u32::try_from(cx.options.int(name)).ok().filter(|&it| it > 0));
+    let abi =
+        EntryPointAbi { workgroup_size: Some(sizes), subgroup_size, target_width }.to_attr(ir);
+    let is_kernel = |op| ir.kind(op) == gpu::Func && gpu::is_kernel(ir, op);
+    for kernel in
+        crate::find(ir, root, |op| is_kernel(op) && ir.attr(op, ENTRY_POINT_ABI).is_none())
+    {
+        ir.set_attr(kernel, ENTRY_POINT_ABI, abi);
+    }
+    Ok(())
+}
 
 fn attach(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
     let pattern = cx.options.text("module");

@@ -25,10 +25,10 @@ use std::fmt::Display;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
-use spirelet_dialect::op;
+use spirelet_dialect::modules;
 use spirelet_environment::Target;
 use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
-use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, builtin, deeper, limits};
+use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, deeper, limits};
 use spirelet_words::{Id, Module};
 
 use self::anchors::Anchors;
@@ -54,7 +54,7 @@ pub struct ExportOptions<'a> {
     pub rules: spirelet_verify::Options<'a>,
 }
 
-/// The binary of `root`, which is a `spirv.module` or a builtin module around one.
+/// The binary of `root`, which is a `spirv.module` or a module of any dialect around one.
 pub fn export(ir: &mut Ir, root: Op, options: &ExportOptions<'_>) -> Result<Vec<u32>> {
     finish(ir, root, options, !options.quirks.trusts_the_text).map(|(words, _)| words)
 }
@@ -113,15 +113,7 @@ fn finish(
 }
 
 fn find_module(ir: &Ir, root: Op) -> Result<Op> {
-    let (mut pending, mut found) = (vec![root], Vec::new());
-    while let Some(op) = pending.pop() {
-        match ir.kind(op) {
-            op::mlir::Module => found.push(op),
-            builtin::MODULE => pending.extend(ir.body(op).into_iter().flat_map(|it| ir.ops(it))),
-            _ => {}
-        }
-    }
-    match found[..] {
+    match modules(ir, root)[..] {
         [only] => Ok(only),
         [] => Err(Error::new("expected a `spirv.module`, found none")
             .at(ir
@@ -129,9 +121,9 @@ fn find_module(ir: &Ir, root: Op) -> Result<Op> {
                 .and_then(|it| ir.first_op(it))
                 .map_or(ir.place(root), |it| ir.place(it)))
             .with_help("`spirelet compile` turns `gpu` kernels into a binary")),
-        [last, ..] => Err(ir
+        [.., last] => Err(ir
             .error(last, "is not the only one in the input, and a binary holds one module")
-            .with_help("give each a file of its own; `spirelet link` combines them")),
+            .with_help("`export --module NAME` takes one, and `spirelet link` combines files")),
     }
 }
 

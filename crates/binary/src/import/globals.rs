@@ -35,6 +35,7 @@ impl<'a> Importer<'a> {
         let mut module = OpState::new(op::mlir::Module);
         let mut outside = self.outside_functions();
         self.preamble(&mut outside, &mut module);
+        let graphs = self.take_graph_bodies(&mut outside);
         self.name_symbols(&outside);
         let (late, early): (Vec<_>, Vec<_>) = outside.into_iter().partition(|inst| {
             matches!(
@@ -49,6 +50,9 @@ impl<'a> Importer<'a> {
                 Opcode::Function => {
                     let range = functions.next().cloned().unwrap_or_default();
                     ops.push((inst.offset(), self.function(inst, range)?));
+                }
+                Opcode::GraphARM if graphs.contains_key(&inst.offset()) => {
+                    ops.push((inst.offset(), self.graph(inst, &graphs[&inst.offset()])?));
                 }
                 _ => ops.push((inst.offset(), self.global(inst)?)),
             }
@@ -144,9 +148,12 @@ impl<'a> Importer<'a> {
     }
 
     fn name_symbols(&mut self, outside: &[Inst<'a>]) {
-        let entry_points = outside.iter().rev().filter(|inst| inst.opcode() == Opcode::EntryPoint);
-        let entry_names: HashMap<Id, Vec<u8>> =
-            entry_points.map(|inst| (inst.word(2), inst.string(3).to_vec())).collect();
+        let entry_points = outside.iter().rev().filter_map(|inst| match inst.opcode() {
+            Opcode::EntryPoint => Some((inst.word(2), inst.string(3).to_vec())),
+            Opcode::GraphEntryPointARM => Some((inst.word(1), inst.string(2).to_vec())),
+            _ => None,
+        });
+        let entry_names: HashMap<Id, Vec<u8>> = entry_points.collect();
         for &inst in outside {
             if let Some(id) = inst.result().filter(|_| inst.opcode() != Opcode::ExtInstImport) {
                 self.name_symbol(inst, entry_names.get(&id).map(Vec::as_slice));

@@ -8,7 +8,7 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use spirelet_dialect::{kind_of, types};
-use spirelet_grammar::{Instruction, Opcode};
+use spirelet_grammar::{ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Dict, Op, OpState, PlainOp, Result, Type, Value};
 use spirelet_words::{Id, Inst};
 
@@ -69,6 +69,10 @@ impl<'a> Importer<'a> {
         let mut begun =
             Begun { inst, instruction, ty, result, operands, rest: inst.words_from(first) };
         let attrs = match inst.opcode() {
+            // Its first ids are constants that become properties.
+            Opcode::ExtInst if instruction.set() == Some(ExtSet::Tosa) => {
+                self.attributes(&mut begun)?
+            }
             Opcode::ExtInst if !is_non_semantic(instruction) => {
                 begun.rest = inst.words_from(first + 2);
                 self.values_and_tail(&mut begun)?

@@ -10,6 +10,7 @@ mod decorations;
 mod flow;
 mod function;
 mod globals;
+mod graph;
 mod handles;
 mod instruction;
 mod operands;

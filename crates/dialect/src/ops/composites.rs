@@ -110,7 +110,7 @@ fn parse_extract(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 fn print_extract(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [composite], indices) = (p.ir, p.ir.operands_exactly(op)?, INDICES.get(p.ir, op)?);
     let part = part_type(ir, ir.type_of(composite), Some(indices)).ok();
-    has_only(ir, op, &[INDICES.name]).filter(|()| part == ir.result_type(op))?;
+    p.note_all_but(op, &[INDICES.name]).filter(|()| part == ir.result_type(op))?;
     p.text(" ").value(composite).attr(indices).text(" : ").ty(ir.type_of(composite));
     Some(())
 }

@@ -56,7 +56,7 @@ fn parse_constant(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_constant(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, value, ty) = (p.ir, CONTENT.get(p.ir, op)?, p.ir.result_type(op)?);
-    has_only(ir, op, &[CONTENT.name]).filter(|()| ir.as_string(value).is_none())?;
+    p.note_all_but(op, &[CONTENT.name]).filter(|()| ir.as_string(value).is_none())?;
     p.text(" ").attr(value);
     if own_type(ir, value) != Some(ty) {
         p.text(" : ").ty(ty);

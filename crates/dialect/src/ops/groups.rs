@@ -206,7 +206,7 @@ fn parse_block_write(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_block_write(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [pointer, value]) = (p.ir, p.ir.operands_exactly(op)?);
-    has_only(ir, op, &[])?;
+    p.note_all_but(op, &[])?;
     let (_, class) = pointer_parts(ir, pointer).filter(|it| it.0 == lane(ir, ir.type_of(value)))?;
     if p.is_readable() {
         p.quoted_enumerant(StorageClass::KIND, class.0);

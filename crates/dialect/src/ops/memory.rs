@@ -183,11 +183,10 @@ fn parse_store(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     p.attr_dict(state)
 }
 
-/// MLIR cannot read back the dictionary that it prints on a store or a copy, so those with one are
-/// printed in generic form.
+/// MLIR cannot read back the dictionary that it prints on a store or a copy, so a note holds that.
 fn print_store(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [pointer, value]) = (p.ir, p.ir.operands_exactly(op)?);
-    has_only(ir, op, &ACCESS_NAMES)?;
+    p.note_all_but(op, &ACCESS_NAMES)?;
     print_pointer(p, pointer, ir.type_of(value))?;
     print_access(p.text(", ").value(value), op, ACCESS_NAMES)?;
     p.text(" : ").ty(ir.type_of(value));
@@ -212,7 +211,7 @@ fn parse_copy(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 fn print_copy(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, [target, source]) = (p.ir, p.ir.operands_exactly(op)?);
     let (ty, _) = pointer_parts(ir, target)?;
-    has_only(ir, op, [ACCESS_NAMES, SOURCE_NAMES].as_flattened())?;
+    p.note_all_but(op, [ACCESS_NAMES, SOURCE_NAMES].as_flattened())?;
     let has_second = SOURCE_NAMES.iter().any(|name| ir.attr(op, name).is_some());
     // MLIR doubles the spaces, and repeats a lone mask, which applies to both pointers.
     let (space, comma) = if p.is_readable() { ("", ",") } else { (" ", ", ") };

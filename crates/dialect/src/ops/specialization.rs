@@ -100,7 +100,7 @@ fn spec_id(ir: &Ir, id: Attr) -> Option<i64> {
 
 fn print_specialized(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
-    has_only(ir, op, &[SYMBOL_NAME.name, DEFAULT.name, SPEC_ID])?;
+    p.note_all_but(op, &[SYMBOL_NAME.name, DEFAULT.name, SPEC_ID])?;
     p.text(" ").symbol(ir.symbol_name(op)?);
     if let Some(id) = ir.attr(op, SPEC_ID) {
         p.text(" spec_id(").int(spec_id(ir, id)?).text(")");

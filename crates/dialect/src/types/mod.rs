@@ -2,7 +2,7 @@
 
 mod decorations;
 mod make;
-mod notes;
+pub(crate) mod notes;
 mod other;
 mod parse;
 mod print;
@@ -15,7 +15,6 @@ pub use make::{
     sampled_image, structure, vector,
 };
 pub use notes::NOTED_TYPE;
-pub(crate) use notes::NOTES;
 pub(crate) use parse::parse;
 pub(crate) use print::print;
 pub use query::{

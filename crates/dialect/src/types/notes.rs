@@ -14,14 +14,12 @@
 use hashbrown::{HashMap, HashSet};
 use spirelet_ir::parts::types_under;
 use spirelet_ir::{
-    Attr, AttrData, Decorated, Error, Ir, Length, Op, Printer, Result, SpirvType, StructBody,
-    Traits, Type, TypeData, TypeNotes,
+    Attr, AttrData, Decorated, Error, Ir, Length, Op, Printer, Result, SpirvType, StructBody, Type,
+    TypeData,
 };
 
 use crate::signature::decoration_of;
-use crate::{op, snake_case};
-
-pub(crate) const NOTES: TypeNotes = TypeNotes { choose, print, absorb };
+use crate::{modules, op, snake_case};
 
 /// The attribute of a `spirv.mlir.decorate` that names its type.
 pub const NOTED_TYPE: &str = "type";
@@ -92,22 +90,7 @@ pub(super) fn without_details(ir: &Ir, ty: Type) -> Option<SpirvType> {
     split(ir, ty).map(|(bare, _)| bare)
 }
 
-/// Each `spirv.module` at or under `root`, in the order of the text.
-fn modules(ir: &Ir, root: Op) -> Vec<Op> {
-    let (mut pending, mut found) = (vec![root], Vec::new());
-    while let Some(op) = pending.pop() {
-        if ir.kind(op) == op::mlir::Module {
-            found.extend(ir.body(op).map(|_| op));
-        } else if ir.has_trait(op, Traits::SYMBOL_TABLE) {
-            let first = pending.len();
-            pending.extend(ir.body(op).into_iter().flat_map(|body| ir.ops(body)));
-            pending[first..].reverse();
-        }
-    }
-    found
-}
-
-fn choose(ir: &Ir, root: Op) -> Vec<(Op, Type)> {
+pub(crate) fn choose(ir: &Ir, root: Op) -> Vec<(Op, Type)> {
     let all = (0..ir.type_count()).map(Type::from_index);
     let mut bare: HashMap<Type, SpirvType> =
         all.filter_map(|ty| Some((ty, without_details(ir, ty)?))).collect();
@@ -136,7 +119,7 @@ fn is_alone(ir: &Ir, op: Op) -> bool {
     ir.prev_op(op).or(ir.next_op(op)).is_none()
 }
 
-fn print(p: &mut Printer<'_>, ty: Type) {
+pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
     let ir = p.ir;
     let Some((_, details)) = split(ir, ty) else { return };
     let key = |p: &mut Printer<'_>, name: &str| _ = p.text(", ").text(name);
@@ -162,7 +145,7 @@ fn print(p: &mut Printer<'_>, ty: Type) {
     p.text("} : () -> ()");
 }
 
-fn absorb(ir: &mut Ir, root: Op) -> Result<()> {
+pub(crate) fn absorb(ir: &mut Ir, root: Op) -> Result<()> {
     let (modules, mut first_notes, mut own) = (modules(ir, root), HashMap::new(), HashSet::new());
     for &module in &modules {
         let ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));

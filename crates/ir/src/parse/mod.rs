@@ -86,7 +86,7 @@ pub fn parse_partly(ir: &mut Ir, text: &str, options: &ParseOptions<'_>) -> (Op,
     parser.advance_to(range.start);
     let root = parser.file(options);
     for dialect in Vec::from_iter(parser.ir.dialects()) {
-        let outcome = dialect.type_notes.as_ref().map(|notes| (notes.absorb)(parser.ir, root));
+        let outcome = dialect.notes.as_ref().map(|notes| (notes.absorb)(parser.ir, root));
         outcome.and_then(Result::err).into_iter().for_each(|error| parser.report(error));
     }
     // A text with errors is never verified, so the ops that it does have are checked here.

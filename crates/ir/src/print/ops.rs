@@ -12,12 +12,14 @@ impl Printer<'_> {
     pub(super) fn op(&mut self, op: Op) -> &mut Self {
         self.result_names(op);
         if !self.repeat_form(op) {
+            self.notes.line_owner = Some(op);
             self.new_form(op);
         }
         match (self.options.locations, self.ir.location(op)) {
-            (Locations::Hidden, _) | (Locations::Present, None) => self,
-            (_, location) => self.op_location(location.unwrap_or(Attr::UNKNOWN_LOCATION)),
+            (Locations::Hidden, _) | (Locations::Present, None) => {}
+            (_, location) => _ = self.op_location(location.unwrap_or(Attr::UNKNOWN_LOCATION)),
         }
+        if self.notes.left_out.is_empty() { self } else { self.op_note(op) }
     }
 
     #[inline(never)]
@@ -41,12 +43,15 @@ impl Printer<'_> {
         self.repeats.holes.clear();
         if syntax.and_then(|syntax| self.custom_form(op, syntax)).is_none() {
             self.out.truncate(start);
+            self.notes.left_out.clear();
             self.repeats.holes.clear();
             let ir = self.ir;
             self.text("\"").text(ir.name(op)).text("\"").generic_form(op);
         }
         self.current_op = outer;
-        self.remember_form(op, start);
+        if self.notes.left_out.is_empty() {
+            self.remember_form(op, start);
+        }
     }
 
     #[inline(always)]

@@ -25,6 +25,9 @@ pub(crate) fn fences_buffers(ir: &Ir, barrier: Op) -> bool {
 
 pub(super) fn barrier(cx: &mut Lowering) -> Lowered {
     use MemorySemantics as M;
+    if !cx.ir.operands(cx.op).is_empty() {
+        return Err("only a barrier with no name is lowered".into());
+    }
     let buffers =
         if cx.has(Capability::Kernel) { M::CrossWorkgroupMemory } else { M::UniformMemory };
     let spaces = [(AddressSpace::Global, buffers), (AddressSpace::Workgroup, M::WorkgroupMemory)];

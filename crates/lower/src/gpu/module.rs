@@ -13,9 +13,9 @@ use crate::memref::Client;
 
 const KERNEL: &str = "gpu.kernel";
 
-/// A copy of a `gpu.module` to convert, since launches still name the original. For OpenCL it
-/// goes inside the original, which is where MLIR's serializer for `gpu` targets looks for it.
-pub(crate) fn copy_for_conversion(ir: &mut Ir, module: Op) -> (Op, Client) {
+/// A copy of a `gpu.module` to convert, since launches still name the original. For OpenCL, or if it
+/// `nests`, it goes inside the original, which is where MLIR's serializer for `gpu` targets looks for it.
+pub(crate) fn copy_for_conversion(ir: &mut Ir, module: Op, nests: bool) -> (Op, Client) {
     let copy = ir.clone_op(module, &mut ValueMap::default());
     ir.insert(copy, Cursor::Before(module));
     let targets = ir.attr(module, "targets").and_then(|targets| ir.as_array(targets));
@@ -24,7 +24,7 @@ pub(crate) fn copy_for_conversion(ir: &mut Ir, module: Op) -> (Op, Client) {
         ir.set_attr(copy, TARGET_ENV, target);
     }
     let client = Client::stated(ir, copy).unwrap_or(Client::Vulkan);
-    if let (Client::OpenCl, Some(body)) = (client, ir.body(module)) {
+    if let Some(body) = ir.body(module).filter(|_| nests || client == Client::OpenCl) {
         ir.insert(copy, Cursor::Start(body));
     }
     (copy, client)

@@ -57,7 +57,8 @@ pub(super) fn broadcast(cx: &mut Lowering) -> Lowered {
 
 pub(super) fn step(cx: &mut Lowering) -> Lowered {
     let ty = cx.result_type()?;
-    let lanes: ValueList = (0..lane_count(cx, ty)).map(|at| cx.int(cx.index_type(), at)).collect();
+    let element = cx.ir.element_type(ty);
+    let lanes: ValueList = (0..lane_count(cx, ty)).map(|at| cx.int(element, at)).collect();
     construct(cx, &lanes)
 }
 

@@ -12,6 +12,7 @@ use parallel::PARALLEL;
 pub use parallel::{Axis, axes, reductions};
 
 use crate::classes::{INDEX, MEMREF, VECTOR, element_of};
+use crate::memref::HINTS;
 use crate::regions::{check_branches, check_loop};
 use crate::shapes::{check_rank, operand_type, rank};
 use crate::{operands, scf};
@@ -27,6 +28,7 @@ ops! {
     Max "max" EXTREME,
     Min "min" EXTREME,
     Parallel "parallel" PARALLEL,
+    Prefetch "prefetch" PREFETCH,
     Store "store" STORE,
     VectorLoad "vector_load" VECTOR_LOAD + READS,
     VectorStore "vector_store" VECTOR_STORE,
@@ -65,6 +67,12 @@ const STORE: Form = Form {
 const LOAD: Form = Form {
     operands: &[one("memref", MEMREF), many("indices", INDEX)],
     results: &[one("result", element_of("memref"))],
+    ..STORE
+};
+
+const PREFETCH: Form = Form {
+    operands: LOAD.operands,
+    properties: &[HINTS[0], HINTS[1], HINTS[2], EXTREME.properties[0]],
     ..STORE
 };
 

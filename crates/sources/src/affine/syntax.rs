@@ -7,8 +7,10 @@ use spirelet_ir::{
 };
 
 use super::{
-    Applied, Store, VectorLoad, VectorStore, Yield, applied, condition, loop_bounds, moved_type,
+    Applied, Prefetch, Store, VectorLoad, VectorStore, Yield, applied, condition, loop_bounds,
+    moved_type,
 };
+use crate::memref::{parse_hints, print_hints};
 use crate::operands;
 use crate::regions::{
     bind_carried, parse_body, parse_branches, parse_iter_args, print_body, print_branches,
@@ -88,6 +90,9 @@ fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     }
     let (memref, (map, inputs)) = (p.operand()?, p.affine_subscripts()?);
     state.set_attr("map", p.ir.intern_attr(AttrData::AffineMap(map)));
+    if state.kind == Prefetch {
+        parse_hints(p, state)?;
+    }
     p.attr_dict(state)?;
     let ty = p.colon_type()?;
     let moved = match VECTOR_ACCESSES.contains(&state.kind) {
@@ -96,6 +101,7 @@ fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     };
     match stored {
         Some(value) => state.operands.push(p.resolve(value, moved)?),
+        None if state.kind == Prefetch => {}
         None => state.results.push(moved),
     }
     state.operands.push(p.resolve(memref, ty)?);
@@ -108,7 +114,10 @@ fn print_access(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let Applied { map, inputs } = applied(ir, op)?;
     let leading = &ir.operands(op)[..ir.operands(op).len() - inputs.len()];
     p.text(" ").values(leading).affine_subscripts(map, inputs);
-    p.attr_dict(op, &["map"]).text(" : ").ty(ir.type_of(*leading.last()?));
+    if ir.kind(op) == Prefetch {
+        print_hints(p, op)?;
+    }
+    p.attr_dict(op, ir.def(op).properties).text(" : ").ty(ir.type_of(*leading.last()?));
     if VECTOR_ACCESSES.contains(&ir.kind(op)) {
         p.text(", ").ty(moved_type(ir, op));
     }

@@ -1,8 +1,8 @@
 //! The ops through which the invocations of a subgroup or a workgroup exchange values.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::TypeRule::{self, Same};
 use spirelet_form::{ANY, Content, Form, Home, Notation, Property, classes, one, optional};
-use spirelet_ir::{Ir, Op, Result, Type};
+use spirelet_ir::{DialectId, Ir, Op, Result, Type};
 
 use super::{AddressSpace, AllReduce, Yield, bare};
 use crate::classes::{BOOL, I32, NUMBER, is_number, is_signless};
@@ -60,12 +60,24 @@ const SPACES: Content = Content::Other("a list of `#gpu.address_space<…>`", |i
     ir.as_array(attr).is_some_and(|spaces| spaces.iter().all(is_space))
 });
 
+const NAMED_BARRIER: TypeRule = TypeRule::Named(DialectId::Gpu, "named_barrier");
+
+pub(super) const NEW_BARRIER: Form = Form {
+    operands: &[one("member_count", I32)],
+    results: &[one("result", NAMED_BARRIER)],
+    text: Notation::Template(" $member_count# : &member_count -> &result"),
+    ..Form::EMPTY
+};
+
 pub(super) const BARRIER: Form = Form {
+    operands: &[optional("barrier", NAMED_BARRIER)],
     properties: &[
         Property::optional("address_spaces", SPACES),
         Property::optional("scope", Content::Keyword(&SCOPES)),
     ],
-    text: Notation::Template("{ memfence $address_spaces}{ scope $scope}#"),
+    text: Notation::Template(
+        "{ named($barrier : &barrier)}{ memfence $address_spaces}{ scope $scope}#",
+    ),
     ..Form::EMPTY
 };
 

@@ -3,7 +3,7 @@
 use spirelet_form::{Form, Notation, Property, TypeRule, ValueSlot, many, one, optional};
 use spirelet_ir::DialectId;
 
-use crate::classes::{ANY_MEMREF, INDEX, MEMREF, element_of};
+use crate::classes::{ANY_MEMREF, I32, INDEX, MEMREF, element_of};
 use crate::memref::{check_allocation, check_copy};
 use crate::table::name_by_slot;
 
@@ -59,5 +59,11 @@ pub(super) const MEMSET: Form = Form {
 pub(super) const REGISTER: Form = Form {
     operands: &[one("value", ANY_MEMREF)],
     text: Notation::Template(" $value# : &value"),
+    ..Form::EMPTY
+};
+
+pub(super) const SET_DEVICE: Form = Form {
+    operands: &[one("devIndex", I32)],
+    text: Notation::Template("# $devIndex"),
     ..Form::EMPTY
 };

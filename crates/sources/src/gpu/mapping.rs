@@ -1,7 +1,7 @@
 //! The attributes that say which blocks or threads run the iterations of a parallel loop.
 
 use spirelet_form::Enumeration;
-use spirelet_ir::{Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
+use spirelet_ir::{AffineExpr, AffineMap, Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
 
 use super::bare;
 use crate::keywords::{Keywords, Style};
@@ -75,6 +75,19 @@ impl Processor {
         (BLOCKS.value(ir, attr).map(Self::Block))
             .or(THREADS.value(ir, attr).map(Self::Thread))
             .or(is_subgroup.then_some(Self::Subgroup))
+    }
+
+    /// The `#gpu.loop_dim_map` that gives a counter to it as it is. Only axes 0 to 2 have one.
+    pub fn loop_dim_map(self, ir: &mut Ir) -> Attr {
+        let number = match self {
+            Self::Block(axis @ 0..3) => axis,
+            Self::Thread(axis @ 0..3) => 3 + axis,
+            _ => 6,
+        };
+        let same = AffineMap { dims: 1, symbols: 0, results: [AffineExpr::Dim(0)].into() };
+        let same = ir.intern_attr(AttrData::AffineMap(same));
+        let params = [PROCESSORS.attr(ir, number), same, same].into();
+        ir.intern_attr(AttrData::Dialect { dialect: DialectId::Gpu, name: LOOP_DIM_MAP, params })
     }
 }
 

@@ -49,6 +49,10 @@ ops! {
     Binary "binary" BINARY,
     BlockDim "block_dim" COORDINATE,
     BlockId "block_id" COORDINATE,
+    ClusterBlockId "cluster_block_id" COORDINATE,
+    ClusterDim "cluster_dim" COORDINATE,
+    ClusterDimBlocks "cluster_dim_blocks" COORDINATE,
+    ClusterId "cluster_id" COORDINATE,
     Dealloc "dealloc" DEALLOC,
     DynamicSharedMemory "dynamic_shared_memory" SHARED_MEMORY,
     Func "func" FUNC + ISOLATED,
@@ -56,6 +60,7 @@ ops! {
     GridDim "grid_dim" COORDINATE,
     HostRegister "host_register" REGISTER,
     HostUnregister "host_unregister" REGISTER,
+    InitializeNamedBarrier "initialize_named_barrier" NEW_BARRIER,
     LaneId "lane_id" LANE_ID,
     Launch "launch" LAUNCH,
     LaunchFunc "launch_func" LAUNCH_FUNC,
@@ -73,6 +78,7 @@ ops! {
     Printf "printf" PRINTF,
     Return "return" RETURN,
     Rotate "rotate" ROTATE + READS,
+    SetDefaultDevice "set_default_device" SET_DEVICE,
     Shuffle "shuffle" SHUFFLE,
     SubgroupBroadcast "subgroup_broadcast" BROADCAST + READS,
     SubgroupId "subgroup_id" SUBGROUP_QUERY,
@@ -217,7 +223,11 @@ fn name_coordinate(ir: &Ir, op: Op, number: usize, name: &mut String) {
 
 /// `!gpu.async.token`, which orders the work that a host starts.
 pub(crate) fn token() -> TypeData {
-    TypeData::Dialect { dialect: DialectId::Gpu, name: "async.token", params: Box::default() }
+    plain_type("async.token")
+}
+
+fn plain_type(name: &'static str) -> TypeData {
+    TypeData::Dialect { dialect: DialectId::Gpu, name, params: Box::default() }
 }
 
 fn print_any_attr(p: &mut Printer<'_>, attr: Attr) {
@@ -237,15 +247,17 @@ fn print_any_attr(p: &mut Printer<'_>, attr: Attr) {
 fn parse_type(p: &mut Parser<'_>, name: &str) -> Result<Type> {
     match name {
         "async.token" => Ok(p.ir.intern_type(token())),
+        "named_barrier" => Ok(p.ir.intern_type(plain_type("named_barrier"))),
         "mma_matrix" => p.between("<", ">", MmaMatrix::parse),
         _ => Err(Error::new(format!("unknown type `!gpu.{name}`"))
-            .suggest(name, ["async.token", "mma_matrix"])),
+            .suggest(name, ["async.token", "mma_matrix", "named_barrier"])),
     }
 }
 
 fn print_type(p: &mut Printer<'_>, ty: Type) {
-    match MmaMatrix::of(p.ir, ty) {
-        Some(matrix) => matrix.print(p),
-        None => _ = p.text("!gpu.async.token"),
+    match (MmaMatrix::of(p.ir, ty), p.ir.type_data(ty)) {
+        (Some(matrix), _) => matrix.print(p),
+        (None, TypeData::Dialect { name, .. }) => _ = p.text("!gpu.").text(name),
+        _ => {}
     }
 }

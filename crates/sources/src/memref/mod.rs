@@ -2,18 +2,21 @@
 
 mod atomics;
 mod globals;
+mod hints;
 mod layout;
 mod scope;
 mod view_rules;
 mod views;
 
 use spirelet_form::TypeRule::Same;
-use spirelet_form::{Content, Form, Notation, Property, many, one};
+use spirelet_form::{Content, Form, Notation, Property, many, one, optional};
 use spirelet_ir::{Attr, Dialect, DialectId, Ir, Op, OpState, Result, Type};
 
 pub use atomics::AtomicKind;
 use atomics::{ATOMIC_RMW, ATOMIC_YIELD, GENERIC_ATOMIC_RMW};
 use globals::{GET_GLOBAL, GLOBAL};
+use hints::{DISTINCT_OBJECTS, PREFETCH};
+pub(crate) use hints::{HINTS, parse_hints, print_hints};
 pub(crate) use layout::has_dense_rows;
 use layout::symbol_count;
 pub use layout::{memory_space, shape, strides_and_offset};
@@ -24,7 +27,9 @@ pub(crate) use views::{BYTES, CAST};
 
 use crate::classes::{ANY_MEMREF, INDEX, MEMREF, element_of};
 use crate::operands;
-use crate::shapes::{agree, check_dynamic_sizes, check_indices, operand_type, result_type};
+use crate::shapes::{
+    agree, check_cast, check_dynamic_sizes, check_indices, operand_type, rank, result_type,
+};
 use crate::table::{name_by_op, name_by_slot};
 
 ops! {
@@ -41,6 +46,7 @@ ops! {
     Copy "copy" COPY,
     Dealloc "dealloc" DEALLOC,
     Dim "dim" DIM,
+    DistinctObjects "distinct_objects" DISTINCT_OBJECTS,
     ExpandShape "expand_shape" EXPAND_SHAPE,
     ExtractAlignedPointerAsIndex "extract_aligned_pointer_as_index" POINTER,
     ExtractStridedMetadata "extract_strided_metadata" METADATA,
@@ -49,8 +55,11 @@ ops! {
     Global "global" GLOBAL,
     Load "load" LOAD + READS,
     MemorySpaceCast "memory_space_cast" MEMORY_SPACE_CAST,
+    Prefetch "prefetch" PREFETCH,
     Rank "rank" RANK,
+    Realloc "realloc" REALLOC,
     ReinterpretCast "reinterpret_cast" REINTERPRET_CAST,
+    Reshape "reshape" RESHAPE,
     Store "store" STORE,
     SubView "subview" SUBVIEW,
     Transpose "transpose" TRANSPOSE,
@@ -82,6 +91,21 @@ const ALLOC: Form = Form {
     rule: Some(check_allocation),
     name_result: Some(name_by_op),
     ..Form::EMPTY
+};
+
+const REALLOC: Form = Form {
+    operands: &[one("source", DENSE), optional("size", INDEX)],
+    results: &[one("result", DENSE)],
+    text: Notation::Template(" $source{($size)}# : &source to &result"),
+    rule: Some(|ir, op| {
+        let are_rows =
+            [operand_type(ir, op, 0), result_type(ir, op)].map(|it| rank(ir, it)) == [1; 2];
+        check_cast(ir, op, are_rows, "both need one dimension")?;
+        view_rules::check_same_memory(ir, op)?;
+        check_dynamic_sizes(ir, op, "size")
+    }),
+    name_result: None,
+    ..ALLOC
 };
 
 const DEALLOC: Form = Form {

@@ -1,7 +1,7 @@
 //! The ops that show a buffer under another type.
 
 use spirelet_form::{Content, Form, Notation, Property, ValueSlot, classes, many, one};
-use spirelet_ir::{AttrData, Op, OpState, Parser, Printer, Result, Syntax, Type, TypeData};
+use spirelet_ir::{AttrData, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, TypeData};
 
 use super::layout::strides_and_offset;
 use super::view_rules::{
@@ -9,9 +9,10 @@ use super::view_rules::{
     check_same_space, check_subview, check_transpose, known,
 };
 use crate::affine;
-use crate::classes::{ANY_MEMREF, INDEX, MEMREF};
+use crate::classes::{ANY_MEMREF, INDEX, MEMREF, is_int_or_index, is_memref};
 use crate::shapes::{
-    cast_types, check_cast, check_dynamic_sizes, check_same_element, compatible, extents, rank,
+    cast_types, check_cast, check_dynamic_sizes, check_same_element, compatible, extents,
+    operand_type, rank,
 };
 use crate::table::{name_by_op, name_by_slot};
 
@@ -19,6 +20,8 @@ classes! {
     STRIDED "a memref with a strided layout" |ir, ty| strides_and_offset(ir, ty).is_some(),
     DENSE "a memref of known rank with no layout"
         |ir, ty| matches!(ir.type_data(ty), TypeData::MemRef { shape: Some(_), layout: None, .. }),
+    SHAPE "a memref of integers or indices with one dimension"
+        |ir, ty| is_memref(ir, ty) && rank(ir, ty) == 1 && is_int_or_index(ir, ir.element_type(ty)),
     BYTES "a memref of `i8` with one dimension" |ir, ty| {
         strides_and_offset(ir, ty) == Some((vec![Some(1)], Some(0))) && ir.element_type(ty) == Type::I8
     },
@@ -107,6 +110,22 @@ pub(super) const EXPAND_SHAPE: Form = Form {
         check_reshape(ir, op, (wide, narrow))
     }),
     ..SUBVIEW
+};
+
+pub(super) const RESHAPE: Form = Form {
+    traits: Traits::READS,
+    operands: &[one("source", ANY_MEMREF), one("shape", SHAPE)],
+    text: Notation::Template(" $source($shape)# : ~"),
+    rule: Some(|ir, op| {
+        let (from, to) = cast_types(ir, op);
+        let has_layout = |ty| matches!(ir.type_data(ty), TypeData::MemRef { layout: Some(_), .. });
+        check_cast(ir, op, !has_layout(from) && !has_layout(to), "neither may have a layout")?;
+        let length = extents(ir, operand_type(ir, op, 1)).and_then(|it| it[0]);
+        let fits = extents(ir, to).is_none_or(|it| length == Some(it.len() as i64));
+        check_cast(ir, op, fits, "the shape needs one entry for each dimension")?;
+        check_same_element(ir, op)
+    }),
+    ..CAST
 };
 
 pub(super) const VIEW: Form = Form {

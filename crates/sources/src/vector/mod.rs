@@ -66,6 +66,13 @@ ops! {
 pub(crate) static DIALECT: Dialect = Dialect {
     parse_attr: Some(|p, name| parse_attr(p, name, ATTRIBUTES)),
     print_attr: Some(|p, attr| print_attr(p, attr, ATTRIBUTES)),
+    respell_generic: Some(|ir, state| {
+        // MLIR 23 gives a contraction these flags even when it has none.
+        let flags = state.get_attr(ir, "fastmath").filter(|_| state.kind == Contract);
+        if flags.and_then(|it| crate::keywords::number(ir, it)) == Some(0) {
+            state.remove_attr(ir, "fastmath");
+        }
+    }),
     ..Dialect::new(DialectId::Vector, "vector", &OPS)
 };
 

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use spirelet_binary::ExportOptions;
 use spirelet_environment::Target;
+use spirelet_ir::Op;
 
 use super::files::Files;
 use super::foreign::ForeignArg;
 use super::target::TargetArg;
 use super::{Outcome, io};
-use crate::{Error, Result};
+use crate::{Error, Module, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +30,10 @@ pub struct Arguments {
 
     #[command(flatten)]
     foreign: ForeignArg,
+
+    /// Of several modules, take the one that has this name, or is in or around a symbol that has
+    #[arg(long, value_name = "NAME")]
+    module: Option<String>,
 
     /// Leave out names, lines, source text and debug info
     #[arg(long)]
@@ -49,6 +54,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     arguments.files.convert(["mlir", "spv"], "exported", |source, output| {
         let source = Arc::new(source);
         let mut module = arguments.foreign.parse(source.clone())?;
+        if let Some(name) = &arguments.module {
+            module.root = named_module(&module, name)?;
+        }
         let words: Vec<u32> = module.export(&options)?.into_iter().map(u32::to_le).collect();
         arguments.files.discard(module);
         let bytes = bytemuck::cast_slice(&words);
@@ -57,6 +65,22 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
         io::write_binary(output, bytes)
     })
+}
+
+fn named_module(Module { ir, root, source, .. }: &Module, name: &str) -> Result<Op> {
+    let is_named = |op| ir.symbol_name(op).is_some_and(|it| ir.bytes(it) == name.as_bytes());
+    let mut all = spirelet_dialect::modules(ir, *root);
+    all.retain(|&module| {
+        let inside = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+        ir.ancestors(module).chain(inside).any(is_named)
+    });
+    match all[..] {
+        [only] => Ok(only),
+        _ => {
+            let (count, name) = (all.len(), name.escape_debug());
+            Err(source.error(format!("`--module {name}` fits {count} modules, and must fit one")))
+        }
+    }
 }
 
 fn validate(binary: &[u8], target: Option<&Target>) -> Result<()> {

@@ -170,3 +170,16 @@ fn shaders_of_every_stage_survive_in_every_variant() {
         assert!(import(&after) == text && code(&after) == code(&before), "{}", path.display());
     }
 }
+
+#[test]
+#[ignore = "needs mlir-opt-22"]
+fn mlir_opt_keeps_what_its_custom_forms_have_no_place_for() {
+    let notes = include_str!("../files/dialect/op_notes.mlir");
+    let before = export(notes.split("// -----").next().unwrap());
+    let theirs = run(&mut Command::new("mlir-opt-22"), import(&before).as_bytes()).text();
+    let text = import(&export(&theirs));
+    assert_eq!(text, import(&before));
+    for kept in ["entry_name = \"main\"", "WorkgroupSize", "non_uniform", "relaxed_precision"] {
+        assert!(text.contains(kept), "{kept} is not in {text}");
+    }
+}

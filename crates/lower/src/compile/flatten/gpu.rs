@@ -35,6 +35,7 @@ pub(super) static OPS: &[Flattening] = &[
     (gpu::LaunchFunc, launch),
     // The host waits for every op, so tokens have no parts and waiting is nothing.
     (gpu::Wait, |_, _| Ok(Vec::new())),
+    (gpu::SetDefaultDevice, |_, _| Ok(Vec::new())),
     (gpu::HostRegister, |_, _| Ok(Vec::new())),
     (gpu::HostUnregister, |_, _| Ok(Vec::new())),
     (gpu::Alloc, |f, op| f.allocation(f.result_type(op), f.named(op, "dynamicSizes"))),

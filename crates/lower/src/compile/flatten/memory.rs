@@ -7,7 +7,7 @@ use spirelet_grammar::StorageClass;
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::limits::CONSTANT_ELEMENTS;
 use spirelet_ir::{Attr, Error, Op, Result, Type};
-use spirelet_sources::{gpu, memref};
+use spirelet_sources::{arith, bufferization, gpu, memref, operands};
 
 use super::transfers::AccessList;
 use super::view::MemrefView;
@@ -20,6 +20,10 @@ pub(super) static OPS: &[Flattening] = &[
     (memref::Alloc, |f, op| f.allocation(f.result_type(op), f.named(op, "dynamicSizes"))),
     (memref::Alloca, |f, op| f.allocation(f.result_type(op), f.named(op, "dynamicSizes"))),
     (memref::Dealloc, |f, op| Ok(f.free(&f.view(op, 0)?))),
+    (memref::Realloc, reallocate),
+    (bufferization::Dealloc, free_unless_retained),
+    (memref::ExtractAlignedPointerAsIndex, |f, op| on_host(f, op, &[f.view(op, 0)?.base])),
+    (memref::Prefetch, |_, _| Ok(Vec::new())),
     (memref::GetGlobal, global),
     (memref::Copy, |f, op| f.copy(&f.view(op, 0)?, &f.view(op, 1)?)),
     (memref::AtomicRMW, |f, op| {
@@ -233,4 +237,29 @@ fn generic_atomic<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
         Ok(f.emit.add(state(memref::AtomicYield, &f.region_of(op, 0, &old)?)))
     })?;
     Ok(vec![f.emit.value(state(memref::GenericAtomicRMW, &operands).region(body), ty)])
+}
+
+fn reallocate<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (old, new) = (f.view(op, 0)?, f.allocation(f.result_type(op), f.named(op, "size"))?);
+    let sizes = vec![old.sizes[0].binary(arith::MinSI, new[2])];
+    f.copy(&old, &MemrefView { base: new[0], sizes, ..old.clone() })?;
+    f.free(&old);
+    Ok(new)
+}
+
+/// The flat op takes a base in the place of each memref.
+fn free_unless_retained<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let bases =
+        |slot| operands(f.ir, op, slot).iter().filter_map(|&it| f.parts(it).first().copied());
+    let all = bases("memrefs").chain(f.named(op, "conditions")).chain(bases("retained"));
+    on_host(f, op, &Vec::from_iter(all))
+}
+
+/// Leaves an op that asks which memory is which to the interpreter.
+fn on_host<'e>(f: &Flattener<'e>, op: Op, operands: &[Term<'e>]) -> Result<Terms<'e>> {
+    if f.kernel.is_some() {
+        return Err(f.unsupported(op));
+    }
+    let results = Vec::from_iter(f.ir.result_types(op));
+    Ok(f.emit.op_with(f.ir.kind(op), operands, &results, f.ir.attrs(op)))
 }

@@ -4,7 +4,7 @@
 //! of which folds, and a loop or a branch carries a memref as it does any other value.
 
 use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
-use spirelet_sources::{memref, operands, vector};
+use spirelet_sources::{arith, memref, operands, vector};
 
 use super::{Flattener, Flattening};
 use crate::compile::abi::{StridedLayout, scalars_of};
@@ -14,12 +14,14 @@ pub(super) static OPS: &[Flattening] = &[
     (memref::Cast, |f, op| Ok(f.operand(op, 0))),
     (memref::MemorySpaceCast, |f, op| Ok(f.operand(op, 0))),
     (memref::AssumeAlignment, |f, op| Ok(f.operand(op, 0))),
+    (memref::DistinctObjects, |f, op| Ok(f.operands_from(op, 0))),
     (memref::Dim, |f, op| Ok(vec![pick(&f.view(op, 0)?.sizes, f.operand(op, 1)[0])?])),
     (memref::Rank, |f, op| Ok(vec![f.emit.index(f.view(op, 0)?.sizes.len() as i64)])),
     (memref::SubView, subview),
     (memref::ReinterpretCast, reinterpret),
     (memref::CollapseShape, collapse),
     (memref::ExpandShape, expand),
+    (memref::Reshape, reshape),
     (memref::Transpose, transpose),
     (memref::View, bytes_as),
     (vector::TypeCast, |f, op| {
@@ -182,6 +184,21 @@ fn expand<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     }
     strides.resize(sizes.len(), f.emit.index(1));
     Ok(MemrefView { sizes, strides, ..source }.parts())
+}
+
+fn reshape<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
+    let (source, shape) = (f.view(op, 0)?, f.view(op, 1)?);
+    let rank = shape.sizes[0].known().ok_or_else(|| f.cannot_hold(f.result_type(op)))?;
+    let known = memref::shape(f.ir, f.result_type(op)).unwrap_or_default();
+    f.emit.spend(rank as usize)?;
+    let size = |axis: i64| match known.get(axis as usize) {
+        Some(&Some(size)) => f.emit.index(size),
+        _ => match shape.base.load(shape.address(&[f.emit.index(axis)]), 1) {
+            size if size.ty == Type::INDEX => size,
+            size => size.cast(arith::IndexCast, Type::INDEX),
+        },
+    };
+    Ok(MemrefView::dense(source.base, source.offset, &Vec::from_iter((0..rank).map(size))))
 }
 
 fn transpose<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {

@@ -6,6 +6,7 @@ mod differential;
 mod fixtures;
 mod host;
 mod instructions;
+mod pipelines;
 mod reference;
 mod refusals;
 mod shaders;

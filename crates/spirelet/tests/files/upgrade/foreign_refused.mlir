@@ -1,0 +1,3 @@
+// RUN: export
+other.executable @wrapped {
+}
