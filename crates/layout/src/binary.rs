@@ -16,12 +16,17 @@ pub struct BinaryTypes<'a> {
     pub constants: ConstantValues<'a>,
     /// Whether a length that the host can still change counts as 1, and not as its default.
     pub(crate) shortest: bool,
+    /// The size of a bindless image or sampler.
+    pub(crate) handle_bytes: u64,
 }
 
 impl<'a> BinaryTypes<'a> {
     /// The types with each specialization constant at its default.
     pub fn new(module: &'a Module<'a>) -> Self {
-        Self { module, constants: ConstantValues::new(module), shortest: false }
+        let mut preamble = module.globals().take_while(|it| it.opcode() != Opcode::EntryPoint);
+        let handles = preamble.find(|it| it.opcode() == Opcode::SamplerImageAddressingModeNV);
+        let handle_bytes = handles.map_or(8, |it| u64::from(it.word(1) / 8));
+        Self { module, constants: ConstantValues::new(module), shortest: false, handle_bytes }
     }
 
     /// How many elements the arrays around `ty` hold in all, unless one is a runtime array.
@@ -72,9 +77,13 @@ impl TypeTable for BinaryTypes<'_> {
             Type::Bool | Type::Int { .. } | Type::Float { .. } => {
                 TypeForm::Scalar { bytes: self.scalar_bytes(ty) }
             }
-            // Bindless images and samplers are 64-bit handles.
-            Type::Pointer { .. } | Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => {
-                TypeForm::Scalar { bytes: 8 }
+            Type::Pointer { .. } => TypeForm::Scalar { bytes: 8 },
+            Type::Image(_) | Type::Sampler | Type::SampledImage { .. } => {
+                TypeForm::Scalar { bytes: self.handle_bytes }
+            }
+            Type::Other(Opcode::TypeVectorIdEXT) => {
+                let word = |index| module.def(ty).map_or(0, |def| def.word(index));
+                TypeForm::Vector { bytes: self.scalar_bytes(word(2)), count: self.length(word(3)) }
             }
             Type::Vector { count, .. } => {
                 TypeForm::Vector { bytes: self.scalar_bytes(ty), count: count.into() }
@@ -112,21 +121,6 @@ pub(crate) struct BlockRoot {
     pub class: StorageClass,
     /// The rule for its kind of memory on a device with no optional feature.
     pub rule: LayoutRule,
-}
-
-/// The structs that untyped access chains see memory as, with the storage class and its rule.
-pub(crate) fn untyped_views(module: &Module<'_>) -> Vec<(Id, StorageClass, LayoutRule)> {
-    let has_any = module.declarations().any(|it| it.opcode() == Opcode::TypeUntypedPointerKHR);
-    let chains = Opcode::UntypedAccessChainKHR..=Opcode::UntypedInBoundsAccessChainKHR;
-    let steps = Opcode::UntypedPtrAccessChainKHR..=Opcode::UntypedInBoundsPtrAccessChainKHR;
-    let view = |inst: Inst<'_>| {
-        let (class, block) =
-            (module.storage_class(inst.word(1))?, module.without_arrays(inst.word(3)));
-        let rule = LayoutRule::for_memory(class, |it| module.has_decoration(block, it))?;
-        (module.opcode_of(block) == Opcode::TypeStruct).then_some((block, class, rule))
-    };
-    let is_chain = |it: &Inst<'_>| chains.contains(&it.opcode()) || steps.contains(&it.opcode());
-    module.insts().take_while(|_| has_any).filter(is_chain).filter_map(view).collect()
 }
 
 pub(crate) fn roots(module: &Module<'_>) -> Vec<BlockRoot> {

@@ -11,6 +11,7 @@ mod measure;
 mod pointers;
 mod rule;
 mod target;
+mod views;
 
 pub use binary::BinaryTypes;
 pub use blocks::{BlockLayout, MemberLayout, blocks};
@@ -19,3 +20,4 @@ pub use measure::{MatrixOrder, Measurer, MemberPlace, TypeForm, TypeTable, Unmea
 pub use pointers::pointer_strides;
 pub use rule::{Extent, LayoutRule, StructLayout};
 pub use target::{LayoutFlags, RELAXED_LAYOUT, check_layout, violations};
+pub use views::{MemoryView, memory_views};

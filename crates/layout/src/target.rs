@@ -4,9 +4,10 @@ use spirelet_environment::Target;
 use spirelet_grammar::{StorageClass, Version};
 use spirelet_words::{Error, Id, Module};
 
-use crate::binary::{BinaryTypes, roots, untyped_views};
+use crate::binary::{BinaryTypes, roots};
 use crate::check::{LayoutChecker, Violation};
 use crate::rule::LayoutRule;
+use crate::views::memory_views;
 
 /// The extension that gives Vulkan 1.0 [`LayoutFlags::relaxed`].
 pub const RELAXED_LAYOUT: &str = "VK_KHR_relaxed_block_layout";
@@ -24,20 +25,23 @@ pub struct LayoutFlags {
     pub workgroup_scalar: bool,
     /// Nothing is checked.
     pub skip: bool,
+    /// A version of Vulkan brings no feature, since an application may leave it switched off.
+    pub without_features: bool,
 }
 
 impl LayoutFlags {
     /// These flags, and those that every device of `target` has.
     fn with(self, target: &Target) -> Self {
         let is_extended = target.device().is_some_and(|it| it.extensions.contains(RELAXED_LAYOUT));
-        let has = |feature| target.has_feature(feature);
+        let has_features = !self.without_features || target.device().is_some();
+        let has = |feature| has_features && target.has_feature(feature);
         Self {
             relaxed: self.relaxed || is_extended || target.vulkan() >= Some(Version::V1_1),
             uniform_standard: self.uniform_standard || has("uniformBufferStandardLayout"),
             scalar: self.scalar || has("scalarBlockLayout"),
             workgroup_scalar: self.workgroup_scalar
                 || has("workgroupMemoryExplicitLayoutScalarBlockLayout"),
-            skip: self.skip,
+            ..self
         }
     }
 
@@ -96,10 +100,11 @@ fn find(
     let types = BinaryTypes { shortest: !strict, ..BinaryTypes::new(module) };
     let mut checker = LayoutChecker::default();
     (checker.relaxed_vectors, checker.packs_rows) = (flags.relaxed, !strict);
-    let declared = roots(module).into_iter().map(|root| (root.block, root.class, root.rule));
-    for (block, class, rule) in declared.chain(untyped_views(module)).filter(|it| is_checked(it.1))
-    {
-        checker.check(&types, flags.loosen(rule, class), block);
+    let variables = roots(module).into_iter().filter(|root| root.variable.is_some());
+    let declared = variables.map(|root| (root.block, root.class, root.rule));
+    let seen = memory_views(module, strict).into_iter().map(|it| (it.ty, it.class, it.rule));
+    for (ty, class, rule) in declared.chain(seen).filter(|it| is_checked(it.1)) {
+        checker.check(&types, flags.loosen(rule, class), ty);
     }
     checker.found
 }
@@ -107,7 +112,7 @@ fn find(
 impl Violation<Id> {
     /// The member at fault, in words.
     pub fn subject(&self, module: &Module<'_>) -> String {
-        let index = self.member.unwrap_or(0);
+        let Some(index) = self.member else { return "an array".to_owned() };
         let member = module.member_name(self.ty, index).filter(|name| !name.is_empty());
         let member = member.map_or_else(|| index.to_string(), |name| format!("`{name}`"));
         match module.name(self.ty).filter(|name| !name.is_empty()) {

@@ -1,10 +1,12 @@
 //! Finds the offset or stride that a buffer lacks. `spirelet_layout` judges those that it has.
 
-use spirelet_grammar::{Capability, Decoration, Opcode, StorageClass as Class};
+use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
+use spirelet_layout::{MemoryView, memory_views};
 use spirelet_words::{Id, Type};
 
+use crate::context::ModuleFacts;
 use crate::context::traits::{LACKS_LAYOUT, is_block, missing_layout};
-use crate::report::{Verdict, fail};
+use crate::report::{Report, Verdict, fail};
 use crate::site::Site;
 
 /// Whether what is in a storage class has explicit offsets and strides.
@@ -32,33 +34,32 @@ pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
     has_whole_layout(site, class, ty)
 }
 
-/// Checks a struct or an array that a pointer shows in `class`, with no variable behind it.
-pub(crate) fn data_layout(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
-    let inner = site.without_arrays(ty);
-    match site.opcode_of(ty) {
-        _ if is_block(site, inner) => has_whole_layout(site, class, inner),
-        Opcode::TypeStruct | Opcode::TypeArray => has_whole_layout(site, class, ty),
-        _ => Ok(()),
+/// Checks the structs and arrays that pointers show, with no variable behind them.
+pub(crate) fn check_views(cx: &ModuleFacts<'_>, report: &mut Report) {
+    for MemoryView { offset, ty, class, .. } in memory_views(cx, cx.is_strict) {
+        if cx.is_vulkan() || class == Class::PhysicalStorageBuffer {
+            report.note_at(offset, has_whole_layout(cx, class, ty));
+        }
     }
 }
 
 /// Checks that every part of `ty`, which is in `class`, has its offset and its stride.
-fn has_whole_layout(site: &Site<'_>, class: Class, mut ty: Id) -> Verdict {
-    if !site.traits.any(ty, LACKS_LAYOUT) {
+fn has_whole_layout(cx: &ModuleFacts<'_>, class: Class, mut ty: Id) -> Verdict {
+    if !cx.traits.any(ty, LACKS_LAYOUT) {
         return Ok(());
     }
     // A type has the trait from a part defined before it, so this descent ends.
     let lacks = |part: Id, whole: Id| {
-        site.traits.any(part, LACKS_LAYOUT) && site.def_offset(part) < site.def_offset(whole)
+        cx.traits.any(part, LACKS_LAYOUT) && cx.def_offset(part) < cx.def_offset(whole)
     };
     loop {
-        match site.ty(ty) {
+        match cx.ty(ty) {
             Type::Struct { members } => {
                 for (index, &member) in (0..).zip(members) {
-                    if let Some(missing) = missing_layout(site, ty, index, member) {
+                    if let Some(missing) = missing_layout(cx, ty, index, member) {
                         fail!(
                             "None-10684" => "{} needs the {missing} decoration to be in {class} storage",
-                            site.show_member(ty, index)
+                            cx.show_member(ty, index)
                         );
                     }
                 }
@@ -69,7 +70,7 @@ fn has_whole_layout(site: &Site<'_>, class: Class, mut ty: Id) -> Verdict {
             }
             Type::None => return Ok(()),
             _ => {
-                fail!("None-10684" => "{} needs an ArrayStride to be in {class} storage", site.show_type(ty))
+                fail!("None-10684" => "{} needs an ArrayStride to be in {class} storage", cx.show_type(ty))
             }
         }
     }

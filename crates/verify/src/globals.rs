@@ -92,6 +92,10 @@ impl<'a> GlobalsWalk<'a> {
     }
 
     fn unique_type(&mut self, inst: Inst<'a>) -> Verdict {
+        if inst.opcode() == Op::TypeForwardPointer {
+            let is_new = self.types.insert((inst.word(0), inst.words_from(1)), 0).is_none();
+            ensure!(is_new, "the pointer type is already declared forward");
+        }
         let may_repeat = matches!(
             inst.opcode(),
             Op::TypeArray
@@ -105,8 +109,11 @@ impl<'a> GlobalsWalk<'a> {
             return Ok(());
         };
         let first = *self.types.entry((inst.word(0), inst.words_from(2))).or_insert(id);
+        let is_excused = || {
+            !self.cx.is_strict && self.cx.names_extension("SPV_VALIDATOR_ignore_type_decl_unique")
+        };
         ensure!(
-            first == id,
+            first == id || is_excused(),
             "{} is already declared, as {}",
             self.cx.show_type(id),
             self.cx.show(first)

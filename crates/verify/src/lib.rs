@@ -5,12 +5,14 @@
 //! 1. `globals` walks the instructions outside functions, and `function` those inside. Both check
 //!    each one's ids (`ids`) and then its row in the `rules` tables.
 //! 2. `preamble` checks what the module declares as a whole, `decorations` each decoration against
-//!    its target, and `graphs` and `variable_pointers` the few modules that have those.
+//!    its target, and `buffers` the memory behind pointers. `graphs`, `variable_pointers` and
+//!    `debug_lines` are for the few modules that have those.
 //! 3. `entry` checks each entry point against the functions that it reaches, with `vulkan`'s help.
 //! 4. `spirelet_needs` checks capabilities, extensions and versions, and `spirelet_layout` blocks.
 
 mod buffers;
 mod context;
+mod debug_lines;
 mod decorations;
 mod entry;
 mod entry_point;
@@ -65,6 +67,8 @@ pub fn verify_module(module: &Module<'_>, options: &Options<'_>) -> Vec<Problem>
         globals::check(cx, &mut report);
         preamble::check(cx, &mut report);
         decorations::check(cx, &mut report);
+        buffers::check_views(cx, &mut report);
+        debug_lines::check(cx, &mut report);
         graphs::check(cx, &mut report);
         variable_pointers::check(cx, &mut report);
         let mut problems = check_requirements(module, options.target);

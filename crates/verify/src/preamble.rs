@@ -28,7 +28,7 @@ pub(crate) fn check(cx: &ModuleFacts<'_>, report: &mut Report) {
                 has_ext_mesh |= matches!(Model(inst.word(1)), Model::MeshEXT | Model::TaskEXT);
                 has_nv_mesh |= matches!(Model(inst.word(1)), Model::MeshNV | Model::TaskNV);
                 ensure!(
-                    !(has_ext_mesh && has_nv_mesh && cx.is_vulkan()),
+                    !(has_ext_mesh && has_nv_mesh),
                     "MeshEXT-07102" => "a module cannot have mesh or task entry points of both the EXT and the NV kind"
                 );
                 Ok(())

@@ -14,6 +14,8 @@ pub(crate) struct Fault {
     suspect: Id,
     /// The rule's name in Vulkan, as [`vuid::append`] takes it. Other targets do not show it.
     vuid: Option<String>,
+    /// Another fault of the same instruction, with a cause of its own.
+    next: Option<Box<Fault>>,
 }
 
 /// The outcome of checking one thing. The box keeps success as cheap as a null pointer.
@@ -27,8 +29,20 @@ impl Fault {
 
     #[cold]
     pub(crate) fn about(suspect: Id, message: String) -> Box<Self> {
-        Box::new(Self { message, suspect, vuid: None })
+        Box::new(Self { message, suspect, vuid: None, next: None })
     }
+}
+
+/// The verdict of independent rules, with the fault of each one that is broken.
+pub(crate) fn each<const N: usize>(verdicts: [Verdict; N]) -> Verdict {
+    let mut all = None;
+    for mut rest in verdicts.map(Result::err) {
+        while let Some(mut fault) = rest {
+            rest = std::mem::replace(&mut fault.next, all);
+            all = Some(fault);
+        }
+    }
+    all.map_or(Ok(()), Err)
 }
 
 /// Names the Vulkan rule behind a verdict.
@@ -100,7 +114,10 @@ impl Report {
     }
 
     #[cold]
-    fn push(&mut self, offset: usize, fault: Box<Fault>) {
+    fn push(&mut self, offset: usize, mut fault: Box<Fault>) {
+        if let Some(next) = fault.next.take() {
+            self.push(offset, next);
+        }
         self.count += 1;
         if self.faults.len() < PROBLEMS {
             self.faults.push((offset, fault));
@@ -124,7 +141,7 @@ impl Report {
         let mut broken = Broken { module, ids: HashSet::new() };
         let mut globals = module.globals().peekable();
         let mut problems = Vec::new();
-        for (offset, Fault { mut message, suspect, vuid }) in
+        for (offset, Fault { mut message, suspect, vuid, .. }) in
             self.faults.into_iter().map(|(at, fault)| (at, *fault))
         {
             while let Some(earlier) = globals.next_if(|inst| inst.offset() < offset) {

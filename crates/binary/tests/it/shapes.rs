@@ -198,6 +198,7 @@ fn the_address_of_narrow_data_is_a_forward_pointer() {
     let (address, short) = (out.id(), out.global(Opcode::TypeInt, &[16, 0]));
     out.global(Opcode::TypeForwardPointer, &[address, PHYSICAL]);
     let data = out.global(Opcode::TypeStruct, &[short]);
+    push(&mut out.head, Opcode::MemberDecorate, &[data, 0, Decoration::Offset.0, 0]);
     push(&mut out.globals, Opcode::TypePointer, &[address, PHYSICAL, data]);
     use_type(&mut out, address);
     assert_eq!(count(&round_trip(&out.words()).1, Opcode::TypeForwardPointer), 1);

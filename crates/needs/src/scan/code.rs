@@ -121,7 +121,7 @@ impl<'a> Scan<'_, 'a> {
         if scalar(self.module, inst.word(1))
             == Some(NumberType::Encoded(16, FPEncoding::BFloat16KHR))
         {
-            self.capability(Specified, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
+            self.capability(Checked, &[C::BFloat16DotProductKHR], "OpDot on bfloat16");
         }
     }
 
@@ -260,6 +260,12 @@ impl<'a> Scan<'_, 'a> {
         let any = types::for_integer_dot(match module.ty(module.type_of(inst.word(3))) {
             Type::Vector { element, count } => {
                 scalar(module, element).map(|scalar| (count, scalar))
+            }
+            Type::Other(Opcode::TypeVectorIdEXT) => {
+                module.def(module.type_of(inst.word(3))).and_then(|def| {
+                    let count = module.int_constant(def.word(3)).unwrap_or(0) as u32;
+                    Some((count, scalar(module, def.word(2))?))
+                })
             }
             _ => None,
         });

@@ -71,8 +71,9 @@ impl<'a> Scan<'_, 'a> {
                 if let Some(element) = scalar(self.module, inst.word(2))
                     && let Some(any) = element.for_cooperative_matrix()
                 {
+                    let is_float = matches!(element, NumberType::Encoded(..));
                     self.capability(
-                        Specified,
+                        if is_float { Checked } else { Specified },
                         any,
                         format_args!("a cooperative matrix of {}", describe(element)),
                     );

@@ -85,6 +85,7 @@ impl<'a> Scan<'_, 'a> {
             Opcode::TypePointer if inst.word(2) == StorageClass::PhysicalStorageBuffer.0 => {
                 self.stored(StorageClass::PhysicalStorageBuffer, inst.word(3));
             }
+            Opcode::UntypedVariableKHR => self.stored(StorageClass(inst.word(3)), inst.word(4)),
             Opcode::Variable => {
                 self.stored(StorageClass(inst.word(3)), module.pointee(id).unwrap_or(0))
             }
@@ -201,7 +202,7 @@ impl<'a> Scan<'_, 'a> {
                 self.arithmetic(Strength::Possible, produced, "a named value");
             }
             let mask = if is_aggregate(ty) { self.narrow.of(ty) } else { 0 };
-            return self.arithmetic(Strength::Specified, mask, instruction);
+            return self.arithmetic(Strength::Checked, mask, instruction);
         }
         let mut consumed = 0;
         if inst.opcode() == Opcode::CopyMemory && self.is_shader {
@@ -219,7 +220,8 @@ impl<'a> Scan<'_, 'a> {
         let is_constant =
             instruction.class() == Class::ConstantCreation || inst.opcode() == Opcode::Undef;
         let checked = if self.is_shader { Strength::Checked } else { Strength::Specified };
-        self.arithmetic(checked, consumed | if is_constant { produced } else { 0 }, instruction);
+        let is_made = is_constant || instruction.class() == Class::Conversion;
+        self.arithmetic(checked, consumed | if is_made { produced } else { 0 }, instruction);
         self.arithmetic(Strength::Specified, produced, instruction);
     }
 

@@ -65,10 +65,11 @@ impl OperandPlan {
     }
 
     const fn new(instruction: Instruction) -> Self {
-        let is_declaration = matches!(
-            instruction.class(),
-            Class::TypeDeclaration | Class::ModeSetting | Class::Extension | Class::Annotation
-        ) || matches!(instruction.opcode(), Opcode::Variable);
+        let is_declaration =
+            matches!(
+                instruction.class(),
+                Class::TypeDeclaration | Class::ModeSetting | Class::Extension | Class::Annotation
+            ) || matches!(instruction.opcode(), Opcode::Variable | Opcode::UntypedVariableKHR);
         let operands = instruction.operands();
         let [first, after @ ..] = from_first_need(operands) else {
             return Self { plain_words: NO_OPERAND, sole_enum: None, is_declaration };

@@ -12,20 +12,30 @@ pub struct TargetArg {
     /// Where the module must run: spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, opencl1.2 to
     /// opencl3.0, or a Vulkan Profiles file such as `vulkaninfo --json` writes (FILE.json#NAME
     /// picks one of several profiles)
-    #[arg(long, alias = "target-env")]
+    #[arg(long)]
     target: Option<String>,
+    /// spirv-val's spelling. For `check`, a version of Vulkan then brings no layout feature
+    #[arg(long, value_name = "TARGET", conflicts_with = "target", hide_short_help = true)]
+    target_env: Option<String>,
 }
 
 impl From<Option<String>> for TargetArg {
     fn from(target: Option<String>) -> Self {
-        Self { target }
+        Self { target, target_env: None }
     }
 }
 
 impl TargetArg {
+    /// Whether the target was given as to spirv-val.
+    pub fn is_environment(&self) -> bool {
+        self.target_env.is_some()
+    }
+
     /// A name that is no target is bad usage, and a profile that cannot be read is bad input.
     pub fn load(&self) -> Outcome<Option<Target>> {
-        let Some(name) = self.target.as_deref() else { return Ok(None) };
+        let Some(name) = self.target.as_deref().or(self.target_env.as_deref()) else {
+            return Ok(None);
+        };
         let (path, profile) = match name.rsplit_once('#') {
             Some((path, profile)) if !Path::new(name).exists() => (Path::new(path), Some(profile)),
             _ => (Path::new(name), None),

@@ -108,6 +108,12 @@ impl<'a> ModuleFacts<'a> {
         self.capabilities.contains(capability)
     }
 
+    /// Whether the module declares an extension that the grammar does not list.
+    pub(crate) fn names_extension(&self, name: &str) -> bool {
+        let mut preamble = self.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
+        preamble.any(|inst| inst.opcode() == Opcode::Extension && inst.string(1) == name)
+    }
+
     /// Whether images and samplers are ordinary data.
     pub(crate) fn has_bindless_handles(&self) -> bool {
         self.declares(Capability::BindlessTextureNV) || self.allow.before_hlsl_legalization

@@ -183,6 +183,8 @@ impl TypeTraits {
                     none,
                 )
             }
+            // A tensor is a value only if it has a shape.
+            Type::Other(Opcode::TypeTensorARM) => (flag(inst.get(4).is_none(), HAS_NO_NULL), none),
             Type::Other(opcode) => (other_traits(opcode), none),
         };
         let own = own | IS_TYPE | flag(DESCRIPTOR_TYPES.contains(&inst.opcode()), HAS_DESCRIPTOR);

@@ -229,13 +229,18 @@ fn rounded_values<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
 fn has_access_rights(cx: &ModuleFacts<'_>, pointer: Id, decoration: D) -> bool {
     let Type::Pointer { class, pointee } = cx.ty(cx.type_of(pointer)) else { return false };
     match class {
-        Class::Function | Class::Private if cx.is_variable(pointer) => {
+        Class::Function | Class::Private if cx.opcode_of(pointer) == Op::Variable => {
             decoration == D::NonWritable && cx.version >= Version::V1_4
         }
-        Class::Uniform | Class::StorageBuffer if cx.opcode_of(pointer) == Op::Variable => {
-            is_block(cx, cx.without_arrays(cx.held_type(pointer)))
+        _ if cx.opcode_of(pointer) == Op::BufferPointerEXT => {
+            class != Class::Uniform || decoration != D::NonWritable
         }
-        Class::Uniform | Class::StorageBuffer | Class::PhysicalStorageBuffer => true,
+        Class::Uniform | Class::StorageBuffer | Class::PhysicalStorageBuffer => {
+            let held = cx.held_type(pointer);
+            held == 0
+                || cx.opcode_of(pointer) == Op::RawAccessChainNV
+                || is_block(cx, cx.without_arrays(held))
+        }
         Class::TileAttachmentQCOM => true,
         _ if cx.is_variable(pointer) && class != Class::UniformConstant => false,
         _ => pointee.is_none_or(|pointee| match cx.ty(cx.without_arrays(pointee)) {

@@ -88,6 +88,7 @@ pub(super) const NOT_ON_MEMBERS: &[D] = &[
     D::Block,
     D::BufferBlock,
     D::ArrayStride,
+    D::ArrayStrideIdEXT,
     D::GLSLShared,
     D::GLSLPacked,
     D::CPacked,

@@ -1,15 +1,13 @@
 //! An entry point's list of variables, against the variables that it uses.
 
 use hashbrown::HashSet;
-use spirelet_grammar::{
-    Capability, Decoration, ExecutionModel, Opcode as Op, StorageClass as Class, Version,
-};
+use spirelet_grammar::{Capability, Decoration, Opcode as Op, StorageClass as Class, Version};
 use spirelet_words::Id;
 
 use crate::context::ModuleFacts;
 use crate::context::traits::is_block;
 use crate::entry_point::{GlobalUse, StageEntry, Stages as S};
-use crate::report::{Cite, Report, Verdict, ensure};
+use crate::report::{Cite, Report, Verdict, ensure, fail};
 use crate::vulkan;
 
 pub(super) fn check<'a>(
@@ -112,7 +110,7 @@ fn may_use(
         }
         Class::TileImageEXT if cx.is_vulkan() => (S::FRAGMENT, "None-08720"),
         Class::HitObjectAttributeNV | Class::HitObjectAttributeEXT => (S::TRACING, ""),
-        Class::TaskPayloadWorkgroupEXT => (S::of(ExecutionModel::TaskEXT).and(S::MESH_EXT), ""),
+        Class::TaskPayloadWorkgroupEXT => (S::TASK_EXT.and(S::MESH_EXT), ""),
         _ => return Ok(()),
     };
     let verdict = entry.expect(stages, format_args!("a variable in {class} storage"));
@@ -152,6 +150,13 @@ fn shared_memory(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, listed: &[Id]) ->
     );
     let (blocks, others): (Vec<_>, Vec<_>) = in_class(Class::Workgroup)
         .partition(|&it| cx.has_decoration(cx.held_type(it), Decoration::Block));
+    let untyped = others.iter().find(|&&it| cx.opcode_of(it) == Op::UntypedVariableKHR);
+    if let Some(&variable) = untyped.filter(|_| cx.is_shader()) {
+        fail!(
+            "{} is an untyped variable in Workgroup storage, so it must hold a Block",
+            cx.show(variable)
+        );
+    }
     if let Some(&block) = blocks.first() {
         ensure!(
             cx.declares(Capability::WorkgroupMemoryExplicitLayoutKHR),

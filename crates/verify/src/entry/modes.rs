@@ -128,16 +128,8 @@ fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
         has_mode || constant.is_some() || entry.has_mode(&[M::TileShadingRateQCOM]) || !cx.is_vulkan() || !entry.is_in(S::WORKGROUPS),
         "None-10685" => "{entry} needs a workgroup size, such as the LocalSize mode"
     );
-    if !has_mode && cx.traits.anywhere & HAS_COOPERATIVE_MATRIX != 0 {
-        let mut types = cx.declarations().filter(|it| {
-            matches!(it.opcode(), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
-        });
-        let is_shared =
-            types.any(|it| cx.int_constant(it.word(3)) == Some(Scope::Workgroup.0.into()));
-        ensure!(
-            !is_shared,
-            "a cooperative matrix has Workgroup scope, so {entry} needs the LocalSize or LocalSizeId mode"
-        );
+    if cx.traits.anywhere & HAS_COOPERATIVE_MATRIX != 0 {
+        shared_matrices(cx, entry, has_mode)?;
     }
     let of_ids = |inst: Inst<'_>| [3, 4, 5].map(|word| cx.int_constant(inst.word(word)));
     let of_mode = |inst: &Inst<'_>| match M(inst.word(2)) {
@@ -147,7 +139,7 @@ fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
     };
     let size = constant
         .and_then(|id| cx.def(id))
-        .map(of_ids)
+        .map(|it| if it.opcode() == Op::ConstantComposite { of_ids(it) } else { [None; 3] })
         .or_else(|| entry.modes.iter().find_map(of_mode));
     let Some([Some(x), Some(y), Some(z)]) = size else { return Ok(()) };
     let broken = if entry.has_mode(&[M::DerivativeGroupQuadsKHR]) && (x % 2 != 0 || y % 2 != 0) {
@@ -160,6 +152,28 @@ fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
         return Ok(());
     };
     fail!(broken => "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four")
+}
+
+/// A cooperative matrix of Workgroup scope is spread over a workgroup, whose size must come first.
+fn shared_matrices(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, has_size: bool) -> Verdict {
+    let is_shared = |it: &Inst<'_>| {
+        matches!(it.opcode(), Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+            && cx.int_constant(it.word(3)) == Some(Scope::Workgroup.0.into())
+    };
+    let Some(first) = cx.declarations().find(is_shared) else { return Ok(()) };
+    ensure!(
+        has_size,
+        "a cooperative matrix has Workgroup scope, so {entry} needs the LocalSize or LocalSizeId mode"
+    );
+    let by_id = entry.modes.iter().filter(|it| M(it.word(2)) == M::LocalSizeId);
+    for &extent in by_id.flat_map(|it| it.words_from(3)) {
+        ensure!(
+            cx.def_offset(extent) < Some(first.offset()),
+            "{} must be defined before any cooperative matrix of Workgroup scope",
+            cx.show(extent)
+        );
+    }
+    Ok(())
 }
 
 fn one(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, inst: Inst<'_>) -> Verdict {

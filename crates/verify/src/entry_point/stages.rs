@@ -23,6 +23,7 @@ impl Stages {
     pub(crate) const COMPUTE: Self = Self::of(Model::GLCompute);
     pub(crate) const KERNEL: Self = Self::of(Model::Kernel);
     pub(crate) const TASK: Self = Self::of(Model::TaskEXT).and(Self::of(Model::TaskNV));
+    pub(crate) const TASK_EXT: Self = Self::of(Model::TaskEXT);
     pub(crate) const MESH_EXT: Self = Self::of(Model::MeshEXT);
     pub(crate) const MESH: Self = Self::of(Model::MeshEXT).and(Self::of(Model::MeshNV));
     pub(crate) const WORKGROUPS: Self =

@@ -4,7 +4,9 @@
 //! edge can then be judged by the nesting at its two ends.
 
 use spirelet_grammar::Opcode as Op;
-use spirelet_graph::{Construct, Constructs, DominatorTree, Heading, Nesting, Node};
+use spirelet_graph::{
+    Construct, Constructs, DominatorTree, Graph, Heading, Nesting, Node, postorder,
+};
 
 use super::flow::BlockFlow;
 use super::switch;
@@ -77,6 +79,42 @@ impl Structure<'_> {
             }
         }
         switch::check(flow, &mut self.fallthroughs, report);
+        if dominators.reverse_postorder().len() < self.headers.len() {
+            self.dead_cycles(report);
+        }
+    }
+
+    /// Code that no construct reaches has no nesting, but a cycle in it still needs a loop header.
+    #[cold]
+    fn dead_cycles(&self, report: &mut Report) {
+        let (branches, mut structural) = (&self.flow.successors, Graph::default());
+        let mut is_target = vec![false; self.headers.len()];
+        for (node, heading) in (0..).zip(self.headers) {
+            let named = heading.merge.into_iter().chain(heading.continue_target);
+            structural.add_node(named.chain(branches.edges(node).iter().copied()));
+            structural.edges(node).iter().for_each(|&it| is_target[it as usize] = true);
+        }
+        let sources = branches.nodes().filter(|&it| !is_target[it as usize]);
+        let mut is_finished = vec![false; self.headers.len()];
+        for node in postorder(&structural, sources.chain(branches.nodes())) {
+            // A search finishes a block before the target of its branch only if that closes a cycle.
+            let is_stray = |&&it: &&Node| {
+                !is_finished[it as usize] && self.headers[it as usize].continue_target.is_none()
+            };
+            if let Some(&target) = branches
+                .edges(node)
+                .iter()
+                .find(is_stray)
+                .filter(|_| !self.dominators.is_reachable(node))
+            {
+                report.add(self.flow.block(node).terminator.offset(), self.stray_back_edge(target));
+            }
+            is_finished[node as usize] = true;
+        }
+    }
+
+    fn stray_back_edge(&self, target: Node) -> String {
+        format!("the branch goes back to {}, which is not a loop header", self.flow.show(target))
     }
 
     fn header(&self, node: Node) -> Verdict {
@@ -134,11 +172,7 @@ impl Structure<'_> {
 
     fn back_edge(&mut self, node: Node, header: Node, place: Nesting) -> Verdict {
         let Heading { merge, continue_target, .. } = self.headers[header as usize];
-        ensure!(
-            continue_target.is_some(),
-            "the branch goes back to {}, which is not a loop header",
-            self.flow.show(header)
-        );
+        ensure!(continue_target.is_some(), "{}", self.stray_back_edge(header));
         // A header that is its own continue target is the whole of that construct.
         let is_last = place.innermost == Construct::Continue(header)
             && (continue_target != Some(header) || node == header);

@@ -103,6 +103,7 @@ impl Walk<'_> {
         match opcode {
             _ if !is_visible => None,
             Op::Function | Op::SampledImage => None,
+            Op::Undef if self.cx.storage_class(ty).is_some() => None,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR if self.cx.is_non_semantic_id(id) => None,
             Op::Constant | Op::ConstantNull | Op::SpecConstant if reads == Reads::Constants => {
                 Some(id)

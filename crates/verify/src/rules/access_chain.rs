@@ -127,7 +127,7 @@ fn untyped(site: &Site<'_>, first_index: Slot) -> Verdict {
     descend(site, base, first_index)?;
     same_blocks(site, base)?;
     if site.is_vulkan() {
-        vulkan::untyped_access(site, site.type_at(RESULT), base)?;
+        vulkan::without_layout(site, site.type_at(RESULT), base)?;
     }
     Ok(())
 }
@@ -161,7 +161,7 @@ fn same_class(site: &Site<'_>, base: Slot) -> Verdict<(Option<Id>, Option<Id>)> 
 
 /// Checks the step from a base to a neighbouring element.
 fn element(site: &Site<'_>, base: Slot, pointee: Id) -> Verdict {
-    if site.is_strict || site.has_logical_pointers() {
+    if site.is_strict || site.opcode != Op::InBoundsPtrAccessChain {
         site.expect(base + 1, &INT)?;
     }
     let class = site.pointer_at(base)?.0;

@@ -18,6 +18,11 @@ pub(super) const ROWS: &[RuleRow] = &[
             Decoration(site.at(3)) == Decoration::OffsetIdEXT,
             "only OffsetIdEXT can go on a member with an id"
         );
+        ensure!(
+            site.def_offset(site.at(4)) < site.def_offset(site.at(1)),
+            "{} must be defined before the struct",
+            site.show_slot(4)
+        );
         member(site, 1)
     }),
     declaration(&[Op::MemberDecorateString], |site| site.strictly(|| member(site, 1))),
@@ -43,7 +48,9 @@ pub(super) const ROWS: &[RuleRow] = &[
 ];
 
 fn decorate(site: &Site<'_>) -> Verdict {
-    spelling(site, Decoration(site.at(2)).enumerant(), Op::DecorateId)?;
+    // Its extension puts this one in OpDecorate, though it takes an id.
+    let decoration = Some(Decoration(site.at(2))).filter(|&it| it != Decoration::ConditionalINTEL);
+    spelling(site, decoration.and_then(|it| it.enumerant()), Op::DecorateId)?;
     let is_group = site.opcode_of(site.at(1)) == Op::DecorationGroup;
     ensure!(
         !is_group || site.opcode != Op::DecorateId,

@@ -15,7 +15,10 @@ pub(super) const ROWS: &[RuleRow] = &[
     between(Op::AtomicLoad, Op::AtomicXor).and(access).per_entry(scope::exists_in_stage),
     checked(&[Op::AtomicFAddEXT, Op::AtomicFMinEXT, Op::AtomicFMaxEXT], access)
         .per_entry(scope::exists_in_stage),
-    checked(&[Op::AtomicFlagTestAndSet, Op::AtomicFlagClear], access),
+    checked(&[Op::AtomicFlagTestAndSet, Op::AtomicFlagClear], |site| {
+        site.require(1, site.pointer_at(1)?.1.is_some(), "a typed pointer")?;
+        access(site)
+    }),
     checked(
         &[Op::ControlBarrier, Op::ControlBarrierArriveINTEL, Op::ControlBarrierWaitINTEL],
         control_barrier,

@@ -4,7 +4,7 @@ use spirelet_grammar::{Capability, Opcode as Op};
 use spirelet_words::{Id, Type};
 
 use super::Reads;
-use super::{RuleRow, checked, row};
+use super::{RuleRow, checked, row, tensor};
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 use crate::type_match::match_logically;
@@ -137,7 +137,10 @@ fn construct(site: &Site<'_>) -> Verdict {
         result.count
     );
     ensure!(
-        site.has(2) || site.opcode_of(site.type_at(RESULT)) != Op::TypeVector || result.count < 2,
+        site.has(2)
+            || site.opcode_of(site.type_at(RESULT)) != Op::TypeVector
+            || site.declares(Capability::LongVectorEXT)
+            || result.count < 2,
         "a vector must be built from at least two constituents"
     );
     Ok(())
@@ -145,8 +148,8 @@ fn construct(site: &Site<'_>) -> Verdict {
 
 /// Checks that the operands are the result's parts, one each.
 pub(super) fn constituents(site: &Site<'_>) -> Verdict {
-    if site.opcode_of(site.type_at(RESULT)) == Op::TypeTensorARM {
-        return Ok(());
+    if site.opcode_of(site.type_at(RESULT)) == Op::TypeTensorARM && site.function == 0 {
+        return tensor::constituents(site, false);
     }
     let parts = Parts::of_result(site)?;
     let given = site.slots_from(1).len() as u64;
@@ -179,7 +182,9 @@ pub(super) fn replicate(site: &Site<'_>) -> Verdict {
     match Parts::of_result(site) {
         Ok(Parts::Alike(part, _)) => expect(&part),
         Ok(Parts::Members(members)) => members.iter().try_for_each(expect),
-        Err(_) if site.opcode_of(site.type_at(RESULT)) == Op::TypeTensorARM => Ok(()),
+        Err(_) if site.opcode_of(site.type_at(RESULT)) == Op::TypeTensorARM => {
+            tensor::constituents(site, true)
+        }
         Err(fault) => Err(fault),
     }
 }

@@ -11,6 +11,8 @@ use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::Declared;
 use spirelet_typing::pattern::*;
 
+const DATA: TypePattern = TypePattern::Array(0, &INT);
+
 pub(super) const ROWS: &[RuleRow] = &[
     row(
         &[Op::ConstantTrue, Op::ConstantFalse, Op::SpecConstantTrue, Op::SpecConstantFalse],
@@ -31,10 +33,17 @@ pub(super) const ROWS: &[RuleRow] = &[
             "of a type that has a null value",
         )
     }),
-    row(&[Op::ConstantSizeOfEXT], &[INT.bits(&[32, 64])])
-        .naming(1)
-        .and(|site| site.expect_defined_by(1, DESCRIPTOR_TYPES)),
-    row(&[Op::ConstantDataKHR, Op::SpecConstantDataKHR], &[TypePattern::Array(0, &INT)]).and(data),
+    row(&[Op::ConstantSizeOfEXT], &[INT.bits(&[32, 64])]).naming(1).and(|site| {
+        site.require(
+            1,
+            site.opcode_of(site.at(1)) != Op::TypeSampledImage,
+            "an image or a sampler alone",
+        )?;
+        site.expect_defined_by(1, DESCRIPTOR_TYPES)
+    }),
+    row(&[Op::ConstantFunctionPointerINTEL], &[POINTER]).naming(1).and(function_pointer),
+    row(&[Op::ConstantDataKHR], &[DATA]).and(data),
+    row(&[Op::SpecConstantDataKHR], &[DATA]).and(data).strict(),
     checked(&[Op::SpecConstantOp], operation).naming_from(1),
 ];
 
@@ -126,10 +135,21 @@ fn unused_bits(site: &Site<'_>) -> Verdict {
     Ok(())
 }
 
+fn function_pointer(site: &Site<'_>) -> Verdict {
+    site.expect_defined_by(1, &[Op::Function])?;
+    let signature = site.def(site.at(1)).map(|function| function.word(4));
+    site.require(
+        RESULT,
+        site.pointer_at(RESULT)?.1 == signature,
+        "a pointer to the function's type",
+    )
+}
+
 fn data(site: &Site<'_>) -> Verdict {
     let ty = site.type_at(RESULT);
+    ensure!(site.has(1), "expected at least one word of data");
     ensure!(
-        !site.traits.any(ty, HAS_LAYOUT),
+        !site.is_strict || !site.traits.any(ty, HAS_LAYOUT),
         "constant data is packed, so its type cannot have a stride"
     );
     let width = site.element_of(ty).and_then(|it| site.scalar_width(it)).unwrap_or(0);
@@ -166,7 +186,7 @@ fn constant_operands(site: &Site<'_>) -> Verdict {
 
 fn is_specializable(opcode: Op) -> bool {
     (Op::SpecConstantTrue..=Op::SpecConstantOp).contains(&opcode)
-        || opcode == Op::SpecConstantCompositeReplicateEXT
+        || matches!(opcode, Op::SpecConstantCompositeReplicateEXT | Op::SpecConstantDataKHR)
 }
 
 fn operation(site: &Site<'_>) -> Verdict {

@@ -1,8 +1,8 @@
 //! Cooperative matrices.
 
 use spirelet_grammar::{
-    Capability, CooperativeMatrixReduce as Reduce, CooperativeMatrixUse as Use, MemoryAccess,
-    Opcode as Op, Scope, StorageClass as Class,
+    Capability, CooperativeMatrixLayout as Layout, CooperativeMatrixReduce as Reduce,
+    CooperativeMatrixUse as Use, MemoryAccess, Opcode as Op, Scope, StorageClass as Class,
 };
 
 use spirelet_words::{Id, Type};
@@ -55,7 +55,7 @@ fn matrix_type(site: &Site<'_>) -> Verdict {
     site.expect_rest(2, &Constant(&INT))?;
     if let Some(scope) = site.constant_at(2).map(|scope| Scope(scope as u32)) {
         ensure!(
-            matches!(scope, Scope::Workgroup | Scope::Subgroup) ,
+            matches!(scope, Scope::Workgroup | Scope::Subgroup),
             "Scope-12243" => "expected a scope of Workgroup or Subgroup, found {scope}"
         );
     }
@@ -170,10 +170,39 @@ fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
     let is_strided = own_type(site) == Op::TypeCooperativeMatrixKHR
         && site.constant_at(slot - 2).is_some_and(|layout| layout <= 1);
     ensure!(!is_strided || site.has(slot - 1), "a row-major or column-major layout needs a stride");
+    if own_type(site) == Op::TypeCooperativeMatrixKHR {
+        interleaved(site, slot - 2)?;
+    }
     if site.has(slot) {
         memory_operands::operands(site, slot, site.pointer_at(1)?.0, forbidden)?;
     }
     Ok(())
+}
+
+/// Arm's layouts store blocks of 4 rows by 16 bytes, and interleave as many as the stride says.
+fn interleaved(site: &Site<'_>, layout: Slot) -> Verdict {
+    let is_by_row = match site.constant_at(layout).map(|it| Layout(it as u32)) {
+        Some(Layout::RowBlockedInterleavedARM) => true,
+        Some(Layout::ColumnBlockedInterleavedARM) => false,
+        _ => return Ok(()),
+    };
+    let capability = Capability::CooperativeMatrixLayoutsARM;
+    ensure!(site.declares(capability), "an interleaved layout needs the {capability} capability");
+    ensure!(site.has(layout + 1), "an interleaved layout needs a stride");
+    site.expect(layout + 1, &Constant(&INT))?;
+    let Some(stride) = site.constant_at(layout + 1) else { return Ok(()) };
+    site.require(layout + 1, matches!(stride, 1 | 2 | 4), "1, 2 or 4")?;
+    let matrix = if site.base >= 2 { RESULT } else { 2 };
+    let across = u64::from(128 / site.numeric_at(matrix).width.clamp(1, 128));
+    let (rows, columns) = if is_by_row { (4, across * stride) } else { (4 * stride, across) };
+    let divides = |word, unit| {
+        site.type_parameter(site.type_at(matrix), word).is_none_or(|it| it % unit == 0)
+    };
+    site.require(
+        matrix,
+        divides(ROW_COUNT, rows) && divides(COLUMN_COUNT, columns),
+        format_args!("made of whole blocks of {rows} rows by {columns} columns"),
+    )
 }
 
 fn multiply(site: &Site<'_>) -> Verdict {

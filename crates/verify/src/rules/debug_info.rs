@@ -11,8 +11,8 @@ use spirelet_typing::pattern::{INT, U32, VOID};
 /// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
 /// the others, such as macros and imported entities.
 const CHECKED: &[u32] = &[
-    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 18, 19, 20, 21, 23, 25, 26, 28, 29, 31, 35, 101,
-    102, 103, 106, 107, 108,
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 35,
+    101, 102, 103, 106, 107, 108,
 ];
 
 const fn set(set: ExtSet) -> RuleRow {
@@ -45,7 +45,24 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         | "path"
         | "compiler_signature"
         | "command_line_arguments" => site.expect_defined_by(slot, &[Op::String]),
-        "definition" => site.expect_defined_by(slot, &[Op::Function]),
+        "definition" => {
+            ensure!(
+                site.at(slot) == site.function,
+                "{} must be the function that this is in",
+                site.show_slot(slot)
+            );
+            let head = site.def(site.function).map_or(0, |it| it.end());
+            let mut labels =
+                site.insts_in(head..site.inst.offset()).filter(|it| it.opcode() == Op::Label);
+            ensure!(
+                labels.nth(1).is_none(),
+                "this instruction belongs in its function's first block"
+            );
+            Ok(())
+        }
+        "declaration" => expect("a DebugFunctionDeclaration", |found| {
+            found.number() == debug::DebugFunctionDeclaration
+        }),
         "version" | "dwarf_version" | "language" | "encoding" | "flags" | "storage_class"
         | "type_qualifier" => site.expect(slot, &Constant(&U32)),
         "line" | "column" | "scope_line" | "line_start" | "column_start" | "column_end"

@@ -1,10 +1,9 @@
 //! What GLSL.std.450 and OpenCL.std ask beyond types.
 
 use spirelet_grammar::opencl::*;
-use spirelet_grammar::{AddressingModel, ExtSet, Opcode, StorageClass as Class, glsl};
+use spirelet_grammar::{AddressingModel, ExtSet, StorageClass as Class, glsl};
 use spirelet_typing::Members;
 use spirelet_typing::pattern::{I32, INT};
-use spirelet_words::Inst;
 
 use super::RuleRow;
 use crate::entry_point::Stages;
@@ -31,13 +30,8 @@ pub(super) const ROWS: &[RuleRow] = &[
 ];
 
 fn format_string(site: &Site<'_>) -> Verdict {
-    // The grammar does not list this extension, so the declared set cannot hold it.
-    let mut preamble = site.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
-    let is_relaxed = |inst: Inst<'_>| {
-        inst.opcode() == Opcode::Extension
-            && inst.string(1) == "SPV_EXT_relaxed_printf_string_address_space"
-    };
-    let is_allowed = site.pointer_at(1)?.0 == Class::UniformConstant || preamble.any(is_relaxed);
+    let is_allowed = site.pointer_at(1)?.0 == Class::UniformConstant
+        || site.names_extension("SPV_EXT_relaxed_printf_string_address_space");
     site.require(1, is_allowed, "a pointer in UniformConstant")
 }
 

@@ -10,7 +10,7 @@ use crate::site::{Site, Slot};
 use spirelet_typing::TypePattern::{Constant, Declared, Pointer};
 use spirelet_typing::pattern::*;
 
-const COPIED: TypePattern = Pointer(&[Class::Workgroup, Class::CrossWorkgroup], &PLAIN_VALUES);
+const COPIED: TypePattern = Pointer(&[Class::Workgroup, Class::CrossWorkgroup], &NUMBERS);
 const EVENT: TypePattern = Declared(Op::TypeEvent);
 
 pub(super) const ROWS: &[RuleRow] = &[
@@ -25,7 +25,8 @@ pub(super) const ROWS: &[RuleRow] = &[
         .and(|site| scope::execution(site, 1)),
     checked(&[Op::GroupNonUniformBroadcast, Op::GroupNonUniformQuadBroadcast], broadcast),
     checked(&[Op::GroupNonUniformRotateKHR], |site| {
-        scope::execution(site, 1).and(cluster_size(site, 4))
+        scope::execution(site, 1).and(cluster_size(site, 4))?;
+        site.require(4, site.constant_at(4).is_none_or(u64::is_power_of_two), "a power of two")
     }),
     between(Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor).and(reduction),
     row(&[Op::GroupNonUniformQuadAllKHR, Op::GroupNonUniformQuadAnyKHR], &[]).strict(),

@@ -79,7 +79,7 @@ fn access(site: &Site<'_>, usage: TexelUse) -> Verdict {
     }
     let operands = if usage & (DEPTH | GATHER | WRITE) == 0 { 3 } else { 4 };
     image_operands::check(site, operands, usage, image)?;
-    let is_judged = site.is_strict || !is_sparse(site);
+    let is_judged = site.is_strict || !is_sparse(site) && usage != WRITE;
     if is_judged { extension(site, usage, ImageOperands(site.at(operands))) } else { Ok(()) }
 }
 

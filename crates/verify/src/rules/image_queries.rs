@@ -13,7 +13,13 @@ use crate::report::{Cite, Verdict, ensure};
 use crate::site::{RESULT, Site};
 
 pub(super) const ROWS: &[RuleRow] = &[
-    row(&[Op::ImageQueryFormat, Op::ImageQueryOrder], &[INT, IMAGE]),
+    row(&[Op::ImageQueryFormat, Op::ImageQueryOrder], &[INT, IMAGE]).and(|site| {
+        site.require(
+            1,
+            image_at(site, 1)?.dim != Dim::TileImageDataEXT,
+            "anything but a tile image",
+        )
+    }),
     row(&[Op::ImageQuerySizeLod], &[INTS, IMAGE, I32]).and(|site| size(site, with_levels(site)?)),
     row(&[Op::ImageQuerySize], &[INTS, IMAGE]).and(size_without_levels),
     row(&[Op::ImageQueryLevels], &[INT, IMAGE]).and(|site| with_levels(site).map(drop)),

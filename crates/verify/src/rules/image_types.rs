@@ -101,7 +101,8 @@ fn image_type(site: &Site<'_>) -> Verdict {
         1,
         Either(&[NUMBER, VOID]).matches(site, site.at(1)),
         "an integer, float or void type",
-    )?;
+    )
+    .cite("OpTypeImage-04656")?;
     for (slot, most) in [(3, 2), (4, 1), (5, 1), (6, 2)] {
         ensure!(
             site.at(slot) <= most,
@@ -188,9 +189,12 @@ fn sampled_image_type(site: &Site<'_>) -> Verdict {
 
 fn combine(site: &Site<'_>) -> Verdict {
     let (result, image) = (image_at(site, RESULT)?, image_at(site, 1)?);
+    let access = |ty| site.def(ty).and_then(|def| def.get(9));
+    let combined = site.def(site.type_at(RESULT)).map_or(0, |def| def.word(2));
     site.require(
         1,
-        ImageType { depth: result.depth, ..image } == result,
+        ImageType { depth: result.depth, ..image } == result
+            && access(combined) == access(site.type_at(1)),
         "the result's image type, but for its depth",
     )
 }
@@ -206,6 +210,11 @@ fn texel_pointer(site: &Site<'_>, image: ImageType, slot: Slot) -> Verdict {
         slot,
         !matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT),
         "an image other than an attachment",
+    )?;
+    site.require(
+        slot,
+        !image.arrayed || matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Cube),
+        "a 1D, 2D or Cube image, as it has layers",
     )?;
     components(site, slot + 1, (plane_coordinates(image) + u32::from(image.arrayed)).min(3))?;
     ensure!(

@@ -34,7 +34,12 @@ fn select(site: &Site<'_>) -> Verdict {
         !is_handle || site.has_bindless_handles(),
         "anything but an image or a sampler",
     )?;
-    site.require(RESULT, !VOID.accepts(site, RESULT), "a value")
+    let can_be_chosen = match site.ty(site.type_at(RESULT)) {
+        Type::Void | Type::RuntimeArray { .. } => false,
+        Type::Other(opcode) => opcode == Op::TypeVectorIdEXT,
+        _ => true,
+    };
+    site.require(RESULT, can_be_chosen, "a scalar, a composite or a pointer")
 }
 
 fn bit_base(site: &Site<'_>) -> Verdict {

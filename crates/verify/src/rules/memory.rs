@@ -1,8 +1,8 @@
 //! Loads, stores and copies.
 
 use spirelet_grammar::{
-    BuiltIn, Capability, Decoration, ExecutionModel, MemoryAccess as Access, Opcode as Op,
-    StorageClass as Class, Version,
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionModel, MemoryAccess as Access,
+    Opcode as Op, StorageClass as Class, Version,
 };
 use spirelet_words::{Id, Type};
 
@@ -33,7 +33,15 @@ pub(super) const ROWS: &[RuleRow] = &[
         .per_entry_if(|site| is_in(site, Class::HitAttributeKHR), hit_attribute),
     checked(&[Op::CopyMemory], copy).naming_from(4),
     row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
-    row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]),
+    row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]).and(
+        |site| {
+            ensure!(
+                site.at(2) == 0 || site.declares(Capability::Addresses),
+                "a size other than 0 needs the Addresses capability"
+            );
+            Ok(())
+        },
+    ),
     row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]).strict(),
     row(&[Op::SizeOf], &[I32]).strict().naming(1),
 ];
@@ -46,14 +54,16 @@ fn load(site: &Site<'_>) -> Verdict {
         !site.traits.any(ty, HAS_RUNTIME_ARRAY),
         "cannot load a runtime array; load its elements"
     );
+    is_defined(site)?;
     operands(site, 2, class, Access::MakePointerAvailable)?;
+    is_aligned_enough(site, 2, class, ty)?;
     if !site.is_vulkan() {
         return Ok(());
     }
     if site.declares(Capability::DescriptorHeapEXT) {
         descriptor_source(site)?;
     }
-    in_vulkan(site, 2, ty)
+    if pointee.is_none() { vulkan::without_layout(site, site.type_at(1), ty) } else { Ok(()) }
 }
 
 fn mesh_output(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
@@ -71,11 +81,17 @@ fn store(site: &Site<'_>) -> Verdict {
     }
     site.require(2, site.opcode_of(ty) != Op::TypeVoid, "a value")?;
     ensure!(
-        !site.is_vulkan() || !site.traits.any(ty, HAS_DESCRIPTOR) || site.has_bindless_handles(),
+        !site.is_vulkan() || !site.traits.any(ty, HAS_DESCRIPTOR) || site.allow.before_hlsl_legalization,
         "OpTypeImage-06924" => "Vulkan cannot store images or samplers"
     );
+    is_defined(site)?;
     operands(site, 3, class, Access::MakePointerVisible)?;
-    if site.is_vulkan() { in_vulkan(site, 3, ty) } else { Ok(()) }
+    is_aligned_enough(site, 3, class, ty)?;
+    if site.is_vulkan() && pointee.is_none() {
+        vulkan::without_layout(site, site.type_at(1), ty)
+    } else {
+        Ok(())
+    }
 }
 
 fn is_in(site: &Site<'_>, class: Class) -> bool {
@@ -87,17 +103,24 @@ fn hit_attribute(_: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
     Ok(())
 }
 
-/// Checks what Vulkan asks of a load or a store of `ty`, whose memory operands start at `slot`.
-fn in_vulkan(site: &Site<'_>, slot: Slot, ty: Id) -> Verdict {
-    let (class, pointee) = site.pointer_at(1)?;
-    if class == Class::PhysicalStorageBuffer {
-        let (alignment, widest) = (site.at(slot + 1), site.traits.widest_scalar(ty));
-        ensure!(
-            alignment >= widest,
-            "PhysicalStorageBuffer64-06314" => "an alignment of {alignment} is too small for scalars of {widest} bytes"
-        );
-    }
-    if pointee.is_none() { vulkan::untyped_access(site, site.type_at(1), ty) } else { Ok(()) }
+/// Under Logical addressing, each pointer that is followed leads back to a variable.
+fn is_defined(site: &Site<'_>) -> Verdict {
+    let is_logical = site.addressing == AddressingModel::Logical && site.restricts_pointers();
+    ensure!(
+        !is_logical || site.opcode_of(site.at(1)) != Op::Undef,
+        "cannot go through an undefined logical pointer"
+    );
+    Ok(())
+}
+
+/// Checks the alignment of an access to `ty` in `class`, whose memory operands start at `slot`.
+fn is_aligned_enough(site: &Site<'_>, slot: Slot, class: Class, ty: Id) -> Verdict {
+    let (alignment, widest) = (site.at(slot + 1), site.traits.widest_scalar(ty));
+    ensure!(
+        class != Class::PhysicalStorageBuffer || alignment >= widest,
+        "PhysicalStorageBuffer64-06314" => "an alignment of {alignment} is too small for scalars of {widest} bytes"
+    );
+    Ok(())
 }
 
 /// A descriptor comes from a bound variable, or from the heap of its kind.
@@ -153,7 +176,9 @@ fn copy(site: &Site<'_>) -> Verdict {
             "a pointer to data",
         )?;
     }
-    copy_operands(site, 3)
+    copy_operands(site, 3)?;
+    let (class, pointee) = site.pointer_at(1)?;
+    is_aligned_enough(site, 3, class, pointee.unwrap_or(0))
 }
 
 fn copy_sized(site: &Site<'_>) -> Verdict {

@@ -53,6 +53,9 @@ pub(super) const fn needs_addresses(instruction: Instruction) -> bool {
                 | Op::CompositeConstructReplicateEXT
                 | Op::CompositeInsert
                 | Op::FreezeKHR
+                | Op::ConvertUToImageNV
+                | Op::ConvertUToSamplerNV
+                | Op::ConvertUToSampledImageNV
                 | Op::LifetimeStart
                 | Op::LifetimeStop
                 | Op::SizeOf

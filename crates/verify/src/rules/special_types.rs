@@ -1,21 +1,34 @@
-//! What many instructions share when their operands are small floats or cooperative matrices.
+//! What many instructions share when their operands are small floats, or cooperative matrices or vectors.
 
 use spirelet_grammar::{Capability, Class, Instruction, Opcode as Op};
 use spirelet_typing::form;
 
 use super::cooperative::same_shape;
-use crate::context::traits::{HAS_BFLOAT16, HAS_COOPERATIVE_MATRIX, HAS_TINY_FLOAT, TraitBits};
+use crate::context::traits::{
+    HAS_BFLOAT16, HAS_COOPERATIVE_MATRIX, HAS_ID_VECTOR, HAS_TINY_FLOAT, TraitBits,
+};
 use crate::report::{Verdict, fail};
 use crate::site::{RESULT, Site};
 
 /// A module that has no type with one of these has nothing to check here.
-pub(super) const TRAITS: TraitBits = HAS_BFLOAT16 | HAS_TINY_FLOAT | HAS_COOPERATIVE_MATRIX;
+pub(super) const TRAITS: TraitBits =
+    HAS_BFLOAT16 | HAS_TINY_FLOAT | HAS_COOPERATIVE_MATRIX | HAS_ID_VECTOR;
 
 pub(super) fn check(site: &Site<'_>) -> Verdict {
     let Some(class) = site.inst.grammar().map(Instruction::class) else { return Ok(()) };
     small_floats(site, class)?;
     let is_elementwise =
         matches!(class, Class::Arithmetic | Class::Conversion) && site.opcode < Op::Any;
+    if is_elementwise
+        && site.numeric_at(RESULT).is_vector()
+        && !site.declares(Capability::LongVectorEXT)
+    {
+        let declaration = |slot| site.opcode_of(site.type_at(slot));
+        for slot in site.slots_from(1).filter(|&it| site.numeric_at(it).is_vector()) {
+            let is_alike = declaration(slot) == declaration(RESULT);
+            site.require(slot, is_alike, "a cooperative vector exactly if the result is one")?;
+        }
+    }
     if is_elementwise && site.numeric_at(RESULT).form == form::COOPERATIVE {
         let changes_use = class == Class::Conversion
             && site.opcode != Op::Bitcast

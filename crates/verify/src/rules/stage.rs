@@ -1,28 +1,33 @@
 //! Instructions that belong to the fragment, geometry, mesh and task stages.
 
-use spirelet_grammar::{ExecutionMode as Mode, Opcode as Op, StorageClass};
+use spirelet_grammar::{Dim, ExecutionMode as Mode, Opcode as Op, StorageClass};
 
-use super::{RuleRow, between, row};
+use super::image_types::{IMAGE, image_at};
+use super::{Reads, RuleRow, between, row};
 use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Verdict, ensure};
-use crate::site::Site;
+use crate::site::{RESULT, Site};
 use spirelet_typing::TypePattern::{Constant, Pointer};
 use spirelet_typing::pattern::*;
 
 const PAYLOAD: TypePattern = Pointer(&[StorageClass::TaskPayloadWorkgroupEXT], &ANY);
 
 pub(super) const ROWS: &[RuleRow] = &[
-    between(Op::DPdx, Op::FwidthCoarse).per_entry(has_derivatives),
+    between(Op::DPdx, Op::FwidthCoarse)
+        .and(|site| site.expect(RESULT, &FLOATS.bits(&[32])))
+        .reading(Reads::Types)
+        .per_entry(has_derivatives),
     row(&[Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation], &[])
         .only_in(Stages::FRAGMENT),
     row(&[Op::IsHelperInvocationEXT], &[BOOL]).only_in(Stages::FRAGMENT),
     row(&[Op::BeginInvocationInterlockEXT, Op::EndInvocationInterlockEXT], &[])
         .only_in(Stages::FRAGMENT)
         .per_entry(has_interlock),
-    row(&[Op::ColorAttachmentReadEXT], &[NUMBERS, TypePattern::Declared(Op::TypeImage), INT])
+    row(&[Op::ColorAttachmentReadEXT], &[NUMBERS, IMAGE, I32])
+        .and(tile_color)
         .only_in(Stages::FRAGMENT),
-    row(&[Op::DepthAttachmentReadEXT], &[F32, INT]).only_in(Stages::FRAGMENT),
-    row(&[Op::StencilAttachmentReadEXT], &[I32, INT]).only_in(Stages::FRAGMENT),
+    row(&[Op::DepthAttachmentReadEXT], &[F32, I32]).only_in(Stages::FRAGMENT),
+    row(&[Op::StencilAttachmentReadEXT], &[I32, I32]).only_in(Stages::FRAGMENT),
     row(
         &[Op::EmitVertex, Op::EndPrimitive, Op::EmitStreamVertex, Op::EndStreamPrimitive],
         &[ANY, Constant(&INT)],
@@ -30,9 +35,16 @@ pub(super) const ROWS: &[RuleRow] = &[
     .only_in(Stages::GEOMETRY),
     row(&[Op::EmitMeshTasksEXT], &[ANY, U32, U32, U32, PAYLOAD])
         .and(|site| if site.has(4) { site.expect_defined_by(4, &[Op::Variable]) } else { Ok(()) })
-        .only_in(Stages::TASK),
-    row(&[Op::SetMeshOutputsEXT], &[ANY, U32, U32]).only_in(Stages::MESH).per_entry(fits_mesh),
+        .only_in(Stages::TASK_EXT),
+    row(&[Op::SetMeshOutputsEXT], &[ANY, U32, U32]).only_in(Stages::MESH_EXT).per_entry(fits_mesh),
 ];
+
+fn tile_color(site: &Site<'_>) -> Verdict {
+    let image = image_at(site, 1)?;
+    site.require(1, image.dim == Dim::TileImageDataEXT, "a tile image")?;
+    let is_alike = site.numeric_at(RESULT).component == image.sampled_type;
+    site.require(RESULT, is_alike, "made of the image's sampled type")
+}
 
 /// Derivatives need neighbours: fragments, or invocations that a mode arranges in groups.
 pub(super) fn has_derivatives(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {

@@ -22,6 +22,7 @@ const MATRIX: TypePattern = Declared(Op::TypeCooperativeMatrixKHR);
 // The words of a tensor type. The types of layouts and views have their rank one word earlier.
 const ELEMENT: usize = 2;
 const RANK: usize = 3;
+const SHAPE: usize = 4;
 
 pub(super) const ROWS: &[RuleRow] = &[
     declaration(&[Op::TypeTensorARM], tensor_type),
@@ -79,10 +80,47 @@ fn tensor_type(site: &Site<'_>) -> Verdict {
             length.zip(site.constant_at(2)).is_none_or(|(it, rank)| it == rank),
             "as long as the rank",
         )?;
-        let extents = site.def(site.at(3)).filter(|it| it.opcode() == Op::ConstantComposite);
-        let is_empty = extents
-            .is_some_and(|it| it.words_from(3).iter().any(|&id| site.int_constant(id) == Some(0)));
+        let is_empty =
+            extents(site, site.at(RESULT)).is_some_and(|mut all| all.any(|it| it == Some(0)));
         ensure!(!is_empty, "a tensor's shape cannot have an extent of 0");
+    }
+    Ok(())
+}
+
+/// The extents of a tensor type that has a shape. Each is absent if it can be specialized.
+fn extents<'a>(site: &Site<'a>, ty: Id) -> Option<impl Iterator<Item = Option<u64>> + use<'a>> {
+    let shape = site.def(ty).filter(|it| it.opcode() == Op::TypeTensorARM)?.get(SHAPE)?;
+    let is_listed =
+        matches!(site.opcode_of(shape), Op::ConstantComposite | Op::SpecConstantComposite);
+    let (cx, listed) = (site.cx, site.def(shape).filter(|_| is_listed));
+    Some(listed.map_or(&[][..], |it| it.words_from(3)).iter().map(move |&id| cx.int_constant(id)))
+}
+
+/// A tensor is made of slices along its first dimension: elements, or tensors of one rank less.
+pub(super) fn constituents(site: &Site<'_>, is_replicated: bool) -> Verdict {
+    let (ty, given) = (site.type_at(RESULT), site.slots_from(1).len() as u64);
+    let Some(mut shape) = extents(site, ty) else {
+        return Err(site.mismatch(RESULT, "a tensor that has a shape"));
+    };
+    if let Some(count) = shape.next().flatten().filter(|_| !is_replicated) {
+        ensure!(given == count, "expected {count} constituents, found {given}");
+    }
+    let Some(rank) = site.type_parameter(ty, RANK) else { return Ok(()) };
+    let element = |ty| site.def(ty).map_or(0, |def| def.word(ELEMENT));
+    for slot in site.slots_from(1) {
+        let part = site.type_at(slot);
+        if rank == 1 || is_replicated && !TENSOR.matches(site, part) {
+            site.expect_type(slot, element(ty), "the tensor's element type")?;
+            continue;
+        }
+        let has_inner_shape =
+            extents(site, ty).zip(extents(site, part)).is_some_and(|(whole, part)| {
+                whole.skip(1).zip(part).all(|(a, b)| a.zip(b).is_none_or(|(a, b)| a == b))
+            });
+        let is_one_less =
+            site.type_parameter(part, RANK).is_none_or(|it| it.checked_add(1) == Some(rank));
+        let is_slice = has_inner_shape && is_one_less && element(part) == element(ty);
+        site.require(slot, is_slice, "the result's type without its first dimension")?;
     }
     Ok(())
 }

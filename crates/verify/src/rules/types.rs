@@ -5,7 +5,7 @@ use spirelet_grammar::{Capability, Decoration, FPEncoding, Opcode as Op, Storage
 use spirelet_words::{Id, Type};
 
 use super::{Check, RuleRow, checked};
-use crate::buffers::data_layout;
+
 use crate::context::traits::{HAS_BLOCK, HAS_OPAQUE, is_block};
 use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
@@ -78,6 +78,7 @@ fn vector(site: &Site<'_>) -> Verdict {
     if site.opcode == Op::TypeVectorIdEXT {
         let is_long = site.declares(Capability::LongVectorEXT);
         site.require(1, is_long || NUMBER.matches(site, site.at(1)), "an integer or float type")?;
+        site.expect(2, &I32)?;
         return positive_length(site);
     }
     let count = site.at(2);
@@ -91,7 +92,8 @@ fn vector(site: &Site<'_>) -> Verdict {
 }
 
 fn matrix(site: &Site<'_>) -> Verdict {
-    site.require(1, FLOATS.vector().matches(site, site.at(1)), "a float vector type")?;
+    let is_fixed = site.opcode_of(site.at(1)) == Op::TypeVector;
+    site.require(1, is_fixed && FLOATS.matches(site, site.at(1)), "a float vector type")?;
     ensure!((2..=4).contains(&site.at(2)), "expected 2, 3 or 4 columns, found {}", site.at(2));
     Ok(())
 }
@@ -175,10 +177,14 @@ fn structure(site: &Site<'_>) -> Verdict {
                 member()
             );
         }
-        let holds_handles =
-            site.has_bindless_handles() || site.declares(Capability::DescriptorHeapEXT);
-        let is_opaque = site.is_vulkan() && site.traits.any(ty, HAS_OPAQUE) && !holds_handles;
-        ensure!(!is_opaque, "None-04667" => "{} is opaque, which Vulkan does not allow in a struct", member());
+        if site.is_vulkan() && site.traits.any(ty, HAS_OPAQUE) && !site.has_bindless_handles() {
+            let has_heaps = site.declares(Capability::DescriptorHeapEXT);
+            ensure!(has_heaps, "None-04667" => "{} is opaque, which Vulkan does not allow in a struct", member());
+            ensure!(
+                site.opcode_of(site.without_arrays(ty)) != Op::TypeSampledImage,
+                "DescriptorHeapEXT-11482" => "{} is a sampled image, which no heap holds", member()
+            );
+        }
     }
     match built_in_members(site, id) {
         some if some != 0 && some < count => {
@@ -200,23 +206,21 @@ fn pointer(site: &Site<'_>) -> Verdict {
 
 fn pointer_class(site: &Site<'_>, pointee: Option<Id>) -> Verdict {
     let class = StorageClass(site.at(1));
-    if let Some(ty) = pointee.filter(|_| class == StorageClass::PhysicalStorageBuffer) {
-        data_layout(site, class, ty)?;
-    }
+
     if site.is_vulkan() { vulkan::pointer_type(site, class, pointee) } else { Ok(()) }
 }
 
 fn forward_pointer(site: &Site<'_>) -> Verdict {
-    let Type::Pointer { class, pointee } = site.ty(site.at(1)) else {
+    let Type::Pointer { class, pointee: Some(pointee) } = site.ty(site.at(1)) else {
         return Err(site.mismatch(1, "a pointer type"));
     };
+    ensure!(
+        site.def_offset(site.at(1)) > Some(site.inst.offset()),
+        "the pointer type is already defined"
+    );
     let declared = StorageClass(site.at(2));
     site.require(1, class == declared, format_args!("a pointer type in {declared}"))?;
-    site.require(
-        1,
-        pointee.is_none_or(|pointee| site.opcode_of(pointee) == Op::TypeStruct),
-        "a pointer to a struct",
-    )?;
+    site.require(1, site.opcode_of(pointee) == Op::TypeStruct, "a pointer to a struct")?;
     site.require(
         1,
         !site.is_vulkan() || class == StorageClass::PhysicalStorageBuffer,

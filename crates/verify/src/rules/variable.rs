@@ -1,13 +1,13 @@
 //! Variables: where they are declared, what they hold and how they start.
 
-use spirelet_grammar::{Capability, Decoration, Opcode as Op, StorageClass as Class};
+use spirelet_grammar::{Capability, Dim, Opcode as Op, StorageClass as Class};
 use spirelet_words::{Id, Type};
 
 use super::{RuleRow, checked};
 use crate::context::traits::{
     HAS_BOOL, HAS_COOPERATIVE_MATRIX, HAS_ID_VECTOR, HAS_LOGICAL_POINTER, HAS_STUCK_POINTER,
 };
-use crate::report::{Verdict, ensure};
+use crate::report::{Verdict, each, ensure};
 use crate::site::{RESULT, Site, Slot};
 use crate::{buffers, vulkan};
 
@@ -35,15 +35,19 @@ const UNSEEN: &[Class] = &[
 /// The storage classes whose contents come from elsewhere.
 const UNINITIALIZED: &[Class] = &[
     Class::Input,
-    Class::PushConstant,
     Class::TaskPayloadWorkgroupEXT,
+    Class::HitObjectAttributeNV,
+    Class::HitObjectAttributeEXT,
+];
+
+/// More of those, which Khronos's validator knows of only in Vulkan.
+const STRICTLY_UNINITIALIZED: &[Class] = &[
+    Class::PushConstant,
     Class::RayPayloadKHR,
     Class::IncomingRayPayloadKHR,
     Class::HitAttributeKHR,
     Class::CallableDataKHR,
     Class::IncomingCallableDataKHR,
-    Class::HitObjectAttributeNV,
-    Class::HitObjectAttributeEXT,
 ];
 
 fn variable(site: &Site<'_>) -> Verdict {
@@ -82,23 +86,24 @@ fn variable(site: &Site<'_>) -> Verdict {
             return if site.is_vulkan() { vulkan::variable(site, class, 0, 3) } else { Ok(()) };
         }
     };
-    ensure!(
-        !(is_untyped && class == Class::Workgroup && site.is_shader())
-            || site.has_decoration(ty, Decoration::Block),
-        "in a shader, an untyped variable in Workgroup storage must hold a Block"
-    );
     let initializer = 2 + usize::from(is_untyped);
-    if site.has(initializer) {
-        initial_value(site, initializer, class, ty)?;
+    each([
+        if site.has(initializer) { initial_value(site, initializer, class, ty) } else { Ok(()) },
+        contents(site, class, ty),
+        if class == Class::TileAttachmentQCOM { tile_attachment(site, ty) } else { Ok(()) },
+        if site.function == 0 { linkage(site, site.has(initializer)) } else { Ok(()) },
+        if site.is_vulkan() { vulkan::variable(site, class, ty, initializer) } else { Ok(()) },
+        buffers::is_laid_out(site, class, ty),
+    ])
+}
+
+fn tile_attachment(site: &Site<'_>, ty: Id) -> Verdict {
+    if let Type::Image(image) = site.ty(site.without_arrays(ty)) {
+        ensure!(image.dim == Dim::Dim2D, "OpTypeImage-10693" => "a tile attachment must be a 2D image");
+        ensure!(image.sampled != 0, "OpTypeImage-10694" => "a tile attachment must say whether it is used with a sampler");
     }
-    contents(site, class, ty)?;
-    if site.function == 0 {
-        linkage(site, site.has(initializer))?;
-    }
-    if site.is_vulkan() {
-        vulkan::variable(site, class, ty, initializer)?;
-    }
-    buffers::is_laid_out(site, class, ty)
+    // Vulkan asks this of every descriptor.
+    if site.is_vulkan() { Ok(()) } else { vulkan::is_bound(site, Class::TileAttachmentQCOM) }
 }
 
 fn initial_value(site: &Site<'_>, slot: Slot, class: Class, ty: Id) -> Verdict {
@@ -110,8 +115,10 @@ fn initial_value(site: &Site<'_>, slot: Slot, class: Class, ty: Id) -> Verdict {
         "expected {} to be a constant or a global variable",
         site.show_slot(slot)
     );
+    let is_refused =
+        UNINITIALIZED.contains(&class) || site.is_strict && STRICTLY_UNINITIALIZED.contains(&class);
     ensure!(
-        !UNINITIALIZED.contains(&class),
+        !is_refused,
         "OpVariable-04651" => "a variable in {class} storage cannot have an initializer"
     );
     site.expect_type(slot, ty, "what the variable holds")
@@ -133,8 +140,10 @@ fn contents(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
         is_local || !site.traits.any(ty, HAS_COOPERATIVE_MATRIX),
         "only Function and Private storage can hold a cooperative matrix"
     );
+    let is_judged =
+        (site.is_vulkan() || site.is_strict) && !site.declares(Capability::LongVectorEXT);
     ensure!(
-        is_local || !site.traits.any(ty, HAS_ID_VECTOR) || site.declares(Capability::LongVectorEXT),
+        is_local || !is_judged || !site.traits.any(ty, HAS_ID_VECTOR),
         "only Function and Private storage can hold a cooperative vector"
     );
     if site.restricts_pointers() && site.traits.any(ty, HAS_LOGICAL_POINTER) {

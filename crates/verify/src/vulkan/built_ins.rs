@@ -14,6 +14,7 @@ use crate::report::{Cite, Report, Verdict, ensure, fail};
 
 /// These cannot be members of a block.
 const VARIABLES_ONLY: &[B] = &[
+    B::WorkgroupSize,
     B::ResourceHeapEXT,
     B::SamplerHeapEXT,
     B::SubgroupId,
@@ -27,6 +28,14 @@ const VARIABLES_ONLY: &[B] = &[
     B::SubgroupLtMask,
 ];
 
+/// The capabilities that let a fragment know its primitive.
+const PRIMITIVE_SOURCES: &[Capability] = &[
+    Capability::Geometry,
+    Capability::Tessellation,
+    Capability::MeshShadingEXT,
+    Capability::MeshShadingNV,
+];
+
 /// Whether some stages see a built-in as an array, with an element for each vertex or primitive.
 fn may_be_arrayed(built_in: B) -> bool {
     let is_list =
@@ -38,7 +47,9 @@ fn may_be_arrayed(built_in: B) -> bool {
 fn is_arrayed_in(entry: &StageEntry<'_>, built_in: B) -> bool {
     match built_in {
         B::PrimitiveShadingRateKHR => entry.is_in(S::MESH_EXT),
-        B::Position | B::PointSize => !entry.is_in(S::VERTEX),
+        B::Position | B::PointSize | B::ClipDistance | B::CullDistance => {
+            !entry.is_in(S::VERTEX.and(S::FRAGMENT))
+        }
         _ => true,
     }
 }
@@ -47,13 +58,6 @@ fn is_arrayed_in(entry: &StageEntry<'_>, built_in: B) -> bool {
 pub(super) fn declaration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let (built_in, target) = (B(decorated.value()), decorated.target);
     ensure!(built_in != B::VertexId, "BuiltIn-04668" => "Vulkan has no VertexId; use VertexIndex");
-    if cx.is_variable(target) {
-        let has = |decoration| cx.has_decoration(target, decoration);
-        ensure!(
-            !has(Decoration::Location) && !has(Decoration::Component),
-            "Location-04915" => "a built-in cannot have a Location or a Component"
-        );
-    }
     let is_patch = match decorated.member {
         Some(member) => cx.member_decoration(target, member, Decoration::Patch).is_some(),
         None => cx.has_decoration(target, Decoration::Patch),
@@ -64,7 +68,7 @@ pub(super) fn declaration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>
     );
     ensure!(
         decorated.member.is_none() || !VARIABLES_ONLY.contains(&built_in),
-        "{built_in} must be a variable of its own, not a member"
+        "{built_in} cannot be a member of a struct"
     );
     // Compilers leave unused per-vertex and per-primitive outputs with the type that the source gave.
     let is_arrayed = may_be_arrayed(built_in);
@@ -101,8 +105,13 @@ fn held<'a>(cx: &'a ModuleFacts<'a>, variable: Id) -> impl Iterator<Item = Built
     marks(cx, variable).filter_map(|decorated| BuiltInRules::of(B(decorated.value())))
 }
 
-/// Checks the storage class of a variable's built-ins, whether or not any code uses it.
+/// Checks the place of a variable's built-ins, whether or not any code uses it.
 pub(super) fn storage<'a>(cx: &'a ModuleFacts<'a>, variable: Id, class: Class) -> Verdict {
+    let has = |decoration| cx.has_decoration(variable, decoration);
+    ensure!(
+        !has(Decoration::Location) && !has(Decoration::Component) || !cx.is_built_in(variable),
+        "Location-04915" => "a built-in cannot have a Location or a Component"
+    );
     held(cx, variable).try_for_each(|rules| in_class(rules, S::ALL, class, ""))
 }
 
@@ -175,6 +184,13 @@ fn access(
         B::ViewportIndex => (Capability::ShaderViewportIndex, 4405),
         B::FragDepth if !entry.has_mode(&[ExecutionMode::DepthReplacing]) => {
             fail!(vuid(built_in, 4216) => "{entry} writes FragDepth, so it needs the DepthReplacing mode")
+        }
+        B::PrimitiveId if entry.is_in(S::FRAGMENT) => {
+            ensure!(
+                cx.capabilities.contains_any(PRIMITIVE_SOURCES),
+                "PrimitiveId-Fragment-04333" => "PrimitiveId in {entry} needs the {} capability", one_of(PRIMITIVE_SOURCES)
+            );
+            return Ok(());
         }
         _ => return Ok(()),
     };

@@ -39,12 +39,13 @@ pub(super) fn check<'a>(
         return;
     }
     let used: HashSet<Id> = uses.iter().map(|it| it.0).collect();
-    for &variable in listed.iter().filter(|&&it| cx.class_of(it) == StorageClass::Output) {
+    let is_judged = |it: &&Id| {
+        cx.class_of(**it) == StorageClass::Output && (cx.is_strict || used.contains(*it))
+    };
+    for &variable in listed.iter().filter(is_judged) {
         for mark in marks(cx, variable) {
             report.note(mark.inst, indices(cx, entry, variable, B(mark.value())));
-            if cx.is_strict || used.contains(&variable) {
-                report.note(mark.inst, per_primitive(cx, entry, variable, mark));
-            }
+            report.note(mark.inst, per_primitive(cx, entry, variable, mark));
         }
     }
 }
@@ -74,16 +75,19 @@ fn per_primitive<'a>(
     let (one, is_marked) = match mark.member {
         Some(member) => (
             cx.has_decoration(mark.target, D::Block).then_some(ty),
-            cx.member_decoration(mark.target, member, D::PerPrimitiveEXT).is_some(),
+            // Khronos's validator is content if any member of the block has it.
+            cx.all_member_decorations(mark.target).iter().any(|it| {
+                it.decoration == D::PerPrimitiveEXT && (it.member == Some(member) || !cx.is_strict)
+            }),
         ),
-        None => (cx.element_of(ty), false),
+        None => (cx.element_of(ty), cx.has_decoration(variable, D::PerPrimitiveEXT)),
     };
     ensure!(
         one.is_some_and(|ty| wanted.matches(&site, ty)),
         vuid(built_in, shape) => "expected {built_in} to be {} in a Block or in an array", wanted.describe(&site)
     );
     ensure!(
-        is_marked || cx.has_decoration(variable, D::PerPrimitiveEXT),
+        is_marked,
         vuid(built_in, decoration) => "{built_in} needs the PerPrimitiveEXT decoration in {entry}"
     );
     has_length(cx, entry, variable, built_in, if mark.member.is_some() { in_block } else { alone })

@@ -10,7 +10,7 @@ mod resources;
 use spirelet_grammar::{Capability, Decoration as D, FPRoundingMode, StorageClass as Class};
 use spirelet_words::{Decorated, Id};
 
-pub(crate) use self::resources::{pointer_type, untyped_access, variable};
+pub(crate) use self::resources::{is_bound, pointer_type, variable, without_layout};
 use crate::context::ModuleFacts;
 use crate::entry_point::{GlobalUse, StageEntry, Stages};
 use crate::report::{Cite, Report, Verdict, ensure};

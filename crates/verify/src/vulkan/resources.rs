@@ -1,16 +1,16 @@
 //! What a variable can hold in each storage class, and how resources are bound.
 
 use spirelet_grammar::{
-    BuiltIn, Capability, Decoration as D, Dim, Opcode as Op, StorageClass as Class, Version,
+    BuiltIn, Capability, Decoration as D, Opcode as Op, StorageClass as Class, Version,
 };
 use spirelet_words::{Id, Type};
 
-use super::built_ins;
-use crate::buffers::{data_layout, is_explicit};
+use super::{built_in_table, built_ins};
+use crate::buffers::is_explicit;
 use crate::context::ModuleFacts;
 use crate::context::traits::*;
 use crate::entry_point::{GlobalUse, StageEntry};
-use crate::report::{Cite, Report, Verdict, ensure, fail};
+use crate::report::{Cite, Report, Verdict, each, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 
 pub(super) const DESCRIPTORS: &[Class] =
@@ -27,7 +27,7 @@ pub(crate) fn pointer_type(site: &Site<'_>, class: Class, pointee: Option<Id>) -
             | Class::DeviceOnlyALTERA
             | Class::HostOnlyALTERA
     );
-    ensure!(!is_foreign, "None-04643" => "Vulkan has no {class} storage");
+    ensure!(!is_foreign || pointee.is_none(), "None-04643" => "Vulkan has no {class} storage");
     match pointee {
         None if matches!(class, Class::UniformConstant | Class::Image)
             && site.declares(Capability::DescriptorHeapEXT) =>
@@ -44,40 +44,58 @@ pub(crate) fn pointer_type(site: &Site<'_>, class: Class, pointee: Option<Id>) -
 /// Checks a variable that holds `ty`, and that may have an initializer in the given slot.
 pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot) -> Verdict {
     let id = site.at(RESULT);
-    let is_heap = site.decoration(id, D::BuiltIn).is_some_and(|it| {
-        matches!(BuiltIn(it), BuiltIn::ResourceHeapEXT | BuiltIn::SamplerHeapEXT)
-    });
+    let built_in = site.decoration(id, D::BuiltIn).map(BuiltIn);
+    let heap =
+        built_in.filter(|&it| matches!(it, BuiltIn::ResourceHeapEXT | BuiltIn::SamplerHeapEXT));
     if ty == 0 {
         ensure!(class == Class::UniformConstant, "OpUntypedVariableKHR-11167" => "in Vulkan, a variable in {class} storage needs a data type");
-        ensure!(is_heap, "OpUntypedVariableKHR-11347" => "in Vulkan, only a descriptor heap can do without a data type");
+        ensure!(heap.is_some(), "OpUntypedVariableKHR-11347" => "in Vulkan, only a descriptor heap can do without a data type");
     }
-    if is_heap && class == Class::UniformConstant {
+    if let Some(heap) = heap {
+        let number = if heap == BuiltIn::SamplerHeapEXT { 11239 } else { 11241 };
+        ensure!(class == Class::UniformConstant, built_in_table::vuid(heap, number) => "{heap} belongs in UniformConstant storage, not {class}");
         return Ok(());
     }
     // One level of array makes an array of descriptors.
     let resource = site.element_of(ty).filter(|_| DESCRIPTORS.contains(&class)).unwrap_or(ty);
-    resource_type(site, class, resource)?;
+    each([
+        resource_type(site, class, resource)
+            .and_then(|()| runtime_arrays(site, class, ty, resource))
+            .and_then(|()| is_marked_as_block(site, class, resource))
+            .and_then(|()| without_layout(site, site.type_at(RESULT), ty)),
+        may_be_initialized(site, class, initializer),
+        contents(site, class, ty),
+        if DESCRIPTORS.contains(&class) {
+            is_bound(site, class).cite("UniformConstant-06677")
+        } else {
+            Ok(())
+        },
+        built_ins::storage(site.cx, id, class),
+    ])
+}
+
+fn may_be_initialized(site: &Site<'_>, class: Class, initializer: Slot) -> Verdict {
     match class {
-        _ if !site.has(initializer) => {}
-        Class::Function | Class::Private | Class::Output => {}
+        _ if !site.has(initializer) => Ok(()),
+        Class::Function | Class::Private | Class::Output => Ok(()),
         Class::Workgroup => {
-            site.expect_defined_by(initializer, &[Op::ConstantNull]).cite("OpVariable-04734")?
+            site.expect_defined_by(initializer, &[Op::ConstantNull]).cite("OpVariable-04734")
         }
         _ => {
-            fail!("OpVariable-04651" => "in Vulkan, a variable in {class} storage cannot have an initializer")
+            fail!("OpVariable-04651" => "a variable in {class} storage cannot have an initializer")
         }
     }
-    contents(site, class, ty)?;
-    runtime_arrays(site, class, ty, resource)?;
-    is_marked_as_block(site, class, resource)?;
+}
+
+/// Checks that a variable has its place in a descriptor set.
+pub(crate) fn is_bound(site: &Site<'_>, class: Class) -> Verdict {
     for needed in [D::DescriptorSet, D::Binding] {
         ensure!(
-            !DESCRIPTORS.contains(&class) || site.has_decoration(id, needed),
-            "UniformConstant-06677" => "in Vulkan, a variable in {class} storage needs a {needed}"
+            site.has_decoration(site.at(RESULT), needed),
+            "a variable in {class} storage needs a {needed}"
         );
     }
-    without_layout(site, site.type_at(RESULT), ty)?;
-    built_ins::storage(site.cx, id, class)
+    Ok(())
 }
 
 fn resource_type(site: &Site<'_>, class: Class, resource: Id) -> Verdict {
@@ -92,11 +110,6 @@ fn resource_type(site: &Site<'_>, class: Class, resource: Id) -> Verdict {
             (is_struct, "a struct, or an array of them", "Uniform-06807")
         }
         Class::PushConstant => (is_struct, "a struct", "PushConstant-06808"),
-        Class::TileAttachmentQCOM => (
-            !matches!(site.ty(resource), Type::Image(image) if image.dim != Dim::Dim2D),
-            "2D images",
-            "OpTypeImage-10693",
-        ),
         _ => return Ok(()),
     };
     ensure!(holds, vuid => "in Vulkan, {class} storage holds {wanted}, not {}", site.show_type(resource));
@@ -174,16 +187,8 @@ fn contents(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
     Ok(())
 }
 
-/// Checks the layout of `ty`, which an instruction sees through an untyped pointer of type `pointer`.
-pub(crate) fn untyped_access(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
-    match site.storage_class(pointer) {
-        Some(class) if is_explicit(site, class) => data_layout(site, class, ty),
-        _ => without_layout(site, pointer, ty),
-    }
-}
-
 /// Checks that `ty`, as a pointer of type `pointer` sees it, has no layout where storage has none.
-fn without_layout(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
+pub(crate) fn without_layout(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
     let Some(class) = site.storage_class(pointer) else { return Ok(()) };
     let refuses_layout = match class {
         Class::Function | Class::Private => site.version > Version::V1_4,

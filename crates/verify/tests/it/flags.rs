@@ -79,3 +79,13 @@ fn limits_can_be_lowered() {
     lowered("more indices", |it| it.limits.access_chain_indices = 1);
     lowered("id bound", |it| it.limits.id_bound = 5);
 }
+
+#[test]
+fn a_version_brings_its_layout_features_unless_told_not_to() {
+    let marks = "OpDecorate %A ArrayStride 4\nOpDecorate %S Block\nOpMemberDecorate %S 0 Offset 0
+        OpDecorate %v DescriptorSet 0\nOpDecorate %v Binding 0";
+    let types = "%A = OpTypeArray %int %one\n%S = OpTypeStruct %A\n%P = OpTypePointer Uniform %S
+        %v = OpVariable %P Uniform";
+    let packed = compute(&format!("{SIZE}\n{marks}"), types, "");
+    flips(&packed, "vulkan1.2", "a stride of 4", |it| it.layout.without_features = true);
+}

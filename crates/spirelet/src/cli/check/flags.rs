@@ -81,6 +81,7 @@ impl RuleFlags {
             scalar: self.scalar_block_layout,
             workgroup_scalar: self.workgroup_scalar_block_layout,
             skip: self.skip_block_layout,
+            without_features: false,
         };
         let allow = Allowances {
             logical_pointers: self.relax_logical_pointer,

@@ -53,7 +53,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
-    let options = arguments.rules.options(target.as_ref());
+    let mut options = arguments.rules.options(target.as_ref());
+    options.layout.without_features = arguments.target.is_environment();
     let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
     let failed = Mutex::new(HashMap::new());
     let is_text = arguments.format == ReportFormat::Text;
