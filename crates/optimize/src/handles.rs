@@ -5,7 +5,7 @@
 //! where it is needed.
 
 use hashbrown::HashMap;
-use spirelet_flat::{Args, Body, Local, MemorySet};
+use spirelet_flat::{Args, Body, Label, Local, MemorySet};
 use spirelet_grammar::Opcode as Op;
 
 use crate::facts::Facts;
@@ -35,15 +35,11 @@ pub(crate) fn keep_beside_users(body: &mut Body, facts: &Facts<'_>) {
         let strays = Vec::from_iter(strays);
         for usage in &strays {
             let Some(block) = body.block_of(usage.user) else { continue };
-            // All that the handle is made from comes from other blocks, so it can go first.
             let repeat = *repeats.entry((handle, block)).or_insert_with(|| {
                 let args = Args::from_slice(body.args(handle));
                 body.create(body.operator(handle), body.ty(handle), &args, body.tags(handle))
             });
-            let first = body.code(block).find(|&it| body.opcode(it) != Op::Phi);
-            if let Some(first) = first.filter(|&first| first != repeat) {
-                body.move_before(repeat, first);
-            }
+            move_to_start(body, repeat, block);
             body.set_arg(usage.user, usage.index, repeat);
         }
         if !strays.is_empty() {
@@ -53,5 +49,19 @@ pub(crate) fn keep_beside_users(body: &mut Body, facts: &Facts<'_>) {
                 body.erase(handle);
             }
         }
+    }
+}
+
+/// Moves a repeat to the start of its block. What it is made from either comes from another block,
+/// or is a repeat too and then goes before it.
+fn move_to_start(body: &mut Body, repeat: Local, block: Label) {
+    let mut pending = vec![repeat];
+    while let Some(repeat) = pending.pop() {
+        let first = body.code(block).find(|&it| body.opcode(it) != Op::Phi);
+        if let Some(first) = first.filter(|&first| first != repeat) {
+            body.move_before(repeat, first);
+        }
+        let parts = body.args(repeat).iter().filter_map(|arg| arg.local());
+        pending.extend(parts.filter(|&part| body.block_of(part) == Some(block)));
     }
 }

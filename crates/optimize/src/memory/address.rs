@@ -67,6 +67,15 @@ impl Address {
             && content != Some(Op::TypeStruct)
     }
 
+    /// The indices that choose among descriptors, one for each array around the block.
+    fn descriptor_indices(&self, body: &Body, globals: &Globals) -> &[Arg] {
+        let content = self.root_content(body, globals);
+        let arrays = std::iter::successors(content, |&ty| globals.part_type(ty, 0))
+            .take_while(|&ty| matches!(globals.opcode(ty), Op::TypeArray | Op::TypeRuntimeArray));
+        let count = if self.picks_descriptor(body, globals) { arrays.count() } else { 0 };
+        &self.path[..count.min(self.path.len())]
+    }
+
     pub(crate) fn overlap(&self, other: &Self, body: &Body, globals: &Globals) -> Overlap {
         if self.root != other.root {
             let is_restricted = |it: &Self| {
@@ -79,6 +88,10 @@ impl Address {
             let are_apart = [self, other].iter().all(|it| it.has_own_memory(body, globals))
                 || (are_variables && (is_restricted(self) || is_restricted(other)));
             return if are_apart { Overlap::None } else { Overlap::Possible };
+        }
+        // Two descriptors of one array can be bound to the same buffer, at any offsets.
+        if self.descriptor_indices(body, globals) != other.descriptor_indices(body, globals) {
+            return Overlap::Possible;
         }
         let mut covers = self.path.len() <= other.path.len();
         for (&one, &another) in self.path.iter().zip(&other.path) {

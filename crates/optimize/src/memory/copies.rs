@@ -5,7 +5,7 @@
 //! stores what was loaded from read-only memory, each load reads that memory instead.
 
 use spirelet_flat::{Arg, Body, GlobalId, Local};
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{Opcode as Op, StorageClass};
 
 use super::address::{Address, is_ordinary_access};
 use super::variables::Confined;
@@ -57,8 +57,15 @@ fn read_only_source(body: &Body, facts: &Facts<'_>, value: Arg) -> Option<Addres
 fn read_from(body: &mut Body, facts: &Facts<'_>, copy: &Confined, source: &Address) -> Option<()> {
     let globals = facts.globals;
     let root_type = body.type_of(globals, source.root);
-    let part =
-        |ty: GlobalId, index: &Arg| globals.part_type(ty, globals.bits(*index).unwrap_or(0) as u32);
+    let class = globals.storage_class(root_type)?;
+    let part = |ty: GlobalId, index: &Arg| {
+        // Vulkan wants an index into an array of push constants to be dynamically uniform, and a
+        // copy is how a shader gets round that.
+        let must_be_uniform =
+            class == StorageClass::PushConstant && globals.opcode(ty) == Op::TypeArray;
+        (!must_be_uniform || index.local().is_none()).then_some(())?;
+        globals.part_type(ty, globals.bits(*index).unwrap_or(0) as u32)
+    };
     let mut chains = Vec::new();
     for &load in &copy.loads {
         let address = Address::of(body, body.arg(load, 0));
@@ -66,7 +73,7 @@ fn read_from(body: &mut Body, facts: &Facts<'_>, copy: &Confined, source: &Addre
         // A struct or an array can have another type in the source, where it has a layout.
         let ty = args[1..].iter().try_fold(globals.pointee(root_type)?, part)?;
         (ty == body.ty(load) && address.root == copy.variable.into()).then_some(())?;
-        chains.push((load, globals.pointer_type(globals.storage_class(root_type)?, ty), args));
+        chains.push((load, globals.pointer_type(class, ty), args));
     }
     for (load, ty, args) in chains {
         let chain = body.insert(load, Op::AccessChain, ty, &args);

@@ -65,6 +65,31 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
     ("void main() { color = vec4(0); color = x; }", &[("OpStore", 1)]),
     ("void main() { b[0] = a[0]; b[1] = a[0]; }", &[("OpLoad", 2)]),
     ("void main() { r[0] = a[0]; r[1] = a[0]; }", &[("OpLoad", 1)]),
+    (
+        "layout(binding = 6) buffer D { float k; } d[2];
+         void main() { d[1].k = d[0].k + 1; color = vec4(d[0].k); }",
+        &[("OpLoad", 2)],
+    ),
+    (
+        "layout(binding = 6) buffer D { float k, l; } d[2];
+         void main() { d[0].k = 1; color = vec4(d[1].l); d[0].k = 2; }",
+        &[("OpStore", 3)],
+    ),
+    (
+        "layout(binding = 6) buffer D { float k, l; } d[2];
+         void main() { d[n].l = d[n].k; color = vec4(d[n].k); }",
+        &[("OpLoad %float", 1)],
+    ),
+    (
+        "layout(binding = 6) uniform U { vec4 table[4]; };
+         void main() { vec4 copy[4] = table; color = copy[n]; }",
+        &[("Function\n", 0)],
+    ),
+    (
+        "layout(push_constant) uniform P { vec4 table[4]; };
+         void main() { vec4 copy[4] = table; color = copy[n]; }",
+        &[("OpAccessChain %_ptr_Function", 1)],
+    ),
     ("void main() { a[n] = 1; color = vec4(a[n]); }", &[("OpLoad %float", 1)]),
     ("void main() { float unused = v; v = 1; v = v + v; }", &[("OpLoad", 3), ("OpStore", 2)]),
     ("void main() { while (ready == 0) {} }", &[("OpLoopMerge", 1), ("OpLoad", 1)]),
@@ -129,4 +154,48 @@ fn debug_info_follows_inlined_calls_and_promoted_variables() {
         assert!(text.contains(kept), "no {kept} in\n{text}");
     }
     assert!(optimized(CASES[1].0, &["-g"]).contains("OpLine"));
+}
+
+#[test]
+#[ignore = "needs spirv-as and spirv-val"]
+fn handles_that_share_a_part_are_repeated_after_it() {
+    const SPLIT_BY_A_CALL: &str = r#"
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main "main"
+        OpExecutionMode %main OriginUpperLeft
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %float = OpTypeFloat 32
+        %vec4 = OpTypeVector %float 4
+        %origin = OpConstantNull %vec4
+        %Image = OpTypeImage %float 2D 0 0 0 1 Unknown
+        %Sampler = OpTypeSampler
+        %Both = OpTypeSampledImage %Image
+        %ImagePointer = OpTypePointer UniformConstant %Image
+        %SamplerPointer = OpTypePointer UniformConstant %Sampler
+        %picture = OpVariable %ImagePointer UniformConstant
+        %filter = OpVariable %SamplerPointer UniformConstant
+        %callee = OpFunction %void None %signature
+        %callee_start = OpLabel
+        OpReturn
+        OpFunctionEnd
+        %main = OpFunction %void None %signature
+        %main_start = OpLabel
+        %image = OpLoad %Image %picture
+        %shared = OpCopyObject %Image %image
+        %sampler = OpLoad %Sampler %filter
+        %one = OpSampledImage %Both %shared %sampler
+        %other = OpSampledImage %Both %shared %sampler
+        %call = OpFunctionCall %void %callee
+        %first = OpImageSampleImplicitLod %vec4 %one %origin
+        %second = OpImageSampleImplicitLod %vec4 %other %first
+        OpReturn
+        OpFunctionEnd"#;
+    let mut assembler = Command::new("spirv-as");
+    assembler.args(["--target-env", "spv1.0", "-", "-o", "-"]);
+    let binary = run(&mut assembler, SPLIT_BY_A_CALL.as_bytes()).bytes();
+    let inlined = spirelet(["opt", "--inline-all"], binary).bytes();
+    run(Command::new("spirv-val").arg("-"), &inlined).bytes();
+    assert!(!spirelet(["import"], inlined).text().contains("FunctionCall"));
 }
