@@ -134,11 +134,25 @@ pub(crate) fn apply(body: &mut Body, facts: &Facts<'_>, local: Local) -> bool {
             }
         }
         // A promise that the old instruction does not wrap says nothing about the new one.
-        let still_holds = |it| !matches!(it, Decoration::NoSignedWrap | Decoration::NoUnsignedWrap);
+        let still_holds = |it| match it {
+            Decoration::NoSignedWrap | Decoration::NoUnsignedWrap => false,
+            Decoration::RelaxedPrecision => !skips_full_precision(body, globals, local, &old_args),
+            _ => true,
+        };
         if !facts.has_only(body.tags(local), still_holds) {
             body.tags_mut(local).decorations = facts.keep_only(body.tags(local), still_holds);
         }
         erase_unused(body, facts, &old_args);
     }
     true
+}
+
+/// Whether an integer instruction no longer uses an argument that had full precision. What it reads
+/// in its place may not fit a relaxed integer: `x >> 16` does, but `x` does not.
+fn skips_full_precision(body: &Body, globals: &Globals, local: Local, old_args: &[Arg]) -> bool {
+    let is_relaxed =
+        |it| globals.has_decoration(body.tags(it).decorations, Decoration::RelaxedPrecision);
+    let skipped = old_args.iter().filter(|arg| !body.args(local).contains(arg));
+    globals.opcode(globals.scalar_type(body.ty(local))) == Op::TypeInt
+        && !skipped.filter_map(|arg| arg.local()).all(is_relaxed)
 }

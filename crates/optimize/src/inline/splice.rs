@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 use spirelet_effects::Transfer;
 use spirelet_flat::{Arg, Args, Body, DebugRole, GlobalId, Globals, Label, Local, Tags};
-use spirelet_grammar::{Decoration, ExtSet, Opcode as Op};
+use spirelet_grammar::{Decoration, ExtSet, Opcode as Op, StorageClass};
 
 use super::returns;
 use crate::facts::Facts;
@@ -96,8 +96,10 @@ impl Template {
         let mut renaming = Renaming::default();
         for (index, &(parameter, ty, tags)) in (1..).zip(&self.parameters) {
             let mut value = body.arg(call, index);
-            if globals.has_decoration(tags.decorations, Decoration::NonUniform) && facts.is_data(ty)
-            {
+            // Most pointers may be passed to a call only as they were declared, and not as a copy.
+            let can_copy = facts.is_data(ty)
+                || globals.storage_class(ty).is_none_or(|it| it == StorageClass::StorageBuffer);
+            if globals.has_decoration(tags.decorations, Decoration::NonUniform) && can_copy {
                 let copy = body.insert(call, Op::CopyObject, ty, &[value]);
                 body.tags_mut(copy).decorations =
                     facts.keep_only(tags, |it| it == Decoration::NonUniform);

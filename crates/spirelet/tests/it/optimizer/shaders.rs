@@ -90,6 +90,14 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
          void main() { vec4 copy[4] = table; color = copy[n]; }",
         &[("OpAccessChain %_ptr_Function", 1)],
     ),
+    (
+        "void main() { mediump int t = n >> 16; color = vec4(t >> 2); }",
+        &[("OpShiftRight", 1), ("RelaxedPrecision", 1)],
+    ),
+    (
+        "void main() { mediump int t = n; color = vec4(t >> 4 >> 2); }",
+        &[("OpShiftRight", 1), ("RelaxedPrecision", 2)],
+    ),
     ("void main() { a[n] = 1; color = vec4(a[n]); }", &[("OpLoad %float", 1)]),
     ("void main() { float unused = v; v = 1; v = v + v; }", &[("OpLoad", 3), ("OpStore", 2)]),
     ("void main() { while (ready == 0) {} }", &[("OpLoopMerge", 1), ("OpLoad", 1)]),
@@ -157,13 +165,15 @@ fn debug_info_follows_inlined_calls_and_promoted_variables() {
 }
 
 #[test]
-#[ignore = "needs spirv-as and spirv-val"]
-fn handles_that_share_a_part_are_repeated_after_it() {
+#[ignore = "needs spirv-as, spirv-val and spirv-dis"]
+fn inlining_keeps_handles_in_order_and_non_uniform() {
     const SPLIT_BY_A_CALL: &str = r#"
         OpCapability Shader
+        OpCapability ShaderNonUniform
         OpMemoryModel Logical GLSL450
-        OpEntryPoint Fragment %main "main"
+        OpEntryPoint Fragment %main "main" %picture %filter %combined
         OpExecutionMode %main OriginUpperLeft
+        OpDecorate %given NonUniform
         %void = OpTypeVoid
         %signature = OpTypeFunction %void
         %float = OpTypeFloat 32
@@ -172,12 +182,17 @@ fn handles_that_share_a_part_are_repeated_after_it() {
         %Image = OpTypeImage %float 2D 0 0 0 1 Unknown
         %Sampler = OpTypeSampler
         %Both = OpTypeSampledImage %Image
+        %takes_both = OpTypeFunction %void %Both
+        %BothPointer = OpTypePointer UniformConstant %Both
         %ImagePointer = OpTypePointer UniformConstant %Image
         %SamplerPointer = OpTypePointer UniformConstant %Sampler
         %picture = OpVariable %ImagePointer UniformConstant
         %filter = OpVariable %SamplerPointer UniformConstant
-        %callee = OpFunction %void None %signature
+        %combined = OpVariable %BothPointer UniformConstant
+        %callee = OpFunction %void None %takes_both
+        %given = OpFunctionParameter %Both
         %callee_start = OpLabel
+        %texel = OpImageSampleImplicitLod %vec4 %given %origin
         OpReturn
         OpFunctionEnd
         %main = OpFunction %void None %signature
@@ -187,15 +202,17 @@ fn handles_that_share_a_part_are_repeated_after_it() {
         %sampler = OpLoad %Sampler %filter
         %one = OpSampledImage %Both %shared %sampler
         %other = OpSampledImage %Both %shared %sampler
-        %call = OpFunctionCall %void %callee
+        %both = OpLoad %Both %combined
+        %call = OpFunctionCall %void %callee %both
         %first = OpImageSampleImplicitLod %vec4 %one %origin
         %second = OpImageSampleImplicitLod %vec4 %other %first
         OpReturn
         OpFunctionEnd"#;
     let mut assembler = Command::new("spirv-as");
-    assembler.args(["--target-env", "spv1.0", "-", "-o", "-"]);
+    assembler.args(["--target-env", "spv1.5", "-", "-o", "-"]);
     let binary = run(&mut assembler, SPLIT_BY_A_CALL.as_bytes()).bytes();
-    let inlined = spirelet(["opt", "--inline-all"], binary).bytes();
+    let inlined = spirelet(["opt", "--inline-all", "--remove-dead-globals"], binary).bytes();
     run(Command::new("spirv-val").arg("-"), &inlined).bytes();
-    assert!(!spirelet(["import"], inlined).text().contains("FunctionCall"));
+    let text = run(Command::new("spirv-dis").arg("-"), &inlined).text();
+    assert!(!text.contains("OpFunctionCall") && text.contains(" NonUniform\n"), "{text}");
 }
