@@ -32,7 +32,7 @@ fn run(words: &[u32], pushed: u32) -> Outcome<Vec<Vec<u8>>> {
     let block_size = entry.workgroup_size.ok_or("no workgroup size")?;
     let name = entry.name.as_bytes();
     let program = Program { words, entry: name, block_size, subgroup_size: None, check: false };
-    let (cpu, mut state) = (Cpu::default(), 1_u32);
+    let (cpu, mut state) = (Cpu, 1_u32);
     // With this bit of each byte clear, no float of any width is infinite or a NaN.
     let mut random_byte = || {
         state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);

@@ -23,7 +23,7 @@ fn outcome(words: &[u32], story: &str) -> Vec<u8> {
     assert_eq!(spirelet_verify::verify(words, &options), [], "{story}");
     let mut random = Random(7);
     let mut bytes = Vec::from_iter((0..INVOCATIONS * SLOTS * 4).map(|_| random.below(256) as u8));
-    let (cpu, block_size) = (Cpu::default(), [INVOCATIONS, 1, 1]);
+    let (cpu, block_size) = (Cpu, [INVOCATIONS, 1, 1]);
     let subgroup_size = Some(INVOCATIONS);
     let program = Program { words, entry: b"main", block_size, subgroup_size, check: false };
     let buffer = cpu.buffer(bytes.len()).unwrap();
