@@ -17,7 +17,7 @@ macro_rules! operator {
     ($($name:literal $content:expr),*) => {
         Form {
             properties: &[$(Property::required($name, $content)),*],
-            text: Template(concat!(" ", $($name, " = $", $name, ", ",)* "$inputs# : &inputs -> &result")),
+            text: Template(concat!(" ", $($name, " = $", $name, ", ",)* "$inputs#{ : &inputs} -> &result")),
             ..OPERATOR
         }
     };
