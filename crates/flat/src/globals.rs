@@ -179,11 +179,6 @@ impl Globals {
     pub fn has_decoration(&self, list: GlobalId, wanted: Decoration) -> bool {
         list != GlobalId::NONE && self.decorations(list).any(|it| it.1 == wanted)
     }
-
-    /// The `OpName` among some tags.
-    pub fn name(&self, tags: Tags) -> Option<String> {
-        self.members(tags.names).find(|it| it.opcode() == Opcode::Name).map(|it| it.text(0))
-    }
 }
 
 pub(crate) fn is_member_decoration(opcode: Opcode) -> bool {

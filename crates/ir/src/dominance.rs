@@ -35,13 +35,6 @@ impl BlockDominators {
         Some(self.blocks[self.tree.parent(*self.nodes.get(&block)?)? as usize])
     }
 
-    /// Whether every path from the entry to `block` passes `dominator`. That holds for the block
-    /// itself, and for any dominator if there is no such path.
-    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
-        let nodes = self.nodes.get(&dominator).zip(self.nodes.get(&block));
-        !self.is_reachable(block) || nodes.is_some_and(|(&a, &b)| self.tree.dominates(a, b))
-    }
-
     /// The reachable blocks, each directly before all that it dominates.
     pub fn preorder(&self) -> Vec<Block> {
         self.tree.preorder().into_iter().map(|node| self.blocks[node as usize]).collect()

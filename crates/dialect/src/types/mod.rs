@@ -18,7 +18,7 @@ pub use notes::NOTED_TYPE;
 pub(crate) use parse::parse;
 pub(crate) use print::print;
 pub use query::{
-    CooperativeMatrix, as_cooperative_matrix, as_image, as_matrix, as_tensor, component,
-    indexed_type, is_composite, is_scalar, is_spirv, member_count, member_type, storage_class,
+    CooperativeMatrix, as_cooperative_matrix, as_image, as_tensor, component, indexed_type,
+    is_composite, is_scalar, is_spirv, member_count, member_type, storage_class,
 };
 pub(crate) use query::{as_other, pointee};

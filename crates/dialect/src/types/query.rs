@@ -79,12 +79,6 @@ pub fn component(ir: &Ir, ty: Type) -> Type {
     }
 }
 
-/// The columns, rows and component of a matrix.
-pub fn as_matrix(ir: &Ir, ty: Type) -> Option<(u32, u32, Type)> {
-    let &SpirvType::Matrix { column, columns } = ir.as_spirv_type(ty)? else { return None };
-    ir.as_vector_type(column).map(|(rows, component)| (columns, rows, component))
-}
-
 /// The operands of an image, or of the image in a sampled image.
 pub fn as_image(ir: &Ir, ty: Type) -> Option<ImageType> {
     match *ir.as_spirv_type(ty)? {
