@@ -1,6 +1,6 @@
 //! The groups of instructions and types that import and export both treat apart.
 
-use spirelet_dialect::signature::{self, Form, Slot};
+use spirelet_dialect::signature::{self, Appearance, OperandSpec};
 use spirelet_grammar::{Class, FPEncoding, Instruction, Opcode, Operand, OperandKind, Quantifier};
 use spirelet_ir::FloatKind;
 
@@ -60,16 +60,16 @@ pub fn leading_ids(instruction: Instruction) -> usize {
 }
 
 /// What a later revision of a non-semantic set has added to an instruction.
-pub const MORE_OPERANDS: Slot = Slot {
+pub const MORE_OPERANDS: OperandSpec = OperandSpec {
     name: "more_operands",
     kind: OperandKind::IdRef,
     quantifier: Quantifier::Variadic,
-    form: Form::Value,
+    form: Appearance::Value,
 };
 
 /// The slots of an instruction's signature, then [`MORE_OPERANDS`] if it may have any.
 #[inline]
-pub fn all_slots(instruction: Instruction) -> impl Iterator<Item = Slot> {
+pub fn all_slots(instruction: Instruction) -> impl Iterator<Item = OperandSpec> {
     let may_grow = instruction.set().is_some() && is_non_semantic(instruction);
     signature::slots(instruction).chain(may_grow.then_some(MORE_OPERANDS))
 }

@@ -146,7 +146,7 @@ pub(crate) enum Work {
     Reduce(Box<Reduction>),
     /// The inputs are the low and high words of the elements of `A`, `B` and `C`. The outputs are
     /// the elements of `A * B + C`.
-    MultiplyMatrices(Box<MatrixProduct>),
+    MultiplyMatrices(Box<MatrixStep>),
     Image(Box<ImageUse>),
     /// A format, and the types of its values. The inputs are their low and high words.
     Print(Box<(String, Vec<LaneType>)>),
@@ -277,7 +277,7 @@ pub(crate) enum Scan {
 
 /// Element `n` of a cooperative matrix, counting row by row, is in register `n / S` of lane `n % S`,
 /// where `S` is the size of a subgroup. All three matrices have elements of the result's type.
-pub(crate) struct MatrixProduct {
+pub(crate) struct MatrixStep {
     pub rows: usize,
     pub columns: usize,
     pub depth: usize,

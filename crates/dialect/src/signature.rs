@@ -18,7 +18,7 @@ use crate::snake_case::has_letters;
 
 /// One operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
+pub struct OperandSpec {
     /// The name of the attribute that holds it, when one does.
     pub name: &'static str,
     /// How it is encoded.
@@ -26,12 +26,12 @@ pub struct Slot {
     /// How often it occurs.
     pub quantifier: Quantifier,
     /// How it usually appears.
-    pub form: Form,
+    pub form: Appearance,
 }
 
 /// How an operand usually appears in its op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Appearance {
     /// As an SSA operand.
     Value,
     /// As a number, string or enum attribute. Numbers have type `i32`.
@@ -46,17 +46,17 @@ pub enum Form {
     ResultStorageClass,
 }
 
-/// Lists the [`Form::Enumerant`] attributes whose constants have a signed type.
+/// Lists the [`Appearance::Enumerant`] attributes whose constants have a signed type.
 pub const SIGNED_CONSTANTS: &str = "signed_constants";
 
 /// The operands that follow the result id, or an extended instruction's set and number.
 #[inline]
-pub fn slots(instruction: Instruction) -> impl Iterator<Item = Slot> + Clone {
+pub fn slots(instruction: Instruction) -> impl Iterator<Item = OperandSpec> + Clone {
     let opcode = instruction.opcode();
     let names_a_set = instruction.set().is_none()
         && matches!(opcode, Opcode::ExtInst | Opcode::ExtInstWithForwardRefsKHR);
     let operands = instruction.operands().iter().enumerate().skip(names_a_set.into());
-    operands.map(move |(index, operand)| Slot {
+    operands.map(move |(index, operand)| OperandSpec {
         name: name(instruction, index, operand),
         kind: operand.kind,
         quantifier: operand.quantifier,
@@ -96,7 +96,7 @@ pub fn decoration_of(attribute: &str) -> Option<Decoration> {
     names.find(|(name, _)| has_letters(name, attribute)).map(|(_, it)| Decoration(it))
 }
 
-impl Slot {
+impl OperandSpec {
     /// Whether it is encoded as ids.
     #[inline]
     pub fn is_id(&self) -> bool {
@@ -163,28 +163,28 @@ fn name(instruction: Instruction, index: usize, operand: &Operand) -> &'static s
 }
 
 #[inline]
-fn form(opcode: Opcode, operand: &Operand) -> Form {
+fn form(opcode: Opcode, operand: &Operand) -> Appearance {
     match operand.kind {
         OperandKind::IdRef => match (opcode, operand.name) {
             (
                 Opcode::CooperativeMatrixLoadKHR | Opcode::CooperativeMatrixStoreKHR,
                 "memory_layout",
-            ) => Form::Enumerant(OperandKind::CooperativeMatrixLayout),
-            (Opcode::ExtInst, _) => Form::Value,
+            ) => Appearance::Enumerant(OperandKind::CooperativeMatrixLayout),
+            (Opcode::ExtInst, _) => Appearance::Value,
             (_, "type" | "base_type" | "data_type" | "element_type" | "message_type")
-            | (Opcode::UntypedArrayLengthKHR, "structure") => Form::Type,
+            | (Opcode::UntypedArrayLengthKHR, "structure") => Appearance::Type,
             (_, "function" | "entry_point" | "interface" | "invoke" | "combine_func" | "func") => {
-                Form::Symbol
+                Appearance::Symbol
             }
-            _ => Form::Value,
+            _ => Appearance::Value,
         },
-        OperandKind::IdScope => Form::Enumerant(OperandKind::Scope),
-        OperandKind::IdMemorySemantics => Form::Enumerant(OperandKind::MemorySemantics),
+        OperandKind::IdScope => Appearance::Enumerant(OperandKind::Scope),
+        OperandKind::IdMemorySemantics => Appearance::Enumerant(OperandKind::MemorySemantics),
         OperandKind::StorageClass if opcode == Opcode::GenericCastToPtrExplicit => {
-            Form::ResultStorageClass
+            Appearance::ResultStorageClass
         }
-        kind if kind.category() == Category::Composite => Form::Value,
-        _ => Form::Literal,
+        kind if kind.category() == Category::Composite => Appearance::Value,
+        _ => Appearance::Literal,
     }
 }
 
@@ -195,8 +195,9 @@ mod tests {
     #[test]
     fn no_two_operands_share_an_attribute() {
         for instruction in Instruction::all() {
-            let has_parameters =
-                |slot: &Slot| slot.kind.enumerants().iter().any(|it| !it.parameters.is_empty());
+            let has_parameters = |slot: &OperandSpec| {
+                slot.kind.enumerants().iter().any(|it| !it.parameters.is_empty())
+            };
             let mut names: Vec<_> = slots(instruction)
                 .flat_map(|slot| {
                     let parameters = slot.parameters_name().filter(|_| has_parameters(&slot));

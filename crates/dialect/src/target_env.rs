@@ -8,14 +8,14 @@ use crate::attrs::{self, ResourceLimits, VceTriple};
 
 /// A `#spirv.target_env` in the form that answers questions.
 #[derive(Clone, Debug)]
-pub struct TargetEnv {
+pub struct Allowance {
     /// What it allows, with implied capabilities and the extensions that its version absorbed.
     pub vce: Vce,
     /// The device's limits.
     pub limits: ResourceLimits,
 }
 
-impl TargetEnv {
+impl Allowance {
     /// The environment that allows `vce`, with the default limits.
     pub fn new(vce: Vce) -> Self {
         Self { vce: vce.with_absorbed_extensions(), limits: ResourceLimits::default() }

@@ -28,7 +28,7 @@ impl Shapes {
 
 /// One name in a line.
 #[derive(Clone, Copy)]
-pub struct Mention {
+pub struct ListedId {
     pub entity: Entity,
     pub defines: bool,
 }
@@ -39,7 +39,7 @@ pub struct ListedLine {
     pub shape: ShapeId,
     /// The shape of its op's name alone.
     pub op: ShapeId,
-    pub mentions: Vec<Mention>,
+    pub mentions: Vec<ListedId>,
     /// How many of the mentions have an order that matters. An entry point's interface has none.
     pub ordered: usize,
 }
@@ -188,7 +188,7 @@ impl<'a> Listing<'a> {
             if is_struct || (defines && !is_constant) {
                 shape.push_str(self.source_name(entity));
             }
-            mentions.push(Mention { entity, defines });
+            mentions.push(ListedId { entity, defines });
         }
         let mut ordered = mentions.len();
         if let ("spirv.EntryPoint", Some(function)) = (op, mentions.first()) {

@@ -30,7 +30,7 @@ pub fn printf(format: &str, values: &[PrintedValue]) -> String {
     let (mut text, mut rest, mut values) = (String::new(), format, values);
     while let Some((before, after)) = rest.split_once('%') {
         text += before;
-        let parsed = Conversion::parse(after).filter(|(it, _)| it.lanes <= values.len());
+        let parsed = Specifier::parse(after).filter(|(it, _)| it.lanes <= values.len());
         let Some((conversion, length)) = parsed else {
             text.push('%');
             rest = after.strip_prefix('%').unwrap_or(after);
@@ -44,7 +44,7 @@ pub fn printf(format: &str, values: &[PrintedValue]) -> String {
 }
 
 /// What follows a `%`.
-struct Conversion {
+struct Specifier {
     flags: String,
     width: usize,
     precision: Option<usize>,
@@ -60,7 +60,7 @@ fn number(chars: &mut Peekable<Chars<'_>>) -> usize {
     run_of(chars, "0123456789").parse().unwrap_or(0).min(LONGEST_FIELD)
 }
 
-impl Conversion {
+impl Specifier {
     /// The conversion at the start of `text`, and its length in bytes.
     fn parse(text: &str) -> Option<(Self, usize)> {
         let chars = &mut text.chars().peekable();

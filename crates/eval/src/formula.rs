@@ -7,7 +7,7 @@ use crate::{Accuracy, Modifiers, NumericType, Operation};
 
 /// Where a lane comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Term {
+pub enum LaneOrigin {
     /// The lane with this number, counting through all of the instruction's operands.
     Input(u32),
     /// The result of the step with this number.
@@ -21,9 +21,9 @@ pub enum Term {
 pub struct Formula {
     /// Each operation with its operands, which come from earlier steps only. An operand that the
     /// operation does not take repeats the first.
-    pub steps: SmallVec<[(Operation, [Term; 3]); 4]>,
+    pub steps: SmallVec<[(Operation, [LaneOrigin; 3]); 4]>,
     /// The lanes of the result.
-    pub results: SmallVec<[Term; 4]>,
+    pub results: SmallVec<[LaneOrigin; 4]>,
     /// How closely the specifications fix the result.
     pub accuracy: Accuracy,
 }
@@ -74,9 +74,9 @@ pub fn evaluate(
     }
     let mut values = SmallVec::<[u64; 8]>::new();
     let read = |values: &[u64], term| match term {
-        Term::Input(at) => lanes[at as usize],
-        Term::Step(at) => values[at as usize],
-        Term::Constant(bits) => bits,
+        LaneOrigin::Input(at) => lanes[at as usize],
+        LaneOrigin::Step(at) => values[at as usize],
+        LaneOrigin::Constant(bits) => bits,
     };
     for (operation, operands) in &formula.steps {
         let operands = operands.map(|term| read(&values, term));

@@ -20,7 +20,7 @@ mod primitive;
 
 pub use expand::is_supported;
 pub use float::{FloatFormat, Rounding};
-pub use formula::{Evaluated, Formula, Input, Term, Unevaluated, evaluate};
+pub use formula::{Evaluated, Formula, Input, LaneOrigin, Unevaluated, evaluate};
 pub use lane::{Lane, LaneType, NumericType};
 pub use operation::Operation;
 pub use primitive::{Accuracy, Modifiers, Primitive, RowLoop};

@@ -1,6 +1,6 @@
 //! A primitive with its types: what it gives, and when that is defined.
 
-use crate::primitive::Applied;
+use crate::primitive::Application;
 use crate::{Lane, LaneType, Modifiers, Primitive, Rounding, RowLoop};
 
 /// A primitive on lanes of given types.
@@ -30,9 +30,15 @@ impl Primitive {
 
 impl Operation {
     #[inline]
-    fn applied(&self, bits: [u64; 3]) -> Applied {
+    fn applied(&self, bits: [u64; 3]) -> Application {
         let lane = |at: usize| Lane::new(self.inputs[at], self.flushed(self.inputs[at], bits[at]));
-        Applied { a: lane(0), b: lane(1), c: lane(2), out: self.result, modifiers: self.modifiers }
+        Application {
+            a: lane(0),
+            b: lane(1),
+            c: lane(2),
+            out: self.result,
+            modifiers: self.modifiers,
+        }
     }
 
     #[inline]
@@ -76,7 +82,7 @@ impl Operation {
     /// Whether SPIR-V says what the result is for these operands.
     pub fn is_defined(&self, operands: [u64; 3]) -> bool {
         use Primitive::*;
-        let applied @ Applied { a, b, c, out, modifiers } = self.applied(operands);
+        let applied @ Application { a, b, c, out, modifiers } = self.applied(operands);
         let fits =
             |offset: Lane, count: Lane| offset.u().saturating_add(count.u()) <= out.width().into();
         let is_in_range = |least: i128| {

@@ -18,7 +18,7 @@ mod template;
 mod verify;
 
 use spirelet_ir::{
-    Ir, Op, OpDef, OpKind, OpState, Parser, Result, SymbolRule, Syntax, Traits, Value,
+    Ir, Op, OpDef, OpKind, OpState, Parser, Result, SymbolVerifier, Syntax, Traits, Value,
 };
 
 pub use content::{AttrSyntax, Content, DYNAMIC, Enumeration, Mixed, parse_mixed, print_mixed};
@@ -29,7 +29,7 @@ pub use shared::{
     function_type, parse_switch, print_switch, shapes_agree,
 };
 pub use slots::{
-    ANY, SEGMENT_SIZES, TypeClass, TypePart, TypeRule, ValueSlot, many, one, optional, set_segments,
+    ANY, SEGMENT_SIZES, SlotType, TypeClass, TypePart, ValueSlot, many, one, optional, set_segments,
 };
 pub use verify::function_around;
 
@@ -63,7 +63,7 @@ pub enum Notation {
 
 /// Where an op may stand.
 #[derive(Clone, Copy)]
-pub enum Home {
+pub enum Habitat {
     /// There is no rule.
     Anywhere,
     /// At any depth inside a function of any dialect.
@@ -90,7 +90,7 @@ pub struct Form {
     /// The fewest and the most successors.
     pub edges: (usize, usize),
     /// Where the op may stand.
-    pub home: Home,
+    pub home: Habitat,
     /// Its custom form.
     pub text: Notation,
     /// Adds what a template leaves unsaid, once the operands are known.
@@ -100,7 +100,7 @@ pub struct Form {
     /// Runs after the rules of the ops inside.
     pub region_rule: Option<OpRule>,
     /// Runs once the symbol table around the op is known to be sound.
-    pub symbol_rule: Option<SymbolRule>,
+    pub symbol_rule: Option<SymbolVerifier>,
     /// As in [`OpDef::name_result`].
     pub name_result: Option<fn(&Ir, Op, usize, &mut String)>,
     /// As in [`OpDef::sets_default_dialect`].
@@ -116,7 +116,7 @@ impl Form {
         properties: &[],
         regions: (0, 0),
         edges: (0, 0),
-        home: Home::Anywhere,
+        home: Habitat::Anywhere,
         text: Notation::Template("#"),
         complete: None,
         rule: None,

@@ -10,7 +10,7 @@ use spirelet_ir::{Error, OpState, Parser, Result, Type, Types, Use, Uses};
 use crate::slots::Multiplicity;
 use crate::template::{MOST_WRITTEN, TemplateStep as Step};
 use crate::verify::wrong_type;
-use crate::{Content, Notation, OpFormat, TypeRule, set_segments};
+use crate::{Content, Notation, OpFormat, SlotType, set_segments};
 
 impl OpFormat {
     /// Reads what follows the name of an op in custom form.
@@ -196,7 +196,7 @@ impl<'a, 'f> WrittenParts<'a, 'f> {
         };
         let rule = self.format.form.slot(slot).ty;
         match (rule.implied(p.ir, source), rule) {
-            (None, TypeRule::PartOf(part, _)) => {
+            (None, SlotType::PartOf(part, _)) => {
                 Err(Error::new(format!("`{}` has no {}", p.ir.type_text(source), part.text)))
             }
             (implied, _) => Ok(implied),
@@ -213,7 +213,7 @@ impl<'a, 'f> WrittenParts<'a, 'f> {
     fn wrong_class(&self, p: &Parser<'a>, state: &OpState) -> Option<Error> {
         (0..self.format.form.slot_count()).find_map(|number| {
             let slot = self.format.form.slot(number);
-            let TypeRule::In(class) = slot.ty else { return None };
+            let SlotType::In(class) = slot.ty else { return None };
             let wrong = self.types(number).iter().find(|&&ty| !(class.holds)(p.ir, ty))?;
             Some(wrong_type(p.ir, state.kind, slot, class.text, *wrong))
         })

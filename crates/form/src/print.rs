@@ -5,7 +5,7 @@ use spirelet_ir::{Dict, Ir, Op, Printer};
 
 use crate::slots::Division;
 use crate::template::TemplateStep as Step;
-use crate::{Content, Notation, OpFormat, SEGMENT_SIZES, TypeRule, print_mixed};
+use crate::{Content, Notation, OpFormat, SEGMENT_SIZES, SlotType, print_mixed};
 
 impl OpFormat {
     /// Prints what follows the name of an op, or gives `None` if the custom form cannot say it all.
@@ -85,7 +85,7 @@ impl OpFormat {
     fn has_implied_types(&self, ir: &Ir, values: &Division<'_>) -> bool {
         (0..self.form.slot_count()).all(|slot| match self.form.slot(slot).ty {
             _ if self.script.typed & 1 << slot != 0 => true,
-            TypeRule::In(_) => true,
+            SlotType::In(_) => true,
             rule => {
                 let source = values.ty(self.script.sources[slot].into());
                 values.types(slot).all(|ty| rule.holds(ir, source, ty))

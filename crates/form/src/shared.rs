@@ -1,6 +1,6 @@
 //! Syntax and rules that the ops of several dialects have in common: functions, switches and shapes.
 
-use spirelet_ir::{Error, Extent, Ir, Op, OpState, Parser, Printer, Result, Type, TypeData};
+use spirelet_ir::{DimSize, Error, Ir, Op, OpState, Parser, Printer, Result, Type, TypeData};
 
 use crate::{Content, Property};
 
@@ -82,7 +82,7 @@ pub fn print_switch(p: &mut Printer<'_>, op: Op, cases: &Property) -> Option<()>
 }
 
 /// Whether two lists of extents can be equal at run time.
-pub fn extents_agree(a: &[Extent], b: &[Extent]) -> bool {
+pub fn extents_agree(a: &[DimSize], b: &[DimSize]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_none() || b.is_none() || a == b)
 }
 

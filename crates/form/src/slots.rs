@@ -37,7 +37,7 @@ pub struct TypePart {
 
 /// The type of the values in a slot. Only `In` needs the type to be written.
 #[derive(Clone, Copy)]
-pub enum TypeRule {
+pub enum SlotType {
     /// Any in this class.
     In(&'static TypeClass),
     /// This one.
@@ -53,18 +53,18 @@ pub enum TypeRule {
 }
 
 /// Every type.
-pub const ANY: TypeRule = TypeRule::In(&TypeClass { text: "any type", holds: |_, _| true });
+pub const ANY: SlotType = SlotType::In(&TypeClass { text: "any type", holds: |_, _| true });
 
 /// Defines `TypeRule` constants from rows of `NAME "description" test`.
 #[macro_export]
 macro_rules! classes {
     ($($name:ident $text:literal $holds:expr,)*) => {$(
-        pub(crate) const $name: $crate::TypeRule =
-            $crate::TypeRule::In(&$crate::TypeClass { text: $text, holds: $holds });
+        pub(crate) const $name: $crate::SlotType =
+            $crate::SlotType::In(&$crate::TypeClass { text: $text, holds: $holds });
     )*};
 }
 
-impl TypeRule {
+impl SlotType {
     /// The name of the slot that the type follows from.
     pub(crate) const fn source(self) -> Option<&'static str> {
         match self {
@@ -111,22 +111,22 @@ pub struct ValueSlot {
     /// Its name in templates, rules and messages.
     pub name: &'static str,
     pub(crate) count: Multiplicity,
-    pub(crate) ty: TypeRule,
+    pub(crate) ty: SlotType,
     pub(crate) is_checked: bool,
 }
 
 /// A slot of exactly one value.
-pub const fn one(name: &'static str, ty: TypeRule) -> ValueSlot {
+pub const fn one(name: &'static str, ty: SlotType) -> ValueSlot {
     ValueSlot { name, count: Multiplicity::One, ty, is_checked: true }
 }
 
 /// A slot of at most one value.
-pub const fn optional(name: &'static str, ty: TypeRule) -> ValueSlot {
+pub const fn optional(name: &'static str, ty: SlotType) -> ValueSlot {
     ValueSlot { count: Multiplicity::Optional, ..one(name, ty) }
 }
 
 /// A slot of any number of values.
-pub const fn many(name: &'static str, ty: TypeRule) -> ValueSlot {
+pub const fn many(name: &'static str, ty: SlotType) -> ValueSlot {
     ValueSlot { count: Multiplicity::Many, ..one(name, ty) }
 }
 

@@ -3,7 +3,7 @@
 use spirelet_ir::{Error, Ir, Op, OpKind, Result, Traits, Type};
 
 use crate::slots::{Division, MOST_SLOTS, Multiplicity, divide};
-use crate::{Home, OpFormat, SEGMENT_SIZES, TypeRule, ValueSlot};
+use crate::{Habitat, OpFormat, SEGMENT_SIZES, SlotType, ValueSlot};
 
 impl OpFormat {
     /// Checks all that the form declares, and then its rule.
@@ -50,7 +50,7 @@ impl OpFormat {
     fn check_types(&self, ir: &Ir, op: Op, values: &Division<'_>, of_classes: bool) -> Result<()> {
         for number in 0..self.form.slot_count() {
             let slot = self.form.slot(number);
-            if !slot.is_checked || matches!(slot.ty, TypeRule::In(_)) != of_classes {
+            if !slot.is_checked || matches!(slot.ty, SlotType::In(_)) != of_classes {
                 continue;
             }
             let source = values.ty(self.script.sources[number].into());
@@ -91,19 +91,19 @@ impl OpFormat {
 
 /// The types that follow a rule, given the type of the slot that the rule names.
 #[cold]
-fn describe(ir: &Ir, rule: TypeRule, source: Type) -> String {
+fn describe(ir: &Ir, rule: SlotType, source: Type) -> String {
     match rule {
-        TypeRule::In(class) => class.text.to_owned(),
-        TypeRule::Is(ty) => format!("`{}`", ir.type_text(ty)),
-        TypeRule::Named(dialect, name) => {
+        SlotType::In(class) => class.text.to_owned(),
+        SlotType::Is(ty) => format!("`{}`", ir.type_text(ty)),
+        SlotType::Named(dialect, name) => {
             format!("`!{}.{name}`", ir.dialect(dialect).map_or("", |it| it.name))
         }
-        TypeRule::Same(name) => format!("`{}`, like `{name}`", ir.type_text(source)),
-        TypeRule::PartOf(part, name) => match (part.of)(ir, source) {
+        SlotType::Same(name) => format!("`{}`, like `{name}`", ir.type_text(source)),
+        SlotType::PartOf(part, name) => match (part.of)(ir, source) {
             Some(ty) => format!("`{}`, the {} of `{name}`", ir.type_text(ty), part.text),
             None => format!("the {} of `{name}`, which has none", part.text),
         },
-        TypeRule::BoolsOf(name) => format!("`i1` in the shape of `{name}`"),
+        SlotType::BoolsOf(name) => format!("`i1` in the shape of `{name}`"),
     }
 }
 
@@ -120,14 +120,16 @@ pub(crate) fn wrong_type(
 }
 
 #[inline]
-fn check_home(ir: &Ir, op: Op, home: Home) -> Result<()> {
+fn check_home(ir: &Ir, op: Op, home: Habitat) -> Result<()> {
     let is_module = |op| ir.has_trait(op, Traits::SYMBOL_TABLE);
     let place = match home {
-        Home::Function if function_around(ir, op).is_none() => "inside a function".to_owned(),
-        Home::Module if !ir.parent_op(op).is_none_or(is_module) => {
+        Habitat::Function if function_around(ir, op).is_none() => "inside a function".to_owned(),
+        Habitat::Module if !ir.parent_op(op).is_none_or(is_module) => {
             "directly inside a module".to_owned()
         }
-        Home::Parent(kinds) if !ir.parent_op(op).is_some_and(|it| kinds.contains(&ir.kind(it))) => {
+        Habitat::Parent(kinds)
+            if !ir.parent_op(op).is_some_and(|it| kinds.contains(&ir.kind(it))) =>
+        {
             let names: Vec<&str> = kinds.iter().map(|&kind| ir.kind_name(kind)).collect();
             format!("directly inside `{}`", names.join("` or `"))
         }

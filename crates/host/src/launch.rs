@@ -1,7 +1,7 @@
 //! Turns a launch into the buffers and push constants that its kernel takes.
 
 use spirelet_ir::{Error, Op, Result};
-use spirelet_lower::compile::{Scalar, Signature, requested_launch};
+use spirelet_lower::compile::{Signature, StoredScalar, requested_launch};
 
 use super::{Interpreter, View};
 
@@ -29,7 +29,7 @@ impl Interpreter<'_> {
                 .map_err(|_| Error::new(format!("a grid cannot have {count} blocks")))
         };
         let mut push_constants = vec![0; signature.push_bytes as usize];
-        let (mut bases, mut bound): (Vec<(u64, Scalar)>, _) = (Vec::new(), Vec::new());
+        let (mut bases, mut bound): (Vec<(u64, StoredScalar)>, _) = (Vec::new(), Vec::new());
         for parameter in &signature.parameters {
             let count = parameter.buffer.as_ref().map_or(1, |buffer| 2 + 2 * buffer.shape.len());
             let parts;
@@ -39,7 +39,7 @@ impl Interpreter<'_> {
                 continue;
             };
             let dynamic = buffer.dynamic(view.offset, &view.sizes, &view.strides).into_iter();
-            let dynamic = dynamic.map(|it| on_device(Scalar::Index, it as u64));
+            let dynamic = dynamic.map(|it| on_device(StoredScalar::Index, it as u64));
             parameter.push(&mut push_constants, &dynamic.collect::<Result<Vec<_>>>()?);
             let known = bases.iter().position(|&(base, _)| base == view.base);
             bound.push(known.unwrap_or(bases.len()));
@@ -53,7 +53,7 @@ impl Interpreter<'_> {
         for ((base, scalar), bytes) in bases.into_iter().zip(call.buffers) {
             for (at, bits) in self.scalars(base)?.iter_mut().enumerate() {
                 *bits = match scalar {
-                    Scalar::Int(4) => u64::from(bytes[at / 2] >> (at % 2 * 4) & 15),
+                    StoredScalar::Int(4) => u64::from(bytes[at / 2] >> (at % 2 * 4) & 15),
                     _ => on_host(scalar, &bytes[at * scalar.bytes()..][..scalar.bytes()]),
                 };
             }
@@ -79,8 +79,8 @@ impl Interpreter<'_> {
         )
     }
 
-    fn bytes(&mut self, base: u64, scalar: Scalar) -> Result<Vec<u8>> {
-        if scalar == Scalar::Int(4) {
+    fn bytes(&mut self, base: u64, scalar: StoredScalar) -> Result<Vec<u8>> {
+        if scalar == StoredScalar::Int(4) {
             let byte = |pair: &[u64]| pair.iter().rfold(0, |byte, &bits| byte << 4 | bits as u8);
             return Ok(self.scalars(base)?.chunks(2).map(byte).collect());
         }
@@ -93,14 +93,14 @@ impl Interpreter<'_> {
 }
 
 /// An `index` has 64 bits on the host, and 32 on the device.
-fn on_device(scalar: Scalar, bits: u64) -> Result<u64> {
-    if scalar == Scalar::Index && i32::try_from(bits as i64).is_err() {
+fn on_device(scalar: StoredScalar, bits: u64) -> Result<u64> {
+    if scalar == StoredScalar::Index && i32::try_from(bits as i64).is_err() {
         return Err(Error::new(format!("the index {} does not fit in 32 bits", bits as i64)));
     }
     Ok(bits)
 }
 
-fn on_host(scalar: Scalar, bytes: &[u8]) -> u64 {
+fn on_host(scalar: StoredScalar, bytes: &[u8]) -> u64 {
     let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    if scalar == Scalar::Index { i64::from(bits as i32) as u64 } else { bits }
+    if scalar == StoredScalar::Index { i64::from(bits as i32) as u64 } else { bits }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::{SmallVec, smallvec};
 use spirelet_grammar::OperandKind;
 
-use crate::{AffineMap, AffineSet, Attr, DialectId, Dict, Extent, Ident, Ir, Signedness, Type};
+use crate::{AffineMap, AffineSet, Attr, DialectId, Dict, DimSize, Ident, Ir, Signedness, Type};
 
 /// What an [`Attr`] stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ pub enum AttrData {
     /// `affine_set<(d0) : (d0 - 1 >= 0)>`.
     AffineSet(Box<AffineSet>),
     /// `strided<[4, 1], offset: ?>`.
-    Strided { offset: Extent, strides: Box<[Extent]> },
+    Strided { offset: DimSize, strides: Box<[DimSize]> },
     /// `loc(…)`.
     Location(Location),
     /// A SPIR-V enumerant or mask, such as `#spirv.scope<Workgroup>`.

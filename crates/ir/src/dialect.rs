@@ -95,9 +95,9 @@ pub struct Syntax {
     pub print: fn(&mut Printer<'_>, Op) -> Option<()>,
 }
 
-type Rule = fn(&Ir, Op) -> Result<()>;
+type OpVerifier = fn(&Ir, Op) -> Result<()>;
 /// Checks the symbols that an op names.
-pub type SymbolRule = fn(&Ir, Op, &SymbolTables) -> Result<()>;
+pub type SymbolVerifier = fn(&Ir, Op, &SymbolTables) -> Result<()>;
 type ResultNamer = fn(&Ir, Op, usize, &mut String);
 
 /// One op: a row in its dialect's table. Errors from its rules get the op's place by default.
@@ -112,11 +112,11 @@ pub struct OpDef {
     /// The custom form. Without one, the op has only the generic form.
     pub syntax: Option<&'static Syntax>,
     /// Checked before the ops inside.
-    pub verify: Option<Rule>,
+    pub verify: Option<OpVerifier>,
     /// Checked after the ops inside.
-    pub verify_regions: Option<Rule>,
+    pub verify_regions: Option<OpVerifier>,
     /// Checked once the enclosing symbol table is known to be sound.
-    pub verify_symbols: Option<SymbolRule>,
+    pub verify_symbols: Option<SymbolVerifier>,
     /// Writes a name for the result with the given number, or nothing to have it numbered.
     /// It may depend only on the op's kind, attributes and result types.
     pub name_result: Option<ResultNamer>,

@@ -23,10 +23,10 @@ pub enum Place {
 
 /// What went wrong and where, with any further errors found in the same run.
 #[derive(Clone, Debug)]
-pub struct Error(Box<Report>);
+pub struct Error(Box<Diagnostic>);
 
 #[derive(Clone, Debug, Default)]
-struct Report {
+struct Diagnostic {
     message: String,
     place: Place,
     help: Option<String>,
@@ -38,7 +38,7 @@ impl Error {
     /// An error with no place yet.
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Report { message: message.into(), ..Report::default() }))
+        Self(Box::new(Diagnostic { message: message.into(), ..Diagnostic::default() }))
     }
 
     /// Gives the error a place, unless it already has a more exact one.
@@ -51,7 +51,7 @@ impl Error {
 
     /// The same errors and notes, each at the place that `map` gives for its own.
     pub fn map_places(mut self, map: &impl Fn(Place) -> Place) -> Self {
-        let Report { place, notes, further, .. } = &mut *self.0;
+        let Diagnostic { place, notes, further, .. } = &mut *self.0;
         *place = map(*place);
         for list in [notes, further] {
             *list = list.drain(..).map(|error| error.map_places(map)).collect();
@@ -105,9 +105,9 @@ impl Error {
 
     /// This error without the further ones.
     pub(crate) fn alone(&self) -> Self {
-        let Report { message, place, help, notes, .. } = &*self.0;
+        let Diagnostic { message, place, help, notes, .. } = &*self.0;
         let (message, help, notes) = (message.clone(), help.clone(), notes.clone());
-        Self(Box::new(Report { message, place: *place, help, notes, further: Vec::new() }))
+        Self(Box::new(Diagnostic { message, place: *place, help, notes, further: Vec::new() }))
     }
 
     /// This error, then the further ones.

@@ -25,21 +25,22 @@ mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attrs::{AttrData, Location};
-pub use dialect::{Dialect, DialectId, OpDef, OpKind, SymbolRule, Syntax, TextNotes, Traits};
+pub use dialect::{Dialect, DialectId, OpDef, OpKind, SymbolVerifier, Syntax, TextNotes, Traits};
 pub use dominance::BlockDominators;
 pub use error::{Error, Place, Result, closest};
 pub use float::FloatKind;
 pub use handles::{Attr, Block, Dict, Ident, Op, Region, Type, Value};
 pub use parse::{
-    Argument, OlderOps, ParseOptions, Parser, Signature, Types, Use, Uses, parse, parse_partly,
+    NamedArgument, OlderOps, ParseOptions, ParsedSignature, Parser, Types, Use, Uses, parse,
+    parse_partly,
 };
 pub use print::{Locations, PrintOptions, Printer, print};
 pub use spirelet_grammar::limits;
-pub use spirv_types::{Decorated, ImageType, Length, Member, SpirvType, StructBody};
+pub use spirv_types::{ImageType, Length, Member, SpirvType, StructBody, TypeDecoration};
 pub use stack::deeper;
 pub use storage::{
     Builder, Cursor, Edge, Ir, OpState, Origin, PlainOp, PlainOpMap, ValueDef, ValueMap,
 };
 pub use symbols::{SymbolTable, SymbolTables};
-pub use types::{Extent, Signedness, TypeData};
+pub use types::{DimSize, Signedness, TypeData};
 pub use verify::{verify, verify_exhaustively};

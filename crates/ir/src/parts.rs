@@ -1,7 +1,8 @@
 //! A search through the types, attributes and symbols that ops hold, however deep they lie.
 
 use crate::{
-    Attr, AttrData, Decorated, Dict, Ident, Ir, Length, Location, Op, SpirvType, Type, TypeData,
+    Attr, AttrData, Dict, Ident, Ir, Length, Location, Op, SpirvType, Type, TypeData,
+    TypeDecoration,
 };
 
 /// One handle inside an op, a type or an attribute.
@@ -168,7 +169,7 @@ fn of_attr(ir: &Ir, attr: Attr, parts: &mut Vec<Part>) {
     }
 }
 
-fn of_decorations(decorations: &[Decorated], parts: &mut Vec<Part>) {
+fn of_decorations(decorations: &[TypeDecoration], parts: &mut Vec<Part>) {
     attrs(decorations.iter().flat_map(|it| &it.params), parts);
 }
 

@@ -9,15 +9,15 @@ use crate::{Attr, Ident, Ir, Type, TypeData};
 #[expect(missing_docs, reason = "the fields are the operands of each variant's instruction")]
 pub enum SpirvType {
     /// `!spirv.array<4 x f32, stride=4>`.
-    Array { element: Type, length: Length, stride: Option<u32>, decorations: Box<[Decorated]> },
+    Array { element: Type, length: Length, stride: Option<u32>, decorations: Box<[TypeDecoration]> },
     /// `!spirv.rtarray<f32, stride=4>`.
-    RuntimeArray { element: Type, stride: Option<u32>, decorations: Box<[Decorated]> },
+    RuntimeArray { element: Type, stride: Option<u32>, decorations: Box<[TypeDecoration]> },
     /// `!spirv.matrix<4 x vector<4xf32>>`.
     Matrix { column: Type, columns: u32 },
     /// `!spirv.ptr<f32, Function>`.
-    Pointer { pointee: Type, class: StorageClass, decorations: Box<[Decorated]> },
+    Pointer { pointee: Type, class: StorageClass, decorations: Box<[TypeDecoration]> },
     /// A pointer with no pointee type.
-    UntypedPointer { class: StorageClass, decorations: Box<[Decorated]> },
+    UntypedPointer { class: StorageClass, decorations: Box<[TypeDecoration]> },
     /// `!spirv.image<…>`.
     Image(ImageType),
     /// `!spirv.sampled_image<…>`.
@@ -28,7 +28,7 @@ pub enum SpirvType {
     NamedStruct(Ident),
     /// Any other `OpType…`, with one attribute for each operand: a type, an enumerant, an
     /// integer, or the symbol of a specialization constant.
-    Other { opcode: Opcode, params: Box<[Attr]>, decorations: Box<[Decorated]> },
+    Other { opcode: Opcode, params: Box<[Attr]>, decorations: Box<[TypeDecoration]> },
 }
 
 /// The length of an array.
@@ -58,7 +58,7 @@ pub struct ImageType {
 
 /// A decoration on a type or a member.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Decorated {
+pub struct TypeDecoration {
     /// Which decoration.
     pub decoration: Decoration,
     /// One attribute for each of its parameters.
@@ -71,7 +71,7 @@ pub struct StructBody {
     /// The members, in order.
     pub members: Box<[Member]>,
     /// The decorations on the struct itself, such as `Block`.
-    pub decorations: Box<[Decorated]>,
+    pub decorations: Box<[TypeDecoration]>,
 }
 
 /// One member of a struct.
@@ -84,7 +84,7 @@ pub struct Member {
     /// Its `Offset` decoration.
     pub offset: Option<u32>,
     /// Its other decorations.
-    pub decorations: Box<[Decorated]>,
+    pub decorations: Box<[TypeDecoration]>,
 }
 
 impl Member {

@@ -3,7 +3,7 @@
 use crate::{Attr, DialectId, FloatKind, Ident, Ir, SpirvType, Type};
 
 /// The size of one dimension, or a stride or offset. `None` is `?`, known only at run time.
-pub type Extent = Option<i64>;
+pub type DimSize = Option<i64>;
 
 /// How an integer type reads its top bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,10 +42,10 @@ pub enum TypeData {
     /// `vector<4xf32>`. Bit `n` of `scalable` is set when dimension `n` is written `[4]`.
     Vector { shape: Box<[i64]>, scalable: u32, element: Type },
     /// `tensor<4x?xf32>`, or `tensor<*xf32>` with no shape.
-    Tensor { shape: Option<Box<[Extent]>>, element: Type, encoding: Option<Attr> },
+    Tensor { shape: Option<Box<[DimSize]>>, element: Type, encoding: Option<Attr> },
     /// `memref<4x?xf32, layout, space>`. An identity layout and space 0 are `None`.
     MemRef {
-        shape: Option<Box<[Extent]>>,
+        shape: Option<Box<[DimSize]>>,
         element: Type,
         layout: Option<Attr>,
         space: Option<Attr>,

@@ -78,7 +78,8 @@ impl MemberLayout {
 /// Every block of `module`, in the order declared.
 pub fn blocks(module: &Module<'_>) -> Result<Vec<BlockLayout>, Error> {
     let types = &BinaryTypes::new(module);
-    let mut lister = Lister { types, measurer: Measurer::default(), budget: REFLECTED_MEMBERS };
+    let mut lister =
+        MemberLister { types, measurer: Measurer::default(), budget: REFLECTED_MEMBERS };
     let mut rules = HashMap::new();
     let block = |BlockRoot { variable, pointee, block, class, rule }| {
         let members = lister.members(rule, block, 0, 0).ok_or_else(|| {
@@ -121,14 +122,14 @@ fn rules_followed(types: &BinaryTypes<'_>, block: Id) -> Vec<LayoutRule> {
         .collect()
 }
 
-struct Lister<'a> {
+struct MemberLister<'a> {
     types: &'a BinaryTypes<'a>,
     measurer: Measurer<Id>,
     /// How many more members may be listed.
     budget: usize,
 }
 
-impl Lister<'_> {
+impl MemberLister<'_> {
     /// The members of a struct that lies at `start`, or `None` past a limit.
     fn members(
         &mut self,

@@ -5,7 +5,7 @@
 //! only the dialects' own patterns apply.
 
 use spirelet_dialect::attrs::ENTRY_POINT_ABI;
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::Target;
 use spirelet_grammar::{Capability, MemorySemantics};
 use spirelet_ir::{Ir, Op, OpKind, Result};
@@ -84,7 +84,7 @@ fn conversion<'a>(
     demand: Demand,
     options: TypeOptions,
 ) -> Conversion<'a> {
-    let (env, atomics) = (TargetEnv::lookup_or_default(ir, root), quirks::ATOMICS);
+    let (env, atomics) = (Allowance::lookup_or_default(ir, root), quirks::ATOMICS);
     Conversion {
         tables,
         demand,

@@ -1,7 +1,7 @@
 //! The conversion passes: which patterns each one applies, and its options.
 
 use spirelet_ir::{DialectId, Ir, Op, Result};
-use spirelet_passes::{Context, OptionKind, Options, Pass, PassOption};
+use spirelet_passes::{OptionKind, Options, Pass, PassContext, PassOption};
 use spirelet_transforms::fold_subviews;
 
 use crate::conversion::{Demand, LoweringPattern};
@@ -165,19 +165,19 @@ fn type_options(given: &Options) -> TypeOptions {
 fn convert(
     ir: &mut Ir,
     root: Op,
-    cx: &Context,
+    cx: &PassContext,
     tables: &[&[LoweringPattern]],
     demand: Demand,
 ) -> Result<()> {
     apply::to_dialects(ir, root, tables, demand, type_options(cx.options))
 }
 
-fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
+fn convert_gpu_modules(ir: &mut Ir, root: Op, cx: &PassContext) -> Result<()> {
     let nests = cx.options.has(NESTED.name) && cx.options.flag(NESTED.name);
     apply::to_gpu_modules(ir, root, type_options(cx.options), nests)
 }
 
-fn map_spaces(ir: &mut Ir, root: Op, cx: &Context) -> Result<()> {
+fn map_spaces(ir: &mut Ir, root: Op, cx: &PassContext) -> Result<()> {
     let is_opencl = cx.options.text(CLIENT_API.name) == "opencl";
     let asked = if is_opencl { Client::OpenCl } else { Client::Vulkan };
     map_storage_classes(ir, root, Client::stated(ir, root).unwrap_or(asked))

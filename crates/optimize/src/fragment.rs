@@ -38,12 +38,12 @@ struct Copied {
     tags: Tags,
 }
 
-pub(crate) struct Fragment {
+pub(crate) struct CodeCopy {
     blocks: Vec<Label>,
     code: Vec<Copied>,
 }
 
-impl Fragment {
+impl CodeCopy {
     /// Copies the wanted instructions of some blocks.
     pub(crate) fn new(body: &Body, blocks: &[Label], is_wanted: impl Fn(Local) -> bool) -> Self {
         let mut code = Vec::new();

@@ -18,7 +18,7 @@ use spirelet_graph::DominatorTree;
 use crate::dead::code::erase_unused;
 use crate::facts::{Facts, Goal};
 use crate::handles::gives_handle;
-use crate::memory::versions::{Loaded, Version, Versions};
+use crate::memory::versions::{AreaState, Loaded, Versions};
 use crate::{fold, hoist};
 
 /// How many levels of the dominator tree an instruction may move up to be shared.
@@ -27,7 +27,7 @@ const SHARING_DISTANCE: usize = 32;
 struct Numbered {
     hash: u64,
     local: Local,
-    version: Version,
+    version: AreaState,
 }
 
 struct Numbering<'a> {
@@ -60,7 +60,7 @@ pub(crate) fn run(body: &mut Body, facts: &Facts<'_>) -> bool {
 
 impl Numbering<'_> {
     fn visit(&mut self, block: Label, local: Local) {
-        let mut version = Version::default();
+        let mut version = AreaState::default();
         match self.body.opcode(local) {
             Op::Phi => {
                 if let Some(value) = self.only_incoming(block, local) {
@@ -118,7 +118,7 @@ impl Numbering<'_> {
         (is_only && is_there && self.facts.is_plain(body, phi)).then_some(value)
     }
 
-    fn look_up(&mut self, block: Label, local: Local, version: Version) {
+    fn look_up(&mut self, block: Label, local: Local, version: AreaState) {
         let body = &*self.body;
         let hash = hash(body, local, version);
         let is_same = |it: &Numbered| {
@@ -157,7 +157,7 @@ fn can_swap(body: &Body, local: Local) -> bool {
     body.operator(local).instruction().is_some_and(is_commutative) && body.args(local).len() == 2
 }
 
-fn hash(body: &Body, local: Local, version: Version) -> u64 {
+fn hash(body: &Body, local: Local, version: AreaState) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     (body.operator(local), body.ty(local), version).hash(&mut hasher);
     match *body.args(local) {

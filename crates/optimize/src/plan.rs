@@ -9,7 +9,7 @@ use spirelet_grammar::Capability;
 
 use crate::facts::{Facts, Goal};
 use crate::handles;
-use crate::steps::{Step, Work};
+use crate::steps::{Step, StepWork};
 
 /// The most rounds that one body gets, which keeps the time linear in its size.
 const ROUNDS: usize = 16;
@@ -75,7 +75,7 @@ impl Plan {
         }
         for &step in &self.steps {
             match step.work() {
-                Work::OnModule(pass) => timings.measure(step, || pass(module, self.goal)),
+                StepWork::OnModule(pass) => timings.measure(step, || pass(module, self.goal)),
                 _ => self.on_bodies(module, |body, facts| _ = run_on(body, facts, step, &timings)),
             }
         }
@@ -101,9 +101,9 @@ impl Plan {
 
 fn run_on(body: &mut Body, facts: &Facts<'_>, step: Step, timings: &Timings) -> bool {
     match step.work() {
-        Work::OnModule(_) => false,
-        Work::OnBody(pass) => timings.measure(step, || pass(body, facts)),
-        Work::Rounds(steps) => {
+        StepWork::OnModule(_) => false,
+        StepWork::OnBody(pass) => timings.measure(step, || pass(body, facts)),
+        StepWork::Rounds(steps) => {
             let (mut quiet_steps, mut has_changed) = (0, false);
             for &step in steps.iter().cycle().take(ROUNDS * steps.len()) {
                 if run_on(body, facts, step, timings) {

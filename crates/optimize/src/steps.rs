@@ -10,7 +10,7 @@ pub(crate) type BodyPass = fn(&mut Body, &Facts<'_>) -> bool;
 
 /// What a step does.
 #[derive(Clone, Copy)]
-pub(crate) enum Work {
+pub(crate) enum StepWork {
     OnModule(fn(&mut FlatModule, Goal)),
     OnBody(BodyPass),
     /// Runs these on each body, round after round, until none of them changes it.
@@ -44,8 +44,8 @@ macro_rules! steps {
                 match self { $(Self::$step => $summary.trim().trim_end_matches('.'),)* }
             }
 
-            pub(crate) fn work(self) -> Work {
-                use Work::*;
+            pub(crate) fn work(self) -> StepWork {
+                use StepWork::*;
                 match self { $(Self::$step => $work,)* }
             }
         }

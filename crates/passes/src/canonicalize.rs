@@ -3,7 +3,7 @@
 use spirelet_ir::{Ir, Op, Result};
 
 use crate::OptionKind::{Choice, Flag, Int};
-use crate::{Config, Context, Driver, Pass, PassOption, Simplify};
+use crate::{Config, Pass, PassContext, PassOption, RewriteDriver, Simplify};
 
 const LEVELS: &[&str] = &["disabled", "normal", "aggressive"];
 
@@ -21,10 +21,10 @@ pub(crate) const PASS: Pass = Pass {
     run,
 };
 
-fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
+fn run(ir: &mut Ir, root: Op, context: &PassContext<'_>) -> Result<()> {
     let options = context.options;
     let limit = |name| usize::try_from(options.int(name)).unwrap_or(usize::MAX);
-    let mut driver = Driver::new(context.registry.all_rules());
+    let mut driver = RewriteDriver::new(context.registry.all_rules());
     driver.config = Config {
         top_down: options.flag("top-down"),
         simplify: match options.text("region-simplify") {

@@ -4,7 +4,7 @@ use spirelet_dialect::layout::{self, LayoutPolicy, LayoutRule};
 use spirelet_dialect::op;
 use spirelet_ir::{Error, Ir, Op, Result};
 
-use crate::{Context, OptionKind, Pass, PassOption};
+use crate::{OptionKind, Pass, PassContext, PassOption};
 
 /// The option that picks the layout rules, which `--spirv-lower-abi-attrs` shares.
 pub(crate) const RULES: PassOption = PassOption::new(
@@ -24,7 +24,7 @@ pub(crate) const PASS: Pass = Pass {
 };
 
 /// By default this is MLIR's std430 everywhere, and given offsets pass if any device accepts them.
-pub(crate) fn policy(context: &Context<'_>) -> LayoutPolicy {
+pub(crate) fn policy(context: &PassContext<'_>) -> LayoutPolicy {
     let (rule, checked) = match context.options.text(RULES.name) {
         "default" => (Some(LayoutRule::Std430), LayoutRule::Scalar),
         name => {
@@ -34,7 +34,7 @@ pub(crate) fn policy(context: &Context<'_>) -> LayoutPolicy {
     LayoutPolicy { rule, checked, adds_blocks: false }
 }
 
-fn decorate(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
+fn decorate(ir: &mut Ir, root: Op, context: &PassContext<'_>) -> Result<()> {
     let modules: Vec<Op> = ir.walk(root).filter(|&op| ir.kind(op) == op::mlir::Module).collect();
     Error::all(
         modules

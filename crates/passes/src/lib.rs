@@ -1,7 +1,7 @@
 //! The pass manager, the rewrite engine and the passes on SPIR-V.
 //!
-//! A [`Pass`] is a row in [`PASSES`], and a [`Pipeline`] runs them. Local rewrites are rows in
-//! tables of [`Rules`], which a [`Driver`] applies through a [`Rewriter`].
+//! A [`Pass`] is a row in [`PASSES`], and a [`PassManager`] runs them. Local rewrites are rows in
+//! tables of [`Rules`], which a [`RewriteDriver`] applies through a [`Rewriter`].
 
 mod aliases;
 mod canonicalize;
@@ -28,8 +28,12 @@ pub use cse::cse;
 pub use flow::FlowGraph;
 pub use fold::lanes;
 pub use lower_abi::{awaits_abi_lowering, lower_abi_for_export};
-pub use manager::{Context, Observer, OptionKind, Options, Pass, PassOption, Pipeline, Registry};
-pub use rewrite::{Config, Driver, Fold, Folded, Materialize, Pattern, Rewriter, Rules, Simplify};
+pub use manager::{
+    Observer, OptionKind, Options, Pass, PassContext, PassManager, PassOption, Registry,
+};
+pub use rewrite::{
+    Config, Fold, Folded, Materialize, Pattern, RewriteDriver, Rewriter, Rules, Simplify,
+};
 pub use structure::{fixed_blocks, flatten_around};
 pub use symbols::references::References;
 

@@ -6,7 +6,7 @@ use spirelet_dialect::attrs::{self, EntryPointAbi, InterfaceVarAbi};
 use spirelet_dialect::interface::Interfaces;
 use spirelet_dialect::layout;
 use spirelet_dialect::op;
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_grammar::{
     Capability, ExecutionMode, ExecutionModel, MemoryModel, MemorySemantics, StorageClass,
 };
@@ -15,7 +15,7 @@ use spirelet_ir::{
     SymbolTable, Type, Value, ValueMap,
 };
 
-use crate::{Context, Pass, decorate_layout};
+use crate::{Pass, PassContext, decorate_layout};
 
 pub(crate) const PASS: Pass = Pass {
     anchor: Some("spirv.module"),
@@ -27,8 +27,8 @@ pub(crate) const PASS: Pass = Pass {
     )
 };
 
-fn lower_abi(ir: &mut Ir, module: Op, context: &Context<'_>) -> Result<()> {
-    let env = TargetEnv::lookup(ir, module).ok_or_else(|| {
+fn lower_abi(ir: &mut Ir, module: Op, context: &PassContext<'_>) -> Result<()> {
+    let env = Allowance::lookup(ir, module).ok_or_else(|| {
         let error = ir.error(module, "has no `spirv.target_env` attribute, which decides the ABI");
         error.with_help("add one here or to a module around it")
     })?;
@@ -48,10 +48,10 @@ pub fn awaits_abi_lowering(ir: &Ir, module: Op) -> bool {
 pub fn lower_abi_for_export(ir: &mut Ir, module: Op) -> Result<()> {
     // Export adds `Block` itself, to the variables and to the code that uses them.
     let policy = layout::LayoutPolicy { adds_blocks: false, ..layout::LayoutPolicy::EXPORT };
-    lower(ir, module, &TargetEnv::lookup_or_default(ir, module), policy)
+    lower(ir, module, &Allowance::lookup_or_default(ir, module), policy)
 }
 
-fn lower(ir: &mut Ir, module: Op, env: &TargetEnv, policy: layout::LayoutPolicy) -> Result<()> {
+fn lower(ir: &mut Ir, module: Op, env: &Allowance, policy: layout::LayoutPolicy) -> Result<()> {
     let Some(body) = ir.body(module) else { return Ok(()) };
     let abi_of =
         |op| Some((op, EntryPointAbi::from_attr(ir, ir.attr(op, attrs::ENTRY_POINT_ABI)?)?));
@@ -86,7 +86,7 @@ fn fences_buffers(ir: &Ir, module: Op) -> bool {
         && barriers.any(|it| it & MemorySemantics::UniformMemory.0 != 0)
 }
 
-fn execution_model(ir: &Ir, function: Op, env: &TargetEnv) -> Result<ExecutionModel> {
+fn execution_model(ir: &Ir, function: Op, env: &Allowance) -> Result<ExecutionModel> {
     let is_opencl = |module| has_model(ir, module, MemoryModel::OpenCL);
     match (env.has_capability(Capability::Shader), env.has_capability(Capability::Kernel)) {
         (true, _) if ir.parent_op(function).is_some_and(is_opencl) => Ok(ExecutionModel::Kernel),
@@ -275,7 +275,7 @@ fn add_entry_point(
 }
 
 /// Turns each part of `abi` that the target can state into an execution mode. The rest stays.
-fn add_modes(builder: &mut Builder<'_>, function: Op, mut abi: EntryPointAbi, env: &TargetEnv) {
+fn add_modes(builder: &mut Builder<'_>, function: Op, mut abi: EntryPointAbi, env: &Allowance) {
     let mut add = |mode: ExecutionMode, values: &[u32]| {
         let capabilities = mode.enumerant().map_or(&[][..], |mode| mode.availability.capabilities);
         let is_allowed = capabilities.is_empty() || env.vce.capabilities.contains_any(capabilities);

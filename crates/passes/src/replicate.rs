@@ -6,7 +6,7 @@ use spirelet_dialect::{op, types};
 use spirelet_grammar::{Capability, Dim, Extension};
 use spirelet_ir::{Attr, AttrData, Ir, Op, Result};
 
-use crate::{Context, Pass};
+use crate::{Pass, PassContext};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-promote-to-replicated-constants",
@@ -15,7 +15,7 @@ pub(crate) const PASS: Pass = Pass::simple(
 )
 .on("spirv.module");
 
-fn run(ir: &mut Ir, module: Op, _: &Context<'_>) -> Result<()> {
+fn run(ir: &mut Ir, module: Op, _: &PassContext<'_>) -> Result<()> {
     let kept: HashSet<Op> = ir.walk(module).filter_map(|op| subpass_coordinate(ir, op)).collect();
     let ops = ir.collect_ops(module).into_iter().filter(|op| !kept.contains(op));
     if ops.filter_map(|op| promote(ir, op)).count() > 0 {

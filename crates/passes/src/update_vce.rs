@@ -7,7 +7,7 @@
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::requirements::{self, Requirement};
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::{Target, Vce};
 use spirelet_grammar::{Capability, Version};
 use spirelet_ir::{Error, Ir, Op, Result};
@@ -40,7 +40,7 @@ const OVERLOOKED: &[Capability] = &[
 ];
 
 fn update_vce(ir: &mut Ir, module: Op) -> Result<()> {
-    let env = TargetEnv::lookup(ir, module).ok_or_else(|| {
+    let env = Allowance::lookup(ir, module).ok_or_else(|| {
         let error = ir.error(module, "has no `spirv.target_env` attribute to choose from");
         error.with_help("add one here or to a module around it, or let `export` deduce the clause")
     })?;

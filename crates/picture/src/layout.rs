@@ -128,14 +128,14 @@ impl Tile {
 
 /// Where an edge is going: to a tile of this frame, or out of it to a box.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Goal {
+enum LayoutGoal {
     Tile(usize),
     Outside(usize),
 }
 
 /// A tile or a lane in one row.
 struct Seat {
-    goal: Goal,
+    goal: LayoutGoal,
     /// Where the edges for it are, at the bottom of the row above.
     sources: Vec<f32>,
     /// Its left side: first as it would like it, then as it is.
@@ -151,14 +151,14 @@ struct Rows {
     /// The bottom of the last row.
     bottom: f32,
     /// The edges that have come that far.
-    open: BTreeMap<Goal, Vec<f32>>,
+    open: BTreeMap<LayoutGoal, Vec<f32>>,
     /// The start of each edge that closes a cycle, the bottom of its row, and its tile.
     cycles: Vec<(Point, f32, usize)>,
 }
 
 impl Rows {
     fn fill(mut self, tiles: &[Tile], holder: impl Fn(usize) -> Option<usize>) -> FrameLayout {
-        let goal = |target| holder(target).map_or(Goal::Outside(target), Goal::Tile);
+        let goal = |target| holder(target).map_or(LayoutGoal::Outside(target), LayoutGoal::Tile);
         let (mut depths, mut rows) = (vec![0; tiles.len()], Vec::<Vec<usize>>::new());
         for (index, tile) in tiles.iter().enumerate() {
             for next in tile.exits.iter().filter_map(|exit| holder(exit.1)).filter(|&it| it > index)
@@ -170,7 +170,7 @@ impl Rows {
         }
         self.layout.children =
             tiles.iter().map(|tile| (tile.child, Rectangle::default())).collect();
-        self.open.insert(Goal::Tile(0), vec![0.0]);
+        self.open.insert(LayoutGoal::Tile(0), vec![0.0]);
         for row in &rows {
             self.add_row(tiles, row, &goal);
         }
@@ -179,10 +179,10 @@ impl Rows {
         self.move_to_corner()
     }
 
-    fn add_row(&mut self, tiles: &[Tile], row: &[usize], goal: &impl Fn(usize) -> Goal) {
+    fn add_row(&mut self, tiles: &[Tile], row: &[usize], goal: &impl Fn(usize) -> LayoutGoal) {
         let mut seats = Vec::new();
         for &index in row {
-            let (goal, tile) = (Goal::Tile(index), &tiles[index]);
+            let (goal, tile) = (LayoutGoal::Tile(index), &tiles[index]);
             let sources = self.open.remove(&goal).unwrap_or_default();
             let left = mean(&sources) - tile.entry;
             seats.push(Seat { goal, sources, left, width: tile.size[0], is_lane: false });
@@ -191,7 +191,7 @@ impl Rows {
         seats.sort_by(|a, b| mean(&a.sources).total_cmp(&mean(&b.sources)));
         push_apart(&mut seats);
         let entry = |seat: &Seat| match seat.goal {
-            Goal::Tile(index) if !seat.is_lane => seat.left + tiles[index].entry,
+            LayoutGoal::Tile(index) if !seat.is_lane => seat.left + tiles[index].entry,
             _ => seat.left,
         };
         let spans =
@@ -199,7 +199,7 @@ impl Rows {
         let top = self.bottom + ROW_GAP + (spans.fold(0.0, f32::max) / 16.0).min(2.0 * ROW_GAP);
         let bottom = top + row.iter().map(|&index| tiles[index].size[1]).fold(0.0, f32::max);
         for seat in &seats {
-            let tile = if let (Goal::Tile(index), false) = (seat.goal, seat.is_lane) {
+            let tile = if let (LayoutGoal::Tile(index), false) = (seat.goal, seat.is_lane) {
                 Some(index)
             } else {
                 None
@@ -215,7 +215,7 @@ impl Rows {
             for &(port, target) in &tiles[index].exits {
                 let start = [seat.left + port, top + size[1]];
                 match goal(target) {
-                    Goal::Tile(earlier) if earlier <= index => {
+                    LayoutGoal::Tile(earlier) if earlier <= index => {
                         self.cycles.push((start, bottom, earlier))
                     }
                     goal => self.descend(start, bottom, goal),
@@ -243,7 +243,7 @@ impl Rows {
         self.layout.strokes.extend(sources.iter().map(stroke));
     }
 
-    fn descend(&mut self, start: Point, bottom: f32, goal: Goal) {
+    fn descend(&mut self, start: Point, bottom: f32, goal: LayoutGoal) {
         if start[1] < bottom {
             let points = vec![start, [start[0], bottom]];
             self.layout.strokes.push(Stroke { points, has_arrow: false, closes_cycle: false });
@@ -260,7 +260,7 @@ impl Rows {
         let bottom = self.bottom + ROW_GAP;
         for lane in lanes {
             self.gather(&lane.sources, [lane.left, bottom], false);
-            if let Goal::Outside(target) = lane.goal {
+            if let LayoutGoal::Outside(target) = lane.goal {
                 self.layout.exits.push((lane.left, target));
             }
         }

@@ -18,12 +18,12 @@ pub struct Misfit {
 }
 
 /// A descriptor, with the position of its module.
-pub(crate) type Declaration<'a> = (usize, &'a Descriptor);
+pub(crate) type BoundDescriptor<'a> = (usize, &'a Descriptor);
 
 /// The descriptors of all modules, by set and binding.
 pub(crate) fn by_binding<'a>(
     modules: &[(&str, &'a Reflection)],
-) -> BTreeMap<(u32, u32), Vec<Declaration<'a>>> {
+) -> BTreeMap<(u32, u32), Vec<BoundDescriptor<'a>>> {
     let mut places: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (index, (_, module)) in modules.iter().enumerate() {
         for it in &module.descriptors {
@@ -59,7 +59,7 @@ pub fn merge(modules: &[(&str, &Reflection)]) -> Result<Reflection, Vec<Misfit>>
         |module: usize, own: &[usize]| Vec::from_iter(own.iter().map(|it| firsts[module] + it));
 
     for ((set, binding), mut all) in by_binding(modules) {
-        let is_used = |(_, it): &Declaration<'_>| !it.entry_points.is_empty();
+        let is_used = |(_, it): &BoundDescriptor<'_>| !it.entry_points.is_empty();
         all.sort_by_key(|it| !is_used(it));
         let (first_module, first) = all[0];
         let mut joint =

@@ -10,7 +10,7 @@ use spirelet_layout::{BlockLayout, MemberLayout};
 use crate::Reflection;
 use crate::descriptor::Descriptor;
 use crate::entry_point::EntryPoint;
-use crate::merge::{Declaration, Misfit, by_binding, merge, quoted};
+use crate::merge::{BoundDescriptor, Misfit, by_binding, merge, quoted};
 use crate::stage_variable::StageVariable;
 
 type Modules<'a> = [(&'a str, &'a Reflection)];
@@ -133,8 +133,8 @@ fn variable(it: &StageVariable) -> String {
 
 /// A module may alias a binding with several variables. It is enough that one on each side agree.
 fn views_differ(
-    first: &[Declaration<'_>],
-    second: &[Declaration<'_>],
+    first: &[BoundDescriptor<'_>],
+    second: &[BoundDescriptor<'_>],
     names: [&str; 2],
 ) -> Option<String> {
     let all =

@@ -37,7 +37,7 @@ pub struct StageVariable {
 
 /// What a part inherits from the variable and the structs around it.
 #[derive(Clone)]
-struct Surroundings {
+struct Inherited {
     name: Option<String>,
     component: u32,
     per_patch: bool,
@@ -94,17 +94,12 @@ impl<'a> LocationWalk<'a> {
             ty = element;
         }
         self.next = None;
-        let around = Surroundings {
-            name: module.given_name(id),
-            component: 0,
-            per_patch,
-            is_input,
-            depth: 0,
-        };
+        let around =
+            Inherited { name: module.given_name(id), component: 0, per_patch, is_input, depth: 0 };
         self.part(ty, module.decorations(id), around);
     }
 
-    fn part(&mut self, ty: Id, decorations: &[Decorated<'_>], mut around: Surroundings) {
+    fn part(&mut self, ty: Id, decorations: &[Decorated<'_>], mut around: Inherited) {
         let module = self.types.module;
         self.budget = if around.depth > TYPE_DEPTH { 0 } else { self.budget.saturating_sub(1) };
         around.depth += 1;
@@ -129,7 +124,7 @@ impl<'a> LocationWalk<'a> {
                     self.part(
                         member,
                         module.member_decorations(ty, index),
-                        Surroundings { name, ..around },
+                        Inherited { name, ..around },
                     );
                 }
             }
@@ -142,14 +137,14 @@ impl<'a> LocationWalk<'a> {
                         break;
                     }
                     let name = around.name.as_ref().map(|name| format!("{name}[{index}]"));
-                    self.part(element, &[], Surroundings { name, ..around });
+                    self.part(element, &[], Inherited { name, ..around });
                 }
             }
             _ => self.leaf(ty, around),
         }
     }
 
-    fn leaf(&mut self, ty: Id, around: Surroundings) {
+    fn leaf(&mut self, ty: Id, around: Inherited) {
         let (module, Some(location)) = (self.types.module, self.next) else { return };
         let element = module.without_arrays(ty);
         let (vector, columns) = match module.ty(element) {

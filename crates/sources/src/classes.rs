@@ -1,6 +1,6 @@
 //! The sets of types that slots accept.
 
-use spirelet_form::{TypePart, TypeRule, classes};
+use spirelet_form::{SlotType, TypePart, classes};
 use spirelet_ir::{Ir, Signedness, Type, TypeData};
 
 use crate::shapes;
@@ -9,13 +9,13 @@ use crate::shapes;
 const ELEMENT: TypePart = TypePart { text: "element", of: |ir, ty| Some(shapes::element(ir, ty)) };
 
 /// The element of the named slot's type.
-pub(crate) const fn element_of(slot: &'static str) -> TypeRule {
-    TypeRule::PartOf(&ELEMENT, slot)
+pub(crate) const fn element_of(slot: &'static str) -> SlotType {
+    SlotType::PartOf(&ELEMENT, slot)
 }
 
-pub(crate) const INDEX: TypeRule = TypeRule::Is(Type::INDEX);
-pub(crate) const BOOL: TypeRule = TypeRule::Is(Type::I1);
-pub(crate) const I32: TypeRule = TypeRule::Is(Type::I32);
+pub(crate) const INDEX: SlotType = SlotType::Is(Type::INDEX);
+pub(crate) const BOOL: SlotType = SlotType::Is(Type::I1);
+pub(crate) const I32: SlotType = SlotType::Is(Type::I32);
 
 classes! {
     INT_OR_INDEX "a signless integer or an index" is_int_or_index,

@@ -1,6 +1,6 @@
 //! The `complex` dialect: numbers with a real and an imaginary part.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{ANY, Content, Form, Notation, Property, classes, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, TypeData};
 

@@ -1,6 +1,6 @@
 //! The `math` dialect: elementary functions, and counts of bits.
 
-use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::SlotType::{BoolsOf, Same};
 use spirelet_form::{Form, Notation, one};
 use spirelet_ir::{Dialect, DialectId};
 

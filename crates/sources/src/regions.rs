@@ -1,15 +1,15 @@
 //! Syntax and rules that ops with regions share.
 
 use spirelet_ir::{
-    Argument, Block, Cursor, Dict, Ir, Op, OpKind, OpState, Parser, Printer, Region, Result, Type,
-    Types, Use, Value,
+    Block, Cursor, Dict, Ir, NamedArgument, Op, OpKind, OpState, Parser, Printer, Region, Result,
+    Type, Types, Use, Value,
 };
 
 /// Reads a region, and ends it with `terminator` if the text leaves that out.
 pub(crate) fn parse_body<'a>(
     p: &mut Parser<'a>,
     state: &mut OpState,
-    arguments: &[Argument<'a>],
+    arguments: &[NamedArgument<'a>],
     terminator: OpKind,
 ) -> Result<()> {
     let region = p.region(arguments)?;
@@ -58,10 +58,10 @@ pub(crate) fn bind_carried<'a>(
     state: &mut OpState,
     carried: &Carried<'a>,
     types: &[Type],
-) -> Result<Vec<Argument<'a>>> {
+) -> Result<Vec<NamedArgument<'a>>> {
     let initial: Vec<_> = carried.iter().map(|pair| pair.1).collect();
     state.operands.extend(p.resolve_each(&initial, types)?);
-    Ok(carried.iter().zip(types).map(|(pair, &ty)| Argument::new(pair.0, ty)).collect())
+    Ok(carried.iter().zip(types).map(|(pair, &ty)| NamedArgument::new(pair.0, ty)).collect())
 }
 
 /// Prints `(%a = %x, %b = %y)`.

@@ -1,7 +1,7 @@
 //! Questions about shaped types that the rules of several dialects ask.
 
 pub(crate) use spirelet_form::{extents_agree as compatible, shapes_agree as agree};
-use spirelet_ir::{Extent, Ir, Op, Result, Type, TypeData};
+use spirelet_ir::{DimSize, Ir, Op, Result, Type, TypeData};
 
 use crate::matrix::MmaMatrix;
 
@@ -37,7 +37,7 @@ pub(crate) fn element(ir: &Ir, ty: Type) -> Type {
 }
 
 /// The extents of a memref or tensor of known rank.
-pub(crate) fn extents(ir: &Ir, ty: Type) -> Option<&[Extent]> {
+pub(crate) fn extents(ir: &Ir, ty: Type) -> Option<&[DimSize]> {
     match ir.type_data(ty) {
         TypeData::Tensor { shape, .. } | TypeData::MemRef { shape, .. } => shape.as_deref(),
         _ => None,
@@ -46,7 +46,7 @@ pub(crate) fn extents(ir: &Ir, ty: Type) -> Option<&[Extent]> {
 
 /// The rank of a memref or tensor, and 0 for any other type.
 pub(crate) fn rank(ir: &Ir, ty: Type) -> usize {
-    extents(ir, ty).map_or(0, <[Extent]>::len)
+    extents(ir, ty).map_or(0, <[DimSize]>::len)
 }
 
 /// Checks that `count` indices are one for each dimension of a memref or tensor.

@@ -1,6 +1,6 @@
 //! The `tensor` dialect: arrays that are values.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{Form, Notation, many, one};
 use spirelet_ir::{Dialect, DialectId};
 

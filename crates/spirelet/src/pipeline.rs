@@ -4,7 +4,7 @@ use crate::passes::REGISTRY;
 use crate::source::Source;
 use crate::{Module, OptimizeOptions, Result};
 
-type Step<'a> = Box<dyn FnMut(&mut Module) -> Result<()> + 'a>;
+type UserPass<'a> = Box<dyn FnMut(&mut Module) -> Result<()> + 'a>;
 
 /// Passes to run in order, on any number of modules. The module is verified after each.
 ///
@@ -24,7 +24,7 @@ type Step<'a> = Box<dyn FnMut(&mut Module) -> Result<()> + 'a>;
 /// ```
 #[derive(Default)]
 pub struct Pipeline<'a> {
-    steps: Vec<Step<'a>>,
+    steps: Vec<UserPass<'a>>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -48,7 +48,7 @@ impl<'a> Pipeline<'a> {
                 self.steps.push(Box::new(move |module| module.optimize(&options)));
                 continue;
             }
-            let mut built_in = spirelet_passes::Pipeline::new(REGISTRY);
+            let mut built_in = spirelet_passes::PassManager::new(REGISTRY);
             built_in.add_list(pass).map_err(|error| Source::default().locate(error))?;
             self.steps.push(Box::new(move |module| {
                 built_in

@@ -8,7 +8,7 @@ pub use spirelet_grammar::{Extension, Version};
 use spirelet_grammar::OperandKind;
 
 /// Any of the enums and masks here.
-pub(crate) trait Enumerant: Copy {
+pub(crate) trait EnumOperand: Copy {
     fn parts(self) -> (OperandKind, u32);
 }
 
@@ -16,7 +16,7 @@ macro_rules! enums {
     ($($name:ident,)*) => {$(
         pub use spirelet_grammar::$name;
 
-        impl Enumerant for $name {
+        impl EnumOperand for $name {
             fn parts(self) -> (OperandKind, u32) {
                 (Self::KIND, self.0)
             }

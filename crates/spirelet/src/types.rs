@@ -3,7 +3,7 @@
 use spirelet_dialect::types;
 use spirelet_grammar::Opcode;
 use spirelet_ir::{
-    Decorated, Ir, Length, Signedness, SpirvType, StructBody, Type as IrType, TypeData,
+    Ir, Length, Signedness, SpirvType, StructBody, Type as IrType, TypeData, TypeDecoration,
 };
 
 use crate::attribute::parse_whole;
@@ -126,7 +126,7 @@ impl Member {
     }
 
     fn read(module: &Module, member: &spirelet_ir::Member) -> Self {
-        let decoration = |it: &Decorated| {
+        let decoration = |it: &TypeDecoration| {
             (it.decoration, it.params.iter().map(|&it| Attribute::read(module, it)).collect())
         };
         Self {
@@ -141,7 +141,7 @@ impl Member {
         let decoration = |(decoration, parameters): (_, Vec<Attribute>)| {
             let params =
                 parameters.iter().map(|it| it.write(module, None)).collect::<Result<_>>()?;
-            Ok(Decorated { decoration, params })
+            Ok(TypeDecoration { decoration, params })
         };
         let decorations = self.decorations.into_iter().map(decoration).collect::<Result<_>>()?;
         let name = self.name.map(|name| module.ir.ident(name));

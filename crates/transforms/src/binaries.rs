@@ -5,7 +5,7 @@ use spirelet_binary::ExportOptions;
 use spirelet_dialect::attrs::TargetEnv;
 use spirelet_dialect::op;
 use spirelet_ir::{AttrData, Builder, Cursor, Ir, Op, OpState, Result, SymbolTable, ValueMap};
-use spirelet_passes::{Context, OptionKind, Pass, PassOption};
+use spirelet_passes::{OptionKind, Pass, PassContext, PassOption};
 use spirelet_sources::{func, gpu};
 
 /// Two words for each of the formats that `#gpu.object` knows.
@@ -63,7 +63,7 @@ fn bytes(ir: &mut Ir, module: Op) -> Result<Vec<u8>> {
     Ok(spirelet_words::to_bytes(&words?))
 }
 
-fn to_binary(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
+fn to_binary(ir: &mut Ir, root: Op, cx: &PassContext<'_>) -> Result<()> {
     let format = FORMATS.iter().position(|&it| it == cx.options.text("format")).unwrap_or_default();
     for module in crate::find(ir, root, |op| ir.kind(op) == gpu::Module) {
         let targets =

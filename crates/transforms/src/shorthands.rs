@@ -18,9 +18,9 @@ pub(crate) const PASS: Pass = Pass::simple(
 );
 
 /// Adds the ops that do the work of another, and gives what takes the place of its results.
-type Shorthand = fn(&mut Builder<'_>, Op) -> Option<Vec<Value>>;
+type PassShorthand = fn(&mut Builder<'_>, Op) -> Option<Vec<Value>>;
 
-fn shorthand(ir: &Ir, op: Op) -> Option<Shorthand> {
+fn shorthand(ir: &Ir, op: Op) -> Option<PassShorthand> {
     Some(match ir.kind(op) {
         bufferization::Clone => clone,
         scf::Forall => forall,

@@ -7,7 +7,7 @@ use spirelet_dialect::enums;
 use spirelet_grammar::{Capability, Extension, OperandKind, Version};
 use spirelet_ir::{Error, Ir, Op, Result};
 use spirelet_passes::OptionKind::{Choice, Int, Text};
-use spirelet_passes::{Context, Options, Pass, PassOption};
+use spirelet_passes::{Options, Pass, PassContext, PassOption};
 use spirelet_sources::gpu;
 
 pub(crate) const PASS: Pass = Pass {
@@ -33,7 +33,7 @@ pub(crate) const ENTRY_POINTS: Pass = Pass {
     ..Pass::simple("test-spirv-entry-point-abi", "Give each kernel a workgroup size", add_abis)
 };
 
-fn add_abis(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
+fn add_abis(ir: &mut Ir, root: Op, cx: &PassContext<'_>) -> Result<()> {
     let sizes = cx.options.list("workgroup-size")?;
     let sizes = sizes.iter().map(|it| it.parse::<u16>().ok().filter(|&it| it > 0).map(u32::from));
     let mut sizes = (sizes.collect::<Option<Vec<_>>>().filter(|it| it.len() <= 3))
@@ -52,7 +52,7 @@ fn add_abis(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
     Ok(())
 }
 
-fn attach(ir: &mut Ir, root: Op, cx: &Context<'_>) -> Result<()> {
+fn attach(ir: &mut Ir, root: Op, cx: &PassContext<'_>) -> Result<()> {
     let pattern = cx.options.text("module");
     let pattern = Regex::new(pattern).map_err(|error| {
         Error::new(format!("`module={pattern}` is no regular expression: {error}"))

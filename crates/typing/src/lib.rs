@@ -14,4 +14,4 @@ mod typed;
 pub use pattern::{TypePattern, one_of};
 pub use rule::{Members, TypeRule};
 pub use tables::type_rule;
-pub use typed::{Container, Fit, Mismatch, Numeric, RESULT, Slot, Typed, form, kind};
+pub use typed::{Container, Mismatch, Numeric, RESULT, Slot, TypeFit, Typed, form, kind};

@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use spirelet_grammar::{Opcode, StorageClass};
 
-use crate::typed::{Container, Fit, RESULT, Slot, Typed, form, kind, require};
+use crate::typed::{Container, RESULT, Slot, TypeFit, Typed, form, kind, require};
 
 /// A set of types, which may depend on the types in other slots.
 #[derive(Clone, Copy)]
@@ -113,13 +113,13 @@ impl TypePattern {
 
     /// Holds each slot of `it` to the pattern at its index.
     #[inline]
-    pub fn expect_each(patterns: &[Self], it: &impl Typed) -> Fit {
+    pub fn expect_each(patterns: &[Self], it: &impl Typed) -> TypeFit {
         (0..it.slot_count()).zip(patterns).try_for_each(|(slot, pattern)| pattern.expect(it, slot))
     }
 
     /// Holds one slot to the pattern.
     #[inline]
-    pub fn expect(&self, it: &impl Typed, slot: Slot) -> Fit {
+    pub fn expect(&self, it: &impl Typed, slot: Slot) -> TypeFit {
         require(slot, self.accepts(it, slot), || self.describe(it))
     }
 

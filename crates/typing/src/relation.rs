@@ -1,7 +1,7 @@
 //! What the types of one instruction must have in common, where a pattern for each cannot say it.
 
 use crate::pattern::{I32, INT, TypePattern};
-use crate::typed::{Container, Fit, RESULT, Slot, Typed, form, require};
+use crate::typed::{Container, RESULT, Slot, TypeFit, Typed, form, require};
 
 /// A condition on several types at once.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub(crate) fn check(self, it: &impl Typed) -> Fit {
+    pub(crate) fn check(self, it: &impl Typed) -> TypeFit {
         let (result, first) = (it.numeric_at(RESULT), it.numeric_at(1));
         match self {
             Self::Scaled => is_component(it, 2, RESULT),
@@ -87,14 +87,14 @@ fn turned<T>((rows, columns, component): (u32, u32, T)) -> (u32, u32, T) {
     (columns, rows, component)
 }
 
-fn is_component(it: &impl Typed, slot: Slot, matrix: Slot) -> Fit {
+fn is_component(it: &impl Typed, slot: Slot, matrix: Slot) -> TypeFit {
     let component = grid(it, matrix).2;
     require(slot, it.type_at(slot) == component, || {
         format!("{} (a component of the matrix)", it.show_type(component))
     })
 }
 
-fn product(it: &impl Typed, rows: &[Slot]) -> Fit {
+fn product(it: &impl Typed, rows: &[Slot]) -> TypeFit {
     let [result, left, right] = [RESULT, 1, 2]
         .map(|slot| if rows.contains(&slot) { turned(grid(it, slot)) } else { grid(it, slot) });
     require(2, left.1 == right.0 && left.2 == right.2, || {
@@ -105,7 +105,7 @@ fn product(it: &impl Typed, rows: &[Slot]) -> Fit {
     })
 }
 
-fn integer_dot(it: &impl Typed, format: Slot) -> Fit {
+fn integer_dot(it: &impl Typed, format: Slot) -> TypeFit {
     let input = it.numeric_at(1);
     require(1, input.is_vector() || format < it.slot_count(), || {
         "a vector, since scalar operands need a packed vector format".into()
@@ -124,7 +124,7 @@ fn pointee<T: Typed>(it: &T, slot: Slot) -> Option<Option<T::Type>> {
     }
 }
 
-fn same_size(it: &impl Typed) -> Fit {
+fn same_size(it: &impl Typed) -> TypeFit {
     const ADDRESS: TypePattern = TypePattern::Either(&[INT, I32.vector()]);
     match (pointee(it, RESULT), pointee(it, 1)) {
         (Some(_), Some(_)) => Ok(()),

@@ -4,7 +4,7 @@ use spirelet_grammar::{ExtSet, Instruction, Opcode};
 
 use crate::pattern::TypePattern;
 use crate::relation::Relation;
-use crate::typed::{Fit, Typed};
+use crate::typed::{TypeFit, Typed};
 
 /// The instructions that a row of a table is about.
 #[derive(Clone, Copy)]
@@ -66,7 +66,7 @@ impl TypeRule {
 
     /// The first value of `it` whose type breaks the rule.
     #[inline]
-    pub fn check(&self, it: &impl Typed) -> Fit {
+    pub fn check(&self, it: &impl Typed) -> TypeFit {
         TypePattern::expect_each(self.patterns, it)?;
         self.relation.map_or(Ok(()), |relation| relation.check(it))
     }

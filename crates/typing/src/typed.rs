@@ -121,10 +121,10 @@ pub struct Mismatch {
 }
 
 /// Whether types fit. The box keeps success as cheap as a null pointer.
-pub type Fit = Result<(), Box<Mismatch>>;
+pub type TypeFit = Result<(), Box<Mismatch>>;
 
 /// Expects the value in a slot to be `wanted`, which it is if `holds`.
 #[inline]
-pub(crate) fn require(slot: Slot, holds: bool, wanted: impl FnOnce() -> String) -> Fit {
+pub(crate) fn require(slot: Slot, holds: bool, wanted: impl FnOnce() -> String) -> TypeFit {
     if holds { Ok(()) } else { Err(Box::new(Mismatch { slot, wanted: wanted() })) }
 }

@@ -25,7 +25,7 @@ enum Contents {
 }
 
 /// One line of text.
-struct SourceLine<'a> {
+struct ForeignLine<'a> {
     range: Range<usize>,
     /// The name of the op that it starts.
     op: Option<&'a str>,
@@ -33,7 +33,7 @@ struct SourceLine<'a> {
     opened: isize,
 }
 
-fn lines(text: &str) -> impl Iterator<Item = SourceLine<'_>> {
+fn lines(text: &str) -> impl Iterator<Item = ForeignLine<'_>> {
     text.split_inclusive('\n').scan(0, |start, line| {
         let (mut rest, mut tokens) = (line.trim_start(), Vec::new());
         while let Some(length) = token_length(rest).filter(|_| !rest.starts_with("//")) {
@@ -54,7 +54,7 @@ fn lines(text: &str) -> impl Iterator<Item = SourceLine<'_>> {
             }
         };
         *start += line.len();
-        Some(SourceLine {
+        Some(ForeignLine {
             range: *start - line.len()..*start,
             op,
             opened: count("({[") - count(")}]"),

@@ -2,7 +2,7 @@
 
 use spirelet_dialect::types::indexed_type;
 use spirelet_grammar::{OperandKind, StorageClass};
-use spirelet_ir::{Attr, Error, Extent, Ir, OpState, Parser, Result, Type};
+use spirelet_ir::{Attr, DimSize, Error, Ir, OpState, Parser, Result, Type};
 
 /// MLIR's mark for an offset, size or stride that an operand gives.
 const DYNAMIC: i64 = i64::MIN;
@@ -214,10 +214,10 @@ fn subview(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 fn implied_slice(ir: &Ir, from: Type, to: Type) -> Option<[Option<Vec<i64>>; 3]> {
     let ((old_strides, old_offset), (new_strides, new_offset)) =
         (layout(ir, from)?, layout(ir, to)?);
-    let step = |(old, new): (&Extent, &Extent)| (*new)?.checked_div((*old)?);
+    let step = |(old, new): (&DimSize, &DimSize)| (*new)?.checked_div((*old)?);
     let steps = old_strides.iter().zip(&new_strides).map(step).collect();
     let mut left = new_offset.zip(old_offset).and_then(|(new, old)| new.checked_sub(old));
-    let offset = |stride: &Extent| {
+    let offset = |stride: &DimSize| {
         let rest = left.take()?;
         left = rest.checked_rem((*stride)?);
         rest.checked_div((*stride)?)
@@ -229,6 +229,6 @@ fn implied_slice(ir: &Ir, from: Type, to: Type) -> Option<[Option<Vec<i64>>; 3]>
     ])
 }
 
-fn layout(ir: &Ir, memref: Type) -> Option<(Vec<Extent>, Extent)> {
+fn layout(ir: &Ir, memref: Type) -> Option<(Vec<DimSize>, DimSize)> {
     spirelet_sources::memref::strides_and_offset(ir, memref)
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::{Deref, Range};
 
 use spirelet_grammar::{Opcode, StorageClass};
-use spirelet_typing::{Container, Fit, Numeric, TypePattern, Typed};
+use spirelet_typing::{Container, Numeric, TypeFit, TypePattern, Typed};
 pub(crate) use spirelet_typing::{RESULT, Slot};
 use spirelet_words::{Id, Inst, Type};
 
@@ -69,7 +69,7 @@ impl<'a> Site<'a> {
 
     /// Puts the verdict of a type rule into words.
     #[inline]
-    pub(crate) fn fits(&self, fit: Fit) -> Verdict {
+    pub(crate) fn fits(&self, fit: TypeFit) -> Verdict {
         fit.map_err(|found| self.mismatch(found.slot, found.wanted))
     }
 

@@ -72,7 +72,8 @@ impl<'a> Module<'a> {
         if at > inst.words.len() {
             return Err(inst.error("the instruction ends before its result id"));
         }
-        let mut decoder = Decoder { module: self, inst, at, slot: 0, is_parameter: false, visit };
+        let mut decoder =
+            OperandSplitter { module: self, inst, at, slot: 0, is_parameter: false, visit };
         decoder.list(grammar.operands()).map_err(|message| inst.error(message))?;
         if decoder.at < inst.words.len() {
             let (expected, found) = (decoder.at, inst.words.len());
@@ -90,9 +91,9 @@ fn unknown_opcode(inst: Inst<'_>) -> Error {
 }
 
 /// The outcome of decoding a part of an instruction.
-type Step = Result<(), Box<str>>;
+type DecodeOutcome = Result<(), Box<str>>;
 
-struct Decoder<'m, 'a, F> {
+struct OperandSplitter<'m, 'a, F> {
     module: &'m Module<'a>,
     inst: Inst<'a>,
     at: usize,
@@ -101,10 +102,10 @@ struct Decoder<'m, 'a, F> {
     visit: F,
 }
 
-impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
+impl<'a, F: FnMut(Operand<'a>)> OperandSplitter<'_, 'a, F> {
     /// Recursion follows the grammar, not the input: at most through an embedded instruction,
     /// one of its enumerants, and that one's parameters.
-    fn list(&mut self, operands: &'static [grammar::Operand]) -> Step {
+    fn list(&mut self, operands: &'static [grammar::Operand]) -> DecodeOutcome {
         for operand in operands {
             match operand.kind {
                 OperandKind::LiteralExtInstInteger => return self.extended(operand),
@@ -127,7 +128,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
     }
 
     #[inline]
-    fn one(&mut self, operand: &grammar::Operand) -> Step {
+    fn one(&mut self, operand: &grammar::Operand) -> DecodeOutcome {
         let (kind, name) = (operand.kind, operand.name);
         let (id, literal) = (OperandKind::IdRef, OperandKind::LiteralInteger);
         let (first, second) = match kind {
@@ -155,7 +156,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
     }
 
     #[inline]
-    fn take(&mut self, kind: OperandKind, name: &'static str, length: usize) -> Step {
+    fn take(&mut self, kind: OperandKind, name: &'static str, length: usize) -> DecodeOutcome {
         let (index, slot, is_parameter) = (self.at, self.slot, self.is_parameter);
         let words = self.inst.words.get(index..index + length).ok_or_else(|| missing(name))?;
         (self.visit)(Operand { kind, words, index, slot, is_parameter, name });
@@ -163,7 +164,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
         Ok(())
     }
 
-    fn enumerated(&mut self, kind: OperandKind, name: &'static str) -> Step {
+    fn enumerated(&mut self, kind: OperandKind, name: &'static str) -> DecodeOutcome {
         let mut value = self.inst.word(self.at);
         self.take(kind, name, 1)?;
         if kind.category() == Category::ValueEnum {
@@ -176,7 +177,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
         Ok(())
     }
 
-    fn parameters(&mut self, kind: OperandKind, value: u32) -> Step {
+    fn parameters(&mut self, kind: OperandKind, value: u32) -> DecodeOutcome {
         let enumerant = kind.by_value(value).ok_or_else(|| match kind.category() {
             Category::BitEnum => format!("{} has no bit {value:#x}", kind.name()),
             _ => format!("{} has no value {value}", kind.name()),
@@ -187,7 +188,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
         Ok(())
     }
 
-    fn extended(&mut self, operand: &grammar::Operand) -> Step {
+    fn extended(&mut self, operand: &grammar::Operand) -> DecodeOutcome {
         let (set, number) = (self.inst.word(3), self.inst.word(4));
         self.take(operand.kind, operand.name, 1)?;
         self.slot += 1;
@@ -209,7 +210,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
         Ok(())
     }
 
-    fn embedded(&mut self, operand: &grammar::Operand) -> Step {
+    fn embedded(&mut self, operand: &grammar::Operand) -> DecodeOutcome {
         let number = self.inst.word(self.at);
         self.take(operand.kind, operand.name, 1)?;
         self.slot += 1;

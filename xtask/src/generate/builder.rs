@@ -41,7 +41,7 @@ const KEYWORDS: &[&str] = &["return", "type", "use", "in", "ref", "mod", "box", 
 pub fn methods(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> {
     writeln!(
         out,
-        "use super::Builder;\nuse super::operand::Arg as A;\nuse super::infer::Infer as I;"
+        "use super::Builder;\nuse super::operand::Supplied as A;\nuse super::infer::Infer as I;"
     )?;
     writeln!(out, "use crate::{{Result, Type, Value, spirv as S}};\n")?;
     writeln!(out, "/// One method for each instruction.\nimpl Builder<'_> {{")?;
@@ -136,7 +136,7 @@ impl Method<'_> {
         Ok(())
     }
 
-    /// The method's parameter for an operand, and the `Arg` that passes it on.
+    /// The method's parameter for an operand, and the `Supplied` that passes it on.
     fn operand(&self, operand: &Operand) -> (String, String) {
         let name = identifier(&operand.name);
         let name = if name == "result_type" { "result_type_operand".into() } else { name };

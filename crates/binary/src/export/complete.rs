@@ -2,7 +2,7 @@
 
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::layout::{self, LayoutPolicy};
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::Target;
 use spirelet_grammar::{Decoration, Opcode, Version};
 use spirelet_ir::{Attr, Ir, Op, Result};
@@ -17,7 +17,7 @@ const REQUIRES: &str = "vce_triple";
 
 /// The target in the text, which holds when no other is given.
 pub(super) fn written_target(ir: &Ir, module: Op) -> Option<Target> {
-    TargetEnv::lookup(ir, module).map(|env| Target::from_vce(env.vce))
+    Allowance::lookup(ir, module).map(|env| Target::from_vce(env.vce))
 }
 
 /// Completes `module` and encodes it. A deduced `requires` clause does not stay in the IR, so

@@ -3,7 +3,7 @@
 use std::slice::Iter;
 
 use smallvec::smallvec;
-use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot};
+use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS};
 use spirelet_dialect::{enums, op, types};
 use spirelet_grammar::{
     Category, Class, ExtSet, Instruction, MemoryAccess, Opcode, OperandKind, Quantifier,
@@ -160,7 +160,7 @@ impl<'a> Exporter<'a> {
 
     fn slot(
         &mut self,
-        slot: &Slot,
+        slot: &OperandSpec,
         inputs: &mut OperandSources<'a>,
         words: &mut Words,
     ) -> Result<()> {
@@ -177,7 +177,7 @@ impl<'a> Exporter<'a> {
             return Ok(());
         }
         match (slot.form, slot.kind.category()) {
-            (Form::Enumerant(kind), _) if self.is_signed(inputs.attrs, slot.name) => {
+            (Appearance::Enumerant(kind), _) if self.is_signed(inputs.attrs, slot.name) => {
                 let value = self.enumerant(kind, attr)?;
                 words.push(self.word_constant(value, true)?);
             }
@@ -196,11 +196,11 @@ impl<'a> Exporter<'a> {
 
     fn slot_without_attribute(
         &mut self,
-        slot: &Slot,
+        slot: &OperandSpec,
         inputs: &mut OperandSources<'a>,
         words: &mut Words,
     ) -> Result<()> {
-        if slot.form == Form::ResultStorageClass {
+        if slot.form == Appearance::ResultStorageClass {
             let class = types::storage_class(self.ir, inputs.result_type);
             words.push(class.ok_or_else(|| self.error("needs a pointer as its result"))?.0);
             return Ok(());
@@ -243,7 +243,7 @@ impl<'a> Exporter<'a> {
     /// Appends the parameters of the enumerants that `value` selects.
     fn parameters(
         &mut self,
-        slot: &Slot,
+        slot: &OperandSpec,
         value: u32,
         inputs: &mut OperandSources<'a>,
         words: &mut Words,

@@ -9,7 +9,8 @@ use spirelet_dialect::types::TWIN;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier, StorageClass};
 use spirelet_ir::{
-    Attr, Decorated, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
+    Attr, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
+    TypeDecoration,
 };
 use spirelet_words::Id;
 
@@ -226,7 +227,7 @@ impl Exporter<'_> {
     }
 
     fn spirv_declaration(&mut self, ty: Type, data: &SpirvType) -> Result<TypeDraft> {
-        let (opcode, operands, stride, decorations): (_, Words, _, &[Decorated]) = match data {
+        let (opcode, operands, stride, decorations): (_, Words, _, &[TypeDecoration]) = match data {
             SpirvType::Array { element, length, stride, decorations } => {
                 let operands = smallvec![self.type_id(*element)?, self.length(*length)?];
                 (Opcode::TypeArray, operands, *stride, decorations)
@@ -322,9 +323,9 @@ impl Exporter<'_> {
         &mut self,
         declaration: &mut TypeDraft,
         member: Option<u32>,
-        decorations: &[Decorated],
+        decorations: &[TypeDecoration],
     ) -> Result<()> {
-        for Decorated { decoration, params } in decorations {
+        for TypeDecoration { decoration, params } in decorations {
             if *decoration == TWIN {
                 declaration.twin = params.first().copied();
                 continue;

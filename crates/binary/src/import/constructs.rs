@@ -15,12 +15,12 @@ const OUTER_REGIONS: usize = 8;
 
 /// The least and greatest of some positions.
 #[derive(Clone, Copy)]
-struct Reach {
+struct PositionSpan {
     least: usize,
     greatest: usize,
 }
 
-impl Reach {
+impl PositionSpan {
     const EMPTY: Self = Self { least: usize::MAX, greatest: 0 };
 
     fn add(&mut self, other: Self) {
@@ -35,7 +35,7 @@ impl Reach {
     }
 }
 
-impl From<usize> for Reach {
+impl From<usize> for PositionSpan {
     fn from(position: usize) -> Self {
         Self { least: position, greatest: position }
     }
@@ -44,14 +44,15 @@ impl From<usize> for Reach {
 /// The edges of one block or of a run. Merge blocks and continue targets count as edges.
 #[derive(Clone, Copy)]
 struct Edges {
-    targets: Reach,
-    sources: Reach,
+    targets: PositionSpan,
+    sources: PositionSpan,
     /// How deeply regions nest in the run.
     depth: usize,
 }
 
 impl Edges {
-    const NONE: Self = Self { targets: Reach::EMPTY, sources: Reach::EMPTY, depth: 0 };
+    const NONE: Self =
+        Self { targets: PositionSpan::EMPTY, sources: PositionSpan::EMPTY, depth: 0 };
 
     fn add(&mut self, other: Self) {
         self.targets.add(other.targets);
@@ -68,7 +69,7 @@ pub struct BlockPlan {
     /// How many edges lead to it from earlier blocks.
     pub forward_edges: usize,
     /// The blocks that branch back to it.
-    latches: Reach,
+    latches: PositionSpan,
     /// How many merge instructions name it.
     declarations: usize,
     edges: Edges,
@@ -86,7 +87,7 @@ pub fn plan(flow: &FlatBlocks<'_>) -> Vec<BlockPlan> {
     let blank = BlockPlan {
         is_region: false,
         forward_edges: 0,
-        latches: Reach::EMPTY,
+        latches: PositionSpan::EMPTY,
         declarations: 0,
         edges: Edges::NONE,
         inside: None,

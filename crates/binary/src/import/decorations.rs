@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
 use spirelet_dialect::signature;
 use spirelet_grammar::{Decoration, Instruction, LinkageType, OperandKind};
-use spirelet_ir::{Attr, Decorated, Dict, Ident, OpState, Result, Type};
+use spirelet_ir::{Attr, Dict, Ident, OpState, Result, Type, TypeDecoration};
 use spirelet_words::Id;
 
 use super::Importer;
@@ -24,7 +24,7 @@ impl<'a> Importer<'a> {
     pub(super) fn type_decorations(
         &mut self,
         all: &[spirelet_words::Decorated<'a>],
-    ) -> Result<Vec<Decorated>> {
+    ) -> Result<Vec<TypeDecoration>> {
         let (mut decorations, mut seen) = (Vec::with_capacity(all.len()), HashSet::new());
         for it in
             all.iter().filter(|it| all.len() == 1 || seen.insert((it.decoration, it.parameters)))
@@ -42,7 +42,7 @@ impl<'a> Importer<'a> {
                     }
                     _ => Ok(self.literal(operand)),
                 });
-            decorations.push(Decorated {
+            decorations.push(TypeDecoration {
                 decoration: it.decoration,
                 params: params.collect::<Result<_>>()?,
             });
@@ -103,7 +103,7 @@ impl<'a> Importer<'a> {
         let all = self.module.decorations(id);
         let decorations = self.type_decorations(all)?;
         let groups = decorations.chunk_by(|a, b| a.decoration == b.decoration);
-        let value = |group: &[Decorated]| {
+        let value = |group: &[TypeDecoration]| {
             let decoration = group[0].decoration;
             let mut same = all.iter().filter(|it| it.decoration == decoration);
             let value = match (decoration, group) {

@@ -1,7 +1,7 @@
 //! Turns the operands of any instruction into those of its op, as its signature says.
 
 use spirelet_dialect::attrs::u32_array;
-use spirelet_dialect::signature::{Form, SIGNED_CONSTANTS, Slot, constant_property};
+use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS, constant_property};
 use spirelet_dialect::types;
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
@@ -152,7 +152,7 @@ impl<'a> Importer<'a> {
 
     fn slot(
         &mut self,
-        slot: &Slot,
+        slot: &OperandSpec,
         own: &[Operand<'a>],
         reading: &mut Reading<'_, 'a>,
     ) -> Result<()> {
@@ -164,15 +164,15 @@ impl<'a> Importer<'a> {
         let result_class =
             || types::storage_class(self.ir, reading.result_type).map(|class| class.0);
         let attr = match slot.form {
-            Form::ResultStorageClass if result_class() == Some(first.word()) => None,
-            Form::Enumerant(kind) => match self.enumerant_constant(kind, first.word())? {
+            Appearance::ResultStorageClass if result_class() == Some(first.word()) => None,
+            Appearance::Enumerant(kind) => match self.enumerant_constant(kind, first.word())? {
                 Some((attr, is_signed)) => {
                     reading.signed.extend(is_signed.then(|| self.ir.string_attr(slot.name)));
                     Some(attr)
                 }
                 None => self.operand(first, 0, reading)?,
             },
-            Form::Value if reading.instruction.set() == Some(ExtSet::Tosa) => {
+            Appearance::Value if reading.instruction.set() == Some(ExtSet::Tosa) => {
                 let value = self.constant(first.word())?.map(|constant| constant.attr);
                 match value
                     .and_then(|it| constant_property(self.ir, reading.instruction, slot.name, it))

@@ -6,8 +6,8 @@ use spirelet_dialect::types;
 use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{Decoration, Instruction, Opcode, StorageClass, Version};
 use spirelet_ir::{
-    Attr, AttrData, Decorated, Ident, ImageType, Length, Member, Result, Signedness, SpirvType,
-    StructBody, Type,
+    Attr, AttrData, Ident, ImageType, Length, Member, Result, Signedness, SpirvType, StructBody,
+    Type, TypeDecoration,
 };
 use spirelet_words::{Id, Inst, Module};
 
@@ -124,7 +124,7 @@ impl<'a> Importer<'a> {
         let params = [self.ir.int_attr(Type::I32, self.known.twin_count)].into();
         self.known.twin_count += 1;
         let mut all = decorations.to_vec();
-        all.push(Decorated { decoration: types::TWIN, params });
+        all.push(TypeDecoration { decoration: types::TWIN, params });
         *decorations = all.into();
         self.ir.spirv_type(data)
     }
@@ -223,7 +223,7 @@ impl<'a> Importer<'a> {
     /// Takes a decoration out of a list, if its value is at least `least`.
     fn take(
         &self,
-        decorations: &mut Vec<Decorated>,
+        decorations: &mut Vec<TypeDecoration>,
         wanted: Decoration,
         least: u32,
     ) -> Option<u32> {

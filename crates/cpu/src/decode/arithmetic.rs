@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 use spirelet_dispatch::Result;
-use spirelet_eval::{Formula, Modifiers, NumericType, Rounding, Term};
+use spirelet_eval::{Formula, LaneOrigin, Modifiers, NumericType, Rounding};
 use spirelet_grammar::{Decoration, ExecutionMode, FPRoundingMode, Instruction, Opcode};
 use spirelet_words::{Id, Inst, Type};
 
@@ -128,9 +128,9 @@ impl<'a> Decoder<'a> {
                 .ok_or_else(|| self.refusal(format!("{instruction} on these types")))?;
         let mut values = SmallVec::<[Halves; 8]>::new();
         let read = |decoder: &mut Self, values: &[Halves], term| match term {
-            Term::Input(at) => lanes[at as usize],
-            Term::Step(at) => values[at as usize],
-            Term::Constant(bits) => decoder.wide_constant(bits),
+            LaneOrigin::Input(at) => lanes[at as usize],
+            LaneOrigin::Step(at) => values[at as usize],
+            LaneOrigin::Constant(bits) => decoder.wide_constant(bits),
         };
         for (operation, terms) in formula.steps {
             let operands = terms.map(|term| read(self, &values, term));

@@ -1,7 +1,7 @@
 //! Cooperative matrices.
 //!
 //! To all but these instructions, one is a vector of the elements that an invocation holds.
-//! [`MatrixProduct`] says which those are. A load or a store is an ordinary one for each element, so
+//! [`MatrixStep`] says which those are. A load or a store is an ordinary one for each element, so
 //! it is checked like any other.
 
 use smallvec::smallvec;
@@ -16,7 +16,7 @@ use super::Decoder;
 use super::emit::{Halves, scalars, word_count};
 use super::pointers::Pointing;
 use super::types::Packing;
-use crate::routine::{MatrixProduct, Registers, Subscript, Work};
+use crate::routine::{MatrixStep, Registers, Subscript, Work};
 
 /// A cooperative matrix type.
 pub(super) struct Cooperative {
@@ -148,7 +148,7 @@ impl<'a> Decoder<'a> {
             return Err(self.malformed());
         }
         let [multiply_add, accumulate] = [multiply_add, accumulate].map(|it| it.on(sum));
-        let product = MatrixProduct { rows, columns, depth, multiply_add, accumulate };
+        let product = MatrixStep { rows, columns, depth, multiply_add, accumulate };
         let sums =
             self.step(Work::MultiplyMatrices(product.into()), inputs, shares[2] * word_count(sum));
         let narrowed = |it| self.convert(FConvert, it, [sum, ty]).into_iter().take(word_count(ty));

@@ -4,9 +4,9 @@ use spirelet_eval::Operation;
 
 use super::Stepped;
 use super::worker::Worker;
-use crate::routine::{MatrixProduct, Register, RowStep};
+use crate::routine::{MatrixStep, Register, RowStep};
 
-impl MatrixProduct {
+impl MatrixStep {
     /// The low and high registers of the elements of `A`, `B` and `C`.
     pub(super) fn operands<'a>(&self, step: &'a RowStep, size: usize) -> [&'a [[Register; 2]]; 3] {
         let (a, rest) = step.inputs.as_chunks().0.split_at((self.rows * self.depth).div_ceil(size));
@@ -41,7 +41,7 @@ impl MatrixProduct {
 
 impl Worker<'_> {
     #[inline(never)]
-    pub fn multiply_matrices(&mut self, step: &RowStep, product: &MatrixProduct) -> Stepped {
+    pub fn multiply_matrices(&mut self, step: &RowStep, product: &MatrixStep) -> Stepped {
         let size = self.launch.routine.subgroup_size as usize;
         if let Some(lane) = self.clusters(size).flatten().find(|&it| !self.active.set.contains(it))
         {

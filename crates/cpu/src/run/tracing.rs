@@ -9,7 +9,7 @@ use super::subgroups::shuffle_source;
 use super::taint::{Taint, Taints};
 use super::worker::Worker;
 use crate::routine::{
-    Addressing, AtomicUpdate, Home, ImageTask, Jump, MatrixProduct, Reduction, Register, RowStep,
+    Addressing, AtomicUpdate, Home, ImageTask, Jump, MatrixStep, Reduction, Register, RowStep,
     Scan, StepBlock, Work,
 };
 
@@ -155,10 +155,10 @@ impl<'a> Worker<'a> {
         &self,
         taints: &mut Taints,
         step: &RowStep,
-        product: &MatrixProduct,
+        product: &MatrixStep,
         lane: usize,
     ) {
-        let (size, &MatrixProduct { rows, columns, depth, .. }) =
+        let (size, &MatrixStep { rows, columns, depth, .. }) =
             (self.launch.routine.subgroup_size as usize, product);
         let [a, b, c] = product.operands(step, size);
         for (at, halves) in step.outputs.chunks(step.outputs.len() / c.len()).enumerate() {

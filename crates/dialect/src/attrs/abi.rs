@@ -3,7 +3,7 @@
 use spirelet_grammar::{LinkageType, OperandKind, StorageClass};
 use spirelet_ir::{Attr, AttrData, Ident, Ir, Parser, Printer, Result, Type};
 
-use super::{ABSENT, Form, as_u32, make, number, parts, records};
+use super::{ABSENT, AttrForm, as_u32, make, number, parts, records};
 use crate::enums::{self, PrintEnum};
 
 /// `#spirv.entry_point_abi<workgroup_size = [8, 8, 1]>`.
@@ -51,7 +51,7 @@ pub struct InterfaceVarAbi {
     pub storage_class: Option<StorageClass>,
 }
 
-pub(super) const INTERFACE_VAR: Form = Form {
+pub(super) const INTERFACE_VAR: AttrForm = AttrForm {
     mnemonic: "interface_var_abi",
     parse: InterfaceVarAbi::parse,
     print: InterfaceVarAbi::print,

@@ -11,7 +11,7 @@ use spirelet_ir::{Attr, AttrData, DialectId, Error, Ir, Op, Parser, Printer, Res
 
 pub use abi::{CacheControl, EntryPointAbi, InterfaceVarAbi, Linkage};
 pub use target::{ResourceLimits, TargetEnv, VceTriple};
-pub(crate) use words::{ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
+pub(crate) use words::{ARRAYED, DEPTH, KeywordSet, SAMPLER_USE, SAMPLING};
 
 use crate::enums::{self, PrintEnum};
 use crate::op;
@@ -26,13 +26,13 @@ pub const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
 pub const DECORATION: &str = "spirv.decoration";
 
 /// An attribute whose parts have a syntax of their own, between `<` and `>`.
-struct Form {
+struct AttrForm {
     mnemonic: &'static str,
     parse: fn(&mut Parser<'_>) -> Result<Attr>,
     print: fn(&mut Printer<'_>, Attr) -> Option<()>,
 }
 
-const FORMS: [&Form; 3] = [&target::VCE, &target::ENV, &abi::INTERFACE_VAR];
+const FORMS: [&AttrForm; 3] = [&target::VCE, &target::ENV, &abi::INTERFACE_VAR];
 
 /// A part that is left out is held as `unit`.
 const ABSENT: Attr = Attr::UNIT;

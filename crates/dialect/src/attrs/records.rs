@@ -5,16 +5,16 @@ use spirelet_ir::{Attr, AttrData, Error, Ir, Parser, Printer, Result, Type};
 
 use super::{ABSENT, as_u32, make};
 use crate::enums::{self, PrintEnum};
-use Content::{Array, Bool, Enum, Int, Ints, Keyword, Text};
-use Presence::{Defaulted, Optional, Required};
+use FieldContent::{Array, Bool, Enum, Int, Ints, Keyword, Text};
+use FieldPresence::{Defaulted, Optional, Required};
 
 pub(super) struct Record {
     pub mnemonic: &'static str,
-    fields: &'static [(&'static str, Content, Presence)],
+    fields: &'static [(&'static str, FieldContent, FieldPresence)],
 }
 
 #[derive(Clone, Copy)]
-enum Content {
+enum FieldContent {
     Int,
     /// `[1, 2]`, held as `array<i32: 1, 2>`.
     Ints,
@@ -29,7 +29,7 @@ enum Content {
 }
 
 #[derive(Clone, Copy)]
-enum Presence {
+enum FieldPresence {
     Required,
     Optional,
     /// Left out when it holds these `i32`s.
@@ -88,10 +88,10 @@ const COOPERATIVE_MATRIX_KHR: Record = Record {
         ("m_size", Int, Required),
         ("n_size", Int, Required),
         ("k_size", Int, Required),
-        ("a_type", Content::Type, Required),
-        ("b_type", Content::Type, Required),
-        ("c_type", Content::Type, Required),
-        ("result_type", Content::Type, Required),
+        ("a_type", FieldContent::Type, Required),
+        ("b_type", FieldContent::Type, Required),
+        ("c_type", FieldContent::Type, Required),
+        ("result_type", FieldContent::Type, Required),
         ("acc_sat", Bool, Required),
         ("scope", Enum(OperandKind::Scope), Required),
     ],
@@ -178,7 +178,7 @@ impl Record {
     }
 }
 
-impl Content {
+impl FieldContent {
     fn parse(self, p: &mut Parser<'_>) -> Result<Attr> {
         Ok(match self {
             Int if p.at_number() => p.attr_of_type(Type::I32)?,

@@ -4,7 +4,9 @@ use spirelet_grammar::{Capability, Extension, Version};
 use spirelet_ir::{Attr, AttrData, Error, Ident, Ir, Op, Parser, Printer, Result, Type};
 
 use super::words::{CLIENT_API, DEVICE_TYPE, VENDOR, VERSION};
-use super::{ABSENT, Form, TARGET_ENV, Words, as_u32, make, number, parts, records, u32_array};
+use super::{
+    ABSENT, AttrForm, KeywordSet, TARGET_ENV, as_u32, make, number, parts, records, u32_array,
+};
 use crate::enums::{self, PrintEnum};
 
 /// `#spirv.vce<v1.3, [Shader], [SPV_KHR_8bit_storage]>`, with each list in its written order.
@@ -18,8 +20,8 @@ pub struct VceTriple {
     pub extensions: Vec<Ident>,
 }
 
-pub(super) const VCE: Form =
-    Form { mnemonic: "vce", parse: VceTriple::parse, print: VceTriple::print };
+pub(super) const VCE: AttrForm =
+    AttrForm { mnemonic: "vce", parse: VceTriple::parse, print: VceTriple::print };
 
 impl VceTriple {
     /// What an attribute of this kind holds.
@@ -162,8 +164,8 @@ pub struct TargetEnv {
     pub limits: ResourceLimits,
 }
 
-pub(super) const ENV: Form =
-    Form { mnemonic: "target_env", parse: TargetEnv::parse, print: TargetEnv::print };
+pub(super) const ENV: AttrForm =
+    AttrForm { mnemonic: "target_env", parse: TargetEnv::parse, print: TargetEnv::print };
 
 /// The position of `Unknown` in each list of words.
 const UNKNOWN: u32 = 0;
@@ -192,7 +194,7 @@ impl TargetEnv {
     /// What an attribute of this kind holds.
     pub fn from_attr(ir: &Ir, attr: Attr) -> Option<Self> {
         let [vce, api, vendor, device, id, limits] = parts(ir, attr, ENV.mnemonic)?;
-        let name = |words: Words, attr| words.names.get(as_u32(ir, attr)? as usize).copied();
+        let name = |words: KeywordSet, attr| words.names.get(as_u32(ir, attr)? as usize).copied();
         Some(Self {
             vce: VceTriple::from_attr(ir, vce)?,
             client_api: name(CLIENT_API, api),
@@ -205,7 +207,7 @@ impl TargetEnv {
 
     /// The attribute that holds this.
     pub fn to_attr(&self, ir: &mut Ir) -> Attr {
-        let position = |words: Words, name| {
+        let position = |words: KeywordSet, name| {
             words.names.iter().position(|&it| Some(it) == name).map_or(UNKNOWN, |at| at as u32)
         };
         let words = [

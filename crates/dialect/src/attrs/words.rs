@@ -3,51 +3,54 @@
 use spirelet_form::Enumeration;
 use spirelet_ir::{Attr, AttrData, DialectId, Ir, Parser, Printer, Result};
 
-pub(crate) struct Words {
+pub(crate) struct KeywordSet {
     pub mnemonic: &'static str,
     pub names: &'static [&'static str],
     first: u32,
 }
 
-const fn words(mnemonic: &'static str, names: &'static [&'static str]) -> Words {
-    Words { mnemonic, names, first: 0 }
+const fn words(mnemonic: &'static str, names: &'static [&'static str]) -> KeywordSet {
+    KeywordSet { mnemonic, names, first: 0 }
 }
 
 /// TOSA's enums have no value 0.
-const fn tosa(mnemonic: &'static str, names: &'static [&'static str]) -> Words {
-    Words { mnemonic, names, first: 1 }
+const fn tosa(mnemonic: &'static str, names: &'static [&'static str]) -> KeywordSet {
+    KeywordSet { mnemonic, names, first: 1 }
 }
 
-pub(crate) const DEPTH: Words = words("image_depth_info", &["NoDepth", "IsDepth", "DepthUnknown"]);
-pub(crate) const ARRAYED: Words = words("image_arrayed_info", &["NonArrayed", "Arrayed"]);
-pub(crate) const SAMPLING: Words = words("image_sampling_info", &["SingleSampled", "MultiSampled"]);
-pub(crate) const SAMPLER_USE: Words =
+pub(crate) const DEPTH: KeywordSet =
+    words("image_depth_info", &["NoDepth", "IsDepth", "DepthUnknown"]);
+pub(crate) const ARRAYED: KeywordSet = words("image_arrayed_info", &["NonArrayed", "Arrayed"]);
+pub(crate) const SAMPLING: KeywordSet =
+    words("image_sampling_info", &["SingleSampled", "MultiSampled"]);
+pub(crate) const SAMPLER_USE: KeywordSet =
     words("image_sampler_use_info", &["SamplerUnknown", "NeedSampler", "NoSampler"]);
-pub(super) const CLIENT_API: Words =
+pub(super) const CLIENT_API: KeywordSet =
     words("client_api", &["Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"]);
-pub(super) const DEVICE_TYPE: Words =
+pub(super) const DEVICE_TYPE: KeywordSet =
     words("device_type", &["Unknown", "CPU", "DiscreteGPU", "IntegratedGPU", "Other"]);
 #[rustfmt::skip]
-pub(super) const VENDOR: Words = words("vendor", &[
+pub(super) const VENDOR: KeywordSet = words("vendor", &[
     "Unknown", "AMD", "Apple", "ARM", "Broadcom", "Imagination", "Intel", "NVIDIA", "Qualcomm",
     "SwiftShader",
 ]);
-pub(super) const VERSION: Words =
+pub(super) const VERSION: KeywordSet =
     words("version", &["v1.0", "v1.1", "v1.2", "v1.3", "v1.4", "v1.5", "v1.6"]);
-const MATRIX_LAYOUT: Words =
+const MATRIX_LAYOUT: KeywordSet =
     words("matrixLayout", &["ColumnMajor", "RowMajor", "PackedA", "PackedB"]);
 
-pub(crate) const QUAD_DIRECTION: Words =
+pub(crate) const QUAD_DIRECTION: KeywordSet =
     words("quad_swap_direction", &["Horizontal", "Vertical", "Diagonal"]);
-pub(crate) const ACCUMULATOR: Words =
+pub(crate) const ACCUMULATOR: KeywordSet =
     tosa("tosa_ext_acc_type", &["INT32", "FP16", "FP32", "INT48"]);
-pub(crate) const RESIZING: Words =
+pub(crate) const RESIZING: KeywordSet =
     tosa("tosa_ext_resize_mode_type", &["NearestNeighbor", "Bilinear"]);
-pub(crate) const NANS: Words = tosa("tosa_ext_nan_propagation_mode_type", &["Propagate", "Ignore"]);
-pub(crate) const ROUNDING: Words =
+pub(crate) const NANS: KeywordSet =
+    tosa("tosa_ext_nan_propagation_mode_type", &["Propagate", "Ignore"]);
+pub(crate) const ROUNDING: KeywordSet =
     tosa("tosa_ext_rounding_mode_type", &["SingleRound", "InexactRound", "DoubleRound"]);
 
-pub(super) const ALL: [Words; 14] = [
+pub(super) const ALL: [KeywordSet; 14] = [
     QUAD_DIRECTION,
     ACCUMULATOR,
     RESIZING,
@@ -64,7 +67,7 @@ pub(super) const ALL: [Words; 14] = [
     MATRIX_LAYOUT,
 ];
 
-impl Words {
+impl KeywordSet {
     /// Reads a name, or the number that a broken binary has in its place.
     pub fn parse(&self, p: &mut Parser<'_>) -> Result<u32> {
         if p.at_number() { p.integer() } else { Ok(p.one_of(self.names)? as u32 + self.first) }
@@ -79,7 +82,7 @@ impl Words {
 }
 
 /// In an op, they are written `<Name>`.
-impl Enumeration for Words {
+impl Enumeration for KeywordSet {
     fn attr(&self, ir: &mut Ir, value: u32) -> Attr {
         ir.intern_attr(AttrData::Enum { dialect: DialectId::Spirv, name: self.mnemonic, value })
     }
@@ -105,10 +108,10 @@ impl Enumeration for Words {
         if p.at("#") {
             return p.attr();
         }
-        p.between("<", ">", |p| Words::parse(self, p)).map(|value| self.attr(p.ir, value))
+        p.between("<", ">", |p| KeywordSet::parse(self, p)).map(|value| self.attr(p.ir, value))
     }
 
     fn print(&self, p: &mut Printer<'_>, value: u32) {
-        Words::print(self, p.text("<"), value).text(">");
+        KeywordSet::print(self, p.text("<"), value).text(">");
     }
 }

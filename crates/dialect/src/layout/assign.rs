@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use spirelet_grammar::{Decoration, StorageClass};
 use spirelet_ir::{
-    Decorated, Error, Ident, Ir, Length, Member, Result, SpirvType, StructBody, Type, TypeData,
+    Error, Ident, Ir, Length, Member, Result, SpirvType, StructBody, Type, TypeData, TypeDecoration,
 };
 use spirelet_layout::{LayoutChecker, MatrixOrder, Measurer, StructLayout, Violation};
 
@@ -233,14 +233,14 @@ impl Assigner {
         let mut decorations = std::mem::take(&mut member.decorations).into_vec();
         if !order.row_major && !has(&decorations, Decoration::ColMajor) {
             decorations
-                .push(Decorated { decoration: Decoration::ColMajor, params: Box::default() });
+                .push(TypeDecoration { decoration: Decoration::ColMajor, params: Box::default() });
         }
         if order.stride.is_none() {
             let matrix = without_arrays(ir, member.ty);
             let vectors = self.measurer.repeat(&IrTypes(ir), rule, matrix, order);
             let stride = vectors.map_or(0, |it| rule.stride(it.element));
             let params = [ir.int_attr(Type::I32, stride)].into();
-            decorations.push(Decorated { decoration: Decoration::MatrixStride, params });
+            decorations.push(TypeDecoration { decoration: Decoration::MatrixStride, params });
         }
         decorations.sort_by_key(|found| found.decoration);
         member.decorations = decorations.into();
@@ -261,7 +261,7 @@ pub(super) fn lacks_block(ir: &Ir, ty: Type) -> bool {
 
 fn as_block(ir: &mut Ir, ty: Type, names: &mut TwinNames) -> Type {
     let mut body = ir.struct_body(ty).cloned().unwrap_or_default();
-    let block = Decorated { decoration: Decoration::Block, params: Box::default() };
+    let block = TypeDecoration { decoration: Decoration::Block, params: Box::default() };
     body.decorations = body.decorations.into_iter().chain([block]).collect();
     match ir.as_spirv_type(ty) {
         Some(&SpirvType::NamedStruct(name)) => {

@@ -3,11 +3,11 @@
 //! Pointers make the graph of types cyclic, so the answer spreads from each gap to its users.
 
 use spirelet_grammar::{Decoration, StorageClass};
-use spirelet_ir::{Decorated, Ir, Member, SpirvType, Type, TypeData};
+use spirelet_ir::{Ir, Member, SpirvType, Type, TypeData, TypeDecoration};
 
 use super::LayoutRule;
 
-pub(super) fn has(decorations: &[Decorated], decoration: Decoration) -> bool {
+pub(super) fn has(decorations: &[TypeDecoration], decoration: Decoration) -> bool {
     decorations.iter().any(|found| found.decoration == decoration)
 }
 

@@ -73,7 +73,7 @@ const BARRIER: Form = Form {
     ..Form::EMPTY
 };
 
-fn check_order(it: Subject<'_>, semantics: &Property) -> Result<()> {
+fn check_order(it: CheckedOp<'_>, semantics: &Property) -> Result<()> {
     use MemorySemantics as Bit;
     let orders = Bit::Acquire | Bit::Release | Bit::AcquireRelease | Bit::SequentiallyConsistent;
     let given = MemorySemantics(it.word(semantics).unwrap_or_default() & orders.0);

@@ -37,7 +37,7 @@ pub(super) const FAMILIES: &[Family] = &[
     family(&[op::Kill], Form::EMPTY),
 ];
 
-const END: Form = Form { home: Home::Function, ..Form::EMPTY };
+const END: Form = Form { home: Habitat::Function, ..Form::EMPTY };
 
 const LITERALS: Property = Property::optional("literals", Content::DENSE);
 
@@ -74,7 +74,7 @@ fn has_literals(ir: &Ir, op: Op) -> bool {
     }
 }
 
-fn check_switch(it: Subject<'_>) -> Result<()> {
+fn check_switch(it: CheckedOp<'_>) -> Result<()> {
     if has_literals(it.ir, it.op) {
         return Ok(());
     }
@@ -82,8 +82,8 @@ fn check_switch(it: Subject<'_>) -> Result<()> {
     Err(it.error(format!("needs a literal of the type {ty} for each of its {cases} cases")))
 }
 
-fn check_return(it: Subject<'_>) -> Result<()> {
-    let Subject { ir, op } = it;
+fn check_return(it: CheckedOp<'_>) -> Result<()> {
+    let CheckedOp { ir, op } = it;
     let function = function_around(ir, op).filter(|&it| ir.kind(it) == op::mlir::Func);
     match (function.and_then(|it| function_type(ir, it)), ir.operand_types(op).next()) {
         (Some((_, &[wanted])), Some(found)) => it.needs_type("its value", wanted, found),

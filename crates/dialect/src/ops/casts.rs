@@ -21,7 +21,7 @@ pub(super) const FAMILIES: &[Family] = &[
 const CAST: Form = Form { text: Template(" $operand# : &operand to &result"), ..UNARY_ARROW };
 
 /// Checks that a pointer, or each in a vector of them, is an address and so has bits.
-fn check_address(it: Subject<'_>, pointer: Type) -> Result<()> {
+fn check_address(it: CheckedOp<'_>, pointer: Type) -> Result<()> {
     let class = storage_class(it.ir, it.ir.element_type(pointer));
     let holds = match addressing_model(it.ir, it.op) {
         None | Some(AddressingModel::Physical32 | AddressingModel::Physical64) => class.is_some(),

@@ -90,7 +90,7 @@ fn part_type(ir: &Ir, composite: Type, indices: Option<Attr>) -> Result<Type, St
     indices.try_fold(composite, |ty, index| select(ir, ty, index))
 }
 
-fn check_part(it: Subject<'_>, what: &str, composite: Type, found: Type) -> Result<()> {
+fn check_part(it: CheckedOp<'_>, what: &str, composite: Type, found: Type) -> Result<()> {
     match part_type(it.ir, composite, it.ir.attr(it.op, INDICES.name)) {
         // A tensor's parts are tensors of a lower rank, which MLIR does not model.
         _ if is_tensor(it.ir, composite) => Ok(()),
@@ -115,7 +115,7 @@ fn print_extract(p: &mut Printer<'_>, op: Op) -> Option<()> {
     Some(())
 }
 
-fn check_construct(it: Subject<'_>) -> Result<()> {
+fn check_construct(it: CheckedOp<'_>) -> Result<()> {
     let (ir, result) = (it.ir, it.result());
     if let Some((wanted, element)) = ir.as_vector_type(result) {
         let mut found = 0;
@@ -134,7 +134,7 @@ fn check_construct(it: Subject<'_>) -> Result<()> {
 
 /// Checks that there is one constituent of the right type for each member of `composite`.
 pub(super) fn check_constituents(
-    it: Subject<'_>,
+    it: CheckedOp<'_>,
     composite: Type,
     types: impl ExactSizeIterator<Item = Type>,
 ) -> Result<()> {
@@ -149,14 +149,14 @@ pub(super) fn check_constituents(
     })
 }
 
-fn check_count(it: Subject<'_>, composite: Type, wanted: u32, found: usize) -> Result<()> {
+fn check_count(it: CheckedOp<'_>, composite: Type, wanted: u32, found: usize) -> Result<()> {
     if wanted as usize == found {
         return Ok(());
     }
     Err(it.error(format!("needs {wanted} parts for {}, found {found}", it.text(composite))))
 }
 
-fn check_shuffle(it: Subject<'_>) -> Result<()> {
+fn check_shuffle(it: CheckedOp<'_>) -> Result<()> {
     let ir = it.ir;
     for other in [it.ty(1), it.result()] {
         it.needs_type("all components", lane(ir, it.ty(0)), lane(ir, other))?;

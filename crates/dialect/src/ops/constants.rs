@@ -95,7 +95,7 @@ fn array_element(ir: &Ir, ty: Type) -> Option<Type> {
     }
 }
 
-fn check_value(it: Subject<'_>, value: Attr, ty: Type) -> Result<()> {
+fn check_value(it: CheckedOp<'_>, value: Attr, ty: Type) -> Result<()> {
     let ir = it.ir;
     match (ir.attr_data(value), array_element(ir, ty)) {
         (AttrData::Array(items), Some(element)) => {
@@ -118,7 +118,7 @@ fn check_value(it: Subject<'_>, value: Attr, ty: Type) -> Result<()> {
 }
 
 /// Checks a `dense` value of the type `shaped` that fills nested arrays.
-fn check_flat_array(it: Subject<'_>, shaped: Type, array: Type) -> Result<()> {
+fn check_flat_array(it: CheckedOp<'_>, shaped: Type, array: Type) -> Result<()> {
     let (ir, mut scalar, mut count) = (it.ir, array, 1usize);
     while let Some(element) = array_element(ir, scalar) {
         count = count.saturating_mul(member_count(ir, scalar).unwrap_or(0) as usize);
@@ -130,7 +130,7 @@ fn check_flat_array(it: Subject<'_>, shaped: Type, array: Type) -> Result<()> {
 }
 
 /// The value may stand for a member, or for a member of a member.
-fn check_replicated(it: Subject<'_>) -> Result<()> {
+fn check_replicated(it: CheckedOp<'_>) -> Result<()> {
     let ir = it.ir;
     let value = CONTENT.get(ir, it.op).filter(|&value| ir.as_symbol(value).is_none());
     let (Some(value), Some(member)) = (value, member_type(ir, it.result(), 0)) else {

@@ -12,7 +12,7 @@ pub(super) const FAMILIES: &[Family] = &[
     family(&[op::mlir::Loop], Form { properties: &[LOOP_CONTROL], region_rule: Some(check_loop), ..SELECTION }),
     family(&[op::mlir::Merge], Form {
         traits: Form::EMPTY.traits,
-        home: Home::Parent(&[op::mlir::Selection, op::mlir::Loop]),
+        home: Habitat::Parent(&[op::mlir::Selection, op::mlir::Loop]),
         ..Form::YIELD
     }),
 ];
@@ -26,7 +26,7 @@ const SELECTION: Form = Form {
     results: &[many("results", ANY)],
     properties: &[SELECTION_CONTROL],
     regions: (1, 1),
-    home: Home::Function,
+    home: Habitat::Function,
     text: Custom(&Syntax { parse: parse_construct, print: print_construct }),
     region_rule: Some(check_selection),
     ..Form::EMPTY

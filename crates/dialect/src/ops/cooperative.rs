@@ -63,7 +63,7 @@ const LOAD: Form = Form {
     ..Form::EMPTY
 };
 
-fn check_transfer(it: Subject<'_>, forbidden: MemoryAccess) -> Result<()> {
+fn check_transfer(it: CheckedOp<'_>, forbidden: MemoryAccess) -> Result<()> {
     let ir = it.ir;
     let holds = pointee(ir, it.ty(0)).is_some_and(|ty| match ir.as_spirv_type(ty) {
         Some(data) => matches!(data, SpirvType::Array { .. } | SpirvType::RuntimeArray { .. }),
@@ -76,7 +76,7 @@ fn check_transfer(it: Subject<'_>, forbidden: MemoryAccess) -> Result<()> {
     check_alignment(it, &ACCESS, &ALIGNMENT)
 }
 
-fn check_multiply_add(it: Subject<'_>) -> Result<()> {
+fn check_multiply_add(it: CheckedOp<'_>) -> Result<()> {
     use CooperativeMatrixOperands as Bit;
     let ir = it.ir;
     let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|at| as_cooperative_matrix(ir, it.ty(at)))

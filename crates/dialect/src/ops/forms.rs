@@ -1,7 +1,7 @@
 //! The forms and properties that families of several topics share.
 
 use spirelet_form::Notation::Template;
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{ANY, Content, Form, Property, ValueSlot, one};
 use spirelet_grammar::OperandKind;
 use spirelet_ir::Ir;

@@ -17,7 +17,7 @@ pub(super) const FAMILIES: &[Family] = &[
         operands: &[many("arguments", VALUE)],
         results: &[optional("result", VALUE)],
         properties: &[CALLEE, ARG_ATTRS, RES_ATTRS],
-        home: Home::Function,
+        home: Habitat::Function,
         text: Template(" $callee($arguments)# : ~"),
         symbol_rule: Some(check_call),
         ..Form::EMPTY
@@ -46,13 +46,13 @@ pub(super) const FAMILIES: &[Family] = &[
 const FUNCTION: Form = Form {
     properties: &[FUNCTION_TYPE, ARG_ATTRS, RES_ATTRS, SYMBOL_NAME, CONTROL, LINKAGE],
     regions: (1, 1),
-    home: Home::Module,
+    home: Habitat::Module,
     text: Custom(&Syntax { parse: parse_function, print: print_function }),
     rule: rule!(check_function),
     ..Form::EMPTY
 };
 
-pub(super) const IN_GRAPH: Home = Home::Parent(&[op::GraphARM]);
+pub(super) const IN_GRAPH: Habitat = Habitat::Parent(&[op::GraphARM]);
 const CALLEE: Property = Property::required("callee", SYMBOL);
 const CONTROL: Property =
     Property::required("function_control", Keyword(&Quoted(FunctionControl::KIND)));
@@ -89,7 +89,7 @@ fn print_function(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 /// Fails unless two lists of types are equal.
 fn check_types(
-    it: Subject<'_>,
+    it: CheckedOp<'_>,
     what: &str,
     wanted: &[Type],
     found: impl Iterator<Item = Type> + Clone,
@@ -102,8 +102,8 @@ fn check_types(
 }
 
 /// Checks what functions and graphs share, and returns the inputs and results.
-fn check_signature(it: Subject<'_>) -> Result<(&[Type], &[Type])> {
-    let Subject { ir, op } = it;
+fn check_signature(it: CheckedOp<'_>) -> Result<(&[Type], &[Type])> {
+    let CheckedOp { ir, op } = it;
     let (inputs, results) = function_type(ir, op).unwrap_or_default();
     check_interface_attrs(ir, op)?;
     if let Some(entry) = ir.body(op) {
@@ -112,7 +112,7 @@ fn check_signature(it: Subject<'_>) -> Result<(&[Type], &[Type])> {
     Ok((inputs, results))
 }
 
-fn check_function(it: Subject<'_>) -> Result<()> {
+fn check_function(it: CheckedOp<'_>) -> Result<()> {
     match check_signature(it)?.1.len() {
         0 | 1 => Ok(()),
         count => Err(it
@@ -122,7 +122,7 @@ fn check_function(it: Subject<'_>) -> Result<()> {
 }
 
 fn check_call(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
-    let (it, symbol) = (Subject { ir, op }, ir.attr(op, CALLEE.name));
+    let (it, symbol) = (CheckedOp { ir, op }, ir.attr(op, CALLEE.name));
     let callee = resolve(ir, op, symbols, symbol, "a `spirv.func`", |it| it == op::mlir::Func)?;
     let Some((inputs, results)) = function_type(ir, callee) else { return Ok(()) };
     check_types(it, "arguments", inputs, ir.types_of(ir.operands(op)))?;
@@ -135,7 +135,7 @@ fn check_call(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
     )
 }
 
-fn check_graph(it: Subject<'_>) -> Result<()> {
+fn check_graph(it: CheckedOp<'_>) -> Result<()> {
     let (inputs, results) = check_signature(it)?;
     if results.is_empty() {
         return Err(it.error("needs at least one result"));
@@ -144,8 +144,8 @@ fn check_graph(it: Subject<'_>) -> Result<()> {
     inputs.iter().chain(results).try_for_each(check)
 }
 
-fn check_outputs(it: Subject<'_>) -> Result<()> {
-    let Subject { ir, op } = it;
+fn check_outputs(it: CheckedOp<'_>) -> Result<()> {
+    let CheckedOp { ir, op } = it;
     let (_, results) =
         ir.parent_op(op).and_then(|graph| function_type(ir, graph)).unwrap_or_default();
     check_types(it, "outputs", results, ir.types_of(ir.operands(op)))

@@ -143,7 +143,7 @@ const REDUCTION: Form = Form {
     ..SCOPED
 };
 
-fn check_scope(it: Subject<'_>) -> Result<()> {
+fn check_scope(it: CheckedOp<'_>) -> Result<()> {
     match it.word(&EXECUTION_SCOPE).map(Scope) {
         None | Some(Scope::Workgroup | Scope::Subgroup) => Ok(()),
         Some(scope) => {
@@ -152,7 +152,7 @@ fn check_scope(it: Subject<'_>) -> Result<()> {
     }
 }
 
-fn check_reduction(it: Subject<'_>) -> Result<()> {
+fn check_reduction(it: CheckedOp<'_>) -> Result<()> {
     check_scope(it)?;
     match it.word(&OPERATION).map(GroupOperation) {
         Some(GroupOperation::ClusteredReduce) if it.ir.operands(it.op).len() == 1 => Err(it
@@ -163,7 +163,7 @@ fn check_reduction(it: Subject<'_>) -> Result<()> {
     }
 }
 
-fn check_cluster_size(it: Subject<'_>, at: usize) -> Result<()> {
+fn check_cluster_size(it: CheckedOp<'_>, at: usize) -> Result<()> {
     let Some(&size) = it.ir.operands(it.op).get(at) else { return Ok(()) };
     match it.ir.constant_of(size).and_then(|value| it.ir.scalar_bits(value)) {
         Some(size) if !size.is_power_of_two() => {
@@ -174,7 +174,7 @@ fn check_cluster_size(it: Subject<'_>, at: usize) -> Result<()> {
     }
 }
 
-fn check_broadcast(it: Subject<'_>) -> Result<()> {
+fn check_broadcast(it: CheckedOp<'_>) -> Result<()> {
     check_scope(it)?;
     if is_constant(it.ir, it.operand(1))
         || version(it.ir, it.op).is_none_or(|it| it >= Version::V1_5)
@@ -186,7 +186,7 @@ fn check_broadcast(it: Subject<'_>) -> Result<()> {
         .with_help("`spirv.GroupNonUniformShuffle` takes any id"))
 }
 
-fn check_block(it: Subject<'_>, data: Type) -> Result<()> {
+fn check_block(it: CheckedOp<'_>, data: Type) -> Result<()> {
     let holds = pointee(it.ir, it.ty(0)) == Some(lane(it.ir, data));
     it.needs(holds, "a pointer to the component type of its data", it.ty(0))
 }

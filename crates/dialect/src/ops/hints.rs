@@ -2,7 +2,7 @@
 
 use spirelet_ir::{Error, OpKind, Type};
 
-use super::Subject;
+use super::CheckedOp;
 use super::classes::{is_float, is_int};
 use crate::op::{self, cl, gl};
 use crate::types::component;
@@ -49,7 +49,7 @@ const FOR_BOOLS: &[(&[OpKind], OpKind)] = &[
 
 /// Adds "did you mean …" to an error about an operand of type `found`.
 #[cold]
-pub(super) fn suggest_sibling(it: Subject<'_>, found: Type, error: Error) -> Error {
+pub(super) fn suggest_sibling(it: CheckedOp<'_>, found: Type, error: Error) -> Error {
     let (kind, scalar) = (it.ir.kind(it.op), component(it.ir, found));
     let among = |rows: &[(&[OpKind], OpKind)]| Some(rows.iter().find(|it| it.0.contains(&kind))?.1);
     let meant = match scalar {

@@ -1,6 +1,6 @@
 //! Sampling, reading, writing and measuring images.
 
-use spirelet_form::{TypePart, TypeRule, classes};
+use spirelet_form::{SlotType, TypePart, classes};
 use spirelet_grammar::{Dim, ImageOperands};
 use spirelet_ir::{ImageType, SpirvType};
 
@@ -90,7 +90,7 @@ const COMPARE: Form = Form {
 const NEEDS_SAMPLER: u32 = 1;
 
 /// Whether the op can use this image, and the images that it can use.
-fn fit(it: Subject<'_>, image: ImageType) -> (bool, &'static str) {
+fn fit(it: CheckedOp<'_>, image: ImageType) -> (bool, &'static str) {
     let (dim, is_single) = (Dim(image.dim), image.multisampled == 0);
     let is_sampled = image.sampled == NEEDS_SAMPLER;
     match it.ir.kind(it.op) {
@@ -110,7 +110,7 @@ fn fit(it: Subject<'_>, image: ImageType) -> (bool, &'static str) {
     }
 }
 
-fn check_access(it: Subject<'_>, texel: Type, first_image_operand: usize) -> Result<()> {
+fn check_access(it: CheckedOp<'_>, texel: Type, first_image_operand: usize) -> Result<()> {
     let Some(image) = as_image(it.ir, it.ty(0)) else { return Ok(()) };
     let (fits, wanted) = fit(it, image);
     it.needs(fits, wanted, it.ty(0))?;
@@ -125,7 +125,7 @@ fn check_access(it: Subject<'_>, texel: Type, first_image_operand: usize) -> Res
     }
 }
 
-fn check_level_of_detail(it: Subject<'_>, image: ImageType, mask: ImageOperands) -> Result<()> {
+fn check_level_of_detail(it: CheckedOp<'_>, image: ImageType, mask: ImageOperands) -> Result<()> {
     let [bias, lod, grad] = [ImageOperands::Bias, ImageOperands::Lod, ImageOperands::Grad]
         .map(|bit| mask.contains(bit));
     let has_levels = axes(image).is_some_and(|(_, has_levels)| has_levels);
@@ -143,7 +143,7 @@ fn check_level_of_detail(it: Subject<'_>, image: ImageType, mask: ImageOperands)
 }
 
 /// Checks the values that the mask calls for, which start at operand `first`.
-fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> Result<()> {
+fn check_image_operands(it: CheckedOp<'_>, mask: ImageOperands, first: usize) -> Result<()> {
     let bits = || ImageOperands::KIND.selected(mask.0);
     let wanted: usize = bits().map(|bit| bit.parameters.len()).sum();
     let found = it.ir.operands(it.op).len() - first;
@@ -162,7 +162,7 @@ fn check_image_operands(it: Subject<'_>, mask: ImageOperands, first: usize) -> R
             ImageOperands::Grad => FLOATS,
             _ => VALUE,
         };
-        let TypeRule::In(class) = class else { return Ok(()) };
+        let SlotType::In(class) = class else { return Ok(()) };
         let wanted = format!("{} for `{}`", class.text, bit.name);
         it.needs((class.holds)(it.ir, it.ty(at)), wanted, it.ty(at))
     })
@@ -180,7 +180,7 @@ fn axes(image: ImageType) -> Option<(u32, bool)> {
     }
 }
 
-fn check_query_size(it: Subject<'_>) -> Result<()> {
+fn check_query_size(it: CheckedOp<'_>) -> Result<()> {
     let Some(image) = as_image(it.ir, it.ty(0)) else { return Ok(()) };
     let (axes, can_have_levels) = axes(image)
         .ok_or_else(|| it.error(format!("cannot measure a `{}` image", Dim(image.dim))))?;

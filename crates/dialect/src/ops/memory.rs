@@ -227,7 +227,7 @@ fn print_copy(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 /// Checks that there is an alignment if and only if the mask has `Aligned`.
 pub(super) fn check_alignment(
-    it: Subject<'_>,
+    it: CheckedOp<'_>,
     mask: &Property,
     alignment: &Property,
 ) -> Result<()> {
@@ -248,14 +248,14 @@ pub(super) fn check_alignment(
     }
 }
 
-fn check_copy(it: Subject<'_>) -> Result<()> {
+fn check_copy(it: CheckedOp<'_>) -> Result<()> {
     let holds = pointee(it.ir, it.ty(0)) == pointee(it.ir, it.ty(1));
     it.needs(holds, "a source that points to the same type as its target", it.ty(1))?;
     check_alignment(it, &ACCESS, &ALIGNMENT)?;
     check_alignment(it, &SOURCE_ACCESS, &SOURCE_ALIGNMENT)
 }
 
-fn check_chain(it: Subject<'_>, first_index: usize) -> Result<()> {
+fn check_chain(it: CheckedOp<'_>, first_index: usize) -> Result<()> {
     let ir = it.ir;
     let Some((mut ty, class)) = ir.as_pointer_type(it.ty(0)) else { return Ok(()) };
     for &index in &ir.operands(it.op)[first_index..] {

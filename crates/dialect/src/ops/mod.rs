@@ -4,10 +4,10 @@
 //! `spirelet_typing`, the form says only how the op is written. The rules here refuse only what both
 //! MLIR and SPIR-V refuse. All others apply to the words that export makes.
 
-/// The `rule` of a form, from a function of a [`Subject`].
+/// The `rule` of a form, from a function of a [`CheckedOp`].
 macro_rules! rule {
     ($check:expr) => {
-        Some(|ir, op| Subject { ir, op }.passes($check))
+        Some(|ir, op| CheckedOp { ir, op }.passes($check))
     };
 }
 
@@ -39,7 +39,7 @@ mod variables;
 use spirelet_form::{Form, OpFormat};
 use spirelet_ir::{Ir, Op, OpKind, Result};
 
-use subject::Subject;
+use subject::CheckedOp;
 
 pub(crate) struct Family {
     pub ops: &'static [OpKind],
@@ -72,7 +72,7 @@ pub(crate) const FAMILIES: &[&[Family]] = &[
 ];
 
 pub(crate) fn verify(ir: &Ir, op: Op, format: &OpFormat) -> Result<()> {
-    let it = Subject { ir, op };
+    let it = CheckedOp { ir, op };
     let check = || {
         format.check_parts(ir, op)?;
         typed::check(it)?;
@@ -88,9 +88,9 @@ pub(crate) fn verify(ir: &Ir, op: Op, format: &OpFormat) -> Result<()> {
 mod vocabulary {
     pub(super) use spirelet_form::Content::{self, Keyword};
     pub(super) use spirelet_form::Notation::{Custom, Template};
-    pub(super) use spirelet_form::TypeRule::{BoolsOf, Is, PartOf, Same};
+    pub(super) use spirelet_form::SlotType::{BoolsOf, Is, PartOf, Same};
     pub(super) use spirelet_form::{
-        ANY, AttrSyntax, Form, Home, Property, ValueSlot, has_only, many, one, optional,
+        ANY, AttrSyntax, Form, Habitat, Property, ValueSlot, has_only, many, one, optional,
     };
     pub(super) use spirelet_ir::{
         Attr, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
@@ -98,7 +98,7 @@ mod vocabulary {
 
     pub(super) use super::classes::*;
     pub(super) use super::forms::*;
-    pub(super) use super::{Family, Subject, family};
+    pub(super) use super::{CheckedOp, Family, family};
     pub(super) use crate::enums::{Angled, Quoted};
     pub(super) use crate::op;
 }

@@ -45,7 +45,7 @@ pub(super) const FAMILIES: &[Family] = &[
     }),
 ];
 
-const DECLARATION: Form = Form { home: Home::Module, ..Form::EMPTY };
+const DECLARATION: Form = Form { home: Habitat::Module, ..Form::EMPTY };
 
 const ADDRESSING: Property =
     Property::required("addressing_model", Keyword(&Angled(AddressingModel::KIND)));
@@ -175,7 +175,7 @@ fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let ir = p.ir;
-    check_body(Subject { ir, op }).ok()?;
+    check_body(CheckedOp { ir, op }).ok()?;
     if ir.attr(op, SYMBOL_NAME.name).is_some() {
         p.text(" ").symbol(ir.symbol_name(op)?);
     }
@@ -190,7 +190,7 @@ fn print_module(p: &mut Printer<'_>, op: Op) -> Option<()> {
     Some(())
 }
 
-fn check_body(it: Subject<'_>) -> Result<()> {
+fn check_body(it: CheckedOp<'_>) -> Result<()> {
     match *it.ir.blocks(it.ir.regions(it.op)[0]) {
         [body] if it.ir.arguments(body).is_empty() => Ok(()),
         _ => Err(it.error("needs exactly one block, with no arguments")),

@@ -8,7 +8,7 @@ use spirelet_form::Form;
 use spirelet_grammar::{Category, Class, Opcode, OperandKind, Quantifier, StorageClass};
 use spirelet_ir::{Attr, Ir, Op, OpKind, OpState, Result, SpirvType, Type};
 
-use super::Subject;
+use super::CheckedOp;
 use super::classes::has_usual_length;
 use crate::types::{component, storage_class};
 use crate::{instruction_of, op, signature};
@@ -46,11 +46,11 @@ fn is_in_module(ir: &Ir, op: Op) -> bool {
 }
 
 /// Checks what only MLIR asks of an op whose types SPIR-V allows.
-pub(super) fn check_stricter_types(it: Subject<'_>) -> Result<()> {
+pub(super) fn check_stricter_types(it: CheckedOp<'_>) -> Result<()> {
     stricter_types(it).or_else(|error| if is_in_module(it.ir, it.op) { Ok(()) } else { Err(error) })
 }
 
-fn stricter_types(it: Subject<'_>) -> Result<()> {
+fn stricter_types(it: CheckedOp<'_>) -> Result<()> {
     let (ir, kind) = (it.ir, it.ir.kind(it.op));
     let takes_any_float = instruction_of(kind).is_some_and(|it| it.class() == Class::Conversion)
         || matches!(kind, op::Dot | op::Select);
@@ -88,15 +88,15 @@ fn stricter_types(it: Subject<'_>) -> Result<()> {
 
 /// Whether the op has a form of its instruction that MLIR lacks, and so its family does too.
 #[cold]
-pub(super) fn is_beyond_mlir(it: Subject<'_>, form: &Form) -> bool {
-    let Subject { ir, op } = it;
+pub(super) fn is_beyond_mlir(it: CheckedOp<'_>, form: &Form) -> bool {
+    let CheckedOp { ir, op } = it;
     let Some(instruction) = instruction_of(ir.kind(op)) else { return false };
     let (count, fixed) =
         (ir.own_operands(op).len(), form.operands.iter().filter(|it| it.is_single()).count());
     let mut slots = signature::slots(instruction);
     let required = slots
         .clone()
-        .filter(|it| it.form == signature::Form::Value && it.quantifier == Quantifier::One);
+        .filter(|it| it.form == signature::Appearance::Value && it.quantifier == Quantifier::One);
     let omits_optional = (required.count()..fixed).contains(&count) && count > 0;
     let moves_operand = slots.any(|slot| {
         let is_property = form.properties.iter().any(|property| property.name == slot.name);
@@ -114,7 +114,7 @@ pub(super) fn is_beyond_mlir(it: Subject<'_>, form: &Form) -> bool {
 }
 
 /// Whether a mask has a bit that brings an id with it.
-fn selects_ids(ir: &Ir, attr: Attr, slot: signature::Slot) -> bool {
+fn selects_ids(ir: &Ir, attr: Attr, slot: signature::OperandSpec) -> bool {
     let bits = ir.as_spirv_enum(attr, slot.kind).into_iter().flat_map(|it| slot.kind.selected(it));
     slot.kind == OperandKind::MemoryAccess
         && bits.flat_map(|bit| bit.parameters).any(|it| it.kind.category() == Category::Id)

@@ -15,7 +15,7 @@ use crate::types::{is_composite, is_scalar, member_type};
 pub(super) const FAMILIES: &[Family] = &[
     family(&[op::SpecConstant], Form {
         properties: &[SYMBOL_NAME, DEFAULT],
-        home: Home::Module,
+        home: Habitat::Module,
         text: Custom(&Syntax { parse: parse_specialized, print: print_specialized }),
         rule: rule!(check_specialized),
         ..Form::EMPTY
@@ -31,7 +31,7 @@ pub(super) const FAMILIES: &[Family] = &[
         properties: &[REFERENCED],
         text: Template(" $spec_const# : &result"),
         symbol_rule: Some(|ir, op, symbols| {
-            let it = Subject { ir, op };
+            let it = CheckedOp { ir, op };
             let ty = constant_type(it, symbols, ir.attr(op, REFERENCED.name))?;
             it.needs_type("its result", ty, it.result())
         }),
@@ -40,14 +40,14 @@ pub(super) const FAMILIES: &[Family] = &[
     family(&[op::mlir::SpecConstantOperation], Form {
         results: RESULT,
         regions: (1, 1),
-        home: Home::Function,
+        home: Habitat::Function,
         text: Custom(&Syntax { parse: parse_operation, print: print_operation }),
         region_rule: Some(check_operation),
         ..Form::EMPTY
     }),
     family(&[op::mlir::Yield], Form {
         results: &[],
-        home: Home::Parent(&[op::mlir::SpecConstantOperation]),
+        home: Habitat::Parent(&[op::mlir::SpecConstantOperation]),
         text: Template("# $operand : &operand"),
         ..UNARY
     }),
@@ -76,7 +76,7 @@ const CONSTITUENTS: Property = Property::required(
 
 const SPECIALIZED_COMPOSITE: Form = Form {
     properties: &[COMPOSITE_TYPE, SYMBOL_NAME, CONSTITUENTS],
-    home: Home::Module,
+    home: Habitat::Module,
     text: Template(" $sym_name $constituents : $type"),
     symbol_rule: Some(check_composite),
     ..Form::EMPTY
@@ -109,8 +109,8 @@ fn print_specialized(p: &mut Printer<'_>, op: Op) -> Option<()> {
     Some(())
 }
 
-fn check_specialized(it: Subject<'_>) -> Result<()> {
-    let Subject { ir, op } = it;
+fn check_specialized(it: CheckedOp<'_>) -> Result<()> {
+    let CheckedOp { ir, op } = it;
     if let Some(id @ ..0) = ir.attr(op, SPEC_ID).and_then(|id| spec_id(ir, id)) {
         return Err(it.error(format!("needs a `spec_id` of 0 or more, found {id}")));
     }
@@ -123,7 +123,7 @@ fn check_specialized(it: Subject<'_>) -> Result<()> {
 }
 
 /// The type of the module-level constant that `symbol` names.
-fn constant_type(it: Subject<'_>, symbols: &SymbolTables, symbol: Option<Attr>) -> Result<Type> {
+fn constant_type(it: CheckedOp<'_>, symbols: &SymbolTables, symbol: Option<Attr>) -> Result<Type> {
     let ir = it.ir;
     let is_constant = |kind| !matches!(kind, op::mlir::Func | op::mlir::GlobalVariable);
     let constant = resolve(ir, it.op, symbols, symbol, "a specialization constant", is_constant)?;
@@ -133,7 +133,7 @@ fn constant_type(it: Subject<'_>, symbols: &SymbolTables, symbol: Option<Attr>) 
 }
 
 fn check_composite(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
-    let (it, ty) = (Subject { ir, op }, COMPOSITE_TYPE.get(ir, op).and_then(|it| ir.as_type(it)));
+    let (it, ty) = (CheckedOp { ir, op }, COMPOSITE_TYPE.get(ir, op).and_then(|it| ir.as_type(it)));
     let Some(ty) = ty else { return Ok(()) };
     let repeated = CONSTITUENT.get(ir, op);
     let listed = CONSTITUENTS.get(ir, op).and_then(|list| ir.as_array(list));

@@ -7,12 +7,12 @@ use spirelet_ir::{Error, Ir, Op, Result, Type, Value};
 
 /// An op that has the parts that its family lists.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct CheckedOp<'a> {
     pub ir: &'a Ir,
     pub op: Op,
 }
 
-impl Subject<'_> {
+impl CheckedOp<'_> {
     #[inline]
     pub fn passes(self, check: impl FnOnce(Self) -> Result<()>) -> Result<()> {
         check(self)

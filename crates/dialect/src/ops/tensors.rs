@@ -115,7 +115,7 @@ fn sizes(ir: &Ir, attr: Attr) -> Option<impl Iterator<Item = u64>> {
     ir.dense_bits(attr).filter(|sizes| is_list && sizes.len() <= MOST_SIZES)
 }
 
-fn check_inputs(it: Subject<'_>) -> Result<()> {
+fn check_inputs(it: CheckedOp<'_>) -> Result<()> {
     let operands = instruction_of(it.ir.kind(it.op)).map(|it| it.operands()).unwrap_or_default();
     let wanted = operands.len() - it.ir.def(it.op).properties.len();
     let repeats = operands.iter().any(|operand| operand.quantifier == Quantifier::Variadic);

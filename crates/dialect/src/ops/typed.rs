@@ -6,13 +6,13 @@ use spirelet_ir::{Dict, Result, Signedness, SpirvType, Type, TypeData, Value};
 use spirelet_typing::{Container, Numeric, RESULT, Slot, Typed, form, kind, type_rule};
 
 use super::constants::is_constant;
-use super::{Subject, hints, quirks};
+use super::{CheckedOp, hints, quirks};
 use crate::types::{as_cooperative_matrix, member_count};
 use crate::{instruction_of, signature};
 
 /// Checks an op whose instruction has a rule in the tables.
 #[inline]
-pub(super) fn check(it: Subject<'_>) -> Result<()> {
+pub(super) fn check(it: CheckedOp<'_>) -> Result<()> {
     let Some(instruction) = quirks::checked_like(it.ir.kind(it.op)).and_then(instruction_of) else {
         return Ok(());
     };
@@ -27,7 +27,7 @@ pub(super) fn check(it: Subject<'_>) -> Result<()> {
 }
 
 struct TypedOp<'a> {
-    it: Subject<'a>,
+    it: CheckedOp<'a>,
     instruction: Instruction,
     /// Each operand of the instruction. One that an attribute spells has no value.
     operands: SmallVec<[Option<Value>; 6]>,
@@ -35,7 +35,7 @@ struct TypedOp<'a> {
 
 impl<'a> TypedOp<'a> {
     #[inline]
-    fn new(it: Subject<'a>, instruction: Instruction) -> Self {
+    fn new(it: CheckedOp<'a>, instruction: Instruction) -> Self {
         let (mut values, mut operands) =
             (it.ir.operands(it.op).iter().copied().map(Some), SmallVec::new());
         if it.ir.attrs(it.op) != Dict::EMPTY {

@@ -22,7 +22,7 @@ pub(super) const FAMILIES: &[Family] = &[
     }),
     family(&[op::mlir::GlobalVariable], Form {
         properties: &[POINTER_TYPE, SYMBOL_NAME, INITIALIZER, LOCATION, BINDING, SET, BUILT_IN, LINKAGE],
-        home: Home::Module,
+        home: Habitat::Module,
         text: Custom(&Syntax { parse: parse_global, print: print_global }),
         rule: rule!(check_global),
         symbol_rule: Some(check_initializer),
@@ -31,7 +31,7 @@ pub(super) const FAMILIES: &[Family] = &[
     family(&[op::mlir::AddressOf], Form {
         results: &[one("result", POINTER)],
         properties: &[VARIABLE],
-        home: Home::Function,
+        home: Habitat::Function,
         text: Template(" $variable# : &result"),
         symbol_rule: Some(check_address),
         name_result: Some(name_address),
@@ -105,8 +105,8 @@ fn print_local(p: &mut Printer<'_>, op: Op) -> Option<()> {
     print_tail(p, op, ty, &[CLASS.name])
 }
 
-fn check_local(it: Subject<'_>) -> Result<()> {
-    let Subject { ir, op } = it;
+fn check_local(it: CheckedOp<'_>) -> Result<()> {
+    let CheckedOp { ir, op } = it;
     let classes = [storage_class(ir, it.result()), it.word(&CLASS).map(StorageClass)];
     if let Some(class) = classes.into_iter().flatten().find(|&it| it != StorageClass::Function) {
         return Err(it
@@ -157,7 +157,7 @@ fn print_global(p: &mut Printer<'_>, op: Op) -> Option<()> {
     )
 }
 
-fn check_global(it: Subject<'_>) -> Result<()> {
+fn check_global(it: CheckedOp<'_>) -> Result<()> {
     let ty = global_type(it.ir, it.op).unwrap_or(Type::NONE);
     match it.ir.as_pointer_type(ty) {
         Some((_, class @ (StorageClass::Function | StorageClass::Generic))) => Err(it
@@ -177,7 +177,7 @@ fn check_initializer(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
 }
 
 fn check_address(ir: &Ir, op: Op, symbols: &SymbolTables) -> Result<()> {
-    let (it, symbol) = (Subject { ir, op }, ir.attr(op, VARIABLE.name));
+    let (it, symbol) = (CheckedOp { ir, op }, ir.attr(op, VARIABLE.name));
     let global =
         resolve(ir, op, symbols, symbol, "a global variable", |it| it == op::mlir::GlobalVariable)?;
     global_type(ir, global).map_or(Ok(()), |ty| it.needs_type("its result", ty, it.result()))

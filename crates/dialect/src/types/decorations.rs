@@ -1,7 +1,7 @@
 //! Decorations inside a type: `Block`, `MatrixStride=16`, `LinkageAttributes=["f", …]`.
 
 use spirelet_grammar::Decoration;
-use spirelet_ir::{Attr, AttrData, Decorated, Parser, Printer, Result, Type};
+use spirelet_ir::{Attr, AttrData, Parser, Printer, Result, Type, TypeDecoration};
 
 use crate::attrs::as_u32;
 use crate::enums::{self, PrintEnum};
@@ -10,7 +10,7 @@ use crate::enums::{self, PrintEnum};
 /// apart from an identical one, as `OpCopyLogical` needs.
 pub const TWIN: Decoration = Decoration(u32::MAX);
 
-pub(super) fn parse_one(p: &mut Parser<'_>) -> Result<Decorated> {
+pub(super) fn parse_one(p: &mut Parser<'_>) -> Result<TypeDecoration> {
     if p.at_number() {
         return Err(p.expected("the name of a decoration"));
     }
@@ -23,11 +23,11 @@ pub(super) fn parse_one(p: &mut Parser<'_>) -> Result<Decorated> {
         true => vec![parse_operand(p)?],
         false => Vec::new(),
     };
-    Ok(Decorated { decoration, params: params.into() })
+    Ok(TypeDecoration { decoration, params: params.into() })
 }
 
 /// Reads any number of decorations, each after a comma.
-pub(super) fn parse_trailing(p: &mut Parser<'_>) -> Result<Box<[Decorated]>> {
+pub(super) fn parse_trailing(p: &mut Parser<'_>) -> Result<Box<[TypeDecoration]>> {
     std::iter::from_fn(|| p.eat(",").then(|| parse_one(p))).collect()
 }
 
@@ -45,7 +45,10 @@ pub(super) fn parse_operand(p: &mut Parser<'_>) -> Result<Attr> {
     p.attr()
 }
 
-pub(super) fn print_one<'p, 'a>(p: &'p mut Printer<'a>, it: &Decorated) -> &'p mut Printer<'a> {
+pub(super) fn print_one<'p, 'a>(
+    p: &'p mut Printer<'a>,
+    it: &TypeDecoration,
+) -> &'p mut Printer<'a> {
     match it.decoration {
         TWIN => p.text("twin"),
         other => p.enumerant(Decoration::KIND, other.0),
@@ -63,7 +66,7 @@ pub(super) fn print_one<'p, 'a>(p: &'p mut Printer<'a>, it: &Decorated) -> &'p m
 }
 
 /// Prints each decoration after a comma.
-pub(super) fn print_trailing(p: &mut Printer<'_>, decorations: &[Decorated]) {
+pub(super) fn print_trailing(p: &mut Printer<'_>, decorations: &[TypeDecoration]) {
     for decoration in decorations {
         print_one(p.text(", "), decoration);
     }

@@ -5,7 +5,7 @@ use spirelet_grammar::{
     CooperativeMatrixUse, Dim, Instruction, Opcode, Quantifier, Scope, StorageClass,
 };
 use spirelet_ir::{
-    Attr, Decorated, Error, Ident, ImageType, Ir, Length, Result, SpirvType, StructBody, Type,
+    Attr, Error, Ident, ImageType, Ir, Length, Result, SpirvType, StructBody, Type, TypeDecoration,
 };
 
 use super::other::declares_type;
@@ -145,7 +145,7 @@ fn check_part(ir: &Ir, ty: Type) -> Result<()> {
 }
 
 /// Decorations have no order in SPIR-V, so types keep them by number, as MLIR does.
-fn sort(decorations: &mut [Decorated]) {
+fn sort(decorations: &mut [TypeDecoration]) {
     decorations.sort_by_key(|it| it.decoration);
 }
 

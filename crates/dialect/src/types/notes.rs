@@ -14,8 +14,8 @@
 use hashbrown::{HashMap, HashSet};
 use spirelet_ir::parts::types_under;
 use spirelet_ir::{
-    Attr, AttrData, Decorated, Error, Ir, Length, Op, Printer, Result, SpirvType, StructBody, Type,
-    TypeData,
+    Attr, AttrData, Error, Ir, Length, Op, Printer, Result, SpirvType, StructBody, Type, TypeData,
+    TypeDecoration,
 };
 
 use crate::signature::decoration_of;
@@ -38,7 +38,7 @@ fn notable(ir: &Ir, ty: Type) -> Option<SpirvType> {
     }
 }
 
-fn decorations_of(data: &mut SpirvType) -> Option<&mut Box<[Decorated]>> {
+fn decorations_of(data: &mut SpirvType) -> Option<&mut Box<[TypeDecoration]>> {
     match data {
         SpirvType::Array { decorations, .. }
         | SpirvType::RuntimeArray { decorations, .. }
@@ -53,7 +53,7 @@ fn decorations_of(data: &mut SpirvType) -> Option<&mut Box<[Decorated]>> {
 struct TypeDetails {
     member_names: Vec<Option<spirelet_ir::Ident>>,
     length_type: Option<Type>,
-    decorations: Box<[Decorated]>,
+    decorations: Box<[TypeDecoration]>,
 }
 
 /// Takes a type apart into what MLIR reads and what it does not, if there is any of the latter.
@@ -76,7 +76,7 @@ fn split(ir: &Ir, ty: Type) -> Option<(SpirvType, TypeDetails)> {
     }
     details.decorations = std::mem::take(decorations_of(&mut data)?);
     let all = &details.decorations;
-    let is_simple = |it: &Decorated| {
+    let is_simple = |it: &TypeDecoration| {
         let is_scalar = |&param: &Attr| param != Attr::UNIT && ir.as_array(param).is_none();
         it.decoration.name().is_some() && it.params.iter().all(is_scalar)
     };
@@ -134,7 +134,7 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
         key(p, LENGTH_TYPE);
         p.text(" = ").ty(length_type);
     }
-    for Decorated { decoration, params } in &details.decorations {
+    for TypeDecoration { decoration, params } in &details.decorations {
         key(p, &String::from_iter(snake_case(decoration.name().unwrap_or_default())));
         match **params {
             [] => continue,
@@ -190,7 +190,7 @@ fn add_details(ir: &mut Ir, note: Op, ty: Type, mut data: SpirvType) -> Result<(
                 let decoration = decoration_of(&name).ok_or_else(|| {
                     format!("has {name:?}, which is no decoration and no detail of this type")
                 });
-                decoration.map(|decoration| added.push(Decorated { decoration, params }))
+                decoration.map(|decoration| added.push(TypeDecoration { decoration, params }))
             }
         };
         outcome.map_err(|cause| ir.error(note, cause))?;

@@ -1,7 +1,7 @@
 //! The syntax that the grammar gives any `OpType…`: its name in snake case, then its operands.
 
 use spirelet_grammar::{Instruction, Operand, Quantifier};
-use spirelet_ir::{Attr, Decorated, Parser, Printer, Result, SpirvType};
+use spirelet_ir::{Attr, Parser, Printer, Result, SpirvType, TypeDecoration};
 
 use super::decorations::{self, parse_operand, print_operand};
 use crate::enums;
@@ -41,7 +41,7 @@ pub(super) fn print(
     p: &mut Printer<'_>,
     instruction: Instruction,
     params: &[Attr],
-    decorated: &[Decorated],
+    decorated: &[TypeDecoration],
 ) {
     if params.is_empty() && decorated.is_empty() {
         return;

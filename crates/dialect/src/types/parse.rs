@@ -8,7 +8,7 @@ use spirelet_ir::{Error, ImageType, Length, Parser, Result, SpirvType, Type};
 
 use super::make::{self, checked};
 use super::{decorations, other, structs};
-use crate::attrs::{self, ARRAYED, DEPTH, SAMPLER_USE, SAMPLING, Words};
+use crate::attrs::{self, ARRAYED, DEPTH, KeywordSet, SAMPLER_USE, SAMPLING};
 use crate::enums;
 use crate::snake_case::{has_letters, snake_case};
 
@@ -111,7 +111,7 @@ fn matrix(p: &mut Parser<'_>) -> Result<Type> {
 }
 
 fn image(p: &mut Parser<'_>) -> Result<Type> {
-    let word = |p: &mut Parser<'_>, words: Words| p.expect(",").and_then(|()| words.parse(p));
+    let word = |p: &mut Parser<'_>, words: KeywordSet| p.expect(",").and_then(|()| words.parse(p));
     let image = ImageType {
         sampled_type: p.ty()?,
         dim: enumerant_after_comma(p, Dim::KIND)?,

@@ -9,8 +9,8 @@ use spirelet_grammar::{
     StorageClass, Version,
 };
 use spirelet_ir::{
-    Attr, Decorated, FloatKind, Ident, ImageType, Ir, Length, Member, OpState, ParseOptions,
-    Parser, PrintOptions, Signedness, SpirvType, StructBody, Type, parse, print,
+    Attr, FloatKind, Ident, ImageType, Ir, Length, Member, OpState, ParseOptions, Parser,
+    PrintOptions, Signedness, SpirvType, StructBody, Type, TypeDecoration, parse, print,
 };
 
 use crate::{new_ir, seeded};
@@ -81,8 +81,8 @@ impl Maker {
         }
     }
 
-    fn decorations(&mut self) -> Box<[Decorated]> {
-        let mut all = self.some(|it| Decorated {
+    fn decorations(&mut self) -> Box<[TypeDecoration]> {
+        let mut all = self.some(|it| TypeDecoration {
             decoration: Decoration(it.enumerant(Decoration::KIND)),
             params: it.some(Self::operand).into(),
         });

@@ -5,7 +5,9 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use smallvec::SmallVec;
 
-use crate::{Accuracy, Formula, LaneType, Modifiers, NumericType, Operation, Primitive, Term};
+use crate::{
+    Accuracy, Formula, LaneOrigin, LaneType, Modifiers, NumericType, Operation, Primitive,
+};
 
 pub(super) type Symbols<'a> = SmallVec<[Symbol<'a>; 4]>;
 
@@ -19,7 +21,7 @@ pub(super) struct Recorder {
 #[derive(Clone, Copy)]
 pub(super) struct Symbol<'a> {
     recorder: &'a Recorder,
-    term: Term,
+    term: LaneOrigin,
     accuracy: Accuracy,
     pub ty: LaneType,
 }
@@ -31,7 +33,7 @@ impl Recorder {
         Self { formula, modifiers }
     }
 
-    fn symbol(&self, term: Term, ty: LaneType) -> Symbol<'_> {
+    fn symbol(&self, term: LaneOrigin, ty: LaneType) -> Symbol<'_> {
         Symbol { recorder: self, term, accuracy: Accuracy::Exact, ty }
     }
 
@@ -40,13 +42,13 @@ impl Recorder {
         let mut numbers = 0..;
         let lanes = |ty: &NumericType| {
             let numbers = numbers.by_ref().take(ty.count());
-            numbers.map(|number| self.symbol(Term::Input(number), ty.lane)).collect()
+            numbers.map(|number| self.symbol(LaneOrigin::Input(number), ty.lane)).collect()
         };
         types.iter().map(lanes).collect()
     }
 
     pub fn number(&self, ty: LaneType, value: f64) -> Symbol<'_> {
-        self.symbol(Term::Constant(ty.bits_of(value)), ty)
+        self.symbol(LaneOrigin::Constant(ty.bits_of(value)), ty)
     }
 
     /// Adds a step with one to three operands.
@@ -65,7 +67,7 @@ impl Recorder {
             Accuracy::Rounded if !is_first_rounding => Accuracy::Approximate,
             own => own.max(inherited),
         };
-        Symbol { accuracy, ..self.symbol(Term::Step(steps.len() as u32 - 1), ty) }
+        Symbol { accuracy, ..self.symbol(LaneOrigin::Step(steps.len() as u32 - 1), ty) }
     }
 
     pub fn finish(&self, lanes: &[Symbol<'_>]) -> Formula {

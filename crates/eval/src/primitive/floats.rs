@@ -1,9 +1,9 @@
 //! The float functions that take more than a line, and the rounding of each kind of result.
 
-use super::Applied;
+use super::Application;
 use crate::{FloatFormat, Lane, Rounding};
 
-impl Applied {
+impl Application {
     #[inline(always)]
     fn format(self) -> FloatFormat {
         self.out.format().unwrap_or(FloatFormat::F64)

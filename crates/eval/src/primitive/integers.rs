@@ -1,6 +1,6 @@
 //! The integer functions that take more than a line.
 
-use super::Applied;
+use super::Application;
 use crate::Lane;
 
 /// Adding this to a float below 2^51 rounds it, and leaves that integer in the low bits of the sum.
@@ -12,7 +12,7 @@ fn truncated(value: f64) -> u64 {
     (value.trunc() + ROUNDING_SHIFT).to_bits()
 }
 
-impl Applied {
+impl Application {
     /// Integers of up to 32 bits are divided as floats, which is exact and much faster.
     #[inline(always)]
     pub(super) fn unsigned_quotient(self) -> u64 {

@@ -11,7 +11,7 @@ mod rows;
 mod series;
 
 pub use self::rows::RowLoop;
-use self::rows::{OneLane, Specialized, each_lane};
+use self::rows::{OneLane, TypedLoop, each_lane};
 use crate::{FloatFormat, Lane, LaneType, Rounding};
 
 /// What decorations and execution modes change about an instruction's result.
@@ -38,7 +38,7 @@ pub enum Accuracy {
 
 /// The operands of a primitive, and what its result must be.
 #[derive(Clone, Copy)]
-pub(crate) struct Applied {
+pub(crate) struct Application {
     pub a: Lane,
     pub b: Lane,
     pub c: Lane,
@@ -69,8 +69,8 @@ macro_rules! primitives {
             use super::*;
             $($(
                 #[inline(always)]
-                pub fn $name($it: Applied) -> u64 {
-                    let Applied { a: $a, b: $b, c: $c, .. } = $it;
+                pub fn $name($it: Application) -> u64 {
+                    let Application { a: $a, b: $b, c: $c, .. } = $it;
                     u64::from($compute)
                 }
             )*)*
@@ -82,11 +82,11 @@ macro_rules! primitives {
                 match self { $($(Self::$name)|* => Accuracy::$accuracy,)* }
             }
 
-            pub(crate) fn definition(self) -> fn(Applied) -> u64 {
+            pub(crate) fn definition(self) -> fn(Application) -> u64 {
                 match self { $($(Self::$name => definitions::$name,)*)* }
             }
 
-            pub(crate) fn loops(self) -> &'static [Specialized] {
+            pub(crate) fn loops(self) -> &'static [TypedLoop] {
                 match self {
                     $($(Self::$name => &const { [$({
                         const TYPES: (&[LaneType], LaneType) = (&[$($input),+], $result);
@@ -94,12 +94,12 @@ macro_rules! primitives {
                         impl OneLane for ForTypes {
                             #[inline(always)]
                             fn one(a: u32, b: u32, c: u32) -> u32 {
-                                let bits = definitions::$name(Applied::of_words(TYPES, [a, b, c]));
+                                let bits = definitions::$name(Application::of_words(TYPES, [a, b, c]));
                                 (bits & $result.mask()) as u32
                             }
                         }
                         let run = RowLoop { rows: each_lane::<ForTypes>, one: ForTypes::one };
-                        Specialized { types: TYPES, run }
+                        TypedLoop { types: TYPES, run }
                     }),*] },)*)*
                 }
             }

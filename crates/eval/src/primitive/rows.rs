@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::{Applied, Modifiers};
+use super::{Application, Modifiers};
 use crate::{Lane, LaneType};
 
 /// An operation on lanes of up to 32 bits, compiled for its types. It ignores the operands that its
@@ -18,7 +18,7 @@ pub struct RowLoop {
 type RowFunction = fn(&mut [u32], &[u32], &[u32], &[u32]);
 
 /// A loop, and the types of operands and result that it was compiled for.
-pub(crate) struct Specialized {
+pub(crate) struct TypedLoop {
     pub types: (&'static [LaneType], LaneType),
     pub run: RowLoop,
 }
@@ -28,7 +28,7 @@ pub(super) trait OneLane {
     fn one(a: u32, b: u32, c: u32) -> u32;
 }
 
-impl Applied {
+impl Application {
     #[inline(always)]
     pub(super) fn of_words((inputs, out): (&[LaneType], LaneType), words: [u32; 3]) -> Self {
         let lane =

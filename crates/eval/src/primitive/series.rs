@@ -6,10 +6,10 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-use super::Applied;
+use super::Application;
 use super::integers::ROUNDING_SHIFT;
 
-impl Applied {
+impl Application {
     #[inline(always)]
     pub(super) fn is_narrow(self) -> bool {
         self.a.ty.width() <= 32

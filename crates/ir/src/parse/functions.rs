@@ -1,13 +1,13 @@
 //! The signature that every function-like op shares.
 
-use super::{Argument, Parser};
+use super::{NamedArgument, Parser};
 use crate::{Attr, AttrData, Dict, Error, OpState, Result, Type};
 
 /// What a function's body needs from its signature.
 #[derive(Debug, Default)]
-pub struct Signature<'a> {
+pub struct ParsedSignature<'a> {
     /// The arguments, or none if they were written as bare types.
-    pub arguments: Vec<Argument<'a>>,
+    pub arguments: Vec<NamedArgument<'a>>,
     /// The type of each argument.
     pub inputs: Vec<Type>,
     /// The type of each result.
@@ -24,7 +24,7 @@ impl<'a> Parser<'a> {
 
     /// Reads `@name(%a: i32 {attrs}) -> (f32 {attrs})` into the attributes `sym_name`,
     /// `function_type`, `arg_attrs` and `res_attrs`.
-    pub fn function_signature(&mut self, state: &mut OpState) -> Result<Signature<'a>> {
+    pub fn function_signature(&mut self, state: &mut OpState) -> Result<ParsedSignature<'a>> {
         self.defined_symbol(state)?;
         let (place, mut arguments) = (self.place(), Vec::new());
         let inputs = self.list("(", ")", |p| {
@@ -47,14 +47,19 @@ impl<'a> Parser<'a> {
         state.set_attr("arg_attrs", self.dict_array(&inputs));
         state.set_attr("res_attrs", self.dict_array(&results));
         let types = |list: Vec<(Type, Dict)>| list.into_iter().map(|(ty, _)| ty).collect();
-        let signature = Signature { arguments, inputs: types(inputs), results: types(results) };
+        let signature =
+            ParsedSignature { arguments, inputs: types(inputs), results: types(results) };
         let ty = self.ir.function_type(&signature.inputs, &signature.results);
         state.set_attr("function_type", self.ir.type_attr(ty));
         Ok(signature)
     }
 
     /// Reads a function's body into `state`. A declaration has none, and gets an empty region.
-    pub fn function_body(&mut self, state: &mut OpState, signature: &Signature<'a>) -> Result<()> {
+    pub fn function_body(
+        &mut self,
+        state: &mut OpState,
+        signature: &ParsedSignature<'a>,
+    ) -> Result<()> {
         let region =
             if self.at("{") { self.region(&signature.arguments)? } else { self.ir.new_region() };
         state.regions.push(region);

@@ -24,8 +24,8 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 pub(crate) use cursor::is_keyword;
-pub use functions::Signature;
-pub use regions::Argument;
+pub use functions::ParsedSignature;
+pub use regions::NamedArgument;
 pub use scopes::{Use, Uses};
 pub use types::Types;
 

@@ -1,7 +1,7 @@
 //! Number literals, and their meaning in a given type.
 
 use super::Parser;
-use crate::{Error, Extent, Ir, Place, Result, Signedness, Type};
+use crate::{DimSize, Error, Ir, Place, Result, Signedness, Type};
 
 /// A number or a boolean whose type comes later.
 #[derive(Clone, Copy)]
@@ -41,12 +41,12 @@ impl Parser<'_> {
     }
 
     /// Reads an integer or `?`.
-    pub fn extent(&mut self) -> Result<Extent> {
+    pub fn extent(&mut self) -> Result<DimSize> {
         if self.eat("?") { Ok(None) } else { self.integer().map(Some) }
     }
 
     /// Reads the leading dimensions of a shaped type, such as `4x?x`, with each `x`.
-    pub fn dimensions(&mut self) -> Result<Vec<Extent>> {
+    pub fn dimensions(&mut self) -> Result<Vec<DimSize>> {
         let mut dimensions = Vec::new();
         while matches!(self.peek(), b'0'..=b'9' | b'?') {
             dimensions.push(if self.eat("?") { None } else { Some(self.dimension()?) });

@@ -12,7 +12,7 @@ use crate::{
 
 /// An argument of a region's first block, named before the region itself.
 #[derive(Clone, Copy, Debug)]
-pub struct Argument<'a> {
+pub struct NamedArgument<'a> {
     name: Use<'a>,
     /// Its type.
     pub ty: Type,
@@ -21,7 +21,7 @@ pub struct Argument<'a> {
     location: Trailing<'a>,
 }
 
-impl<'a> Argument<'a> {
+impl<'a> NamedArgument<'a> {
     /// An argument whose name and type stand apart, as in `%i = %lower to %upper`.
     pub fn new(name: Use<'a>, ty: Type) -> Self {
         Self { name, ty, attrs: Dict::EMPTY, location: Trailing::Absent }
@@ -46,16 +46,16 @@ pub(super) struct OpenRegion<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads `%name: type`, with any location after it.
-    pub fn argument(&mut self) -> Result<Argument<'a>> {
+    pub fn argument(&mut self) -> Result<NamedArgument<'a>> {
         self.argument_with(|_| Ok(Dict::EMPTY))
     }
 
     pub(super) fn argument_with(
         &mut self,
         attrs: fn(&mut Self) -> Result<Dict>,
-    ) -> Result<Argument<'a>> {
+    ) -> Result<NamedArgument<'a>> {
         let (name, ty, attrs) = (self.operand()?, self.colon_type()?, attrs(self)?);
-        Ok(Argument { name, ty, attrs, location: self.trailing_location(name.place)? })
+        Ok(NamedArgument { name, ty, attrs, location: self.trailing_location(name.place)? })
     }
 
     /// Reads `attributes {…} { … }`, the end of any kind of module. Even an empty one has a block.
@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `{ … }`. With no op, no label and no `arguments`, the region has no block.
-    pub fn region(&mut self, arguments: &[Argument<'a>]) -> Result<Region> {
+    pub fn region(&mut self, arguments: &[NamedArgument<'a>]) -> Result<Region> {
         if self.regions.len() >= limits::REGION_DEPTH {
             self.report(self.error(format!("regions nest over {} deep", limits::REGION_DEPTH)));
             self.stop();
@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
         Ok(region)
     }
 
-    fn blocks(&mut self, region: Region, arguments: &[Argument<'a>]) {
+    fn blocks(&mut self, region: Region, arguments: &[NamedArgument<'a>]) {
         if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
             if self.peek() == b'^' {
                 let message = "the first block takes no label: its arguments are named above";
@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         matches!(self.peek(), b'^' | b'}') || self.is_done()
     }
 
-    fn add_arguments(&mut self, block: Block, arguments: &[Argument<'a>]) {
+    fn add_arguments(&mut self, block: Block, arguments: &[NamedArgument<'a>]) {
         for argument in arguments {
             let value = self.ir.add_argument(block, argument.ty);
             self.define(argument.name, value, 1);

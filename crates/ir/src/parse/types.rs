@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::{
-    Attr, AttrData, Error, Extent, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
+    Attr, AttrData, DimSize, Error, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
 };
 
 /// A short list of types.
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
         Ok(TypeData::Vector { shape: shape.into(), scalable, element })
     }
 
-    fn shape(&mut self) -> Result<Option<Box<[Extent]>>> {
+    fn shape(&mut self) -> Result<Option<Box<[DimSize]>>> {
         if self.eat("*") {
             return self.expect("x").map(|()| None);
         }

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Printer;
-use crate::{DialectId, Extent, SpirvType, Type, TypeData, deeper};
+use crate::{DialectId, DimSize, SpirvType, Type, TypeData, deeper};
 
 impl Printer<'_> {
     /// Prints a type.
@@ -42,7 +42,7 @@ impl Printer<'_> {
     }
 
     /// Prints a number or `?`.
-    pub fn extent(&mut self, extent: Extent) -> &mut Self {
+    pub fn extent(&mut self, extent: DimSize) -> &mut Self {
         match extent {
             Some(extent) => self.int(extent),
             None => self.text("?"),
@@ -110,7 +110,7 @@ impl Printer<'_> {
         }
     }
 
-    fn shape(&mut self, shape: Option<&[Extent]>) -> &mut Self {
+    fn shape(&mut self, shape: Option<&[DimSize]>) -> &mut Self {
         match shape {
             Some(shape) => shape.iter().fold(self, |p, &extent| p.extent(extent).text("x")),
             None => self.text("*x"),

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::{BlockData, Owner, RegionData};
+use super::{BlockData, RegionData, ValueOwner};
 use crate::{Block, Cursor, Ir, Op, OpKind, OpState, Region, Traits, Type, Value};
 
 /// Regions and blocks.
@@ -76,7 +76,7 @@ impl Ir {
 
     /// Gives a block one more argument.
     pub fn add_argument(&mut self, block: Block, ty: Type) -> Value {
-        let argument = self.push_value(ty, Owner::Block(block));
+        let argument = self.push_value(ty, ValueOwner::Block(block));
         self.blocks[block.index()].arguments.push(argument);
         argument
     }

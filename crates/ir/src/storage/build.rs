@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use super::{Owner, PlainOp};
+use super::{PlainOp, ValueOwner};
 use crate::{Attr, Block, Dict, Ident, Ir, Op, OpKind, Place, Region, Type, Value};
 
 /// A position between ops.
@@ -182,7 +182,7 @@ impl Ir {
     #[inline(never)]
     fn add_rare_parts(&mut self, op: Op, state: &OpState) {
         for &ty in state.results.iter().skip(1) {
-            self.push_value(ty, Owner::Op(op));
+            self.push_value(ty, ValueOwner::Op(op));
             self.op_mut(op).result_count += 1;
         }
         for &region in &state.regions {

@@ -103,12 +103,12 @@ struct RegionData {
 #[derive(Clone)]
 struct ValueData {
     ty: Type,
-    owner: Owner,
+    owner: ValueOwner,
     name: Option<Ident>,
 }
 
 #[derive(Clone, Copy)]
-enum Owner {
+enum ValueOwner {
     Op(Op),
     Block(Block),
 }

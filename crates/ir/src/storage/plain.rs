@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Links, OpData, Owner, PackedPlace};
+use super::{Links, OpData, PackedPlace, ValueOwner};
 use crate::{Dict, Ir, Op, OpKind, Place, Type, Value};
 
 /// All of a plain op but its operands.
@@ -69,7 +69,7 @@ impl Ir {
             self.operands.push(operand);
         }
         if let Some(ty) = plain.result {
-            self.push_value(ty, Owner::Op(op));
+            self.push_value(ty, ValueOwner::Op(op));
         }
         op
     }

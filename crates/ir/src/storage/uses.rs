@@ -18,7 +18,7 @@ const NO_USE: u32 = u32::MAX;
 
 /// What is known about one position in the operand pool.
 #[derive(Clone, Copy)]
-struct UseLink {
+struct OperandLink {
     user: Op,
     older: u32,
     newer: u32,
@@ -38,7 +38,7 @@ impl UseList {
 #[derive(Clone, Default)]
 pub(super) struct UseIndex {
     /// By position in the operand pool.
-    links: Vec<UseLink>,
+    links: Vec<OperandLink>,
     /// By value, and only as long as the last value that was ever used.
     lists: Vec<UseList>,
 }
@@ -63,7 +63,7 @@ impl UseIndex {
             self.lists.resize(value.index() + 1, UseList::EMPTY);
         }
         let list = &mut self.lists[value.index()];
-        let link = UseLink { user, older: list.newest, newer: NO_USE };
+        let link = OperandLink { user, older: list.newest, newer: NO_USE };
         *list = UseList { newest: position as u32, count: list.count + 1 };
         if self.links.len() <= position {
             self.links.resize(position + 1, link);

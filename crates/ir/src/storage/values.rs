@@ -1,6 +1,6 @@
 //! Values: their types, names and definitions.
 
-use super::{Owner, ValueData};
+use super::{ValueData, ValueOwner};
 use crate::{Attr, Block, Ident, Ir, Op, Traits, Type, Value};
 
 /// Where a value comes from.
@@ -14,7 +14,7 @@ pub enum ValueDef {
 
 impl Ir {
     #[inline(always)]
-    pub(super) fn push_value(&mut self, ty: Type, owner: Owner) -> Value {
+    pub(super) fn push_value(&mut self, ty: Type, owner: ValueOwner) -> Value {
         self.values.push(ValueData { ty, owner, name: None });
         Value::from_index(self.values.len() - 1)
     }
@@ -53,10 +53,10 @@ impl Ir {
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {
         match self.values[value.index()].owner {
-            Owner::Op(op) => {
+            ValueOwner::Op(op) => {
                 ValueDef::Result(op, value.index() - self.op(op).first_result as usize)
             }
-            Owner::Block(block) => ValueDef::Argument(block),
+            ValueOwner::Block(block) => ValueDef::Argument(block),
         }
     }
 
@@ -64,16 +64,16 @@ impl Ir {
     #[inline]
     pub fn defining_op(&self, value: Value) -> Option<Op> {
         match self.values[value.index()].owner {
-            Owner::Op(op) => Some(op),
-            Owner::Block(_) => None,
+            ValueOwner::Op(op) => Some(op),
+            ValueOwner::Block(_) => None,
         }
     }
 
     /// The block that holds the value's definition.
     pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self.values[value.index()].owner {
-            Owner::Op(op) => self.parent_block(op),
-            Owner::Block(block) => Some(block),
+            ValueOwner::Op(op) => self.parent_block(op),
+            ValueOwner::Block(block) => Some(block),
         }
     }
 
@@ -109,7 +109,7 @@ impl Ir {
     /// [`resolve_placeholders`]: Self::resolve_placeholders
     pub fn placeholder(&mut self, ty: Type) -> Value {
         let nowhere = self.new_block();
-        self.push_value(ty, Owner::Block(nowhere))
+        self.push_value(ty, ValueOwner::Block(nowhere))
     }
 
     /// Replaces each placeholder with its value in every op, in one sweep over the whole IR.

@@ -7,12 +7,12 @@ use std::fmt;
 
 use spirelet_dialect::attrs::{INTERFACE_VAR_ABI, InterfaceVarAbi};
 use spirelet_ir::limits::KERNEL_LANES;
-use spirelet_ir::{Error, Extent, FloatKind, Ir, Op, Result, Type, TypeData};
+use spirelet_ir::{DimSize, Error, FloatKind, Ir, Op, Result, Type, TypeData};
 use spirelet_sources::memref;
 
 /// What a launch fixes before a kernel is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Launch {
+pub struct LaunchFacts {
     /// The threads of a workgroup, along each axis.
     pub block_size: [u32; 3],
     /// The size of `gpu.dynamic_shared_memory`.
@@ -29,23 +29,23 @@ pub struct Signature {
     /// Its function.
     pub op: Op,
     /// The launch that it is compiled for.
-    pub launch: Launch,
+    pub launch: LaunchFacts,
     /// Its arguments.
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<KernelArgument>,
     /// The size of its push constants.
     pub push_bytes: u32,
 }
 
 /// One argument of a kernel.
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub struct KernelArgument {
     /// Its name in the source.
     pub name: Option<String>,
     /// The scalar that it is, or is made of.
-    pub scalar: Scalar,
+    pub scalar: StoredScalar,
     /// `None` for a scalar.
-    pub buffer: Option<Buffer>,
-    /// The offsets of its push constants: the scalar, or those of [`Buffer::dynamic`].
+    pub buffer: Option<MemrefArgument>,
+    /// The offsets of its push constants: the scalar, or those of [`MemrefArgument::dynamic`].
     pub push_offsets: Vec<u32>,
     /// The scalar's type in the source.
     pub ty: Type,
@@ -53,13 +53,13 @@ pub struct Parameter {
 
 /// A memref argument.
 #[derive(Clone, Debug)]
-pub struct Buffer {
+pub struct MemrefArgument {
     /// Its descriptor set.
     pub set: u32,
     /// Its number in that set.
     pub binding: u32,
     /// The memref's extents.
-    pub shape: Vec<Extent>,
+    pub shape: Vec<DimSize>,
     /// The extents of an element that is a vector or a complex number.
     pub element_shape: Vec<i64>,
     /// Where its elements lie.
@@ -70,16 +70,16 @@ pub struct Buffer {
 #[derive(Clone, Debug)]
 pub struct StridedLayout {
     /// Where the first element is.
-    pub offset: Extent,
+    pub offset: DimSize,
     /// The distance between neighbours along each axis.
-    pub strides: Vec<Extent>,
+    pub strides: Vec<DimSize>,
     /// Whether the type spells the layout out. If not, it is row-major and follows from the sizes.
     pub is_written: bool,
 }
 
 /// A scalar as memory holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
+pub enum StoredScalar {
     /// One byte that is 0 or 1.
     Bool,
     /// An integer of 8, 16, 32 or 64 bits, or in a buffer of 4: two to a byte, the low half first.
@@ -90,7 +90,7 @@ pub enum Scalar {
     Float(FloatKind),
 }
 
-impl Scalar {
+impl StoredScalar {
     pub(super) fn of(ir: &Ir, ty: Type) -> Option<Self> {
         match *ir.type_data(ty) {
             TypeData::Int { width: 1, .. } => Some(Self::Bool),
@@ -114,7 +114,7 @@ impl Scalar {
     }
 }
 
-impl fmt::Display for Scalar {
+impl fmt::Display for StoredScalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool => f.write_str("i1"),
@@ -138,11 +138,11 @@ impl StridedLayout {
     }
 }
 
-impl Buffer {
+impl MemrefArgument {
     /// Of an offset, sizes and strides, those that the type leaves open: the sizes, then the
     /// offset, then the strides.
     pub fn dynamic<T: Copy>(&self, offset: T, sizes: &[T], strides: &[T]) -> Vec<T> {
-        let mut pairs: Vec<(&Extent, &T)> = self.shape.iter().zip(sizes).collect();
+        let mut pairs: Vec<(&DimSize, &T)> = self.shape.iter().zip(sizes).collect();
         if self.layout.is_written {
             pairs.push((&self.layout.offset, &offset));
             pairs.extend(self.layout.strides.iter().zip(strides));
@@ -200,7 +200,7 @@ impl Buffer {
     }
 }
 
-impl Parameter {
+impl KernelArgument {
     /// Writes the bits of this argument's push constants into their places.
     pub fn push(&self, constants: &mut [u8], values: &[u64]) {
         let bytes = if self.buffer.is_some() { 4 } else { self.scalar.bytes() };
@@ -212,7 +212,7 @@ impl Parameter {
 
 impl Signature {
     /// The signature of the kernel `op`, whose entry point is called `name`.
-    pub fn new(ir: &Ir, op: Op, name: String, launch: Launch) -> Result<Self> {
+    pub fn new(ir: &Ir, op: Op, name: String, launch: LaunchFacts) -> Result<Self> {
         let ty = ir.attr(op, "function_type").and_then(|ty| ir.as_function_type(ir.as_type(ty)?));
         let Some((inputs, [])) = ty else { return Err(ir.error(op, "must return nothing")) };
         let mut signature = Self { name, op, launch, parameters: Vec::new(), push_bytes: 0 };
@@ -236,15 +236,16 @@ impl Signature {
                 let ((set, binding), layout) =
                     (self.binding(ir, position)?, StridedLayout::of(ir, ty)?);
                 let shape = shape.as_deref().unwrap_or_default().to_vec();
-                (scalar, Some(Buffer { set, binding, shape, element_shape, layout }))
+                (scalar, Some(MemrefArgument { set, binding, shape, element_shape, layout }))
             }
             _ => (ty, None),
         };
         let needs_buffer = |it| {
-            matches!(it, Scalar::Int(4)) || matches!(it, Scalar::Float(kind) if kind.width() == 8)
+            matches!(it, StoredScalar::Int(4))
+                || matches!(it, StoredScalar::Float(kind) if kind.width() == 8)
         };
         let scalar =
-            Scalar::of(ir, scalar_type).filter(|&it| buffer.is_some() || !needs_buffer(it));
+            StoredScalar::of(ir, scalar_type).filter(|&it| buffer.is_some() || !needs_buffer(it));
         let scalar = scalar.ok_or_else(|| {
             let message = format!("argument {position} has type `{}`", ir.type_text(ty));
             Error::new(message + ", which cannot be passed to a kernel")
@@ -261,7 +262,13 @@ impl Signature {
         let push_offsets = (0..count).map(|_| place()).collect();
         let argument = ir.body(self.op).and_then(|body| ir.arguments(body).get(position));
         let name = argument.and_then(|&it| ir.value_name(it)).map(|it| ir.text(it).into_owned());
-        self.parameters.push(Parameter { name, scalar, buffer, push_offsets, ty: scalar_type });
+        self.parameters.push(KernelArgument {
+            name,
+            scalar,
+            buffer,
+            push_offsets,
+            ty: scalar_type,
+        });
         Ok(())
     }
 

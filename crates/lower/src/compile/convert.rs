@@ -4,7 +4,7 @@
 //! single instructions that MLIR's passes do not use.
 
 use spirelet_dialect::op::{self, gl};
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::Vce;
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, MemorySemantics, Version};
 use spirelet_ir::{Attr, Cursor, Ir, Op, OpState, Result, Type};
@@ -46,7 +46,7 @@ pub(super) fn module(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Op>
         first_op: 0,
         options: TypeOptions { emulate_exactly: true, ..TypeOptions::default() },
         // This says which types values may have. Export holds all else against the real target.
-        env: TargetEnv::new(Vce::new(Version::V1_0, native.chain([C::Shader]), [])),
+        env: Allowance::new(Vce::new(Version::V1_0, native.chain([C::Shader]), [])),
         checks_ops: false,
         // The folds take an index to have 64 bits.
         folds_ops: false,

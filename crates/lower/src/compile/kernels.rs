@@ -9,7 +9,7 @@ use spirelet_ir::limits::KERNEL_DEPTH;
 use spirelet_ir::{Attr, Error, Ir, Op, Result, SymbolTables, Value};
 use spirelet_sources::{affine, arith, evaluate, gpu, memref, operands};
 
-use super::abi::{Launch, Signature};
+use super::abi::{LaunchFacts, Signature};
 
 /// The target of a kernel that states none.
 const DEFAULT_TARGET: &str = "vulkan1.1";
@@ -114,7 +114,7 @@ fn computed(ir: &Ir, value: Value, depth: usize, known: &mut HashMap<Value, i64>
 }
 
 /// What the attributes of a kernel and the constants in its launches say.
-fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
+fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<LaunchFacts> {
     let constant = |value| computed(ir, value, 0, &mut HashMap::new());
     let shared = launches.iter().flat_map(|&op| operands(ir, op, "dynamicSharedMemorySize"));
     let shared_bytes = shared.copied().filter_map(constant).max();
@@ -132,7 +132,7 @@ fn launch(ir: &Ir, kernel: Op, launches: &[Op]) -> Result<Launch> {
             );
         }
     };
-    Ok(Launch { block_size, shared_bytes, has_aliases: false })
+    Ok(LaunchFacts { block_size, shared_bytes, has_aliases: false })
 }
 
 /// What the launch `op` fixes for `kernel`, once the host has computed its operands.
@@ -142,7 +142,7 @@ pub fn requested_launch(
     kernel: Op,
     threads: [i64; 3],
     shared_bytes: i64,
-) -> Result<Launch> {
+) -> Result<LaunchFacts> {
     let asked = block_size(&threads)?;
     let block_size = stated_block_size(ir, kernel)?.unwrap_or(asked);
     // MLIR's Vulkan runner takes the size from the ABI, so its programs may launch with any.
@@ -152,7 +152,7 @@ pub fn requested_launch(
         return Err(ir.error(op, message));
     }
     let shared_bytes = Some(shared_bytes).filter(|&bytes| bytes > 0);
-    Ok(Launch { block_size, shared_bytes, has_aliases: false })
+    Ok(LaunchFacts { block_size, shared_bytes, has_aliases: false })
 }
 
 /// The `subgroup_size` that a kernel states.

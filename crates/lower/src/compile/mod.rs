@@ -18,7 +18,9 @@ use spirelet_grammar::{Capability, Extension};
 use spirelet_ir::{Ir, Op, Result};
 use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
 
-pub use self::abi::{Buffer, Launch, Parameter, Scalar, Signature, StridedLayout};
+pub use self::abi::{
+    KernelArgument, LaunchFacts, MemrefArgument, Signature, StoredScalar, StridedLayout,
+};
 pub use self::flatten::{INITIAL_VALUE, scalar_host_code};
 pub use self::kernels::{kernels, requested_launch, select, stated_target};
 use crate::abilities::Abilities;

@@ -1,9 +1,9 @@
 //! What a pattern sees of the op that it lowers, and the edits that it can ask for.
 
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_grammar::{Capability, MemorySemantics};
 use spirelet_ir::{Attr, Block, Cursor, Ir, Op, OpKind, Region, Type, Value};
-use spirelet_passes::Driver;
+use spirelet_passes::RewriteDriver;
 
 use super::replacements::{Replacements, cast_input};
 use super::{Conversion, Lowered, Refusal, ValueList};
@@ -18,11 +18,11 @@ pub(crate) struct Lowering<'a> {
     pub inputs: ValueList,
     /// Where new ops go: at first, just before the op.
     pub cursor: Cursor,
-    pub env: &'a TargetEnv,
+    pub env: &'a Allowance,
     /// See [`Conversion::atomics`].
     pub atomics: MemorySemantics,
     types: TypeConverter,
-    pub(super) folds: Driver,
+    pub(super) folds: RewriteDriver,
     pub(super) replacements: Replacements,
     pub(super) edits: Vec<DeferredEdit>,
 }
@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
             env: &conversion.env,
             atomics: conversion.atomics,
             types: TypeConverter::new(conversion.env.vce, conversion.options),
-            folds: Driver::new(
+            folds: RewriteDriver::new(
                 spirelet_passes::RULES.iter().copied().chain([&spirelet_sources::RULES]),
             ),
             replacements: Replacements::default(),

@@ -1,7 +1,7 @@
 //! Says whether the target allows a SPIR-V op that a pattern added.
 
 use hashbrown::HashSet;
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_dialect::{op, requirements, types};
 use spirelet_ir::{Ir, Op, Type};
 
@@ -9,12 +9,12 @@ use super::Lowered;
 
 /// A target, and the types that it is known to allow.
 pub(super) struct Legality<'a> {
-    env: &'a TargetEnv,
+    env: &'a Allowance,
     allowed_types: HashSet<Type>,
 }
 
 impl<'a> Legality<'a> {
-    pub fn new(env: &'a TargetEnv) -> Self {
+    pub fn new(env: &'a Allowance) -> Self {
         Self { env, allowed_types: HashSet::new() }
     }
 

@@ -13,7 +13,7 @@ mod legality;
 mod replacements;
 
 use smallvec::smallvec;
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_grammar::MemorySemantics;
 use spirelet_ir::{DialectId, Ir, Op, OpKind, Result, Value};
 
@@ -52,7 +52,7 @@ pub(crate) struct Conversion<'a> {
     /// Ops that were made before the one with this index are left as they are.
     pub first_op: usize,
     pub options: TypeOptions,
-    pub env: TargetEnv,
+    pub env: Allowance,
     /// Whether a pattern fails if `env` does not allow one of its ops.
     pub checks_ops: bool,
     /// Whether an op's fold is tried before its patterns.

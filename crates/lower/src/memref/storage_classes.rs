@@ -1,7 +1,7 @@
 //! Gives each memref type a SPIR-V storage class in place of its memory space.
 
 use hashbrown::HashMap;
-use spirelet_dialect::target_env::TargetEnv;
+use spirelet_dialect::target_env::Allowance;
 use spirelet_grammar::{Capability, StorageClass as S};
 use spirelet_ir::{Attr, AttrData, Dict, Ir, Op, Type, TypeData, Value};
 use spirelet_sources::gpu::AddressSpace;
@@ -18,7 +18,7 @@ pub(crate) enum Client {
 impl Client {
     /// The client that the target around `op` is for.
     pub fn stated(ir: &Ir, op: Op) -> Option<Self> {
-        let env = TargetEnv::lookup(ir, op)?;
+        let env = Allowance::lookup(ir, op)?;
         let clients = [(Capability::Kernel, Self::OpenCl), (Capability::Shader, Self::Vulkan)];
         clients.into_iter().find(|row| env.has_capability(row.0)).map(|row| row.1)
     }

@@ -6,12 +6,12 @@ use spirelet_grammar::Opcode as Op;
 use spirelet_graph::Constructs;
 
 /// Which blocks lie in which construct: in the layout, those from its header up to its merge block.
-pub(crate) struct Extent {
+pub(crate) struct ConstructSpans {
     pub(crate) layout: Vec<Label>,
     positions: Vec<usize>,
 }
 
-impl Extent {
+impl ConstructSpans {
     pub(crate) fn new(constructs: &Constructs) -> Self {
         let layout = Vec::from_iter(constructs.dominators().reverse_postorder().map(Label));
         let mut positions = vec![usize::MAX; constructs.dominators().node_count()];

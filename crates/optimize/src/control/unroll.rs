@@ -14,11 +14,11 @@ use spirelet_flat::{Arg, Args, Body, GlobalId, Label, Local, Tags};
 use spirelet_grammar::{LoopControl, Opcode as Op};
 use spirelet_graph::{Construct, Constructs};
 
-use super::blocks::{Extent, block_of_use, ending, only_predecessor};
+use super::blocks::{ConstructSpans, block_of_use, ending, only_predecessor};
 use super::branches::target_for;
 use crate::facts::{Facts, Goal};
 use crate::fold::constants::evaluate;
-use crate::fragment::{Fragment, Renaming};
+use crate::fragment::{CodeCopy, Renaming};
 use crate::memory::address::{Address, is_chain};
 
 /// The most iterations that are unrolled.
@@ -56,7 +56,7 @@ pub(crate) fn run(body: &mut Body, facts: &Facts<'_>) -> bool {
         return false;
     }
     let constructs = body.constructs();
-    let extent = Extent::new(&constructs);
+    let extent = ConstructSpans::new(&constructs);
     // A loop around one that was just unrolled waits for the next round, when its size is known.
     let mut last_unrolled = None;
     for &header in extent.layout.iter().rev() {
@@ -79,7 +79,7 @@ impl<'a> Counted<'a> {
     fn find(
         body: &Body,
         constructs: &Constructs,
-        extent: &'a Extent,
+        extent: &'a ConstructSpans,
         header: Label,
     ) -> Option<Self> {
         let (merge, continue_target) = (body.merge_block(header)?, body.continue_target(header)?);
@@ -216,7 +216,12 @@ impl<'a> Counted<'a> {
     }
 
     /// Makes every use of the loop's values after the loop go through a phi in its merge block.
-    fn close_over_values(&self, body: &mut Body, facts: &Facts<'_>, extent: &Extent) -> Option<()> {
+    fn close_over_values(
+        &self,
+        body: &mut Body,
+        facts: &Facts<'_>,
+        extent: &ConstructSpans,
+    ) -> Option<()> {
         let mut exits = Vec::from_iter(body.predecessors(self.merge));
         exits.sort_unstable();
         exits.dedup();
@@ -250,7 +255,7 @@ impl<'a> Counted<'a> {
             it != loop_merge
                 && (body.opcode(it) != Op::Phi || body.block_of(it) != Some(self.header))
         };
-        let fragment = Fragment::new(body, self.blocks, is_copied);
+        let fragment = CodeCopy::new(body, self.blocks, is_copied);
         let incoming = |source| {
             Option::<Vec<_>>::from_iter(phis.iter().map(|&it| body.incoming_from(it, source)))
         };

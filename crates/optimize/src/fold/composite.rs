@@ -3,8 +3,8 @@
 use spirelet_flat::{Arg, Args};
 use spirelet_grammar::Opcode as Op;
 
-use super::vector::{Origin, origin};
-use super::{Folded, Subject, into, value};
+use super::vector::{LaneSource, origin};
+use super::{Simplified, Subject, into, value};
 use crate::memory::address::{constant_path, is_chain};
 
 /// How many inserts an extract looks past, and the most parts that are gathered from inserts.
@@ -13,7 +13,7 @@ const INSERTS: usize = 64;
 /// How many access chains that start at another one may each take its indices over.
 const CHAIN_USERS: usize = 4;
 
-pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
+pub(super) fn fold(it: Subject<'_>) -> Option<Simplified> {
     let globals = it.globals;
     let is_vector = globals.opcode(it.ty) == Op::TypeVector;
     let lane =
@@ -53,7 +53,7 @@ pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
     }
 }
 
-fn extract_from(whole: Arg, path: &[Arg]) -> Option<Folded> {
+fn extract_from(whole: Arg, path: &[Arg]) -> Option<Simplified> {
     if path.is_empty() {
         value(whole)
     } else {
@@ -61,19 +61,19 @@ fn extract_from(whole: Arg, path: &[Arg]) -> Option<Folded> {
     }
 }
 
-fn extract(it: Subject<'_>, whole: Arg, path: &[Arg]) -> Option<Folded> {
+fn extract(it: Subject<'_>, whole: Arg, path: &[Arg]) -> Option<Simplified> {
     let (globals, ty) = (it.globals, it.type_of(whole));
     let (index, deeper) = path.split_first()?;
     if let Some(part) = globals.part(whole, index.literal()) {
         return extract_from(part.into(), deeper);
     } else if globals.opcode(ty) == Op::TypeVector {
         match origin(it, whole, index.literal()) {
-            Origin::Undefined => return value(globals.undef(it.ty)),
-            Origin::Scalar(scalar) => return value(scalar),
-            Origin::Lane(vector, lane) if vector != whole => {
+            LaneSource::Undefined => return value(globals.undef(it.ty)),
+            LaneSource::Scalar(scalar) => return value(scalar),
+            LaneSource::Lane(vector, lane) if vector != whole => {
                 return extract_from(vector, &[Arg::Literal(lane)]);
             }
-            Origin::Lane(..) => {}
+            LaneSource::Lane(..) => {}
         }
     }
     // The parts of a cooperative matrix are not its constituents.
@@ -108,7 +108,7 @@ fn extract(it: Subject<'_>, whole: Arg, path: &[Arg]) -> Option<Folded> {
     (below != whole).then(|| extract_from(below, path))?
 }
 
-fn insert(it: Subject<'_>, part: Arg, whole: Arg, path: &[Arg]) -> Option<Folded> {
+fn insert(it: Subject<'_>, part: Arg, whole: Arg, path: &[Arg]) -> Option<Simplified> {
     if it.source(part) == Some((Op::CompositeExtract, &[&[whole], path].concat())) {
         return value(whole);
     }
@@ -128,10 +128,10 @@ fn insert(it: Subject<'_>, part: Arg, whole: Arg, path: &[Arg]) -> Option<Folded
     };
     let parts = Option::<Args>::from_iter((0..).zip(parts).map(known))?;
     (path.len() == 1 && it.facts.is_data(it.ty))
-        .then_some(Folded::Into(Op::CompositeConstruct, parts))
+        .then_some(Simplified::Into(Op::CompositeConstruct, parts))
 }
 
-fn construct(it: Subject<'_>, parts: &[Arg]) -> Option<Folded> {
+fn construct(it: Subject<'_>, parts: &[Arg]) -> Option<Simplified> {
     let globals = it.globals;
     if parts.iter().all(|&part| globals.is_constant(part))
         && it.facts.is_data(it.ty)

@@ -5,9 +5,9 @@ use spirelet_eval::{FloatFormat, Rounding};
 use spirelet_flat::Arg;
 use spirelet_grammar::{Opcode as Op, glsl};
 
-use super::{Folded, Subject, into, value};
+use super::{Simplified, Subject, into, value};
 
-pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
+pub(super) fn fold(it: Subject<'_>) -> Option<Simplified> {
     let (globals, scalar) = (it.globals, &it.globals[it.globals.scalar_type(it.ty)]);
     (scalar.opcode() == Op::TypeFloat && it.facts.has_usual_floats).then_some(())?;
     let format =
@@ -76,7 +76,7 @@ pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
 }
 
 /// A function that changes nothing when it is applied to its own result.
-fn repeated(it: Subject<'_>, source: Arg) -> Option<Folded> {
+fn repeated(it: Subject<'_>, source: Arg) -> Option<Simplified> {
     let function = it.body.operator(it.local).glsl()?;
     let is_idempotent =
         matches!(function, glsl::FAbs | glsl::Floor | glsl::Ceil | glsl::Trunc | glsl::RoundEven);

@@ -3,10 +3,10 @@
 use spirelet_flat::{Arg, Args, GlobalId};
 use spirelet_grammar::Opcode as Op;
 
-use super::{Folded, Subject, into, value};
+use super::{Simplified, Subject, into, value};
 use crate::signs::{ignores_sign, takes_any_sign};
 
-pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
+pub(super) fn fold(it: Subject<'_>) -> Option<Simplified> {
     match *it.args {
         _ if it.ty == GlobalId::NONE => None,
         [source] => unary(it, source),
@@ -30,7 +30,7 @@ fn are_alike(it: Subject<'_>, one: GlobalId, other: GlobalId) -> bool {
 }
 
 /// Takes the arguments of an instruction from before a cast that only changes their sign.
-fn skip_sign_casts(it: Subject<'_>) -> Option<Folded> {
+fn skip_sign_casts(it: Subject<'_>) -> Option<Simplified> {
     let uncast = |&arg: &Arg| match it.source(arg) {
         // The signedness of a narrow index decides how a driver widens it.
         Some((Op::Bitcast, &[source]))
@@ -42,10 +42,10 @@ fn skip_sign_casts(it: Subject<'_>) -> Option<Folded> {
         _ => arg,
     };
     let args = takes_any_sign(it.opcode).then(|| Args::from_iter(it.args.iter().map(uncast)))?;
-    (args[..] != *it.args).then_some(Folded::Into(it.opcode, args))
+    (args[..] != *it.args).then_some(Simplified::Into(it.opcode, args))
 }
 
-fn unary(it: Subject<'_>, source: Arg) -> Option<Folded> {
+fn unary(it: Subject<'_>, source: Arg) -> Option<Simplified> {
     let source_type = it.type_of(source);
     if it.opcode == Op::Bitcast && source_type == it.ty {
         return value(source);
@@ -65,7 +65,7 @@ fn unary(it: Subject<'_>, source: Arg) -> Option<Folded> {
             (from % to == 0 || to % from == 0).then(|| into(Op::Bitcast, &[origin]))?
         }
         (Op::Bitcast, _) if ignores_sign(inner) && are_alike(it, it.ty, source_type) => {
-            it.own_source(source).and(source.local()).map(Folded::Retyped)
+            it.own_source(source).and(source.local()).map(Simplified::Retyped)
         }
         (Op::UConvert | Op::SConvert, Op::UConvert | Op::SConvert) => {
             let [first, middle, last] = [origin_type, source_type, it.ty].map(|ty| it.width(ty));
@@ -85,7 +85,7 @@ fn unary(it: Subject<'_>, source: Arg) -> Option<Folded> {
     }
 }
 
-fn with_constant(it: Subject<'_>, left: Arg, right: u64) -> Option<Folded> {
+fn with_constant(it: Subject<'_>, left: Arg, right: u64) -> Option<Simplified> {
     let width = it.width(it.ty);
     let all = u64::MAX >> (64 - width);
     let constant = |bits| it.constant(it.ty, bits);
@@ -154,7 +154,7 @@ fn with_constant(it: Subject<'_>, left: Arg, right: u64) -> Option<Folded> {
             combined(inner, first + right)
         }
         // With the constant outside, unrolled iterations share the product.
-        (Op::IAdd, Op::IMul) if it.own_source(left).is_some() => Some(Folded::Nested {
+        (Op::IAdd, Op::IMul) if it.own_source(left).is_some() => Some(Simplified::Nested {
             outer: Op::IAdd,
             inner: Op::IMul,
             args: [base, it.args[1]],
@@ -164,7 +164,7 @@ fn with_constant(it: Subject<'_>, left: Arg, right: u64) -> Option<Folded> {
     }
 }
 
-fn binary(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
+fn binary(it: Subject<'_>, left: Arg, right: Arg) -> Option<Simplified> {
     let zero = || value(it.constant(it.ty, 0));
     let pair = |arg, wanted| match it.source(arg)? {
         (opcode, &[first, second]) if opcode == wanted => Some((first, second)),
@@ -177,8 +177,9 @@ fn binary(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
         (first, second) if first == known => Some(second),
         (first, second) => (second == known).then_some(first),
     };
-    let either_way =
-        |rule: &dyn Fn(Arg, Arg) -> Option<Folded>| rule(left, right).or_else(|| rule(right, left));
+    let either_way = |rule: &dyn Fn(Arg, Arg) -> Option<Simplified>| {
+        rule(left, right).or_else(|| rule(right, left))
+    };
     match it.opcode {
         Op::ISub | Op::BitwiseXor if left == right => zero(),
         Op::BitwiseAnd | Op::BitwiseOr if left == right => value(left),
@@ -205,7 +206,7 @@ fn binary(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
                 // With the constant outside, unrolled iterations share the sum.
                 let (Op::IAdd, &[base, last]) = it.own_source(one)? else { return None };
                 (it.globals.is_constant(last) && !it.globals.is_constant(another)).then_some(
-                    Folded::Nested {
+                    Simplified::Nested {
                         outer: Op::IAdd,
                         inner: Op::IAdd,
                         args: [base, another],

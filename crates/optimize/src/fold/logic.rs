@@ -4,7 +4,7 @@ use spirelet_flat::Arg;
 use spirelet_grammar::Opcode as Op;
 
 use super::constants::evaluate;
-use super::{Folded, Subject, into, value};
+use super::{Simplified, Subject, into, value};
 
 /// Each pair of comparisons of which exactly one is true.
 const OPPOSITES: [(Op, Op); 12] = [
@@ -27,7 +27,7 @@ fn opposite(comparison: Op) -> Option<Op> {
     either_way.into_iter().find(|pair| pair.0 == comparison).map(|pair| pair.1)
 }
 
-pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
+pub(super) fn fold(it: Subject<'_>) -> Option<Simplified> {
     let negated =
         |arg| it.source(arg).filter(|source| source.0 == Op::LogicalNot).map(|source| source.1[0]);
     match (it.opcode, it.args) {
@@ -63,7 +63,7 @@ pub(super) fn fold(it: Subject<'_>) -> Option<Folded> {
     }
 }
 
-fn select(it: Subject<'_>, condition: Arg, yes: Arg, no: Arg) -> Option<Folded> {
+fn select(it: Subject<'_>, condition: Arg, yes: Arg, no: Arg) -> Option<Simplified> {
     if let Some(bit) = it.splat(condition) {
         return value(if bit == 1 { yes } else { no });
     } else if yes == no || it.globals.is_undef(no) {
@@ -92,7 +92,7 @@ fn select(it: Subject<'_>, condition: Arg, yes: Arg, no: Arg) -> Option<Folded> 
     }
 }
 
-fn compare_integers(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
+fn compare_integers(it: Subject<'_>, left: Arg, right: Arg) -> Option<Simplified> {
     let truth = |is_true: bool| value(it.constant(it.ty, is_true.into()));
     let is_below = |low, high| it.splat(high).is_some_and(|limit| it.possible_bits(low) < limit);
     let is_at_most = |low, high| {
@@ -122,7 +122,7 @@ fn compare_integers(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
 }
 
 /// A comparison of a constant with a select of two constants is a select of its two outcomes.
-fn compare_select(it: Subject<'_>, left: Arg, right: Arg) -> Option<Folded> {
+fn compare_select(it: Subject<'_>, left: Arg, right: Arg) -> Option<Simplified> {
     let (Op::Select, &[condition, yes, no]) = it.source(left)? else { return None };
     (it.globals.part_count(it.type_of(left)) == it.globals.part_count(it.ty)).then_some(())?;
     let outcome = |arm| evaluate(it.body, it.facts, it.local, &[arm, right]).map(Arg::from);

@@ -23,7 +23,7 @@ use crate::facts::Facts;
 const STEPS: usize = 8;
 
 /// What a rule makes of an instruction.
-enum Folded {
+enum Simplified {
     /// A value that is already there. An integer of the other signedness will do.
     Value(Arg),
     /// Another instruction with the same type.
@@ -34,12 +34,12 @@ enum Folded {
     Retyped(Local),
 }
 
-fn into(opcode: Op, args: &[Arg]) -> Option<Folded> {
-    Some(Folded::Into(opcode, args.into()))
+fn into(opcode: Op, args: &[Arg]) -> Option<Simplified> {
+    Some(Simplified::Into(opcode, args.into()))
 }
 
-fn value(value: impl Into<Arg>) -> Option<Folded> {
-    Some(Folded::Value(value.into()))
+fn value(value: impl Into<Arg>) -> Option<Simplified> {
+    Some(Simplified::Value(value.into()))
 }
 
 /// An instruction as the rules see it.
@@ -86,7 +86,7 @@ impl<'a> Subject<'a> {
         self.globals.width(self.globals.scalar_type(ty)).unwrap_or(1).clamp(1, 64)
     }
 
-    fn simplify(self) -> Option<Folded> {
+    fn simplify(self) -> Option<Simplified> {
         let globals = self.globals;
         if let Some(constant) = constants::evaluate(self.body, self.facts, self.local, self.args) {
             return value(constant);
@@ -119,16 +119,16 @@ pub(crate) fn apply(body: &mut Body, facts: &Facts<'_>, local: Local) -> bool {
         let Some(folded) = can_fold.then(|| subject.simplify()).flatten() else { return step > 0 };
         let old_args = Args::from_slice(args);
         match folded {
-            Folded::Value(value) if body.type_of(globals, value) == ty => {
+            Simplified::Value(value) if body.type_of(globals, value) == ty => {
                 body.replace(local, value)
             }
-            Folded::Value(value) => body.rewrite(local, Op::Bitcast, &[value]),
-            Folded::Into(opcode, args) => body.rewrite(local, opcode, &args),
-            Folded::Nested { outer, inner, args, last } => {
+            Simplified::Value(value) => body.rewrite(local, Op::Bitcast, &[value]),
+            Simplified::Into(opcode, args) => body.rewrite(local, opcode, &args),
+            Simplified::Nested { outer, inner, args, last } => {
                 let inner = body.insert(local, inner, ty, &args);
                 body.rewrite(local, outer, &[inner.into(), last]);
             }
-            Folded::Retyped(source) => {
+            Simplified::Retyped(source) => {
                 body.set_type(source, ty);
                 body.replace(local, source);
             }

@@ -14,7 +14,7 @@ use spirelet_flat::{Arg, Args, Body, GlobalId, Label, Local, Tags, Usage};
 use spirelet_grammar::Opcode as Op;
 use spirelet_graph::{Construct, Constructs};
 
-use crate::control::blocks::{Extent, add_undefined_incoming, block_of_use};
+use crate::control::blocks::{ConstructSpans, add_undefined_incoming, block_of_use};
 use crate::facts::Facts;
 
 fn exits(body: &Body, transfer: Transfer) -> impl Iterator<Item = (Label, Local)> {
@@ -64,7 +64,7 @@ pub(super) fn merge(mut body: Body, facts: &Facts<'_>, is_continuing: bool) -> O
             header = loop_around(header)?;
         }
     }
-    let extent = Extent::new(&constructs);
+    let extent = ConstructSpans::new(&constructs);
     demote_leaving_values(&mut body, facts, &constructs, &extent, |it| landings.contains_key(&it))?;
     let inner = || {
         landings.iter().map(|(&header, &landing)| (header, landing)).filter(|it| it.0 != wrapper)
@@ -108,7 +108,7 @@ fn demote_leaving_values(
     body: &mut Body,
     facts: &Facts<'_>,
     constructs: &Constructs,
-    extent: &Extent,
+    extent: &ConstructSpans,
     is_left: impl Fn(Label) -> bool,
 ) -> Option<()> {
     for block in constructs.dominators().reverse_postorder() {

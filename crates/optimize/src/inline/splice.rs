@@ -10,7 +10,7 @@ use spirelet_grammar::{Decoration, ExtSet, Opcode as Op, StorageClass};
 
 use super::returns;
 use crate::facts::Facts;
-use crate::fragment::{Fragment, Renaming};
+use crate::fragment::{CodeCopy, Renaming};
 
 /// A call, and the constructs around it.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl CallSite {
 
 /// A callee that is ready to be copied.
 pub(super) struct Template {
-    code: Fragment,
+    code: CodeCopy,
     parameters: Vec<(Local, GlobalId, Tags)>,
     sites: Vec<CallSite>,
     /// How deeply its constructs nest.
@@ -63,7 +63,7 @@ impl Template {
         let blocks = Vec::from_iter(constructs.dominators().reverse_postorder().map(Label));
         let is_copied = |it| body.operator(it).debug_role() != Some(DebugRole::FunctionDefinition);
         Some(Self {
-            code: Fragment::new(body, &blocks, is_copied),
+            code: CodeCopy::new(body, &blocks, is_copied),
             parameters: body
                 .parameters
                 .iter()

@@ -20,7 +20,7 @@ const STORES_SKIPPED: usize = 32;
 
 /// One state of an area. The default is the state in which the function starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Version(u32);
+pub(crate) struct AreaState(u32);
 
 /// What a load gives.
 pub(crate) enum Loaded {
@@ -29,7 +29,7 @@ pub(crate) enum Loaded {
     /// A part of the value that was stored around it, as the arguments of an `OpCompositeExtract`.
     Part(Args),
     /// The same as any load through the same pointer from this version.
-    From(Version),
+    From(AreaState),
     Unknown,
 }
 
@@ -38,9 +38,9 @@ pub(crate) struct Versions {
     owners: Vec<Option<u32>>,
     /// By block, the areas whose writes meet there.
     meeting: Vec<Vec<usize>>,
-    current: Reaching<Version>,
+    current: Reaching<AreaState>,
     /// By version, the store that made it and the version before.
-    origins: Vec<Option<(Local, Version)>>,
+    origins: Vec<Option<(Local, AreaState)>>,
 }
 
 impl Versions {
@@ -50,7 +50,7 @@ impl Versions {
         let mut versions = Self {
             owners: owners(body, &confined),
             meeting: vec![Vec::new(); body.label_count()],
-            current: Reaching::new(vec![Version::default(); count]),
+            current: Reaching::new(vec![AreaState::default(); count]),
             origins: vec![None],
         };
         let mut writers = vec![Vec::new(); count];
@@ -90,7 +90,7 @@ impl Versions {
 
     fn advance(&mut self, area: usize, store: Option<Local>) {
         self.origins.push(store.map(|store| (store, self.current.get(area))));
-        self.current.set(area, Version(self.origins.len() as u32 - 1));
+        self.current.set(area, AreaState(self.origins.len() as u32 - 1));
     }
 
     pub(crate) fn enter(&mut self, dominators: &DominatorTree, block: Label) {
@@ -102,7 +102,7 @@ impl Versions {
 
     /// The version that each call, and each instruction with unknown effects, ends. Those can also
     /// change which invocations are active.
-    pub(crate) fn since_unknown_effects(&self) -> Version {
+    pub(crate) fn since_unknown_effects(&self) -> AreaState {
         MemorySet::OTHER.kinds().map(|area| self.current.get(area)).next().unwrap_or_default()
     }
 
@@ -120,7 +120,7 @@ impl Versions {
         let mut areas = self.areas(load, memory);
         let mut version = match (facts.stability(body, address.root), areas.next(), areas.next()) {
             _ if !is_ordinary_access(body, load) => return Loaded::Unknown,
-            (Stability::ReadOnly, ..) | (Stability::Ordinary, None, _) => Version::default(),
+            (Stability::ReadOnly, ..) | (Stability::Ordinary, None, _) => AreaState::default(),
             (Stability::Ordinary, Some(area), None) => self.current.get(area),
             _ => return Loaded::Unknown,
         };

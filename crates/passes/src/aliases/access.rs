@@ -3,14 +3,19 @@
 use spirelet_dialect::op;
 use spirelet_ir::{Builder, Error, Ir, Op, OpKind, OpState, Result, Type, Value};
 
-use super::{Buffer, Element};
+use super::{AliasedBuffer, BufferElement};
 use crate::fold::lanes::build_splat;
 
 /// The most lanes of a vector that needs no capability.
 const MOST_LANES: u32 = 4;
 
 /// Rewrites all that uses `address`, the `spirv.mlir.addressof` of `from`.
-pub(super) fn redirect(ir: &mut Ir, address: Op, from: Buffer, to: Buffer) -> Result<()> {
+pub(super) fn redirect(
+    ir: &mut Ir,
+    address: Op,
+    from: AliasedBuffer,
+    to: AliasedBuffer,
+) -> Result<()> {
     let Some(base) = ir.result(address).filter(|_| from.pointer != to.pointer) else {
         return Ok(());
     };
@@ -33,7 +38,12 @@ fn refusal(ir: &Ir, op: Op, cause: &str) -> Error {
         .with_help("give the buffers that share this binding one element type")
 }
 
-fn redirect_chain(ir: &mut Ir, chain: Op, mut from: Element, to: Element) -> Result<()> {
+fn redirect_chain(
+    ir: &mut Ir,
+    chain: Op,
+    mut from: BufferElement,
+    to: BufferElement,
+) -> Result<()> {
     let mut operands = ir.operands(chain).to_vec();
     let Some(pointer) = ir.result(chain) else { return Ok(()) };
     let mut builder = Builder::before(ir, chain);
@@ -45,7 +55,7 @@ fn redirect_chain(ir: &mut Ir, chain: Op, mut from: Element, to: Element) -> Res
         let ty = builder.type_of(lane);
         operands[2] = builder.simple(op::IAdd, &[first, lane], ty);
         operands.truncate(3);
-        from = Element { ty: from.scalar, lanes: 1, ..from };
+        from = BufferElement { ty: from.scalar, lanes: 1, ..from };
     }
     let piece = rescale(&mut builder, &mut operands, from, to);
     ir.set_own_operands(chain, &operands);
@@ -73,9 +83,9 @@ fn redirect_chain(ir: &mut Ir, chain: Op, mut from: Element, to: Element) -> Res
 fn rescale(
     builder: &mut Builder<'_>,
     indices: &mut Vec<Value>,
-    from: Element,
-    to: Element,
-) -> Element {
+    from: BufferElement,
+    to: BufferElement,
+) -> BufferElement {
     let index = indices[2];
     if from.lanes == 1 && to.lanes > 1 && from.bytes() <= to.bytes() {
         let ty = builder.type_of(index);
@@ -84,7 +94,7 @@ fn rescale(
         let place = builder.simple(op::SMod, &[index, per_vector], ty);
         let step = if from.bytes() == to.bytes() { 1 } else { from.bytes() / to.lane_bytes };
         indices.push(if step == 1 { place } else { offset(builder, op::IMul, place, step) });
-        return Element { ty: to.scalar, lanes: 1, ..to };
+        return BufferElement { ty: to.scalar, lanes: 1, ..to };
     }
     if from.bytes() > to.bytes() {
         indices[2] = offset(builder, op::IMul, index, from.bytes() / to.bytes());
@@ -99,7 +109,13 @@ fn offset(builder: &mut Builder<'_>, kind: OpKind, index: Value, amount: u32) ->
 }
 
 /// Replaces the load of a `whole` with loads of consecutive pieces, the first through `chain`.
-fn load(ir: &mut Ir, load: Op, chain: Op, whole: Element, piece: Element) -> Result<()> {
+fn load(
+    ir: &mut Ir,
+    load: Op,
+    chain: Op,
+    whole: BufferElement,
+    piece: BufferElement,
+) -> Result<()> {
     let count = whole.bytes() / piece.bytes();
     let joins_as_lanes = piece.bytes() >= whole.lane_bytes;
     if !joins_as_lanes && count * piece.lanes > MOST_LANES {
@@ -134,8 +150,8 @@ fn load(ir: &mut Ir, load: Op, chain: Op, whole: Element, piece: Element) -> Res
 fn join(
     builder: &mut Builder<'_>,
     mut pieces: Vec<Value>,
-    whole: Element,
-    piece: Element,
+    whole: BufferElement,
+    piece: BufferElement,
 ) -> Value {
     let lanes_in_piece = piece.bytes() / whole.lane_bytes;
     if lanes_in_piece == 0 {

@@ -23,14 +23,14 @@ pub(crate) const PASS: Pass = Pass::simple(
 
 /// The element of a buffer.
 #[derive(Clone, Copy)]
-struct Element {
+struct BufferElement {
     ty: Type,
     scalar: Type,
     lanes: u32,
     lane_bytes: u32,
 }
 
-impl Element {
+impl BufferElement {
     fn new(ir: &Ir, ty: Type) -> Option<Self> {
         let scalar = scalar_of(ir, ty)?;
         let lanes = ir.as_vector_type(ty).map_or(1, |(lanes, _)| lanes);
@@ -44,15 +44,15 @@ impl Element {
 }
 
 #[derive(Clone, Copy)]
-struct Buffer {
+struct AliasedBuffer {
     variable: Op,
     name: Ident,
     pointer: Type,
     block: Type,
-    element: Element,
+    element: BufferElement,
 }
 
-impl Buffer {
+impl AliasedBuffer {
     fn new(ir: &Ir, variable: Op) -> Option<Self> {
         let pointer = ir.as_type(ir.attr(variable, "type")?)?;
         let (block, _) = ir.as_pointer_type(pointer)?;
@@ -60,7 +60,7 @@ impl Buffer {
         let &SpirvType::RuntimeArray { element, stride, .. } = ir.as_spirv_type(member.ty)? else {
             return None;
         };
-        let element = Element::new(ir, element)?;
+        let element = BufferElement::new(ir, element)?;
         let is_padded = stride.is_some_and(|stride| stride > element.bytes());
         (!is_padded).then_some(Self {
             variable,
@@ -143,12 +143,12 @@ fn aliased_by_binding(ir: &Ir, module: Op) -> BTreeMap<(i64, i64), Vec<Op>> {
 }
 
 /// The buffer that can serve for all, and the others.
-fn choose(ir: &Ir, variables: &[Op]) -> Option<(Buffer, Vec<Buffer>)> {
+fn choose(ir: &Ir, variables: &[Op]) -> Option<(AliasedBuffer, Vec<AliasedBuffer>)> {
     let mut buffers: Vec<_> =
-        variables.iter().map(|&it| Buffer::new(ir, it)).collect::<Option<_>>()?;
+        variables.iter().map(|&it| AliasedBuffer::new(ir, it)).collect::<Option<_>>()?;
     let rank = |&at: &usize| (buffers[at].element.lanes == 1, buffers[at].element.bytes());
     let kept = buffers.remove((0..buffers.len()).min_by_key(rank)?);
-    let fits = |other: &Buffer| {
+    let fits = |other: &AliasedBuffer| {
         other.element.lane_bytes >= kept.element.lane_bytes
             && other.qualities(ir) == kept.qualities(ir)
     };

@@ -69,13 +69,13 @@ pub(super) fn surroundings(ir: &Ir, function: Op) -> Vec<(Op, Surroundings)> {
 }
 
 /// An op that may be a call.
-pub(super) struct CallSite {
+pub(super) struct RegionCall {
     pub call: Op,
     nesting: Surroundings,
     is_in_plain_block: bool,
 }
 
-impl CallSite {
+impl RegionCall {
     /// The calls among `ops`, last first.
     pub fn all(ir: &Ir, ops: &[(Op, Surroundings)]) -> Vec<Self> {
         let mut plain = HashMap::new();
@@ -136,7 +136,7 @@ impl Callee {
     }
 
     /// How the function can be inlined at `site`, if at all.
-    pub fn method(&self, ir: &Ir, site: &CallSite, early_returns: bool) -> Option<Splicing> {
+    pub fn method(&self, ir: &Ir, site: &RegionCall, early_returns: bool) -> Option<Splicing> {
         let is_straight = ir.blocks(self.body).len() == 1;
         let is_spirv = ir.kind(site.call) == op::FunctionCall;
         let refused = is_decorated(ir, site.call)

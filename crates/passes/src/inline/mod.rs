@@ -18,10 +18,10 @@ use spirelet_dialect::op;
 use spirelet_graph::{Graph, Node, postorder};
 use spirelet_ir::{Ir, Op, Result, SymbolTables, limits};
 
-use self::callee::{CallSite, Callee, is_function, surroundings};
+use self::callee::{Callee, RegionCall, is_function, surroundings};
 use self::splice::Splicer;
 use crate::OptionKind::{Flag, Int, Text};
-use crate::{Context, Pass, PassOption, Pipeline, symbols};
+use crate::{Pass, PassContext, PassManager, PassOption, symbols};
 
 pub(crate) const PASS: Pass = Pass {
     name: "inline",
@@ -46,10 +46,10 @@ pub(crate) const PASS: Pass = Pass {
     run,
 };
 
-fn run(ir: &mut Ir, root: Op, context: &Context<'_>) -> Result<()> {
+fn run(ir: &mut Ir, root: Op, context: &PassContext<'_>) -> Result<()> {
     let options = context.options;
     let empty = || {
-        let mut pipeline = Pipeline::new(context.registry);
+        let mut pipeline = PassManager::new(context.registry);
         pipeline.verify_each = false;
         pipeline
     };
@@ -162,7 +162,7 @@ impl Inliner {
             let ops = surroundings(ir, caller);
             let most_ops = self.percent.saturating_mul(ops.len()) / 100;
             let mut chosen = Vec::new();
-            for site in CallSite::all(ir, &ops) {
+            for site in RegionCall::all(ir, &ops) {
                 let Some(target) = self.target(ir, site.call) else { continue };
                 let is_link = self.links.contains(&target);
                 // Later rounds are for the calls that waited. Any other has had its turn.

@@ -7,9 +7,9 @@ mod text;
 use spirelet_ir::{Error, Ir, Op, OpKind, Result};
 
 pub use options::{OptionKind, Options, PassOption};
-pub use pipeline::{Observer, Pipeline};
+pub use pipeline::{Observer, PassManager};
 
-use crate::{Driver, Pattern, Rules};
+use crate::{Pattern, RewriteDriver, Rules};
 
 /// One pass: a row in a table.
 pub struct Pass {
@@ -25,7 +25,7 @@ pub struct Pass {
     pub run: Run,
 }
 
-type Run = fn(&mut Ir, Op, &Context<'_>) -> Result<()>;
+type Run = fn(&mut Ir, Op, &PassContext<'_>) -> Result<()>;
 
 impl Pass {
     /// A pass without options that runs on any op.
@@ -40,17 +40,17 @@ impl Pass {
 }
 
 /// What a running pass knows besides the IR.
-pub struct Context<'a> {
+pub struct PassContext<'a> {
     /// The value of each of its options.
     pub options: &'a Options,
     /// The other passes, and the rewrite rules.
     pub registry: Registry,
 }
 
-impl Context<'_> {
+impl PassContext<'_> {
     /// Applies `patterns` and every fold, from the last op to the first as MLIR's passes do.
     pub(crate) fn apply_patterns(&self, ir: &mut Ir, root: Op, patterns: &[(OpKind, Pattern)]) {
-        let mut driver = Driver::new(self.registry.all_rules()).with_only_patterns(patterns);
+        let mut driver = RewriteDriver::new(self.registry.all_rules()).with_only_patterns(patterns);
         driver.config.top_down = false;
         driver.run(ir, root);
     }

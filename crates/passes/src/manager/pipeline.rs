@@ -3,7 +3,7 @@
 use spirelet_ir::{Error, Ir, Op, Result, Traits, limits, verify};
 
 use super::text::{self, Item};
-use super::{Context, Options, Pass, Registry};
+use super::{Options, Pass, PassContext, Registry};
 
 /// The anchor that stands for every isolated op.
 const ANY: &str = "any";
@@ -20,14 +20,14 @@ pub trait Observer {
 impl Observer for () {}
 
 /// Passes to run in order. Each one finishes on all its ops before the next begins.
-pub struct Pipeline {
+pub struct PassManager {
     registry: Registry,
-    steps: Vec<Step>,
+    steps: Vec<ScheduledPass>,
     /// Whether the IR is verified after each pass, as it is by default.
     pub verify_each: bool,
 }
 
-struct Step {
+struct ScheduledPass {
     pass: &'static Pass,
     options: Options,
     anchor: Anchor,
@@ -42,7 +42,7 @@ enum Anchor {
     Path(Vec<String>),
 }
 
-impl Pipeline {
+impl PassManager {
     /// An empty pipeline that can use the passes of `registry`.
     pub fn new(registry: Registry) -> Self {
         Self { registry, steps: Vec::new(), verify_each: true }
@@ -72,8 +72,8 @@ impl Pipeline {
 
     /// Runs every pass on `root`, which must have been verified.
     pub fn run(&self, ir: &mut Ir, root: Op, observer: &mut dyn Observer) -> Result<()> {
-        for Step { pass, options, anchor } in &self.steps {
-            let context = Context { options, registry: self.registry };
+        for ScheduledPass { pass, options, anchor } in &self.steps {
+            let context = PassContext { options, registry: self.registry };
             for op in anchor.find(ir, root)? {
                 observer.before(pass.name, ir, op);
                 (pass.run)(ir, op, &context).map_err(|error| error.at(ir.place(op)))?;
@@ -109,7 +109,7 @@ impl Pipeline {
     }
 
     fn push(&mut self, pass: &'static Pass, options: &str, anchor: Anchor) -> Result<()> {
-        self.steps.push(Step { pass, options: Options::parse(pass, options)?, anchor });
+        self.steps.push(ScheduledPass { pass, options: Options::parse(pass, options)?, anchor });
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ pub enum Simplify {
     Aggressive,
 }
 
-/// How a [`Driver`] works.
+/// How a [`RewriteDriver`] works.
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
     /// Whether each round starts at the first op, or else at the last.
@@ -49,7 +49,7 @@ impl Default for Config {
 
 /// Rules, indexed by op and ready to apply.
 #[derive(Default)]
-pub struct Driver {
+pub struct RewriteDriver {
     /// How it works.
     pub config: Config,
     folds: HashMap<OpKind, SmallVec<[Fold; 2]>>,
@@ -57,7 +57,7 @@ pub struct Driver {
     constants: Vec<(DialectId, Materialize)>,
 }
 
-impl Driver {
+impl RewriteDriver {
     /// A driver with the folds and patterns of `tables`.
     pub fn new<'a>(tables: impl IntoIterator<Item = &'a Rules>) -> Self {
         let mut driver = Self::default();

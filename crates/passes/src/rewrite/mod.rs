@@ -9,7 +9,7 @@ mod rewriter;
 
 use spirelet_ir::{Attr, DialectId, Ir, Op, OpKind, OpState, Type, Value};
 
-pub use driver::{Config, Driver, Simplify};
+pub use driver::{Config, RewriteDriver, Simplify};
 pub use rewriter::Rewriter;
 
 /// Simplifies an op with one result, and makes no new op. `None` means that nothing changed.

@@ -2,10 +2,10 @@
 
 use spirelet_dialect::op;
 use spirelet_ir::{Builder, Cursor, Ir, OpKind, OpState, Type};
-use spirelet_passes::{Driver, RULES};
+use spirelet_passes::{RULES, RewriteDriver};
 
 /// The bits that an op folds to, given the bits of its constant operands.
-fn fold(driver: &Driver, kind: OpKind, types: [Type; 2], operands: [u64; 2]) -> Option<u64> {
+fn fold(driver: &RewriteDriver, kind: OpKind, types: [Type; 2], operands: [u64; 2]) -> Option<u64> {
     let mut ir = Ir::new(&[&spirelet_dialect::DIALECT]);
     let block = ir.new_block();
     let mut builder = Builder::new(&mut ir, Cursor::End(block));
@@ -22,7 +22,7 @@ macro_rules! at_width {
     ($name:ident, $ty:expr, $signed:ty, $unsigned:ty) => {
         #[test]
         fn $name() {
-            let driver = Driver::new(RULES.iter().copied());
+            let driver = RewriteDriver::new(RULES.iter().copied());
             let width = <$signed>::BITS as $signed;
             let edges = [0, 1, -1, 2, 3, -7, width - 1, width, <$signed>::MIN, <$signed>::MAX];
             for (a, b) in edges.into_iter().flat_map(|a| edges.map(|b| (a, b))) {

@@ -34,7 +34,7 @@ fn chain() -> String {
 #[test]
 fn a_long_chain_is_inlined_whole_with_few_copies() {
     let (mut ir, root) = crate::parse(&chain());
-    let mut pipeline = spirelet_passes::Pipeline::new(Default::default());
+    let mut pipeline = spirelet_passes::PassManager::new(Default::default());
     pipeline.add("inline", "default-pipeline=").unwrap();
     pipeline.run(&mut ir, root, &mut ()).unwrap();
     spirelet_ir::verify(&ir, root).unwrap();

@@ -1,7 +1,7 @@
 //! Options, pipelines and their errors.
 
 use spirelet_ir::{Ir, Op, Result};
-use spirelet_passes::{Observer, Options, Pass, Pipeline, Registry};
+use spirelet_passes::{Observer, Options, Pass, PassManager, Registry};
 
 const TWO_FUNCTIONS: &str = r#"module {
   spirv.module Logical GLSL450 {
@@ -23,10 +23,10 @@ impl Observer for Log {
     }
 }
 
-fn run(build: impl FnOnce(&mut Pipeline) -> Result<()>) -> Result<Vec<String>> {
+fn run(build: impl FnOnce(&mut PassManager) -> Result<()>) -> Result<Vec<String>> {
     let (mut ir, root) = crate::parse(TWO_FUNCTIONS);
     let registry = Registry { passes: &[&[DROP_RETURN]], ..Registry::default() };
-    let (mut pipeline, mut log) = (Pipeline::new(registry), Log(Vec::new()));
+    let (mut pipeline, mut log) = (PassManager::new(registry), Log(Vec::new()));
     build(&mut pipeline)?;
     pipeline.run(&mut ir, root, &mut log).map(|()| log.0)
 }

@@ -4,7 +4,7 @@ mod basis;
 mod parallel;
 mod syntax;
 
-use spirelet_form::{ANY, Content, Form, Home, Notation, Property, many, one};
+use spirelet_form::{ANY, Content, Form, Habitat, Notation, Property, many, one};
 use spirelet_ir::{AffineMap, AttrData, Dialect, DialectId, Ir, Op, Result, Traits, Type, Value};
 
 use basis::{DELINEARIZE, LINEARIZE};
@@ -117,7 +117,7 @@ const IF: Form = Form {
     ..scf::STRUCTURED
 };
 
-const YIELD: Form = Form { home: Home::Parent(&[For, If, Parallel]), ..Form::YIELD };
+const YIELD: Form = Form { home: Habitat::Parent(&[For, If, Parallel]), ..Form::YIELD };
 
 /// An affine map with the values that it is applied to.
 #[derive(Clone, Copy, Debug)]

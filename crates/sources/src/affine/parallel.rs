@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use spirelet_form::{Content, Form, Notation, Property};
 use spirelet_ir::{
-    Argument, Attr, AttrData, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
+    Attr, AttrData, Error, Ir, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Type,
     TypeData,
 };
 
@@ -129,7 +129,7 @@ fn parse_reduction(p: &mut Parser<'_>) -> Result<i64> {
 }
 
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
-    let counters = p.list("(", ")", |p| Ok(Argument::new(p.operand()?, Type::INDEX)))?;
+    let counters = p.list("(", ")", |p| Ok(NamedArgument::new(p.operand()?, Type::INDEX)))?;
     p.expect("=")?;
     parse_side(p, state, LOWER)?;
     p.expect_keyword("to")?;

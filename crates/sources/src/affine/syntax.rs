@@ -2,8 +2,8 @@
 
 use spirelet_form::{SEGMENT_SIZES, set_segments};
 use spirelet_ir::{
-    AffineExpr, AffineMap, Argument, Attr, AttrData, Error, Op, OpKind, OpState, Parser, Printer,
-    Result, Syntax, Type,
+    AffineExpr, AffineMap, Attr, AttrData, Error, NamedArgument, Op, OpKind, OpState, Parser,
+    Printer, Result, Syntax, Type,
 };
 
 use super::{
@@ -169,7 +169,7 @@ fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let carried = parse_iter_args(p, state)?;
     set_segments(p.ir, state, &[lower_inputs, state.operands.len() - lower_inputs, carried.len()]);
     let mut arguments = bind_carried(p, state, &carried, &state.results.clone())?;
-    arguments.insert(0, Argument::new(counter, Type::INDEX));
+    arguments.insert(0, NamedArgument::new(counter, Type::INDEX));
     parse_body(p, state, &arguments, Yield)?;
     p.attr_dict(state)
 }

@@ -5,7 +5,7 @@ mod keywords;
 
 use std::fmt::Write;
 
-use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::SlotType::{BoolsOf, Same};
 use spirelet_form::{ANY, Content, Form, Notation, Property, ValueSlot, classes, one};
 use spirelet_ir::{
     Attr, AttrData, Builder, Dialect, DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result,

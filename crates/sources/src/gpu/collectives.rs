@@ -1,7 +1,7 @@
 //! The ops through which the invocations of a subgroup or a workgroup exchange values.
 
-use spirelet_form::TypeRule::{self, Same};
-use spirelet_form::{ANY, Content, Form, Home, Notation, Property, classes, one, optional};
+use spirelet_form::SlotType::{self, Same};
+use spirelet_form::{ANY, Content, Form, Habitat, Notation, Property, classes, one, optional};
 use spirelet_ir::{DialectId, Ir, Op, Result, Type};
 
 use super::{AddressSpace, AllReduce, Yield, bare};
@@ -60,7 +60,7 @@ const SPACES: Content = Content::Other("a list of `#gpu.address_space<…>`", |i
     ir.as_array(attr).is_some_and(|spaces| spaces.iter().all(is_space))
 });
 
-const NAMED_BARRIER: TypeRule = TypeRule::Named(DialectId::Gpu, "named_barrier");
+const NAMED_BARRIER: SlotType = SlotType::Named(DialectId::Gpu, "named_barrier");
 
 pub(super) const NEW_BARRIER: Form = Form {
     operands: &[one("member_count", I32)],
@@ -98,7 +98,7 @@ pub(super) const ALL_REDUCE: Form = Form {
     ..Form::EMPTY
 };
 
-pub(super) const YIELD: Form = Form { home: Home::Parent(&[AllReduce]), ..Form::YIELD };
+pub(super) const YIELD: Form = Form { home: Habitat::Parent(&[AllReduce]), ..Form::YIELD };
 
 pub(super) const SUBGROUP_REDUCE: Form = Form {
     operands: &[one("value", NUMBERS)],

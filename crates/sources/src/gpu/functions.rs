@@ -5,7 +5,8 @@ use spirelet_form::{
     check_interface_attrs,
 };
 use spirelet_ir::{
-    Argument, Attr, AttrData, Dict, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type, Value,
+    Attr, AttrData, Dict, Ir, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Type,
+    Value,
 };
 
 use super::{AddressSpace, Func, Module};
@@ -127,7 +128,7 @@ fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 pub(super) fn parse_buffers<'a>(
     p: &mut Parser<'a>,
     state: &mut OpState,
-) -> Result<Vec<Argument<'a>>> {
+) -> Result<Vec<NamedArgument<'a>>> {
     let workgroup = parse_attributions(p, state, LISTS[0])?;
     state.set_attr(WORKGROUP_COUNT, p.ir.int_attr(Type::I64, workgroup.len() as i64));
     Ok([workgroup, parse_attributions(p, state, LISTS[1])?].concat())
@@ -137,7 +138,7 @@ fn parse_attributions<'a>(
     p: &mut Parser<'a>,
     state: &mut OpState,
     (keyword, property): (&str, &'static str),
-) -> Result<Vec<Argument<'a>>> {
+) -> Result<Vec<NamedArgument<'a>>> {
     if !p.eat_keyword(keyword) {
         return Ok(Vec::new());
     }

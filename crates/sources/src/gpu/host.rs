@@ -1,13 +1,13 @@
 //! The ops with which a host manages the device's memory and waits for its work.
 
-use spirelet_form::{Form, Notation, Property, TypeRule, ValueSlot, many, one, optional};
+use spirelet_form::{Form, Notation, Property, SlotType, ValueSlot, many, one, optional};
 use spirelet_ir::DialectId;
 
 use crate::classes::{ANY_MEMREF, I32, INDEX, MEMREF, element_of};
 use crate::memref::{check_allocation, check_copy};
 use crate::table::name_by_slot;
 
-const IS_TOKEN: TypeRule = TypeRule::Named(DialectId::Gpu, "async.token");
+const IS_TOKEN: SlotType = SlotType::Named(DialectId::Gpu, "async.token");
 pub(super) const DEPENDENCIES: ValueSlot = many("asyncDependencies", IS_TOKEN);
 const TOKEN: ValueSlot = optional("asyncToken", IS_TOKEN);
 

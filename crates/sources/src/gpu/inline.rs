@@ -1,7 +1,9 @@
 //! `gpu.launch`, which holds the code of its kernel.
 
-use spirelet_form::{Content, Form, Home, Notation, Property, SEGMENT_SIZES, set_segments};
-use spirelet_ir::{Argument, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type, Uses, Value};
+use spirelet_form::{Content, Form, Habitat, Notation, Property, SEGMENT_SIZES, set_segments};
+use spirelet_ir::{
+    Ir, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Type, Uses, Value,
+};
 
 use super::functions::{
     COORDINATES, WORKGROUP_COUNT, check_buffers, parse_buffers, print_buffers, split_attributions,
@@ -30,7 +32,7 @@ pub(super) const LAUNCH: Form = Form {
 };
 
 pub(super) const TERMINATOR: Form =
-    Form { traits: Form::YIELD.traits, home: Home::Parent(&[Launch]), ..Form::EMPTY };
+    Form { traits: Form::YIELD.traits, home: Habitat::Parent(&[Launch]), ..Form::EMPTY };
 
 /// The size of the grid and then of a block, along each axis, for either kind of launch.
 pub fn launch_sizes(ir: &Ir, op: Op) -> &[Value] {
@@ -62,7 +64,7 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         );
     }
     let names = ids.into_iter().chain(sizes.iter().map(|size| size.0));
-    let mut arguments: Vec<_> = names.map(|name| Argument::new(name, Type::INDEX)).collect();
+    let mut arguments: Vec<_> = names.map(|name| NamedArgument::new(name, Type::INDEX)).collect();
     arguments.extend(parse_buffers(p, state)?);
     state.regions.push(p.region(&arguments)?);
     p.attr_dict(state)

@@ -1,6 +1,6 @@
 //! `gpu.launch_func`, with which a host starts a kernel.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{
     ANY, Content, Form, Notation, Property, SEGMENT_SIZES, many, one, optional, set_segments,
 };

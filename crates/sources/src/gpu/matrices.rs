@@ -1,6 +1,6 @@
 //! Matrices that the invocations of a subgroup hold together, and the ops on them.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{Content, Enumeration, Form, Notation, Property, classes, many, one};
 use spirelet_ir::{DialectId, Error, Ir, Op, Parser, Printer, Result, Type, TypeData};
 

@@ -1,6 +1,6 @@
 //! The ops that read, change and write one element as a single step.
 
-use spirelet_form::{Content, Form, Home, Notation, Property, many, one};
+use spirelet_form::{Content, Form, Habitat, Notation, Property, many, one};
 use spirelet_ir::{DialectId, Ir, Op, OpKind, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::{AtomicYield, GenericAtomicRMW};
@@ -97,7 +97,7 @@ pub(super) const GENERIC_ATOMIC_RMW: Form = Form {
 };
 
 pub(super) const ATOMIC_YIELD: Form =
-    Form { home: Home::Parent(&[GenericAtomicRMW]), ..Form::YIELD_ONE };
+    Form { home: Habitat::Parent(&[GenericAtomicRMW]), ..Form::YIELD_ONE };
 
 fn check_element(ir: &Ir, op: Op) -> Result<()> {
     let element = result_type(ir, op);

@@ -1,9 +1,9 @@
 //! Where the elements of a memref lie.
 
-use spirelet_ir::{AffineExpr, AffineOp, Attr, AttrData, Extent, Ir, Type, TypeData};
+use spirelet_ir::{AffineExpr, AffineOp, Attr, AttrData, DimSize, Ir, Type, TypeData};
 
 /// The extents of a memref or tensor of known rank.
-pub fn shape(ir: &Ir, ty: Type) -> Option<&[Extent]> {
+pub fn shape(ir: &Ir, ty: Type) -> Option<&[DimSize]> {
     crate::shapes::extents(ir, ty)
 }
 
@@ -17,7 +17,7 @@ pub fn memory_space(ir: &Ir, ty: Type) -> Option<Attr> {
 
 /// The distance between neighbours in each dimension, and the place of the first element, both in
 /// elements. A memref of unknown rank, or whose layout is not linear, has none.
-pub fn strides_and_offset(ir: &Ir, ty: Type) -> Option<(Vec<Extent>, Extent)> {
+pub fn strides_and_offset(ir: &Ir, ty: Type) -> Option<(Vec<DimSize>, DimSize)> {
     let TypeData::MemRef { shape: Some(shape), layout, .. } = ir.type_data(ty) else { return None };
     match layout.map(|layout| ir.attr_data(layout)) {
         None => Some((row_major(shape), Some(0))),
@@ -45,15 +45,15 @@ pub(crate) fn symbol_count(ir: &Ir, ty: Type) -> usize {
 }
 
 /// The product of two extents. Zero times an unknown number is known.
-pub(super) fn times(a: Extent, b: Extent) -> Extent {
+pub(super) fn times(a: DimSize, b: DimSize) -> DimSize {
     if a == Some(0) || b == Some(0) { Some(0) } else { a?.checked_mul(b?) }
 }
 
-pub(super) fn plus(a: Extent, b: Extent) -> Extent {
+pub(super) fn plus(a: DimSize, b: DimSize) -> DimSize {
     a?.checked_add(b?)
 }
 
-fn row_major(shape: &[Extent]) -> Vec<Extent> {
+fn row_major(shape: &[DimSize]) -> Vec<DimSize> {
     let (mut strides, mut stride) = (vec![None; shape.len()], Some(1));
     for (slot, &extent) in strides.iter_mut().zip(shape).rev() {
         *slot = stride;
@@ -65,9 +65,9 @@ fn row_major(shape: &[Extent]) -> Vec<Extent> {
 /// Adds `factor` times `term` to a linear function, unless the term is not linear.
 fn add_terms(
     term: &AffineExpr,
-    factor: Extent,
-    strides: &mut [Extent],
-    offset: &mut Extent,
+    factor: DimSize,
+    strides: &mut [DimSize],
+    offset: &mut DimSize,
 ) -> Option<()> {
     let known = |term: &AffineExpr| term.evaluate(&[], &[]);
     match term {

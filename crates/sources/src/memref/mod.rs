@@ -8,7 +8,7 @@ mod scope;
 mod view_rules;
 mod views;
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{Content, Form, Notation, Property, many, one, optional};
 use spirelet_ir::{Attr, Dialect, DialectId, Ir, Op, OpState, Result, Type};
 

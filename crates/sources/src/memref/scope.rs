@@ -1,6 +1,6 @@
 //! `memref.alloca_scope`, at whose end the `alloca`s inside it are freed.
 
-use spirelet_form::{Form, Home, Notation};
+use spirelet_form::{Form, Habitat, Notation};
 use spirelet_ir::{Op, OpState, Parser, Printer, Result, Syntax};
 
 use super::{AllocaScope, AllocaScopeReturn};
@@ -14,7 +14,7 @@ pub(super) const ALLOCA_SCOPE: Form = Form {
 };
 
 pub(super) const ALLOCA_SCOPE_RETURN: Form =
-    Form { home: Home::Parent(&[AllocaScope]), ..Form::YIELD };
+    Form { home: Habitat::Parent(&[AllocaScope]), ..Form::YIELD };
 
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     parse_results(p, state)?;

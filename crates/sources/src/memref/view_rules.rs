@@ -1,6 +1,6 @@
 //! The shape and layout that each view of a buffer must have.
 
-use spirelet_ir::{AffineExpr, Extent, Ir, Op, Result, Type};
+use spirelet_ir::{AffineExpr, DimSize, Ir, Op, Result, Type};
 
 use super::layout::{memory_space, plus, strides_and_offset, times};
 use crate::shapes::{
@@ -12,9 +12,9 @@ use crate::{Mixed, affine, mixed};
 /// The extents, strides and offset of a memref.
 #[derive(Default)]
 struct Arrangement {
-    sizes: Vec<Extent>,
-    strides: Vec<Extent>,
-    offset: Extent,
+    sizes: Vec<DimSize>,
+    strides: Vec<DimSize>,
+    offset: DimSize,
 }
 
 impl Arrangement {
@@ -48,7 +48,7 @@ impl Arrangement {
     /// Checks that the op's result type claims nothing but this. It may leave any of it open.
     fn check_result(&self, ir: &Ir, op: Op) -> Result<()> {
         let claimed = Self::of(ir, result_type(ir, op));
-        let all_follow = |claimed: &[Extent], actual: &[Extent]| {
+        let all_follow = |claimed: &[DimSize], actual: &[DimSize]| {
             claimed.len() == actual.len()
                 && claimed.iter().zip(actual).all(|(&a, &b)| follows(a, b))
         };
@@ -63,17 +63,17 @@ impl Arrangement {
     }
 }
 
-fn follows(claimed: Extent, actual: Extent) -> bool {
+fn follows(claimed: DimSize, actual: DimSize) -> bool {
     claimed.is_none() || claimed == actual
 }
 
-fn spell(extents: &[Extent], separator: &str) -> String {
-    let spell = |extent: &Extent| extent.map_or("?".into(), |number| number.to_string());
+fn spell(extents: &[DimSize], separator: &str) -> String {
+    let spell = |extent: &DimSize| extent.map_or("?".into(), |number| number.to_string());
     extents.iter().map(spell).collect::<Vec<_>>().join(separator)
 }
 
 /// The entries of a mixed list that are numbers.
-pub(super) fn known(ir: &Ir, op: Op, name: &str) -> Vec<Extent> {
+pub(super) fn known(ir: &Ir, op: Op, name: &str) -> Vec<DimSize> {
     let number = |entry| if let Mixed::Static(number) = entry { Some(number) } else { None };
     mixed(ir, op, name).into_iter().map(number).collect()
 }
@@ -84,7 +84,7 @@ pub fn dropped_dimensions(ir: &Ir, subview: Op) -> Vec<bool> {
         (Arrangement::of_slice(ir, subview), Arrangement::of(ir, result_type(ir, subview)));
     let mut spare = full.sizes.len().saturating_sub(result.sizes.len());
     let mut kept = result.sizes.iter().zip(&result.strides).peekable();
-    let mut is_dropped = |(&size, &stride): (&Extent, &Extent)| {
+    let mut is_dropped = |(&size, &stride): (&DimSize, &DimSize)| {
         let is_next = kept.peek().is_some_and(|&(&a, &b)| a == size && follows(b, stride));
         let is_dropped = spare > 0 && size == Some(1) && !is_next;
         if is_dropped {
@@ -152,7 +152,7 @@ pub(super) fn check_reinterpret_cast(ir: &Ir, op: Op) -> Result<()> {
     };
     // Where an operand gives a number, the type may still state it.
     let claimed = Arrangement::of(ir, result_type(ir, op));
-    let given = |name, claimed: &[Extent]| {
+    let given = |name, claimed: &[DimSize]| {
         let entries = known(ir, op, name).into_iter().enumerate();
         entries.map(|(at, entry)| entry.or(claimed.get(at).copied().flatten())).collect()
     };

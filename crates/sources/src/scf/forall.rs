@@ -5,7 +5,7 @@ use spirelet_form::{
     set_segments,
 };
 use spirelet_ir::{
-    Argument, Dict, Ir, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Uses,
+    Dict, Ir, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Uses,
 };
 
 use super::{Forall, InParallel, STRUCTURED};
@@ -82,7 +82,8 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         return Err(p.error("`scf.forall` is read only on memrefs").with_help(ON_TENSORS));
     }
     set_segments(p.ir, state, &[&counts[..], &[0]].concat());
-    let arguments: Vec<_> = counters.iter().map(|&name| Argument::new(name, Type::INDEX)).collect();
+    let arguments: Vec<_> =
+        counters.iter().map(|&name| NamedArgument::new(name, Type::INDEX)).collect();
     parse_body(p, state, &arguments, InParallel)?;
     let end = p.ir.blocks(state.regions[0]).last().and_then(|&body| p.ir.terminator(body));
     if let Some(end) =

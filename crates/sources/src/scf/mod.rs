@@ -4,8 +4,8 @@ mod forall;
 mod parallel;
 mod syntax;
 
-use spirelet_form::TypeRule::Same;
-use spirelet_form::{ANY, Content, Form, Home, Notation, Property, many, one};
+use spirelet_form::SlotType::Same;
+use spirelet_form::{ANY, Content, Form, Habitat, Notation, Property, many, one};
 use spirelet_ir::{Dialect, DialectId, Ir, Op, Result, Traits, Type, Types};
 
 pub use forall::forall_bounds;
@@ -94,12 +94,12 @@ const EXECUTE_REGION: Form = Form {
 };
 
 const YIELD: Form =
-    Form { home: Home::Parent(&[For, If, While, IndexSwitch, ExecuteRegion]), ..Form::YIELD };
+    Form { home: Habitat::Parent(&[For, If, While, IndexSwitch, ExecuteRegion]), ..Form::YIELD };
 
 const CONDITION: Form = Form {
     operands: &[one("condition", BOOL), many("args", ANY)],
     text: Notation::Template("($condition)#{ $args : &args}"),
-    home: Home::Parent(&[While]),
+    home: Habitat::Parent(&[While]),
     ..Form::YIELD
 };
 

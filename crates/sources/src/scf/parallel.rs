@@ -1,8 +1,8 @@
 //! `scf.parallel`, whose iterations may run in any order, and the reductions that end it.
 
-use spirelet_form::{ANY, Form, Home, Notation, SEGMENT_SIZES, many, set_segments};
+use spirelet_form::{ANY, Form, Habitat, Notation, SEGMENT_SIZES, many, set_segments};
 use spirelet_ir::{
-    Argument, Ir, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Types,
+    Ir, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Traits, Type, Types,
 };
 
 use super::{Parallel, Reduce, ReduceReturn, STRUCTURED};
@@ -35,7 +35,7 @@ pub(super) const REDUCE: Form = Form {
     ..Form::YIELD
 };
 
-pub(super) const REDUCE_RETURN: Form = Form { home: Home::Parent(&[Reduce]), ..Form::YIELD_ONE };
+pub(super) const REDUCE_RETURN: Form = Form { home: Habitat::Parent(&[Reduce]), ..Form::YIELD_ONE };
 
 fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let counters = p.between("(", ")", Parser::operands)?;
@@ -51,7 +51,8 @@ fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     set_segments(p.ir, state, &counts);
     parse_results(p, state)?;
     state.operands.extend(p.resolve_each(&initial, &state.results)?);
-    let arguments: Vec<_> = counters.iter().map(|&name| Argument::new(name, Type::INDEX)).collect();
+    let arguments: Vec<_> =
+        counters.iter().map(|&name| NamedArgument::new(name, Type::INDEX)).collect();
     parse_body(p, state, &arguments, Reduce)?;
     p.attr_dict(state)
 }

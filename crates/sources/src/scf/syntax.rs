@@ -1,6 +1,6 @@
 //! The custom forms of the `scf` ops that have regions.
 
-use spirelet_ir::{Argument, Attr, Op, OpState, Parser, Printer, Result, Syntax, Type};
+use spirelet_ir::{Attr, NamedArgument, Op, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::{Yield, case_values};
 use crate::regions::{
@@ -23,7 +23,7 @@ fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let ty = if p.eat(":") { p.ty()? } else { Type::INDEX };
     state.operands.extend(p.resolve_all(&range, ty)?);
     let mut arguments = bind_carried(p, state, &carried, &state.results.clone())?;
-    arguments.insert(0, Argument::new(counter, ty));
+    arguments.insert(0, NamedArgument::new(counter, ty));
     parse_body(p, state, &arguments, Yield)?;
     p.attr_dict(state)
 }

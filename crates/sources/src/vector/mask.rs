@@ -1,6 +1,6 @@
 //! `vector.mask`, which switches off lanes of the one op inside it.
 
-use spirelet_form::{ANY, Form, Home, Notation, one, optional};
+use spirelet_form::{ANY, Form, Habitat, Notation, one, optional};
 use spirelet_ir::{Cursor, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type};
 
 use super::transfer::mask_shape;
@@ -19,7 +19,7 @@ pub(super) const MASKED: Form = Form {
     ..scf::STRUCTURED
 };
 
-pub(super) const YIELD: Form = Form { home: Home::Parent(&[Mask]), ..Form::YIELD };
+pub(super) const YIELD: Form = Form { home: Habitat::Parent(&[Mask]), ..Form::YIELD };
 
 /// Reads `%mask, %passthru { op } : vector<4xi1> -> vector<4xf32>`.
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

@@ -5,7 +5,7 @@ mod products;
 mod rules;
 mod transfer;
 
-use spirelet_form::TypeRule::{BoolsOf, Same};
+use spirelet_form::SlotType::{BoolsOf, Same};
 use spirelet_form::{
     ANY, Content, Enumeration, Form, Notation, Property, ValueSlot, classes, many, one, optional,
 };

@@ -1,6 +1,6 @@
 //! The ops that reduce vectors along some of their dimensions, or multiply them across them.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{ANY, Content, Enumeration, Form, Notation, Property, one, optional};
 use spirelet_ir::{
     AffineExpr, Attr, AttrData, Error, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,

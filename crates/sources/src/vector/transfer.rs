@@ -1,6 +1,6 @@
 //! Reading and writing vectors that may be permuted, masked or partly out of bounds.
 
-use spirelet_form::TypeRule::Same;
+use spirelet_form::SlotType::Same;
 use spirelet_form::{
     Content, Form, Notation, Property, SEGMENT_SIZES, classes, one, optional, set_segments,
 };

@@ -1,6 +1,6 @@
 //! Constants and specialization constants.
 
-use spirelet_dialect::signature::{Form, slots};
+use spirelet_dialect::signature::{Appearance, slots};
 use spirelet_dialect::{op, types};
 use spirelet_grammar::{Instruction, OperandKind, Quantifier};
 use spirelet_ir::{Attr, Length, OpState, Type as IrType};
@@ -92,7 +92,7 @@ impl Builder<'_> {
         for slot in slots(known) {
             let part = match (slot.quantifier, slot.form, slot.kind) {
                 (Quantifier::Variadic, ..) => self.ir.array_attr(Vec::from_iter(parts.by_ref())),
-                (_, Form::Value, _) | (_, _, OperandKind::LiteralInteger) => {
+                (_, Appearance::Value, _) | (_, _, OperandKind::LiteralInteger) => {
                     parts.next().ok_or_else(|| count(known))?
                 }
                 _ => return Err(Error::new(format!("{known} cannot make a constant"))),

@@ -4,7 +4,7 @@
 use spirelet_grammar::OperandKind;
 
 use super::infer::Infer;
-use super::operand::Arg;
+use super::operand::Supplied;
 use super::{Builder, generated};
 use crate::{Error, Result, Type, Value};
 
@@ -27,15 +27,15 @@ pub enum DynamicOperand {
 }
 
 impl DynamicOperand {
-    fn as_arg(&self) -> Result<Arg<'_>> {
+    fn as_arg(&self) -> Result<Supplied<'_>> {
         Ok(match self {
-            Self::Absent => Arg::Absent,
-            Self::Value(value) => Arg::Value(*value),
-            Self::Values(values) => Arg::Values(values),
-            Self::Number(number) => Arg::Number(*number),
-            Self::Numbers(numbers) => Arg::Numbers(numbers),
-            Self::Text(text) => Arg::Text(text),
-            Self::Type(ty) => Arg::Type(*ty),
+            Self::Absent => Supplied::Absent,
+            Self::Value(value) => Supplied::Value(*value),
+            Self::Values(values) => Supplied::Values(values),
+            Self::Number(number) => Supplied::Number(*number),
+            Self::Numbers(numbers) => Supplied::Numbers(numbers),
+            Self::Text(text) => Supplied::Text(text),
+            Self::Type(ty) => Supplied::Type(*ty),
             Self::Enumerant { kind, names, parameters } => {
                 let found = OperandKind::from_name(kind).and_then(|kind| {
                     let mut values =
@@ -43,7 +43,7 @@ impl DynamicOperand {
                     Some((kind, values.try_fold(0, |all, value| Some(all | value?))?))
                 });
                 let unknown = || Error::new(format!("`{names}` is no {kind}"));
-                Arg::Enum(found.ok_or_else(unknown)?, parameters)
+                Supplied::Enum(found.ok_or_else(unknown)?, parameters)
             }
         })
     }

@@ -1,19 +1,19 @@
 //! Turns a method's arguments into an op, by the signature of its instruction.
 
-use spirelet_dialect::signature::{Form, Slot, slots};
+use spirelet_dialect::signature::{Appearance, OperandSpec, slots};
 use spirelet_dialect::{kind_of, op};
 use spirelet_grammar::{Instruction, MemoryAccess, OperandKind};
 use spirelet_ir::{Attr, Cursor, Op, OpKind, OpState, Type as IrType, Value as IrValue};
 
 use super::Builder;
 use super::infer::Infer;
-use super::operand::Arg;
+use super::operand::Supplied;
 use crate::handle::{ArenaEntry, Referent};
 use crate::{Error, Result, Value};
 
 impl Builder<'_> {
     /// Adds the instruction at `index` in the grammar, which has no result.
-    pub(super) fn statement(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<()> {
+    pub(super) fn statement(&mut self, index: usize, arguments: &[Supplied<'_>]) -> Result<()> {
         let added = self.state(index, arguments).and_then(|state| self.add(state));
         added.map(drop).map_err(|error| self.located(error))
     }
@@ -23,7 +23,7 @@ impl Builder<'_> {
         &mut self,
         index: usize,
         infer: Infer,
-        arguments: &[Arg<'_>],
+        arguments: &[Supplied<'_>],
     ) -> Result<Value> {
         let added = self.state(index, arguments).and_then(|state| {
             match self.result_type(infer, &state, arguments)? {
@@ -34,7 +34,7 @@ impl Builder<'_> {
         added.map(|result| self.handle(result)).map_err(|error| self.located(error))
     }
 
-    fn state(&mut self, index: usize, arguments: &[Arg<'_>]) -> Result<OpState> {
+    fn state(&mut self, index: usize, arguments: &[Supplied<'_>]) -> Result<OpState> {
         let instruction =
             Instruction::from_index(index).ok_or_else(|| Error::new("unknown instruction"))?;
         let mut state = OpState::new(kind_of(instruction));
@@ -43,7 +43,7 @@ impl Builder<'_> {
         let mut skipped = None;
         for (slot, &argument) in slots(instruction).zip(arguments) {
             match (argument, skipped) {
-                (Arg::Absent, _) => skipped = Some(slot.name),
+                (Supplied::Absent, _) => skipped = Some(slot.name),
                 (_, Some(earlier)) => {
                     return Err(Error::new(format!(
                         "{instruction} needs `{earlier}` before `{}`",
@@ -56,26 +56,31 @@ impl Builder<'_> {
         Ok(state)
     }
 
-    fn add_argument(&mut self, state: &mut OpState, slot: Slot, argument: Arg<'_>) -> Result<()> {
+    fn add_argument(
+        &mut self,
+        state: &mut OpState,
+        slot: OperandSpec,
+        argument: Supplied<'_>,
+    ) -> Result<()> {
         let ir = &mut self.module.ir;
         let attr = match (argument, slot.form) {
-            (Arg::Absent, _) | (_, Form::ResultStorageClass) => return Ok(()),
-            (Arg::Value(value), Form::Symbol) => self.symbol_of(value)?,
-            (Arg::Value(value), Form::Enumerant(kind)) => match self.resolve(value)? {
+            (Supplied::Absent, _) | (_, Appearance::ResultStorageClass) => return Ok(()),
+            (Supplied::Value(value), Appearance::Symbol) => self.symbol_of(value)?,
+            (Supplied::Value(value), Appearance::Enumerant(kind)) => match self.resolve(value)? {
                 Referent::Constant { bits, .. } => self.ir.spirv_enum_attr(kind, bits as u32),
                 _ => return self.add_operands(state, &[value]),
             },
-            (Arg::Value(value), _) => return self.add_operands(state, &[value]),
-            (Arg::Values(values), _) => return self.add_operands(state, values),
-            (Arg::Number(number), _) => ir.int_attr(IrType::I32, number),
-            (Arg::Numbers(numbers), _) => {
+            (Supplied::Value(value), _) => return self.add_operands(state, &[value]),
+            (Supplied::Values(values), _) => return self.add_operands(state, values),
+            (Supplied::Number(number), _) => ir.int_attr(IrType::I32, number),
+            (Supplied::Numbers(numbers), _) => {
                 let items: Vec<_> =
                     numbers.iter().map(|&it| ir.int_attr(IrType::I32, it)).collect();
                 ir.array_attr(items)
             }
-            (Arg::Text(text), _) => ir.string_attr(text),
-            (Arg::Type(ty), _) => self.resolve(ty).map(|ty| self.ir.type_attr(ty))?,
-            (Arg::Enum((kind, value), parameters), _) => {
+            (Supplied::Text(text), _) => ir.string_attr(text),
+            (Supplied::Type(ty), _) => self.resolve(ty).map(|ty| self.ir.type_attr(ty))?,
+            (Supplied::Enum((kind, value), parameters), _) => {
                 self.add_parameters(state, slot, (kind, value), parameters)?;
                 self.ir.spirv_enum_attr(kind, value)
             }
@@ -87,7 +92,7 @@ impl Builder<'_> {
     fn add_parameters(
         &mut self,
         state: &mut OpState,
-        slot: Slot,
+        slot: OperandSpec,
         (kind, mask): (OperandKind, u32),
         mut given: &[Value],
     ) -> Result<()> {

@@ -4,7 +4,7 @@ use spirelet_dialect::types::{self, member_type};
 use spirelet_ir::{Ir, Member, OpState, SpirvType, StructBody, Type as IrType};
 
 use super::Builder;
-use super::operand::Arg;
+use super::operand::Supplied;
 use crate::{Error, Result, Type};
 
 /// How to find a result type. Unless a number says otherwise, from the first operand.
@@ -38,17 +38,17 @@ impl Builder<'_> {
         &mut self,
         infer: Infer,
         state: &OpState,
-        arguments: &[Arg<'_>],
+        arguments: &[Supplied<'_>],
     ) -> Result<IrType> {
         let inferred = match (infer, arguments) {
             (Infer::Given(ty), _) => return self.resolve(ty),
             (Infer::Vector(lanes, element), _) => {
                 return self.resolve(element).map(|element| self.ir.vector_type(lanes, element));
             }
-            (Infer::Returned, &[Arg::Value(function), ..]) => {
+            (Infer::Returned, &[Supplied::Value(function), ..]) => {
                 return self.returned(function, state);
             }
-            (_, [.., Arg::Numbers(literals)]) => infer.apply(&mut self.ir, state, literals),
+            (_, [.., Supplied::Numbers(literals)]) => infer.apply(&mut self.ir, state, literals),
             _ => infer.apply(&mut self.ir, state, &[]),
         };
         inferred.ok_or_else(|| {

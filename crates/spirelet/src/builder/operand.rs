@@ -2,12 +2,12 @@
 
 use spirelet_grammar::OperandKind;
 
-use crate::spirv::Enumerant;
+use crate::spirv::EnumOperand;
 use crate::{Type, Value};
 
 /// What a method was given for one operand.
 #[derive(Clone, Copy)]
-pub(super) enum Arg<'a> {
+pub(super) enum Supplied<'a> {
     Absent,
     Value(Value),
     Values(&'a [Value]),
@@ -18,12 +18,12 @@ pub(super) enum Arg<'a> {
     Enum((OperandKind, u32), &'a [Value]),
 }
 
-impl<'a> Arg<'a> {
-    pub fn enumerant(value: impl Enumerant) -> Self {
+impl<'a> Supplied<'a> {
+    pub fn enumerant(value: impl EnumOperand) -> Self {
         Self::Enum(value.parts(), &[])
     }
 
-    pub fn mask((value, parameters): (impl Enumerant, &'a [Value])) -> Self {
+    pub fn mask((value, parameters): (impl EnumOperand, &'a [Value])) -> Self {
         Self::Enum(value.parts(), parameters)
     }
 }

@@ -1,6 +1,6 @@
 //! Holds an array against a memref, and works out where the kernel expects its elements.
 
-use spirelet_lower::compile::{Buffer, Scalar};
+use spirelet_lower::compile::{MemrefArgument, StoredScalar};
 
 use super::number::{Dtype, Fit, Number};
 
@@ -24,7 +24,7 @@ pub struct Array {
 }
 
 /// Where a memref has the elements of an array.
-pub(super) struct Spread {
+pub(super) struct ElementPlaces {
     /// The values of its push constants.
     pub dynamic: Vec<u64>,
     /// The byte address of each scalar, unless the array's own bytes will do.
@@ -44,7 +44,7 @@ impl Array {
     }
 
     /// The bytes of a buffer that has each scalar at its address.
-    pub(super) fn scattered(&self, addresses: &[usize], scalar: Scalar) -> Vec<u8> {
+    pub(super) fn scattered(&self, addresses: &[usize], scalar: StoredScalar) -> Vec<u8> {
         let mut bytes = vec![0; addresses.iter().max().map_or(0, |last| last + scalar.bytes())];
         for (element, &address) in self.bytes.chunks(self.ty.dtype.bytes()).zip(addresses) {
             bytes[address..][..scalar.bytes()].copy_from_slice(&element[..scalar.bytes()]);
@@ -53,7 +53,7 @@ impl Array {
     }
 
     /// Takes over what a kernel left in such a buffer.
-    pub(super) fn gather(&mut self, bytes: &[u8], addresses: &[usize], scalar: Scalar) {
+    pub(super) fn gather(&mut self, bytes: &[u8], addresses: &[usize], scalar: StoredScalar) {
         let dtype = self.ty.dtype;
         for (element, &address) in self.bytes.chunks_mut(dtype.bytes()).zip(addresses) {
             let stored = &bytes[address..][..scalar.bytes()];
@@ -68,12 +68,12 @@ impl ArrayType {
     /// `wanted` is the memref's shape, with the lanes of a vector element as its last axes.
     pub(super) fn spread(
         &self,
-        memref: &Buffer,
-        scalar: Scalar,
+        memref: &MemrefArgument,
+        scalar: StoredScalar,
         wanted: &[Option<usize>],
-    ) -> Fit<Spread> {
+    ) -> Fit<ElementPlaces> {
         let sizes = match scalar {
-            Scalar::Int(4) => memref
+            StoredScalar::Int(4) => memref
                 .sizes_in_nibbles(self.shape.as_deref().unwrap_or(&[self.len]))
                 .ok_or("needs an array of bytes, each with two of its elements")?,
             _ => self.shape_as(wanted)?,
@@ -81,16 +81,17 @@ impl ArrayType {
         let sizes = &sizes[..memref.shape.len()];
         let (offset, strides) = (memref.layout.offset.unwrap_or(0), strides(memref, sizes));
         let dynamic = memref.dynamic(offset, sizes, &strides).into_iter();
-        let dynamic =
-            dynamic.map(|it| Number::Int(it.into()).bits(Scalar::Index)).collect::<Fit<_>>()?;
+        let dynamic = dynamic
+            .map(|it| Number::Int(it.into()).bits(StoredScalar::Index))
+            .collect::<Fit<_>>()?;
         let has_width = self.dtype.bytes() == scalar.bytes();
         if !memref.layout.is_written && has_width {
-            return Ok(Spread { dynamic, addresses: None });
+            return Ok(ElementPlaces { dynamic, addresses: None });
         }
         let addresses = addresses(offset, sizes, &strides, memref.lanes(), scalar.bytes() as i64)
             .ok_or("has a layout that reaches outside any buffer")?;
         let is_dense = addresses.iter().enumerate().all(|(at, &it)| it == at * scalar.bytes());
-        Ok(Spread { dynamic, addresses: (!is_dense || !has_width).then_some(addresses) })
+        Ok(ElementPlaces { dynamic, addresses: (!is_dense || !has_width).then_some(addresses) })
     }
 
     /// The array's shape, which must match `wanted`. Without one, its length fills in a lone `?`.
@@ -120,7 +121,7 @@ impl ArrayType {
 }
 
 /// The strides that the type fixes, and for the others the tightest ones in row-major order.
-fn strides(buffer: &Buffer, sizes: &[i64]) -> Vec<i64> {
+fn strides(buffer: &MemrefArgument, sizes: &[i64]) -> Vec<i64> {
     let axes = || buffer.layout.strides.iter().zip(sizes);
     let reach = |(stride, size): (&Option<i64>, &i64)| {
         Some((*stride)?.saturating_abs().saturating_mul(size - 1))

@@ -9,7 +9,7 @@ use spirelet_dispatch::{BindingPoint, Error, Holds, Result, push_block};
 use spirelet_grammar::{Opcode, SourceLanguage};
 use spirelet_ir::FloatKind;
 use spirelet_layout::{BlockLayout, MemberLayout};
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 use spirelet_reflect::{Descriptor, Reflection};
 use spirelet_words::{Id, Module, Type};
 
@@ -255,10 +255,11 @@ impl Lister<'_> {
     }
 
     /// The one scalar that all these types are made of, and the type of a new array for them.
-    fn contents(&self, types: &[Id]) -> (Option<Scalar>, Dtype) {
+    fn contents(&self, types: &[Id]) -> (Option<StoredScalar>, Dtype) {
         let scalars = Vec::from_iter(types.iter().map(|&it| scalar_of(self.module, it)));
         let last = scalars.last().copied().flatten();
-        let is_shared = |&it: &Scalar| scalars.iter().all(|other| other.map(|it| it.0) == Some(it));
+        let is_shared =
+            |&it: &StoredScalar| scalars.iter().all(|other| other.map(|it| it.0) == Some(it));
         (last.map(|it| it.0).filter(is_shared), last.map_or(Dtype::Unsigned(4), |it| it.1))
     }
 }
@@ -288,13 +289,13 @@ fn pointed_leaves(module: &Module<'_>, pointee: Id) -> Vec<Id> {
 }
 
 /// The scalar of a number, vector or matrix, and the type of an array of it.
-fn scalar_of(module: &Module<'_>, ty: Id) -> Option<(Scalar, Dtype)> {
+fn scalar_of(module: &Module<'_>, ty: Id) -> Option<(StoredScalar, Dtype)> {
     let column = if let Type::Matrix { column, .. } = module.ty(ty) { column } else { ty };
-    let float = |kind| (Scalar::Float(kind), Dtype::Float(kind));
+    let float = |kind| (StoredScalar::Float(kind), Dtype::Float(kind));
     Some(match module.ty(module.scalar_of(column)) {
         Type::Int { width: width @ (8 | 16 | 32 | 64), signed } => {
             let dtype = if signed { Dtype::Signed } else { Dtype::Unsigned };
-            (Scalar::Int(width), dtype(width as usize / 8))
+            (StoredScalar::Int(width), dtype(width as usize / 8))
         }
         Type::Float { width: 16, encoding: None } => float(FloatKind::F16),
         Type::Float { width: 16, .. } => float(FloatKind::BF16),

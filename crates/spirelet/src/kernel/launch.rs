@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use spirelet_dispatch::{Bound, Filter, Holds, Resource, Sampler, Texels};
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 
 use super::argument::Given;
 use super::array::ArrayType;
@@ -179,8 +179,8 @@ impl Launcher<'_> {
         let (buffer, size, texels) = match &mut argument.given {
             Given::Array(array) => {
                 let (recoding, texels) = self.recoding(parameter, &array.ty)?;
-                if parameter.element == Some(Scalar::Index) {
-                    array.numbers().try_for_each(|it| it.bits(Scalar::Index).map(drop))?;
+                if parameter.element == Some(StoredScalar::Index) {
+                    array.numbers().try_for_each(|it| it.bits(StoredScalar::Index).map(drop))?;
                 }
                 let bytes = recoding.apply(array)?;
                 let size = bytes.len();

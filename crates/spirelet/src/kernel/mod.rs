@@ -230,7 +230,7 @@ impl Kernel {
 
     /// Whether a parameter is a 64-bit integer that the kernel may turn into a pointer.
     pub(crate) fn may_be_address(&self, parameter: &Parameter) -> bool {
-        self.shader.has_addresses && parameter.number() == compile::Scalar::Int(64)
+        self.shader.has_addresses && parameter.number() == compile::StoredScalar::Int(64)
     }
 
     fn writes(&self, parameter: &Parameter) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spirelet_ir::FloatKind;
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 
 /// Why an argument does not fit: a clause that can follow "argument 1 (x: f32)".
 pub type Fit<T> = Result<T, String>;
@@ -29,11 +29,11 @@ impl Dtype {
     pub const BYTE: Self = Self::Unsigned(1);
 
     /// What an array for `scalar` has, unless it is told otherwise.
-    pub fn of(scalar: Scalar) -> Self {
+    pub fn of(scalar: StoredScalar) -> Self {
         match scalar {
-            Scalar::Bool => Self::Bool,
-            Scalar::Float(kind) if kind.width() >= 16 => Self::Float(kind),
-            Scalar::Int(8..) | Scalar::Index => Self::Signed(scalar.bytes()),
+            StoredScalar::Bool => Self::Bool,
+            StoredScalar::Float(kind) if kind.width() >= 16 => Self::Float(kind),
+            StoredScalar::Int(8..) | StoredScalar::Index => Self::Signed(scalar.bytes()),
             _ => Self::BYTE,
         }
     }
@@ -77,14 +77,14 @@ impl Dtype {
     }
 
     /// Whether an array of this type can be passed for elements of `scalar`.
-    pub fn suits(self, scalar: Scalar) -> bool {
+    pub fn suits(self, scalar: StoredScalar) -> bool {
         match (self, scalar) {
-            (Self::Signed(bytes) | Self::Unsigned(bytes), Scalar::Int(_)) => {
+            (Self::Signed(bytes) | Self::Unsigned(bytes), StoredScalar::Int(_)) => {
                 bytes == scalar.bytes()
             }
-            (Self::Signed(4 | 8) | Self::Unsigned(4 | 8), Scalar::Index) => true,
+            (Self::Signed(4 | 8) | Self::Unsigned(4 | 8), StoredScalar::Index) => true,
             // NumPy has no type of its own for this.
-            (Self::Unsigned(2), Scalar::Float(FloatKind::BF16)) => true,
+            (Self::Unsigned(2), StoredScalar::Float(FloatKind::BF16)) => true,
             _ => self == Self::of(scalar),
         }
     }
@@ -104,21 +104,21 @@ impl fmt::Display for Dtype {
 impl Number {
     /// The bits of the scalar with this value. An integer may be of either sign, but an `index`
     /// is signed: a kernel would take a larger one for a negative number.
-    pub fn bits(self, scalar: Scalar) -> Fit<u64> {
+    pub fn bits(self, scalar: StoredScalar) -> Fit<u64> {
         let range = match scalar {
-            Scalar::Bool => 0..2,
-            Scalar::Int(width) => -(1 << (width - 1))..1_i128 << width,
+            StoredScalar::Bool => 0..2,
+            StoredScalar::Int(width) => -(1 << (width - 1))..1_i128 << width,
             _ => -(1 << 31)..1 << 31,
         };
         match (self, scalar) {
-            (Self::Int(value), Scalar::Float(_)) => Self::Float(value as f64).bits(scalar),
-            (Self::Float(value), Scalar::Float(kind)) => {
+            (Self::Int(value), StoredScalar::Float(_)) => Self::Float(value as f64).bits(scalar),
+            (Self::Float(value), StoredScalar::Float(kind)) => {
                 let class = |it: f64| (it.is_finite(), it == 0.0);
                 let is_kept = |&bits: &u64| kind.decode(bits).map(class) == Some(class(value));
                 kind.encode(value).filter(is_kept).ok_or_else(|| format!("cannot hold {value:?}"))
             }
             (Self::Int(value), _) if range.contains(&value) => Ok(value as u64),
-            (Self::Int(value), Scalar::Index) => {
+            (Self::Int(value), StoredScalar::Index) => {
                 Err(format!("cannot hold {value}: an `index` is a signed 32-bit number"))
             }
             (Self::Int(value), _) => Err(format!("cannot hold {value}")),

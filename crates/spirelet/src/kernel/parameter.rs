@@ -40,7 +40,7 @@ pub struct Parameter {
     pub(crate) name: Option<String>,
     pub(crate) passing: Passing,
     /// The scalar that it is, holds or points to, if there is just one kind.
-    pub(crate) element: Option<abi::Scalar>,
+    pub(crate) element: Option<abi::StoredScalar>,
     /// The type of a new array for it. For an image, what the kernel sees each channel as.
     pub(crate) dtype: Dtype,
     /// For a member of a buffer, its offset there.
@@ -63,13 +63,13 @@ pub(crate) enum Passing {
         holds: Holds,
         count: Option<usize>,
         least_bytes: u64,
-        memref: Option<abi::Buffer>,
+        memref: Option<abi::MemrefArgument>,
     },
 }
 
 impl Parameter {
     /// A parameter of a `gpu` kernel.
-    pub(super) fn of_source(source: &abi::Parameter) -> Self {
+    pub(super) fn of_source(source: &abi::KernelArgument) -> Self {
         let passing = match &source.buffer {
             None => Passing::Number { block: None, has_sign: false },
             Some(memref) => Passing::Descriptor {
@@ -99,17 +99,17 @@ impl Parameter {
     /// and nor has an image.
     pub fn scalar(&self) -> Option<Scalar> {
         Some(match self.element? {
-            abi::Scalar::Bool => Scalar::Bool,
-            abi::Scalar::Int(4 | 8) => Scalar::I8,
-            abi::Scalar::Float(kind) if kind.width() == 8 => Scalar::I8,
-            abi::Scalar::Int(16) => Scalar::I16,
-            abi::Scalar::Int(32) => Scalar::I32,
-            abi::Scalar::Int(_) => Scalar::I64,
-            abi::Scalar::Index => Scalar::Index,
-            abi::Scalar::Float(FloatKind::F16) => Scalar::F16,
-            abi::Scalar::Float(FloatKind::BF16) => Scalar::BF16,
-            abi::Scalar::Float(FloatKind::F32) => Scalar::F32,
-            abi::Scalar::Float(_) => Scalar::F64,
+            abi::StoredScalar::Bool => Scalar::Bool,
+            abi::StoredScalar::Int(4 | 8) => Scalar::I8,
+            abi::StoredScalar::Float(kind) if kind.width() == 8 => Scalar::I8,
+            abi::StoredScalar::Int(16) => Scalar::I16,
+            abi::StoredScalar::Int(32) => Scalar::I32,
+            abi::StoredScalar::Int(_) => Scalar::I64,
+            abi::StoredScalar::Index => Scalar::Index,
+            abi::StoredScalar::Float(FloatKind::F16) => Scalar::F16,
+            abi::StoredScalar::Float(FloatKind::BF16) => Scalar::BF16,
+            abi::StoredScalar::Float(FloatKind::F32) => Scalar::F32,
+            abi::StoredScalar::Float(_) => Scalar::F64,
         })
     }
 
@@ -158,7 +158,7 @@ impl Parameter {
         }
     }
 
-    pub(super) fn memref(&self) -> Option<&abi::Buffer> {
+    pub(super) fn memref(&self) -> Option<&abi::MemrefArgument> {
         match &self.passing {
             Passing::Descriptor { memref, .. } => memref.as_ref(),
             _ => None,
@@ -174,9 +174,9 @@ impl Parameter {
     }
 
     /// The type of a number for it. An address is one too.
-    pub(crate) fn number(&self) -> abi::Scalar {
+    pub(crate) fn number(&self) -> abi::StoredScalar {
         let is_number = matches!(self.passing, Passing::Number { .. });
-        self.element.filter(|_| is_number).unwrap_or(abi::Scalar::Int(64))
+        self.element.filter(|_| is_number).unwrap_or(abi::StoredScalar::Int(64))
     }
 
     pub(super) fn bits(&self, number: Number) -> Fit<u64> {

@@ -1,6 +1,6 @@
 //! Converts an array to the bytes of its buffer, and back.
 
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 
 use super::array::Array;
 use super::number::Fit;
@@ -9,7 +9,7 @@ use super::texels::TexelMap;
 /// How an array's bytes differ from those of its buffer.
 pub(super) enum Recoding {
     None,
-    Scattered(Vec<usize>, Scalar),
+    Scattered(Vec<usize>, StoredScalar),
     Texels(TexelMap),
 }
 

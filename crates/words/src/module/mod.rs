@@ -14,7 +14,7 @@ pub use self::annotations::Decorated;
 pub use self::imports::Import;
 use self::imports::Imports;
 pub use self::kind::Kind;
-use self::shape::Shape;
+use self::shape::WordShape;
 use crate::{Error, Header, Id, Inst, Insts};
 
 /// A well-formed binary: every instruction matches the grammar, and no id is defined twice.
@@ -23,7 +23,7 @@ use crate::{Error, Header, Id, Inst, Insts};
 pub struct Module<'a> {
     words: &'a [u32],
     header: Header,
-    definitions: Vec<Entry>,
+    definitions: Vec<IdEntry>,
     imports: Imports,
     functions: Vec<Range<usize>>,
     /// The offsets of what [`Self::declarations`] gives.
@@ -34,7 +34,7 @@ pub struct Module<'a> {
 
 /// An id's defining offset and its type, each 0 for none. An array, so that the vector is
 /// allocated as untouched zero pages and a huge bound costs nothing.
-type Entry = [u32; 2];
+type IdEntry = [u32; 2];
 
 /// Where an id is defined, and as what.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ impl<'a> Module<'a> {
 
     #[inline(always)]
     fn add(&mut self, inst: Inst<'a>) -> Result<(), Error> {
-        let shape = Shape::of(self.kind(inst));
+        let shape = WordShape::of(self.kind(inst));
         if !shape.is_plain(inst) && !shape.fits_sized(self, inst) {
             self.check_operands(inst.words, inst.offset)?;
         }
@@ -117,7 +117,7 @@ impl<'a> Module<'a> {
                 self.functions.push(inst.offset..self.words.len());
             }
             Opcode::FunctionEnd => self.end_function(inst.end()),
-            _ if !Shape::of(self.kind(inst)).is_declaration => self.annotations.add(inst),
+            _ if !WordShape::of(self.kind(inst)).is_declaration => self.annotations.add(inst),
             _ if self.functions.is_empty() => self.declarations.push(offset as u32),
             _ => {}
         }

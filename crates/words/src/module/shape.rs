@@ -9,7 +9,7 @@ use crate::{Inst, Kind, Module, Str};
 
 /// What parsing needs to know about an instruction of the grammar.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct WordShape {
     /// The word that holds the result id, or 0.
     pub(crate) result: u8,
     /// Whether the module keeps a record of such instructions, beyond their results.
@@ -37,14 +37,18 @@ struct Lengths {
     most: u32,
 }
 
-static SHAPES: [Shape; Kind::COUNT] = {
+static SHAPES: [WordShape; Kind::COUNT] = {
     let never = Lengths { least: 1, most: 0 };
-    let mut shapes =
-        [Shape { result: 0, is_indexed: false, is_declaration: false, plain: never, sized: None };
-            Kind::COUNT];
+    let mut shapes = [WordShape {
+        result: 0,
+        is_indexed: false,
+        is_declaration: false,
+        plain: never,
+        sized: None,
+    }; Kind::COUNT];
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
-        shapes[Kind::of(instruction).index()] = Shape::new(instruction);
+        shapes[Kind::of(instruction).index()] = WordShape::new(instruction);
         index += 1;
     }
     shapes
@@ -87,7 +91,7 @@ impl Lengths {
     }
 }
 
-impl Shape {
+impl WordShape {
     #[inline]
     pub(crate) fn of(kind: Kind) -> &'static Self {
         &SHAPES[kind.index()]
@@ -190,7 +194,7 @@ mod tests {
                 words.extend(instruction.set().iter().flat_map(|_| [3, 2, instruction.number()]));
                 words.resize(length, filler);
                 let inst = Inst { words: &words, offset: preamble.len() };
-                let shape = Shape::of(module.kind(inst));
+                let shape = WordShape::of(module.kind(inst));
                 if shape.is_plain(inst) || shape.fits_sized(&module, inst) {
                     fitting += 1;
                     assert!(module.decode(inst, |_| ()).is_ok(), "{instruction} {words:?}");

@@ -37,7 +37,7 @@ use spirelet_ir::{SymbolTables, Traits, Type, TypeData, Value};
 use spirelet_sources::{func, scf};
 use spirelet_transforms::{Divisions, lower_affine};
 
-use super::abi::{Launch, Signature};
+use super::abi::{LaunchFacts, Signature};
 use super::kernels::subgroup_size;
 use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, Terms};
@@ -73,7 +73,7 @@ static TABLES: &[&[Flattening]] = &[
 /// Where a kernel runs.
 #[derive(Clone, Copy)]
 struct OnDevice<'e> {
-    launch: &'e Launch,
+    launch: &'e LaunchFacts,
     abilities: &'e Abilities,
     /// The size of a subgroup, if the kernel states it.
     subgroup_size: Option<u32>,

@@ -3,7 +3,7 @@
 //! The parts of a memref are those terms, in that order. So a view costs only index arithmetic, most
 //! of which folds, and a loop or a branch carries a memref as it does any other value.
 
-use spirelet_ir::{AffineExpr, Error, Extent, Op, Result, Type, TypeData, Value};
+use spirelet_ir::{AffineExpr, DimSize, Error, Op, Result, Type, TypeData, Value};
 use spirelet_sources::{arith, memref, operands, vector};
 
 use super::{Flattener, Flattening};
@@ -102,7 +102,7 @@ impl<'e> Flattener<'e> {
         let lanes = scalars_of(self.ir, *element)?.1 as i64;
         let mut view = MemrefView { base, offset, sizes, strides, element: *element, lanes };
         // What went through a loop or a branch is no longer a constant, but the type still knows.
-        let restore = |terms: &mut [Term<'e>], known: &[Extent]| {
+        let restore = |terms: &mut [Term<'e>], known: &[DimSize]| {
             for (term, known) in terms.iter_mut().zip(known) {
                 *term = known.map_or(*term, |known| self.emit.index(known));
             }
@@ -126,10 +126,10 @@ impl<'e> Flattener<'e> {
 
     pub(super) fn extents(
         &self,
-        extents: &[Extent],
+        extents: &[DimSize],
         given: &mut impl Iterator<Item = Term<'e>>,
     ) -> Terms<'e> {
-        let term = |extent: &Extent| extent.map(|it| self.emit.index(it)).or_else(|| given.next());
+        let term = |extent: &DimSize| extent.map(|it| self.emit.index(it)).or_else(|| given.next());
         extents.iter().filter_map(term).collect()
     }
 

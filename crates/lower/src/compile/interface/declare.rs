@@ -6,7 +6,7 @@ use spirelet_dialect::{attrs, op};
 use spirelet_grammar::StorageClass;
 use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, FunctionControl};
 use spirelet_ir::builtin::UNREALIZED_CAST;
-use spirelet_ir::{Attr, AttrData, Cursor, Decorated, Ir, Member, Op, OpState, Result};
+use spirelet_ir::{Attr, AttrData, Cursor, Ir, Member, Op, OpState, Result, TypeDecoration};
 use spirelet_ir::{SpirvType, StructBody, Type};
 use spirelet_sources::gpu;
 
@@ -119,7 +119,7 @@ impl<'e> Interface<'_, 'e> {
     }
 
     fn block(&self, members: Vec<Member>) -> Type {
-        let block = Decorated { decoration: Decoration::Block, params: Box::default() };
+        let block = TypeDecoration { decoration: Decoration::Block, params: Box::default() };
         let body = StructBody { members: members.into(), decorations: [block].into() };
         self.emit.ir().spirv_type(SpirvType::Struct(body))
     }

@@ -18,7 +18,7 @@ use spirelet_ir::{Attr, Block, Cursor, Error, Ir, Op, Result, Type, TypeData};
 use spirelet_sources::memref;
 
 use self::cells::{Cells, RootUsage};
-use super::abi::{Buffer, Parameter, Signature};
+use super::abi::{KernelArgument, MemrefArgument, Signature};
 use super::flatten::{FLAT, INITIAL_VALUE, READ_ONLY, is_specialization};
 use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, Terms, WORKGROUP, state};
@@ -36,7 +36,7 @@ struct Root<'e> {
 
 #[derive(Clone, Copy)]
 enum Provenance<'e> {
-    Argument(&'e Buffer, &'e str),
+    Argument(&'e MemrefArgument, &'e str),
     Allocation { contents: Option<Attr>, is_read_only: bool },
 }
 
@@ -100,7 +100,7 @@ pub(super) fn lower(
     Ok(())
 }
 
-fn name_of((parameter, position): (&Parameter, usize)) -> String {
+fn name_of((parameter, position): (&KernelArgument, usize)) -> String {
     parameter.name.clone().unwrap_or_else(|| format!("arg{position}"))
 }
 

@@ -15,17 +15,17 @@ pub fn key(leaf: usize) -> char {
 }
 
 /// A member with its key, and the same for those inside it.
-struct Node<'a> {
+struct KeyedMember<'a> {
     member: &'a MemberLayout,
     key: char,
-    children: Vec<Node<'a>>,
+    children: Vec<KeyedMember<'a>>,
 }
 
-fn nodes<'a>(members: &'a [MemberLayout], leaves: &mut usize) -> Vec<Node<'a>> {
+fn nodes<'a>(members: &'a [MemberLayout], leaves: &mut usize) -> Vec<KeyedMember<'a>> {
     let node = |member: &'a MemberLayout| {
         let key = key(*leaves);
         *leaves += usize::from(member.members.is_empty());
-        Node { member, key, children: nodes(&member.members, leaves) }
+        KeyedMember { member, key, children: nodes(&member.members, leaves) }
     };
     members.iter().map(node).collect()
 }
@@ -51,8 +51,8 @@ fn add_rows(members: &[MemberLayout], rows: &mut BTreeSet<u64>) {
 }
 
 /// The key of the member that has data at `byte`.
-fn owner(nodes: &[Node<'_>], byte: u64) -> Option<char> {
-    let Node { member, key, children } =
+fn owner(nodes: &[KeyedMember<'_>], byte: u64) -> Option<char> {
+    let KeyedMember { member, key, children } =
         nodes[..nodes.partition_point(|it| it.member.offset <= byte)].last()?;
     let mut within = byte - member.offset;
     for &(length, stride) in member.arrays.iter().chain(&member.matrix) {

@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use spirelet_dialect::signature::{Form, slots};
+use spirelet_dialect::signature::{Appearance, slots};
 use spirelet_dialect::{enums, instruction_of};
 use spirelet_grammar::{Extension, OperandKind as Kind};
 use spirelet_tokens::{Lexed, TokenKind};
 
-use super::document::Spot;
+use super::document::TextSpot;
 use crate::module::new_ir;
 
 /// The protocol's kinds of item.
@@ -19,7 +19,7 @@ const FUNCTION: u8 = 3;
 const VARIABLE: u8 = 6;
 const ENUM_MEMBER: u8 = 20;
 
-pub fn at(spot: &Spot<'_>) -> Value {
+pub fn at(spot: &TextSpot<'_>) -> Value {
     let (lexed, before) = (&spot.lexed, &spot.lexed.text[..spot.offset]);
     let head = before.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || "_$.".contains(it));
     let sigil = head.ends_with(['%', '@', '^']).then(|| &head[head.len() - 1..]);
@@ -96,7 +96,7 @@ fn enums_of_op(name: &str) -> Vec<Kind> {
     };
     let instruction = spirelet_dialect::DIALECT.find(name).and_then(instruction_of);
     kinds.extend(instruction.into_iter().flat_map(slots).map(|slot| match slot.form {
-        Form::Enumerant(kind) => kind,
+        Appearance::Enumerant(kind) => kind,
         _ => slot.kind,
     }));
     kinds

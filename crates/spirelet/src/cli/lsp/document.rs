@@ -84,7 +84,7 @@ pub fn only(part: Range<usize>) -> ParseOptions<'static> {
 }
 
 /// A position in a document, with the tokens of the part around it.
-pub struct Spot<'a> {
+pub struct TextSpot<'a> {
     pub document: &'a Document,
     pub part: Range<usize>,
     pub lexed: Lexed<'a>,
@@ -92,7 +92,7 @@ pub struct Spot<'a> {
     pub offset: usize,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> TextSpot<'a> {
     pub fn new(document: &'a Document, position: &Value) -> Option<Self> {
         let offset = document.offset(position)?;
         let part = document.parts().into_iter().find(|part| offset <= part.end)?;

@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use spirelet_ir::Place;
 use spirelet_tokens::TokenKind;
 
-use super::document::{Spot, only};
+use super::document::{TextSpot, only};
 use crate::cli::table::table;
 use crate::error::Printable;
 use crate::module::new_ir;
 use crate::spirv::StorageClass;
 use crate::{LayoutRule, Module, Op, Requirement, Type, TypeKind};
 
-pub fn at(spot: &Spot<'_>) -> Option<Value> {
+pub fn at(spot: &TextSpot<'_>) -> Option<Value> {
     let (lexed, token) = (&spot.lexed, spot.token()?);
     let subject =
         if lexed.kind(token)? == TokenKind::OpName { token } else { lexed.definition(token)? };
@@ -55,7 +55,7 @@ fn shortened(text: &str) -> String {
     }
 }
 
-fn op_facts(spot: &Spot<'_>, name: usize) -> Option<Vec<String>> {
+fn op_facts(spot: &TextSpot<'_>, name: usize) -> Option<Vec<String>> {
     let (ir, root, _) =
         spirelet_upgrade::parse_partly(new_ir, &spot.document.text, &only(spot.part.clone()));
     let place = Place::Text(spot.bytes(name).start as u32);
@@ -102,7 +102,7 @@ fn requirement_text(requirement: &Requirement) -> String {
 
 /// The IR keeps no aliases, so the type is taken from an op that is put before the text's first.
 /// The rest is read too, since the names of members are in the module.
-fn alias_layout(spot: &Spot<'_>, alias: usize) -> Option<String> {
+fn alias_layout(spot: &TextSpot<'_>, alias: usize) -> Option<String> {
     let lexed = &spot.lexed;
     let first_op =
         (alias..lexed.tokens.len()).find(|&it| lexed.kind(it) == Some(TokenKind::OpName));

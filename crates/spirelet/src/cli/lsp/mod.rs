@@ -17,7 +17,7 @@ use std::io;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
-use self::document::{Document, Spot};
+use self::document::{Document, TextSpot};
 use super::{Failure, Outcome};
 use crate::Error;
 
@@ -129,7 +129,7 @@ impl LanguageServer {
             found.ok_or_else(|| invalid("expected the URI of an open document"))
         };
         let spot = || {
-            Spot::new(document()?, &params["position"])
+            TextSpot::new(document()?, &params["position"])
                 .ok_or_else(|| invalid("expected a position"))
         };
         Ok(match method {

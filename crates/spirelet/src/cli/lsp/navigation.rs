@@ -5,28 +5,28 @@ use std::ops::Range;
 use serde_json::{Value, json};
 use spirelet_tokens::{Lexed, TokenKind};
 
-use super::document::{Document, Spot};
+use super::document::{Document, TextSpot};
 use crate::module::new_ir;
 
-pub fn definition(spot: &Spot<'_>) -> Value {
+pub fn definition(spot: &TextSpot<'_>) -> Value {
     let found = spot.token().and_then(|token| spot.lexed.definition(token));
     Value::from_iter(found.map(|token| spot.document.location(spot.bytes(token))))
 }
 
-pub fn references(spot: &Spot<'_>, with_definition: bool) -> Value {
+pub fn references(spot: &TextSpot<'_>, with_definition: bool) -> Value {
     let wanted = |&token: &usize| with_definition || spot.lexed.definition(token) != Some(token);
     mentions(spot).filter(wanted).map(|token| spot.document.location(spot.bytes(token))).collect()
 }
 
 /// Every token that means what the one at `spot` does.
-fn mentions(spot: &Spot<'_>) -> impl Iterator<Item = usize> {
+fn mentions(spot: &TextSpot<'_>) -> impl Iterator<Item = usize> {
     let meant = spot.token().and_then(|token| spot.lexed.definition(token));
     (0..spot.lexed.tokens.len())
         .filter(move |&it| meant.is_some() && spot.lexed.definition(it) == meant)
 }
 
 /// The edits that rename what is at `spot`, or why there are none. `name` may have its sigil.
-pub fn rename(spot: &Spot<'_>, name: &str) -> Result<Value, String> {
+pub fn rename(spot: &TextSpot<'_>, name: &str) -> Result<Value, String> {
     let (lexed, mut edits) = (&spot.lexed, Vec::new());
     let (mut renamed, mut copied) = (String::new(), 0);
     for token in mentions(spot) {

@@ -62,7 +62,7 @@ pub fn opt(arguments: Arguments) -> Outcome {
 
 /// A module between two stages.
 #[derive(Clone)]
-enum Held {
+enum Intermediate {
     Regions(Box<Module>),
     Words(Vec<u32>),
 }
@@ -82,16 +82,16 @@ impl OptJob<'_> {
         let Self { flags, source, rules, spec, watcher, stages } = self;
         let export = ExportOptions { target: rules.target, ..ExportOptions::default() };
         let words = |held| match held {
-            Held::Regions(mut module) => Module::export(&mut module, &export),
-            Held::Words(words) => Ok(words),
+            Intermediate::Regions(mut module) => Module::export(&mut module, &export),
+            Intermediate::Words(words) => Ok(words),
         };
         let regions = |held| match held {
-            Held::Regions(module) => Ok(module),
-            Held::Words(words) => source.reimport(&words).map(Box::new),
+            Intermediate::Regions(module) => Ok(module),
+            Intermediate::Words(words) => source.reimport(&words).map(Box::new),
         };
         let mut held = match source.stands_for_binary() {
-            true => Held::Words(source.words()?),
-            false => Held::Regions(
+            true => Intermediate::Words(source.words()?),
+            false => Intermediate::Regions(
                 watcher.time("parse and verify", || read(flags, source, part))?.into(),
             ),
         };
@@ -103,7 +103,7 @@ impl OptJob<'_> {
                     let mut module = regions(held)?;
                     let outcome = pipeline.run(&mut module.ir, module.root, watcher);
                     outcome.map_err(|error| module.locate(error))?;
-                    Held::Regions(module)
+                    Intermediate::Regions(module)
                 }
                 Stage::Flat(options) => {
                     let words = words(held)?;
@@ -115,7 +115,7 @@ impl OptJob<'_> {
                     let (words, timings) = options.apply(source, words, rules)?;
                     timings.iter().for_each(|(step, time)| watcher.add_time(step.flag(), time));
                     has_been_binary = true;
-                    Held::Words(words)
+                    Intermediate::Words(words)
                 }
             };
         }
@@ -124,7 +124,7 @@ impl OptJob<'_> {
         }
         if writes_binary {
             // A binary that no stage has touched is verified on its way through regions.
-            let held = if stages.is_empty() { Held::Regions(regions(held)?) } else { held };
+            let held = if stages.is_empty() { Intermediate::Regions(regions(held)?) } else { held };
             return Ok(spirelet_words::to_bytes(&words(held)?));
         }
         let module = regions(held)?;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spirelet_optimize::{Plan, Step};
-use spirelet_passes::Pipeline;
+use spirelet_passes::PassManager;
 use spirelet_specialize::Setting;
 
 use super::flags::{self, Flags};
@@ -13,7 +13,7 @@ use crate::passes::REGISTRY;
 
 /// Passes that follow each other and work on the same form of the module.
 pub enum Stage {
-    Regions(Pipeline),
+    Regions(PassManager),
     Flat(OptimizeOptions),
 }
 
@@ -103,7 +103,7 @@ pub fn stages(flags: &Flags) -> Outcome<Vec<Stage>> {
 fn add_region_pass(stages: &mut Vec<Stage>, flags: &Flags, name: &str, value: &str) -> Outcome {
     let mut pipeline = match stages.pop_if(|last| matches!(last, Stage::Regions(_))) {
         Some(Stage::Regions(pipeline)) => pipeline,
-        _ => Pipeline::new(REGISTRY),
+        _ => PassManager::new(REGISTRY),
     };
     pipeline.verify_each = !flags.skip_verify_each;
     let added = match name {

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use spirelet_dispatch::{Bound, Resource};
 use spirelet_host::{Call, Machine};
 use spirelet_ir::{Error, Op, Result};
-use spirelet_lower::compile::Launch;
+use spirelet_lower::compile::LaunchFacts;
 
 use super::session::Session;
 use crate::cli::{Failure, Outcome, io};
@@ -16,7 +16,7 @@ struct Host<'a> {
     module: &'a Module,
     target: Option<&'a Target>,
     session: &'a Session<'a>,
-    kernels: HashMap<(Op, Launch), Kernel>,
+    kernels: HashMap<(Op, LaunchFacts), Kernel>,
     /// What stopped the program from outside the interpreter.
     failure: Option<Failure>,
 }

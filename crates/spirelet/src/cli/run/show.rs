@@ -1,7 +1,7 @@
 //! Prints buffers as nested lists.
 
 use spirelet_ir::FloatKind;
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 
 use super::results::array;
 use super::values::Inputs;
@@ -18,7 +18,9 @@ pub fn buffers(kernel: &Kernel, inputs: &Inputs) -> String {
         let Some(array) = array(inputs, index) else { continue };
         let (position, parameter) = (to.first(), &kernel.list.parameters[to.first()]);
         let format = match (parameter.element, array.ty.dtype) {
-            (Some(Scalar::Float(kind @ FloatKind::BF16)), Dtype::Unsigned(2)) => Dtype::Float(kind),
+            (Some(StoredScalar::Float(kind @ FloatKind::BF16)), Dtype::Unsigned(2)) => {
+                Dtype::Float(kind)
+            }
             (_, own) => own,
         };
         let scalars: Vec<String> =

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use spirelet_dispatch::{Holds, Sampler, TexelLayout};
 use spirelet_eval::FloatFormat;
 use spirelet_ir::FloatKind;
-use spirelet_lower::compile::Scalar;
+use spirelet_lower::compile::StoredScalar;
 use spirelet_specialize::{typed_float, typed_integer};
 
 use super::npy::Npy;
@@ -188,11 +188,11 @@ fn of_array(kernel: &Kernel, to: &Recipient, array: Array) -> Argument<'static> 
 }
 
 /// `None` for a text that is no number at all.
-fn parse_number(text: &str, scalar: Scalar) -> Option<Fit<Number>> {
+fn parse_number(text: &str, scalar: StoredScalar) -> Option<Fit<Number>> {
     let plain = text.trim().to_ascii_lowercase().replace('_', "");
     let integer = match (plain.as_str(), scalar) {
         // Read as an integer, `-0` would lose its sign.
-        (_, Scalar::Float(_)) => None,
+        (_, StoredScalar::Float(_)) => None,
         ("true", _) => Some(1),
         ("false", _) => Some(0),
         _ => typed_integer(&plain),
@@ -200,7 +200,7 @@ fn parse_number(text: &str, scalar: Scalar) -> Option<Fit<Number>> {
     if let Some(integer) = integer {
         return Some(Ok(Number::Int(integer)));
     }
-    let is_single = scalar == Scalar::Float(FloatKind::F32);
+    let is_single = scalar == StoredScalar::Float(FloatKind::F32);
     let format = if is_single { FloatFormat::F32 } else { FloatFormat::F64 };
     match typed_float(&plain, format) {
         Some(bits) => Some(Ok(Number::Float(format.decode(bits)))),
@@ -214,7 +214,8 @@ fn parse_number(text: &str, scalar: Scalar) -> Option<Fit<Number>> {
 
 /// A number for each of these parameters.
 fn numbers(parameters: &[Parameter], list: &str) -> Fit<Vec<Number>> {
-    let types = parameters.iter().map(Parameter::number).chain(std::iter::repeat(Scalar::Int(64)));
+    let types =
+        parameters.iter().map(Parameter::number).chain(std::iter::repeat(StoredScalar::Int(64)));
     let number = |(text, scalar)| {
         parse_number(text, scalar)
             .unwrap_or_else(|| Err(format!("needs numbers, but got `{text}`")))
