@@ -20,6 +20,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Fails for what was found but cannot be worked on.
+    pub fn expect_usable(&self) -> crate::Result<()> {
+        self.relative.as_ref().map(drop).map_err(Error::clone)
+    }
+
     /// Where this file's result goes under `--out-dir`. The folders on the way are made.
     pub fn output(&self, folder: &Path, extension: &str) -> Outcome<PathBuf> {
         let path = folder.join(self.relative.clone()?).with_extension(extension);
@@ -106,7 +111,7 @@ pub fn run<T: Send>(
     mut show: impl FnMut(&Entry, T) -> Outcome,
 ) -> Outcome {
     let job =
-        |entry: &Entry| entry.relative.clone().map_err(Failure::from).and_then(|_| job(entry));
+        |entry: &Entry| entry.expect_usable().map_err(Failure::from).and_then(|()| job(entry));
     if let [only] = entries {
         return show(only, job(only)?);
     }

@@ -21,8 +21,8 @@ pub fn write(
     for _ in 0..MOST_LINKS {
         // Opening these by name would start at the top of whatever file they lead to.
         match open_descriptor(&path) {
-            Some(1) => return produce(&mut io::stdout().lock()),
-            Some(2) => return produce(&mut io::stderr().lock()),
+            Some((1, true)) => return produce(&mut io::stdout().lock()),
+            Some((2, true)) => return produce(&mut io::stderr().lock()),
             Some(_) => return produce(&mut File::options().append(true).open(path)?),
             None => {}
         }
@@ -48,11 +48,13 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// The number of the descriptor that a path such as `/dev/fd/3` stands for.
-fn open_descriptor(path: &Path) -> Option<u32> {
+/// The number of the descriptor that a path such as `/dev/fd/3` stands for, and whether it is
+/// in this process's own list. Linux also lists those of each thread and of other processes.
+fn open_descriptor(path: &Path) -> Option<(u32, bool)> {
     let number = path.file_name()?.to_str()?.parse().ok()?;
-    let descriptors = fs::canonicalize("/dev/fd").ok()?;
-    (fs::canonicalize(folder_of(path)).ok()? == descriptors).then_some(number)
+    let folder = fs::canonicalize(folder_of(path)).ok()?;
+    let is_own = fs::canonicalize("/dev/fd").is_ok_and(|it| it == folder);
+    (is_own || folder.starts_with("/proc") && folder.ends_with("fd")).then_some((number, is_own))
 }
 
 fn replace(

@@ -124,6 +124,7 @@ impl<'a> Inputs<'a> {
 
     /// One file, specialized. Of several files, each takes the settings for the constants it has.
     pub fn read(&self, entry: &batch::Entry) -> Result<Binary> {
+        entry.expect_usable()?;
         let mut binary = Binary::read(io::read(Some(&entry.path))?, self.target)?;
         binary.specialize(match self.entries.len() > 1 && !self.spec.settings.is_empty() {
             true => self.spec.among_many(&spec_constants(&binary.module()?)),

@@ -31,6 +31,8 @@ fn a_descriptor_keeps_what_its_file_held() {
         "{ echo before; $0 opt -o /dev/stdout; echo after; } >log",
         "{ echo before >&2; $0 opt -o /dev/stderr; echo after >&2; } 2>log",
         "echo before >log; $0 opt -o /dev/fd/5 5>>log; echo after >>log",
+        #[cfg(target_os = "linux")]
+        "echo before >log; $0 opt -o /proc/thread-self/fd/1 >>log; echo after >>log",
     ];
     for text in scripts {
         shell(folder.path(), text).bytes();
@@ -79,6 +81,10 @@ fn a_pipe_in_a_folder_is_not_waited_for() {
     let folder = tempfile::tempdir().unwrap();
     let report = shell(folder.path(), "mkfifo a.spv; ln -s a.spv b.spv; $0 check .").error();
     assert_eq!(report.matches("this is not a regular file").count(), 2, "{report}");
+    for command in ["reflect .", "needs .", "import . --out-dir out"] {
+        let report = shell(folder.path(), &format!("$0 {command}")).error();
+        assert!(report.contains("this is not a regular file"), "{command}: {report}");
+    }
 }
 
 #[test]
