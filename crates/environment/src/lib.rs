@@ -7,11 +7,13 @@ mod device;
 mod limits;
 mod opencl;
 mod requirement;
+mod subgroups;
 mod target;
 mod vce;
 
 pub use device::{DeviceProfile, MatrixElement, MatrixProduct, version_enables};
 pub use limits::Limits;
 pub use requirement::{Requirement, Requirements, either};
+pub use subgroups::SubgroupNeeds;
 pub use target::{Target, TargetError};
 pub use vce::{Vce, declarations, declared_extension};

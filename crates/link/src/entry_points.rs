@@ -76,8 +76,7 @@ impl<'a> Linker<'a> {
                     (String::from_utf8_lossy(&name), self.origin(original.word(2)).1);
                 notes.push(format!("the entry point {:?} of {input} is now {new:?}", entry.name));
             }
-            name.resize(name.len() / 4 * 4 + 4, 0);
-            let name = name.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+            let name = spirelet_words::encode_string(&name);
             let interface = interface(linked, inst, &entry.variables);
             let new = encode(
                 Opcode::EntryPoint,

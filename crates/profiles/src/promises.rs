@@ -154,7 +154,11 @@ impl Promises {
     }
 
     /// The device that has these, and in all else what Vulkan `api` requires.
-    pub fn into_device(self, api: Version) -> DeviceProfile {
+    pub fn into_device(mut self, api: Version) -> DeviceProfile {
+        // A device that cannot vary the size of its subgroups states only this one.
+        if let Some(&size) = self.limits.get("subgroupSize") {
+            self.raise("maxSubgroupSize".to_owned(), size);
+        }
         let mut device =
             DeviceProfile { limits: Limits::promised(api), ..DeviceProfile::minimal(api) };
         device.extensions.extend(self.extensions);

@@ -225,7 +225,10 @@ impl GpuPipeline {
 
 /// The driver checks nothing: not the binary, nor its needs, nor the limits.
 fn verify_for(physical: &Physical, words: &[u32]) -> Result<()> {
-    let target = Target::from_device(physical.name.clone(), physical.profile.clone());
+    // Another entry point may need wider subgroups. Those of this one are asked for by size.
+    let mut profile = physical.profile.clone();
+    profile.limits.0.remove("maxSubgroupSize");
+    let target = Target::from_device(physical.name.clone(), profile);
     let problems = verify(words, &Options { target: Some(&target), ..Options::default() });
     problems.into_iter().next().map_or(Ok(()), |it| Err(Error::new(it.message).at(it.offset)))
 }

@@ -22,7 +22,7 @@ pub use header::Header;
 pub use inst::{Inst, Insts, encode};
 pub use module::{Decorated, Definition, Import, Kind, Module};
 pub use operands::Operand;
-pub use string::Str;
+pub use string::{Str, encode_string};
 pub use types::{ImageType, Type};
 
 /// A SPIR-V id. Zero is never defined, so it also stands for "none".

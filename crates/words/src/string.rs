@@ -63,6 +63,13 @@ impl<'a> Str<'a> {
     }
 }
 
+/// The words of a literal string, whose `text` must hold no zero byte.
+pub fn encode_string(text: &[u8]) -> impl Iterator<Item = u32> {
+    let (whole, rest) = text.as_chunks::<4>();
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    whole.iter().map(|&word| u32::from_le_bytes(word)).chain([last])
+}
+
 /// A number whose lowest set bit is in the first zero byte of `word`, or 0 if there is none.
 #[inline]
 fn zero_bytes(word: u32) -> u32 {

@@ -94,9 +94,7 @@ fn too_long(opcode: Opcode, length: usize) -> String {
 
 /// Appends a literal string, which must hold no zero byte.
 pub fn push_string(words: &mut Words, text: &[u8]) {
-    let (whole, rest) = text.as_chunks::<4>();
-    words.extend(whole.iter().map(|&word| u32::from_le_bytes(word)));
-    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+    words.extend(spirelet_words::encode_string(text));
 }
 
 /// A module whose sections are still apart.

@@ -12,8 +12,9 @@ mod interface;
 mod kernels;
 mod memory_model;
 
+use hashbrown::HashMap;
 use spirelet_dialect::attrs::TARGET_ENV;
-use spirelet_environment::Target;
+use spirelet_environment::{SubgroupNeeds, Target};
 use spirelet_grammar::{Capability, Extension};
 use spirelet_ir::{Ir, Op, Result};
 use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
@@ -34,17 +35,8 @@ pub struct Compiled {
     pub module: Op,
     /// The target that it was compiled for.
     pub target: Target,
-    /// The subgroups that the kernels must run in.
-    pub subgroups: SubgroupNeeds,
-}
-
-/// What kernels need of the size of a subgroup. A shader has no way to say it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SubgroupNeeds {
-    /// The `subgroup_size` that the first kernel states.
-    pub exactly: Option<u32>,
-    /// The most lanes that one op names.
-    pub at_least: u32,
+    /// The name of each entry point, and the subgroups that it must run in.
+    pub subgroups: Vec<(String, SubgroupNeeds)>,
 }
 
 /// What the passes work on, and what they find out.
@@ -54,7 +46,8 @@ struct Job<'a> {
     /// The kernels to compile, if not all.
     chosen: Option<&'a [Signature]>,
     abilities: Abilities,
-    least_subgroup: u32,
+    /// The fewest lanes that each kernel's subgroups may have.
+    least_subgroup: HashMap<Op, u32>,
 }
 
 type CompileStep = fn(&mut Ir, &mut Job<'_>) -> Result<()>;
@@ -99,8 +92,30 @@ impl Job<'_> {
         self.chosen.map_or_else(|| select(ir, self.root, None), |chosen| Ok(chosen.to_vec()))
     }
 
-    fn needs(&mut self, lanes: u32) {
-        self.least_subgroup = self.least_subgroup.max(lanes);
+    fn needs(&mut self, found: Vec<(Op, u32)>) {
+        for (kernel, lanes) in found {
+            let least = self.least_subgroup.entry(kernel).or_default();
+            *least = lanes.max(*least);
+        }
+    }
+
+    /// What a kernel of the source turned out to need, if its target can have that.
+    fn subgroups(&self, ir: &Ir, kernel: Op) -> Result<SubgroupNeeds> {
+        let named = self.least_subgroup.get(&kernel).copied().unwrap_or(1);
+        let at_least = named.checked_next_power_of_two().unwrap_or(named);
+        let needs = SubgroupNeeds { exactly: kernels::subgroup_size(ir, kernel), at_least };
+        let (target, lanes) = (&self.abilities.target, needs.lanes());
+        let most = target.device().and_then(|it| it.limits.get("maxSubgroupSize"));
+        let message = match (needs.exactly, most) {
+            (Some(size), _) if size < at_least => {
+                format!("states subgroups of {size} lanes, but uses {at_least}")
+            }
+            (_, Some(most)) if most < lanes.into() => {
+                format!("needs subgroups of {lanes}, but those of {target} have at most {most}")
+            }
+            _ => return Ok(needs),
+        };
+        Err(ir.error(kernel, format_args!("{message}")))
     }
 
     fn run(&mut self, ir: &mut Ir, step: CompileStep) -> Result<()> {
@@ -118,7 +133,8 @@ fn run_alone(ir: &mut Ir, root: Op, options: &Options, step: CompileStep) -> Res
     // The ops that state the target do not outlast the passes.
     let stated = kernels::stated_env(ir, subjects[0]);
     ir.set_attr(root, TARGET_ENV, stated);
-    Job { root, chosen: None, abilities: Abilities::of(target), least_subgroup: 1 }.run(ir, step)
+    Job { root, chosen: None, abilities: Abilities::of(target), least_subgroup: HashMap::new() }
+        .run(ir, step)
 }
 
 /// Compiles kernels of a verified module for `target`, or else for the target that they state.
@@ -126,19 +142,13 @@ pub fn compile(ir: &Ir, signatures: &[Signature], target: Option<&Target>) -> Re
     let functions = Vec::from_iter(signatures.iter().map(|it| it.op));
     let abilities = Abilities::of(kernels::target(ir, &functions, target.cloned())?);
     let first = *functions.first().ok_or_else(kernels::none_to_compile)?;
-    let (root, exactly) =
-        (ir.ancestors(first).last().unwrap_or(first), kernels::subgroup_size(ir, first));
-    let mut job = Job { root, chosen: Some(signatures), abilities, least_subgroup: 1 };
+    let root = ir.ancestors(first).last().unwrap_or(first);
+    let mut job = Job { root, chosen: Some(signatures), abilities, least_subgroup: HashMap::new() };
     let mut result = ir.clone();
     STEPS.iter().try_for_each(|&step| job.run(&mut result, step))?;
     result.detach(job.root);
-    let at_least = job.least_subgroup;
-    if let Some(size) = exactly.filter(|&size| size < at_least && functions.len() == 1) {
-        return Err(
-            ir.error(first, format_args!("states subgroups of {size} lanes, but uses {at_least}"))
-        );
-    }
-    let subgroups = SubgroupNeeds { exactly, at_least };
+    let subgroups = signatures.iter().map(|it| Ok((it.name.clone(), job.subgroups(ir, it.op)?)));
+    let subgroups = subgroups.collect::<Result<_>>()?;
     let target = completed(job.abilities.target, &result, job.root);
     Ok(Compiled { ir: result, module: job.root, target, subgroups })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
+use spirelet_environment::SubgroupNeeds;
 use spirelet_grammar::{ExecutionMode as Mode, ExecutionModel as Stage, Opcode};
 use spirelet_reflect::{DescriptorKind as Kind, EntryPoint, Reflection, StageVariable};
 use spirelet_words::Module;
@@ -33,6 +34,16 @@ pub(crate) fn demands(
     }
     modes(module, interface, &mut demands);
     descriptor_counts(interface, &mut demands);
+    for inst in module.insts() {
+        if let Some(lanes) = SubgroupNeeds::of(module, inst, None).map(SubgroupNeeds::lanes) {
+            demands.ask(
+                "maxSubgroupSize",
+                lanes.into(),
+                inst.offset(),
+                format_args!("code for subgroups of {lanes}"),
+            );
+        }
+    }
     // Only what an entry point uses counts. A library has none, so all of it may be used.
     let is_live = |users: &[usize]| !users.is_empty() || interface.entry_points.is_empty();
     let offset = |variable| module.def_offset(variable).unwrap_or(0);
@@ -189,6 +200,11 @@ fn descriptor_counts(interface: &Reflection, demands: &mut Demands) {
         }
     }
     for ((user, limit), total) in totals {
-        demands.ask(limit, total, interface.entry_points[user].offset, "this entry point");
+        let offset = interface.entry_points[user].offset;
+        demands.ask(limit, total, offset, "this entry point");
+        // What one stage uses also counts against the limit for its whole pipeline.
+        if let Some(kind) = limit.strip_prefix("maxPerStageDescriptor") {
+            demands.ask(&format!("maxDescriptorSet{kind}"), total, offset, "this entry point");
+        }
     }
 }

@@ -22,7 +22,8 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use spirelet_binary::ExportOptions;
-use spirelet_lower::compile::{self, Compiled, Signature, SubgroupNeeds};
+use spirelet_environment::SubgroupNeeds;
+use spirelet_lower::compile::{self, Compiled, Signature};
 use spirelet_specialize::{Freeze, Setting, specialize};
 
 pub use argument::Argument;
@@ -149,13 +150,7 @@ impl Kernel {
         let words = module.binary_of(&mut compiled, false).map_err(|error| module.locate(error))?;
         let origin =
             KernelOrigin { source: module.source.clone(), exported: None, is_verified: true };
-        Self::of_words(
-            words,
-            None,
-            settings,
-            Arc::new(origin),
-            Some((signature, compiled.subgroups)),
-        )
+        Self::of_words(words, None, settings, Arc::new(origin), Some(signature))
     }
 
     fn of_words(
@@ -163,7 +158,7 @@ impl Kernel {
         name: Option<&str>,
         settings: &[Setting],
         origin: Arc<KernelOrigin>,
-        compiled: Option<(&Signature, SubgroupNeeds)>,
+        compiled: Option<&Signature>,
     ) -> Result<Self> {
         let with_values = |words: &[u32], freeze| {
             let parsed = spirelet_words::Module::parse(words);
@@ -181,16 +176,14 @@ impl Kernel {
             let entry = spirelet_dispatch::compute_entry(&reflection, name)?;
             let shader = ComputeShader::new(&module, &reflection, entry, origin.clone())?;
             let list = match compiled {
-                Some((signature, _)) => parameters_of(signature),
+                Some(signature) => parameters_of(signature),
                 None => interface::of_binary(&module, &reflection, entry, &shader.points)?,
             };
             Ok((reflection.entry_points[entry].name.clone(), shader, list))
         };
         let (name, mut shader, list) =
             describe().map_err(|it| origin.locate(&words, frozen.as_ref(), it))?;
-        if let Some((signature, subgroups)) = compiled {
-            shader.exact_subgroup = subgroups.exactly;
-            shader.least_subgroup = shader.least_subgroup.max(subgroups.at_least);
+        if let Some(signature) = compiled {
             shader.push_bytes = shader.push_bytes.max(signature.push_bytes as usize);
         }
         Ok(Self { name, shader: Arc::new(shader.with_words(words, frozen)), list })
@@ -300,6 +293,12 @@ impl Module {
         let words = spirelet_binary::export(&mut compiled.ir, compiled.module, &options)?;
         let rules = spirelet_verify::Options { target: options.target, ..Default::default() };
         let optimized = crate::OptimizeOptions::speed().apply(&self.source, words, &rules);
-        Ok(optimized.map_err(|error| spirelet_ir::Error::new(error.message()))?.0)
+        let words = optimized.map_err(|error| spirelet_ir::Error::new(error.message()))?.0;
+        if compiled.subgroups.iter().all(|(_, it)| it.exactly.is_none() && it.at_least <= 1) {
+            return Ok(words);
+        }
+        let module = spirelet_words::Module::parse(&words);
+        let module = module.map_err(|error| spirelet_ir::Error::new(error.message))?;
+        Ok(SubgroupNeeds::noted(&module, &compiled.subgroups))
     }
 }

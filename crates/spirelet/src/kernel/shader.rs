@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use spirelet_dispatch::{self as dispatch, BindingPoint, SubgroupSizes};
-use spirelet_environment::Vce;
+use spirelet_environment::{SubgroupNeeds, Vce};
 use spirelet_grammar::{Capability, ExecutionMode, Opcode};
-use spirelet_reflect::Reflection;
+use spirelet_reflect::{EntryPoint, Reflection};
 use spirelet_specialize::Specialized;
-use spirelet_words::{Id, Module};
+use spirelet_words::Module;
 
 use super::origin::KernelOrigin;
 use crate::{Error, Result};
@@ -23,10 +23,7 @@ pub(crate) struct ComputeShader {
     pub points: Vec<BindingPoint>,
     pub push_bytes: usize,
     pub has_addresses: bool,
-    /// The subgroup size that the kernel states.
-    pub exact_subgroup: Option<u32>,
-    /// The smallest subgroup that holds each of its clusters.
-    pub least_subgroup: u32,
+    subgroups: SubgroupNeeds,
     pub origin: Arc<KernelOrigin>,
 }
 
@@ -40,10 +37,6 @@ impl ComputeShader {
     ) -> dispatch::Result<Self> {
         let point = &reflection.entry_points[entry];
         let no_size = || dispatch::Error::new("the kernel has no workgroup size").at(point.offset);
-        let stated = module.declarations().find(|it| {
-            let mode = (it.opcode(), it.word(1), ExecutionMode(it.word(2)));
-            mode == (Opcode::ExecutionMode, point.function, ExecutionMode::SubgroupSize)
-        });
         let push_bytes = dispatch::push_block(reflection, entry).map_or(0, |it| it.end());
         let capabilities = Vce::declared(module).capabilities;
         Ok(Self {
@@ -54,8 +47,7 @@ impl ComputeShader {
             points: dispatch::binding_points(module, reflection, entry)?,
             push_bytes: push_bytes as usize,
             has_addresses: capabilities.contains(Capability::PhysicalStorageBufferAddresses),
-            exact_subgroup: stated.map(|it| it.word(3)),
-            least_subgroup: widest_cluster(module, point.function),
+            subgroups: subgroup_needs(module, point),
             origin,
         })
     }
@@ -86,7 +78,7 @@ impl ComputeShader {
         sizes: SubgroupSizes,
         device: &str,
     ) -> Result<Option<u32>> {
-        let (exact, least) = (self.exact_subgroup, self.least_subgroup.next_power_of_two());
+        let (exact, least) = (self.subgroups.exactly, self.subgroups.at_least.next_power_of_two());
         let size = asked.or(exact).or((least > sizes.usual).then_some(least));
         let Some(size) = size else { return Ok(None) };
         if let Some(exact) = exact.filter(|&it| it != size) {
@@ -106,22 +98,19 @@ impl ComputeShader {
     }
 }
 
-/// The widest cluster of any subgroup instruction that `function` can reach.
-fn widest_cluster(module: &Module<'_>, function: Id) -> u32 {
-    let (mut seen, mut pending) = (std::collections::HashSet::from([function]), vec![function]);
-    let mut widest = 1;
-    while let Some(start) = pending.pop().and_then(|it| module.def_offset(it)) {
-        let code = module.insts_in(start..module.words().len());
-        for inst in code.take_while(|it| it.opcode() != Opcode::FunctionEnd) {
-            let is_reduction = (Opcode::GroupNonUniformIAdd.0
-                ..=Opcode::GroupNonUniformLogicalXor.0)
-                .contains(&inst.opcode().0);
-            if is_reduction || inst.opcode() == Opcode::GroupNonUniformRotateKHR {
-                widest = widest.max(module.int_constant(inst.word(6)).unwrap_or(1).min(1 << 30));
-            } else if inst.opcode() == Opcode::FunctionCall && seen.insert(inst.word(3)) {
-                pending.push(inst.word(3));
-            }
-        }
-    }
-    widest as u32
+/// What the notes about an entry point, and the instructions that it can reach, need of subgroups.
+fn subgroup_needs(module: &Module<'_>, point: &EntryPoint) -> SubgroupNeeds {
+    let starts = point.functions.iter().filter_map(|&it| module.def_offset(it));
+    let code = starts.flat_map(|start| {
+        let rest = module.insts_in(start..module.words().len());
+        rest.take_while(|it| it.opcode() != Opcode::FunctionEnd)
+    });
+    let stated = module.declarations().find(|it| {
+        let mode = (it.opcode(), it.word(1), ExecutionMode(it.word(2)));
+        mode == (Opcode::ExecutionMode, point.function, ExecutionMode::SubgroupSize)
+    });
+    let own = SubgroupNeeds { exactly: stated.map(|it| it.word(3)), at_least: 1 };
+    let all = module.globals().chain(code);
+    all.filter_map(|it| SubgroupNeeds::of(module, it, Some(&point.name)))
+        .fold(own, SubgroupNeeds::and)
 }

@@ -177,6 +177,53 @@ fn every_command_holds_a_shader_to_the_limits_of_a_device() {
 }
 
 #[test]
+fn a_stated_limit_for_a_whole_pipeline_holds_for_one_stage() {
+    let pointer = "!spirv.ptr<!spirv.array<3 x !spirv.struct<(f32 [0]), Block>>, StorageBuffer>";
+    let global = format!("spirv.GlobalVariable @v bind(0, 0) : {pointer}");
+    let code = format!(
+        "%p = spirv.mlir.addressof @v : {pointer}\n%q = \"spirv.CopyObject\"(%p) : ({pointer}) -> {pointer}"
+    );
+    let limit = "maxDescriptorSetStorageBuffers";
+    let with = |most: u32| verdict("check", &json!({ limit: most }), "GLCompute", &global, &code);
+    assert_eq!(with(3), "");
+    assert!(with(2).contains(limit));
+}
+
+#[test]
+fn a_device_with_narrow_subgroups_cannot_run_a_wide_cluster() {
+    let kernel = "gpu.module @m {
+      gpu.func @k(%x: i32, %y: memref<i32>) kernel attributes {known_block_size = array<i32: 16, 1, 1>} {
+        %sum = gpu.subgroup_reduce add %x cluster(size = 16) : (i32) -> i32
+        memref.store %sum, %y[] : memref<i32>
+        gpu.return
+      }
+    }";
+    let binary = spirelet(["compile"], kernel).bytes();
+    for size in [8, 16] {
+        let operations = ["VK_SUBGROUP_FEATURE_ARITHMETIC_BIT"];
+        let subgroups = json!({ "subgroupSize": size, "supportedOperations": operations });
+        let profile = json!({
+            "capabilities": { "all": { "properties": { "VkPhysicalDeviceSubgroupProperties": subgroups } } },
+            "profiles": { "small": { "api-version": "1.1.0", "capabilities": ["all"] } },
+        });
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, profile.to_string()).unwrap();
+        for (command, input) in
+            [("compile", kernel.as_bytes()), ("check", &binary), ("needs", &binary)]
+        {
+            let ran = spirelet([command, "--target", file.path().to_str().unwrap()], input);
+            let verdict = (ran.status, ran.stderr.contains("subgroups of 16"));
+            assert_eq!(
+                verdict,
+                (Some(i32::from(size == 8)), size == 8),
+                "{command}: {}",
+                ran.stderr
+            );
+        }
+    }
+}
+
+#[test]
 fn a_float_control_takes_the_property_for_its_width() {
     let with = |width| {
         let mode = format!(r#"spirv.ExecutionMode @main "RoundingModeRTZ", {width}"#);

@@ -110,20 +110,20 @@ struct Flattener<'e> {
 }
 
 /// Gives each of these kernels a flat body, and erases all else in `root` but its specialization
-/// constants. Gives the fewest lanes that their subgroups may have.
+/// constants. Gives the fewest lanes that the subgroups of each may have.
 pub(super) fn kernels(
     ir: &mut Ir,
     root: Op,
     kernels: &[Signature],
     abilities: &Abilities,
-) -> Result<u32> {
+) -> Result<Vec<(Op, u32)>> {
     lower_affine(ir, root, Divisions::Rounding);
     let (source, symbols) = (ir.clone(), SymbolTables::new(ir, root));
     // An integer that is held as two words is a vector already.
     let mut types = source.walk(root).flat_map(|op| source.result_types(op));
     let has_pairs = types.any(|ty| ir.as_int_type(ty).is_none() && abilities.pairs(ir, ty));
     let lanes = Emitter::on(ir, |emit| {
-        kernels.iter().try_fold(1, |lanes, kernel| {
+        let flatten = |kernel: &Signature| {
             let (launch, subgroup_size) = (&kernel.launch, subgroup_size(&source, kernel.op));
             let module = source.parent_op(kernel.op).unwrap_or(root);
             let matrices =
@@ -133,8 +133,9 @@ pub(super) fn kernels(
             let f = Flattener::new(&source, emit, &symbols, device, width);
             let body = f.function(kernel.op, |flat| f.kernel_arguments(kernel, flat))?;
             replace_body(&mut emit.ir(), kernel, body);
-            Ok(lanes.max(f.lanes_used.get() as u32))
-        })
+            Ok((kernel.op, f.lanes_used.get() as u32))
+        };
+        kernels.iter().map(flatten).collect::<Result<Vec<_>>>()
     })?;
     let kept: HashSet<Op> = kernels.iter().flat_map(|kernel| ir.ancestors(kernel.op)).collect();
     let modules = kept.iter().filter(|&&op| ir.attr(op, FLAT).is_none());

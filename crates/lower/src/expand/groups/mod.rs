@@ -2,7 +2,7 @@
 //!
 //! Each op becomes subgroup instructions on lanes of 32 or 64 bits, workgroup memory and
 //! barriers. No result depends on the size of a subgroup or on which of its lanes are active, but
-//! an op that names lanes needs that many, and the largest such need is reported.
+//! an op that names lanes needs that many, and each such need is reported.
 
 mod workgroup;
 
@@ -18,16 +18,16 @@ use super::{Expanded, OpSite, becomes};
 use crate::abilities::Abilities;
 use crate::emit::{Emitter, Term, state};
 
-/// Expands the flat kernels in `root`, and gives the fewest lanes that their subgroups may have.
-pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<u32> {
-    let mut groups = Groups { abilities, lanes: 1, scratch: HashMap::new() };
+/// Expands the flat kernels in `root`, and gives the lanes that each op names, with its kernel.
+pub(crate) fn run(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Vec<(Op, u32)>> {
+    let mut groups = Groups { abilities, lanes: Vec::new(), scratch: HashMap::new() };
     super::functions(ir, root, |site| groups.expand(site))?;
-    Ok(groups.lanes.try_into().unwrap_or(u32::MAX))
+    Ok(groups.lanes)
 }
 
 struct Groups<'a> {
     abilities: &'a Abilities,
-    lanes: i64,
+    lanes: Vec<(Op, u32)>,
     /// For each kernel and type, the workgroup memory that the next reduction may use, and the one
     /// that threads may still be reading.
     scratch: HashMap<(Op, Type), [Option<Value>; 2]>,
@@ -41,13 +41,18 @@ struct Cluster {
 }
 
 impl Groups<'_> {
+    fn needs(&mut self, site: &OpSite<'_>, lanes: i64) {
+        let lanes = lanes.clamp(1, u32::MAX.into()) as u32;
+        self.lanes.extend(kernel(site).map(|(kernel, _)| (kernel, lanes)));
+    }
+
     fn expand<'e>(&mut self, site: &OpSite<'e>) -> Expanded<'e> {
         match (site.kind, &site.operands[..]) {
             _ if site.is_new => Ok(None),
             (gpu::Shuffle, &[value, offset, width]) => self.shuffle(site, value, offset, width),
             (gpu::Rotate, &[value]) => {
                 let [offset, width] = ["offset", "width"].map(|it| site.number(it).unwrap_or(1));
-                self.lanes = self.lanes.max(width);
+                self.needs(site, width);
                 let lane = id(site.emit, gpu::LaneId);
                 let source = lane & -width | (lane + offset) & (width - 1);
                 Ok(Some(vec![
@@ -59,7 +64,7 @@ impl Groups<'_> {
                 becomes(exchange(op::GroupNonUniformBroadcastFirst, value, &[]))
             }
             (gpu::SubgroupBroadcast, &[value, lane]) => {
-                self.lanes = self.lanes.max(lane.known().unwrap_or(0) + 1);
+                self.needs(site, lane.known().unwrap_or(0) + 1);
                 let shuffles = self.abilities.may_use(Capability::GroupNonUniformShuffle);
                 let is_shuffle = shuffles || lane.known().is_none();
                 let kind = if is_shuffle {
@@ -72,7 +77,7 @@ impl Groups<'_> {
             (gpu::SubgroupReduce, &[value]) => {
                 let stride = site.number("cluster_stride").unwrap_or(1);
                 let cluster = site.number("cluster_size").map(|size| Cluster { size, stride });
-                self.lanes = self.lanes.max(cluster.map_or(1, |it| it.size * it.stride));
+                self.needs(site, cluster.map_or(1, |it| it.size * it.stride));
                 let how = site.read(Reduction::of).unwrap_or(Reduction::Add);
                 let total = self.in_subgroup(site, how, widened(how, value), cluster)?;
                 becomes(total.resized(value.element()))
@@ -110,8 +115,10 @@ impl Groups<'_> {
             _ => (op::GroupNonUniformShuffle, offset, named),
         };
         let threads = kernel(site).map(|(_, size)| size.iter().product());
-        let limits = reach.into_iter().chain(threads);
-        self.lanes = self.lanes.max(width.known().map_or(1, |width| limits.fold(width, i64::min)));
+        // A near partner is the same lane in a narrower subgroup, but a numbered lane is another.
+        let partner = reach.filter(|_| kind == op::GroupNonUniformShuffleXor);
+        let limits = partner.into_iter().chain(threads);
+        self.needs(site, width.known().map_or(1, |width| limits.fold(width, i64::min)));
         let is_valid = source.below(width) & source.below(id(site.emit, gpu::SubgroupSize));
         // The lanes within the width have their partners there, if the width is a power of two.
         let stays_within = reach

@@ -33,7 +33,8 @@ impl Groups<'_> {
         let allocate = || emit.hoisted(|| emit.base(part.ty, emit.index(threads), true)).value;
         let scratch = emit.term(*free.get_or_insert_with(allocate));
         // Lavapipe ends a subgroup with each row of the block, but numbers them as if it did not.
-        let has_whole_rows = threads == size[0] || size[0] % 8 == 0;
+        // Nor does it count a last subgroup that is partly filled.
+        let has_whole_rows = size[0] % 8 == 0 || threads == size[0] && threads < 8;
         let has_subgroups = has_whole_rows
             && self.abilities.has(Capability::GroupNonUniformArithmetic)
             && !self.abilities.pairs(&emit.ir(), part.ty);

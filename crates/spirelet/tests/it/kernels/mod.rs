@@ -10,6 +10,7 @@ mod pipelines;
 mod reference;
 mod refusals;
 mod shaders;
+mod subgroups;
 
 use std::fs;
 use std::process::Command;
