@@ -13,7 +13,9 @@ fn allows(target: &str, capability: C) -> bool {
 fn each_name_allows_its_newest_spirv() {
     let version = |name: &&str| Target::from_name(name).unwrap().allowed().version.minor;
     let versions = Vec::from_iter(Target::NAMES.iter().map(version));
-    assert_eq!(versions, [0, 1, 2, 3, 4, 5, 6, 0, 3, 4, 5, 6, 6, 0, 0, 0, 2, 6]);
+    let (spirv, vulkan) = ([0, 1, 2, 3, 4, 5, 6], [0, 3, 4, 5, 6, 6]);
+    let (opencl, embedded, opengl) = ([0, 0, 0, 2, 6], [0, 0, 0, 2], [0; 5]);
+    assert_eq!(versions, [&spirv[..], &vulkan, &opencl, &embedded, &opengl].concat());
     assert!(Target::from_name("vulkan1.5").unwrap_err().to_string().contains("vulkan1.4"));
 }
 
