@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Dim, ExecutionModel};
 use spirelet_reflect::{Descriptor, DescriptorKind, PushConstants, Reflection};
-use spirelet_words::{ImageType, Module, Type};
+use spirelet_words::{ImageDeclaration, Module, Type};
 
 use crate::{Error, Result};
 
@@ -30,11 +30,11 @@ pub enum Holds {
         is_uniform: bool,
     },
     /// A storage image, a sampled image or a texel buffer.
-    Image(ImageType),
+    Image(ImageDeclaration),
     /// A sampler on its own.
     Sampler,
     /// A combined image and sampler.
-    SampledImage(ImageType),
+    SampledImage(ImageDeclaration),
 }
 
 impl Holds {
@@ -56,7 +56,7 @@ impl Holds {
     }
 
     /// The type of its image, if it has one.
-    pub fn image(self) -> Option<ImageType> {
+    pub fn image(self) -> Option<ImageDeclaration> {
         match self {
             Self::Image(image) | Self::SampledImage(image) => Some(image),
             Self::Buffer { .. } | Self::Sampler => None,

@@ -1,7 +1,7 @@
 //! The conversion passes: which patterns each one applies, and its options.
 
 use spirelet_ir::{DialectId, Ir, Op, Result};
-use spirelet_passes::{OptionKind, Options, Pass, PassContext, PassOption};
+use spirelet_passes::{OptionKind, OptionValues, Pass, PassContext, PassOption};
 use spirelet_transforms::fold_subviews;
 
 use crate::conversion::{Demand, LoweringPattern};
@@ -149,7 +149,7 @@ const CLIENT_API: PassOption = PassOption::new(
 );
 
 /// The options that the running pass has, and the defaults for the rest.
-fn type_options(given: &Options) -> TypeOptions {
+fn type_options(given: &OptionValues) -> TypeOptions {
     let flag = |option: PassOption| given.has(option.name).then(|| given.flag(option.name));
     let bool_bits = given.has(BOOL_BITS.name).then(|| given.int(BOOL_BITS.name));
     let default = TypeOptions::default();

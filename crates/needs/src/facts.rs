@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Class, Decoration, FPEncoding, Opcode, StorageClass};
 use spirelet_reflect::DescriptorKind;
-use spirelet_words::{Id, ImageType, Inst, Module, Type};
+use spirelet_words::{Id, ImageDeclaration, Inst, Module, Type};
 
 use crate::types::{ImageShape, NumberType};
 
@@ -31,7 +31,7 @@ pub(crate) fn describe(scalar: NumberType) -> &'static str {
 }
 
 pub(crate) fn image(
-    &ImageType { dim, arrayed, multisampled, sampled, .. }: &ImageType,
+    &ImageDeclaration { dim, arrayed, multisampled, sampled, .. }: &ImageDeclaration,
 ) -> ImageShape {
     ImageShape { dim, arrayed, multisampled, storage: sampled == 2 }
 }

@@ -29,7 +29,7 @@ pub use flow::FlowGraph;
 pub use fold::lanes;
 pub use lower_abi::{awaits_abi_lowering, lower_abi_for_export};
 pub use manager::{
-    Observer, OptionKind, Options, Pass, PassContext, PassManager, PassOption, Registry,
+    Observer, OptionKind, OptionValues, Pass, PassContext, PassManager, PassOption, Registry,
 };
 pub use rewrite::{
     Config, Fold, Folded, Materialize, Pattern, RewriteDriver, Rewriter, Rules, Simplify,

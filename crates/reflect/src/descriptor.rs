@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Decoration, Dim, ImageFormat, Opcode, StorageClass};
 use spirelet_layout::{BlockLayout, TypeTable};
-use spirelet_words::{Id, ImageType, Module, Type};
+use spirelet_words::{Id, ImageDeclaration, Module, Type};
 
 use crate::usage::{GlobalVariable, Reflector};
 
@@ -177,7 +177,7 @@ impl DescriptorImage {
     }
 }
 
-fn image_of(module: &Module<'_>, ty: Id) -> Option<ImageType> {
+fn image_of(module: &Module<'_>, ty: Id) -> Option<ImageDeclaration> {
     let ty = if let Type::SampledImage { image } = module.ty(ty) { image } else { ty };
     if let Type::Image(image) = module.ty(ty) { Some(image) } else { None }
 }

@@ -7,7 +7,7 @@ use spirelet_dialect::enums;
 use spirelet_grammar::{Capability, Extension, OperandKind, Version};
 use spirelet_ir::{Error, Ir, Op, Result};
 use spirelet_passes::OptionKind::{Choice, Int, Text};
-use spirelet_passes::{Options, Pass, PassContext, PassOption};
+use spirelet_passes::{OptionValues, Pass, PassContext, PassOption};
 use spirelet_sources::gpu;
 
 pub(crate) const PASS: Pass = Pass {
@@ -69,7 +69,7 @@ fn attach(ir: &mut Ir, root: Op, cx: &PassContext<'_>) -> Result<()> {
     Ok(())
 }
 
-fn target(ir: &mut Ir, options: &Options) -> Result<TargetEnv> {
+fn target(ir: &mut Ir, options: &OptionValues) -> Result<TargetEnv> {
     let kind = OperandKind::Capability;
     let capability = |name| {
         let known = kind.enumerants().iter().map(|it| it.name);

@@ -9,7 +9,7 @@ use ash::Device;
 use ash::vk::{self, FormatFeatureFlags as Ability, ImageUsageFlags as Usage};
 use spirelet_dispatch::{Channel, Error, Filter, Result, Sampler, TexelLayout, Texels, Wrap};
 use spirelet_grammar::Dim;
-use spirelet_words::ImageType;
+use spirelet_words::ImageDeclaration;
 
 use crate::buffers::{GpuBuffer, ON_DEVICE, allocate};
 use crate::commands::Commands;
@@ -35,7 +35,7 @@ impl GpuImage {
     pub fn new(
         buffer: &GpuBuffer,
         texels: Texels,
-        ty: ImageType,
+        ty: ImageDeclaration,
         abilities: Ability,
     ) -> Result<Self> {
         let logical = &buffer.buffer.logical;
@@ -97,7 +97,7 @@ impl GpuImage {
     }
 
     /// The view, for a descriptor that must agree with the one that the image was made for.
-    pub fn view_as(&self, ty: ImageType, texels: Texels) -> Result<vk::ImageView> {
+    pub fn view_as(&self, ty: ImageDeclaration, texels: Texels) -> Result<vk::ImageView> {
         let is_same = (kinds(ty).1, texels) == (self.view_kind, self.texels);
         is_same
             .then_some(self.view.handle)
@@ -147,7 +147,7 @@ fn whole(texels: Texels) -> vk::ImageSubresourceRange {
     range.level_count(1).layer_count(texels.layers)
 }
 
-fn kinds(ty: ImageType) -> (vk::ImageType, vk::ImageViewType, vk::ImageCreateFlags) {
+fn kinds(ty: ImageDeclaration) -> (vk::ImageType, vk::ImageViewType, vk::ImageCreateFlags) {
     use vk::{ImageType as Image, ImageViewType as View};
     let (plain, cube) = (vk::ImageCreateFlags::empty(), vk::ImageCreateFlags::CUBE_COMPATIBLE);
     match (ty.dim, ty.arrayed) {

@@ -20,10 +20,10 @@ pub use bytes::{
 pub use error::Error;
 pub use header::Header;
 pub use inst::{Inst, Insts, encode};
-pub use module::{Decorated, Definition, Import, Kind, Module};
-pub use operands::Operand;
+pub use module::{Decorated, Definition, Import, InstKind, Module};
+pub use operands::DecodedOperand;
 pub use string::{Str, encode_string};
-pub use types::{ImageType, Type};
+pub use types::{ImageDeclaration, Type};
 
 /// A SPIR-V id. Zero is never defined, so it also stands for "none".
 pub type Id = u32;

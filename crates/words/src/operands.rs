@@ -7,7 +7,7 @@ use crate::{Error, Import, Inst, Module, Str, Type};
 
 /// One operand of an instruction. A pair comes as its two halves.
 #[derive(Clone, Copy, Debug)]
-pub struct Operand<'a> {
+pub struct DecodedOperand<'a> {
     /// Its kind, never a pair.
     pub kind: OperandKind,
     /// Its words: one, except for strings and wide numbers.
@@ -23,7 +23,7 @@ pub struct Operand<'a> {
     pub name: &'static str,
 }
 
-impl<'a> Operand<'a> {
+impl<'a> DecodedOperand<'a> {
     /// The first word.
     #[inline]
     pub fn word(&self) -> u32 {
@@ -50,13 +50,13 @@ impl<'a> Operand<'a> {
 impl<'a> Module<'a> {
     /// Calls `visit` on each operand after the result type and result id, in order.
     #[inline]
-    pub fn for_each_operand(&self, inst: Inst<'a>, visit: impl FnMut(Operand<'a>)) {
+    pub fn for_each_operand(&self, inst: Inst<'a>, visit: impl FnMut(DecodedOperand<'a>)) {
         // Parsing has already decoded every instruction without error.
         let _ = self.decode(inst, visit);
     }
 
     /// The operands after the result type and result id. Allocates only past eight of them.
-    pub fn operands(&self, inst: Inst<'a>) -> SmallVec<[Operand<'a>; 8]> {
+    pub fn operands(&self, inst: Inst<'a>) -> SmallVec<[DecodedOperand<'a>; 8]> {
         let mut operands = SmallVec::new();
         self.for_each_operand(inst, |operand| operands.push(operand));
         operands
@@ -65,7 +65,7 @@ impl<'a> Module<'a> {
     pub(crate) fn decode(
         &self,
         inst: Inst<'a>,
-        visit: impl FnMut(Operand<'a>),
+        visit: impl FnMut(DecodedOperand<'a>),
     ) -> Result<(), Error> {
         let grammar = inst.grammar().ok_or_else(|| unknown_opcode(inst))?;
         let at = 1 + usize::from(grammar.has_result_type()) + usize::from(grammar.has_result());
@@ -102,7 +102,7 @@ struct OperandSplitter<'m, 'a, F> {
     visit: F,
 }
 
-impl<'a, F: FnMut(Operand<'a>)> OperandSplitter<'_, 'a, F> {
+impl<'a, F: FnMut(DecodedOperand<'a>)> OperandSplitter<'_, 'a, F> {
     /// Recursion follows the grammar, not the input: at most through an embedded instruction,
     /// one of its enumerants, and that one's parameters.
     fn list(&mut self, operands: &'static [grammar::Operand]) -> DecodeOutcome {
@@ -159,7 +159,7 @@ impl<'a, F: FnMut(Operand<'a>)> OperandSplitter<'_, 'a, F> {
     fn take(&mut self, kind: OperandKind, name: &'static str, length: usize) -> DecodeOutcome {
         let (index, slot, is_parameter) = (self.at, self.slot, self.is_parameter);
         let words = self.inst.words.get(index..index + length).ok_or_else(|| missing(name))?;
-        (self.visit)(Operand { kind, words, index, slot, is_parameter, name });
+        (self.visit)(DecodedOperand { kind, words, index, slot, is_parameter, name });
         self.at += length;
         Ok(())
     }

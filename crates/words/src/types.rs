@@ -31,7 +31,7 @@ pub enum Type<'a> {
         column: Id,
         count: u32,
     },
-    Image(ImageType),
+    Image(ImageDeclaration),
     Sampler,
     SampledImage {
         image: Id,
@@ -62,7 +62,7 @@ pub enum Type<'a> {
 
 /// The operands of an `OpTypeImage`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ImageType {
+pub struct ImageDeclaration {
     /// The type of a texel's components.
     pub sampled_type: Id,
     /// The dimensionality.
@@ -92,7 +92,7 @@ impl<'a> Module<'a> {
             Opcode::TypeFloat => Type::Float { width: word(2), encoding: def.get(3) },
             Opcode::TypeVector => Type::Vector { element: word(2), count: word(3) },
             Opcode::TypeMatrix => Type::Matrix { column: word(2), count: word(3) },
-            Opcode::TypeImage => Type::Image(ImageType {
+            Opcode::TypeImage => Type::Image(ImageDeclaration {
                 sampled_type: word(2),
                 dim: Dim(word(3)),
                 depth: word(4),

@@ -5,7 +5,7 @@ use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS, con
 use spirelet_dialect::types;
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
-use spirelet_words::{Id, Inst, Operand};
+use spirelet_words::{DecodedOperand, Id, Inst};
 
 use super::Importer;
 use crate::classes::{all_slots, is_constant, is_non_semantic};
@@ -153,7 +153,7 @@ impl<'a> Importer<'a> {
     fn slot(
         &mut self,
         slot: &OperandSpec,
-        own: &[Operand<'a>],
+        own: &[DecodedOperand<'a>],
         reading: &mut Reading<'_, 'a>,
     ) -> Result<()> {
         if slot.quantifier == Quantifier::Variadic {
@@ -203,7 +203,7 @@ impl<'a> Importer<'a> {
     fn list(
         &mut self,
         name: &'static str,
-        own: &[Operand<'a>],
+        own: &[DecodedOperand<'a>],
         is_required: bool,
         reading: &mut Reading<'_, 'a>,
     ) -> Result<()> {
@@ -222,7 +222,7 @@ impl<'a> Importer<'a> {
     /// The attribute for one operand, or `None` once it has been added as an SSA operand.
     fn operand(
         &mut self,
-        operand: &Operand<'a>,
+        operand: &DecodedOperand<'a>,
         index: u32,
         reading: &mut Reading<'_, 'a>,
     ) -> Result<Option<Attr>> {
@@ -268,7 +268,7 @@ impl<'a> Importer<'a> {
     }
 
     /// A number, a string or an enum.
-    pub(super) fn literal(&mut self, operand: &Operand<'a>) -> Attr {
+    pub(super) fn literal(&mut self, operand: &DecodedOperand<'a>) -> Attr {
         let (kind, word) = (operand.kind, operand.word());
         match (kind, kind.category()) {
             (OperandKind::LiteralString, _) => self.ir.string_attr(operand.string().to_bytes()),

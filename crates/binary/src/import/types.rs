@@ -185,7 +185,7 @@ impl<'a> Importer<'a> {
 
     fn type_parameters(&mut self, inst: Inst<'a>) -> Result<Box<[Attr]>> {
         let operands = self.module.operands(inst);
-        let parameter = |operand: &spirelet_words::Operand<'a>| {
+        let parameter = |operand: &spirelet_words::DecodedOperand<'a>| {
             if !operand.is_id() {
                 return Ok(match operand.kind.by_value(operand.word()) {
                     Some(_) => self.ir.spirv_enum_attr(operand.kind, operand.word()),

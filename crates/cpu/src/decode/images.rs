@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use spirelet_dispatch::Result;
 use spirelet_eval::{LaneType, Primitive};
 use spirelet_grammar::{Dim, ImageOperands, Opcode as Op};
-use spirelet_words::{Id, ImageType, Inst, Type};
+use spirelet_words::{Id, ImageDeclaration, Inst, Type};
 
 use super::Decoder;
 use super::emit::{scalars, word_count};
@@ -20,7 +20,7 @@ fn offsets(operands: &[u32]) -> Option<Id> {
 }
 
 impl<'a> Decoder<'a> {
-    fn image_type(&self, ty: Id) -> Result<ImageType> {
+    fn image_type(&self, ty: Id) -> Result<ImageDeclaration> {
         match self.module.ty(ty) {
             Type::Image(image) if image.dim <= Dim::Buffer => Ok(image),
             Type::Image(image) => Err(self.refusal(format!("images of the kind {}", image.dim))),

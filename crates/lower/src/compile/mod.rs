@@ -17,7 +17,7 @@ use spirelet_dialect::attrs::TARGET_ENV;
 use spirelet_environment::{SubgroupNeeds, Target};
 use spirelet_grammar::{Capability, Extension};
 use spirelet_ir::{Ir, Op, Result};
-use spirelet_passes::{OptionKind, Options, Pass, PassOption, cse};
+use spirelet_passes::{OptionKind, OptionValues, Pass, PassOption, cse};
 
 pub use self::abi::{
     KernelArgument, LaunchFacts, MemrefArgument, Signature, StoredScalar, StridedLayout,
@@ -125,7 +125,7 @@ impl Job<'_> {
     }
 }
 
-fn run_alone(ir: &mut Ir, root: Op, options: &Options, step: CompileStep) -> Result<()> {
+fn run_alone(ir: &mut Ir, root: Op, options: &OptionValues, step: CompileStep) -> Result<()> {
     let mut subjects = Vec::from_iter(kernels(ir, root).into_iter().map(|it| it.1));
     subjects.extend(subjects.is_empty().then_some(root));
     let named = Some(options.text(TARGET.name)).filter(|name| !name.is_empty());

@@ -5,7 +5,7 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Inst, Type};
 
-use super::{Scan, Strength};
+use super::{NeedsScan, Strength};
 use crate::types::AnyOf;
 
 /// `gl_PerVertex` declares these whether or not the shader touches them.
@@ -13,7 +13,7 @@ fn is_lazy(built_in: BuiltIn) -> bool {
     matches!(built_in, BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
 }
 
-impl<'a> Scan<'_, 'a> {
+impl<'a> NeedsScan<'_, 'a> {
     pub(super) fn built_in_decoration(&mut self, inst: Inst<'a>, word: u32) {
         let built_in = BuiltIn(word);
         if !is_lazy(built_in) {

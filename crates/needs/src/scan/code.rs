@@ -7,7 +7,7 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Id, Inst, Module, Type};
 
-use super::Scan;
+use super::NeedsScan;
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
 use crate::facts::{atomic_operands, describe, descriptor_indexed, image, scalar};
 use crate::types::{self, NumberType};
@@ -30,7 +30,7 @@ fn variable_behind(module: &Module<'_>, pointer: Id) -> Option<Id> {
     steps.find(|&id| matches!(module.opcode_of(id), Opcode::Variable | Opcode::FunctionParameter))
 }
 
-impl<'a> Scan<'_, 'a> {
+impl<'a> NeedsScan<'_, 'a> {
     #[inline]
     pub(super) fn code(&mut self, instruction: Instruction, inst: Inst<'a>) {
         match inst.opcode() {

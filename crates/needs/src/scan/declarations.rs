@@ -8,7 +8,7 @@ use spirelet_grammar::{
 use spirelet_words::{Id, Import, Inst, Module, Type};
 
 use super::Strength::{Checked, CheckedInVulkan, Possible, Specified};
-use super::{Need, Scan};
+use super::{Need, NeedsScan};
 use crate::facts::{describe, image, scalar};
 use crate::types::{self, NumberType};
 
@@ -46,7 +46,7 @@ pub(crate) fn own_needs<'a>(module: &Module<'a>) -> impl Iterator<Item = Need> +
     })
 }
 
-impl<'a> Scan<'_, 'a> {
+impl<'a> NeedsScan<'_, 'a> {
     #[inline(never)]
     pub(super) fn declaration(&mut self, inst: Inst<'a>) {
         match inst.opcode() {

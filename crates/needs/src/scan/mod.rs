@@ -16,7 +16,7 @@ use spirelet_grammar::{
     Capability as C, Class, ExecutionModel, Extension, GroupOperation, Instruction,
     MemorySemantics, Opcode, OperandKind as K, Scope,
 };
-use spirelet_words::{Header, Inst, Module, Operand};
+use spirelet_words::{DecodedOperand, Header, Inst, Module};
 
 use self::plan::{OperandPlan, SeenEnumerants};
 use crate::types::AnyOf;
@@ -56,7 +56,7 @@ impl Need {
 /// Every need of a module that declares `declared`, in order of first appearance. What the
 /// declarations themselves need comes from [`declarations::own_needs`].
 pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
-    let mut scan = Scan {
+    let mut scan = NeedsScan {
         module,
         declared,
         needs: Vec::new(),
@@ -105,7 +105,7 @@ pub(crate) fn unmet<'a>(
     found
 }
 
-struct Scan<'m, 'a> {
+struct NeedsScan<'m, 'a> {
     module: &'m Module<'a>,
     declared: &'m Vce,
     needs: Vec<Need>,
@@ -126,7 +126,7 @@ struct Scan<'m, 'a> {
     seen: SeenEnumerants,
 }
 
-impl<'a> Scan<'_, 'a> {
+impl<'a> NeedsScan<'_, 'a> {
     fn need(&mut self, strength: Strength, requirement: Requirement, cause: impl fmt::Display) {
         if !self.needs.iter().any(|old| old.strength >= strength && old.requirement == requirement)
         {
@@ -193,7 +193,7 @@ impl<'a> Scan<'_, 'a> {
         }
     }
 
-    fn operand(&mut self, instruction: Instruction, inst: Inst<'a>, operand: Operand<'a>) {
+    fn operand(&mut self, instruction: Instruction, inst: Inst<'a>, operand: DecodedOperand<'a>) {
         let (kind, word) = (operand.kind, operand.word());
         match kind {
             K::IdRef | K::LiteralInteger | K::Capability => {}
@@ -224,7 +224,7 @@ impl<'a> Scan<'_, 'a> {
         }
     }
 
-    fn scope(&mut self, instruction: Instruction, operand: Operand<'a>) {
+    fn scope(&mut self, instruction: Instruction, operand: DecodedOperand<'a>) {
         let scope = self.module.int_constant(operand.word()).map(|value| Scope(value as u32));
         if let Some(scope) = scope {
             self.enumerants(Strength::Specified, K::Scope, scope.0);

@@ -9,7 +9,7 @@ use spirelet_grammar::{
 };
 use spirelet_words::{Id, Inst};
 
-use super::{Scan, Strength};
+use super::{NeedsScan, Strength};
 use crate::facts::{describe, scalar};
 use crate::types::{AnyOf, NumberType};
 
@@ -52,7 +52,7 @@ impl Narrow {
     }
 }
 
-impl<'a> Scan<'_, 'a> {
+impl<'a> NeedsScan<'_, 'a> {
     pub(super) fn narrow_declaration(&mut self, inst: Inst<'a>) {
         let (module, id) = (self.module, inst.word(1));
         match inst.opcode() {

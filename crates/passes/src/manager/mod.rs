@@ -6,7 +6,7 @@ mod text;
 
 use spirelet_ir::{Error, Ir, Op, OpKind, Result};
 
-pub use options::{OptionKind, Options, PassOption};
+pub use options::{OptionKind, OptionValues, PassOption};
 pub use pipeline::{Observer, PassManager};
 
 use crate::{Pattern, RewriteDriver, Rules};
@@ -42,7 +42,7 @@ impl Pass {
 /// What a running pass knows besides the IR.
 pub struct PassContext<'a> {
     /// The value of each of its options.
-    pub options: &'a Options,
+    pub options: &'a OptionValues,
     /// The other passes, and the rewrite rules.
     pub registry: Registry,
 }

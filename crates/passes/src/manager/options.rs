@@ -54,9 +54,9 @@ impl PassOption {
 
 /// A checked value for each option of one pass.
 #[derive(Clone, Debug, Default)]
-pub struct Options(Vec<(&'static str, String)>);
+pub struct OptionValues(Vec<(&'static str, String)>);
 
-impl Options {
+impl OptionValues {
     /// Reads `name=value` pairs that spaces divide. Braces or quotes keep a value together.
     pub fn parse(pass: &Pass, given: &str) -> Result<Self> {
         let defaults = pass.options.iter().map(|option| (option.name, option.default.to_owned()));

@@ -3,7 +3,7 @@
 use spirelet_ir::{Error, Ir, Op, Result, Traits, limits, verify};
 
 use super::text::{self, Item};
-use super::{Options, Pass, PassContext, Registry};
+use super::{OptionValues, Pass, PassContext, Registry};
 
 /// The anchor that stands for every isolated op.
 const ANY: &str = "any";
@@ -29,7 +29,7 @@ pub struct PassManager {
 
 struct ScheduledPass {
     pass: &'static Pass,
-    options: Options,
+    options: OptionValues,
     anchor: Anchor,
 }
 
@@ -109,7 +109,11 @@ impl PassManager {
     }
 
     fn push(&mut self, pass: &'static Pass, options: &str, anchor: Anchor) -> Result<()> {
-        self.steps.push(ScheduledPass { pass, options: Options::parse(pass, options)?, anchor });
+        self.steps.push(ScheduledPass {
+            pass,
+            options: OptionValues::parse(pass, options)?,
+            anchor,
+        });
         Ok(())
     }
 }

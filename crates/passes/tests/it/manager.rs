@@ -1,7 +1,7 @@
 //! Options, pipelines and their errors.
 
 use spirelet_ir::{Ir, Op, Result};
-use spirelet_passes::{Observer, Options, Pass, PassManager, Registry};
+use spirelet_passes::{Observer, OptionValues, Pass, PassManager, Registry};
 
 const TWO_FUNCTIONS: &str = r#"module {
   spirv.module Logical GLSL450 {
@@ -31,15 +31,15 @@ fn run(build: impl FnOnce(&mut PassManager) -> Result<()>) -> Result<Vec<String>
     pipeline.run(&mut ir, root, &mut log).map(|()| log.0)
 }
 
-fn options(pass: &str, text: &str) -> Result<Options> {
-    Options::parse(Registry::default().find(pass)?, text)
+fn options(pass: &str, text: &str) -> Result<OptionValues> {
+    OptionValues::parse(Registry::default().find(pass)?, text)
 }
 
 #[test]
 fn every_default_is_a_value_that_its_option_takes() {
     for pass in Registry::default().all_passes() {
         for option in pass.options {
-            let given = Options::parse(pass, &format!("{}={}", option.name, option.default));
+            let given = OptionValues::parse(pass, &format!("{}={}", option.name, option.default));
             assert_eq!(given.unwrap().text(option.name), option.default);
         }
     }

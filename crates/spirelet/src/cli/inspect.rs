@@ -111,13 +111,13 @@ impl Binary {
 }
 
 /// The files that a command reports on, and how to read them.
-pub struct Inputs<'a> {
+pub struct ReportInputs<'a> {
     pub entries: Vec<batch::Entry>,
     spec: &'a SpecArg,
     target: Option<&'a Target>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> ReportInputs<'a> {
     pub fn new(paths: &[PathBuf], spec: &'a SpecArg, target: Option<&'a Target>) -> Self {
         Self { entries: batch::collect(paths, &["spv", "mlir"]), spec, target }
     }

@@ -8,7 +8,7 @@ use spirelet_environment::Target;
 use spirelet_grammar::vulkan::Enable;
 use spirelet_needs::{FirstUse, Needed, Needs, NeedsEntry, Status};
 
-use super::inspect::{Binary, Inputs};
+use super::inspect::{Binary, ReportInputs};
 use super::spec::SpecArg;
 use super::table::table;
 use super::target::TargetArg;
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.trim {
         return trim(arguments, target.as_ref());
     }
-    let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
+    let inputs = ReportInputs::new(&arguments.paths, &arguments.spec, target.as_ref());
     let (mut texts, mut objects) = (Vec::new(), Vec::new());
     let job = |binary: &Binary| Ok(report(binary, &binary.module()?, target.as_ref()));
     let success = if target.is_some() { "supported" } else { "read" };

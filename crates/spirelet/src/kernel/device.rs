@@ -43,6 +43,7 @@ pub struct Device(Arc<DeviceState>);
 struct DeviceState {
     name: String,
     /// What it is and what it speaks, for a list of devices.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows it"))]
     description: [String; 2],
     is_built_in: bool,
     profile: DeviceProfile,

@@ -79,6 +79,7 @@ pub struct RunReport {
     pub time: Duration,
     /// What may have made the result other than its author meant.
     pub warnings: Vec<Error>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows it"))]
     pub(crate) rehearsal_times: Vec<Duration>,
 }
 

@@ -7,7 +7,7 @@
 use spirelet_dispatch::{Channel, TexelLayout, Texels};
 use spirelet_grammar::{Dim, ImageFormat};
 use spirelet_ir::FloatKind;
-use spirelet_words::ImageType;
+use spirelet_words::ImageDeclaration;
 
 use super::array::{Array, ArrayType};
 use super::number::{Dtype, Fit, Number};
@@ -24,7 +24,7 @@ pub struct TexelMap {
 }
 
 /// How many axes an array has for this image, without its channels.
-pub fn rank(image: ImageType) -> usize {
+pub fn rank(image: ImageDeclaration) -> usize {
     match image.dim {
         Dim::Dim1D | Dim::Buffer => 1 + usize::from(image.arrayed),
         Dim::Dim3D | Dim::Cube => 3,
@@ -61,7 +61,7 @@ fn closest_layout(sampled: Dtype, dtype: Dtype, channels: usize) -> TexelLayout 
 
 impl TexelMap {
     /// `sampled` is the type that the kernel sees each channel as.
-    pub fn new(array: &ArrayType, image: ImageType, sampled: Dtype) -> Fit<Self> {
+    pub fn new(array: &ArrayType, image: ImageDeclaration, sampled: Dtype) -> Fit<Self> {
         let (rank, stated) = (rank(image), TexelLayout::of(image.format));
         if image.multisampled || (stated.is_none() && image.format != ImageFormat::Unknown) {
             return Err("is multisampled or has a packed format, which no array stands for".into());

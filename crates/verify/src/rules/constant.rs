@@ -1,7 +1,7 @@
 //! Constants and specialization constants.
 
 use spirelet_grammar::{Capability, Extension, Instruction, Opcode as Op, Version};
-use spirelet_words::{Kind, Type};
+use spirelet_words::{InstKind, Type};
 
 use super::rule::OpcodeRule;
 use super::{RuleRow, checked, composite, row};
@@ -214,5 +214,6 @@ fn operation(site: &Site<'_>) -> Verdict {
         "{opcode} computes a specialization constant only in a shader"
     );
     let inner = Site { base: site.base + 1, opcode, ..*site };
-    Instruction::core(opcode).map_or(Ok(()), |it| OpcodeRule::of(Kind::of(it)).apply_row(&inner))
+    Instruction::core(opcode)
+        .map_or(Ok(()), |it| OpcodeRule::of(InstKind::of(it)).apply_row(&inner))
 }

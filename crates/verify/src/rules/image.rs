@@ -1,7 +1,7 @@
 //! Sampling, fetching, gathering, reading and writing texels.
 
 use spirelet_grammar::{Capability, Dim, ImageOperands, Opcode as Op};
-use spirelet_words::{Id, ImageType, Type};
+use spirelet_words::{Id, ImageDeclaration, Type};
 
 use super::image_operands::{
     DEPTH, EXPLICIT_LOD, FETCH, GATHER, IMPLICIT_LOD, PROJECTED, READ, TexelUse, WRITE,
@@ -108,7 +108,7 @@ fn texel_type(site: &Site<'_>, usage: TexelUse) -> Verdict<Id> {
     }
 }
 
-fn texel(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
+fn texel(site: &Site<'_>, usage: TexelUse, image: ImageDeclaration) -> Verdict {
     let (slot, ty) = (if usage == WRITE { 3 } else { RESULT }, texel_type(site, usage)?);
     let wanted = match usage {
         WRITE => NUMBERS,
@@ -132,7 +132,7 @@ fn texel(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
 }
 
 /// Checks that the image is of a kind that can be used in this way.
-fn suits(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
+fn suits(site: &Site<'_>, usage: TexelUse, image: ImageDeclaration) -> Verdict {
     let dim = image.dim;
     if usage & (IMPLICIT_LOD | EXPLICIT_LOD | GATHER) != 0 {
         ensure!(!image.multisampled, "a multisampled image cannot be sampled; use OpImageFetch");
@@ -162,7 +162,7 @@ fn suits(site: &Site<'_>, usage: TexelUse, image: ImageType) -> Verdict {
     }
 }
 
-fn storage(site: &Site<'_>, image: ImageType) -> Verdict {
+fn storage(site: &Site<'_>, image: ImageDeclaration) -> Verdict {
     site.require(1, image.sampled != 1, "an image for use without a sampler")?;
     let is_readable_attachment = image.dim == Dim::SubpassData && site.opcode == Op::ImageRead;
     let is_attachment = matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT);

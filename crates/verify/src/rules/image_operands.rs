@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Capability, Dim, ImageOperands as Bit};
 use spirelet_typing::kind::{SIGNED, UNSIGNED};
-use spirelet_words::{ImageType, Type};
+use spirelet_words::{ImageDeclaration, Type};
 
 use super::image_types::{components, has_levels, plane_coordinates, texel_kind, word_wide};
 use super::scope;
@@ -27,7 +27,12 @@ const OFFSETS: Bit = Bit(Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.
 const FOUR_OFFSETS: TypePattern = Array(4, &I32.times(&[2]));
 
 /// Checks the mask in `slot`, which may be absent, and the operands after it.
-pub(super) fn check(site: &Site<'_>, slot: Slot, usage: TexelUse, image: ImageType) -> Verdict {
+pub(super) fn check(
+    site: &Site<'_>,
+    slot: Slot,
+    usage: TexelUse,
+    image: ImageDeclaration,
+) -> Verdict {
     let mask = Bit(site.at(slot));
     ensure!(
         !image.multisampled || mask.contains(Bit::Sample),
@@ -68,7 +73,7 @@ pub(super) fn check(site: &Site<'_>, slot: Slot, usage: TexelUse, image: ImageTy
     Ok(())
 }
 
-fn in_vulkan(site: &Site<'_>, mask: Bit, usage: TexelUse, image: ImageType) -> Verdict {
+fn in_vulkan(site: &Site<'_>, mask: Bit, usage: TexelUse, image: ImageDeclaration) -> Verdict {
     ensure!(
         !mask.contains(Bit::Offset) || usage & GATHER != 0 || site.allow.offset_operand,
         "RuntimeSpirv-Offset-10213" => "in Vulkan, the Offset operand does not apply to this instruction without the maintenance8 feature"
@@ -110,7 +115,7 @@ fn usages(site: &Site<'_>, bit: Bit, mask: Bit) -> TexelUse {
     }
 }
 
-fn suits(bit: Bit, image: ImageType) -> bool {
+fn suits(bit: Bit, image: ImageDeclaration) -> bool {
     match bit {
         Bit::Bias | Bit::Lod | Bit::MinLod => has_levels(image) && !image.multisampled,
         Bit::Sample => image.multisampled,
@@ -118,7 +123,13 @@ fn suits(bit: Bit, image: ImageType) -> bool {
     }
 }
 
-fn parameter(site: &Site<'_>, slot: Slot, bit: Bit, usage: TexelUse, image: ImageType) -> Verdict {
+fn parameter(
+    site: &Site<'_>,
+    slot: Slot,
+    bit: Bit,
+    usage: TexelUse,
+    image: ImageDeclaration,
+) -> Verdict {
     let per_axis = |pattern| {
         site.expect(slot, &pattern)?;
         word_wide(site, slot)?;

@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Capability, Dim, Opcode as Op, StorageClass};
 use spirelet_typing::pattern::*;
-use spirelet_words::ImageType;
+use spirelet_words::ImageDeclaration;
 
 use super::image_types::{
     IMAGE, SAMPLED_IMAGE, components, coordinates, has_levels, image_at, plane_coordinates,
@@ -32,7 +32,7 @@ pub(super) const ROWS: &[RuleRow] = &[
         .per_entry(has_derivatives),
 ];
 
-fn queried(site: &Site<'_>) -> Verdict<ImageType> {
+fn queried(site: &Site<'_>) -> Verdict<ImageDeclaration> {
     let load = site.def(site.at(1)).filter(|def| def.opcode() == Op::Load);
     let class = load.and_then(|load| site.storage_class(site.type_of(load.word(3))));
     ensure!(class != Some(StorageClass::TileAttachmentQCOM), "TileAttachmentQCOM-10697" => "a tile attachment cannot be queried");
@@ -40,7 +40,7 @@ fn queried(site: &Site<'_>) -> Verdict<ImageType> {
     image_at(site, 1)
 }
 
-fn with_levels(site: &Site<'_>) -> Verdict<ImageType> {
+fn with_levels(site: &Site<'_>) -> Verdict<ImageDeclaration> {
     let image = queried(site)?;
     site.require(1, has_levels(image), "a 1D, 2D, 3D or Cube image")?;
     site.require(
@@ -57,7 +57,7 @@ fn with_levels(site: &Site<'_>) -> Verdict<ImageType> {
     Ok(image)
 }
 
-fn size(site: &Site<'_>, image: ImageType) -> Verdict {
+fn size(site: &Site<'_>, image: ImageDeclaration) -> Verdict {
     let extents = if image.dim == Dim::Cube { 2 } else { plane_coordinates(image) };
     components(site, RESULT, extents + u32::from(image.arrayed))
 }

@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Capability, Dim, ImageFormat, Opcode as Op, StorageClass, Version};
 use spirelet_typing::kind;
-use spirelet_words::{ImageType, Type};
+use spirelet_words::{ImageDeclaration, Type};
 
 use super::types::declaration;
 use super::{RuleRow, checked, row};
@@ -45,7 +45,7 @@ pub(super) const ROWS: &[RuleRow] = &[
 ];
 
 /// The image type of the image, sampled image or pointer to an image in a slot.
-pub(super) fn image_at(site: &Site<'_>, slot: Slot) -> Verdict<ImageType> {
+pub(super) fn image_at(site: &Site<'_>, slot: Slot) -> Verdict<ImageDeclaration> {
     let ty = match site.ty(site.type_at(slot)) {
         Type::SampledImage { image } | Type::Pointer { pointee: Some(image), .. } => image,
         _ => site.type_at(slot),
@@ -57,7 +57,7 @@ pub(super) fn image_at(site: &Site<'_>, slot: Slot) -> Verdict<ImageType> {
 }
 
 /// How many coordinates address a texel within one layer.
-pub(super) fn plane_coordinates(image: ImageType) -> u32 {
+pub(super) fn plane_coordinates(image: ImageDeclaration) -> u32 {
     match image.dim {
         Dim::Dim1D | Dim::Buffer => 1,
         Dim::Dim3D | Dim::Cube => 3,
@@ -65,7 +65,7 @@ pub(super) fn plane_coordinates(image: ImageType) -> u32 {
     }
 }
 
-pub(super) fn has_levels(image: ImageType) -> bool {
+pub(super) fn has_levels(image: ImageDeclaration) -> bool {
     matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::Cube)
 }
 
@@ -142,7 +142,7 @@ pub(super) fn texel_kind(format: ImageFormat) -> Option<(u8, u32)> {
     })
 }
 
-fn vulkan_image(site: &Site<'_>, image: ImageType) -> Verdict {
+fn vulkan_image(site: &Site<'_>, image: ImageDeclaration) -> Verdict {
     let sampled = site.numeric(image.sampled_type);
     let is_half = sampled.width == 16 && site.declares(Capability::Float16ImageAMD);
     let is_known = Either(const { &[F32, INT.bits(&[32, 64])] }).matches(site, image.sampled_type);
@@ -159,7 +159,7 @@ fn vulkan_image(site: &Site<'_>, image: ImageType) -> Verdict {
     Ok(())
 }
 
-fn opencl_image(site: &Site<'_>, image: ImageType) -> Verdict {
+fn opencl_image(site: &Site<'_>, image: ImageDeclaration) -> Verdict {
     site.require(1, VOID.matches(site, image.sampled_type), "void in OpenCL")?;
     ensure!(
         !image.arrayed || matches!(image.dim, Dim::Dim1D | Dim::Dim2D),
@@ -193,14 +193,14 @@ fn combine(site: &Site<'_>) -> Verdict {
     let combined = site.def(site.type_at(RESULT)).map_or(0, |def| def.word(2));
     site.require(
         1,
-        ImageType { depth: result.depth, ..image } == result
+        ImageDeclaration { depth: result.depth, ..image } == result
             && access(combined) == access(site.type_at(1)),
         "the result's image type, but for its depth",
     )
 }
 
 /// `slot` points to the image, and the coordinate and the sample follow it.
-fn texel_pointer(site: &Site<'_>, image: ImageType, slot: Slot) -> Verdict {
+fn texel_pointer(site: &Site<'_>, image: ImageDeclaration, slot: Slot) -> Verdict {
     let is_texel = site
         .pointer_at(RESULT)?
         .1

@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{Category, Instruction, Opcode, Operand, OperandKind, Quantifier};
 use spirelet_typing::{TypeRule, type_rule};
-use spirelet_words::{Id, Inst, Kind};
+use spirelet_words::{Id, Inst, InstKind};
 
 use super::Reads;
 use super::{RuleRow, TABLES, pointer, row, special_types};
@@ -40,7 +40,7 @@ const TYPED: RuleRow = row(&[], &[]);
 /// For instructions with neither, whose ids need only be defined.
 const UNCHECKED: RuleRow = row(&[], &[]).naming_from(0);
 
-static RULES: [OpcodeRule; Kind::COUNT] = {
+static RULES: [OpcodeRule; InstKind::COUNT] = {
     let mut rules = [OpcodeRule {
         row: &UNCHECKED,
         types: None,
@@ -52,10 +52,10 @@ static RULES: [OpcodeRule; Kind::COUNT] = {
         leading_ids: 0,
         plain_words: 0,
         last_enum: None,
-    }; Kind::COUNT];
+    }; InstKind::COUNT];
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
-        rules[Kind::of(instruction).index()] = OpcodeRule::without_row(instruction);
+        rules[InstKind::of(instruction).index()] = OpcodeRule::without_row(instruction);
         if type_rule(instruction).is_some() {
             assign(&mut rules, instruction, &TYPED);
         }
@@ -78,11 +78,11 @@ static RULES: [OpcodeRule; Kind::COUNT] = {
 
 /// A later row replaces an earlier one.
 const fn assign(
-    rules: &mut [OpcodeRule; Kind::COUNT],
+    rules: &mut [OpcodeRule; InstKind::COUNT],
     instruction: Instruction,
     row: &'static RuleRow,
 ) {
-    let rule = &mut rules[Kind::of(instruction).index()];
+    let rule = &mut rules[InstKind::of(instruction).index()];
     assert!(rule.types.is_none() || row.patterns.is_empty(), "an instruction has its types twice");
     rule.row = row;
     if is_ordinary_code(instruction) {
@@ -109,7 +109,7 @@ fn takes_only_literals(kind: OperandKind, word: u32) -> bool {
 
 impl OpcodeRule {
     #[inline(always)]
-    pub(crate) fn of(kind: Kind) -> &'static Self {
+    pub(crate) fn of(kind: InstKind) -> &'static Self {
         &RULES[kind.index()]
     }
 
@@ -220,7 +220,7 @@ mod tests {
             Some(set) => matches!(set, ExtSet::Glsl | ExtSet::OpenCl),
         };
         let has_no_row = |instruction: &Instruction| {
-            let rule = OpcodeRule::of(Kind::of(*instruction));
+            let rule = OpcodeRule::of(InstKind::of(*instruction));
             rule.types.is_none() && rule.row.members.get(0).is_none()
         };
         let takes_ids = |instruction: &Instruction| {

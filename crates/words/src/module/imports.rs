@@ -2,7 +2,7 @@
 
 use spirelet_grammar::{ExtSet, Instruction, Opcode};
 
-use crate::{Error, Id, Inst, Kind, Module};
+use crate::{Error, Id, Inst, InstKind, Module};
 
 /// What an `OpExtInstImport` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,13 +41,13 @@ pub(crate) struct Imports {
 pub(crate) struct UsualSet {
     id: Id,
     first_number: u32,
-    first_kind: Kind,
+    first_kind: InstKind,
     count: u32,
 }
 
 impl Default for UsualSet {
     fn default() -> Self {
-        Self { id: 0, first_number: 0, first_kind: Kind::UNKNOWN, count: 0 }
+        Self { id: 0, first_number: 0, first_kind: InstKind::UNKNOWN, count: 0 }
     }
 }
 
@@ -56,11 +56,11 @@ impl UsualSet {
         let Some(first) = set.instructions().next() else { return Self::default() };
         let numbers = set.instructions().map(Instruction::number).zip(first.number()..);
         let count = numbers.take_while(|(number, expected)| number == expected).count() as u32;
-        Self { id, first_number: first.number(), first_kind: Kind::of(first), count }
+        Self { id, first_number: first.number(), first_kind: InstKind::of(first), count }
     }
 
     #[inline]
-    pub(crate) fn kind(&self, set: Id, number: u32) -> Option<Kind> {
+    pub(crate) fn kind(&self, set: Id, number: u32) -> Option<InstKind> {
         let position = number.wrapping_sub(self.first_number);
         (set == self.id && position < self.count).then(|| self.first_kind.after(position))
     }
@@ -108,7 +108,7 @@ impl Module<'_> {
         }
         let &[_, _, _, set, number, ..] = inst.words else { return None };
         let usual = self.imports.usual.kind(set, number);
-        usual.map_or_else(|| self.search_set(set, number), Kind::extended)
+        usual.map_or_else(|| self.search_set(set, number), InstKind::extended)
     }
 
     #[inline(never)]

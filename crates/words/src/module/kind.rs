@@ -20,9 +20,9 @@ const LOW_INSTRUCTIONS: usize = {
 
 /// Which core or extended instruction some words are. A few kinds stand for none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kind(usize);
+pub struct InstKind(usize);
 
-impl Kind {
+impl InstKind {
     /// How many kinds there are.
     pub const COUNT: usize = Self::UNKNOWN.0 + 1;
 
@@ -59,11 +59,11 @@ impl Kind {
 impl Module<'_> {
     /// The kind of [`Self::instruction`].
     #[inline(always)]
-    pub fn kind(&self, inst: Inst<'_>) -> Kind {
+    pub fn kind(&self, inst: Inst<'_>) -> InstKind {
         let opcode = usize::from(inst.opcode().0);
         if inst.opcode() != Opcode::ExtInst {
             if opcode < LOW_OPCODES {
-                return Kind(opcode);
+                return InstKind(opcode);
             }
         } else if let [_, _, _, set, number, ..] = *inst.words
             && let Some(kind) = self.imports.usual.kind(set, number)
@@ -75,7 +75,7 @@ impl Module<'_> {
 
     #[cold]
     #[inline(never)]
-    fn unusual_kind(&self, words: &[u32]) -> Kind {
-        self.instruction(Inst { words, offset: 0 }).map_or(Kind::UNKNOWN, Kind::of)
+    fn unusual_kind(&self, words: &[u32]) -> InstKind {
+        self.instruction(Inst { words, offset: 0 }).map_or(InstKind::UNKNOWN, InstKind::of)
     }
 }

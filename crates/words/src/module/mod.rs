@@ -13,7 +13,7 @@ use self::annotations::Annotations;
 pub use self::annotations::Decorated;
 pub use self::imports::Import;
 use self::imports::Imports;
-pub use self::kind::Kind;
+pub use self::kind::InstKind;
 use self::shape::WordShape;
 use crate::{Error, Header, Id, Inst, Insts};
 

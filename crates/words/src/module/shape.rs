@@ -5,7 +5,7 @@
 
 use spirelet_grammar::{Category, Class, Instruction, Opcode, Operand, OperandKind, Quantifier};
 
-use crate::{Inst, Kind, Module, Str};
+use crate::{Inst, InstKind, Module, Str};
 
 /// What parsing needs to know about an instruction of the grammar.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ struct Lengths {
     most: u32,
 }
 
-static SHAPES: [WordShape; Kind::COUNT] = {
+static SHAPES: [WordShape; InstKind::COUNT] = {
     let never = Lengths { least: 1, most: 0 };
     let mut shapes = [WordShape {
         result: 0,
@@ -45,10 +45,10 @@ static SHAPES: [WordShape; Kind::COUNT] = {
         is_declaration: false,
         plain: never,
         sized: None,
-    }; Kind::COUNT];
+    }; InstKind::COUNT];
     let mut index = 0;
     while let Some(instruction) = Instruction::from_index(index) {
-        shapes[Kind::of(instruction).index()] = WordShape::new(instruction);
+        shapes[InstKind::of(instruction).index()] = WordShape::new(instruction);
         index += 1;
     }
     shapes
@@ -93,7 +93,7 @@ impl Lengths {
 
 impl WordShape {
     #[inline]
-    pub(crate) fn of(kind: Kind) -> &'static Self {
+    pub(crate) fn of(kind: InstKind) -> &'static Self {
         &SHAPES[kind.index()]
     }
 

@@ -12,7 +12,7 @@ use spirelet_verify::Options;
 
 use self::flags::RuleFlags;
 use self::formats::ReportFormat;
-use super::inspect::Inputs;
+use super::inspect::ReportInputs;
 use super::spec::SpecArg;
 use super::target::TargetArg;
 use super::{Failure, Outcome, batch, io};
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let target = arguments.target.load()?;
     let mut options = arguments.rules.options(target.as_ref());
     options.layout.without_features = arguments.target.is_environment();
-    let inputs = Inputs::new(&arguments.paths, &arguments.spec, target.as_ref());
+    let inputs = ReportInputs::new(&arguments.paths, &arguments.spec, target.as_ref());
     let failed = Mutex::new(HashMap::new());
     let is_text = arguments.format == ReportFormat::Text;
     let job = |entry: &batch::Entry| {

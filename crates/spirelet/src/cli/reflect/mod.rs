@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use spirelet_environment::Target;
 use spirelet_reflect::Reflection;
 
-use super::inspect::{Binary, Inputs, ReportArgs};
+use super::inspect::{Binary, ReportArgs, ReportInputs};
 use super::spec::SpecArg;
 use super::{Outcome, batch, io};
 use crate::Result;
@@ -39,7 +39,7 @@ pub struct Arguments {
 type Reflected = (String, Reflection);
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let inputs = Inputs::new(&arguments.paths, &arguments.report.spec, None);
+    let inputs = ReportInputs::new(&arguments.paths, &arguments.report.spec, None);
     if let Some(folder) = &arguments.out_dir {
         batch::check_outputs_differ(&inputs.entries)?;
         return inputs.each("reflected", reflect, |entry, file| {
@@ -67,7 +67,7 @@ pub fn reflection_json(reflection: Reflection) -> String {
 
 /// `check --pipeline`, for files that are valid each by itself.
 pub fn check_pipeline(paths: &[PathBuf], spec: &SpecArg, target: Option<&Target>) -> Outcome {
-    let files = reflect_all(&Inputs::new(paths, spec, target))?;
+    let files = reflect_all(&ReportInputs::new(paths, spec, target))?;
     Ok(crate::reflection::check_stages(&named(&files), target)?)
 }
 
@@ -79,7 +79,7 @@ fn reflect(binary: &Binary) -> Result<Reflected> {
     ))
 }
 
-fn reflect_all(inputs: &Inputs<'_>) -> Outcome<Vec<Reflected>> {
+fn reflect_all(inputs: &ReportInputs<'_>) -> Outcome<Vec<Reflected>> {
     let files = inputs.entries.iter().map(|entry| reflect(&inputs.read(entry)?));
     let files = files.collect::<Result<_>>()?;
     inputs.expect_all_used().map(|()| files)
