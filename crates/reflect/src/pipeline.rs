@@ -25,6 +25,12 @@ const ORDER: &[&[Stage]] = &[
     &[Stage::Fragment],
 ];
 
+/// Vulkan's rules for the stages of a pipeline.
+const STAGE_REPEATED: &str = "VUID-VkGraphicsPipelineCreateInfo-stage-06897";
+const OUTPUT_MISSING: &str = "VUID-RuntimeSpirv-OpEntryPoint-08743";
+const OUTPUT_LONGER: &str = "VUID-RuntimeSpirv-maintenance4-06817";
+const TYPES_DIFFER: &str = "VUID-RuntimeSpirv-OpEntryPoint-07754";
+
 /// All that keeps `modules`, in any order, from making one pipeline. With `longer_outputs`, a
 /// vector may have more components than the input that it feeds, as `maintenance4` allows.
 pub fn check_pipeline(modules: &Modules<'_>, longer_outputs: bool) -> Vec<Misfit> {
@@ -77,7 +83,11 @@ fn interfaces(modules: &Modules<'_>, longer_outputs: bool) -> Vec<Misfit> {
         let (before, after) = (describe(from, producer), describe(module, consumer));
         let mut report = |message| found.push(Misfit { module, message });
         if rank == next_rank || !can_follow(producer.stage, consumer.stage) {
-            report(format!("{after} cannot follow {before} in a pipeline"));
+            let mut message = format!("{after} cannot follow {before} in a pipeline");
+            if producer.stage == consumer.stage {
+                message += &format!(" [{STAGE_REPEATED}]");
+            }
+            report(message);
             continue;
         }
         for input in &consumer.inputs {
@@ -88,9 +98,12 @@ fn interfaces(modules: &Modules<'_>, longer_outputs: bool) -> Vec<Misfit> {
             match producer.outputs[..at].last().filter(covers) {
                 Some(output) if fits(output, input, longer_outputs) => {}
                 Some(output) => {
-                    report(format!("{reads}, but {before} writes {}", variable(output)))
+                    let (written, rule) = (variable(output), broken_rule(output, input));
+                    report(format!("{reads}, but {before} writes {written} [{rule}]"))
                 }
-                None => report(format!("{reads}, but {before} has no output there")),
+                None => {
+                    report(format!("{reads}, but {before} has no output there [{OUTPUT_MISSING}]"))
+                }
             }
         }
     }
@@ -116,6 +129,23 @@ fn fits(output: &StageVariable, input: &StageVariable, longer_outputs: bool) -> 
     place(output) == place(input)
         && output.per_patch == input.per_patch
         && (output.type_name == input.type_name || is_longer && longer_outputs)
+}
+
+/// The rule that an output breaks, given that it does not fit the input.
+fn broken_rule(output: &StageVariable, input: &StageVariable) -> &'static str {
+    let (Some(written), Some(read)) = (&output.components, &input.components) else {
+        return TYPES_DIFFER;
+    };
+    let end = |it: &StageVariable, count: u32| it.component.saturating_add(count);
+    if written.0 != read.0 {
+        TYPES_DIFFER
+    } else if end(output, written.1) < end(input, read.1) {
+        OUTPUT_MISSING
+    } else if place(output) == place(input) && written.1 > read.1 {
+        OUTPUT_LONGER
+    } else {
+        TYPES_DIFFER
+    }
 }
 
 /// Such as `` `uv` as vec2<f32> at location 1 ``.

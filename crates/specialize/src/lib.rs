@@ -12,7 +12,7 @@ mod setting;
 
 use std::sync::OnceLock;
 
-use spirelet_words::{Id, Module};
+use spirelet_words::{Error, Id, Module, Type};
 
 pub use declared::{SpecConstant, spec_constants};
 pub use number::SpecValue;
@@ -20,6 +20,38 @@ pub use rewrite::{Freeze, Specialized, specialize};
 pub use setting::{Setting, typed_float, typed_integer};
 
 use fold::SpecFolder;
+
+/// The binary to report on: `module` with `settings` as its defaults. No instruction moves.
+///
+/// It is also an error if the settings leave an array without elements, since it then has no size.
+pub fn with_defaults(module: &Module<'_>, settings: &[Setting]) -> Result<Vec<u32>, Error> {
+    let words = specialize(module, settings, Freeze::Nothing)?.words;
+    if !settings.is_empty() {
+        expect_lengths(&Module::parse(&words)?)?;
+    }
+    Ok(words)
+}
+
+fn expect_lengths(module: &Module<'_>) -> Result<(), Error> {
+    let constants = ConstantValues::new(module);
+    for inst in module.globals() {
+        let Some(Type::Array { length, .. }) = inst.result().map(|id| module.ty(id)) else {
+            continue;
+        };
+        let found = match (constants.int(length), module.ty(module.type_of(length))) {
+            (Some(0), _) => 0,
+            (Some(bits), Type::Int { width: width @ 1..=64, signed: true })
+                if bits >> (width - 1) != 0 =>
+            {
+                i128::from(bits) - (1 << width)
+            }
+            _ => continue,
+        };
+        let message = format!("expected an array to have a length of at least 1, found {found}");
+        return Err(module.error_at(inst.offset(), message));
+    }
+    Ok(())
+}
 
 /// The values of a binary's constants, with each specialization constant at its default.
 pub struct ConstantValues<'a> {

@@ -20,7 +20,7 @@ pub use spirelet_reflect::{
     Descriptor, DescriptorAccess, DescriptorImage, DescriptorKind, EntryPoint, PushConstants,
     Reflection, StageVariable,
 };
-use spirelet_specialize::{Freeze, Setting};
+use spirelet_specialize::{Setting, with_defaults};
 pub use spirelet_specialize::{SpecConstant, SpecValue};
 
 use crate::source::Source;
@@ -44,12 +44,8 @@ pub fn of_binary(bytes: &[u8], spec: &[(&str, &str)]) -> Result<Reflection> {
     };
     let reflect = |words: &[u32]| {
         let settings = Vec::from_iter(spec.iter().map(setting));
-        let specialized = spirelet_specialize::specialize(
-            &spirelet_words::Module::parse(words)?,
-            &settings,
-            Freeze::Nothing,
-        )?;
-        spirelet_reflect::reflect(&spirelet_words::Module::parse(&specialized.words)?)
+        let specialized = with_defaults(&spirelet_words::Module::parse(words)?, &settings)?;
+        spirelet_reflect::reflect(&spirelet_words::Module::parse(&specialized)?)
     };
     reflect(&source.words()?).map_err(|problem| source.binary_error([problem]))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use spirelet_binary::Origins;
 use spirelet_environment::Target;
 use spirelet_ir::{ParseOptions, Place};
-use spirelet_specialize::{Freeze, Setting, spec_constants, specialize};
+use spirelet_specialize::{Freeze, Setting, spec_constants, specialize, with_defaults};
 use spirelet_verify::{Options, verify};
 
 use super::spec::SpecArg;
@@ -54,8 +54,8 @@ impl Binary {
     /// Gives constants new defaults. No instruction moves, so places in the input still hold.
     pub fn specialize(&mut self, settings: Vec<Setting>) -> Result<()> {
         if !settings.is_empty() {
-            let specialized = specialize(&self.module()?, &settings, Freeze::Nothing);
-            self.words = specialized.map_err(|it| self.error([(it.offset, it.message)]))?.words;
+            let specialized = with_defaults(&self.module()?, &settings);
+            self.words = specialized.map_err(|it| self.error([(it.offset, it.message)]))?;
         }
         self.settings = settings;
         Ok(())

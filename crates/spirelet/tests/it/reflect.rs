@@ -63,9 +63,36 @@ fn an_input_needs_an_output_of_its_type() {
     assert_eq!(
         with(AT_1, "vector<4xf32>").unwrap(),
         "the Fragment shader `main` of a reads `v0` as vec4<f32> at location 1, \
-         but the Vertex shader `main` of b writes `v0` as vec3<f32> at location 1"
+         but the Vertex shader `main` of b writes `v0` as vec3<f32> at location 1 \
+         [VUID-RuntimeSpirv-OpEntryPoint-08743]"
     );
-    assert!(with("{location = 2 : i32}", "f32").unwrap().ends_with("has no output there"));
+    let missing = with("{location = 2 : i32}", "f32").unwrap();
+    assert!(missing.ends_with("has no output there [VUID-RuntimeSpirv-OpEntryPoint-08743]"));
+}
+
+#[test]
+fn stages_that_do_not_fit_name_their_vuid() {
+    let vertex = shader("Vertex", &[(AT_1, "vector<3xf32>", "Output")]);
+    let fragment = |ty| shader("Fragment", &[(AT_1, ty, "Input")]);
+    // This device lacks `maintenance4`.
+    let profile = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+    let bare = json!({
+        "capabilities": { "none": {} },
+        "profiles": { "VP_TEST_bare": { "api-version": "1.1.0", "capabilities": ["none"] } },
+    });
+    std::fs::write(&profile, bare.to_string()).unwrap();
+    let target = profile.path().to_str().unwrap();
+    let cases = [
+        (fragment("!spirv.array<3 x f32>"), "VUID-RuntimeSpirv-OpEntryPoint-07754"),
+        (fragment("vector<2xf32>"), "VUID-RuntimeSpirv-maintenance4-06817"),
+        (vertex.clone(), "VUID-VkGraphicsPipelineCreateInfo-stage-06897"),
+    ];
+    for (next, vuid) in cases {
+        let command = ["check", "--pipeline", "--target", target, "--format", "json"];
+        let run = on_files(&command, &[&vertex, &next]);
+        let findings: Value = serde_json::from_slice(&run.stdout).unwrap();
+        assert_eq!(findings[0]["vuid"], vuid, "{findings}");
+    }
 }
 
 #[test]
@@ -146,7 +173,9 @@ fn the_library_gives_typed_values() {
 fn values_are_read_as_people_type_them() {
     let binary = Module::from_text(COMPUTED).unwrap().to_binary().unwrap();
     let read = |name, value| {
-        let constants = reflection::of_binary(&binary, &[(name, value)]).ok()?.spec_constants;
+        // With an odd width, the product that is the arrays' length cannot wrap around to 0.
+        let spec = [("WIDTH", "1"), (name, value)];
+        let constants = reflection::of_binary(&binary, &spec).ok()?.spec_constants;
         constants
             .iter()
             .find(|it| it.name.as_deref() == Some(name))
@@ -185,6 +214,23 @@ fn an_unknown_constant_lists_those_there_are() {
     let files = [COMPUTED, &shader("Vertex", &[])];
     on_files(&["check", "--spec", "ROWS=2"], &files).bytes();
     assert!(on_files(&["check", "--spec", "DEPTH=2"], &files).error().contains("they have 0"));
+}
+
+#[test]
+fn an_array_that_is_left_without_elements_has_no_report() {
+    let text = COMPUTED.replace("array<@CELLS x f32>", "array<@ROWS x f32>");
+    let binary = Module::from_text(&text).unwrap().to_binary().unwrap();
+    for rows in ["0", "-1"] {
+        let expected = format!("a length of at least 1, found {rows}");
+        for command in ["reflect", "layout", "needs"] {
+            let error = spirelet([command, "--spec", &format!("ROWS={rows}")], &text).error();
+            assert!(error.contains(&expected), "{error}");
+        }
+        let error = reflection::of_binary(&binary, &[("ROWS", rows)]).unwrap_err();
+        assert!(error.message().ends_with(&expected), "{error}");
+    }
+    let found = reflection::of_binary(&binary, &[("ROWS", "1")]).unwrap();
+    assert_eq!(found.descriptors[0].size, Some(8));
 }
 
 #[test]
