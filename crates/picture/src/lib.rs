@@ -1,6 +1,6 @@
 //! Pictures of a function's control flow.
 //!
-//! A [`Drawing`] says what is in the picture: boxes of code, the frames of the constructs around
+//! A `Drawing` says what is in the picture: boxes of code, the frames of the constructs around
 //! them, and edges. DOT is that written out. For SVG it is laid out here, frame by frame.
 
 mod code;

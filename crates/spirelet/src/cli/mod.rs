@@ -95,7 +95,7 @@ enum Command {
     #[command(after_help = compile::EXAMPLES)]
     Compile(compile::Arguments),
 
-    /// Run a kernel or a host program on a Vulkan device
+    /// Run a kernel or a host program, on a GPU or the built-in CPU device
     #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
 

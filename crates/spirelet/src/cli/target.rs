@@ -10,8 +10,8 @@ use super::{Failure, Outcome, io};
 #[derive(Args)]
 pub struct TargetArg {
     /// Where the module must run: spv1.0 to spv1.6, vulkan1.0 to vulkan1.4, opencl1.2 to
-    /// opencl3.0, or a Vulkan Profiles file such as `vulkaninfo --json` writes (FILE.json#NAME
-    /// picks one of several profiles)
+    /// opencl3.0, opengl4.5, or a Vulkan Profiles file such as `vulkaninfo --json` writes
+    /// (FILE.json#NAME picks one of several profiles)
     #[arg(long)]
     target: Option<String>,
     /// spirv-val's spelling. For `check`, a version of Vulkan then brings no layout feature

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 pub const EXAMPLES: &str = "\
 Examples:
   spirelet check shader.spv
-  spirelet check shaders/ kernel.mlir --target vulkan1.2
+  spirelet check shaders/ edited.mlir --target vulkan1.2
   spirelet check shaders/ --target-env vulkan1.3 --scalar-block-layout --format sarif
   spirelet check --pipeline mesh.vert.spv mesh.frag.spv
 
