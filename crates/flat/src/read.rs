@@ -4,7 +4,7 @@
 //! filled in, and so are the blocks and instructions of each function.
 
 use hashbrown::{HashMap, HashSet};
-use spirelet_grammar::{Capability, Class, Opcode};
+use spirelet_grammar::{Capability, Class, Decoration, Opcode};
 use spirelet_words::{Error, Id, Inst, Module};
 
 use crate::{Arg, Args, Body, DebugRole, FlatModule, Global, GlobalId, Globals, Operator, Tags};
@@ -131,7 +131,15 @@ impl<'a> BinaryReader<'_, 'a> {
             Opcode::GroupDecorate => {
                 let [_, decorations] = of_group();
                 for &target in inst.words_from(2) {
-                    self.annotations.entry(target).or_default()[1].extend_from_slice(&decorations);
+                    // OpenCL's compilers mark parameters `Constant`, which validators take only
+                    // through a group. It is a mere promise, so it can go.
+                    let is_parameter = self.binary.opcode_of(target) == Opcode::FunctionParameter;
+                    let fits = |decoration: &Arg| {
+                        let kind = self.globals[decoration.global()].arg(0).literal();
+                        !is_parameter || kind != Decoration::Constant.0
+                    };
+                    let list = &mut self.annotations.entry(target).or_default()[1];
+                    list.extend(decorations.iter().copied().filter(fits));
                 }
             }
             Opcode::GroupMemberDecorate => {

@@ -13,10 +13,10 @@ mod stage_variable;
 mod usage;
 
 use hashbrown::HashMap;
-use spirelet_grammar::{ExecutionModel, StorageClass};
+use spirelet_grammar::{Capability, ExecutionModel, Opcode, StorageClass};
 use spirelet_layout::{BinaryTypes, BlockLayout};
 use spirelet_specialize::{SpecConstant, spec_constants};
-use spirelet_words::{Error, Module};
+use spirelet_words::{Error, Inst, Module};
 
 pub use descriptor::{
     Descriptor, DescriptorAccess, DescriptorImage, DescriptorKind, PushConstants,
@@ -54,6 +54,7 @@ impl Reflection {
 
 /// The interface of `module`, which need not be valid. It fails only past a limit on input.
 pub fn reflect(module: &Module<'_>) -> Result<Reflection, Error> {
+    refuse_fragment(module)?;
     let mut reflection = outline(module);
     if let Some(entry) = reflection.entry_points.iter().find(|it| it.is_cut_short) {
         let message = format!(
@@ -71,6 +72,22 @@ pub fn reflect(module: &Module<'_>) -> Result<Reflection, Error> {
         it.block = blocks.remove(&Some(it.variable));
     }
     Ok(reflection)
+}
+
+/// A binary that is cut between two instructions still parses, and would seem to have less than it did.
+fn refuse_fragment(module: &Module<'_>) -> Result<(), Error> {
+    let mut entry_points = module.globals().filter(|inst| inst.opcode() == Opcode::EntryPoint);
+    let has_no_code = |entry: &Inst<'_>| module.opcode_of(entry.word(2)) != Opcode::Function;
+    let is_usable = |inst: Inst<'_>| match inst.opcode() {
+        Opcode::Capability => inst.word(1) == Capability::Linkage.0,
+        opcode => matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM),
+    };
+    let (offset, lack) = match entry_points.find(has_no_code) {
+        Some(entry) => (entry.offset(), "this entry point has no function"),
+        None if !module.globals().any(is_usable) => (0, "it has no entry point and is no library"),
+        None => return Ok(()),
+    };
+    Err(module.error_at(offset, format!("the binary is cut short or damaged: {lack}")))
 }
 
 /// As [`reflect`], without the members of blocks, which can far outnumber the module's words.

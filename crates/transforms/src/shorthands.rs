@@ -7,6 +7,7 @@ use spirelet_sources::arith::{self, IntPredicate};
 use spirelet_sources::{bufferization, memref, scf};
 
 use crate::indices::BuildIndices;
+use crate::mapped_loops::is_mapped;
 
 pub(crate) const PASS: Pass = Pass::simple(
     "expand-shorthands",
@@ -41,8 +42,9 @@ pub(crate) fn is_shorthand(ir: &Ir, op: Op) -> bool {
     shorthand(ir, op).is_some()
 }
 
+/// A mapped loop stays, since only it says where it is to run.
 pub(crate) fn expand(ir: &mut Ir, root: Op) {
-    for op in crate::find(ir, root, |op| is_shorthand(ir, op)) {
+    for op in crate::find(ir, root, |op| is_shorthand(ir, op) && !is_mapped(ir, op)) {
         if let Some(results) = shorthand(ir, op).and_then(|it| it(&mut Builder::before(ir, op), op))
         {
             ir.replace_op(op, &results);

@@ -242,3 +242,12 @@ fn verdicts_are_those_of_the_specialized_shader() {
     assert_eq!(limits["maxComputeWorkGroupInvocations"], 32 * 8);
     assert_eq!(limits["maxComputeSharedMemorySize"], 32 * 7 * 16);
 }
+
+#[test]
+fn a_binary_that_is_cut_anywhere_is_refused() {
+    let whole = spirelet(["export"], shader("Fragment", &[])).bytes();
+    assert!(reflection::of_binary(&whole, &[]).is_ok());
+    for length in (0..whole.len()).step_by(4) {
+        assert!(reflection::of_binary(&whole[..length], &[]).is_err(), "{length} bytes");
+    }
+}

@@ -97,3 +97,16 @@ fn stats_name_the_sizes_and_the_passes() {
     let report = spirelet(["opt", "-O", "--stats"], LIT).stderr;
     assert!(report.contains(&format!(" {} ", LIT.len())) && report.contains("mem2reg"), "{report}");
 }
+
+#[test]
+fn a_kernel_may_mark_a_parameter_through_a_decoration_group() {
+    const KERNEL: &str = r#"spirv.module Physical64 OpenCL {
+      spirv.func @k(%p: !spirv.ptr<i32, CrossWorkgroup> {decoration.constant}) "None" {
+        spirv.Return
+      }
+      spirv.EntryPoint "Kernel" @k
+    }"#;
+    let binary = spirelet(["export"], KERNEL).bytes();
+    assert!(spirelet(["import"], &binary).text().contains("constant"));
+    spirelet(["check"], spirelet(["opt", "-O"], binary).bytes()).bytes();
+}
