@@ -76,16 +76,26 @@ pub fn reflect(module: &Module<'_>) -> Result<Reflection, Error> {
 
 /// A binary that is cut between two instructions still parses, and would seem to have less than it did.
 fn refuse_fragment(module: &Module<'_>) -> Result<(), Error> {
-    let mut entry_points = module.globals().filter(|inst| inst.opcode() == Opcode::EntryPoint);
-    let has_no_code = |entry: &Inst<'_>| module.opcode_of(entry.word(2)) != Opcode::Function;
+    let is_lost = |function| module.opcode_of(function) != Opcode::Function;
+    let names_lost_function = |inst: &Inst<'_>| match inst.opcode() {
+        Opcode::EntryPoint => is_lost(inst.word(2)),
+        Opcode::FunctionCall => is_lost(inst.word(3)),
+        _ => false,
+    };
     let is_usable = |inst: Inst<'_>| match inst.opcode() {
         Opcode::Capability => inst.word(1) == Capability::Linkage.0,
         opcode => matches!(opcode, Opcode::EntryPoint | Opcode::GraphEntryPointARM),
     };
-    let (offset, lack) = match entry_points.find(has_no_code) {
-        Some(entry) => (entry.offset(), "this entry point has no function"),
-        None if !module.globals().any(is_usable) => (0, "it has no entry point and is no library"),
-        None => return Ok(()),
+    let last_function = module.functions().last().cloned();
+    let end = last_function.and_then(|range| module.insts_in(range).last());
+    let (offset, lack) = if let Some(inst) = module.insts().find(names_lost_function) {
+        (inst.offset(), "this names a function that is not there")
+    } else if let Some(end) = end.filter(|inst| inst.opcode() != Opcode::FunctionEnd) {
+        (end.offset(), "its last function has no end")
+    } else if !module.globals().any(is_usable) {
+        (0, "it has no entry point and is no library")
+    } else {
+        return Ok(());
     };
     Err(module.error_at(offset, format!("the binary is cut short or damaged: {lack}")))
 }
