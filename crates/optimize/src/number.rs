@@ -121,14 +121,16 @@ impl Numbering<'_> {
     fn look_up(&mut self, block: Label, local: Local, version: AreaState) {
         let body = &*self.body;
         let hash = hash(body, local, version);
-        let is_same = |it: &Numbered| {
-            it.hash == hash && it.version == version && are_alike(body, it.local, local)
-        };
-        let Some(entry) = self.table.find_mut(hash, is_same) else {
+        let Some(entry) = self.table.find_mut(hash, |it| it.hash == hash) else {
             self.table.insert_unique(hash, Numbered { hash, local, version }, |it| it.hash);
             return;
         };
-        let Some(home) = body.block_of(entry.local) else { return entry.local = local };
+        // An instruction that has changed since it was entered gives up its place, or such
+        // entries would pile up under one hash.
+        let is_same = entry.version == version && are_alike(body, entry.local, local);
+        let Some(home) = body.block_of(entry.local).filter(|_| is_same) else {
+            return *entry = Numbered { hash, local, version };
+        };
         let earlier = entry.local;
         // Other invocations may be active in another block, even in one that this one dominates.
         let stays_in_block = self.facts.effects(body, local).is_none_or(|it| it.is_convergent)
@@ -159,7 +161,7 @@ fn can_swap(body: &Body, local: Local) -> bool {
 
 fn hash(body: &Body, local: Local, version: AreaState) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
-    (body.operator(local), body.ty(local), version).hash(&mut hasher);
+    (body.operator(local), body.ty(local), body.tags(local).decorations, version).hash(&mut hasher);
     match *body.args(local) {
         [left, right] if can_swap(body, local) => {
             (left.min(right), left.max(right)).hash(&mut hasher)

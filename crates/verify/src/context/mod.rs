@@ -26,6 +26,8 @@ pub(crate) struct ModuleFacts<'a> {
     pub(crate) addressing: AddressingModel,
     pub(crate) memory_model: MemoryModel,
     pub(crate) traits: TypeTraits,
+    /// The constant that sets the workgroup size, over any execution mode.
+    pub(crate) workgroup_size_constant: Option<Id>,
     pub(crate) from_text: bool,
     pub(crate) is_strict: bool,
     pub(crate) is_opencl: bool,
@@ -52,6 +54,9 @@ impl<'a> ModuleFacts<'a> {
         let mut preamble = module.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
         let is_vulkan = options.target.is_some_and(Target::is_vulkan);
         let models = module.globals().find(|inst| inst.opcode() == Opcode::MemoryModel);
+        let workgroup_size = module.all_decorations().iter().find(|it| {
+            it.decoration == Decoration::BuiltIn && it.value() == BuiltIn::WorkgroupSize.0
+        });
         Self {
             module,
             version,
@@ -60,6 +65,7 @@ impl<'a> ModuleFacts<'a> {
             addressing: AddressingModel(models.map_or(0, |inst| inst.word(1))),
             memory_model: MemoryModel(models.map_or(0, |inst| inst.word(2))),
             traits: TypeTraits::new(module, is_vulkan || options.strict),
+            workgroup_size_constant: workgroup_size.map(|it| it.target),
             from_text: options.from_text,
             is_strict: options.strict,
             is_opencl: options.target.is_some_and(Target::is_opencl),
@@ -151,13 +157,6 @@ impl<'a> ModuleFacts<'a> {
             .iter()
             .try_fold(false, |is_empty, &id| Some(is_empty | (self.int_constant(id)? == 0)))
             == Some(true)
-    }
-
-    /// The constant that sets the workgroup size, over any execution mode.
-    pub(crate) fn workgroup_size_constant(&self) -> Option<Id> {
-        let mut built_ins =
-            self.all_decorations().iter().filter(|d| d.decoration == Decoration::BuiltIn);
-        built_ins.find(|d| d.value() == BuiltIn::WorkgroupSize.0).map(|d| d.target)
     }
 
     /// The element type of an array or a runtime array.

@@ -33,7 +33,7 @@ pub(super) fn check<'a>(
     }
     if cx.is_vulkan()
         && !entry.is_in(Stages::WORKGROUPS)
-        && let Some(size) = cx.workgroup_size_constant()
+        && let Some(size) = cx.workgroup_size_constant
         && let Some(inst) = first_use(cx, HashSet::from([size]), code())
     {
         let verdict = entry.expect(Stages::WORKGROUPS, "WorkgroupSize");

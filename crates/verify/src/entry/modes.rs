@@ -122,7 +122,7 @@ pub(super) fn check(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, report: &mut R
 }
 
 fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
-    let constant = cx.workgroup_size_constant();
+    let constant = cx.workgroup_size_constant;
     let has_mode = entry.has_mode(&[M::LocalSize, M::LocalSizeId]);
     ensure!(
         has_mode || constant.is_some() || entry.has_mode(&[M::TileShadingRateQCOM]) || !cx.is_vulkan() || !entry.is_in(S::WORKGROUPS),
@@ -199,7 +199,7 @@ fn one(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, inst: Inst<'_>) -> Verdict 
         M::FPFastMathDefault => return default_fast_math(cx, inst.word(3), inst.word(4)),
         _ => false,
     };
-    ensure!(!is_empty || cx.workgroup_size_constant().is_some(), "a workgroup size cannot be 0");
+    ensure!(!is_empty || cx.workgroup_size_constant.is_some(), "a workgroup size cannot be 0");
     if cx.is_vulkan() { in_vulkan(cx, entry, inst) } else { Ok(()) }
 }
 
