@@ -9,14 +9,8 @@ fn there_and_back(binary: &[u8]) -> Vec<u8> {
     Module::from_text(&text).unwrap().to_binary().unwrap()
 }
 
-/// Export refuses a non-semantic instruction that names a label, and a decorated function type.
-fn is_known_limit(binary: &[u8]) -> bool {
-    let text = Module::from_binary(binary).unwrap().to_text();
-    text.contains("@undefined$") || text.contains("!spirv.function<")
-}
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if spirelet::check_binary(bytes, None).is_ok() && !is_known_limit(bytes) {
+    if spirelet::check_binary(bytes, None).is_ok() {
         let settled = there_and_back(&there_and_back(bytes));
         assert!(there_and_back(&settled) == settled);
     }

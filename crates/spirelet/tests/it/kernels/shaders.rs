@@ -21,6 +21,7 @@ on_each_device!(
     prints_and_assertions_are_shown,
     repeats_start_from_the_same_inputs,
     a_stated_subgroup_size_is_kept_or_refused,
+    the_clock_and_variable_pointers_are_enabled,
 );
 
 fn shader(name: &str) -> Vec<u8> {
@@ -234,4 +235,9 @@ fn lavapipe_runs_only_when_named_and_warns_of_its_cap() {
     assert!(!Device::new().unwrap().name().contains("llvmpipe"));
     assert!(run("llvmpipe", "race", "zeros:2").stderr.contains("65,535"));
     assert_eq!(run("llvmpipe", "race", "zeros:2 --check").status, Some(2));
+}
+
+fn the_clock_and_variable_pointers_are_enabled(device: &str) {
+    let printed = run_on(device, ["--arg=0,0"], include_str!("../../compute/features.mlir")).text();
+    assert_eq!(printed, "argument 0 (out: buffer of i32) =\n[0, 1]\n");
 }
