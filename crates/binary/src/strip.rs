@@ -3,6 +3,7 @@
 //! First the debug instructions go. Then a string, a scalar constant or a scalar type goes unless something
 //! that stays uses it, which one walk backwards over the declarations finds out.
 
+use spirelet_environment::SubgroupNeeds;
 use spirelet_grammar::{Class, ExtSet, Opcode};
 use spirelet_words::{Header, Id, Import, Inst, Module};
 
@@ -42,7 +43,9 @@ pub fn strip_debug(module: &Module<'_>) -> Vec<u32> {
     let is_debug = |inst: Inst<'_>| match (inst.result(), class(inst)) {
         (Some(result), _) => dropped.contains(result),
         (None, Some(Class::Annotation)) => dropped.contains(inst.word(1)),
-        (None, class) => class == Some(Class::Debug),
+        // What a kernel needs of its subgroups is noted in a debug instruction, but decides results.
+        (None, Some(Class::Debug)) => SubgroupNeeds::of(module, inst, None).is_none(),
+        (None, _) => false,
     };
     let (declarations, others): (Vec<_>, Vec<_>) =
         module.insts().filter(|&inst| !is_debug(inst)).partition(|&inst| is_only_for_others(inst));

@@ -1,6 +1,7 @@
 //! Keeps each entry point's workgroup size, name and interface right in a linked module.
 
 use hashbrown::HashSet;
+use spirelet_environment::SubgroupNeeds;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
 use spirelet_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode};
 use spirelet_ir::{Error, Result};
@@ -64,10 +65,14 @@ impl<'a> Linker<'a> {
         let (mut taken, mut met) =
             (HashSet::<_>::from_iter(self.entry_points().map(key)), HashSet::new());
         let (mut words, mut notes, mut copied) = (Vec::new(), Vec::new(), 0);
+        let subgroup_notes = Vec::from_iter(
+            linked.globals().filter(|&it| SubgroupNeeds::of(linked, it, None).is_some()),
+        );
         for (entry, original) in entries.iter().zip(self.entry_points()) {
             let Some(inst) = linked.inst_at(entry.offset) else { continue };
             let (stage, mut name) = key(inst);
             if !met.insert(key(inst)) {
+                refuse_noted_twin(linked, &subgroup_notes, &entry.name)?;
                 let mut others =
                     (1..).map(|number| [&name, format!("_{number}").as_bytes()].concat());
                 name =
@@ -94,6 +99,15 @@ impl<'a> Linker<'a> {
         words.extend(self.new_modes.iter().chain(&linked.words()[copied..]));
         Ok(Linked { words, notes })
     }
+}
+
+/// A note finds its kernel by name, so it cannot say which of two with one name it is about.
+fn refuse_noted_twin(module: &Module<'_>, notes: &[Inst<'_>], name: &str) -> Result<()> {
+    if notes.iter().all(|&note| SubgroupNeeds::of(module, note, Some(name)).is_none()) {
+        return Ok(());
+    }
+    let message = format!("two kernels are named {name:?}, and one needs subgroups of some size");
+    Err(Error::new(message).with_help("rename one of them before it is compiled"))
 }
 
 /// What an entry point lists, then what else it must list of the variables that it uses.

@@ -1,7 +1,7 @@
 //! Questions about shaped types that the rules of several dialects ask.
 
 pub(crate) use spirelet_form::{extents_agree as compatible, shapes_agree as agree};
-use spirelet_ir::{DimSize, Ir, Op, Result, Type, TypeData};
+use spirelet_ir::{AffineMap, AttrData, DimSize, Ir, Op, Result, Type, TypeData};
 
 use crate::matrix::MmaMatrix;
 
@@ -103,4 +103,12 @@ pub(crate) fn check_permutation(ir: &Ir, op: Op, order: &[i64], rank: usize) -> 
 pub(crate) fn check_same_element(ir: &Ir, op: Op) -> Result<()> {
     let (from, to) = cast_types(ir, op);
     check_cast(ir, op, ir.element_type(from) == ir.element_type(to), "their elements differ")
+}
+
+/// The affine map in a property.
+pub(crate) fn map_in<'a>(ir: &'a Ir, op: Op, property: &str) -> Option<&'a AffineMap> {
+    match ir.attr_data(ir.attr(op, property)?) {
+        AttrData::AffineMap(map) => Some(map),
+        _ => None,
+    }
 }

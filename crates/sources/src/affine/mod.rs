@@ -14,7 +14,7 @@ pub use parallel::{Axis, axes, reductions};
 use crate::classes::{INDEX, MEMREF, VECTOR, element_of};
 use crate::memref::HINTS;
 use crate::regions::{check_branches, check_loop};
-use crate::shapes::{check_rank, operand_type, rank};
+use crate::shapes::{check_rank, map_in, operand_type, rank};
 use crate::{operands, scf};
 
 ops! {
@@ -159,16 +159,8 @@ pub fn condition(ir: &Ir, op: Op) -> Option<(Applied<'_>, &[bool])> {
     Some((Applied { map: &set.constraints, inputs: ir.operands(op) }, &set.equalities))
 }
 
-/// The affine map in a property.
-pub(crate) fn map<'a>(ir: &'a Ir, op: Op, property: &str) -> Option<&'a AffineMap> {
-    match ir.attr_data(ir.attr(op, property)?) {
-        AttrData::AffineMap(map) => Some(map),
-        _ => None,
-    }
-}
-
 fn map_over<'a>(ir: &'a Ir, op: Op, property: &str, slot: &str) -> Option<Applied<'a>> {
-    Some(Applied { map: map(ir, op, property)?, inputs: operands(ir, op, slot) })
+    Some(Applied { map: map_in(ir, op, property)?, inputs: operands(ir, op, slot) })
 }
 
 /// Checks that a map has a value for each input, and returns how many results it has.

@@ -8,11 +8,11 @@ use spirelet_ir::{
     TypeData,
 };
 
-use super::{Applied, EXTREME, Yield, check_inputs, map};
+use super::{Applied, EXTREME, Yield, check_inputs};
 use crate::memref::AtomicKind;
 use crate::regions::{check_body, parse_body, parse_results, print_body};
 use crate::scf;
-use crate::shapes::int_list;
+use crate::shapes::{int_list, map_in};
 
 /// The properties of the lower or the upper bounds, and the keyword that picks among several.
 struct Side {
@@ -60,7 +60,7 @@ pub struct Axis {
 
 /// The lower and the upper map of an `affine.parallel`, and how its counters share their results.
 pub fn axes(ir: &Ir, op: Op) -> Option<([Applied<'_>; 2], Vec<Axis>)> {
-    let (lower, upper) = (map(ir, op, LOWER.map)?, map(ir, op, UPPER.map)?);
+    let (lower, upper) = (map_in(ir, op, LOWER.map)?, map_in(ir, op, UPPER.map)?);
     let inputs = ir.operands(op).split_at_checked((lower.dims + lower.symbols) as usize)?;
     let steps = int_list(ir, op, STEPS);
     let ranges = |side: Side, total: usize| {

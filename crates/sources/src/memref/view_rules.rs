@@ -5,9 +5,9 @@ use spirelet_ir::{AffineExpr, DimSize, Ir, Op, Result, Type};
 use super::layout::{memory_space, plus, strides_and_offset, times};
 use crate::shapes::{
     agree, cast_types, check_cast, check_permutation, check_same_element, compatible, extents,
-    result_type,
+    map_in, result_type,
 };
-use crate::{Mixed, affine, mixed};
+use crate::{Mixed, mixed};
 
 /// The extents, strides and offset of a memref.
 #[derive(Default)]
@@ -186,7 +186,7 @@ pub(super) fn check_reshape(ir: &Ir, op: Op, (wide, narrow): (Type, Type)) -> Re
 pub(super) fn check_transpose(ir: &Ir, op: Op) -> Result<()> {
     check_same_memory(ir, op)?;
     let source = Arrangement::of(ir, cast_types(ir, op).0);
-    let results = affine::map(ir, op, "permutation").map_or(&[][..], |map| &map.results);
+    let results = map_in(ir, op, "permutation").map_or(&[][..], |map| &map.results);
     let dimension = |it: &AffineExpr| if let AffineExpr::Dim(at) = *it { at.into() } else { -1 };
     let order: Vec<i64> = results.iter().map(dimension).collect();
     check_permutation(ir, op, &order, source.sizes.len())?;

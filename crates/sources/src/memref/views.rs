@@ -8,10 +8,9 @@ use super::view_rules::{
     check_reinterpret_cast, check_reshape, check_same_arrangement, check_same_memory,
     check_same_space, check_subview, check_transpose, known,
 };
-use crate::affine;
 use crate::classes::{ANY_MEMREF, INDEX, MEMREF, is_int_or_index, is_memref};
 use crate::shapes::{
-    cast_types, check_cast, check_dynamic_sizes, check_same_element, compatible, extents,
+    cast_types, check_cast, check_dynamic_sizes, check_same_element, compatible, extents, map_in,
     operand_type, rank,
 };
 use crate::table::{name_by_op, name_by_slot};
@@ -177,7 +176,7 @@ fn parse_transpose(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
 
 fn print_transpose(p: &mut Printer<'_>, op: Op) -> Option<()> {
     let (ir, (from, to)) = (p.ir, cast_types(p.ir, op));
-    p.text(" ").values(ir.operands(op)).text(" ").display(affine::map(ir, op, "permutation")?);
+    p.text(" ").values(ir.operands(op)).text(" ").display(map_in(ir, op, "permutation")?);
     p.attr_dict(op, &["permutation"]).text(" : ").ty(from).text(" to ").ty(to);
     Some(())
 }

@@ -9,8 +9,8 @@ use super::{
     TransferWrite, Yield, rules, shape,
 };
 use crate::regions::{check_body, check_types, parse_results, print_results};
-use crate::shapes::{operand_type, result_type};
-use crate::{affine, operands, scf};
+use crate::shapes::{map_in, operand_type, result_type};
+use crate::{operands, scf};
 
 pub(super) const MASKED: Form = Form {
     operands: &[one("mask", MASK), optional("passthru", ANY)],
@@ -72,7 +72,7 @@ fn check(ir: &Ir, op: Op) -> Result<()> {
     ir.def(masked)
         .verify
         .map_or(Ok(()), |verify| verify(ir, masked).map_err(|it| it.at(ir.place(masked))))?;
-    let wanted: Box<[i64]> = match (ir.kind(masked), affine::map(ir, masked, "permutation_map")) {
+    let wanted: Box<[i64]> = match (ir.kind(masked), map_in(ir, masked, "permutation_map")) {
         (_, Some(map)) => mask_shape(ir, map, rules::moved_type(ir, masked)),
         (super::Contract, _) => super::products::iteration_shape(ir, masked)?,
         (super::Reduction | super::MultiReduction, _) => {

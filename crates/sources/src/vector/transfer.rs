@@ -12,8 +12,8 @@ use spirelet_ir::{
 use super::rules::{check_base, moved_type};
 use super::{INDICES, MASK, TransferRead, shape};
 use crate::classes::{VECTOR, element_of, is_memref};
-use crate::shapes::{extents, rank};
-use crate::{affine, operands};
+use crate::operands;
+use crate::shapes::{extents, map_in, rank};
 
 classes! {
     BUFFER "a memref or tensor of known rank" |ir, ty| extents(ir, ty).is_some(),
@@ -117,7 +117,7 @@ fn print(p: &mut Printer<'_>, op: Op) -> Option<()> {
         p.text(", ").value(value);
     }
     let mut elided = vec![SEGMENT_SIZES];
-    if *affine::map(ir, op, "permutation_map")? == default_map(ir, base, vector) {
+    if *map_in(ir, op, "permutation_map")? == default_map(ir, base, vector) {
         elided.push("permutation_map");
     }
     if !ir.as_array(ir.attr(op, "in_bounds")?)?.contains(&Attr::TRUE) {
@@ -133,7 +133,7 @@ fn print(p: &mut Printer<'_>, op: Op) -> Option<()> {
 
 fn check(ir: &Ir, op: Op) -> Result<()> {
     let (base, vector) = (check_base(ir, op, "indices")?, moved_type(ir, op));
-    let Some(map) = affine::map(ir, op, "permutation_map") else { return Ok(()) };
+    let Some(map) = map_in(ir, op, "permutation_map") else { return Ok(()) };
     let spanned = if ir.element_type(base) == vector { 0 } else { shape(ir, vector).len() };
     let is_valid = |(at, result): (usize, &AffineExpr)| match result {
         AffineExpr::Dim(_) => !map.results[..at].contains(result),

@@ -43,6 +43,7 @@ fn a_binary_keeps_the_subgroups_that_each_kernel_needs(device: &str) {
     );
     let text = sum("@wide", "cluster(size = 64)") + &stated + &sum("@narrow", "cluster(size = 2)");
     let binary = spirelet(["compile", "--strip-debug"], text).bytes();
+    let binary = spirelet(["opt", "-Os", "--strip-debug"], binary).bytes();
     let run = |name: &str| run_on(device, ["--arg=zeros:1", "--kernel", name], &binary);
     gives_or_lacks(run("wide::k"), device, 64, (0..64).sum());
     gives_or_lacks(run("stated::k"), device, 16, (48..64).sum());
@@ -62,4 +63,14 @@ fn a_workgroup_sum_counts_a_last_subgroup_that_is_partly_filled(device: &str) {
         let printed = run_on(device, ["--arg=zeros:1"], text).text();
         assert!(printed.ends_with(&format!("[{}]\n", (0..threads).sum::<u32>())), "{printed}");
     }
+}
+
+#[test]
+fn linking_does_not_part_a_kernel_from_the_subgroups_that_it_needs() {
+    let code = "%r = gpu.subgroup_reduce add %v cluster(size = 64) : (i32) -> i32";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("k.spv").display().to_string();
+    spirelet(["compile", "-o", &path], storing_last(64, code)).bytes();
+    let error = spirelet(["link", &path, &path], "").error();
+    assert!(error.contains("two kernels are named \"k\""), "{error}");
 }
