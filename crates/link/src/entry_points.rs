@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use spirelet_environment::SubgroupNeeds;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Opcode};
+use spirelet_grammar::{BuiltIn, ExecutionMode, ExecutionModel, Opcode};
 use spirelet_ir::{Error, Result};
 use spirelet_words::{Id, Inst, Module, encode};
 
@@ -21,8 +21,7 @@ impl<'a> Linker<'a> {
         let entries = self.entry_points().filter(|it| ExecutionModel(it.word(1)).has_workgroups());
         let functions = Vec::from_iter(entries.map(|entry| entry.word(2)));
         for it in module.all_decorations() {
-            let is_size =
-                it.decoration == Decoration::BuiltIn && it.value() == BuiltIn::WorkgroupSize.0;
+            let is_size = it.is_built_in(BuiltIn::WorkgroupSize);
             let constant =
                 module.def(it.target).filter(|def| is_size && def.name().contains("Constant"));
             let Some(constant) = constant else { continue };

@@ -63,9 +63,8 @@ pub(crate) fn all(reflector: &mut Reflector<'_>) -> Vec<EntryPoint> {
     };
     let modes: HashMap<Id, Inst<'_>> =
         module.declarations().filter(is_size).map(|it| (it.word(1), it)).collect();
-    let mut built_ins = module.all_decorations().iter().filter(|it| {
-        it.decoration == Decoration::BuiltIn && it.value() == BuiltIn::WorkgroupSize.0
-    });
+    let mut built_ins =
+        module.all_decorations().iter().filter(|it| it.is_built_in(BuiltIn::WorkgroupSize));
     // A constant with this built-in overrides every execution mode. In OpenCL it is a variable.
     let constant = built_ins
         .find_map(|it| module.def(it.target).filter(|def| def.opcode() != Opcode::Variable));

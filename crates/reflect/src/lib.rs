@@ -52,7 +52,8 @@ impl Reflection {
     }
 }
 
-/// The interface of `module`, which need not be valid. It fails only past a limit on input.
+/// The interface of `module`, which need not be valid. It fails only if it is cut short, or past a
+/// limit on input.
 pub fn reflect(module: &Module<'_>) -> Result<Reflection, Error> {
     refuse_fragment(module)?;
     let mut reflection = outline(module);

@@ -54,9 +54,8 @@ impl<'a> ModuleFacts<'a> {
         let mut preamble = module.globals().take_while(|inst| inst.opcode() != Opcode::MemoryModel);
         let is_vulkan = options.target.is_some_and(Target::is_vulkan);
         let models = module.globals().find(|inst| inst.opcode() == Opcode::MemoryModel);
-        let workgroup_size = module.all_decorations().iter().find(|it| {
-            it.decoration == Decoration::BuiltIn && it.value() == BuiltIn::WorkgroupSize.0
-        });
+        let workgroup_size =
+            module.all_decorations().iter().find(|it| it.is_built_in(BuiltIn::WorkgroupSize));
         Self {
             module,
             version,

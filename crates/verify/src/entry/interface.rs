@@ -41,17 +41,11 @@ pub(super) fn check<'a>(
     }
 }
 
-/// Before SPIR-V 1.4 only inputs and outputs are listed.
-fn is_listed(cx: &ModuleFacts<'_>, class: Class) -> bool {
-    class != Class::Function
-        && (cx.version >= Version::V1_4 || matches!(class, Class::Input | Class::Output))
-}
-
 fn may_list(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>, id: Id, is_new: bool) -> Verdict {
     ensure!(cx.is_variable(id), "{entry} lists {}, which is not a variable", cx.show(id));
     let class = cx.class_of(id);
     ensure!(
-        is_listed(cx, class),
+        class.is_listed_in(cx.version),
         "{entry} lists {}, but SPIR-V {} lists no variables in {class} storage",
         cx.show(id),
         cx.version
@@ -91,7 +85,7 @@ fn may_use(
 ) -> Verdict {
     let class = cx.class_of(variable);
     ensure!(
-        is_in_list || !is_listed(cx, class),
+        is_in_list || !class.is_listed_in(cx.version),
         "{entry} uses {}, but its interface does not list it",
         cx.show(variable)
     );

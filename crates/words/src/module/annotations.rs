@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use spirelet_grammar::limits::EXPANDED_DECORATIONS;
-use spirelet_grammar::{Decoration, Opcode};
+use spirelet_grammar::{BuiltIn, Decoration, Opcode};
 
 use crate::{Error, Id, Inst, Module, Str};
 
@@ -26,6 +26,11 @@ impl Decorated<'_> {
     /// The first parameter, or 0.
     pub fn value(&self) -> u32 {
         self.parameters.first().copied().unwrap_or(0)
+    }
+
+    /// Whether it makes its target this built-in.
+    pub fn is_built_in(&self, built_in: BuiltIn) -> bool {
+        self.decoration == Decoration::BuiltIn && self.value() == built_in.0
     }
 }
 

@@ -34,6 +34,12 @@ struct Root<'e> {
     usage: RootUsage,
 }
 
+impl<'e> Root<'e> {
+    fn new(source: Provenance<'e>, class: StorageClass, element: Type, count: Option<i64>) -> Self {
+        Self { source, class, element, count, usage: RootUsage::default() }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Provenance<'e> {
     Argument(&'e MemrefArgument, &'e str),
@@ -160,16 +166,7 @@ impl<'e> Interface<'_, 'e> {
                     (Provenance::Argument(buffer, name), StorageClass::StorageBuffer);
                 let (element, count) =
                     (self.signless(parameter.ty), buffer.span().filter(|&it| it > 0));
-                parts.insert(
-                    0,
-                    self.add_root(Root {
-                        source,
-                        class,
-                        element,
-                        count,
-                        usage: RootUsage::default(),
-                    })?,
-                );
+                parts.insert(0, self.add_root(Root::new(source, class, element, count))?);
             }
             let (ir, parts) = (&mut *emit.ir(), Vec::from_iter(parts.iter().map(|it| it.value)));
             for user in ir.users(argument.value) {
@@ -203,13 +200,7 @@ impl<'e> Interface<'_, 'e> {
                     let class =
                         attr(WORKGROUP).map_or(StorageClass::Function, |_| StorageClass::Workgroup);
                     let count = Some(count.known().unwrap_or(0).max(1));
-                    self.add_root(Root {
-                        source,
-                        class,
-                        element,
-                        count,
-                        usage: RootUsage::default(),
-                    })
+                    self.add_root(Root::new(source, class, element, count))
                 }
                 (memref::View, &[bytes, first_byte, _]) => {
                     self.view(op, bytes, first_byte, element)
