@@ -16,7 +16,7 @@ pub use interface::{
     BindingPoint, Holds, SubgroupSizes, binding_points, compute_entry, push_block,
 };
 pub use printf::{PrintedValue, printf};
-pub use resource::{Bound, Channel, Filter, Resource, Sampler, TexelLayout, Texels, Wrap};
+pub use resource::{Bound, Filter, Resource, Sampler, Texels, Wrap};
 
 /// A device that runs compute shaders.
 pub trait Backend {

@@ -5,7 +5,11 @@
 //! The table speaks of an instruction whatever its operands. Those can add to it, as `Volatile`
 //! does, and they say which storage class a [`Reach::Operand`] means.
 
+mod memory;
+
 use spirelet_grammar::{Class, ExtSet, Instruction, Opcode as Op, glsl, opencl};
+
+pub use memory::MemorySet;
 
 /// The memory that an instruction can read or write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -32,5 +32,5 @@ pub use body::{Body, Usage};
 pub use constants::ConstantLanes;
 pub use debug_info::DebugRole;
 pub use globals::{Global, Globals};
-pub use memory::MemorySet;
+
 pub use module::FlatModule;

@@ -4,17 +4,17 @@
 //! filled in, and so are the blocks and instructions of each function.
 
 use hashbrown::{HashMap, HashSet};
-use spirelet_grammar::{Capability, Class, Decoration, Opcode};
-use spirelet_words::{Error, Id, Inst, Module};
+use spirelet_grammar::{Capability, Class, Opcode};
+use spirelet_words::{Decorated, Error, Id, Inst, Module};
 
 use crate::{Arg, Args, Body, DebugRole, FlatModule, Global, GlobalId, Globals, Operator, Tags};
 
 impl FlatModule {
     /// Reads a module, which must be valid.
     pub fn read(binary: &Module<'_>) -> Result<Self, Error> {
-        let (annotations, mut insts): (Vec<_>, Vec<_>) =
-            outside_functions(binary).partition(|&inst| is_annotation(inst));
-        insts.retain(|inst| inst.opcode() != Opcode::Nop);
+        let (names, mut insts): (Vec<_>, Vec<_>) = outside_functions(binary)
+            .partition(|inst| matches!(inst.opcode(), Opcode::Name | Opcode::MemberName));
+        insts.retain(|&inst| inst.opcode() != Opcode::Nop && !is_annotation(inst));
         let header = binary.header();
         let mut reader = BinaryReader {
             binary,
@@ -25,7 +25,8 @@ impl FlatModule {
         for (index, inst) in (1..).zip(&insts) {
             reader.define(*inst, GlobalId(index).into());
         }
-        annotations.into_iter().try_for_each(|inst| reader.annotation(inst))?;
+        names.into_iter().try_for_each(|inst| reader.name(inst))?;
+        binary.all_decorations().iter().try_for_each(|it| reader.decoration(it))?;
         let (mut declared, mut line) = (Vec::new(), GlobalId::NONE);
         for (id, &inst) in (1..).map(GlobalId).zip(&insts) {
             match inst.opcode() {
@@ -53,8 +54,7 @@ fn outside_functions<'a>(binary: &Module<'a>) -> impl Iterator<Item = Inst<'a>> 
 }
 
 fn is_annotation(inst: Inst<'_>) -> bool {
-    matches!(inst.opcode(), Opcode::Name | Opcode::MemberName)
-        || inst.grammar().is_some_and(|it| it.class() == Class::Annotation)
+    inst.grammar().is_some_and(|it| it.class() == Class::Annotation)
 }
 
 struct BinaryReader<'m, 'a> {
@@ -123,48 +123,34 @@ impl<'a> BinaryReader<'_, 'a> {
         Ok(self.globals.intern(self.operator(inst), self.ty(inst)?, &self.args(inst, 0)?))
     }
 
-    /// Files a name or a decoration under its target, and copies a group to each of its targets.
-    fn annotation(&mut self, inst: Inst<'a>) -> Result<(), Error> {
-        let of_group = || self.annotations.get(&inst.word(1)).cloned().unwrap_or_default();
-        match inst.opcode() {
-            Opcode::DecorationGroup => {}
-            Opcode::GroupDecorate => {
-                let [_, decorations] = of_group();
-                for &target in inst.words_from(2) {
-                    // OpenCL's compilers mark parameters `Constant`, which validators take only
-                    // through a group. It is a mere promise, so it can go.
-                    let is_parameter = self.binary.opcode_of(target) == Opcode::FunctionParameter;
-                    let fits = |decoration: &Arg| {
-                        let kind = self.globals[decoration.global()].arg(0).literal();
-                        !is_parameter || kind != Decoration::Constant.0
-                    };
-                    let list = &mut self.annotations.entry(target).or_default()[1];
-                    list.extend(decorations.iter().copied().filter(fits));
-                }
+    /// Files a name under its target.
+    fn name(&mut self, inst: Inst<'a>) -> Result<(), Error> {
+        let name = self.globals.intern(inst.opcode(), GlobalId::NONE, &self.args(inst, 1)?);
+        self.annotations.entry(inst.word(1)).or_default()[0].push(name.into());
+        Ok(())
+    }
+
+    /// Files a decoration under its target. One that came through a group becomes a direct one.
+    fn decoration(&mut self, decorated: &Decorated<'a>) -> Result<(), Error> {
+        let Decorated { target, member, decoration, inst, .. } = *decorated;
+        let (mut opcode, mut args) = (inst.opcode(), self.args(inst, 1)?);
+        if inst.word(1) != target {
+            // Such a decoration is a mere promise, so it can go.
+            if decoration.needs_group_on_parameter()
+                && self.binary.opcode_of(target) == Opcode::FunctionParameter
+            {
+                return Ok(());
             }
-            Opcode::GroupMemberDecorate => {
-                let [_, decorations] = of_group();
-                for pair in inst.words_from(2).chunks_exact(2) {
-                    let on_member = |decoration: &Arg| {
-                        let decoration = &self.globals[decoration.global()];
-                        let opcode = match decoration.opcode() {
-                            Opcode::DecorateString => Opcode::MemberDecorateString,
-                            _ => Opcode::MemberDecorate,
-                        };
-                        let args = [&[Arg::Literal(pair[1])], &decoration.args[..]].concat();
-                        Arg::from(self.globals.intern(opcode, GlobalId::NONE, &args))
-                    };
-                    let list = &mut self.annotations.entry(pair[0]).or_default()[1];
-                    list.extend(decorations.iter().map(on_member));
-                }
-            }
-            opcode => {
-                let member = self.globals.intern(opcode, GlobalId::NONE, &self.args(inst, 1)?);
-                let is_decoration = !matches!(opcode, Opcode::Name | Opcode::MemberName);
-                let lists = self.annotations.entry(inst.word(1)).or_default();
-                lists[usize::from(is_decoration)].push(member.into());
+            if let Some(member) = member {
+                args.insert(0, Arg::Literal(member));
+                opcode = match opcode {
+                    Opcode::DecorateString => Opcode::MemberDecorateString,
+                    _ => Opcode::MemberDecorate,
+                };
             }
         }
+        let tag = self.globals.intern(opcode, GlobalId::NONE, &args);
+        self.annotations.entry(target).or_default()[1].push(tag.into());
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 //! source keep their order. Those that passes added follow them in the order of their first use,
 //! which does not depend on the order in which threads added them.
 
-use spirelet_grammar::{Class, MAGIC, Opcode};
+use spirelet_grammar::{Class, MAGIC, ModuleSection, Opcode};
 
 use crate::{Arg, Body, DebugRole, FlatModule, GlobalId, Label, Local, Operator, Tags};
 
@@ -75,29 +75,10 @@ fn is_written_by_its_user(operator: Operator) -> bool {
         || operator.instruction().is_some_and(|it| it.class() == Class::Annotation)
 }
 
-/// The parts of a binary that are written side by side, in their order.
-#[derive(Clone, Copy)]
-enum Stream {
-    Preamble,
-    Names,
-    Processes,
-    Decorations,
-    Definitions,
-}
-
-impl Stream {
-    fn of(operator: Operator) -> Self {
-        match (operator.opcode(), operator.instruction().map(|it| it.class())) {
-            (Opcode::Name | Opcode::MemberName, _) => Self::Names,
-            (Opcode::ModuleProcessed, _) => Self::Processes,
-            (Opcode::Line | Opcode::NoLine | Opcode::ExtInst, _)
-            | (Opcode::ExtInstWithForwardRefsKHR, _) => Self::Definitions,
-            (Opcode::SamplerImageAddressingModeNV, _)
-            | (_, Some(Class::ModeSetting | Class::Extension | Class::Debug)) => Self::Preamble,
-            (_, Some(Class::Annotation)) => Self::Decorations,
-            _ => Self::Definitions,
-        }
-    }
+/// The section that an instruction is written to. Functions follow the globals in the same one.
+fn section_of(operator: Operator) -> ModuleSection {
+    let last = ModuleSection::Globals;
+    operator.instruction().map_or(last, |it| ModuleSection::of(it).min(last))
 }
 
 struct BinaryWriter<'a> {
@@ -109,7 +90,7 @@ struct BinaryWriter<'a> {
     bound: u32,
     /// The line and scope that apply to what is written next.
     place: Tags,
-    sections: [Vec<u32>; 5],
+    sections: [Vec<u32>; ModuleSection::COUNT],
 }
 
 impl BinaryWriter<'_> {
@@ -120,7 +101,7 @@ impl BinaryWriter<'_> {
 
     /// Writes one instruction. For a name or a decoration, `id` is its target.
     fn put(&mut self, operator: Operator, ty: GlobalId, id: u32, args: &[Arg]) {
-        let words = &mut self.sections[Stream::of(operator) as usize];
+        let words = &mut self.sections[section_of(operator) as usize];
         let start = words.len();
         words.push(operator.opcode().0.into());
         words.extend([self.global_ids[ty.index()], id].into_iter().filter(|&id| id != 0));
@@ -166,7 +147,7 @@ impl BinaryWriter<'_> {
 
     fn global(&mut self, id: GlobalId) {
         let (global, id) = (&self.module.globals[id], self.global_ids[id.index()]);
-        if matches!(Stream::of(global.operator), Stream::Definitions) {
+        if section_of(global.operator) == ModuleSection::Globals {
             self.set_line(global.tags.line);
         }
         self.put(global.operator, global.ty, id, &global.args);

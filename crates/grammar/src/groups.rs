@@ -1,6 +1,7 @@
-//! Groups of enumerants and sets that the specifications name in prose, and the grammars do not.
+//! Groups of instructions, enumerants and sets that the specifications name in prose, and the
+//! grammars do not.
 
-use crate::{ExecutionModel, ExtSet, StorageClass, Version};
+use crate::{Decoration, ExecutionModel, ExtSet, Instruction, StorageClass, Version};
 
 impl ExecutionModel {
     /// Whether its invocations run in workgroups.
@@ -23,5 +24,20 @@ impl ExtSet {
     pub const fn is_debug_info(self) -> bool {
         use ExtSet::*;
         matches!(self, DebugInfo | OpenClDebugInfo | ShaderDebugInfo100 | ShaderDebugInfo)
+    }
+}
+
+impl Instruction {
+    /// Whether it is an `OpType…`. The grammar files some of those under other classes.
+    pub const fn declares_type(self) -> bool {
+        matches!(self.name().as_bytes(), [b'O', b'p', b'T', b'y', b'p', b'e', ..])
+    }
+}
+
+impl Decoration {
+    /// Whether a function's parameter can have it only through a decoration group. OpenCL's
+    /// compilers write `Constant` so, and Khronos's validator refuses it when it is put on directly.
+    pub fn needs_group_on_parameter(self) -> bool {
+        self == Self::Constant
     }
 }

@@ -1,4 +1,4 @@
-//! Where the members of a block lie in memory.
+//! Where the members of a block lie in memory, and a stage's variables in locations.
 //!
 //! [`LayoutRule`] is the arithmetic. [`Measurer`] and [`LayoutChecker`] apply it to any
 //! [`TypeTable`], so binaries and the IR get one answer. The rest reads binaries: it finds their
@@ -7,6 +7,7 @@
 mod binary;
 mod blocks;
 mod check;
+mod locations;
 mod measure;
 mod pointers;
 mod rule;
@@ -16,6 +17,7 @@ mod views;
 pub use binary::BinaryTypes;
 pub use blocks::{BlockLayout, MemberLayout, blocks};
 pub use check::{LayoutChecker, Violation};
+pub use locations::{Located, component_count, location_count};
 pub use measure::{MatrixOrder, Measurer, MemberPlace, TypeForm, TypeTable, Unmeasurable};
 pub use pointers::pointer_strides;
 pub use rule::{Extent, LayoutRule, StructLayout};

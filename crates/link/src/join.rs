@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use spirelet_grammar::{AddressingModel, MAGIC, MemoryModel, Opcode, Version};
+use spirelet_grammar::{AddressingModel, MAGIC, MemoryModel, ModuleSection, Opcode, Version};
 use spirelet_ir::{Error, Result};
-use spirelet_verify::ModuleSection;
 use spirelet_words::{Inst, Module, encode};
 
 use crate::{InputStart, parse, renumbered};

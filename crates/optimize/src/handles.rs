@@ -5,7 +5,8 @@
 //! where it is needed.
 
 use hashbrown::HashMap;
-use spirelet_flat::{Args, Body, Label, Local, MemorySet};
+use spirelet_effects::MemorySet;
+use spirelet_flat::{Args, Body, Label, Local};
 use spirelet_grammar::Opcode as Op;
 
 use crate::facts::Facts;

@@ -1,9 +1,9 @@
 //! Vulkan's names for formats and stages.
 
-use spirelet_grammar::{ExecutionModel as Stage, ImageFormat};
+use spirelet_grammar::{Channel, ExecutionModel as Stage, ImageFormat, TexelLayout};
 use spirelet_words::Type;
 
-fn format_name(channels: usize, width: &str, numeric: &str) -> Option<String> {
+fn format_name(channels: usize, width: usize, numeric: &str) -> Option<String> {
     let channels = "RGBA".get(..channels)?.chars().map(|channel| format!("{channel}{width}"));
     Some(format!("VK_FORMAT_{}_{numeric}", channels.collect::<String>()))
 }
@@ -17,10 +17,10 @@ pub(crate) fn attribute_format(scalar: Type<'_>, count: u32) -> Option<String> {
         Type::Float { width: width @ (16 | 32 | 64), encoding: None } => (width, "SFLOAT"),
         _ => return None,
     };
-    format_name(count as usize, &width.to_string(), numeric)
+    format_name(count as usize, width as usize, numeric)
 }
 
-/// The format that matches a storage image's. All but three are named alike, as `Rg16Snorm` is.
+/// The format that matches a storage image's.
 pub(crate) fn image_format(format: ImageFormat) -> Option<String> {
     let packed = match format {
         ImageFormat::R11fG11fB10f => Some("B10G11R11_UFLOAT"),
@@ -31,18 +31,15 @@ pub(crate) fn image_format(format: ImageFormat) -> Option<String> {
     if let Some(packed) = packed {
         return Some(format!("VK_FORMAT_{packed}_PACK32"));
     }
-    let name = format.name()?;
-    let (channels, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
-    let (width, suffix) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
-    let numeric = match suffix {
-        "" => "UNORM",
-        "Snorm" => "SNORM",
-        "f" => "SFLOAT",
-        "i" => "SINT",
-        "ui" => "UINT",
-        _ => return None,
+    let layout = TexelLayout::of(format)?;
+    let numeric = match layout.channel {
+        Channel::Unorm => "UNORM",
+        Channel::Snorm => "SNORM",
+        Channel::Float => "SFLOAT",
+        Channel::Signed => "SINT",
+        Channel::Unsigned => "UINT",
     };
-    format_name(channels.len(), width, numeric)
+    format_name(layout.channels, 8 * layout.channel_bytes, numeric)
 }
 
 pub(crate) fn stage_bit(stage: Stage) -> Option<&'static str> {

@@ -3,7 +3,7 @@
 
 use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{BuiltIn, Decoration, ExecutionModel as Stage, Opcode, StorageClass};
-use spirelet_layout::BinaryTypes;
+use spirelet_layout::{BinaryTypes, Located, location_count};
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::formats::attribute_format;
@@ -71,28 +71,12 @@ impl<'a> LocationWalk<'a> {
         self
     }
 
-    pub fn add(&mut self, GlobalVariable { id, class, mut ty }: GlobalVariable) {
+    pub fn add(&mut self, GlobalVariable { id, class, ty }: GlobalVariable) {
         let (module, is_input) = (self.types.module, class == StorageClass::Input);
         if !is_input && class != StorageClass::Output {
             return;
         }
-        let innermost = module.without_arrays(ty);
-        let mut decorations =
-            module.decorations(id).iter().chain(module.all_member_decorations(innermost));
-        let per_patch = decorations.any(|it| it.decoration == Decoration::Patch);
-        let is_arrayed = match self.stage {
-            Stage::TessellationControl => !per_patch,
-            Stage::TessellationEvaluation | Stage::Geometry => is_input && !per_patch,
-            Stage::MeshEXT | Stage::MeshNV => {
-                !is_input && !module.has_decoration(id, Decoration::PerTaskNV)
-            }
-            _ => module.has_decoration(id, Decoration::PerVertexKHR),
-        };
-        if let (true, Type::Array { element, .. } | Type::RuntimeArray { element }) =
-            (is_arrayed, module.ty(ty))
-        {
-            ty = element;
-        }
+        let Located { ty, per_patch } = Located::of(module, self.stage, id, class, ty);
         self.next = None;
         let around =
             Inherited { name: module.given_name(id), component: 0, per_patch, is_input, depth: 0 };
@@ -156,11 +140,10 @@ impl<'a> LocationWalk<'a> {
             Type::Vector { element, count } => (element, count),
             _ => (vector, 1),
         };
-        // A location holds 128 bits.
-        let halves = if module.scalar_width(scalar) == Some(64) && count > 2 { 2 } else { 1 };
+        let each = u64::from(location_count(module.scalar_width(scalar).unwrap_or(32), count));
         let elements = self.types.element_count(ty).unwrap_or(1);
         let locations =
-            elements.saturating_mul(u64::from(columns) * halves).try_into().unwrap_or(u32::MAX);
+            elements.saturating_mul(u64::from(columns) * each).try_into().unwrap_or(u32::MAX);
         self.next = Some(location.saturating_add(locations));
         let variable = StageVariable {
             name: around.name,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use spirelet_dialect::{instruction_of, op, types};
-use spirelet_effects::{Effects, Reach, Transfer};
+use spirelet_effects::{Effects, MemorySet, Reach, Transfer};
 use spirelet_grammar::{MemoryAccess, OperandKind};
 use spirelet_graph::{DominatorTree, Loops, Node};
 use spirelet_ir::{Ir, Op as IrOp, Traits};
@@ -89,48 +89,22 @@ impl ControlFlow {
 /// known, as for a call, it may do anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct OpEffects {
-    reads: Vec<Touched>,
-    writes: Vec<Touched>,
+    reads: MemorySet,
+    writes: MemorySet,
     is_convergent: bool,
     leaves: bool,
     is_partial: bool,
 }
 
-/// Some memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Touched {
-    Class(StorageClass),
-    /// All that other invocations can see.
-    Shared,
-    Everything,
-}
-
-impl Touched {
-    fn covers(self, class: StorageClass) -> bool {
-        use StorageClass as Class;
-        // One buffer can be reached through a descriptor of either kind, an address and a texel view.
-        const BUFFERS: [Class; 4] =
-            [Class::StorageBuffer, Class::Uniform, Class::PhysicalStorageBuffer, Class::Image];
-        match self {
-            Self::Everything | Self::Class(Class::Generic) => true,
-            Self::Shared => !matches!(class, Class::Function | Class::Private),
-            Self::Class(own) => {
-                [own, Class::Generic].contains(&class)
-                    || [own, class].iter().all(|it| BUFFERS.contains(it))
-            }
-        }
-    }
-}
-
 impl OpEffects {
     /// Whether its results can depend on memory that a pointer of this class can reach.
     pub fn may_read(&self, class: StorageClass) -> bool {
-        self.reads.iter().any(|memory| memory.covers(class))
+        self.reads.overlaps(MemorySet::of(class))
     }
 
     /// Whether it can change such memory.
     pub fn may_write(&self, class: StorageClass) -> bool {
-        self.writes.iter().any(|memory| memory.covers(class))
+        self.writes.overlaps(MemorySet::of(class))
     }
 
     /// Whether it depends on which other invocations run it, as a derivative or a barrier does. It
@@ -141,12 +115,12 @@ impl OpEffects {
 
     /// Whether it can be erased once its results are unused.
     pub fn is_removable(&self) -> bool {
-        self.writes.is_empty() && !self.leaves
+        self.writes == MemorySet::NOTHING && !self.leaves
     }
 
     /// Whether its operands alone decide its results, and it does nothing else.
     pub fn is_pure(&self) -> bool {
-        self.is_removable() && self.reads.is_empty() && !self.is_convergent
+        self.is_removable() && self.reads == MemorySet::NOTHING && !self.is_convergent
     }
 
     /// Whether it is pure and harmless on any operands, so that it may run where it would not have.
@@ -156,22 +130,9 @@ impl OpEffects {
 
     fn add(&mut self, ir: &Ir, op: IrOp, is_inner: bool) {
         let effects = own_effects(ir, op);
-        let memory = |reach| match reach {
-            Reach::Nothing => None,
-            Reach::Operand(index) => {
-                let class = ir
-                    .operand_types(op)
-                    .nth(index.into())
-                    .and_then(|it| types::storage_class(ir, it));
-                Some(class.map_or(Touched::Everything, Touched::Class))
-            }
-            Reach::Images => Some(Touched::Class(StorageClass::Image)),
-            Reach::Shared => Some(Touched::Shared),
-            Reach::Everything => Some(Touched::Everything),
-        };
-        for (all, reach) in [(&mut self.reads, effects.reads), (&mut self.writes, effects.writes)] {
-            all.extend(memory(reach).filter(|memory| !all.contains(memory)));
-        }
+        let class_of = |index| types::storage_class(ir, ir.operand_types(op).nth(index)?);
+        self.reads |= effects.reads.memory(class_of);
+        self.writes |= effects.writes.memory(class_of);
         self.is_convergent |= effects.is_convergent;
         self.is_partial |= !effects.can_speculate;
         self.leaves |= match effects.transfer {

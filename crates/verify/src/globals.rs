@@ -1,14 +1,13 @@
 //! The order of a module's sections, and every instruction outside a function.
 
 use hashbrown::HashMap;
-use spirelet_grammar::Opcode as Op;
+use spirelet_grammar::{ModuleSection, Opcode as Op};
 use spirelet_words::{Header, Id, Inst};
 
 use crate::context::ModuleFacts;
 use crate::ids;
 use crate::report::{Report, Verdict, ensure, fail};
 use crate::rules::OpcodeRule;
-use crate::section::ModuleSection;
 use crate::site::Site;
 
 struct GlobalsWalk<'a> {

@@ -1,13 +1,12 @@
 //! Checks each id that an instruction uses: that it is defined, in time, and of a fitting kind.
 
-use spirelet_grammar::{Class, ExtSet, Instruction, Opcode};
+use spirelet_grammar::{Class, ExtSet, Instruction, ModuleSection, Opcode};
 use spirelet_words::{Definition, Id};
 
 use crate::context::ModuleFacts;
 use crate::context::traits::{IS_FORWARD_POINTER, IS_FUNCTION_TYPE, IS_TYPE};
 use crate::report::{Fault, Verdict, ensure};
 use crate::rules::OpcodeRule;
-use crate::section::ModuleSection;
 use crate::site::{Site, Slot};
 
 /// Checks the result type and every id operand, and calls `visit` with each operand, its defining

@@ -24,7 +24,6 @@ mod options;
 mod preamble;
 mod report;
 mod rules;
-mod section;
 mod site;
 mod source_map;
 mod type_match;
@@ -44,7 +43,6 @@ use crate::context::ModuleFacts;
 use crate::function::{Checker, Mentions};
 pub use crate::options::{Allowances, Options, UniversalLimits};
 use crate::report::Report;
-pub use crate::section::ModuleSection;
 pub use crate::source_map::{SourceLine, SourceMap};
 pub use crate::vuid::split_vuid;
 

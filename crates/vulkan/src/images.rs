@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use ash::Device;
 use ash::vk::{self, FormatFeatureFlags as Ability, ImageUsageFlags as Usage};
-use spirelet_dispatch::{Channel, Error, Filter, Result, Sampler, TexelLayout, Texels, Wrap};
-use spirelet_grammar::Dim;
+use spirelet_dispatch::{Error, Filter, Result, Sampler, Texels, Wrap};
+use spirelet_grammar::{Channel, Dim, TexelLayout};
 use spirelet_words::ImageDeclaration;
 
 use crate::buffers::{GpuBuffer, ON_DEVICE, allocate};

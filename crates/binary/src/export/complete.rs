@@ -4,11 +4,11 @@ use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::layout::{self, LayoutPolicy};
 use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::Target;
-use spirelet_grammar::{Decoration, Opcode, Version};
+use spirelet_grammar::{Decoration, ModuleSection, Opcode, Version};
 use spirelet_ir::{Attr, Ir, Op, Result};
 use spirelet_words::Module;
 
-use super::sections::{Encoded, SectionKind};
+use super::sections::Encoded;
 use super::{ExportOptions, encode_whole, trace};
 use crate::TranslateQuirks;
 use crate::gaps::{VERBATIM, changed_interfaces, missing_decorations, unmarked_blocks};
@@ -79,7 +79,7 @@ pub(super) fn decorate(
     };
     for words in &decorations {
         // Only an overlong instruction can fail.
-        _ = encoded.section(SectionKind::Decorations).push(module, Opcode::Decorate, words);
+        _ = encoded.section(ModuleSection::Annotations).push(module, Opcode::Decorate, words);
     }
     Ok(!decorations.is_empty())
 }

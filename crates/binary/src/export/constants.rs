@@ -2,11 +2,10 @@
 
 use spirelet_dialect::types::{as_tensor, component, member_count, member_type};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{Capability, Opcode};
+use spirelet_grammar::{Capability, ModuleSection, Opcode};
 use spirelet_ir::{Attr, AttrData, Ident, Result, Signedness, Type};
 use spirelet_words::Id;
 
-use super::sections::SectionKind;
 use super::{Exporter, Words};
 
 /// The most constituents that one `OpConstantComposite` holds.
@@ -56,7 +55,7 @@ impl Exporter<'_> {
         if let Some(&id) = self.known.strings.get(&text) {
             return Ok(id);
         }
-        let id = self.shared_text(SectionKind::Sources, Opcode::String, self.ir.bytes(text))?;
+        let id = self.shared_text(ModuleSection::Sources, Opcode::String, self.ir.bytes(text))?;
         self.known.strings.insert(text, id);
         Ok(id)
     }
@@ -75,7 +74,7 @@ impl Exporter<'_> {
         let continued = match opcode {
             Opcode::ConstantComposite => Opcode::ConstantCompositeContinuedINTEL,
             Opcode::SpecConstantComposite => Opcode::SpecConstantCompositeContinuedINTEL,
-            _ => return self.emit(SectionKind::Globals, opcode, words),
+            _ => return self.emit(ModuleSection::Globals, opcode, words),
         };
         self.check_length(words.len().saturating_sub(2))?;
         self.emit_continued(opcode, continued, words)
@@ -89,7 +88,7 @@ impl Exporter<'_> {
     ) -> Result<()> {
         let opcodes = std::iter::once(first).chain(std::iter::repeat(rest));
         let mut parts = opcodes.zip(words.chunks(INSTRUCTION_WORDS - 1));
-        parts.try_for_each(|(opcode, part)| self.emit(SectionKind::Globals, opcode, part))
+        parts.try_for_each(|(opcode, part)| self.emit(ModuleSection::Globals, opcode, part))
     }
 
     pub(super) fn check_length(&self, count: usize) -> Result<()> {

@@ -5,15 +5,14 @@ use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
 use spirelet_dialect::op;
 use spirelet_dialect::signature::{self, SIGNED_CONSTANTS};
 use spirelet_grammar::{
-    Capability, Category, Decoration, Extension, Instruction, Opcode, OperandKind, Quantifier,
-    Version,
+    Capability, Category, Decoration, Extension, Instruction, ModuleSection, Opcode, OperandKind,
+    Quantifier, Version,
 };
 use spirelet_ir::{
     Attr, AttrData, Dict, FloatKind, Ident, Result, SpirvType, Type, TypeData, Value,
 };
 use spirelet_words::Id;
 
-use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::MORE_OPERANDS;
 use crate::names::{
@@ -49,7 +48,7 @@ impl Exporter<'_> {
         let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(()) };
         let mut words = smallvec![id];
         self.string(name, &mut words)?;
-        self.emit(SectionKind::Names, Opcode::Name, &words)
+        self.emit(ModuleSection::Names, Opcode::Name, &words)
     }
 
     /// Names a symbol or a struct. MLIR knows no suffixes, and takes the whole handle.
@@ -119,9 +118,7 @@ impl Exporter<'_> {
             if target == 0 {
                 return Err(self.error(format!("has no result to decorate with {decoration}")));
             }
-            // Khronos's validator takes this on a parameter only from a group, which is how
-            // OpenCL's compilers write it.
-            if decoration == Decoration::Constant && self.ir.kind(self.op) == op::mlir::Func {
+            if decoration.needs_group_on_parameter() && self.ir.kind(self.op) == op::mlir::Func {
                 self.decorate_through_group(target, decoration)?;
             } else {
                 self.decorate_with(target, decoration, value)?;
@@ -132,9 +129,9 @@ impl Exporter<'_> {
 
     fn decorate_through_group(&mut self, target: Id, decoration: Decoration) -> Result<()> {
         let group = self.out.fresh_id();
-        self.emit(SectionKind::Decorations, Opcode::Decorate, &[group, decoration.0])?;
-        self.emit(SectionKind::Decorations, Opcode::DecorationGroup, &[group])?;
-        self.emit(SectionKind::Decorations, Opcode::GroupDecorate, &[group, target])
+        self.emit(ModuleSection::Annotations, Opcode::Decorate, &[group, decoration.0])?;
+        self.emit(ModuleSection::Annotations, Opcode::DecorationGroup, &[group])?;
+        self.emit(ModuleSection::Annotations, Opcode::GroupDecorate, &[group, target])
     }
 
     fn decoration_named(&mut self, name: Ident) -> Result<Decoration> {
@@ -173,7 +170,7 @@ impl Exporter<'_> {
             };
             let (opcode, mut words) = self.decoration(None, decoration, params)?;
             words.insert(0, target);
-            self.emit(SectionKind::Decorations, opcode, &words)?;
+            self.emit(ModuleSection::Annotations, opcode, &words)?;
         }
         Ok(())
     }

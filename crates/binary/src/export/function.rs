@@ -1,12 +1,11 @@
 //! Encodes a function's head, and places its instructions and their lines.
 
-use spirelet_grammar::{Opcode, OperandKind};
+use spirelet_grammar::{ModuleSection, Opcode, OperandKind};
 use spirelet_ir::{AttrData, Block, Dict, Location, Op, Result, Type};
 use spirelet_words::Id;
 
 use super::Exporter;
 use super::blocks::ENTRY;
-use super::sections::SectionKind;
 use crate::names::{BEFORE_PARAMETER, BEFORE_VARIABLE, PARAMETER_NAME};
 
 impl Exporter<'_> {
@@ -20,8 +19,11 @@ impl Exporter<'_> {
         let result = self.type_id(results.first().copied().unwrap_or(Type::NONE))?;
         let words = [result, id, control, self.type_id(ty)?];
         let blocks = ir.regions(op).first().map_or(&[][..], |&region| ir.blocks(region));
-        let part =
-            if blocks.is_empty() { SectionKind::Declarations } else { SectionKind::Definitions };
+        let part = if blocks.is_empty() {
+            ModuleSection::Declarations
+        } else {
+            ModuleSection::Definitions
+        };
         let line = self.line()?;
         if let Some(line) = line {
             self.emit(part, Opcode::Line, &line)?;
@@ -41,7 +43,7 @@ impl Exporter<'_> {
     /// Writes the parameters, and returns how many ops of `entry` were debug info among them.
     fn function_parameters(
         &mut self,
-        part: SectionKind,
+        part: ModuleSection,
         types: &[Type],
         entry: Option<Block>,
     ) -> Result<usize> {

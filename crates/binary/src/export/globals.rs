@@ -4,11 +4,10 @@ use smallvec::smallvec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{DIALECT, instruction_of, op, signature, types};
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{Capability, Class, Instruction, Opcode, OperandKind};
+use spirelet_grammar::{Capability, Class, Instruction, ModuleSection, Opcode, OperandKind};
 use spirelet_ir::{Attr, Error, Result, Type};
 use spirelet_words::Id;
 
-use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::is_constant;
 use crate::names::{self, INITIAL_VALUE};
@@ -35,20 +34,20 @@ impl<'a> Exporter<'a> {
             let vce = vce.ok_or_else(|| self.unexpected(attr, "a `#spirv.vce`"))?;
             self.out.version = vce.version;
             for capability in &vce.capabilities {
-                self.emit(SectionKind::Capabilities, Opcode::Capability, &[capability.0])?;
+                self.emit(ModuleSection::Capabilities, Opcode::Capability, &[capability.0])?;
                 self.declared.capabilities.insert_with_implied(*capability);
             }
             for &extension in &vce.extensions {
                 let mut words = Words::new();
                 self.string(self.ir.bytes(extension), &mut words)?;
-                self.emit(SectionKind::Extensions, Opcode::Extension, &words)?;
+                self.emit(ModuleSection::Extensions, Opcode::Extension, &words)?;
             }
             self.declared.requires = Some(vce);
         }
         let addressing =
             self.enumerant(OperandKind::AddressingModel, self.required("addressing_model")?)?;
         let memory = self.enumerant(OperandKind::MemoryModel, self.required("memory_model")?)?;
-        self.emit(SectionKind::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
+        self.emit(ModuleSection::MemoryModel, Opcode::MemoryModel, &[addressing, memory])
     }
 
     /// Whether the module's `requires` clause lists or implies a capability.
@@ -110,7 +109,9 @@ impl<'a> Exporter<'a> {
         // Decorations go first, since an id in one must be declared before its target.
         self.decorate(id, attrs, Some(instruction), others)?;
         match part {
-            Some(SectionKind::Globals) | None => self.located_global(opcode, &words),
+            Some(ModuleSection::Globals) | None => self.located_global(opcode, &words),
+            // These are alias scopes, which decorations name.
+            Some(part @ ModuleSection::Annotations) => self.emit_first(part, opcode, &words),
             Some(part) => self.emit(part, opcode, &words),
         }
     }
@@ -164,47 +165,38 @@ impl<'a> Exporter<'a> {
     }
 
     /// The section for a module-level instruction, or `None` if it belongs in a function.
-    fn part_for(&mut self, instruction: Instruction) -> Option<SectionKind> {
-        let latest_functions = [SectionKind::Definitions, SectionKind::Declarations]
+    fn part_for(&mut self, instruction: Instruction) -> Option<ModuleSection> {
+        let latest_functions = [ModuleSection::Definitions, ModuleSection::Declarations]
             .into_iter()
             .find(|&part| !self.out.section(part).words.is_empty());
+        let own = ModuleSection::of(instruction);
         Some(match instruction.opcode() {
-            Opcode::Capability | Opcode::ConditionalCapabilityINTEL => SectionKind::Capabilities,
-            Opcode::Extension | Opcode::ConditionalExtensionINTEL => SectionKind::Extensions,
-            Opcode::ExtInstImport => SectionKind::Imports,
-            Opcode::SamplerImageAddressingModeNV | Opcode::MemoryModel => SectionKind::MemoryModel,
-            Opcode::ConditionalEntryPointINTEL => SectionKind::EntryPoints,
-            Opcode::ExecutionMode | Opcode::ExecutionModeId => SectionKind::ExecutionModes,
-            Opcode::SourceExtension | Opcode::SourceContinued => SectionKind::Sources,
-            Opcode::ModuleProcessed => SectionKind::Processes,
-            Opcode::AliasDomainDeclINTEL
-            | Opcode::AliasScopeDeclINTEL
-            | Opcode::AliasScopeListDeclINTEL => SectionKind::Aliases,
+            _ if own < ModuleSection::Globals || own == ModuleSection::Graphs => own,
             Opcode::ExtInst
                 if latest_functions.is_some()
                     && !instruction.set().is_some_and(|it| it.is_debug_info()) =>
             {
                 latest_functions?
             }
-            _ if is_constant(instruction) => SectionKind::Globals,
-            _ if instruction.class() == Class::Graph => SectionKind::Graphs,
+            _ if is_constant(instruction) => ModuleSection::Globals,
+
             _ if self.ir.kind(self.op) == op::mlir::GlobalConstant => return None,
             // A graph's body is made of these.
             Opcode::ExtInst | Opcode::CompositeExtract
-                if !self.out.section(SectionKind::Graphs).words.is_empty() =>
+                if !self.out.section(ModuleSection::Graphs).words.is_empty() =>
             {
-                SectionKind::Graphs
+                ModuleSection::Graphs
             }
-            _ => SectionKind::Globals,
+            _ => ModuleSection::Globals,
         })
     }
 
     /// Writes a variable or a constant, with the line that it comes from.
     fn located_global(&mut self, opcode: Opcode, words: &[u32]) -> Result<()> {
         let Some(line) = self.line()? else { return self.emit_global(opcode, words) };
-        self.emit(SectionKind::Globals, Opcode::Line, &line)?;
+        self.emit(ModuleSection::Globals, Opcode::Line, &line)?;
         self.emit_global(opcode, words)?;
-        self.emit(SectionKind::Globals, Opcode::NoLine, &[])
+        self.emit(ModuleSection::Globals, Opcode::NoLine, &[])
     }
 
     fn variable(&mut self, id: Id, ty: Type) -> Result<()> {
@@ -268,12 +260,7 @@ impl<'a> Exporter<'a> {
                 _ => self.attribute(slot.kind, self.required(slot.name)?, None, &mut words)?,
             }
         }
-        let part = if ir.kind(op) == op::EntryPoint {
-            SectionKind::EntryPoints
-        } else {
-            SectionKind::GraphEntryPoints
-        };
-        self.emit(part, instruction.opcode(), &words)?;
+        self.emit_first(ModuleSection::of(instruction), instruction.opcode(), &words)?;
         self.decorate(0, ir.attrs(op), Some(instruction), &[])
     }
 
@@ -286,7 +273,7 @@ impl<'a> Exporter<'a> {
         let mut words: Words = smallvec![language, self.word(self.required("version")?)?];
         let Some(text) = ir.attr(op, "source") else {
             words.extend(ir.attr(op, "file").map(|file| self.reference(file, None)).transpose()?);
-            return self.emit(SectionKind::Sources, Opcode::Source, &words);
+            return self.emit(ModuleSection::Sources, Opcode::Source, &words);
         };
         words.push(self.reference(self.required("file")?, None)?);
         let (mut rest, mut opcode) = (self.text(text)?, Opcode::Source);
@@ -298,7 +285,7 @@ impl<'a> Exporter<'a> {
             let part;
             (part, rest) = rest.split_at(end.min(rest.len()));
             self.string(part, &mut words)?;
-            self.emit(SectionKind::Sources, opcode, &words)?;
+            self.emit(ModuleSection::Sources, opcode, &words)?;
             if rest.is_empty() {
                 return Ok(());
             }

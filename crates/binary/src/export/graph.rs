@@ -1,12 +1,11 @@
 //! Encodes a `spirv.ARM.Graph`, whose inputs and outputs are instructions.
 
 use spirelet_dialect::op;
-use spirelet_grammar::Opcode;
+use spirelet_grammar::{ModuleSection, Opcode};
 use spirelet_ir::Result;
 use spirelet_words::Id;
 
 use super::Exporter;
-use super::sections::SectionKind;
 
 impl Exporter<'_> {
     pub(super) fn graph(&mut self, id: Id) -> Result<()> {
@@ -39,7 +38,7 @@ impl Exporter<'_> {
             }
         }
         self.push_code(Opcode::GraphEndARM, &[])?;
-        self.write_straight_body(SectionKind::Graphs);
+        self.write_straight_body(ModuleSection::Graphs);
         Ok(())
     }
 }

@@ -5,11 +5,10 @@
 //! leaves a [`Stencil`]. Each later one copies that, and fills in its own ids.
 
 use hashbrown::HashMap;
-use spirelet_grammar::{Opcode, Version};
+use spirelet_grammar::{ModuleSection, Opcode, Version};
 use spirelet_ir::{Dict, Op, PlainOp, Result, Traits, Type, Value};
 use spirelet_words::Id;
 
-use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::names::{AFTER_TERMINATOR, BEFORE_LABEL, BEFORE_PARAMETER};
 
@@ -84,7 +83,7 @@ impl Exporter<'_> {
                     let (opcode, words) = &mut self.stencils.decorations[index];
                     words[0] = id;
                     // It has been written before, so it is not too long.
-                    _ = self.out.section(SectionKind::Decorations).push(op, *opcode, words);
+                    _ = self.out.section(ModuleSection::Annotations).push(op, *opcode, words);
                 }
                 self.place_instruction(opcode, &words[..length.into()])
             }
@@ -120,7 +119,7 @@ impl Exporter<'_> {
         let ty = result.map_or(Type::NONE, |result| ir.type_of(result));
         let (opcode, operands) = self.instruction(instruction, ty, id, &mut words)?;
         result.map_or(Ok(()), |result| self.name_value(id, result))?;
-        let first_decoration = self.out.section(SectionKind::Decorations).end();
+        let first_decoration = self.out.section(ModuleSection::Annotations).end();
         if ir.attrs(op) != Dict::EMPTY {
             self.decorate(id, ir.attrs(op), Some(instruction), &[])?;
         }
@@ -131,7 +130,7 @@ impl Exporter<'_> {
         // open yet.
         let is_early = ir.attr(op, BEFORE_LABEL).or(ir.attr(op, BEFORE_PARAMETER)).is_some();
         if is_early && (self.body.open.is_none() || self.body.in_prologue()) {
-            return self.emit(SectionKind::Definitions, opcode, &words);
+            return self.emit(ModuleSection::Definitions, opcode, &words);
         }
         if ir.has_trait(op, Traits::TERMINATOR) {
             self.place_instruction(opcode, &words)?;
@@ -147,7 +146,7 @@ impl Exporter<'_> {
             let all = &mut self.stencils.decorations;
             let start = all.len();
             // An id in a decoration may have declared a constant, with decorations of its own.
-            let written = self.out.section(SectionKind::Decorations).since(first_decoration);
+            let written = self.out.section(ModuleSection::Annotations).since(first_decoration);
             all.extend(written.filter(|it| it.1[0] == id).map(|it| (it.0, it.1.into())));
             let stencil = Stencil::Instruction {
                 opcode,

@@ -27,15 +27,15 @@ use smallvec::SmallVec;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::modules;
 use spirelet_environment::Target;
-use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, Opcode};
+use spirelet_grammar::{CapabilitySet, Decoration, ExtSet, Instruction, ModuleSection, Opcode};
 use spirelet_ir::{Attr, Error, Ident, Ir, Op, Result, Type, deeper, limits};
 use spirelet_words::{Id, Module};
 
 use self::anchors::Anchors;
 use self::blocks::FunctionCode;
 use self::instruction::Stencils;
+use self::sections::Encoded;
 pub use self::sections::Origins;
-use self::sections::{Encoded, SectionKind};
 use self::symbols::ExportedSymbol;
 use self::types::Recursion;
 use crate::TranslateQuirks;
@@ -263,8 +263,13 @@ impl<'a> Exporter<'a> {
     }
 
     #[inline]
-    fn emit(&mut self, part: SectionKind, opcode: Opcode, words: &[u32]) -> Result<()> {
+    fn emit(&mut self, part: ModuleSection, opcode: Opcode, words: &[u32]) -> Result<()> {
         self.out.section(part).push(self.op, opcode, words).map_err(|it| self.error(it))
+    }
+
+    /// As [`Self::emit`], but ahead of all that it adds to the same section.
+    fn emit_first(&mut self, part: ModuleSection, opcode: Opcode, words: &[u32]) -> Result<()> {
+        self.out.start_of(part).push(self.op, opcode, words).map_err(|it| self.error(it))
     }
 
     /// Runs a step that may come back here, within the limit on nesting.

@@ -6,12 +6,13 @@ use smallvec::smallvec;
 use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS};
 use spirelet_dialect::{enums, op, types};
 use spirelet_grammar::{
-    Category, Class, ExtSet, Instruction, MemoryAccess, Opcode, OperandKind, Quantifier,
+    Category, Class, ExtSet, Instruction, MemoryAccess, ModuleSection, Opcode, OperandKind,
+    Quantifier,
 };
 use spirelet_ir::{Attr, AttrData, Dict, Op, Result, Type, Value, ValueDef};
 use spirelet_words::Id;
 
-use super::sections::{SectionKind, push_string};
+use super::sections::push_string;
 use super::{Exporter, Words};
 use crate::classes::all_slots;
 use crate::names::{FORWARD_REFS, IMPORT_NAME};
@@ -103,13 +104,13 @@ impl<'a> Exporter<'a> {
     }
 
     pub(super) fn import_named(&mut self, name: &[u8]) -> Result<Id> {
-        self.shared_text(SectionKind::Imports, Opcode::ExtInstImport, name)
+        self.shared_text(ModuleSection::Imports, Opcode::ExtInstImport, name)
     }
 
     /// The instruction with this opcode whose only operand is `text`.
     pub(super) fn shared_text(
         &mut self,
-        part: SectionKind,
+        part: ModuleSection,
         opcode: Opcode,
         text: &[u8],
     ) -> Result<Id> {

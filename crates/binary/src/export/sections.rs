@@ -3,32 +3,11 @@
 use std::ops::Range;
 
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{MAGIC, Opcode, Version};
+use spirelet_grammar::{MAGIC, ModuleSection, Opcode, Version};
 use spirelet_ir::Op;
 use spirelet_words::{Header, Id};
 
 use super::Words;
-
-/// The sections of a module, in the order of the binary.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SectionKind {
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    EntryPoints,
-    ExecutionModes,
-    Sources,
-    Names,
-    Processes,
-    Aliases,
-    Decorations,
-    Globals,
-    Declarations,
-    Definitions,
-    GraphEntryPoints,
-    Graphs,
-}
 
 /// A run of instructions.
 #[derive(Clone, Default)]
@@ -103,7 +82,8 @@ pub struct Encoded {
     /// The next free id.
     pub bound: Id,
     module: Op,
-    sections: [InstructionRun; SectionKind::Graphs as usize + 1],
+    /// For each section, what must open it and then the rest.
+    sections: [InstructionRun; 2 * ModuleSection::COUNT],
 }
 
 impl Encoded {
@@ -111,7 +91,7 @@ impl Encoded {
     pub fn new(module: Op, ops: usize) -> Self {
         let mut encoded =
             Self { version: Version::V1_0, bound: 1, module, sections: Default::default() };
-        *encoded.section(SectionKind::Definitions) =
+        *encoded.section(ModuleSection::Definitions) =
             InstructionRun { words: Vec::with_capacity(ops * 6), ops: Vec::new() };
         encoded
     }
@@ -123,15 +103,20 @@ impl Encoded {
     }
 
     #[inline]
-    pub fn section(&mut self, part: SectionKind) -> &mut InstructionRun {
-        &mut self.sections[part as usize]
+    pub fn section(&mut self, part: ModuleSection) -> &mut InstructionRun {
+        &mut self.sections[2 * part as usize + 1]
+    }
+
+    /// What is written ahead of [`section`](Self::section).
+    pub fn start_of(&mut self, part: ModuleSection) -> &mut InstructionRun {
+        &mut self.sections[2 * part as usize]
     }
 
     /// The binary, and where the functions stand in it. It is built around their words, which are
     /// most of it, so they are missing here until [`put_back`](Self::put_back).
     pub fn take_words(&mut self) -> (Vec<u32>, Range<usize>) {
-        let mut words = std::mem::take(&mut self.section(SectionKind::Definitions).words);
-        let (before, after) = self.sections.split_at(SectionKind::Definitions as usize);
+        let mut words = std::mem::take(&mut self.section(ModuleSection::Definitions).words);
+        let (before, after) = self.sections.split_at(2 * ModuleSection::Definitions as usize + 1);
         let mut head = vec![MAGIC, self.version.word(), 0, self.bound, 0];
         before.iter().for_each(|section| head.extend_from_slice(&section.words));
         let functions = head.len()..head.len() + words.len();
@@ -143,7 +128,7 @@ impl Encoded {
     }
 
     pub fn put_back(&mut self, functions: &[u32]) {
-        self.section(SectionKind::Definitions).words = functions.to_vec();
+        self.section(ModuleSection::Definitions).words = functions.to_vec();
     }
 
     /// Indexes the ops by their offsets in `words`, which are this module's.

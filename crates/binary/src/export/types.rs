@@ -7,14 +7,15 @@ use hashbrown::HashSet;
 use smallvec::smallvec;
 use spirelet_dialect::types::TWIN;
 use spirelet_grammar::limits::INSTRUCTION_WORDS;
-use spirelet_grammar::{Capability, Decoration, Instruction, Opcode, Quantifier, StorageClass};
+use spirelet_grammar::{
+    Capability, Decoration, Instruction, ModuleSection, Opcode, Quantifier, StorageClass,
+};
 use spirelet_ir::{
     Attr, ImageType, Length, Result, Signedness, SpirvType, StructBody, Type, TypeData,
     TypeDecoration,
 };
 use spirelet_words::Id;
 
-use super::sections::SectionKind;
 use super::{Exporter, Words};
 use crate::classes::FLOATS;
 
@@ -31,7 +32,7 @@ pub struct Recursion {
 struct TypeDraft {
     opcode: Opcode,
     operands: Words,
-    notes: Vec<(SectionKind, Opcode, Words)>,
+    notes: Vec<(ModuleSection, Opcode, Words)>,
     /// What keeps it apart from an identical type.
     twin: Option<Attr>,
     /// Whether an `OpTypeForwardPointer` comes first, though nothing uses the pointer that early.
@@ -77,7 +78,7 @@ impl Exporter<'_> {
             }
             Some(&SpirvType::Pointer { pointee, class, .. }) if self.holds_open_struct(pointee) => {
                 let id = self.out.fresh_id();
-                self.emit(SectionKind::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
+                self.emit(ModuleSection::Globals, Opcode::TypeForwardPointer, &[id, class.0])?;
                 self.recursion.forward.push(ty);
                 self.known.type_ids[ty.index()] = id;
                 return Ok(id);
@@ -119,14 +120,14 @@ impl Exporter<'_> {
     fn write_type(&mut self, id: Id, declaration: TypeDraft) -> Result<()> {
         let TypeDraft { opcode, mut operands, notes, is_announced, .. } = declaration;
         if is_announced {
-            self.emit(SectionKind::Globals, Opcode::TypeForwardPointer, &[id, operands[0]])?;
+            self.emit(ModuleSection::Globals, Opcode::TypeForwardPointer, &[id, operands[0]])?;
         }
         operands.insert(0, id);
         let is_long = opcode == Opcode::TypeStruct && operands.len() >= INSTRUCTION_WORDS;
         if is_long && self.declares(Capability::LongCompositesINTEL) {
             self.emit_continued(opcode, Opcode::TypeStructContinuedINTEL, &operands)?;
         } else {
-            self.emit(SectionKind::Globals, opcode, &operands)?;
+            self.emit(ModuleSection::Globals, opcode, &operands)?;
         }
         notes.into_iter().try_for_each(|(part, opcode, mut words)| {
             words.insert(0, id);
@@ -264,7 +265,7 @@ impl Exporter<'_> {
         let stride = stride.map(|stride| smallvec![Decoration::ArrayStride.0, stride]);
         declaration
             .notes
-            .extend(stride.map(|words| (SectionKind::Decorations, Opcode::Decorate, words)));
+            .extend(stride.map(|words| (ModuleSection::Annotations, Opcode::Decorate, words)));
         self.note_decorations(&mut declaration, None, decorations)?;
         Ok(declaration)
     }
@@ -308,11 +309,11 @@ impl Exporter<'_> {
             if let Some(name) = member.name.filter(|&it| !self.ir.bytes(it).is_empty()) {
                 let mut words = smallvec![index];
                 self.string(self.ir.bytes(name), &mut words)?;
-                declaration.notes.push((SectionKind::Names, Opcode::MemberName, words));
+                declaration.notes.push((ModuleSection::Names, Opcode::MemberName, words));
             }
             if let Some(offset) = member.offset {
                 let words = smallvec![index, Decoration::Offset.0, offset];
-                declaration.notes.push((SectionKind::Decorations, Opcode::MemberDecorate, words));
+                declaration.notes.push((ModuleSection::Annotations, Opcode::MemberDecorate, words));
             }
             self.note_decorations(&mut declaration, Some(index), &member.decorations)?;
         }
@@ -331,7 +332,7 @@ impl Exporter<'_> {
                 continue;
             }
             let (opcode, words) = self.decoration(member, *decoration, params)?;
-            declaration.notes.push((SectionKind::Decorations, opcode, words));
+            declaration.notes.push((ModuleSection::Annotations, opcode, words));
         }
         Ok(())
     }

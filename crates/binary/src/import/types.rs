@@ -17,9 +17,7 @@ use crate::classes::FLOATS;
 /// Whether an instruction declares a type.
 #[inline]
 pub fn declares_type(instruction: Instruction) -> bool {
-    !instruction.has_result_type()
-        && instruction.has_result()
-        && instruction.name().starts_with("OpType")
+    !instruction.has_result_type() && instruction.has_result() && instruction.declares_type()
 }
 
 /// The operand and result types of every `OpCopyLogical`.

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicU32;
 
-use spirelet_dispatch::{Dispatch, Error, Resource, Result, TexelLayout, Texels};
+use spirelet_dispatch::{Dispatch, Error, Resource, Result, Texels};
+use spirelet_grammar::TexelLayout;
 
 use super::places::{Area, Owner};
 use super::worker::Worker;

@@ -1,7 +1,8 @@
 //! Where an image keeps a texel, and what its bits mean.
 
-use spirelet_dispatch::{Channel, TexelLayout, Texels};
+use spirelet_dispatch::Texels;
 use spirelet_eval::{FloatFormat, Lane, LaneType, Rounding};
+use spirelet_grammar::{Channel, TexelLayout};
 
 use super::places::covered;
 use crate::routine::Fragment;

@@ -7,7 +7,7 @@ use super::decorations::{self, parse_operand, print_operand};
 use crate::enums;
 
 pub(super) fn declares_type(instruction: Instruction) -> bool {
-    instruction.name().starts_with("OpType") && instruction.has_result()
+    instruction.declares_type() && instruction.has_result()
 }
 
 pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<SpirvType> {

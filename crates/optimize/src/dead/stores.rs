@@ -2,7 +2,8 @@
 //!
 //! Each block is walked backwards, with a short list of the addresses that are about to be written.
 
-use spirelet_flat::{Body, MemorySet};
+use spirelet_effects::MemorySet;
+use spirelet_flat::Body;
 use spirelet_grammar::Opcode as Op;
 
 use crate::facts::{Facts, Stability};

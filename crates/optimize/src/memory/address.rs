@@ -1,7 +1,8 @@
 //! A pointer as a root and a path of indices, and whether two pointers can reach the same bytes.
 
 use smallvec::SmallVec;
-use spirelet_flat::{Arg, Args, Body, GlobalId, Globals, Local, MemorySet};
+use spirelet_effects::MemorySet;
+use spirelet_flat::{Arg, Args, Body, GlobalId, Globals, Local};
 use spirelet_grammar::{Capability, Decoration, MemoryAccess, Opcode as Op, StorageClass};
 
 /// How many access chains are followed. A pointer that is deeper counts as its own root.

@@ -6,7 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use spirelet_flat::{Arg, Args, Body, DebugRole, GlobalId, Local, MemorySet};
+use spirelet_effects::MemorySet;
+use spirelet_flat::{Arg, Args, Body, DebugRole, GlobalId, Local};
 use spirelet_grammar::{ExtSet, Opcode as Op};
 
 use super::address::{Address, constant_path, is_chain};

@@ -6,7 +6,8 @@
 //! goes back past the stores that cannot touch its bytes, and ends at the store that wrote them or
 //! at a version that names what it reads.
 
-use spirelet_flat::{Arg, Args, Body, Label, Local, MemorySet};
+use spirelet_effects::MemorySet;
+use spirelet_flat::{Arg, Args, Body, Label, Local};
 use spirelet_grammar::{Decoration, Opcode as Op};
 use spirelet_graph::DominatorTree;
 

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use spirelet_dispatch::{Holds, TexelLayout};
+use spirelet_dispatch::Holds;
+use spirelet_grammar::TexelLayout;
 use spirelet_ir::FloatKind;
 use spirelet_lower::compile as abi;
 

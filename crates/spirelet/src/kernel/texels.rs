@@ -4,8 +4,8 @@
 //! has, then optionally the channels. Where an image holds real numbers, an array of integers stands
 //! for 0 to 1, or -1 to 1, as the pixels of a PNG file do.
 
-use spirelet_dispatch::{Channel, TexelLayout, Texels};
-use spirelet_grammar::{Dim, ImageFormat};
+use spirelet_dispatch::Texels;
+use spirelet_grammar::{Channel, Dim, ImageFormat, TexelLayout};
 use spirelet_ir::FloatKind;
 use spirelet_words::ImageDeclaration;
 

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use spirelet_effects::Effects;
-use spirelet_grammar::{ExtSet, Instruction, Opcode as Op};
+use spirelet_grammar::{ExtSet, Instruction, ModuleSection, Opcode as Op};
 use spirelet_words::{Inst, Insts};
 
 use crate::context::ModuleFacts;
 use crate::report::{Report, Verdict, ensure};
 use crate::rules::OpcodeRule;
-use crate::section::ModuleSection;
 
 /// An instruction that starts or ends a block.
 #[derive(Clone, Copy)]

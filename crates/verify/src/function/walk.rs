@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use spirelet_grammar::{Class, Instruction, Opcode as Op};
+use spirelet_grammar::{Class, Instruction, ModuleSection, Opcode as Op};
 use spirelet_words::{Definition, Id, Inst};
 
 use super::flow::BlockFlow;
@@ -13,7 +13,6 @@ use crate::context::ModuleFacts;
 use crate::ids;
 use crate::report::{Fault, Verdict, ensure, fail};
 use crate::rules::{OpcodeRule, Reads};
-use crate::section::ModuleSection;
 use crate::site::Site;
 use spirelet_graph::Node;
 

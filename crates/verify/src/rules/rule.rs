@@ -1,6 +1,8 @@
 //! Gathers the rows at compile time into one array, by instruction.
 
-use spirelet_grammar::{Category, Instruction, Opcode, Operand, OperandKind, Quantifier};
+use spirelet_grammar::{
+    Category, Instruction, ModuleSection, Opcode, Operand, OperandKind, Quantifier,
+};
 use spirelet_typing::{TypeRule, type_rule};
 use spirelet_words::{Id, Inst, InstKind};
 
@@ -9,7 +11,6 @@ use super::{RuleRow, TABLES, pointer, row, special_types};
 use crate::context::ModuleFacts;
 use crate::context::traits::IS_LOGICAL_POINTER;
 use crate::report::Verdict;
-use crate::section::ModuleSection;
 use crate::site::Site;
 
 /// An instruction's row, with what the grammar says about where its ids are.

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Decoration as D, StorageClass as Class};
+use spirelet_layout::{Located, component_count, location_count};
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::ModuleFacts;
@@ -13,18 +14,15 @@ use spirelet_typing::kind;
 /// How many parts of one variable are placed. Devices have a few dozen locations.
 const PARTS: usize = 4096;
 
-/// The 32-bit components that a scalar or a vector takes.
-fn components(cx: &ModuleFacts<'_>, ty: Id) -> u32 {
-    let numeric = cx.numeric(ty);
-    numeric.count.min(16) << u32::from(numeric.width == 64)
-}
-
 /// Checks a `Component` decoration.
 pub(super) fn component(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>) -> Verdict {
     let ty = cx.without_arrays(cx.decorated_type(decorated));
     let (first, numeric) = (decorated.value(), cx.numeric(ty));
     ensure!(numeric.is(kind::INT | kind::FLOAT), "Component-10583" => "Component needs a scalar or a vector, not {}", cx.show_type(ty));
-    let broken = match (numeric.width == 64, first.saturating_add(components(cx, ty))) {
+    let broken = match (
+        numeric.width == 64,
+        first.saturating_add(component_count(numeric.width, numeric.count)),
+    ) {
         _ if first > 3 => "Component-04920",
         (false, 5..) => "Component-04921",
         (true, _) if numeric.count > 2 => "Component-07703",
@@ -100,17 +98,6 @@ fn interpolation(
 }
 
 impl LocationMap<'_> {
-    /// Whether the variable's outer array has an element for each vertex.
-    fn is_per_vertex(&self, variable: Id, class: Class, is_patch: bool) -> bool {
-        match class {
-            Class::Input if self.entry.is_in(S::FRAGMENT) => {
-                self.cx.has_decoration(variable, D::PerVertexKHR)
-            }
-            Class::Input => !is_patch && self.entry.is_in(S::TESSELLATION.and(S::GEOMETRY)),
-            _ => !is_patch && self.entry.is_in(S::TESSELLATION_CONTROL),
-        }
-    }
-
     fn place(&mut self, variable: Id, class: Class) -> Verdict {
         let cx = self.cx;
         let own = |decoration| cx.decoration(variable, decoration);
@@ -121,14 +108,8 @@ impl LocationMap<'_> {
             own(D::Index).is_none() || self.entry.is_in(S::FRAGMENT),
             "Output-10587" => "only a fragment output can have an Index"
         );
-        let mut ty = cx.held_type(variable);
-        let is_patch =
-            own(D::Patch).or(cx.member_decoration(cx.without_arrays(ty), 0, D::Patch)).is_some();
-        if let Type::Array { element, .. } | Type::RuntimeArray { element } = cx.ty(ty)
-            && self.is_per_vertex(variable, class, is_patch)
-        {
-            ty = element;
-        }
+        let Located { ty, per_patch } =
+            Located::of(cx, self.entry.model, variable, class, cx.held_type(variable));
         if cx.is_built_in_block(ty) {
             return Ok(());
         }
@@ -141,7 +122,7 @@ impl LocationMap<'_> {
         let has_streams = class == Class::Output && self.entry.is_in(S::GEOMETRY);
         let stream =
             own(D::Stream).or(cx.member_decoration(ty, 0, D::Stream)).filter(|_| has_streams);
-        let space = (class, is_patch, own(D::Index).or(stream).unwrap_or(0));
+        let space = (class, per_patch, own(D::Index).or(stream).unwrap_or(0));
         match (own(D::Location), cx.ty(ty)) {
             (Some(location), _) => self.occupy(variable, space, ty, location, own(D::Component)),
             (None, Type::Struct { members }) if cx.has_decoration(ty, D::Block) => {
@@ -199,9 +180,11 @@ impl LocationMap<'_> {
                 // The variable's own rule refuses this.
                 Type::Pointer { class: Class::PhysicalStorageBuffer, .. } => {}
                 _ => {
-                    ensure!(cx.numeric(ty).kind != 0, "Location-04916" => "{} cannot have a location", cx.show_type(ty));
+                    let numeric = cx.numeric(ty);
+                    ensure!(numeric.kind != 0, "Location-04916" => "{} cannot have a location", cx.show_type(ty));
                     let first = location * 4 + u64::from(component.unwrap_or(0));
-                    let count = components(cx, ty).next_multiple_of(if is_shared { 1 } else { 4 });
+                    let count = component_count(numeric.width, numeric.count)
+                        .next_multiple_of(if is_shared { 1 } else { 4 });
                     for at in first..first + u64::from(count) {
                         if let Some(other) = self.owners.insert((space, at), variable) {
                             fail!(
@@ -213,7 +196,7 @@ impl LocationMap<'_> {
                             );
                         }
                     }
-                    location += u64::from(components(cx, ty).div_ceil(4));
+                    location += u64::from(location_count(numeric.width, numeric.count));
                 }
             }
         }

@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 use smallvec::smallvec;
-use spirelet_grammar::{Capability, Opcode};
+use spirelet_grammar::{Capability, ModuleSection, Opcode};
 use spirelet_ir::{Op, Result, Value};
 use spirelet_words::Id;
 
 use super::{BinaryBlock, ENTRY, FunctionCode, MergeInstruction, NamedBlock};
-use crate::export::sections::{SectionKind, SectionOffset};
+use crate::export::sections::SectionOffset;
 use crate::export::{Exporter, Words};
 use crate::order::{completed, positions, structured_order, with_dead_code_last};
 
@@ -53,7 +53,7 @@ impl FunctionCode<'_> {
 
 impl<'a> Exporter<'a> {
     /// Writes the code of a body that has no label and no terminator.
-    pub(in crate::export) fn write_straight_body(&mut self, part: SectionKind) {
+    pub(in crate::export) fn write_straight_body(&mut self, part: ModuleSection) {
         self.out
             .section(part)
             .copy(&self.body.code, SectionOffset::default()..self.body.code.end());
@@ -118,12 +118,12 @@ impl<'a> Exporter<'a> {
             let code = code
                 .clone()
                 .ok_or_else(|| self.error("branches to the first block of a region"))?;
-            self.emit(SectionKind::Definitions, Opcode::Label, &[label])?;
+            self.emit(ModuleSection::Definitions, Opcode::Label, &[label])?;
             let own;
             (own, incoming) =
                 incoming.split_at(incoming.iter().take_while(|it| it.0 == position).count());
             self.write_phis(phis, own)?;
-            let (out, body) = (self.out.section(SectionKind::Definitions), &self.body);
+            let (out, body) = (self.out.section(ModuleSection::Definitions), &self.body);
             match body.prologue_end.filter(|_| index == ENTRY && !is_aside) {
                 Some(middle) => {
                     out.copy(&body.code, code.start..middle);
@@ -180,7 +180,7 @@ impl<'a> Exporter<'a> {
             for &(_, source, values) in incoming {
                 words.extend([self.value_id(values[index])?, source]);
             }
-            self.emit(SectionKind::Definitions, Opcode::Phi, &words)?;
+            self.emit(ModuleSection::Definitions, Opcode::Phi, &words)?;
             self.name_value(id, phi)?;
         }
         Ok(())

@@ -4,7 +4,8 @@
 use std::io::Cursor;
 
 use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
-use spirelet_dispatch::{Holds, TexelLayout};
+use spirelet_dispatch::Holds;
+use spirelet_grammar::TexelLayout;
 use spirelet_ir::limits::INPUT_BYTES;
 
 use crate::Parameter;

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use spirelet_dispatch::{Holds, Sampler, TexelLayout};
+use spirelet_dispatch::{Holds, Sampler};
 use spirelet_eval::FloatFormat;
+use spirelet_grammar::TexelLayout;
 use spirelet_ir::FloatKind;
 use spirelet_lower::compile::StoredScalar;
 use spirelet_specialize::{typed_float, typed_integer};

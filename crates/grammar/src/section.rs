@@ -1,6 +1,6 @@
 //! The sections of a module, and the one that each instruction belongs in.
 
-use spirelet_grammar::{Class, ExtSet, Instruction, Opcode as Op, debug};
+use crate::{Class, ExtSet, Instruction, Opcode as Op, debug};
 
 /// Where an instruction belongs. Sections come in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,19 +30,14 @@ pub enum ModuleSection {
 }
 
 impl ModuleSection {
+    /// How many sections a module has. The variants after those name no one place.
+    pub const COUNT: usize = Self::Graphs as usize + 1;
+
     /// The section of an instruction.
     pub const fn of(instruction: Instruction) -> Self {
         match (instruction.set(), instruction.number()) {
             (None, _) => Self::of_core(instruction),
-            (
-                Some(
-                    ExtSet::DebugInfo
-                    | ExtSet::OpenClDebugInfo
-                    | ExtSet::ShaderDebugInfo100
-                    | ExtSet::ShaderDebugInfo,
-                ),
-                number,
-            ) => {
+            (Some(set), number) if set.is_debug_info() => {
                 if describes_code(number) {
                     Self::FunctionRemarks
                 } else {
@@ -94,20 +89,14 @@ impl ModuleSection {
                 Class::Annotation => Self::Annotations,
                 Class::ConstantCreation => Self::Globals,
                 Class::Graph => Self::Graphs,
-                _ if matches!(
-                    instruction.name().as_bytes(),
-                    [b'O', b'p', b'T', b'y', b'p', b'e', ..]
-                ) =>
-                {
-                    Self::Globals
-                }
+                _ if instruction.declares_type() => Self::Globals,
                 _ => Self::Block,
             },
         }
     }
 
     /// What the section holds, for a message.
-    pub(crate) fn contents(self) -> &'static str {
+    pub fn contents(self) -> &'static str {
         match self {
             Self::Capabilities => "capabilities",
             Self::Extensions => "extensions",
