@@ -7,6 +7,7 @@ pub mod enums;
 pub mod interface;
 pub mod layout;
 mod notes;
+mod numbering;
 mod ops;
 pub mod requirements;
 pub mod signature;
@@ -29,6 +30,7 @@ pub mod op {
     pub use crate::structural::kinds as mlir;
 }
 
+pub use numbering::{instruction_of, kind_of};
 pub use snake_case::snake_case;
 pub use structural::modules;
-pub use table::{DIALECT, instruction_of, kind_of};
+pub use table::{DIALECT, constant_property};

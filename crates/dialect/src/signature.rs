@@ -5,14 +5,9 @@
 //! stands for: a symbol, a type, a string or a constant. A repeated operand is an array, where
 //! `unit` stands for the next SSA operand. The tables here give MLIR's names where it has its own.
 
-use spirelet_form::Content;
 use spirelet_grammar::{
     Category, Decoration, Instruction, Opcode, Operand, OperandKind, Quantifier,
 };
-use spirelet_ir::{Attr, Ir};
-
-use crate::attrs::as_u32;
-use crate::table::{format_of, kind_of};
 
 use crate::snake_case::has_letters;
 
@@ -70,22 +65,6 @@ pub fn has_attribute(instruction: Instruction, name: &[u8]) -> bool {
         let names = [Some(slot.name), slot.alignment_name(), slot.parameters_name()];
         names.iter().flatten().any(|it| it.as_bytes() == name)
     })
-}
-
-/// The property that spells an operand of a TOSA instruction, given the value of its constant.
-pub fn constant_property(
-    ir: &mut Ir,
-    instruction: Instruction,
-    name: &str,
-    value: Attr,
-) -> Option<Attr> {
-    let properties = format_of(kind_of(instruction))?.form.properties;
-    let content = properties.iter().find(|it| it.name == name)?.content;
-    let attr = match content {
-        Content::Keyword(keywords) => keywords.attr(ir, as_u32(ir, value)?),
-        _ => value,
-    };
-    content.holds(ir, attr).then_some(attr)
 }
 
 /// The decoration that an attribute such as `fp_fast_math_mode` names, by any of its names.

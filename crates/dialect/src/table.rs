@@ -1,11 +1,12 @@
 //! The op table, put together at compile time from the grammar, the effects and the families.
 
 use spirelet_effects::{Effects, Reach, is_commutative};
-use spirelet_form::{Form, OpFormat};
+use spirelet_form::{Content, Form, OpFormat};
 use spirelet_grammar::{Instruction, Opcode};
-use spirelet_ir::{Dialect, DialectId, Ir, Op, OpDef, OpKind, Result, Syntax, Traits};
+use spirelet_ir::{Attr, Dialect, DialectId, Ir, Op, OpDef, OpKind, Result, Syntax, Traits};
 
 use crate::generated::names::NAMES;
+use crate::numbering::{kind_of, row};
 use crate::ops::{self, FAMILIES};
 use crate::{attrs, structural, types};
 
@@ -109,21 +110,18 @@ const fn traits(instruction: Instruction) -> Traits {
     }
 }
 
-pub(crate) const fn row(index: usize) -> OpKind {
-    OpKind::new(DialectId::Spirv, index as u16)
-}
-
-/// The op that stands for an instruction.
-#[inline]
-pub const fn kind_of(instruction: Instruction) -> OpKind {
-    row(instruction.index())
-}
-
-/// The instruction that an op stands for. Structural ops and other dialects' ops have none.
-#[inline]
-pub const fn instruction_of(kind: OpKind) -> Option<Instruction> {
-    match kind.dialect {
-        DialectId::Spirv => Instruction::from_index(kind.index as usize),
-        _ => None,
-    }
+/// The property that spells an operand of a TOSA instruction, given the value of its constant.
+pub fn constant_property(
+    ir: &mut Ir,
+    instruction: Instruction,
+    name: &str,
+    value: Attr,
+) -> Option<Attr> {
+    let properties = format_of(kind_of(instruction))?.form.properties;
+    let content = properties.iter().find(|it| it.name == name)?.content;
+    let attr = match content {
+        Content::Keyword(keywords) => keywords.attr(ir, attrs::as_u32(ir, value)?),
+        _ => value,
+    };
+    content.holds(ir, attr).then_some(attr)
 }

@@ -32,7 +32,7 @@ impl fmt::Debug for Opcode {
     }
 }
 
-pub(crate) struct Row {
+pub(crate) struct InstructionRow {
     name: &'static str,
     set: Option<ExtSet>,
     number: u16,
@@ -51,8 +51,8 @@ pub(crate) const fn row(
     result_words: u8,
     operands: &'static [Operand],
     availability: &'static Availability,
-) -> Row {
-    Row { name, set, number, class, result_words, operands, availability }
+) -> InstructionRow {
+    InstructionRow { name, set, number, class, result_words, operands, availability }
 }
 
 const OPCODE_LIMIT: usize = INSTRUCTIONS[CORE_COUNT - 1].number as usize + 1;
@@ -123,7 +123,7 @@ impl Instruction {
         Self::all().take(CORE_COUNT).find(|core| core.name() == name).or_else(by_alias)
     }
 
-    const fn row(self) -> &'static Row {
+    const fn row(self) -> &'static InstructionRow {
         &INSTRUCTIONS[self.index()]
     }
 

@@ -8,19 +8,19 @@ use spirelet_ir::{Dialect, DialectId, Ir, Op, OpDef, OpKind, Result, Syntax, Tra
 macro_rules! ops {
     ($dialect:ident $prefix:literal: $($op:ident $name:literal $form:ident $(+ $extra:ident)*,)*) => {
         #[allow(clippy::upper_case_acronyms, reason = "the names are those of the ops")]
-        enum Row {
+        enum OpRow {
             $($op,)*
         }
         $(
             #[doc = concat!("`", $prefix, ".", $name, "`.")]
             #[allow(non_upper_case_globals, reason = "it stands in patterns like a variant")]
             pub const $op: spirelet_ir::OpKind =
-                spirelet_ir::OpKind::new(spirelet_ir::DialectId::$dialect, Row::$op as u16);
+                spirelet_ir::OpKind::new(spirelet_ir::DialectId::$dialect, OpRow::$op as u16);
         )*
-        pub(crate) static FORMATS: [spirelet_form::OpFormat; [$(Row::$op,)*].len()] =
+        pub(crate) static FORMATS: [spirelet_form::OpFormat; [$(OpRow::$op,)*].len()] =
             [$(spirelet_form::OpFormat::new($form),)*];
         static OPS: [spirelet_ir::OpDef; FORMATS.len()] = [$(
-            FORMATS[Row::$op as usize].define($crate::table::row(
+            FORMATS[OpRow::$op as usize].define($crate::table::row(
                 concat!($prefix, ".", $name),
                 spirelet_ir::Traits::NONE$(.and(spirelet_ir::Traits::$extra))*,
             )),

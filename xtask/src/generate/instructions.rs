@@ -37,7 +37,7 @@ pub fn table(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> 
         )?;
         start = end;
     }
-    writeln!(out, "];\n\npub(crate) static INSTRUCTIONS: [Row; {start}] = [")?;
+    writeln!(out, "];\n\npub(crate) static INSTRUCTIONS: [InstructionRow; {start}] = [")?;
     for (set, instruction) in grammar.instructions() {
         let Instruction { name, number, .. } = instruction;
         let set = set.map_or("None".to_owned(), |set| format!("Some(ExtSet::{})", set.ident));

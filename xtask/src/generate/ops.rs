@@ -61,7 +61,7 @@ fn prefix(set: &Set) -> &'static str {
 }
 
 pub fn kinds(Sources { grammar, .. }: &Sources, out: &mut String) -> Result<()> {
-    writeln!(out, "use spirelet_ir::OpKind;\n\nuse crate::table::row;\n")?;
+    writeln!(out, "use spirelet_ir::OpKind;\n\nuse crate::numbering::row;\n")?;
     for (index, Instruction { name, .. }) in grammar.core.iter().enumerate() {
         writeln!(out, "pub const {}: OpKind = row({index});", &name["Op".len()..])?;
     }

@@ -1,8 +1,8 @@
 //! Turns the operands of any instruction into those of its op, as its signature says.
 
 use spirelet_dialect::attrs::u32_array;
-use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS, constant_property};
-use spirelet_dialect::types;
+use spirelet_dialect::signature::{Appearance, OperandSpec, SIGNED_CONSTANTS};
+use spirelet_dialect::{constant_property, types};
 use spirelet_grammar::{Category, Class, ExtSet, Instruction, Opcode, OperandKind, Quantifier};
 use spirelet_ir::{Attr, AttrData, OpState, Result, Type};
 use spirelet_words::{DecodedOperand, Id, Inst};

@@ -2,7 +2,7 @@
 
 use spirelet_ir::OpKind;
 
-use crate::table::row;
+use crate::numbering::row;
 
 pub const Nop: OpKind = row(0);
 pub const Undef: OpKind = row(1);

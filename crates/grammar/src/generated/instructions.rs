@@ -82,7 +82,7 @@ pub(crate) static SETS: [SetRow; 18] = [
     SetRow { set: ExtSet::GraphDebugInfo, name: "NonSemantic.Graph.DebugInfo.1", stem: Some("NonSemantic.Graph.DebugInfo."), rows: 1420..1423 },
 ];
 
-pub(crate) static INSTRUCTIONS: [Row; 1423] = [
+pub(crate) static INSTRUCTIONS: [InstructionRow; 1423] = [
     row("OpNop", None, 0, Class::Miscellaneous, 0, &[], &A::ALWAYS),
     row("OpUndef", None, 1, Class::Miscellaneous, 2, &[], &A::ALWAYS),
     row("OpSourceContinued", None, 2, Class::Debug, 0, &[one(K::LiteralString, "continued_source")], &A::ALWAYS),

@@ -9,7 +9,7 @@ pub(crate) mod kinds;
 pub(crate) mod opcodes;
 pub(crate) mod vulkan;
 
-use crate::instruction::{Row, SetRow, row};
+use crate::instruction::{InstructionRow, SetRow, row};
 use crate::operand::{KindRow, any, enumerant, kind, one, optional};
 use crate::{Availability as A, Capability as C, Extension as E, OperandKind as K, Version as V};
 use crate::{Category, Opcode};
