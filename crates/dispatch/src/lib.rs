@@ -6,7 +6,6 @@
 
 mod error;
 mod interface;
-mod printf;
 mod resource;
 
 use std::time::Duration;
@@ -15,7 +14,6 @@ pub use error::{Error, Result};
 pub use interface::{
     BindingPoint, Holds, SubgroupSizes, binding_points, compute_entry, push_block,
 };
-pub use printf::{PrintedValue, printf};
 pub use resource::{Bound, Filter, Resource, Sampler, Texels, Wrap};
 
 /// A device that runs compute shaders.

@@ -17,6 +17,7 @@ mod formula;
 mod lane;
 mod operation;
 mod primitive;
+mod printf;
 
 pub use expand::is_supported;
 pub use float::{FloatFormat, Rounding};
@@ -24,3 +25,4 @@ pub use formula::{Evaluated, Formula, Input, LaneOrigin, Unevaluated, evaluate};
 pub use lane::{Lane, LaneType, NumericType};
 pub use operation::Operation;
 pub use primitive::{Accuracy, Modifiers, Primitive, RowLoop};
+pub use printf::{PrintedValue, conversion_letters, printf};

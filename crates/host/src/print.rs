@@ -1,5 +1,6 @@
 //! Formats values as MLIR's runner libraries do, so that their CHECK lines hold.
 
+use spirelet_eval::{PrintedValue, printf};
 use spirelet_ir::{AttrData, Ir, Op, Type};
 
 use super::View;
@@ -20,20 +21,8 @@ pub(super) fn scalar(ir: &Ir, ty: Type, bits: u64) -> String {
     }
 }
 
-/// C's `%g`.
 fn six_digits(value: f64) -> String {
-    let scientific = format!("{value:.5e}");
-    let parts =
-        scientific.split_once('e').and_then(|(it, power)| Some((it, power.parse::<i32>().ok()?)));
-    let trimmed = |digits: &str| match digits.contains('.') {
-        true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
-        false => digits.to_owned(),
-    };
-    match parts {
-        Some((_, power @ -4..6)) => trimmed(&format!("{value:.*}", (5 - power) as usize)),
-        Some((digits, power)) => format!("{}e{:+03}", trimmed(digits), power),
-        None => scientific.to_lowercase(),
-    }
+    printf("%g", &[PrintedValue::Float(value)])
 }
 
 /// Elements in nested brackets. `between` gives what parts the items at each depth.

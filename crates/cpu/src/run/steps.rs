@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::fence;
 
-use spirelet_dispatch::{Error, PrintedValue, printf};
-use spirelet_eval::{Lane, LaneType, Operation, RowLoop};
+use spirelet_dispatch::Error;
+use spirelet_eval::{Lane, LaneType, Operation, PrintedValue, RowLoop, printf};
 
 use super::Stepped;
 use super::worker::Worker;

@@ -1,5 +1,6 @@
 //! `--expand-gpu-printf`: `gpu.printf` and `cf.assert`, as the `DebugPrintf` that Vulkan's tools show.
 
+use spirelet_eval::conversion_letters;
 use spirelet_ir::{Attr, Error, Result, Type};
 use spirelet_sources::{cf, gpu};
 
@@ -21,7 +22,7 @@ pub(crate) fn expand<'e>(site: &OpSite<'e>, abilities: &Abilities) -> Expanded<'
     match (site.kind, &site.operands[..]) {
         (gpu::Printf, values) => {
             let format = text("format").unwrap_or_default();
-            let letters = conversions(&format).into_iter().chain(std::iter::repeat('u'));
+            let letters = conversions(&format, values.len())?;
             let values =
                 values.iter().zip(letters).map(|(&it, letter)| promoted(it, letter, abilities));
             let (values, format) =
@@ -40,11 +41,20 @@ pub(crate) fn expand<'e>(site: &OpSite<'e>, abilities: &Abilities) -> Expanded<'
     Ok(Some(Vec::new()))
 }
 
-/// The letter of each conversion in a format.
-fn conversions(format: &str) -> Vec<char> {
-    let letter =
-        |text: &str| text.chars().find(|it| it.is_ascii_alphabetic() && !"hlLjzt".contains(*it));
-    format.replace("%%", "").split('%').skip(1).filter_map(letter).collect()
+/// The letter of the conversion for each of `count` values, if all of the format can be printed.
+fn conversions(format: &str, count: usize) -> Result<impl Iterator<Item = char>> {
+    let letters = conversion_letters(format).map_err(|unknown| {
+        Error::new(format!("`gpu.printf` cannot print `{unknown}`")).with_help(
+            "it prints numbers and characters at fixed widths, and `%%` is a percent sign",
+        )
+    })?;
+    if letters.len() > count {
+        let wanted = letters.len();
+        return Err(Error::new(format!(
+            "`gpu.printf` has {count} of the {wanted} values that its format takes"
+        )));
+    }
+    Ok(letters.into_iter().chain(std::iter::repeat('u')))
 }
 
 /// A value as one of 32 or 64 bits, as C passes it.

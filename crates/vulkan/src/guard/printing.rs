@@ -3,7 +3,7 @@
 //! A print reserves its words with one atomic addition, and stores its number there and then its
 //! values. Once the mailbox is full, prints land in spare words at its end.
 
-use spirelet_dispatch::{PrintedValue, printf};
+use spirelet_eval::{PrintedValue, printf};
 use spirelet_flat::{Arg, GlobalId};
 use spirelet_grammar::{ExtSet, Opcode};
 

@@ -43,6 +43,27 @@ pub fn printf(format: &str, values: &[PrintedValue]) -> String {
     text + rest
 }
 
+/// The letter that each value is printed by, or else the first conversion that [`printf`] lacks.
+pub fn conversion_letters(mut format: &str) -> Result<Vec<char>, &str> {
+    let mut letters = Vec::new();
+    while let Some(start) = format.find('%') {
+        let (whole, after) = (&format[start..], &format[start + 1..]);
+        format = match (after.strip_prefix('%'), Specifier::parse(after)) {
+            (Some(rest), _) => rest,
+            (_, Some((conversion, length))) => {
+                letters.extend(std::iter::repeat_n(conversion.letter, conversion.lanes));
+                &after[length..]
+            }
+            _ => {
+                let rest = after.trim_start_matches(|it| "-+#.*0123456789hlLzjt".contains(it));
+                let rest = rest.strip_prefix(|it: char| it.is_ascii_alphabetic()).unwrap_or(rest);
+                return Err(&whole[..whole.len() - rest.len()]);
+            }
+        };
+    }
+    Ok(letters)
+}
+
 /// What follows a `%`.
 struct Specifier {
     flags: String,
