@@ -108,12 +108,26 @@ pub fn run<T: Send>(
     entries: &[Entry],
     success: &str,
     job: impl Fn(&Entry) -> Outcome<T> + Sync + Send,
-    mut show: impl FnMut(&Entry, T) -> Outcome,
+    show: impl FnMut(&Entry, T) -> Outcome,
 ) -> Outcome {
+    run_together(entries, success, job, show, || Ok(0))
+}
+
+/// As [`run`]. If each file passes by itself, `together` then reports what is wrong with them as a
+/// whole, and says how many of them that fails.
+pub fn run_together<T: Send>(
+    entries: &[Entry],
+    success: &str,
+    job: impl Fn(&Entry) -> Outcome<T> + Sync + Send,
+    mut show: impl FnMut(&Entry, T) -> Outcome,
+    together: impl FnOnce() -> Outcome<usize>,
+) -> Outcome {
+    let verdict = |failed| if failed == 0 { Ok(()) } else { Err(Failure::Reported) };
     let job =
         |entry: &Entry| entry.expect_usable().map_err(Failure::from).and_then(|()| job(entry));
     if let [only] = entries {
-        return show(only, job(only)?);
+        show(only, job(only)?)?;
+        return verdict(together()?);
     }
     threads::start(entries.len())?;
     let progress = ProgressBar::new(entries.len() as u64);
@@ -127,7 +141,7 @@ pub fn run<T: Send>(
             Err(failure) => failed += usize::from(failure.report()),
         }
     }
-    let total = entries.len();
+    let (total, failed) = (entries.len(), if failed == 0 { together()? } else { failed });
     io::note(&format!("{total} files: {} {success}, {failed} failed\n", total - failed));
-    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+    verdict(failed)
 }

@@ -183,3 +183,12 @@ fn mlir_opt_keeps_what_its_custom_forms_have_no_place_for() {
         assert!(text.contains(kept), "{kept} is not in {text}");
     }
 }
+
+#[test]
+fn opt_prints_a_binary_as_import_does() {
+    let binary = spirelet(["export"], include_str!("../files/reflect/computed.mlir")).bytes();
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("out.mlir");
+    spirelet(["opt", "--readable", "-o", output.to_str().unwrap()], &binary).bytes();
+    assert_eq!(std::fs::read_to_string(output).unwrap(), spirelet(["import"], &binary).text());
+}

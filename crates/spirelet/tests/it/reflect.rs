@@ -96,6 +96,13 @@ fn stages_that_do_not_fit_name_their_vuid() {
 }
 
 #[test]
+fn the_summary_comes_last_and_counts_a_stage_that_does_not_fit() {
+    let stages = [&shader("Vertex", &[])[..], &shader("Fragment", &[(AT_1, "f32", "Input")])];
+    let error = on_files(&["check", "--pipeline"], &stages).error();
+    assert!(error.ends_with("\n2 files: 1 valid, 1 failed\n"), "{error}");
+}
+
+#[test]
 fn the_array_of_vertices_is_no_part_of_an_input() {
     let geometry = shader("Geometry", &[(AT_1, "!spirv.array<3 x f32>", "Input")]);
     assert_eq!(misfit(&shader("Vertex", &[(AT_1, "f32", "Output")]), &geometry), None);

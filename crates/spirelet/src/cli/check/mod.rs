@@ -3,7 +3,7 @@
 mod flags;
 mod formats;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -71,20 +71,22 @@ pub fn run(arguments: &Arguments) -> Outcome {
             Failure::Reported
         })
     };
-    let outcome = batch::run(&inputs.entries, "valid", job, |_, ()| Ok(()))
-        .and_then(|()| inputs.expect_all_used())
-        .and_then(|()| match arguments.pipeline {
-            true => {
-                super::reflect::check_pipeline(&arguments.paths, &arguments.spec, target.as_ref())
-            }
-            false => Ok(()),
-        });
+    let mut misfits = None;
+    let together = || {
+        let found = arguments.pipeline.then(|| super::reflect::misfits(&inputs, target.as_ref()));
+        misfits = found.transpose()?.flatten();
+        misfits.iter().filter(|_| is_text).for_each(io::report);
+        let files = misfits.iter().flat_map(Error::iter).map(|it| &it.0.file);
+        Ok(HashSet::<_>::from_iter(files).len())
+    };
+    let outcome = batch::run_together(&inputs.entries, "valid", job, |_, ()| Ok(()), together)
+        .and_then(|()| inputs.expect_all_used());
     if is_text || matches!(outcome, Err(Failure::Usage(_))) {
         return outcome;
     }
     let mut failed = failed.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut errors: Vec<Error> =
-        inputs.entries.iter().filter_map(|it| failed.remove(&it.path)).collect();
+        inputs.entries.iter().filter_map(|it| failed.remove(&it.path)).chain(misfits).collect();
     let outcome = outcome.map_err(|failure| {
         errors.extend(if let Failure::Input(error) = failure { Some(error) } else { None });
         Failure::Reported

@@ -133,8 +133,9 @@ impl OptJob<'_> {
             print = PrintOptions { readable: true, locations: Locations::Present, ..print };
         }
         let text = watcher.time("print", || spirelet_ir::print(&module.ir, module.root, print));
-        // MLIR ends with an empty line, except in local scope.
-        Ok((text + if print.local_scope { "" } else { "\n" }).into_bytes())
+        // MLIR ends with an empty line, except in local scope. A binary prints as `import` prints it.
+        let is_bare = print.local_scope || source.stands_for_binary();
+        Ok((text + if is_bare { "" } else { "\n" }).into_bytes())
     }
 }
 

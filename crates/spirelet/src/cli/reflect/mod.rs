@@ -9,7 +9,6 @@ use spirelet_environment::Target;
 use spirelet_reflect::Reflection;
 
 use super::inspect::{Binary, ReportArgs, ReportInputs};
-use super::spec::SpecArg;
 use super::{Outcome, batch, io};
 use crate::Result;
 
@@ -65,10 +64,12 @@ pub fn reflection_json(reflection: Reflection) -> String {
     json::report(&files[0].1, &files).to_string()
 }
 
-/// `check --pipeline`, for files that are valid each by itself.
-pub fn check_pipeline(paths: &[PathBuf], spec: &SpecArg, target: Option<&Target>) -> Outcome {
-    let files = reflect_all(&ReportInputs::new(paths, spec, target))?;
-    Ok(crate::reflection::check_stages(&named(&files), target)?)
+/// What `check --pipeline` finds in files that are valid each by itself.
+pub fn misfits(
+    inputs: &ReportInputs<'_>,
+    target: Option<&Target>,
+) -> Outcome<Option<crate::Error>> {
+    Ok(crate::reflection::check_stages(&named(&reflect_all(inputs)?), target).err())
 }
 
 fn reflect(binary: &Binary) -> Result<Reflected> {
