@@ -12,6 +12,7 @@ mod ops;
 pub mod requirements;
 pub mod signature;
 mod snake_case;
+pub mod states;
 mod structural;
 mod table;
 pub mod target_env;

@@ -4,9 +4,9 @@
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::{self, EntryPointAbi, InterfaceVarAbi};
 use spirelet_dialect::interface::Interfaces;
-use spirelet_dialect::layout;
 use spirelet_dialect::op;
 use spirelet_dialect::target_env::Allowance;
+use spirelet_dialect::{layout, states};
 use spirelet_grammar::{
     Capability, ExecutionMode, ExecutionModel, MemoryModel, MemorySemantics, StorageClass,
 };
@@ -67,7 +67,10 @@ fn lower(ir: &mut Ir, module: Op, env: &Allowance, policy: layout::LayoutPolicy)
         }
         let interface = interfaces.of(ir, &symbols, function, env.vce.version);
         let mut builder = Builder { origin: ir.origin(function), ir, cursor: Cursor::End(body) };
-        add_entry_point(&mut builder, function, model, interface);
+        let interface = Vec::from_iter(interface.into_iter().map(|it| builder.symbol_attr(it)));
+        let symbol = function_symbol(&mut builder, function);
+        let entry_point = states::entry_point(&mut builder, model, symbol, &interface);
+        builder.add(entry_point);
         add_modes(&mut builder, function, abi, env);
     }
     for graph in Vec::from_iter(ir.ops(body).filter(|&op| is_unbound_graph(ir, op))) {
@@ -256,22 +259,8 @@ fn read_variable(
     }
 }
 
-fn function_symbol(ir: &mut Ir, function: Op) -> Option<Attr> {
-    ir.symbol_name(function).map(|name| ir.symbol_attr(name))
-}
-
-fn add_entry_point(
-    builder: &mut Builder<'_>,
-    function: Op,
-    model: ExecutionModel,
-    interface: Vec<Ident>,
-) {
-    let interface = Vec::from_iter(interface.into_iter().map(|name| builder.symbol_attr(name)));
-    let state = OpState::new(op::EntryPoint)
-        .attr("execution_model", builder.spirv_enum_attr(ExecutionModel::KIND, model.0))
-        .attr("fn", function_symbol(builder, function))
-        .attr("interface", builder.array_attr(interface));
-    builder.add(state);
+fn function_symbol(ir: &mut Ir, function: Op) -> Attr {
+    ir.symbol_name(function).map_or(Attr::UNIT, |name| ir.symbol_attr(name))
 }
 
 /// Turns each part of `abi` that the target can state into an execution mode. The rest stays.
@@ -280,10 +269,8 @@ fn add_modes(builder: &mut Builder<'_>, function: Op, mut abi: EntryPointAbi, en
         let capabilities = mode.enumerant().map_or(&[][..], |mode| mode.availability.capabilities);
         let is_allowed = capabilities.is_empty() || env.vce.capabilities.contains_any(capabilities);
         if is_allowed {
-            let state = OpState::new(op::ExecutionMode)
-                .attr("execution_mode", builder.spirv_enum_attr(ExecutionMode::KIND, mode.0))
-                .attr("fn", function_symbol(builder, function))
-                .attr("values", attrs::u32_array(builder, values));
+            let symbol = function_symbol(builder, function);
+            let state = states::execution_mode(builder, symbol, mode, values);
             builder.add(state);
         }
         is_allowed

@@ -35,5 +35,5 @@ pub mod vector;
 pub use evaluate::evaluate;
 pub use fold::RULES;
 pub use keywords::Reduction;
-pub use spirelet_form::Mixed;
+pub use spirelet_form::{DYNAMIC, Mixed};
 pub use table::{DIALECTS, mixed, operands};

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use spirelet_dialect::op;
+use spirelet_dialect::states;
 use spirelet_grammar::{AddressingModel, MemoryModel};
-use spirelet_ir::{Builder, Cursor, Ir, Op, OpState, ParseOptions, PrintOptions, builtin};
+use spirelet_ir::{Builder, Cursor, Ir, Op, ParseOptions, PrintOptions, builtin};
 
 use crate::handle::{ArenaEntry, Lineage, PublicHandle};
 use crate::source::Source;
@@ -39,9 +39,7 @@ impl Module {
         let mut ir = new_ir();
         let (region, body) = (ir.new_region(), ir.new_block());
         ir.add_block(region, &[]);
-        let state = OpState::new(op::mlir::Module)
-            .attr("addressing_model", ir.spirv_enum_attr(AddressingModel::KIND, addressing.0))
-            .attr("memory_model", ir.spirv_enum_attr(MemoryModel::KIND, memory.0));
+        let state = states::module(&mut ir, addressing, memory);
         Builder::new(&mut ir, Cursor::End(body)).add(state.region(region));
         let root = builtin::module_around(&mut ir, body);
         Self::of(ir, root, Arc::default())

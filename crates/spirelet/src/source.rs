@@ -162,8 +162,7 @@ fn file_location(ir: &Ir, location: Attr) -> Option<(String, Location)> {
 }
 
 fn instruction_at(words: &[u32], word: usize) -> Location {
-    const HEADER_WORDS: usize = 5;
-    let first = words.get(word).filter(|_| word >= HEADER_WORDS);
+    let first = words.get(word).filter(|_| word >= spirelet_words::Header::WORDS);
     let instruction = first.and_then(|&first| Instruction::core(Opcode(first as u16)));
     Location::Binary { word, instruction: instruction.map(|it| it.name()) }
 }

@@ -3,9 +3,7 @@
 use spirelet_dialect::types::indexed_type;
 use spirelet_grammar::{OperandKind, StorageClass};
 use spirelet_ir::{Attr, DimSize, Error, Ir, OpState, Parser, Result, Type};
-
-/// MLIR's mark for an offset, size or stride that an operand gives.
-const DYNAMIC: i64 = i64::MIN;
+use spirelet_sources::DYNAMIC;
 
 /// Reads what follows the name of an op in its old form. `written` is that name as it stands.
 ///

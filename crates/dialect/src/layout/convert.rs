@@ -1,9 +1,9 @@
 //! Carries a value from one layout of a type to another.
 
 use hashbrown::HashSet;
-use spirelet_ir::{Builder, Ir, OpState, SpirvType, Type, Value};
+use spirelet_ir::{Builder, Ir, SpirvType, Type, Value};
 
-use crate::{op, types};
+use crate::{op, states, types};
 
 /// The most members that a value is taken apart into. `OpCopyLogical` takes over from there,
 /// at the price of SPIR-V 1.4.
@@ -77,9 +77,7 @@ fn piecewise(builder: &mut Builder<'_>, value: Value, ty: Type) -> Value {
     // A pointer is left as it is: what it points to cannot move.
     let Some(pairs) = pairs.map(Vec::from_iter) else { return value };
     let member = |(index, (from, to)): (u32, (Type, Type))| {
-        let index = builder.int_attr(Type::I32, index);
-        let indices = builder.array_attr([index]);
-        let extract = OpState::new(op::CompositeExtract).operands([value]).attr("indices", indices);
+        let extract = states::extract(builder, value, index);
         let member = builder.value(extract, from);
         piecewise(builder, member, to)
     };

@@ -4,10 +4,11 @@
 //! single instructions that MLIR's passes do not use.
 
 use spirelet_dialect::op::{self, gl};
+use spirelet_dialect::states;
 use spirelet_dialect::target_env::Allowance;
 use spirelet_environment::Vce;
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, MemorySemantics, Version};
-use spirelet_ir::{Attr, Cursor, Ir, Op, OpState, Result, Type};
+use spirelet_ir::{Attr, Cursor, Ir, Op, Result, Type};
 use spirelet_sources::arith::{self, FastMath, RoundingMode};
 
 use crate::abilities::Abilities;
@@ -53,11 +54,9 @@ pub(super) fn module(ir: &mut Ir, root: Op, abilities: &Abilities) -> Result<Op>
         // An atomic orders no other access, as in CUDA and OpenCL.
         atomics: MemorySemantics(0),
     };
-    let (addressing, memory) = (AddressingModel::Logical, MemoryModel::GLSL450);
+
     let (contents, outer) = (ir.take_regions(root)[0], ir.new_region());
-    let state = OpState::new(op::mlir::Module)
-        .attr("addressing_model", ir.spirv_enum_attr(AddressingModel::KIND, addressing.0))
-        .attr("memory_model", ir.spirv_enum_attr(MemoryModel::KIND, memory.0));
+    let state = states::module(ir, AddressingModel::Logical, MemoryModel::GLSL450);
     let (module, body) = (ir.create(&state.region(contents)), ir.add_block(outer, &[]));
     ir.add_region(root, outer);
     ir.insert(module, Cursor::End(body));

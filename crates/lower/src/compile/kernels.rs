@@ -97,13 +97,7 @@ fn computed(ir: &Ir, value: Value, depth: usize, known: &mut HashMap<Value, i64>
         memref::Dim => {
             (*memref::shape(ir, ir.operand_types(op).next()?)?.get(inputs[0] as usize)?)?
         }
-        kind @ (affine::Apply | affine::Min | affine::Max) => {
-            let map = affine::applied(ir, op)?.map;
-            let (dims, symbols) = inputs.split_at_checked(map.dims as usize)?;
-            let results = map.results.iter().map(|it| it.evaluate(dims, symbols));
-            let results = results.collect::<Option<Vec<i64>>>()?.into_iter();
-            if kind == affine::Max { results.max() } else { results.min() }?
-        }
+        affine::Apply | affine::Min | affine::Max => affine::evaluate(ir, op, &inputs)?,
         _ => {
             let bits = evaluate(ir, op, &Vec::from_iter(inputs.iter().map(|&it| it as u64)))?[0];
             ir.wrap_int(ir.type_of(value), bits.into()) as i64

@@ -1,6 +1,6 @@
 //! Short ways for a pattern to add the common SPIR-V ops.
 
-use spirelet_dialect::{op, types};
+use spirelet_dialect::{op, states, types};
 use spirelet_grammar::{OperandKind, StorageClass, Version};
 use spirelet_ir::{Attr, Builder, Cursor, FloatKind, Op, OpKind, OpState, Type, TypeData, Value};
 use spirelet_sources::arith::{self, RoundingMode};
@@ -175,23 +175,14 @@ impl Lowering<'_> {
     pub fn extract(&mut self, composite: Value, index: u32) -> Value {
         let whole = self.ir.type_of(composite);
         let ty = types::member_type(self.ir, whole, index).unwrap_or(Type::NONE);
-        let indices = self.indices(index);
-        self.value(
-            OpState::new(op::CompositeExtract).operands([composite]).attr("indices", indices),
-            ty,
-        )
+        let state = states::extract(self.ir, composite, index);
+        self.value(state, ty)
     }
 
     /// `composite` with `part` as member `index`.
     pub fn insert(&mut self, part: Value, composite: Value, index: u32) -> Value {
-        let state = OpState::new(op::CompositeInsert).operands([part, composite]);
-        let indices = self.indices(index);
-        self.value(state.attr("indices", indices), self.ir.type_of(composite))
-    }
-
-    fn indices(&mut self, index: u32) -> Attr {
-        let index = self.ir.int_attr(Type::I32, index);
-        self.ir.array_attr([index])
+        let state = states::insert(self.ir, part, composite, index);
+        self.value(state, self.ir.type_of(composite))
     }
 }
 
@@ -199,9 +190,9 @@ impl Lowering<'_> {
 impl Lowering<'_> {
     /// A new variable of the function.
     pub fn variable(&mut self, pointee: Type) -> Value {
-        let class = self.enumerant(StorageClass::KIND, StorageClass::Function.0);
-        let ty = self.ir.pointer_type(pointee, StorageClass::Function);
-        self.value(OpState::new(op::Variable).attr("storage_class", class), ty)
+        let (state, ty) =
+            (states::variable(self.ir), self.ir.pointer_type(pointee, StorageClass::Function));
+        self.value(state, ty)
     }
 
     /// The type that a pointer points to, and its storage class.

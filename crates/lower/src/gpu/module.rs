@@ -3,7 +3,7 @@
 use spirelet_dialect::attrs::{
     self, ENTRY_POINT_ABI, INTERFACE_VAR_ABI, InterfaceVarAbi, TARGET_ENV,
 };
-use spirelet_dialect::op;
+use spirelet_dialect::states;
 use spirelet_grammar::{AddressingModel, Capability, MemoryModel, StorageClass};
 use spirelet_ir::{Attr, AttrData, Builder, Cursor, Dict, Ir, Op, OpState, Type, ValueMap};
 use spirelet_sources::{func, gpu};
@@ -58,9 +58,7 @@ pub(super) fn module(cx: &mut Lowering) -> Lowered {
     for region in cx.ir.regions(cx.op).to_vec() {
         cx.move_blocks(region, body, None);
     }
-    let state = OpState::new(op::mlir::Module)
-        .attr("addressing_model", cx.enumerant(AddressingModel::KIND, addressing.0))
-        .attr("memory_model", cx.enumerant(MemoryModel::KIND, memory.0))
+    let state = states::module(cx.ir, addressing, memory)
         .attr("sym_name", cx.ir.string_attr(name))
         .attr(TARGET_ENV, cx.ir.attr(cx.op, TARGET_ENV))
         .region(body);

@@ -1,7 +1,7 @@
 //! Finding the member that a `spirv.CompositeExtract` takes out.
 
 use spirelet_dialect::{op, types};
-use spirelet_ir::{Attr, AttrData, Builder, Ir, Op, OpState, Type, Value};
+use spirelet_ir::{Attr, AttrData, Ir, Op, Type};
 
 use crate::Folded;
 use crate::effects::producer;
@@ -23,14 +23,6 @@ pub(crate) fn only_index(ir: &Ir, op: Op) -> Option<usize> {
 /// How many members a value of type `ty` has, if a constant says so.
 pub(crate) fn member_count(ir: &Ir, ty: Type) -> Option<usize> {
     types::member_count(ir, ty).map(|count| count as usize)
-}
-
-/// Adds a `spirv.CompositeInsert`.
-pub(super) fn insert(builder: &mut Builder<'_>, member: Value, into: Value, index: u32) -> Value {
-    let index = builder.int_attr(Type::I32, index);
-    let state = OpState::new(op::CompositeInsert).operands([member, into]);
-    let (state, ty) = (state.attr("indices", builder.array_attr([index])), builder.type_of(into));
-    builder.value(state, ty)
 }
 
 /// A member that was inserted, or that the composite was constructed from.

@@ -1,9 +1,8 @@
 //! The identities of integer and boolean arithmetic.
 
-use spirelet_dialect::op;
+use spirelet_dialect::{op, states};
 use spirelet_ir::{Ir, Op, OpState, Value};
 
-use super::composite::insert;
 use super::lanes::{build_splat, each_lane, fold_to, on_lane, pack, splat};
 use crate::effects::producer;
 use crate::{Folded, Rewriter};
@@ -105,8 +104,10 @@ fn fold_halves(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let [low, high] =
         halves.map(|it| builder.value(OpState::new(op::Constant).attr("value", it), half));
     let empty = builder.simple(op::Undef, &[], pair);
-    let partial = insert(&mut builder, low, empty, 0);
-    let whole = insert(&mut builder, high, partial, 1);
+    let whole = [(low, 0), (high, 1)].into_iter().fold(empty, |whole, (half, index)| {
+        let state = states::insert(&mut builder, half, whole, index);
+        builder.value(state, pair)
+    });
     rewriter.replace(op, &[whole]);
     Some(())
 }

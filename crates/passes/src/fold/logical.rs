@@ -1,7 +1,7 @@
 //! Simplifying choices: negated comparisons, `spirv.Select`, and selections that only store.
 
 use spirelet_dialect::op;
-use spirelet_grammar::OperandKind;
+use spirelet_grammar::{OperandKind, SelectionControl};
 use spirelet_ir::{Block, Ir, Op, OpKind, OpState, Type};
 
 use super::lanes::{scalar_of, splat};
@@ -64,7 +64,6 @@ pub(super) fn select_stored_value(rewriter: &mut Rewriter<'_>, selection: Op) ->
 
 /// The branch and the two stores of a selection that holds nothing else.
 fn stores_of_diamond(ir: &Ir, selection: Op) -> Option<(Op, [Op; 2])> {
-    const DONT_FLATTEN: u32 = 2;
     let control =
         ir.as_spirv_enum(ir.attr(selection, "selection_control")?, OperandKind::SelectionControl)?;
     let &[header, _, _, merge] = ir.blocks(*ir.regions(selection).first()?) else { return None };
@@ -74,7 +73,8 @@ fn stores_of_diamond(ir: &Ir, selection: Op) -> Option<(Op, [Op; 2])> {
         let [store, exit] = ops_exactly(ir, ir.successor(branch, edge)?, [op::Store, op::Branch])?;
         (ir.successor(exit, 0) == Some(merge)).then_some(store)
     };
-    (control & DONT_FLATTEN == 0 && ir.results(selection).len() == 0).then_some(())?;
+    (control & SelectionControl::DontFlatten.0 == 0 && ir.results(selection).len() == 0)
+        .then_some(())?;
     Some((branch, [store(0)?, store(1)?]))
 }
 

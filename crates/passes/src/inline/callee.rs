@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use spirelet_dialect::op;
-use spirelet_grammar::{FunctionParameterAttribute, OperandKind};
+use spirelet_grammar::{FunctionControl, FunctionParameterAttribute, OperandKind};
 use spirelet_graph::Constructs;
 use spirelet_ir::{Attr, DialectId, Ir, Op, Region, SpirvType, Traits, Type, limits};
 
@@ -178,7 +178,6 @@ fn is_opaque(ir: &Ir, ty: Type) -> bool {
 }
 
 fn allows_inlining(ir: &Ir, function: Op) -> bool {
-    const DONT_INLINE: u32 = 2;
     if ir.kind(function).dialect != DialectId::Spirv {
         return ir.attr(function, "no_inline").is_none();
     }
@@ -192,7 +191,9 @@ fn allows_inlining(ir: &Ir, function: Op) -> bool {
         "decoration.func_param_attr" => !copies_argument(ir, value),
         name => HINTS.contains(&name),
     };
-    control.unwrap_or(0) & DONT_INLINE == 0 && !is_decorated(ir, function) && attrs.all(is_hint)
+    control.unwrap_or(0) & FunctionControl::DontInline.0 == 0
+        && !is_decorated(ir, function)
+        && attrs.all(is_hint)
 }
 
 /// Whether one of these parameter attributes gives the callee a copy of what its argument points to.

@@ -144,6 +144,15 @@ pub fn applied(ir: &Ir, op: Op) -> Option<Applied<'_>> {
     map_over(ir, op, "map", "indices")
 }
 
+/// What an `affine.apply`, `affine.min` or `affine.max` gives for these values of its operands.
+pub fn evaluate(ir: &Ir, op: Op, inputs: &[i64]) -> Option<i64> {
+    let map = applied(ir, op)?.map;
+    let (dims, symbols) = inputs.split_at_checked(map.dims as usize)?;
+    let results = map.results.iter().map(|it| it.evaluate(dims, symbols));
+    let results = results.collect::<Option<Vec<i64>>>()?.into_iter();
+    if ir.kind(op) == Max { results.max() } else { results.min() }
+}
+
 /// The range of an `affine.for`. Its initial values are the operand group `inits`.
 pub fn loop_bounds(ir: &Ir, op: Op) -> Option<LoopBounds<'_>> {
     Some(LoopBounds {

@@ -21,8 +21,7 @@ pub(super) const FOLDS: Table<Fold> = rows! {
         let rank = extents(ir, operand_type(ir, op, 0))?.len();
         fold_to(ir, op, &[rank as u64])
     },
-    affine::Apply | affine::Min => |ir, op| apply_map(ir, op, i64::min),
-    affine::Max => |ir, op| apply_map(ir, op, i64::max),
+    affine::Apply | affine::Min | affine::Max => apply_map,
 };
 
 pub(super) const PATTERNS: Table<Pattern> = rows! {
@@ -74,7 +73,7 @@ fn dimension(ir: &mut Ir, op: Op) -> Option<Folded> {
     }
 }
 
-fn apply_map(ir: &mut Ir, op: Op, choose: fn(i64, i64) -> i64) -> Option<Folded> {
+fn apply_map(ir: &mut Ir, op: Op) -> Option<Folded> {
     let Applied { map, inputs } = affine::applied(ir, op)?;
     match *map.results {
         [AffineExpr::Dim(at)] => return Some(inputs[at as usize].into()),
@@ -82,10 +81,7 @@ fn apply_map(ir: &mut Ir, op: Op, choose: fn(i64, i64) -> i64) -> Option<Folded>
         _ => {}
     }
     let numbers: Vec<i64> = inputs.iter().map(|&it| constant_int(ir, it)).collect::<Option<_>>()?;
-    let (dims, symbols) = numbers.split_at(map.dims as usize);
-    let results: Option<Vec<i64>> =
-        map.results.iter().map(|it| it.evaluate(dims, symbols)).collect();
-    fold_to(ir, op, &[results?.into_iter().reduce(choose)? as u64])
+    fold_to(ir, op, &[affine::evaluate(ir, op, &numbers)? as u64])
 }
 
 fn erase_unread(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {

@@ -1,8 +1,7 @@
 //! Functions, entry points, variables and decorations.
 
-use spirelet_dialect::op;
-use spirelet_grammar::OperandKind;
-use spirelet_ir::{Cursor, Ident, Op, OpState, Type as IrType};
+use spirelet_dialect::{op, states};
+use spirelet_ir::{Cursor, Ident, Op, OpState};
 
 use super::Builder;
 use super::constructs::{OpenKind, OpenOp};
@@ -57,9 +56,7 @@ impl Builder<'_> {
         let ir = &mut self.module.ir;
         let (ty, region) = (ir.function_type(&inputs, results.as_slice()), ir.new_region());
         let entry = ir.add_block(region, &inputs);
-        let state = OpState::new(op::mlir::Func)
-            .attr("function_type", ir.type_attr(ty))
-            .attr("function_control", ir.spirv_enum_attr(OperandKind::FunctionControl, 0));
+        let state = states::function(ir, ty);
         let function = self.declare(name, state.region(region))?;
         let outer = self.cursor.replace(Cursor::End(entry));
         let kind = OpenKind::Function(workgroup_size);
@@ -91,10 +88,8 @@ impl Builder<'_> {
 
     /// Makes a function an entry point. Export lists the variables that it uses.
     pub fn entry_point(&mut self, model: ExecutionModel, function: Value) -> Result<()> {
-        let state = OpState::new(op::EntryPoint)
-            .attr("fn", self.symbol_of(function)?)
-            .attr("execution_model", self.ir.spirv_enum_attr(ExecutionModel::KIND, model.0))
-            .attr("interface", self.ir.array_attr([]));
+        let symbol = self.symbol_of(function)?;
+        let state = states::entry_point(&mut self.ir, model, symbol, &[]);
         self.add_to_module(state).map(drop)
     }
 
@@ -105,11 +100,8 @@ impl Builder<'_> {
         mode: ExecutionMode,
         operands: &[u32],
     ) -> Result<()> {
-        let values: Vec<_> = operands.iter().map(|&it| self.ir.int_attr(IrType::I32, it)).collect();
-        let state = OpState::new(op::ExecutionMode)
-            .attr("fn", self.symbol_of(function)?)
-            .attr("execution_mode", self.ir.spirv_enum_attr(ExecutionMode::KIND, mode.0))
-            .attr("values", self.ir.array_attr(values));
+        let symbol = self.symbol_of(function)?;
+        let state = states::execution_mode(&mut self.ir, symbol, mode, operands);
         self.add_to_module(state).map(drop)
     }
 }
@@ -120,9 +112,8 @@ impl Builder<'_> {
     pub fn variable(&mut self, ty: Type) -> Result<Value> {
         let pointer =
             self.pointer_type(ty, StorageClass::Function).and_then(|it| self.resolve(it))?;
-        let class = self.ir.spirv_enum_attr(StorageClass::KIND, StorageClass::Function.0);
-        let variable =
-            self.add_value(OpState::new(op::Variable).attr("storage_class", class), pointer)?;
+        let state = states::variable(&mut self.ir);
+        let variable = self.add_value(state, pointer)?;
         Ok(self.handle(Referent::Local(variable)))
     }
 

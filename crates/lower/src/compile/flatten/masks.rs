@@ -9,7 +9,10 @@ use crate::emit::{Term, Terms};
 
 pub(super) static OPS: &[Flattening] = &[
     (vector::CreateMask, |f, op| mask(f, op, &f.operands_from(op, 0))),
-    (vector::ConstantMask, |f, op| mask(f, op, &f.mixed(op, "mask_dim_sizes", Vec::new()))),
+    (vector::ConstantMask, |f, op| {
+        let sizes = f.numbers(op, "mask_dim_sizes").into_iter();
+        mask(f, op, &Vec::from_iter(sizes.map(|it| f.emit.index(it))))
+    }),
     (vector::Mask, |f, op| {
         let mut results = f.region_of(op, 0, &[])?;
         for ((result, is_on), other) in

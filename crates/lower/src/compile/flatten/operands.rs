@@ -1,13 +1,10 @@
 //! How a row of a table reads its op: the operands as their parts, and the attributes as numbers.
 
 use spirelet_ir::{AffineMap, AttrData, Op, Result, Type, Value};
-use spirelet_sources::operands;
+use spirelet_sources::{Mixed, mixed, operands};
 
 use super::Flattener;
 use crate::emit::Terms;
-
-/// Stands for a position, size or stride that an operand gives.
-const DYNAMIC: i64 = i64::MIN;
 
 impl<'e> Flattener<'e> {
     pub(super) fn parts(&self, value: Value) -> Terms<'e> {
@@ -60,13 +57,12 @@ impl<'e> Flattener<'e> {
         }
     }
 
-    /// The list called `name` as indices, with its dynamic entries taken from `operands`.
-    pub(super) fn mixed(&self, op: Op, name: &str, operands: Terms<'e>) -> Terms<'e> {
-        let mut operands = operands.into_iter();
-        let entry = |number| match number {
-            DYNAMIC => operands.next(),
-            _ => Some(self.emit.index(number)),
+    /// The list of numbers and operands that is called `name`, as indices.
+    pub(super) fn mixed(&self, op: Op, name: &str) -> Terms<'e> {
+        let entry = |entry| match entry {
+            Mixed::Static(number) => vec![self.emit.index(number)],
+            Mixed::Dynamic(value) => self.parts(value),
         };
-        self.numbers(op, name).into_iter().filter_map(entry).collect()
+        mixed(self.ir, op, name).into_iter().flat_map(entry).collect()
     }
 }

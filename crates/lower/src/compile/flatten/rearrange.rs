@@ -30,9 +30,9 @@ pub(super) static OPS: &[Flattening] = &[
         let sizes = f.split(op, 0)?.cut.shape.into_iter().map(|size| f.emit.index(size));
         Ok(vec![pick(&Vec::from_iter(sizes), f.operand(op, 1)[0])?])
     }),
-    (vector::Extract, |f, op| extract(f, op, &f.mixed(op, POSITION, f.operands_from(op, 1)))),
+    (vector::Extract, |f, op| extract(f, op, &f.mixed(op, POSITION))),
     (tensor::Extract, |f, op| extract(f, op, &f.operands_from(op, 1))),
-    (vector::Insert, |f, op| insert(f, op, &f.mixed(op, POSITION, f.operands_from(op, 2)))),
+    (vector::Insert, |f, op| insert(f, op, &f.mixed(op, POSITION))),
     (tensor::Insert, |f, op| insert(f, op, &f.operands_from(op, 2))),
     (vector::Broadcast, |f, op| {
         rearranged(f, op, |shape, at| {

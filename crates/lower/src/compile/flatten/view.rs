@@ -145,8 +145,7 @@ impl<'e> Flattener<'e> {
 
 /// The offsets, sizes and strides that follow the first operand.
 fn triple<'e>(f: &Flattener<'e>, op: Op) -> [Terms<'e>; 3] {
-    [("offsets", "static_offsets"), ("sizes", "static_sizes"), ("strides", "static_strides")]
-        .map(|(group, name)| f.mixed(op, name, f.named(op, group)))
+    ["static_offsets", "static_sizes", "static_strides"].map(|name| f.mixed(op, name))
 }
 
 fn subview<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
@@ -177,7 +176,7 @@ fn collapse<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
 
 fn expand<'e>(f: &Flattener<'e>, op: Op) -> Result<Terms<'e>> {
     let source = f.view(op, 0)?;
-    let sizes = f.mixed(op, "static_output_shape", f.operands_from(op, 1));
+    let sizes = f.mixed(op, "static_output_shape");
     let mut strides = Vec::new();
     for (group, &unit) in memref::reassociation(f.ir, op).into_iter().zip(&source.strides) {
         strides.extend(strides_within(&Vec::from_iter(group.iter().map(|&it| sizes[it])), unit));

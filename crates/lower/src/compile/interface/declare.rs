@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use spirelet_dialect::{attrs, op};
+use spirelet_dialect::{op, states};
 use spirelet_grammar::StorageClass;
-use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel, FunctionControl};
+use spirelet_grammar::{Decoration, ExecutionMode, ExecutionModel};
 use spirelet_ir::builtin::UNREALIZED_CAST;
 use spirelet_ir::{Attr, AttrData, Cursor, Ir, Member, Op, OpState, Result, TypeDecoration};
 use spirelet_ir::{SpirvType, StructBody, Type};
@@ -52,12 +52,10 @@ impl<'e> Interface<'_, 'e> {
                 Provenance::Allocation { contents, .. } => {
                     let constant =
                         |value| emit.value(state(op::Constant, &[]).attr("value", value), array);
-                    let initial = Vec::from_iter(
-                        contents.and_then(|it| cells.constant(emit, it)).map(constant),
-                    );
+                    let initial = contents.and_then(|it| cells.constant(emit, it)).map(constant);
                     let pointer = emit.ir().pointer_type(array, class);
-                    let class = emit.ir().spirv_enum_attr(StorageClass::KIND, class.0);
-                    emit.value(state(op::Variable, &initial).attr("storage_class", class), pointer)
+                    let variable = states::variable(&mut emit.ir());
+                    emit.value(variable.operands(initial.map(|it| it.value)), pointer)
                 }
             };
             self.variables.push((variable, cells));
@@ -163,25 +161,13 @@ pub(super) fn entry_point(ir: &mut Ir, kernel: &Signature, abilities: &Abilities
     if floats.contains(&16) && abilities.rounds_halves() {
         modes.extend(FLOAT_WIDTHS.map(|width| (ExecutionMode::RoundingModeRTE, vec![width])));
     }
-    let mut states = vec![
-        OpState::new(op::mlir::Func)
-            .attr("function_control", ir.spirv_enum_attr(FunctionControl::KIND, 0))
-            .attr("sym_name", ir.string_attr(&kernel.name))
-            .attr("function_type", ir.type_attr(ty))
-            .region(ir.take_regions(kernel.op)[0]),
-        OpState::new(op::EntryPoint)
-            .attr(
-                "execution_model",
-                ir.spirv_enum_attr(ExecutionModel::KIND, ExecutionModel::GLCompute.0),
-            )
-            .attr("fn", ir.symbol_attr(name))
-            .attr("interface", ir.array_attr([])),
+    let (symbol, body) = (ir.symbol_attr(name), ir.take_regions(kernel.op)[0]);
+    let mut all = vec![
+        states::function(ir, ty).attr("sym_name", ir.string_attr(&kernel.name)).region(body),
+        states::entry_point(ir, ExecutionModel::GLCompute, symbol, &[]),
     ];
-    states.extend(modes.into_iter().map(|(mode, values)| {
-        OpState::new(op::ExecutionMode)
-            .attr("fn", ir.symbol_attr(name))
-            .attr("execution_mode", ir.spirv_enum_attr(ExecutionMode::KIND, mode.0))
-            .attr("values", attrs::u32_array(ir, &values))
-    }));
-    states
+    all.extend(
+        modes.iter().map(|(mode, values)| states::execution_mode(ir, symbol, *mode, values)),
+    );
+    all
 }
