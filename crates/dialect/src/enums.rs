@@ -90,10 +90,6 @@ pub fn value(kind: OperandKind, name: &str) -> Option<u32> {
     Some(kind.by_name(name)?.value)
 }
 
-pub(crate) fn is_enum(kind: OperandKind) -> bool {
-    matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
-}
-
 /// What follows `#spirv.` in an attribute of this kind.
 pub(crate) fn mnemonic(kind: OperandKind) -> String {
     match MNEMONICS.iter().find(|it| it.0 == kind) {
@@ -109,7 +105,7 @@ pub fn kind_with_mnemonic(mnemonic: &str) -> Option<OperandKind> {
         has_letters(kind.name(), mnemonic) && snake_case(kind.name()).eq(mnemonic.chars())
     };
     let listed = MNEMONICS.iter().find(|it| it.1 == mnemonic).map(|it| it.0);
-    listed.or_else(|| OperandKind::all().filter(|&kind| is_enum(kind)).find(is_named))
+    listed.or_else(|| OperandKind::all().filter(|kind| kind.is_enum()).find(is_named))
 }
 
 /// The value of a name, or of a number that the grammar has no name for.

@@ -1,9 +1,10 @@
 //! The ops that lowering, passes and the builder all write, with their properties spelled once.
 
 use spirelet_grammar::{
-    AddressingModel, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, StorageClass,
+    AddressingModel, ExecutionMode, ExecutionModel, FunctionControl, MemoryModel, OperandKind,
+    StorageClass,
 };
-use spirelet_ir::{Attr, Ir, OpState, Type, Value};
+use spirelet_ir::{Attr, Ir, OpKind, OpState, Type, Value};
 
 use crate::attrs::u32_array;
 use crate::op;
@@ -47,6 +48,29 @@ pub fn execution_mode(ir: &mut Ir, function: Attr, mode: ExecutionMode, values: 
 pub fn variable(ir: &mut Ir) -> OpState {
     let class = ir.spirv_enum_attr(StorageClass::KIND, StorageClass::Function.0);
     OpState::new(op::Variable).attr("storage_class", class)
+}
+
+/// The name and the kind of the control mask that a loop, a selection or its merge op has.
+pub fn control(kind: OpKind) -> (&'static str, OperandKind) {
+    match kind {
+        op::mlir::Loop | op::LoopMerge => ("loop_control", OperandKind::LoopControl),
+        _ => ("selection_control", OperandKind::SelectionControl),
+    }
+}
+
+/// A loop, a selection or its merge op with an empty [`control`] mask, and nothing else.
+pub fn construct(ir: &mut Ir, kind: OpKind) -> OpState {
+    let (name, mask) = control(kind);
+    OpState::new(kind).attr(name, ir.spirv_enum_attr(mask, 0))
+}
+
+/// A `spirv.Switch`, without its edges: the default, and then one for each of `cases`.
+pub fn switch(ir: &mut Ir, selector: Value, cases: &[u64]) -> OpState {
+    let literals = (!cases.is_empty()).then(|| {
+        let ty = ir.vector_type(cases.len() as u32, ir.type_of(selector));
+        ir.dense_attr(ty, cases)
+    });
+    OpState::new(op::Switch).operands([selector]).attr("literals", literals)
 }
 
 /// A `spirv.CompositeExtract` of one member, without its result.

@@ -12,6 +12,12 @@ impl ExecutionModel {
 }
 
 impl StorageClass {
+    /// Whether a shader's memory of this class always has explicit offsets and strides.
+    pub fn has_explicit_layout(self) -> bool {
+        use StorageClass as S;
+        matches!(self, S::PhysicalStorageBuffer | S::PushConstant | S::StorageBuffer | S::Uniform)
+    }
+
     /// Whether an entry point of this version lists the variables of the class that it uses.
     pub fn is_listed_in(self, version: Version) -> bool {
         matches!(self, Self::Input | Self::Output)

@@ -120,6 +120,11 @@ impl OperandKind {
         KINDS[self as usize].category
     }
 
+    /// Whether its values are enumerants, one at a time or as a mask.
+    pub const fn is_enum(self) -> bool {
+        matches!(self.category(), Category::ValueEnum | Category::BitEnum)
+    }
+
     /// The parts of a composite kind.
     pub const fn bases(self) -> &'static [Self] {
         KINDS[self as usize].bases

@@ -3,8 +3,7 @@
 //! The results of a construct leave it through function variables: each path stores to them, and
 //! they are loaded after the construct.
 
-use spirelet_dialect::op;
-use spirelet_grammar::{LoopControl, SelectionControl};
+use spirelet_dialect::{op, states};
 use spirelet_ir::{Block, Cursor, Op, OpKind, OpState, Region, Type, Value};
 use spirelet_sources::scf;
 
@@ -91,11 +90,9 @@ impl LoweredConstruct {
 
     /// Adds the op, and loads its results.
     fn finish(self, cx: &mut Lowering, kind: OpKind) -> Lowered {
-        let (name, hint, control) = match kind {
-            op::mlir::Loop => ("loop_control", LOOP_CONTROL, LoopControl::KIND),
-            _ => ("selection_control", SELECTION_CONTROL, SelectionControl::KIND),
-        };
-        let control = cx.ir.attr(cx.op, hint).unwrap_or_else(|| cx.enumerant(control, 0));
+        let hint = if kind == op::mlir::Loop { LOOP_CONTROL } else { SELECTION_CONTROL };
+        let (name, mask) = states::control(kind);
+        let control = cx.ir.attr(cx.op, hint).unwrap_or_else(|| cx.enumerant(mask, 0));
         let construct = cx.add(OpState::new(kind).attr(name, control).region(self.region));
         let load = |&variable| cx.at(Cursor::After(construct), |cx| cx.load(variable));
         self.variables.iter().map(load).collect()
@@ -142,14 +139,10 @@ fn index_switch(cx: &mut Lowering) -> Lowered {
         return Err(cx.refuse(index, &format!("is the index type, and cannot hold case {case}")));
     }
     let selection = LoweredConstruct::for_op(cx)?;
-    let mut switch = OpState::new(op::Switch).operands([selector]);
+    let literals = Vec::from_iter(cases.iter().map(|&case| case as u64));
+    let mut switch = states::switch(cx.ir, selector, &literals);
     for arm in 0..=cases.len() {
         switch.add_edge(selection.adopt_arm(cx, arm)?, &[]);
-    }
-    if !cases.is_empty() {
-        let ty = cx.ir.vector_type(cases.len() as u32, index);
-        let bits: Vec<u64> = cases.iter().map(|&case| case as u64).collect();
-        switch.set_attr("literals", cx.ir.dense_attr(ty, &bits));
     }
     add_to(cx, selection.entry, switch);
     selection.finish(cx, op::mlir::Selection)

@@ -11,14 +11,8 @@ use crate::site::Site;
 
 /// Whether what is in a storage class has explicit offsets and strides.
 pub(crate) fn is_explicit(site: &Site<'_>, class: Class) -> bool {
-    match class {
-        Class::Uniform
-        | Class::StorageBuffer
-        | Class::PushConstant
-        | Class::PhysicalStorageBuffer => true,
-        Class::Workgroup => site.declares(Capability::WorkgroupMemoryExplicitLayoutKHR),
-        _ => false,
-    }
+    class.has_explicit_layout()
+        || class == Class::Workgroup && site.declares(Capability::WorkgroupMemoryExplicitLayoutKHR)
 }
 
 /// Checks `ty`, when it is a block or an array of them in a class that needs a layout.

@@ -1,10 +1,11 @@
 //! Selections and loops as regions.
 
 use spirelet_grammar::OperandKind;
-use spirelet_ir::{Block, OpKind};
+use spirelet_ir::Block;
 
 use super::vocabulary::*;
 use crate::enums::{self, PrintEnum};
+use crate::states::control;
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
@@ -31,13 +32,6 @@ const SELECTION: Form = Form {
     region_rule: Some(check_selection),
     ..Form::EMPTY
 };
-
-fn control(kind: OpKind) -> (&'static str, OperandKind) {
-    match kind {
-        op::mlir::Loop => (LOOP_CONTROL.name, OperandKind::LoopControl),
-        _ => (SELECTION_CONTROL.name, OperandKind::SelectionControl),
-    }
-}
 
 /// Reads `control(Unroll) -> i32, f32 { … }`.
 fn parse_construct(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

@@ -33,7 +33,7 @@ pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<Spir
 /// Whether the next word is this operand's enumerant. An optional one may give way to a decoration.
 fn names_operand(p: &Parser<'_>, operand: &Operand) -> bool {
     let is_known = p.peek_keyword().and_then(|name| enums::value(operand.kind, name)).is_some();
-    is_known || (enums::is_enum(operand.kind) && operand.quantifier == Quantifier::One)
+    is_known || (operand.kind.is_enum() && operand.quantifier == Quantifier::One)
 }
 
 /// Prints what follows the type's name.

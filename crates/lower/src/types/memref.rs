@@ -30,7 +30,7 @@ impl TypeConverter {
         }
         let (stored, element_bits) = self.stored_element(ir, element, class)?;
         let stored_bits = size_in_bits(ir, stored);
-        let stride = has_explicit_layout(class).then_some(stored_bits / 8);
+        let stride = class.has_explicit_layout().then_some(stored_bits / 8);
         let is_kernel = self.vce.capabilities.contains(Capability::Kernel);
         let memory = match ir.static_shape(ty) {
             Some(shape) => {
@@ -93,11 +93,6 @@ fn span(ir: &Ir, ty: Type, shape: &[i64]) -> Lowered<u64> {
         Some(rows.max(last.saturating_add(1)).saturating_add(u64::try_from(offset?).ok()?))
     };
     measure().ok_or_else(|| refuse(ir, ty, "needs a constant offset and strides, none negative"))
-}
-
-fn has_explicit_layout(class: StorageClass) -> bool {
-    use StorageClass as S;
-    matches!(class, S::PhysicalStorageBuffer | S::PushConstant | S::StorageBuffer | S::Uniform)
 }
 
 fn block(ir: &mut Ir, memory: Type, offset: Option<u32>) -> Type {

@@ -5,9 +5,7 @@
 //! where the first such operand can lie. Where that is a lone enumerant, as the memory access of a
 //! load is, a small cache skips the values whose needs are already recorded.
 
-use spirelet_grammar::{
-    Category, Class, Instruction, Opcode, Operand, OperandKind as K, Quantifier,
-};
+use spirelet_grammar::{Class, Instruction, Opcode, Operand, OperandKind as K, Quantifier};
 use spirelet_words::Inst;
 
 /// What to look at in every instruction of one kind.
@@ -32,14 +30,10 @@ static PLANS: [OperandPlan; Instruction::COUNT] = {
     plans
 };
 
-const fn is_enum(kind: K) -> bool {
-    matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
-}
-
 /// The operands from the first that can need something.
 const fn from_first_need(mut operands: &[Operand]) -> &[Operand] {
     while let [first, rest @ ..] = operands
-        && (!is_enum(first.kind) || matches!(first.kind, K::Capability))
+        && (!first.kind.is_enum() || matches!(first.kind, K::Capability))
         && !matches!(first.kind, K::IdScope | K::IdMemorySemantics)
     {
         operands = rest;
@@ -76,7 +70,7 @@ impl OperandPlan {
         };
         let (before, _) = operands.split_at(operands.len() - after.len() - 1);
         let is_sole_enum = instruction.set().is_none()
-            && is_enum(first.kind)
+            && first.kind.is_enum()
             && !matches!(first.kind, K::BuiltIn | K::GroupOperation)
             && !matches!(first.quantifier, Quantifier::Variadic)
             && are_one_word_each(before)

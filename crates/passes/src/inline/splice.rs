@@ -1,8 +1,8 @@
 //! Putting a copy of a function's body in the place of a call.
 
 use hashbrown::HashMap;
-use spirelet_dialect::{instruction_of, op};
-use spirelet_grammar::{ExtSet, OperandKind};
+use spirelet_dialect::{instruction_of, op, states};
+use spirelet_grammar::ExtSet;
 use spirelet_ir::{
     Block, Builder, Cursor, DialectId, Ir, Op, OpKind, OpState, Region, Type, Value, ValueMap,
 };
@@ -151,23 +151,22 @@ impl<'a> Splicer<'a> {
         }
         self.ir.retain_arguments(entry, |_| false);
         let is_loop = method == Splicing::OneTripLoop;
-        let (kind, name, control) = if is_loop {
+        let kind = if is_loop {
             flatten_around(self.ir, copy, returns);
             let header = self.prepend_branch(copy, entry);
             self.prepend_branch(copy, header);
             let never_reached = self.ir.add_block(copy, &[]);
             self.branch(never_reached, header);
-            (op::mlir::Loop, "loop_control", OperandKind::LoopControl)
+            op::mlir::Loop
         } else {
             self.prepend_branch(copy, entry);
-            (op::mlir::Selection, "selection_control", OperandKind::SelectionControl)
+            op::mlir::Selection
         };
         let merge = self.ir.add_block(copy, &[]);
         let values = self.redirect(returns, op::Branch, merge, is_loop || returns.len() > 1);
         let ir = &mut *self.ir;
         Builder::new(ir, Cursor::End(merge)).add(OpState::new(op::mlir::Merge).operands(values));
-        let state = OpState::new(kind).results(ir.result_types(call)).region(copy);
-        let state = state.attr(name, ir.spirv_enum_attr(control, 0));
+        let state = states::construct(ir, kind).results(ir.result_types(call)).region(copy);
         let construct = Builder::before(ir, call).add(state);
         Some(ir.results(construct).collect())
     }

@@ -1,7 +1,6 @@
 //! Blocks and branches of one's own.
 
-use spirelet_dialect::op;
-use spirelet_grammar::OperandKind;
+use spirelet_dialect::{op, states};
 use spirelet_ir::{
     Block as IrBlock, Cursor, OpKind, OpState, Region, Type as IrType, Value as IrValue,
 };
@@ -95,42 +94,32 @@ impl Builder<'_> {
         cases: &[(i64, Block, &[Value])],
     ) -> Result<()> {
         let selector = self.materialize(selector.into())?;
-        let (ty, mut state) =
-            (self.ir.type_of(selector), OpState::new(op::Switch).operands([selector]));
+        let ty = self.ir.type_of(selector);
         let (mut edges, mut literals) = (vec![default], Vec::new());
         for &(number, target, arguments) in cases {
             checked_int(&mut self.ir, ty, number)?;
             literals.push(number.cast_unsigned());
             edges.push((target, arguments));
         }
-        if !cases.is_empty() {
-            let literals_type = self.ir.vector_type(cases.len() as u32, ty);
-            state.set_attr("literals", self.ir.dense_attr(literals_type, &literals));
-        }
+        let state = states::switch(&mut self.ir, selector, &literals);
         self.add_branch(state, &edges)
     }
 
     /// Says that the branch which ends the current block opens a selection that ends at `merge`.
     pub fn selection_merge(&mut self, merge: Block) -> Result<()> {
-        let control = ("selection_control", OperandKind::SelectionControl);
-        self.add_marker(op::SelectionMerge, control, &[merge])
+        self.add_marker(op::SelectionMerge, &[merge])
     }
 
     /// Says that the current block is the header of a loop. It may be its own continue target.
     pub fn loop_merge(&mut self, merge: Block, continue_target: Block) -> Result<()> {
         let named = &[merge, continue_target]
             [..2 - usize::from(self.current_block() == Some(continue_target))];
-        self.add_marker(op::LoopMerge, ("loop_control", OperandKind::LoopControl), named)
+        self.add_marker(op::LoopMerge, named)
     }
 
-    fn add_marker(
-        &mut self,
-        kind: OpKind,
-        (name, mask): (&'static str, OperandKind),
-        named: &[Block],
-    ) -> Result<()> {
+    fn add_marker(&mut self, kind: OpKind, named: &[Block]) -> Result<()> {
         let named = named.iter().map(|&block| self.neighbour(block)).collect::<Result<Vec<_>>>()?;
-        let state = OpState::new(kind).attr(name, self.ir.spirv_enum_attr(mask, 0));
+        let state = states::construct(&mut self.ir, kind);
         let marker = self.add(state.results(named.iter().map(|_| IrType::NONE)))?;
         for (token, block) in self.ir.results(marker).zip(named) {
             let label = self.ir.create(&OpState::new(op::mlir::Label).operands([token]));

@@ -7,8 +7,7 @@
 
 use std::collections::HashSet;
 
-use spirelet_dialect::op;
-use spirelet_grammar::OperandKind;
+use spirelet_dialect::{op, states};
 use spirelet_ir::{
     Block, Cursor, Op, OpKind, OpState, Origin, Region, Type as IrType, Value as IrValue,
 };
@@ -135,16 +134,13 @@ impl Builder<'_> {
     pub(super) fn close_selection(&mut self) -> Result<Vec<Value>> {
         let (ir, selection) = (&mut self.module.ir, innermost_selection(&mut self.open)?);
         let (merge, otherwise) = (selection.merge, selection.otherwise.unwrap_or(selection.merge));
-        let kind = if selection.is_switch { op::Switch } else { op::BranchConditional };
-        let mut branch = OpState::new(kind).operands([selection.selector]);
+        let mut branch = match selection.is_switch {
+            true => states::switch(ir, selection.selector, &selection.literals),
+            false => OpState::new(op::BranchConditional).operands([selection.selector]),
+        };
         let mut targets = std::mem::take(&mut selection.arms);
         targets.insert(if selection.is_switch { 0 } else { targets.len() }, otherwise);
         targets.into_iter().for_each(|target| branch.add_edge(target, &[]));
-        if !selection.literals.is_empty() {
-            let ty =
-                ir.vector_type(selection.literals.len() as u32, ir.type_of(selection.selector));
-            branch.set_attr("literals", ir.dense_attr(ty, &selection.literals));
-        }
         self.close_construct(branch, merge)
     }
 }
@@ -318,12 +314,8 @@ impl Builder<'_> {
         let Some(OpenOp { op: stand_in, outer, .. }) = self.open.pop() else {
             return Ok(Vec::new());
         };
-        let (name, mask) = match ir.kind(stand_in) {
-            op::mlir::Loop => ("loop_control", OperandKind::LoopControl),
-            _ => ("selection_control", OperandKind::SelectionControl),
-        };
-        let mut state = OpState::new(ir.kind(stand_in)).attr(name, ir.spirv_enum_attr(mask, 0));
-        state = state.region(region).results(ir.types_of(&yielded));
+        let kind = ir.kind(stand_in);
+        let mut state = states::construct(ir, kind).region(region).results(ir.types_of(&yielded));
         state.origin = origin;
         ir.detach(stand_in);
         self.cursor = outer;

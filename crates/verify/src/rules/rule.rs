@@ -164,7 +164,7 @@ impl OpcodeRule {
             };
             if is_id && leading_ids == plain_words {
                 leading_ids = words;
-            } else if matches!(operand.kind.category(), Category::ValueEnum | Category::BitEnum) {
+            } else if operand.kind.is_enum() {
                 // An enumerant in the last word has no room for parameters.
                 plain_words += 1;
                 if rest.is_empty() && words == plain_words {
