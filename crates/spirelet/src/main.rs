@@ -4,7 +4,5 @@
 mod huge_pages;
 
 fn main() -> std::process::ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    huge_pages::grow_heaps_in_steps();
     spirelet::cli::main()
 }

@@ -62,7 +62,9 @@ Examples:
 A missing file name or `-` means standard input, and no `-o` means standard output.
 Exit status: 0 success, 1 bad input, 2 bad usage.";
 
+// Only the command that runs has its flags described, which is a good part of a short run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Turn a SPIR-V binary into MLIR text
     #[command(after_help = import::EXAMPLES)]
