@@ -30,11 +30,15 @@ static PLANS: [OperandPlan; Instruction::COUNT] = {
     plans
 };
 
+const fn can_need(kind: K) -> bool {
+    kind.is_enum() && !matches!(kind, K::Capability)
+        || matches!(kind, K::IdScope | K::IdMemorySemantics)
+}
+
 /// The operands from the first that can need something.
 const fn from_first_need(mut operands: &[Operand]) -> &[Operand] {
     while let [first, rest @ ..] = operands
-        && (!first.kind.is_enum() || matches!(first.kind, K::Capability))
-        && !matches!(first.kind, K::IdScope | K::IdMemorySemantics)
+        && !can_need(first.kind)
     {
         operands = rest;
     }
@@ -131,5 +135,53 @@ impl SeenEnumerants {
 
     pub(super) fn insert(&mut self, selection: Selection) {
         self.0[selection.place()] = Some(selection);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spirelet_grammar::{ExtSet, MAGIC};
+    use spirelet_words::{Module, encode, encode_string};
+
+    use super::*;
+
+    /// A module that ends in `instruction`, cut or padded with `filler` to `length` operand words.
+    fn module_with(instruction: Instruction, length: usize, filler: u32) -> Vec<u32> {
+        let set = instruction.set().unwrap_or(ExtSet::Glsl).import_name().as_bytes();
+        let mut operands = Vec::from_iter(instruction.has_result_type().then_some(1));
+        operands.extend(instruction.has_result().then_some(3));
+        operands.extend(instruction.set().iter().flat_map(|_| [2, instruction.number()]));
+        operands.resize(operands.len() + length, filler);
+        [
+            vec![MAGIC, 0x0001_0000, 0, 10, 0],
+            encode(Opcode::TypeInt, [1, 32, 0]),
+            encode(Opcode::ExtInstImport, [2].into_iter().chain(encode_string(set))),
+            encode(instruction.opcode(), operands),
+        ]
+        .concat()
+    }
+
+    #[test]
+    fn a_plan_passes_over_nothing_that_decoding_would_look_at() {
+        let mut decoded = 0;
+        for instruction in Instruction::all() {
+            for (length, filler) in (0..12).flat_map(|n| [0, 1, 2, 3, 8].map(|word| (n, word))) {
+                let words = module_with(instruction, length, filler);
+                let Ok(module) = Module::parse(&words) else { continue };
+                let Some(inst) = module.insts().last() else { continue };
+                let mut operands = module.operands(inst);
+                operands.retain(|it| can_need(it.kind));
+                let needing = Vec::from_iter(operands.iter().map(|it| (it.kind, it.word())));
+                let plan = OperandPlan::of(module.instruction(inst).unwrap_or(instruction));
+                match plan.enumerant(inst) {
+                    Some(sole) if sole.is_whole() => {
+                        assert_eq!(needing, [(sole.kind, sole.word)], "{instruction}");
+                    }
+                    _ => assert!(plan.has_operands(inst) || needing.is_empty(), "{instruction}"),
+                }
+                decoded += 1;
+            }
+        }
+        assert!(decoded > Instruction::COUNT);
     }
 }
