@@ -14,17 +14,61 @@ pub const FLOATS: [(FloatKind, Option<FPEncoding>); 6] = [
     (FloatKind::F8E5M2, Some(FPEncoding::Float8E5M2EXT)),
 ];
 
+/// Why an instruction has no op where it stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Declares {
+    Nothing,
+    Constant,
+    Type,
+    /// A name, a decoration, a string or the rest of a long declaration.
+    Detail,
+}
+
+static DECLARES: [Declares; Instruction::COUNT] = {
+    let (mut table, mut index) = ([Declares::Nothing; Instruction::COUNT], 0);
+    while let Some(it) = Instruction::from_index(index) {
+        table[index] = match (it.class(), it.opcode()) {
+            _ if it.declares_type() && it.has_result() && !it.has_result_type() => Declares::Type,
+            (Class::ConstantCreation, _) if it.has_result() => Declares::Constant,
+            (
+                _,
+                Opcode::Undef
+                | Opcode::ConstantPipeStorage
+                | Opcode::ConstantFunctionPointerINTEL
+                | Opcode::GraphConstantARM,
+            ) => Declares::Constant,
+            (Class::Annotation | Class::TypeDeclaration, _)
+            | (
+                _,
+                Opcode::Name
+                | Opcode::MemberName
+                | Opcode::String
+                | Opcode::ConstantCompositeContinuedINTEL
+                | Opcode::SpecConstantCompositeContinuedINTEL,
+            ) => Declares::Detail,
+            _ => Declares::Nothing,
+        };
+        index += 1;
+    }
+    table
+};
+
 /// Whether an instruction declares a value that is the same everywhere in its module.
 #[inline]
 pub fn is_constant(instruction: Instruction) -> bool {
-    instruction.class() == Class::ConstantCreation && instruction.has_result()
-        || matches!(
-            instruction.opcode(),
-            Opcode::Undef
-                | Opcode::ConstantPipeStorage
-                | Opcode::ConstantFunctionPointerINTEL
-                | Opcode::GraphConstantARM
-        )
+    DECLARES[instruction.index()] == Declares::Constant
+}
+
+/// Whether an instruction declares a type.
+#[inline]
+pub fn declares_type(instruction: Instruction) -> bool {
+    DECLARES[instruction.index()] == Declares::Type
+}
+
+/// Whether import reads an instruction where it is used, and gives it no op of its own.
+#[inline]
+pub fn is_read_on_demand(instruction: Instruction) -> bool {
+    matches!(DECLARES[instruction.index()], Declares::Type | Declares::Detail)
 }
 
 /// Whether an instruction has no effect on what its module computes. The only sets that the

@@ -28,7 +28,7 @@ pub fn mark_if_incomplete(ir: &mut Ir, module: Op, binary: &Module<'_>) {
 /// Each entry point whose list is wrong for `version`, with the right one: what it lists and may,
 /// then what else it uses.
 pub fn changed_interfaces(ir: &Ir, module: Op, version: Version) -> Vec<(Op, Vec<Ident>)> {
-    let globals = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let globals = || ir.body_ops(module);
     let entry_points = Vec::from_iter(globals().filter(|&op| ir.kind(op) == op::EntryPoint));
     if entry_points.is_empty() {
         return Vec::new();

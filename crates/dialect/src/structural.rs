@@ -72,7 +72,7 @@ pub fn modules(ir: &Ir, root: Op) -> Vec<Op> {
             found.push(op);
         } else if ir.has_trait(op, Traits::SYMBOL_TABLE) {
             let first = pending.len();
-            pending.extend(ir.body(op).into_iter().flat_map(|body| ir.ops(body)));
+            pending.extend(ir.body_ops(op));
             pending[first..].reverse();
         }
     }

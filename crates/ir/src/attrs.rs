@@ -127,6 +127,11 @@ impl Ir {
         self.attrs.intern(data)
     }
 
+    /// How many attributes exist.
+    pub fn attr_count(&self) -> usize {
+        self.attrs.len()
+    }
+
     /// An integer, wrapped to the width of `ty`.
     pub fn int_attr(&mut self, ty: Type, value: impl Into<i128>) -> Attr {
         let value = self.wrap_int(ty, value.into());
@@ -207,6 +212,7 @@ impl Ir {
     /// The scalar type in a dense constant of type `ty`, and how many make one element.
     pub(crate) fn dense_scalar(&self, ty: Type) -> (Type, usize) {
         let element = match self.as_spirv_type(ty) {
+            None => self.element_type(ty),
             Some(&crate::SpirvType::Matrix { column, .. }) => self.element_type(column),
             _ => self.spirv_shape(ty).map_or(self.element_type(ty), |(element, _)| element),
         };
@@ -339,11 +345,14 @@ impl Ir {
     }
 
     pub(crate) fn unsorted_dict(&mut self, entries: &mut SmallVec<[(Ident, Attr); 8]>) -> Dict {
-        if entries.len() > 1 {
+        // Most names differ in their first byte, which spares a call to compare them.
+        let order = |a: &(Ident, Attr), b: &(Ident, Attr)| {
+            let (a, b) = (self.bytes(a.0), self.bytes(b.0));
+            a.first().cmp(&b.first()).then_with(|| a.cmp(b))
+        };
+        if !entries.is_sorted_by(|a, b| order(a, b).is_lt()) {
             entries.reverse();
-            // Most names differ in their first byte, which spares a call to compare them.
-            let key = |name| (self.bytes(name).first(), self.bytes(name));
-            entries.sort_by(|a, b| key(a.0).cmp(&key(b.0)));
+            entries.sort_by(order);
             entries.dedup_by_key(|entry| entry.0);
         }
         self.sorted_dict(entries)
@@ -353,7 +362,9 @@ impl Ir {
         let &[entry @ (_, value)] = entries else {
             return self.dicts.intern_ref(entries, SmallVec::from_slice);
         };
-        self.lone_dicts.resize(self.attrs.len(), None);
+        if self.lone_dicts.len() <= value.index() {
+            self.lone_dicts.resize(2 * self.attrs.len(), None);
+        }
         let first = &mut self.lone_dicts[value.index()];
         let first = *first.get_or_insert_with(|| self.dicts.push_unlisted(smallvec![entry]));
         if self.entries(first) == [entry] {

@@ -42,5 +42,5 @@ pub use storage::{
     Builder, Cursor, Edge, Ir, OpState, Origin, PlainOp, PlainOpMap, ValueDef, ValueMap,
 };
 pub use symbols::{SymbolTable, SymbolTables};
-pub use types::{DimSize, Signedness, TypeData};
+pub use types::{DimSize, Shape, Signedness, TypeData};
 pub use verify::{verify, verify_exhaustively};

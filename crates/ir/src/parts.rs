@@ -1,5 +1,7 @@
 //! A search through the types, attributes and symbols that ops hold, however deep they lie.
 
+use hashbrown::HashSet;
+
 use crate::{
     Attr, AttrData, Dict, Ident, Ir, Length, Location, Op, SpirvType, Type, TypeData,
     TypeDecoration,
@@ -28,13 +30,20 @@ pub struct PartSearch {
 
 impl PartSearch {
     /// Calls `found` on the new parts of an op's attributes, results and block arguments.
-    #[inline]
-    pub fn of_op(&mut self, ir: &Ir, op: Op, mut found: impl FnMut(Part)) {
+    #[inline(always)]
+    pub fn of_op(&mut self, ir: &Ir, op: Op, found: impl FnMut(Part)) {
         self.offer(Part::Dict(ir.attrs(op)));
         ir.result_types(op).for_each(|ty| self.offer(Part::Type(ty)));
         for &block in ir.regions(op).iter().flat_map(|&region| ir.blocks(region)) {
             ir.types_of(ir.arguments(block)).for_each(|ty| self.offer(Part::Type(ty)));
         }
+        if !self.pending.is_empty() {
+            self.look_into_pending(ir, found);
+        }
+    }
+
+    #[inline(never)]
+    fn look_into_pending(&mut self, ir: &Ir, mut found: impl FnMut(Part)) {
         while let Some(part) = self.pending.pop() {
             if !self.mark(part).is_some_and(|mark| std::mem::replace(mark, true)) {
                 found(part);
@@ -52,7 +61,7 @@ impl PartSearch {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, part: Part) {
         if !self.mark(part).is_some_and(|mark| *mark) {
             self.pending.push(part);
@@ -60,7 +69,7 @@ impl PartSearch {
     }
 
     /// Whether `part` has been looked into. A symbol has nothing inside, and so no mark.
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, part: Part) -> Option<&mut bool> {
         let (marks, index) = match part {
             Part::Type(ty) => (&mut self.seen[0], ty.index()),
@@ -69,21 +78,23 @@ impl PartSearch {
             Part::Symbol(_) => return None,
         };
         if marks.len() <= index {
-            marks.resize(index + 1, false);
+            marks.resize(2 * index + 1, false);
         }
         marks.get_mut(index)
     }
 }
 
-/// Every type that `root` and the ops inside it use, with the types inside those, in the order of
-/// their first use.
-pub fn types_under(ir: &Ir, root: Op) -> Vec<Type> {
+/// Those of the `wanted` types that `root` and the ops inside it use, even inside other types, in
+/// the order of their first use.
+pub fn types_under(ir: &Ir, root: Op, wanted: &HashSet<Type>) -> Vec<Type> {
     let (mut search, mut types) = (PartSearch::default(), Vec::new());
     for op in ir.walk(root) {
-        search.of_op(ir, op, |part| {
-            if let Part::Type(ty) = part {
-                types.push(ty);
-            }
+        if types.len() == wanted.len() {
+            break;
+        }
+        search.of_op(ir, op, |part| match part {
+            Part::Type(ty) if wanted.contains(&ty) => types.push(ty),
+            _ => {}
         });
     }
     types

@@ -15,7 +15,8 @@ fn is_anonymous(spelling: &str) -> bool {
 }
 
 fn without_suffix(spelling: &str) -> &str {
-    spelling.rsplit_once('.').filter(|(_, last)| is_number(last)).map_or(spelling, |(name, _)| name)
+    let digits = spelling.bytes().rev().take_while(u8::is_ascii_digit).count();
+    spelling[..spelling.len() - digits].strip_suffix('.').filter(|_| digits > 0).unwrap_or(spelling)
 }
 
 fn escaped_byte(rest: &[u8]) -> Option<u8> {

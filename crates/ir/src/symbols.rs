@@ -16,7 +16,7 @@ impl SymbolTable {
     /// Indexes the ops directly inside `table`. Of two with one name, the first counts.
     pub fn new(ir: &Ir, table: Op) -> Self {
         let mut symbols = HashMap::new();
-        for op in ir.body(table).into_iter().flat_map(|body| ir.ops(body)) {
+        for op in ir.body_ops(table) {
             if let Some(name) = ir.symbol_name(op) {
                 symbols.entry(name).or_insert(op);
             }
@@ -66,7 +66,7 @@ impl SymbolTables {
         let mut pending = Vec::from_iter(Some(root).filter(is_table));
         while let Some(table) = pending.pop() {
             tables.add(ir, table);
-            pending.extend(ir.body(table).into_iter().flat_map(|it| ir.ops(it)).filter(is_table));
+            pending.extend(ir.body_ops(table).filter(is_table));
         }
         tables
     }

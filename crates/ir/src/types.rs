@@ -40,7 +40,7 @@ pub enum TypeData {
     /// `none`.
     None,
     /// `vector<4xf32>`. Bit `n` of `scalable` is set when dimension `n` is written `[4]`.
-    Vector { shape: Box<[i64]>, scalable: u32, element: Type },
+    Vector { shape: Shape, scalable: u32, element: Type },
     /// `tensor<4x?xf32>`, or `tensor<*xf32>` with no shape.
     Tensor { shape: Option<Box<[DimSize]>>, element: Type, encoding: Option<Attr> },
     /// `memref<4x?xf32, layout, space>`. An identity layout and space 0 are `None`.
@@ -65,7 +65,12 @@ pub enum TypeData {
 }
 
 /// The size of each dimension of a type.
-pub(crate) type Shape = smallvec::SmallVec<[i64; 4]>;
+pub type Shape = smallvec::SmallVec<[i64; 2]>;
+
+/// The product of a shape, unless it overflows.
+pub(crate) fn element_count(shape: &[i64]) -> Option<usize> {
+    shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent.try_into().ok()?))
+}
 
 /// The types that every [`Ir`] starts with, in the order of the constants on [`Type`].
 pub(crate) const COMMON_TYPES: [TypeData; Type::COMMON_COUNT] = [
@@ -142,7 +147,11 @@ impl Ir {
 
     /// A vector with one dimension.
     pub fn vector_type(&mut self, lanes: u32, element: Type) -> Type {
-        self.intern_type(TypeData::Vector { shape: [lanes.into()].into(), scalable: 0, element })
+        self.intern_type(TypeData::Vector {
+            shape: smallvec::smallvec![lanes.into()],
+            scalable: 0,
+            element,
+        })
     }
 
     /// A function type.
@@ -226,8 +235,7 @@ impl Ir {
 
     /// The product of [`static_shape`](Self::static_shape), unless it overflows.
     pub fn element_count(&self, ty: Type) -> Option<usize> {
-        let times = |count: usize, extent| count.checked_mul(usize::try_from(extent).ok()?);
-        self.static_shape(ty)?.into_iter().try_fold(1, times)
+        element_count(&self.static_shape(ty)?)
     }
 
     /// The width of an integer or float type. An `index` constant has 64 bits.

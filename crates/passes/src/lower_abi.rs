@@ -37,7 +37,7 @@ fn lower_abi(ir: &mut Ir, module: Op, context: &PassContext<'_>) -> Result<()> {
 
 /// Whether a module's entry points are all still ABI attributes, as a conversion leaves them.
 pub fn awaits_abi_lowering(ir: &Ir, module: Op) -> bool {
-    let ops = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let ops = || ir.body_ops(module);
     let has_abi =
         |op| ir.kind(op) == op::mlir::Func && ir.attr(op, attrs::ENTRY_POINT_ABI).is_some();
     !ops().any(|op| matches!(ir.kind(op), op::EntryPoint | op::GraphEntryPointARM))

@@ -42,12 +42,7 @@ pub(crate) const TO_VULKAN_LAUNCH: Pass = Pass::simple(
 
 /// The `spirv.module` that a `gpu.module` was converted to: inside it, or else beside it.
 fn converted(ir: &Ir, module: Op) -> Option<Op> {
-    let spirv_in = |outer| {
-        ir.body(outer)
-            .into_iter()
-            .flat_map(|it| ir.ops(it))
-            .filter(|&it| ir.kind(it) == op::mlir::Module)
-    };
+    let spirv_in = |outer| ir.body_ops(outer).filter(|&it| ir.kind(it) == op::mlir::Module);
     let name = ir.find_ident([b"__spv__", ir.bytes(ir.symbol_name(module)?)].concat());
     let beside =
         || spirv_in(ir.parent_op(module)?).find(|&it| name.is_some() && ir.symbol_name(it) == name);

@@ -43,7 +43,7 @@ fn map_loops(ir: &mut Ir, root: Op, is_reversed: bool) {
         let mapping = Vec::from_iter((0..count).map(|counter| entry(counter).loop_dim_map(ir)));
         let mapping = ir.array_attr(mapping);
         ir.set_attr(op, "mapping", mapping);
-        let inner = ir.body(op).into_iter().flat_map(|body| ir.ops(body));
+        let inner = ir.body_ops(op);
         pending.extend(inner.filter(|&it| is_unmapped(ir, it)).map(|it| (it, depth + 1)));
     }
 }

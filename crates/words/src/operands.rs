@@ -146,7 +146,7 @@ impl<'a, F: FnMut(DecodedOperand<'a>)> OperandSplitter<'_, 'a, F> {
             OperandKind::PairLiteralIntegerIdRef => ((literal, self.case_words()?), id),
             OperandKind::PairIdRefLiteralInteger => ((id, 1), literal),
             OperandKind::PairIdRefIdRef => ((id, 1), id),
-            _ if matches!(kind.category(), Category::ValueEnum | Category::BitEnum) => {
+            _ if kind.is_enum() => {
                 return self.enumerated(kind, name);
             }
             _ => return self.take(kind, name, 1),

@@ -4,9 +4,9 @@
 //! it go on in the region's merge block. So a region adds no block that a binary would not have.
 
 use smallvec::smallvec;
-use spirelet_dialect::op;
+use spirelet_dialect::{op, states};
+use spirelet_grammar::Opcode;
 use spirelet_grammar::limits::REGION_DEPTH;
-use spirelet_grammar::{Opcode, OperandKind};
 use spirelet_ir::{Block, Op, Result, Value, ValueDef, deeper};
 use spirelet_words::Id;
 
@@ -184,10 +184,8 @@ impl Exporter<'_> {
 
     fn merge_instruction(&mut self, header: OpenedConstruct, first: usize) -> Result<()> {
         let OpenedConstruct { op, merge, continued } = header;
-        let (opcode, kind, name) = match continued {
-            Some(_) => (Opcode::LoopMerge, OperandKind::LoopControl, "loop_control"),
-            None => (Opcode::SelectionMerge, OperandKind::SelectionControl, "selection_control"),
-        };
+        let opcode = if continued.is_some() { Opcode::LoopMerge } else { Opcode::SelectionMerge };
+        let (name, kind) = states::control(self.ir.kind(op));
         self.op = op;
         // The labels are filled in once every block is known.
         let mut words: Words = smallvec![0; 1 + usize::from(continued.is_some())];

@@ -16,7 +16,7 @@ impl<'a> Exporter<'a> {
     /// Writes the whole module. Each symbol gets its id first, since a use may come before it.
     pub(super) fn module(&mut self) -> Result<()> {
         let (ir, module) = (self.ir, self.op);
-        let ops = || ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+        let ops = || ir.body_ops(module);
         self.preamble()?;
         ops().try_for_each(|op| self.index(op))?;
         ops().try_for_each(|op| {

@@ -6,7 +6,7 @@
 
 use hashbrown::HashMap;
 use spirelet_grammar::{ModuleSection, Opcode, Version};
-use spirelet_ir::{Dict, Op, PlainOp, Result, Traits, Type, Value};
+use spirelet_ir::{Dict, Op, Result, Traits, Type, Value};
 use spirelet_words::Id;
 
 use super::{Exporter, Words};
@@ -33,16 +33,20 @@ enum Stencil {
     },
 }
 
-/// The stencil for each sort of op so far, by the op and its number of operands.
+/// A [key](spirelet_ir::PlainOp::key) for all that an op's stencil depends on, which includes its
+/// number of operands.
+type OpSort = u128;
+
+/// The stencil for each sort of op so far.
 #[derive(Default)]
 pub struct Stencils {
-    known: HashMap<(PlainOp, u32), u32>,
+    known: HashMap<OpSort, u32>,
     all: Vec<Stencil>,
     decorations: Vec<(Opcode, Words)>,
 }
 
 impl Stencils {
-    fn insert(&mut self, sort: Option<(PlainOp, u32)>, stencil: Stencil) {
+    fn insert(&mut self, sort: Option<OpSort>, stencil: Stencil) {
         if let Some(sort) = sort {
             self.known.insert(sort, self.all.len() as u32);
             self.all.push(stencil);
@@ -55,7 +59,7 @@ impl Exporter<'_> {
     #[inline]
     pub(super) fn instruction_op(&mut self, op: Op) -> Result<()> {
         let (values, result) = (self.ir.operands(op), self.ir.result(op));
-        let sort = self.ir.as_plain(op).map(|plain| (plain, values.len() as u32));
+        let sort = self.ir.as_plain(op).map(|plain| plain.key() | (values.len() as u128) << 96);
         let Some(&index) = sort.and_then(|sort| self.stencils.known.get(&sort)) else {
             return self.first_of_its_sort(op, sort);
         };
@@ -101,10 +105,10 @@ impl Exporter<'_> {
     }
 
     #[inline(never)]
-    fn first_of_its_sort(&mut self, op: Op, sort: Option<(PlainOp, u32)>) -> Result<()> {
+    fn first_of_its_sort(&mut self, op: Op, sort: Option<OpSort>) -> Result<()> {
         let (ir, result) = (self.ir, self.ir.result(op));
         if let (Some(result), Some(id)) = (result, self.shared_value(op)?) {
-            self.stencils.insert(sort.filter(|&(_, count)| count == 0), Stencil::Shared(id));
+            self.stencils.insert(sort.filter(|_| ir.operands(op).is_empty()), Stencil::Shared(id));
             self.value_ids[result.index()] = id;
             return Ok(());
         }

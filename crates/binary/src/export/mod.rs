@@ -225,7 +225,10 @@ impl<'a> Exporter<'a> {
             ir,
             quirks,
             out: Encoded::new(module, ir.op_count()),
-            declared: DeclaredSoFar::default(),
+            declared: DeclaredSoFar {
+                by_words: HashMap::with_capacity(ir.type_count() + ir.attr_count()),
+                ..DeclaredSoFar::default()
+            },
             known: KnownHandles { type_ids: vec![0; ir.type_count()], ..KnownHandles::default() },
             op: module,
             depth: 0,

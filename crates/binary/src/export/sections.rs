@@ -26,7 +26,7 @@ pub struct SectionOffset {
 
 impl InstructionRun {
     /// Adds an instruction, or says why it cannot be encoded.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op, opcode: Opcode, words: &[u32]) -> Result<(), String> {
         let length = words.len() + 1;
         if length > INSTRUCTION_WORDS {
@@ -92,7 +92,7 @@ impl Encoded {
         let mut encoded =
             Self { version: Version::V1_0, bound: 1, module, sections: Default::default() };
         *encoded.section(ModuleSection::Definitions) =
-            InstructionRun { words: Vec::with_capacity(ops * 6), ops: Vec::new() };
+            InstructionRun { words: Vec::with_capacity(ops * 6), ops: Vec::with_capacity(ops) };
         encoded
     }
 

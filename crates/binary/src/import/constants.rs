@@ -6,9 +6,8 @@ use spirelet_grammar::Opcode;
 use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
 use spirelet_words::{Id, Inst};
 
-use super::types::declares_type;
 use super::{Converted, Importer};
-use crate::classes::is_constant;
+use crate::classes::{declares_type, is_constant};
 
 /// A constant with more scalars than this is written once, under a symbol. That also keeps the text
 /// linear in the binary, where composites share their parts.
@@ -153,12 +152,14 @@ impl<'a> Importer<'a> {
         }
         let (mut scalars, mut is_plain) =
             (0, types::member_count(self.ir, ty) == Some(ids.len() as u32));
+        let mut spelled = Vec::with_capacity(ids.len());
         for (&id, index) in ids.iter().zip(0..) {
             let member = self
                 .constant(id)?
                 .filter(|it| Some(it.ty) == types::member_type(self.ir, ty, index));
             scalars = member.map_or(1, |it| it.scalars).saturating_add(scalars);
             is_plain &= member.is_some_and(|it| it.is_plain);
+            spelled.extend(member.map(|it| it.attr));
         }
         if scalars > MOST_INLINE_SCALARS
             && !(self.quirks.inlines_constants && scalars as usize == ids.len())
@@ -166,7 +167,10 @@ impl<'a> Importer<'a> {
         {
             return Ok(None);
         }
-        let members = self.constituents(ty, ids.into_iter(), inst)?;
+        let members = match spelled.len() == ids.len() {
+            true => spelled,
+            false => self.constituents(ty, ids.into_iter(), inst)?,
+        };
         let attr = if is_plain && self.ir.as_vector_type(ty).is_some() {
             let bits: SmallVec<[u64; 4]> =
                 members.iter().filter_map(|&it| self.ir.scalar_bits(it)).collect();

@@ -121,9 +121,17 @@ impl<'a> FlatBlocks<'a> {
             }
             let start = self.successors.len();
             for &(user, id) in &labels {
-                let found = self
-                    .blocks
-                    .binary_search_by_key(&module.def_offset(id), |it| Some(it.label.offset()));
+                // A branch most often leads to the next block, or the one after it.
+                let is_target =
+                    |&at: &usize| self.blocks.get(at).is_some_and(|it| it.label.word(1) == id);
+                let found = (index + 1..index + 4).find(is_target).map_or_else(
+                    || {
+                        self.blocks.binary_search_by_key(&module.def_offset(id), |it| {
+                            Some(it.label.offset())
+                        })
+                    },
+                    Ok,
+                );
                 let message =
                     |_| error(user, format!("expected a block of this function, found %{id}"));
                 self.successors.push(found.map_err(message)?);

@@ -68,15 +68,26 @@ impl<'a> Importer<'a> {
     fn head_instruction(&mut self, inst: Inst<'a>, parameters: &[Inst<'a>]) -> Result<()> {
         let next = parameters.partition_point(|it| it.offset() < inst.offset());
         if next == parameters.len() {
-            self.instruction(inst, Some(BEFORE_LABEL))?;
-        } else if let Some(op) = self.instruction(inst, None)? {
+            self.stray_instruction(inst, Some(BEFORE_LABEL))?;
+        } else if let Some(op) = self.stray_instruction(inst, None)? {
             let index = self.ir.int_attr(Type::I32, next as u32);
             self.ir.set_attr(op, BEFORE_PARAMETER, index);
         }
         Ok(())
     }
 
+    /// [`Self::instruction`] for the few that stand outside the code of a block.
+    #[cold]
+    fn stray_instruction(
+        &mut self,
+        inst: Inst<'a>,
+        placement: Option<&'static str>,
+    ) -> Result<Option<Op>> {
+        self.instruction(inst, placement)
+    }
+
     /// Converts the instructions of a block, other than its phis and its control flow.
+    #[inline(never)]
     pub(super) fn instructions(&mut self, words: Range<usize>) -> Result<()> {
         self.line = None;
         let mut insts = self.module.insts_in(words);
@@ -98,7 +109,7 @@ impl<'a> Importer<'a> {
         }
         let line = self.line;
         for inst in insts {
-            self.instruction(inst, Some(AFTER_TERMINATOR))?;
+            self.stray_instruction(inst, Some(AFTER_TERMINATOR))?;
             terminator.inspect(|&op| self.ir.insert(op, Cursor::End(self.scopes.block)));
         }
         self.line = line;

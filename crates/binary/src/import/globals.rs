@@ -3,30 +3,15 @@
 use hashbrown::HashMap;
 use spirelet_dialect::attrs::VceTriple;
 use spirelet_dialect::{kind_of, op, types};
-use spirelet_grammar::{BuiltIn, Capability, Class, Decoration, Instruction, Opcode, OperandKind};
+use spirelet_grammar::{BuiltIn, Capability, Decoration, Instruction, Opcode, OperandKind};
 use spirelet_ir::{AttrData, Cursor, Ident, Op, OpKind, OpState, Result, Type};
 use spirelet_words::{Id, Inst};
 
 use super::operands::SsaOperands;
-use super::types::declares_type;
-use super::{Importer, error};
-use crate::classes::is_constant;
-use crate::names::{self, INITIAL_VALUE, RESULT_TYPE, SYMBOL};
 
-/// Whether an instruction is read where it is used, and has no op of its own.
-#[inline]
-pub fn is_read_on_demand(opcode: Opcode, instruction: Instruction) -> bool {
-    matches!(instruction.class(), Class::Annotation | Class::TypeDeclaration)
-        || declares_type(instruction)
-        || matches!(
-            opcode,
-            Opcode::Name
-                | Opcode::MemberName
-                | Opcode::String
-                | Opcode::ConstantCompositeContinuedINTEL
-                | Opcode::SpecConstantCompositeContinuedINTEL
-        )
-}
+use super::{Importer, error};
+use crate::classes::{is_constant, is_read_on_demand};
+use crate::names::{self, INITIAL_VALUE, RESULT_TYPE, SYMBOL};
 
 impl<'a> Importer<'a> {
     /// Converts the whole module. Its ops keep the order of the binary, except that entry points
@@ -87,7 +72,7 @@ impl<'a> Importer<'a> {
         let end = module.words().len();
         for function in module.functions().iter().chain([&(end..end)]) {
             outside.extend(module.insts_in(start..function.start).filter(|&inst| {
-                inst.grammar().is_none_or(|it| !is_read_on_demand(inst.opcode(), it))
+                inst.grammar().is_none_or(|it| !is_read_on_demand(it))
                     && !self.waits_for_a_use(inst)
             }));
             outside.extend(module.inst_at(function.start));
@@ -248,7 +233,7 @@ impl<'a> Importer<'a> {
             op::EntryPoint | op::GraphEntryPointARM => {
                 return self.entry_point(inst, instruction, state);
             }
-            _ => self.operands(inst, instruction, SsaOperands::None, &mut state)?,
+            _ => self.add_operands(inst, instruction, SsaOperands::None, &mut state)?,
         }
         match kind {
             op::SpecConstant => {}
@@ -325,7 +310,7 @@ impl<'a> Importer<'a> {
         instruction: Instruction,
         mut state: OpState,
     ) -> Result<Op> {
-        self.operands(inst, instruction, SsaOperands::None, &mut state)?;
+        self.add_operands(inst, instruction, SsaOperands::None, &mut state)?;
         let (op, ir) = (self.ir.create(&state), &mut *self.ir);
         let function = ir.attr(op, "fn").and_then(|it| ir.as_symbol(it));
         let name = ir.attr(op, "entry_name").and_then(|it| ir.as_string(it));

@@ -6,17 +6,14 @@
 //! converted once and then known by its words. A tail that holds a further value is not remembered.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
+
 use spirelet_dialect::{kind_of, types};
 use spirelet_grammar::{ExtSet, Instruction, Opcode};
-use spirelet_ir::{Attr, Dict, Op, OpState, PlainOp, Result, Type, Value};
+use spirelet_ir::{Attr, Dict, Op, OpState, PlainOp, Result, Type};
 use spirelet_words::{Id, Inst};
 
-use super::globals::is_read_on_demand;
 use super::{Importer, error};
-use crate::classes::{is_constant, is_non_semantic, leading_ids};
-
-type Operands = SmallVec<[Value; 6]>;
+use crate::classes::{is_constant, is_non_semantic, is_read_on_demand, leading_ids};
 
 /// The attributes for each tail so far. Its key is all that they depend on: which instruction it
 /// is, its type, how many values it starts with, the words after those, and its decorations.
@@ -27,20 +24,19 @@ pub struct Tails {
     key: Vec<u32>,
 }
 
-/// An instruction whose leading values have been read.
+/// An instruction whose leading values have been read into `Importer::operands`.
 struct Begun<'a> {
     inst: Inst<'a>,
     instruction: Instruction,
     ty: Type,
     result: Option<Id>,
-    operands: Operands,
     /// The words that are left.
     rest: &'a [u32],
 }
 
 impl<'a> Importer<'a> {
     /// Adds the op for `inst`, if it needs one of its own. `placement` names a unit attribute for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(
         &mut self,
         inst: Inst<'a>,
@@ -57,7 +53,7 @@ impl<'a> Importer<'a> {
         let (Some(core), Some(instruction)) = (inst.grammar(), instruction) else {
             return Ok(None);
         };
-        if is_constant(core) || is_read_on_demand(inst.opcode(), core) {
+        if is_constant(core) || is_read_on_demand(core) {
             return Ok(None);
         }
         let has_type = core.has_result_type();
@@ -65,9 +61,8 @@ impl<'a> Importer<'a> {
         let mut first = 1 + usize::from(has_type);
         let result = core.has_result().then(|| inst.word(first));
         first += usize::from(result.is_some());
-        let operands = Operands::new();
-        let mut begun =
-            Begun { inst, instruction, ty, result, operands, rest: inst.words_from(first) };
+        self.operands.clear();
+        let mut begun = Begun { inst, instruction, ty, result, rest: inst.words_from(first) };
         let attrs = match inst.opcode() {
             // Its first ids are constants that become properties.
             Opcode::ExtInst if instruction.set() == Some(ExtSet::Tosa) => {
@@ -83,7 +78,7 @@ impl<'a> Importer<'a> {
         };
         let plain =
             PlainOp { kind: kind_of(instruction), attrs, result: (ty != Type::NONE).then_some(ty) };
-        let op = self.add_plain(plain, &begun.operands, inst);
+        let op = self.scopes.add_plain(self.ir, plain, &self.operands, inst);
         if self.line.is_some() {
             self.ir.set_location(op, self.line);
         }
@@ -109,10 +104,10 @@ impl<'a> Importer<'a> {
         } else {
             for &id in ids {
                 let Some(value) = self.value(id, begun.inst)? else { break };
-                begun.operands.push(value);
+                self.operands.push(value);
             }
         }
-        begun.rest = &begun.rest[begun.operands.len()..];
+        begun.rest = &begun.rest[self.operands.len()..];
         let decorated = begun.result.filter(|&id| self.notes(id).is_decorated());
         if begun.rest.is_empty() && decorated.is_none() {
             return Ok(Dict::EMPTY);
@@ -121,7 +116,7 @@ impl<'a> Importer<'a> {
     }
 
     fn tail(&mut self, begun: &mut Begun<'a>, decorated: Option<Id>) -> Result<Dict> {
-        let count = begun.operands.len();
+        let count = self.operands.len();
         let head = [begun.instruction.index(), begun.ty.index(), count, begun.rest.len()];
         let Tails { known, key } = &mut self.known.tails;
         key.clear();
@@ -135,7 +130,7 @@ impl<'a> Importer<'a> {
             return Ok(attrs);
         }
         let attrs = self.attributes(begun)?;
-        if begun.operands.len() == count {
+        if self.operands.len() == count {
             let Tails { known, key } = &mut self.known.tails;
             known.insert(key[..].into(), attrs);
         }
@@ -145,26 +140,25 @@ impl<'a> Importer<'a> {
     /// Converts the rest of the operands as the signature says, and the decorations.
     fn attributes(&mut self, begun: &mut Begun<'a>) -> Result<Dict> {
         let Begun { inst, instruction, .. } = *begun;
-        let mut state = OpState::new(kind_of(instruction));
-        state.operands = std::mem::take(&mut begun.operands);
+        let mut state = OpState::new(kind_of(instruction)).operands(self.operands.drain(..));
         if !begun.rest.is_empty() {
             let values = self.values_in_function(inst, instruction);
-            self.operands(inst, instruction, values, &mut state)?;
+            self.add_operands(inst, instruction, values, &mut state)?;
         }
         if let Some(id) = begun.result {
             self.decorate(&mut state, id, Some(instruction))?;
         }
         let attrs = self.ir.state_attrs(&state);
-        begun.operands = state.operands;
+        self.operands.extend(state.operands);
         Ok(attrs)
     }
 
     /// Reads the operands of an access chain, and names each struct index after its member.
-    fn access_chain(&mut self, ids: &[Id], begun: &mut Begun<'a>) -> Result<()> {
+    fn access_chain(&mut self, ids: &[Id], begun: &Begun<'a>) -> Result<()> {
         let Some((&base, indices)) = ids.split_first() else { return Ok(()) };
         let Some(base) = self.value(base, begun.inst)? else { return Ok(()) };
         let mut ty = self.ir.as_pointer_type(self.ir.type_of(base)).map(|(pointee, _)| pointee);
-        begun.operands.push(base);
+        self.operands.push(base);
         for &id in indices {
             let constant = self.module.def(id).filter(|def| def.opcode() == Opcode::Constant);
             let index = constant.filter(|_| !self.notes(id).is_decorated()).map(|def| def.word(3));
@@ -176,7 +170,7 @@ impl<'a> Importer<'a> {
                 None => self.value(id, begun.inst)?,
             };
             let Some(value) = value else { break };
-            begun.operands.push(value);
+            self.operands.push(value);
             ty = ty.and_then(|ty| types::member_type(self.ir, ty, index.unwrap_or(0)));
         }
         Ok(())

@@ -135,6 +135,11 @@ impl Notes {
         self.0 & Self::DECORATED != 0
     }
 
+    /// Whether it has a name or an anchor.
+    fn is_mentioned(self) -> bool {
+        self.0 & !Self::DECORATED != 0
+    }
+
     fn is_anchored(self) -> bool {
         self.0 & Self::ANCHORED != 0
     }
@@ -146,6 +151,8 @@ struct Importer<'a> {
     quirks: TranslateQuirks,
     known: KnownIds<'a>,
     scopes: RegionScopes,
+    /// The SSA operands of the instruction being converted.
+    operands: Vec<Value>,
     flat: bool,
     /// The location that the `OpLine` in force gives.
     line: Option<Attr>,
@@ -231,6 +238,7 @@ impl<'a> Importer<'a> {
         };
         Self {
             scopes: RegionScopes::new(ir),
+            operands: Vec::new(),
             ir,
             module,
             quirks,

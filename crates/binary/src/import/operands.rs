@@ -96,7 +96,7 @@ impl<'a> Importer<'a> {
 
     /// Adds the operands of `inst`, which has the signature of `instruction`, to `state`. Any SSA
     /// operands that are there already stand for its first ones.
-    pub(super) fn operands(
+    pub(super) fn add_operands(
         &mut self,
         inst: Inst<'a>,
         instruction: Instruction,

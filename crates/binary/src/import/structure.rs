@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 use spirelet_dialect::attrs::u32_array;
-use spirelet_dialect::op;
-use spirelet_grammar::{Opcode, OperandKind};
+use spirelet_dialect::{op, states};
+use spirelet_grammar::Opcode;
 use spirelet_ir::{Block, Cursor, OpKind, OpState, Region, Result, Type, Value};
 use spirelet_words::Inst;
 
@@ -135,10 +135,8 @@ impl<'a> Importer<'a> {
 
     /// The op for a merge instruction, with its control.
     fn construct_state(&mut self, kind: OpKind, inst: Inst<'a>) -> OpState {
-        let (name, control, at) = match inst.opcode() {
-            Opcode::LoopMerge => ("loop_control", OperandKind::LoopControl, 3),
-            _ => ("selection_control", OperandKind::SelectionControl, 2),
-        };
+        let (name, control) = states::control(kind);
+        let at = if inst.opcode() == Opcode::LoopMerge { 3 } else { 2 };
         let mut state =
             self.state(kind, inst).attr(name, self.ir.spirv_enum_attr(control, inst.word(at)));
         state.origin.location = None;

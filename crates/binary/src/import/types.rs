@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use spirelet_dialect::attrs::as_u32;
 use spirelet_dialect::types;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Decoration, Instruction, Opcode, StorageClass, Version};
+use spirelet_grammar::{Decoration, Opcode, StorageClass, Version};
 use spirelet_ir::{
     Attr, AttrData, Ident, ImageType, Length, Member, Result, Signedness, SpirvType, StructBody,
     Type, TypeDecoration,
@@ -12,13 +12,7 @@ use spirelet_ir::{
 use spirelet_words::{Id, Inst, Module};
 
 use super::{Converted, Importer, error, too_deep};
-use crate::classes::FLOATS;
-
-/// Whether an instruction declares a type.
-#[inline]
-pub fn declares_type(instruction: Instruction) -> bool {
-    !instruction.has_result_type() && instruction.has_result() && instruction.declares_type()
-}
+use crate::classes::{FLOATS, declares_type};
 
 /// The operand and result types of every `OpCopyLogical`.
 pub fn copied_types(module: &Module<'_>) -> HashSet<Id> {
@@ -31,7 +25,7 @@ pub fn copied_types(module: &Module<'_>) -> HashSet<Id> {
 
 impl<'a> Importer<'a> {
     /// The type that `user` refers to as `id`. Void is `none`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
         match self.entry(id) {
             Converted::Type(ty, _) => Ok(ty),
@@ -39,6 +33,7 @@ impl<'a> Importer<'a> {
         }
     }
 
+    #[inline(never)]
     fn new_type(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
         let inst = self.module.def(id).filter(|inst| inst.grammar().is_some_and(declares_type));
         let inst = inst.ok_or_else(|| error(user, format!("expected a type, found %{id}")))?;
@@ -234,7 +229,7 @@ impl<'a> Importer<'a> {
     /// A struct has a handle if it has a name, points to itself, or has an identical twin.
     fn struct_type(&mut self, inst: Inst<'a>) -> Result<Type> {
         let id = inst.word(1);
-        let handle = self.name(id).map(|name| self.struct_handle(&name.to_vec()));
+        let handle = self.name(id).map(|name| self.struct_handle(&name.to_bytes()));
         self.known.entries[id as usize] = Converted::OpenStruct(handle);
         let mut members = Vec::new();
         for (member, index) in

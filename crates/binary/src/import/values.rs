@@ -79,6 +79,12 @@ impl RegionScopes {
         scope.yields.iter().map(|&(_, outside)| outside).collect()
     }
 
+    /// Adds a plain op that comes from `inst` to the current block.
+    #[inline(always)]
+    pub fn add_plain(&self, ir: &mut Ir, plain: PlainOp, operands: &[Value], inst: Inst<'_>) -> Op {
+        ir.create_plain(plain, operands, Place::Word(inst.offset() as u32), Some(self.block))
+    }
+
     pub fn resolve(&mut self, ir: &mut Ir) {
         ir.resolve_placeholders(&std::mem::take(&mut self.replacements));
     }
@@ -104,14 +110,6 @@ impl<'a> Importer<'a> {
         self.ir.append(self.scopes.block, state)
     }
 
-    /// The same for a plain op that comes from `inst`.
-    #[inline(always)]
-    pub(super) fn add_plain(&mut self, plain: PlainOp, operands: &[Value], inst: Inst<'_>) -> Op {
-        let op = self.ir.create_plain(plain, operands, Place::Word(inst.offset() as u32));
-        self.ir.link_last(op, self.scopes.block);
-        op
-    }
-
     /// Makes `id` stand for `value` from here on.
     #[inline(always)]
     pub(super) fn define(&mut self, id: Id, value: Value) {
@@ -121,6 +119,13 @@ impl<'a> Importer<'a> {
         {
             self.scopes.replacements.push((stand_in, value));
         }
+        if self.notes(id).is_mentioned() {
+            self.mention(id, value);
+        }
+    }
+
+    /// Gives a value the name and the anchor of its id.
+    fn mention(&mut self, id: Id, value: Value) {
         if let Some(name) = self.name(id) {
             let name = self.ident(name);
             self.ir.set_value_name(value, Some(name));
@@ -132,8 +137,7 @@ impl<'a> Importer<'a> {
 
     /// Makes `id` stand for the void result of `op`.
     pub(super) fn define_void(&mut self, id: Id, op: Op) {
-        let is_mentioned = self.name(id).is_some() || self.notes(id).is_anchored();
-        if !is_mentioned && !matches!(self.entry(id), Converted::Awaited(_)) {
+        if !self.notes(id).is_mentioned() && !matches!(self.entry(id), Converted::Awaited(_)) {
             self.known.entries[id as usize] = Converted::Void(op, self.scopes.current);
         } else {
             let op = with_results(self.ir, op, [Type::NONE]);
@@ -220,7 +224,7 @@ impl<'a> Importer<'a> {
     }
 
     fn new_global_value(&mut self, index: u32, user: Inst<'a>) -> Value {
-        self.add_plain(self.known.globals[index as usize].op, &[], user);
+        self.scopes.add_plain(self.ir, self.known.globals[index as usize].op, &[], user);
         self.ir.latest_value()
     }
 
@@ -262,7 +266,7 @@ impl<'a> Importer<'a> {
             return Ok(None);
         };
         let mut inner = OpState::new(kind_of(instruction)).result(ty);
-        self.nested(def, |this| this.operands(def, instruction, SsaOperands::All, &mut inner))?;
+        self.nested(def, |this| this.add_operands(def, instruction, SsaOperands::All, &mut inner))?;
         let (inner, region) = (self.ir.create(&inner), self.ir.new_region());
         let end = self.ir.create(&OpState::new(op::mlir::Yield).operands(self.ir.results(inner)));
         let block = self.ir.add_block(region, &[]);
@@ -307,7 +311,9 @@ impl<'a> Importer<'a> {
             && let Some(instruction) = def.grammar()
         {
             let mut state = OpState::new(kind_of(instruction));
-            return self.operands(def, instruction, SsaOperands::None, &mut state).map(|()| state);
+            return self
+                .add_operands(def, instruction, SsaOperands::None, &mut state)
+                .map(|()| state);
         }
         let (kind, name) = match def.map_or(Ok(None), |def| self.symbol_kind(def))? {
             Some(op::mlir::GlobalVariable) => (op::mlir::AddressOf, "variable"),

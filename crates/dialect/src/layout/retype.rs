@@ -19,7 +19,7 @@ use super::gaps::Gaps;
 use crate::{op, types};
 
 fn global_variables(ir: &Ir, module: Op) -> impl Iterator<Item = (Op, Type)> + '_ {
-    let globals = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let globals = ir.body_ops(module);
     let variables = globals.filter(|&global| ir.kind(global) == op::mlir::GlobalVariable);
     variables.filter_map(|variable| Some((variable, ir.as_type(ir.attr(variable, "type")?)?)))
 }

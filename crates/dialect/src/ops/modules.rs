@@ -199,7 +199,7 @@ fn check_body(it: CheckedOp<'_>) -> Result<()> {
 
 fn check_contents(ir: &Ir, module: Op) -> Result<()> {
     let mut entry_points = HashSet::new();
-    for op in ir.body(module).into_iter().flat_map(|body| ir.ops(body)) {
+    for op in ir.body_ops(module) {
         check_dialect(ir, op)?;
         if ir.kind(op) == op::mlir::Func {
             check_definition(ir, op)?;

@@ -92,20 +92,20 @@ pub(super) fn without_details(ir: &Ir, ty: Type) -> Option<SpirvType> {
 
 pub(crate) fn choose(ir: &Ir, root: Op) -> Vec<(Op, Type)> {
     let all = (0..ir.type_count()).map(Type::from_index);
-    let mut bare: HashMap<Type, SpirvType> =
-        all.filter_map(|ty| Some((ty, without_details(ir, ty)?))).collect();
-    if bare.is_empty() {
-        return Vec::new();
-    }
+    let mut bare: HashMap<Type, TypeData> =
+        all.filter_map(|ty| Some((ty, TypeData::Spirv(without_details(ir, ty)?)))).collect();
+    // Only these, and the types that are spelled as they would be, have a say.
+    let rivals = bare.values().filter_map(|data| ir.find_type(data));
+    let wanted = HashSet::from_iter(bare.keys().copied().chain(rivals));
     let by_module =
-        Vec::from_iter(modules(ir, root).into_iter().map(|it| (it, types_under(ir, it))));
+        Vec::from_iter(modules(ir, root).into_iter().map(|it| (it, types_under(ir, it, &wanted))));
     let everywhere = match &by_module[..] {
         [(only, types)] if ir.ancestors(*only).all(|it| is_alone(ir, it)) => types.clone(),
-        _ => types_under(ir, root),
+        _ => types_under(ir, root, &wanted),
     };
     let (used, mut claimed) = (HashSet::<&Type>::from_iter(&everywhere), HashSet::new());
     let has_own_spelling = |&ty: &Type| {
-        let Some(data) = bare.remove(&ty).map(TypeData::Spirv) else { return false };
+        let Some(data) = bare.remove(&ty) else { return false };
         matches!(ir.as_spirv_type(ty), Some(SpirvType::NamedStruct(_)))
             || !ir.find_type(&data).is_some_and(|plain| used.contains(&plain))
                 && claimed.insert(data)
@@ -148,7 +148,7 @@ pub(crate) fn print(p: &mut Printer<'_>, ty: Type) {
 pub(crate) fn absorb(ir: &mut Ir, root: Op) -> Result<()> {
     let (modules, mut first_notes, mut own) = (modules(ir, root), HashMap::new(), HashSet::new());
     for &module in &modules {
-        let ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+        let ops = ir.body_ops(module);
         for note in Vec::from_iter(ops.filter(|&it| ir.kind(it) == op::mlir::Decorate)) {
             let ty = ir.attr(note, NOTED_TYPE).and_then(|it| ir.as_type(it));
             // A note on any other type stays an op, which export reads.
@@ -164,9 +164,10 @@ pub(crate) fn absorb(ir: &mut Ir, root: Op) -> Result<()> {
         }
     }
     // A note holds for the whole file, and must not change a module that was written without it.
-    for &module in modules.iter().filter(|_| modules.len() > 1 && !first_notes.is_empty()) {
-        let lacks_note = |ty: &Type| first_notes.contains_key(ty) && !own.contains(&(module, *ty));
-        if let Some(ty) = types_under(ir, module).into_iter().find(lacks_note) {
+    let noted = HashSet::from_iter(first_notes.keys().copied());
+    for &module in modules.iter().filter(|_| modules.len() > 1) {
+        let lacks_note = |&ty: &Type| !own.contains(&(module, ty));
+        if let Some(ty) = types_under(ir, module, &noted).into_iter().find(lacks_note) {
             let message = "decorates a type that another module of this file uses without it";
             let error = ir.error(first_notes[&ty], message);
             return Err(error.with_help("give each module a file of its own"));

@@ -27,6 +27,12 @@ impl Parser<'_> {
 
     /// Reads `{name = value, flag}`.
     pub fn dict(&mut self) -> Result<Dict> {
+        let entries = self.entries()?;
+        Ok(self.ir.dict(entries))
+    }
+
+    /// The entries of the dictionary that is next, in no order.
+    fn entries(&mut self) -> Result<impl Iterator<Item = (Ident, Attr)> + use<>> {
         let mut entries = self.list("{", "}", |p| {
             let (place, name) = (p.place(), p.keyword_or_string("an attribute name")?);
             if p.ir.bytes(name).is_empty() {
@@ -39,7 +45,7 @@ impl Parser<'_> {
         {
             return Err(self.given_twice(*name).at(*place));
         }
-        Ok(self.ir.dict(entries.into_iter().map(|(name, _, value)| (name, value))))
+        Ok(entries.into_iter().map(|(name, _, value)| (name, value)))
     }
 
     /// Reads a dictionary into `state`, if one is next.
@@ -54,16 +60,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn merge_dict(&mut self, state: &mut OpState) -> Result<()> {
-        let (place, dict) = (self.place(), self.dict()?);
-        let entries = self.ir.entries(dict);
-        if state.has_attrs()
-            && let Some(&(name, _)) = entries
-                .iter()
-                .find(|entry| state.get_attr(self.ir, &self.ir.text(entry.0)).is_some())
-        {
-            return Err(self.given_twice(name).at(place));
+        let place = self.place();
+        let earlier = state.attr_count();
+        for entry @ (name, _) in self.entries()? {
+            if state.has_attr_among(earlier, self.ir, name) {
+                return Err(self.given_twice(name).at(place));
+            }
+            state.add_entries(&[entry]);
         }
-        state.add_entries(entries);
         Ok(())
     }
 
@@ -92,7 +96,7 @@ impl Parser<'_> {
             return Ok(self.ir.type_attr(ty));
         }
         let unknown = self.token_end;
-        self.eat(word);
+        self.advance_to(self.position + word.len());
         let data = match word {
             "true" => return Ok(Attr::TRUE),
             "false" => return Ok(Attr::FALSE),
@@ -150,7 +154,7 @@ impl Parser<'_> {
     pub(super) fn dialect_attr(&mut self) -> Result<Attr> {
         let (start, place) = (self.position, self.place());
         let name = self.sigil_name(b'#', "an attribute")?;
-        if !name.contains('.') && !self.at_attached_angle() {
+        if self.is_alias(name) {
             let alias = self.attr_aliases.get(name).copied();
             let alias = alias.ok_or_else(|| self.undefined_alias(b'#', name, place))?;
             return self.expand(alias, place);

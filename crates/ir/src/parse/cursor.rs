@@ -112,12 +112,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn scan(&self, mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
-        let bytes = self.bytes();
-        while at < bytes.len() && accepts(bytes[at]) {
-            at += 1;
-        }
-        at
+    pub(super) fn scan(&self, at: usize, accepts: impl Fn(u8) -> bool) -> usize {
+        let rest = self.bytes().get(at..).unwrap_or_default();
+        at + rest.iter().position(|&byte| !accepts(byte)).unwrap_or(rest.len())
     }
 
     /// The text from the next token on.

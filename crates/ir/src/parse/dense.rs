@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::numbers::Literal;
-use crate::types::Shape;
+use crate::types::{Shape, element_count};
 use crate::{Attr, AttrData, Error, Place, Result, Type, limits};
 
 /// What stands between the angle brackets of `dense`, before its type is known.
@@ -98,7 +98,7 @@ impl Parser<'_> {
         let width = ir.bit_width(scalar).filter(|width| (1..=64).contains(width));
         let width =
             width.ok_or_else(|| refuse("is not dense: that needs numbers of up to 64 bits"))?;
-        let count = ir.element_count(ty).filter(|&count| count <= limits::CONSTANT_ELEMENTS);
+        let count = element_count(&shape).filter(|&count| count <= limits::CONSTANT_ELEMENTS);
         let count = count
             .ok_or_else(|| refuse(&format!("has over {} elements", limits::CONSTANT_ELEMENTS)))?;
         let unpacked = elements.raw_bytes.as_ref().map(|bytes| unpack(bytes, width, count));
@@ -106,9 +106,13 @@ impl Parser<'_> {
         for literal in &elements.literals {
             bits.push(literal.convert(ir, scalar)? as u64);
         }
-        let written: Shape = elements.shape.iter().flatten().copied().collect();
-        let is_splat = written.is_empty() && bits.len() == parts;
-        if !is_splat && (bits.len() != count * parts || !(written.is_empty() || written == shape)) {
+        let written = || elements.shape.iter().flatten().copied();
+        let fills = match written().next() {
+            None => bits.len() == parts || bits.len() == count * parts,
+            Some(_) => bits.len() == count * parts && written().eq(shape.iter().copied()),
+        };
+        if !fills {
+            let written = Shape::from_iter(written());
             let found = if written.is_empty() {
                 vec![(bits.len() / parts) as i64]
             } else {

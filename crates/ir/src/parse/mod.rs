@@ -31,8 +31,8 @@ pub use types::Types;
 
 use crate::verify::verify_surviving;
 use crate::{
-    Attr, Cursor, DialectId, Error, Ident, Ir, Op, OpKind, OpState, Place, Result, Type, builtin,
-    deeper, limits,
+    Attr, DialectId, Error, Ident, Ir, Op, OpKind, OpState, Place, Result, Type, builtin, deeper,
+    limits,
 };
 
 /// How to read text.
@@ -179,7 +179,7 @@ impl<'a> Parser<'a> {
                 b'!' => self.type_alias(),
                 b'{' if self.at("{-#") => self.skip_metadata(),
                 b'}' => Err(self.stray_brace()),
-                _ => self.op().map(|op| self.ir.insert(op, Cursor::End(body))),
+                _ => self.op(body),
             };
             outcome.unwrap_or_else(|error| self.recover(error, start));
         }

@@ -58,12 +58,17 @@ impl Parser<'_> {
     /// Reads decimal digits only, so that `0xf32` is 0 times `f32`.
     pub fn dimension(&mut self) -> Result<i64> {
         let end = self.scan(self.position, |byte| byte.is_ascii_digit());
-        let size = self.slice(self.position, end).parse();
-        let size = size.map_err(|_| self.expected("a size that fits `i64`"))?;
+        let add = |size: i64, digit: &u8| size.checked_mul(10)?.checked_add((digit - b'0').into());
+        let size = self.bytes()[self.position..end]
+            .iter()
+            .try_fold(0, add)
+            .filter(|_| end > self.position);
+        let size = size.ok_or_else(|| self.expected("a size that fits `i64`"))?;
         self.advance_to(end);
         Ok(size)
     }
 
+    #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal> {
         let place = self.place();
         let value = match self.peek() {
@@ -79,7 +84,7 @@ impl Parser<'_> {
         if !self.peek().is_ascii_digit() {
             return Err(self.expected("a number"));
         }
-        if let Some((value, length)) = short_decimal(self.rest().as_bytes(), negative) {
+        if let Some((value, length)) = short_decimal(&self.bytes()[self.position..], negative) {
             self.advance_to(self.position + length);
             return Ok(value);
         }

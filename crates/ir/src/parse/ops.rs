@@ -4,15 +4,19 @@ use smallvec::SmallVec;
 
 use super::locations::Located;
 use super::{Parser, Use};
-use crate::{DialectId, Error, Op, OpKind, OpState, Place, Result, Traits, source_name};
+use crate::{Block, DialectId, Error, Op, OpKind, OpState, Place, Result, Traits, source_name};
 
 /// Each `%name` or `%name:2` before the `=`, with its count.
 type ResultNames<'a> = SmallVec<[(Use<'a>, u32); 2]>;
 
 impl<'a> Parser<'a> {
+    /// Reads an op into the end of `block`.
     #[inline(always)]
-    pub(super) fn op(&mut self) -> Result<Op> {
-        self.repeated_op()?.map_or_else(|| self.new_op(), Ok)
+    pub(super) fn op(&mut self, block: Block) -> Result<()> {
+        if self.repeated_op(block)? {
+            return Ok(());
+        }
+        self.new_op().map(|op| self.ir.link_last(op, block))
     }
 
     #[inline(never)]

@@ -136,10 +136,7 @@ impl<'a> Parser<'a> {
     fn block_body(&mut self, block: Block) {
         while !self.at_block_end() {
             let start = self.position;
-            match self.op() {
-                Ok(op) => self.ir.link_last(op, block),
-                Err(error) => self.recover(error, start),
-            }
+            self.op(block).unwrap_or_else(|error| self.recover(error, start));
         }
     }
 

@@ -13,7 +13,7 @@ use super::locations::Located;
 use super::{Parser, Use};
 use crate::intern::widen;
 use crate::storage::all_differ;
-use crate::{Ir, Op, Place, PlainOp, Result, Type};
+use crate::{Block, Ir, Op, Place, PlainOp, Result, Type};
 
 /// Past this many the table starts afresh.
 const MOST_REMEMBERED_CHUNKS: usize = 1 << 18;
@@ -79,10 +79,10 @@ impl RepeatedLines {
         let (hash, pattern) = (self.hash(follower), self.line.pattern());
         let known = *self.known.find(widen(hash), |it| it.hash == hash)?;
         let chunks = self.patterns.get(known.start as usize..)?.get(..pattern.len())?;
-        let difference = chunks.iter().zip(pattern).fold(0, |all, (a, b)| all | a ^ b);
         let mut types = self.types.get(known.types as usize..)?.iter().zip(self.line.operands());
-        let is_same =
-            (usize::from(known.chunks), known.follower, difference) == (pattern.len(), follower, 0);
+        // Patterns are too short for `memcmp` to repay its call.
+        let is_same = (usize::from(known.chunks), known.follower) == (pattern.len(), follower)
+            && chunks.iter().zip(pattern).all(|(a, b)| a == b);
         (is_same && types.all(|(&ty, &it)| ir.type_of(it) == ty)).then_some(known)
     }
 
@@ -112,31 +112,45 @@ impl RepeatedLines {
 }
 
 impl<'a> Parser<'a> {
-    /// Reads the next op if its line repeats an earlier one. Otherwise it reads nothing.
+    /// Reads the next op into `block` if its line repeats an earlier one, and says whether it did.
     #[inline(always)]
-    pub(super) fn repeated_op(&mut self) -> Result<Option<Op>> {
+    pub(super) fn repeated_op(&mut self, block: Block) -> Result<bool> {
         let before = (self.position, self.token_end);
         let Some((name, start, known)) = self.known_line() else {
             (self.position, self.token_end) = before;
-            return Ok(None);
+            return Ok(false);
         };
         let (line, place) = (&self.repeats.line, Place::Text(start as u32));
-        let op = self.ir.create_plain(known.op, line.operands(), place);
+        let op = self.ir.create_plain(known.op, line.operands(), place, Some(block));
         self.token_end = line.end - usize::from(known.trailing);
-        for index in 0..line.labels().len() {
+        // As with any other line, an op that has an error stays out of its block.
+        self.finish_repeated(op, place, name, before.0).inspect_err(|_| self.ir.detach(op))?;
+        Ok(true)
+    }
+
+    /// Gives `op` its edges, its location, and the name that stands at the offset `start`.
+    #[inline(always)]
+    fn finish_repeated(
+        &mut self,
+        op: Op,
+        place: Place,
+        name: Option<Name<'a>>,
+        start: usize,
+    ) -> Result<()> {
+        for index in 0..self.repeats.line.labels().len() {
             let target = self.label_at(self.repeats.line.labels()[index])?;
             self.ir.add_bare_edge(op, target);
         }
         let location = self.trailing_location(place)?;
         self.attach_location(Located::Op(op), location);
         if let Some(name) = name
-            && !self.values.define_fresh(name, self.ir.latest_value(), before.0)
+            && !self.values.define_fresh(name, self.ir.latest_value(), start)
         {
-            let (place, start) = (Place::Text(before.0 as u32), before.0 + 1);
+            let (place, start) = (Place::Text(start as u32), start + 1);
             let name = self.slice(start, start + name.text.len());
             self.bind_results(op, &[(Use { name, result: 0, place }, 1)])?;
         }
-        Ok(Some(op))
+        Ok(())
     }
 
     /// The name of the result, where the op starts, and what it is. Moves to the next token.

@@ -43,12 +43,14 @@ struct ForwardUse {
 
 #[derive(Default)]
 pub(super) struct ValueScopes<'a> {
-    /// Most names are small numbers, which need no hashing.
+    /// What each name stands for. Most are small numbers, which need no hashing.
     numbered: Vec<Option<Group>>,
-    named: HashMap<&'a [u8], Group>,
-    /// The numbers and the other names in scope, in order of definition.
+    named: Vec<(&'a str, Option<Group>)>,
+    /// Where each name is in `named`. It stays there after its scope, since it will come again.
+    positions: HashMap<&'a [u8], u32>,
+    /// The numbers and the positions of the other names in scope, in order of definition.
     numbers: Vec<u32>,
-    names: Vec<&'a str>,
+    names: Vec<u32>,
     awaited: HashMap<&'a str, SmallVec<[ForwardUse; 1]>>,
     resolved: Vec<(Value, Value)>,
     /// The names in scope whose definition could not be read, as a set and in order.
@@ -81,7 +83,7 @@ impl<'a> ValueScopes<'a> {
     fn group(&self, number: Option<u32>, text: &[u8]) -> Option<Group> {
         match number {
             Some(number) => *self.numbered.get(number as usize)?,
-            None => self.named.get(text).copied(),
+            None => self.named[*self.positions.get(text)? as usize].1,
         }
     }
 
@@ -99,8 +101,12 @@ impl<'a> ValueScopes<'a> {
     #[inline]
     fn insert(&mut self, name: &'a str, group: Group) -> Option<Group> {
         let Some(number) = small_number(name) else {
-            self.names.push(name);
-            return self.named.insert(name.as_bytes(), group);
+            let position = *self.positions.entry(name.as_bytes()).or_insert_with(|| {
+                self.named.push((name, None));
+                self.named.len() as u32 - 1
+            });
+            self.names.push(position);
+            return self.named[position as usize].1.replace(group);
         };
         self.numbers.push(number);
         if self.numbered.len() <= number as usize {
@@ -114,7 +120,9 @@ impl<'a> ValueScopes<'a> {
         self.lost.insert(name);
         match small_number(name) {
             Some(number) => self.numbered[number as usize] = None,
-            None => _ = self.named.remove(name.as_bytes()),
+            None => {
+                _ = self.positions.get(name.as_bytes()).map(|&at| self.named[at as usize].1 = None)
+            }
         }
     }
 
@@ -142,8 +150,8 @@ impl<'a> ValueScopes<'a> {
         for number in self.numbers.drain(numbers..) {
             self.numbered[number as usize] = None;
         }
-        for name in self.names.drain(names..) {
-            self.named.remove(name.as_bytes());
+        for position in self.names.drain(names..) {
+            self.named[position as usize].1 = None;
         }
     }
 }
@@ -329,7 +337,8 @@ impl<'a> Parser<'a> {
             let is_word =
                 !self.mistakes.has_stopped && name.len() > 2 && small_number(name).is_none();
             let candidates = if is_word { &self.values.names[..] } else { &[] };
-            self.report_in_scope(undefined(name, place).suggest(name, candidates.iter().copied()));
+            let candidates = candidates.iter().map(|&at| self.values.named[at as usize].0);
+            self.report_in_scope(undefined(name, place).suggest(name, candidates));
         }
     }
 

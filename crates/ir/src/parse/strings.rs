@@ -14,7 +14,8 @@ impl<'a> Parser<'a> {
         let (bytes, mut at) = (self.bytes(), self.position + 1);
         let mut unescaped = Vec::new();
         loop {
-            let end = self.scan(at, |byte| !matches!(byte, b'"' | b'\\' | b'\n'));
+            let end =
+                memchr::memchr3(b'"', b'\\', b'\n', &bytes[at..]).map_or(bytes.len(), |it| at + it);
             match self.byte(end) {
                 b'"' => {
                     self.advance_to(end + 1);

@@ -3,8 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Parser;
+use crate::storage::split_prefix;
+
 use crate::{
-    Attr, AttrData, DimSize, Error, FloatKind, Ident, Place, Result, Signedness, Type, TypeData,
+    Attr, AttrData, DimSize, Error, FloatKind, Ident, Place, Result, Shape, Signedness, Type,
+    TypeData,
 };
 
 /// A short list of types.
@@ -15,13 +18,16 @@ const WIDEST_INT: u32 = (1 << 24) - 1;
 
 impl<'a> Parser<'a> {
     /// Reads a type.
-    #[inline]
     pub fn ty(&mut self) -> Result<Type> {
         self.deepest = self.deepest.max(self.depth + 1);
         match self.peek() {
             b'f' if self.eat_keyword("f32") => Ok(Type::F32),
+            b'f' if self.eat_keyword("f16") => Ok(Type::F16),
+            b'f' if self.eat_keyword("f64") => Ok(Type::F64),
             b'i' if self.eat_keyword("i32") => Ok(Type::I32),
-            _ => self.nested(Self::any_type),
+            b'i' if self.eat_keyword("i64") => Ok(Type::I64),
+            b'!' => self.nested(Self::dialect_type),
+            _ => self.nested(Self::builtin_type),
         }
     }
 
@@ -78,21 +84,19 @@ impl<'a> Parser<'a> {
         self.open_structs.contains(&name)
     }
 
-    fn any_type(&mut self) -> Result<Type> {
-        let place = self.place();
-        match self.peek() {
-            b'!' => return self.dialect_type(),
-            b'(' => {
-                let (inputs, results) = self.functional_type()?;
-                return Ok(self.ir.function_type(&inputs, &results));
-            }
-            _ => {}
+    fn builtin_type(&mut self) -> Result<Type> {
+        if self.peek() == b'(' {
+            let (inputs, results) = self.functional_type()?;
+            return Ok(self.ir.function_type(&inputs, &results));
         }
-        let word = self.peek_keyword().filter(|word| names_type(word));
+        if self.eat_keyword("vector") {
+            let data = self.between("<", ">", Self::vector_type)?;
+            return Ok(self.ir.intern_type(data));
+        }
+        let (place, word) = (self.place(), self.peek_keyword().filter(|word| names_type(word)));
         let word = word.ok_or_else(|| self.expected("a type"))?;
-        self.eat(word);
+        self.advance_to(self.position + word.len());
         let data = match word {
-            "vector" => self.between("<", ">", Self::vector_type)?,
             "tensor" => self.between("<", ">", Self::tensor_type)?,
             "memref" => self.between("<", ">", Self::memref_type)?,
             "complex" => {
@@ -116,7 +120,7 @@ impl<'a> Parser<'a> {
     }
 
     fn vector_type(&mut self) -> Result<TypeData> {
-        let (mut shape, mut scalable) = (Vec::new(), 0u32);
+        let (mut shape, mut scalable) = (Shape::new(), 0u32);
         while matches!(self.peek(), b'0'..=b'9' | b'[') {
             let (place, is_scalable) = (self.place(), self.at("["));
             let size = if is_scalable {
@@ -137,7 +141,7 @@ impl<'a> Parser<'a> {
         let allows =
             |data: &_| is_number(data) || matches!(data, TypeData::Index | TypeData::Spirv(_));
         let element = self.element("vector", allows)?;
-        Ok(TypeData::Vector { shape: shape.into(), scalable, element })
+        Ok(TypeData::Vector { shape, scalable, element })
     }
 
     fn shape(&mut self) -> Result<Option<Box<[DimSize]>>> {
@@ -183,7 +187,7 @@ impl<'a> Parser<'a> {
     fn dialect_type(&mut self) -> Result<Type> {
         let (start, place) = (self.position, self.place());
         let name = self.sigil_name(b'!', "a type")?;
-        if !name.contains('.') && !self.at_attached_angle() {
+        if self.is_alias(name) {
             let alias = self.type_aliases.get(name).copied();
             let alias = alias.ok_or_else(|| self.undefined_alias(b'!', name, place))?;
             return self.expand(alias, place);
@@ -197,8 +201,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn at_attached_angle(&self) -> bool {
-        self.peek() == b'<' && self.position == self.token_end
+    /// Whether `name`, which has just been read after a `!` or a `#`, is that of an alias.
+    pub(super) fn is_alias(&self, name: &str) -> bool {
+        split_prefix(name).is_none() && (self.peek() != b'<' || self.position != self.token_end)
     }
 
     /// Hands `dialect.item…` or `dialect<item…>` to its dialect's reader.
@@ -209,7 +214,7 @@ impl<'a> Parser<'a> {
         what: &str,
         place: Place,
     ) -> Result<T> {
-        let outcome = match (read, name.split_once('.')) {
+        let outcome = match (read, split_prefix(name)) {
             (None, _) => Err(Error::new(format!("unknown `{name}`: its dialect has no {what}"))),
             (Some(read), Some((_, item))) => read(self, item),
             (Some(read), None) => self.between("<", ">", |p| {
@@ -251,10 +256,10 @@ pub(super) fn names_type(word: &str) -> bool {
 }
 
 fn int_parts(word: &str) -> Option<(Signedness, &str)> {
-    let (signedness, digits) = match word.split_once('i')? {
-        ("", digits) => (Signedness::Signless, digits),
-        ("s", digits) => (Signedness::Signed, digits),
-        ("u", digits) => (Signedness::Unsigned, digits),
+    let (signedness, digits) = match word.as_bytes() {
+        [b'i', ..] => (Signedness::Signless, &word[1..]),
+        [b's', b'i', ..] => (Signedness::Signed, &word[2..]),
+        [b'u', b'i', ..] => (Signedness::Unsigned, &word[2..]),
         _ => return None,
     };
     (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))

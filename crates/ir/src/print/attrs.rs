@@ -67,11 +67,7 @@ impl Printer<'_> {
                 self.text(if value == 0 { "false" } else { "true" })
             }
             &AttrData::Int { ty, value } => {
-                match i64::try_from(value) {
-                    Ok(small) => self.int(small),
-                    Err(_) => self.int(value),
-                };
-                self.type_suffix(ty, suffix, ty == Type::I64)
+                self.wide_int(value).type_suffix(ty, suffix, ty == Type::I64)
             }
             &AttrData::Float { ty, bits } => {
                 let is_decimal =
@@ -119,6 +115,13 @@ impl Printer<'_> {
         }
     }
 
+    fn wide_int(&mut self, value: i128) -> &mut Self {
+        match i64::try_from(value) {
+            Ok(small) => self.int(small),
+            Err(_) => self.int(value),
+        }
+    }
+
     fn type_suffix(&mut self, ty: Type, suffix: TypeSuffix, is_default: bool) -> &mut Self {
         match suffix {
             TypeSuffix::Never => self,
@@ -141,7 +144,7 @@ impl Printer<'_> {
         }
         match ty {
             Type::I1 => self.text(if bits == 0 { "false" } else { "true" }),
-            _ => self.int(self.ir.wrap_int(ty, bits.into())),
+            _ => self.wide_int(self.ir.wrap_int(ty, bits.into())),
         }
     }
 
@@ -161,6 +164,9 @@ impl Printer<'_> {
                 self.text("(").element(scalar, real).text(",").element(scalar, imaginary).text(")")
             }
             ([], &[only, ..]) => self.element(scalar, only),
+            (&[count], _) if bits.len() == count as usize => {
+                self.text("[").separated(bits, |p, &bits| p.element(scalar, bits)).text("]")
+            }
             ([rows, inner @ ..], _) => {
                 let rows = bits.chunks((bits.len() / (*rows).max(1) as usize).max(1));
                 self.text("[").separated(rows, |p, row| p.dense_rows(scalar, inner, row)).text("]")

@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::Printer;
 use super::names::write_number;
 use crate::builtin::OPAQUE_PROPERTIES;
+use crate::storage::split_prefix;
 use crate::{Attr, Block, Edge, Ident, Locations, Op, Region, Syntax, Traits, Value, deeper};
 
 impl Printer<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn op(&mut self, op: Op) -> &mut Self {
         self.result_names(op);
         if !self.repeat_form(op) {
@@ -83,7 +84,7 @@ impl Printer<'_> {
         let name = self.ir.def(op).name;
         match self.default_dialect {
             Some(dialect) if dialect == self.ir.kind(op).dialect => {
-                let short = name.split_once('.').map(|(_, short)| short);
+                let short = split_prefix(name).map(|(_, short)| short);
                 self.text(short.filter(|short| !short.contains('.')).unwrap_or(name))
             }
             _ => self.text(name),

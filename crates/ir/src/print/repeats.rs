@@ -6,44 +6,34 @@
 
 use std::ops::Range;
 
-use hashbrown::HashTable;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::intern::widen;
+
 use crate::storage::all_differ;
-use crate::{Block, Ir, Op, PlainOp, PlainOpMap, Type, Value};
+use crate::{Block, Ir, Op, PlainOp, PlainOpMap, Value};
 
 const MOST_OPERANDS: usize = 5;
 /// Past this many the tables start afresh.
 const MOST_PIECES: usize = 1 << 17;
 const PIECE_BYTES: usize = 30;
 
-/// All that the text of an op with operands or successors depends on.
-#[derive(Clone, Copy, PartialEq)]
-struct OpShape {
-    op: PlainOp,
-    successors: u32,
-    operands: [Option<Type>; MOST_OPERANDS],
-}
+/// All that the text of an op with operands or successors depends on: the op itself with its number
+/// of successors, and the types of its operands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct OpShape(u128, u128);
 
 impl OpShape {
-    /// The key of an op, with its hash.
     #[inline(always)]
-    fn new(ir: &Ir, op: PlainOp, operands: &[Value], successors: usize) -> Option<(Self, u64)> {
-        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-        let mix = |hash: u64, word: usize| {
-            (hash.rotate_left(26) ^ word as u64).wrapping_mul(GOLDEN_RATIO)
-        };
-        let mut key = Self { op, successors: successors as u32, operands: [None; MOST_OPERANDS] };
-        let mut hash = mix(op.kind.index.into(), op.attrs.index());
-        hash = mix(hash, op.result.map_or(0, Type::index));
-        for (slot, ty) in
-            key.operands.get_mut(..operands.len())?.iter_mut().zip(ir.types_of(operands))
-        {
-            (*slot, hash) = (Some(ty), mix(hash, ty.index()));
+    fn new(ir: &Ir, op: PlainOp, operands: &[Value], successors: usize) -> Option<Self> {
+        const TYPE_BITS: usize = u128::BITS as usize / MOST_OPERANDS;
+        if operands.len() > MOST_OPERANDS || ir.type_count() >= 1 << TYPE_BITS {
+            return None;
         }
-        Some((key, widen((hash >> 32) as u32)))
+        let types =
+            ir.types_of(operands).fold(0, |all, ty| all << TYPE_BITS | (ty.index() + 1) as u128);
+        Some(Self(op.key() | (successors as u128) << 96, types))
     }
 }
 
@@ -72,8 +62,8 @@ enum Next {
 
 #[derive(Default)]
 pub(super) struct RepeatedOps {
-    /// Each key with its first piece and its hash.
-    known: HashTable<(OpShape, u32, u64)>,
+    /// The first piece for each shape.
+    known: HashMap<OpShape, u32>,
     /// The same for the ops that print no name but their result's, such as constants.
     closed: PlainOpMap<u32>,
     pieces: Vec<Piece>,
@@ -88,21 +78,20 @@ impl RepeatedOps {
         if operands.len() + successors == 0 {
             return self.closed.get(plain);
         }
-        let (key, hash) = OpShape::new(ir, plain, operands, successors)?;
-        Some(self.known.find(hash, |it| it.0 == key)?.1)
+        self.known.get(&OpShape::new(ir, plain, operands, successors)?).copied()
     }
 
     /// Adds the latest op, which stands in `text` from `start` on.
-    fn insert(&mut self, key: OpShape, hash: u64, text: &[u8], mut start: usize) {
+    fn insert(&mut self, op: PlainOp, key: OpShape, text: &[u8], mut start: usize) {
         let holes = std::mem::take(&mut self.holes);
         if self.pieces.len() > MOST_PIECES {
             *self = Self::default();
         }
         let first = self.pieces.len() as u32;
         if holes.is_empty() {
-            self.closed.insert(key.op, first);
+            self.closed.insert(op, first);
         } else {
-            self.known.insert_unique(hash, (key, first, hash), |it| it.2);
+            self.known.insert(key, first);
         }
         for (hole, name) in &holes {
             let next = if matches!(hole, Hole::Value(_)) { Next::Operand } else { Next::Successor };
@@ -154,7 +143,7 @@ impl Printer<'_> {
     pub(super) fn remember_form(&mut self, op: Op, start: usize) {
         let Self { ir, out, repeats, .. } = self;
         let Some((plain, successors)) = ir.as_plain_or_jump(op) else { return };
-        let Some((key, hash)) = OpShape::new(ir, plain, ir.operands(op), successors) else {
+        let Some(key) = OpShape::new(ir, plain, ir.operands(op), successors) else {
             return;
         };
         let names: SmallVec<[Hole; 8]> = repeats.holes.iter().map(|it| it.0).collect();
@@ -165,7 +154,7 @@ impl Printer<'_> {
         // A second line would depend on the indentation.
         let is_one_line = memchr::memchr(b'\n', &out[start..]).is_none();
         if stands_alone && is_one_line && is_shown && all_differ(&names) {
-            repeats.insert(key, hash, out, start);
+            repeats.insert(plain, key, out, start);
         }
     }
 }

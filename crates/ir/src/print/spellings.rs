@@ -22,6 +22,7 @@ pub(super) struct Spellings {
     /// For each suffix in scope: its place in `taken`, its name, and the `next_suffix` before it.
     suffixes: Vec<(usize, Ident, u32)>,
     buffer: String,
+    suffixed: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -128,10 +129,12 @@ impl Spellings {
     }
 
     fn with_suffix(&mut self, stem: Spelling, mark: u8, suffix: u32) -> Spelling {
-        let mut text = SmallVec::<[u8; 64]>::from_slice(self.texts.get(stem));
+        let Self { texts, suffixed: text, .. } = self;
+        text.clear();
+        text.extend_from_slice(texts.get(stem));
         text.push(mark);
         text.extend_from_slice(itoa::Buffer::new().format(suffix).as_bytes());
-        self.texts.intern_ref(&*text, SmallVec::from_slice)
+        texts.intern_ref(&text[..], SmallVec::from_slice)
     }
 
     fn intern_buffer(&mut self) -> Spelling {

@@ -138,6 +138,11 @@ impl Ir {
         successors(self.first_op(block), |&op| self.next_op(op))
     }
 
+    /// The ops in the [body](Self::body) of `op`, which are none if it has no body.
+    pub fn body_ops(&self, op: Op) -> impl Iterator<Item = Op> + Clone + '_ {
+        successors(self.body(op).and_then(|body| self.first_op(body)), |&op| self.next_op(op))
+    }
+
     /// The first op of a block.
     #[inline]
     pub fn first_op(&self, block: Block) -> Option<Op> {
@@ -203,14 +208,22 @@ impl Ir {
     /// Puts an op that is in no block at the end of one.
     #[inline(always)]
     pub fn link_last(&mut self, op: Op, block: Block) {
-        let prev = self.blocks[block.index()].last.replace(op);
+        let prev = self.follow_last(block, op);
         let data = self.op_mut(op);
         (data.parent, data.prev) = (Some(block), prev);
+        self.note_placed(op);
+    }
+
+    /// Has a block and its last op, which is returned, lead on to `op`.
+    #[inline(always)]
+    pub(super) fn follow_last(&mut self, block: Block, op: Op) -> Option<Op> {
+        let data = &mut self.blocks[block.index()];
+        let prev = data.last.replace(op);
         match prev {
             Some(prev) => self.op_mut(prev).next = Some(op),
-            None => self.blocks[block.index()].first = Some(op),
+            None => data.first = Some(op),
         }
-        self.note_placed(op);
+        prev
     }
 
     /// Takes an op out of its block, with all that it holds.
@@ -255,9 +268,9 @@ impl Ir {
         (0..self.op_count()).map(Op::from_index).filter(|&op| self.parent_block(op).is_some())
     }
 
-    #[inline]
-    fn note_placed(&mut self, op: Op) {
-        if self.use_index.get_mut().is_some() || self.symbol_index.get_mut().is_some() {
+    #[inline(always)]
+    pub(super) fn note_placed(&mut self, op: Op) {
+        if self.use_index.get().is_some() || self.symbol_index.get().is_some() {
             self.list_operands(op);
             self.list_symbols(op);
         }
@@ -296,16 +309,24 @@ impl Ir {
     /// `root` and every op inside it, in the order of the text.
     pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> + '_ {
         let (mut next, mut pending) = (Some(root), Vec::new());
-        std::iter::from_fn(move || {
-            let op = next.or_else(|| pending.pop())?;
-            next = self.next_op(op).filter(|_| op != root);
-            for &region in self.regions(op).iter().rev() {
-                let firsts = self.blocks(region).iter().rev().filter_map(|&it| self.first_op(it));
-                pending.extend(next.take());
-                pending.extend(firsts);
-            }
-            Some(op)
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let op = next.or_else(|| pending.pop())?;
+                next = self.next_op(op).filter(|_| op != root);
+                if !self.regions(op).is_empty() {
+                    self.defer_regions(op, next.take(), &mut pending);
+                }
+                Some(op)
+            },
+        )
+    }
+
+    /// Stacks up the first op of each block in `op`, to be walked before `next`.
+    fn defer_regions(&self, op: Op, next: Option<Op>, pending: &mut Vec<Op>) {
+        let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
+        pending.extend(next);
+        pending.extend(blocks.rev().filter_map(|&block| self.first_op(block)));
     }
 
     /// [`walk`](Self::walk) as a list, for changing the IR on the way.

@@ -49,10 +49,10 @@ enum AttrName {
 }
 
 impl AttrName {
-    fn is(self, ir: &Ir, name: &str) -> bool {
+    fn is(self, ir: &Ir, name: &[u8]) -> bool {
         match self {
-            Self::Static(own) => own == name,
-            Self::Interned(own) => ir.bytes(own) == name.as_bytes(),
+            Self::Static(own) => own.as_bytes() == name,
+            Self::Interned(own) => ir.bytes(own) == name,
         }
     }
 }
@@ -142,18 +142,23 @@ impl OpState {
         self.attrs.extend(entries.iter().map(|&(name, value)| (AttrName::Interned(name), value)));
     }
 
-    pub(crate) fn has_attrs(&self) -> bool {
-        !self.attrs.is_empty()
+    pub(crate) fn attr_count(&self) -> usize {
+        self.attrs.len()
+    }
+
+    /// Whether one of the first `count` attributes is called `name`.
+    pub(crate) fn has_attr_among(&self, count: usize, ir: &Ir, name: Ident) -> bool {
+        self.attrs[..count].iter().any(|entry| entry.0.is(ir, ir.bytes(name)))
     }
 
     /// The attribute called `name`, among those added so far.
     pub fn get_attr(&self, ir: &Ir, name: &str) -> Option<Attr> {
-        self.attrs.iter().rfind(|entry| entry.0.is(ir, name)).map(|entry| entry.1)
+        self.attrs.iter().rfind(|entry| entry.0.is(ir, name.as_bytes())).map(|entry| entry.1)
     }
 
     /// Takes back the attribute called `name`.
     pub fn remove_attr(&mut self, ir: &Ir, name: &str) {
-        self.attrs.retain(|entry| !entry.0.is(ir, name));
+        self.attrs.retain(|entry| !entry.0.is(ir, name.as_bytes()));
     }
 
     /// Adds an edge.
@@ -168,7 +173,7 @@ impl Ir {
     pub fn create(&mut self, state: &OpState) -> Op {
         let (attrs, results) = (self.state_attrs(state), state.results.as_slice());
         let plain = PlainOp { kind: state.kind, attrs, result: results.first().copied() };
-        let op = self.create_plain(plain, &state.operands, state.origin.place);
+        let op = self.create_plain(plain, &state.operands, state.origin.place, None);
         if results.len() > 1
             || !state.regions.is_empty()
             || !state.successors.is_empty()
@@ -209,9 +214,7 @@ impl Ir {
     /// Most ops with attributes have just one, and their dictionary is found without hashing.
     #[inline(never)]
     fn lone_entry(&mut self, name: &'static str, value: Attr) -> Dict {
-        let ident = self.lone_name.filter(|known| std::ptr::eq(known.0, name));
-        let ident = ident.map_or_else(|| self.ident(name), |known| known.1);
-        self.lone_name = Some((name, ident));
+        let ident = self.static_ident(name);
         self.sorted_dict(&[(ident, value)])
     }
 
@@ -220,11 +223,24 @@ impl Ir {
         let mut entries = SmallVec::new();
         for &(name, value) in &state.attrs {
             entries.push(match name {
-                AttrName::Static(name) => (self.ident(name), value),
+                AttrName::Static(name) => (self.static_ident(name), value),
                 AttrName::Interned(name) => (name, value),
             });
         }
         self.unsorted_dict(&mut entries)
+    }
+
+    /// The names of attributes are a few constants, each of which is soon known by its address.
+    #[inline]
+    fn static_ident(&mut self, name: &'static str) -> Ident {
+        let slot = (name.as_ptr().addr() ^ name.len()) % self.static_names.len();
+        match self.static_names[slot] {
+            Some((known, ident)) if std::ptr::eq(known, name) => ident,
+            _ => {
+                let ident = self.ident(name);
+                self.static_names[slot].insert((name, ident)).1
+            }
+        }
     }
 
     /// Where an op came from.

@@ -33,6 +33,8 @@ use crate::{
 };
 
 const DIALECT_SLOTS: usize = DialectId::Unregistered as usize + 1;
+const USUAL_TYPES: usize = 200;
+
 static UNREGISTERED: OpDef = OpDef::new("");
 
 /// Owns ops, blocks, regions and values, and interns types, attributes and strings.
@@ -46,8 +48,8 @@ pub struct Ir {
     pub(crate) dicts: Interner<Dict, SmallVec<[(Ident, Attr); 2]>>,
     /// For each attribute, the first dictionary that held it alone. These are not hashed.
     pub(crate) lone_dicts: Vec<Option<Dict>>,
-    /// The name of the latest attribute that an op had alone.
-    lone_name: Option<(&'static str, Ident)>,
+    /// The latest names that attributes were given.
+    static_names: [Option<(&'static str, Ident)>; 31],
     pub(crate) struct_bodies: HashMap<Ident, StructBody>,
     ops: Vec<OpData>,
     operands: Vec<Value>,
@@ -151,7 +153,7 @@ impl Ir {
             attrs: Interner::default(),
             dicts: Interner::default(),
             lone_dicts: Vec::new(),
-            lone_name: None,
+            static_names: [None; 31],
             struct_bodies: HashMap::new(),
             ops: Vec::new(),
             operands: Vec::new(),
@@ -187,8 +189,9 @@ impl Ir {
         self.links.reserve(few);
         self.blocks.reserve(few);
         self.idents.reserve(few);
-        self.attrs.reserve(few);
+        self.attrs.reserve(2 * few);
         self.dicts.reserve(few);
+        self.types.reserve(few.min(USUAL_TYPES));
     }
 
     /// Changes the place of every op.
@@ -211,7 +214,7 @@ impl Ir {
 
     /// The dialect whose prefix starts a name such as `spirv.IAdd`.
     pub fn dialect_of(&self, name: &str) -> Option<&'static Dialect> {
-        let prefix = name.split_once('.').map_or(name, |(prefix, _)| prefix);
+        let prefix = split_prefix(name).map_or(name, |(prefix, _)| prefix);
         self.dialects().find(|dialect| dialect.name == prefix)
     }
 
@@ -254,6 +257,13 @@ impl Ir {
         }
         Ok(OpKind::new(DialectId::Unregistered, index as u16))
     }
+}
+
+/// `spirv` and `IAdd` of `spirv.IAdd`. A name is too short for `str::split_once` to repay its setup.
+#[inline]
+pub(crate) fn split_prefix(name: &str) -> Option<(&str, &str)> {
+    let dot = name.bytes().position(|byte| byte == b'.')?;
+    Some((&name[..dot], &name[dot + 1..]))
 }
 
 /// Whether a short list holds nothing twice.

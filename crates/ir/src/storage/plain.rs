@@ -4,10 +4,10 @@
 use hashbrown::HashMap;
 
 use super::{Links, OpData, PackedPlace, ValueOwner};
-use crate::{Dict, Ir, Op, OpKind, Place, Type, Value};
+use crate::{Block, Dict, Ir, Op, OpKind, Place, Type, Value};
 
 /// All of a plain op but its operands.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PlainOp {
     /// Which op.
     pub kind: OpKind,
@@ -15,6 +15,16 @@ pub struct PlainOp {
     pub attrs: Dict,
     /// The type of its result, if it has one.
     pub result: Option<Type>,
+}
+
+impl PlainOp {
+    /// Its parts as one number, whose top 32 bits are free for the rest of a key.
+    #[inline(always)]
+    pub fn key(self) -> u128 {
+        let kind = (self.kind.dialect as u128) << 16 | u128::from(self.kind.index);
+        let result = self.result.map_or(0, |ty| ty.index() as u32 + 1);
+        kind << 64 | u128::from(result) << 32 | u128::from(self.attrs.index() as u32)
+    }
 }
 
 impl Ir {
@@ -47,10 +57,17 @@ impl Ir {
         Some(PlainOp { kind, attrs, result })
     }
 
-    /// Makes a plain op that is in no block yet. Its result is the latest value.
+    /// Makes a plain op, at the end of `parent` if there is one. Its result is the latest value.
     #[inline(always)]
-    pub fn create_plain(&mut self, plain: PlainOp, operands: &[Value], place: Place) -> Op {
+    pub fn create_plain(
+        &mut self,
+        plain: PlainOp,
+        operands: &[Value],
+        place: Place,
+        parent: Option<Block>,
+    ) -> Op {
         let op = Op::from_index(self.ops.len());
+        let prev = parent.and_then(|block| self.follow_last(block, op));
         self.ops.push(OpData {
             kind: plain.kind,
             first_operand: self.operands.len() as u32,
@@ -59,8 +76,8 @@ impl Ir {
             result_count: plain.result.is_some().into(),
             attrs: plain.attrs,
             links: 0,
-            parent: None,
-            prev: None,
+            parent,
+            prev,
             next: None,
             place: PackedPlace::new(place),
         });
@@ -71,6 +88,9 @@ impl Ir {
         if let Some(ty) = plain.result {
             self.push_value(ty, ValueOwner::Op(op));
         }
+        if parent.is_some() {
+            self.note_placed(op);
+        }
         op
     }
 }
@@ -80,7 +100,7 @@ impl Ir {
 #[derive(Clone)]
 pub struct PlainOpMap<T> {
     by_attrs: Vec<Option<(PlainOp, T)>>,
-    others: HashMap<PlainOp, T>,
+    others: HashMap<u128, T>,
 }
 
 impl<T> Default for PlainOpMap<T> {
@@ -99,7 +119,7 @@ impl<T: Copy> PlainOpMap<T> {
 
     #[inline(never)]
     fn other(&self, op: PlainOp) -> Option<T> {
-        self.others.get(&op).copied()
+        self.others.get(&op.key()).copied()
     }
 
     /// Adds an op, which must not be there with another value.
@@ -109,7 +129,7 @@ impl<T: Copy> PlainOpMap<T> {
             self.by_attrs.resize(index + 1, None);
         }
         match &mut self.by_attrs[index] {
-            Some(_) => _ = self.others.insert(op, value),
+            Some(_) => _ = self.others.insert(op.key(), value),
             free => *free = Some((op, value)),
         }
     }

@@ -129,7 +129,7 @@ impl<'a> Verifier<'a> {
     fn unique_symbols(&mut self, table: Op) -> bool {
         let ir = self.ir;
         let symbols = self.symbols.add(ir, table);
-        let repeated = ir.body(table).into_iter().flat_map(|body| ir.ops(body)).find_map(|op| {
+        let repeated = ir.body_ops(table).find_map(|op| {
             ir.symbol_name(op).filter(|&name| symbols.get(name) != Some(op)).map(|name| (op, name))
         });
         let Some((op, name)) = repeated else { return true };

@@ -47,7 +47,7 @@ impl Generator<'_> {
             |g: &mut Self| Some(g.several(|g| g.below(4).checked_sub(1).map(|it| it as i64)));
         let data = match self.below(7) {
             1 => TypeData::Vector {
-                shape: self.several(|g| 1 + g.below(6) as i64),
+                shape: self.several(|g| 1 + g.below(6) as i64)[..].into(),
                 scalable: 0,
                 element: self.scalar(),
             },
@@ -97,7 +97,8 @@ impl Generator<'_> {
     fn dense(&mut self) -> Attr {
         let (element, shape) = (self.scalar(), self.several(|g| 1 + g.below(7) as i64));
         let bits: Vec<_> = (0..shape.iter().product()).map(|_| self.scalar_bits(element)).collect();
-        let ty = self.ir.intern_type(TypeData::Vector { shape, scalable: 0, element });
+        let ty =
+            self.ir.intern_type(TypeData::Vector { shape: shape[..].into(), scalable: 0, element });
         self.ir.dense_attr(ty, &bits)
     }
 }

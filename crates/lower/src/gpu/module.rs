@@ -32,7 +32,7 @@ pub(crate) fn copy_for_conversion(ir: &mut Ir, module: Op, nests: bool) -> (Op, 
 
 /// Replaces each `gpu.func` in a module with an empty `func.func` that launches can name.
 pub(crate) fn stub_kernels(ir: &mut Ir, module: Op) {
-    let ops = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+    let ops = ir.body_ops(module);
     for kernel in ops.filter(|&op| ir.kind(op) == gpu::Func).collect::<Vec<_>>() {
         let (inputs, []) = func::signature(ir, kernel) else { continue };
         let (inputs, region) = (inputs.to_vec(), ir.new_region());

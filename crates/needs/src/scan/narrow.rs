@@ -3,6 +3,8 @@
 //! A storage capability lets a shader load, store, copy and change the width of such a value.
 //! Anything more, `OpCopyMemory` included, needs the type's own capability.
 
+use std::fmt;
+
 use hashbrown::HashSet;
 use spirelet_grammar::{
     Capability as C, Class, Decoration, FPEncoding, Instruction, Opcode, StorageClass,
@@ -49,6 +51,15 @@ impl Narrow {
             self.in_type.resize(self.in_type.len().max(ty as usize + 1), 0);
             self.in_type[ty as usize] = mask;
         }
+    }
+}
+
+/// The cause of a need, which is spelled out only if the need is new.
+struct Stored(NumberType, StorageClass);
+
+impl fmt::Display for Stored {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {} storage", describe(self.0), self.1)
     }
 }
 
@@ -112,7 +123,7 @@ impl<'a> NeedsScan<'_, 'a> {
     /// A variable or physical pointer holds `ty`.
     fn stored(&mut self, class: StorageClass, ty: Id) {
         for (bit, scalar) in members(self.narrow.of(ty)) {
-            let cause = format!("{} in {class} storage", describe(scalar));
+            let cause = Stored(scalar, class);
             let Some(any) = self.interface(class, ty, scalar) else {
                 let strength = if self.is_shader { Strength::Checked } else { Strength::Possible };
                 self.arithmetic(strength, bit, format_args!("a {class} variable"));
@@ -225,7 +236,7 @@ impl<'a> NeedsScan<'_, 'a> {
         self.arithmetic(Strength::Specified, produced, instruction);
     }
 
-    fn arithmetic(&mut self, strength: Strength, mask: Mask, subject: impl std::fmt::Display) {
+    fn arithmetic(&mut self, strength: Strength, mask: Mask, subject: impl fmt::Display) {
         if mask & self.narrow.watched == 0 {
             return;
         }

@@ -11,8 +11,8 @@ use hashbrown::{HashMap, HashSet};
 use spirelet_dialect::op;
 use spirelet_ir::{Attr, Ident, Ir, Op, Result, SpirvType, Type};
 
+use crate::Pass;
 use crate::fold::lanes::scalar_of;
-use crate::{Pass, symbols};
 
 pub(crate) const PASS: Pass = Pass::simple(
     "spirv-unify-aliased-resource",
@@ -130,7 +130,7 @@ fn rename(ir: &mut Ir, user: Op, old: Attr, new: Attr) {
 
 fn aliased_by_binding(ir: &Ir, module: Op) -> BTreeMap<(i64, i64), Vec<Op>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for variable in symbols::children(ir, module) {
+    for variable in ir.body_ops(module) {
         let number = |name| ir.as_int(ir.attr(variable, name)?);
         if ir.kind(variable) == op::mlir::GlobalVariable
             && ir.attr(variable, "aliased").is_some()

@@ -2,7 +2,7 @@
 
 use spirelet_ir::{Ir, Op, SymbolTable, Traits};
 
-use super::{References, children, is_hidden, is_program};
+use super::{References, is_hidden, is_program};
 use crate::Pass;
 
 pub(crate) const PASS: Pass =
@@ -26,7 +26,7 @@ fn symbol_dce(ir: &mut Ir, root: Op) {
 pub(crate) fn erase_unused(ir: &mut Ir, table: Op, may_go: impl Fn(&Ir, Op) -> bool) {
     let mut unused = SymbolTable::default();
     let mut pending = Vec::new();
-    for op in children(ir, table) {
+    for op in ir.body_ops(table) {
         match ir.symbol_name(op).filter(|_| may_go(ir, op)) {
             Some(name) => unused.insert(name, op),
             None => pending.push(op),
@@ -39,7 +39,7 @@ pub(crate) fn erase_unused(ir: &mut Ir, table: Op, may_go: impl Fn(&Ir, Op) -> b
             unused.remove(name);
         }
     }
-    for op in Vec::from_iter(children(ir, table)) {
+    for op in Vec::from_iter(ir.body_ops(table)) {
         if ir.symbol_name(op).is_some_and(|name| unused.get(name).is_some()) {
             ir.erase(op);
         }

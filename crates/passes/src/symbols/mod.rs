@@ -10,11 +10,6 @@ use spirelet_ir::{Ir, Op, Traits};
 
 pub(crate) use references::References;
 
-/// The ops directly inside a module or another table.
-pub(crate) fn children(ir: &Ir, table: Op) -> impl Iterator<Item = Op> {
-    ir.body(table).into_iter().flat_map(|body| ir.ops(body))
-}
-
 /// The symbol tables among `root` and the ops inside it, outermost first.
 pub(crate) fn tables(ir: &Ir, root: Op) -> Vec<Op> {
     ir.walk(root).filter(|&op| ir.has_trait(op, Traits::SYMBOL_TABLE)).collect()
@@ -28,7 +23,7 @@ pub(crate) fn is_private(ir: &Ir, op: Op) -> bool {
 
 /// Whether a table is a SPIR-V module with entry points, which is used only through those.
 pub(crate) fn is_program(ir: &Ir, table: Op) -> bool {
-    children(ir, table).any(|op| ir.kind(op) == op::EntryPoint)
+    ir.body_ops(table).any(|op| ir.kind(op) == op::EntryPoint)
 }
 
 /// Whether only code in its own table can reach a symbol: not a linker, and not the host.

@@ -57,8 +57,7 @@ fn check(ir: &Ir, op: Op) -> Result<()> {
     if !passthru.is_empty() {
         check_types(ir, op, ("passes through", passthru), ("returns", &[result_type(ir, op)]))?;
     }
-    let (masked, end) = match Vec::from_iter(ir.body(op).into_iter().flat_map(|it| ir.ops(it)))[..]
-    {
+    let (masked, end) = match Vec::from_iter(ir.body_ops(op))[..] {
         [_] => return Ok(()),
         [masked, end] => (masked, end),
         _ => return Err(ir.error(op, "can mask only one op")),
@@ -73,7 +72,7 @@ fn check(ir: &Ir, op: Op) -> Result<()> {
         .verify
         .map_or(Ok(()), |verify| verify(ir, masked).map_err(|it| it.at(ir.place(masked))))?;
     let wanted: Box<[i64]> = match (ir.kind(masked), map_in(ir, masked, "permutation_map")) {
-        (_, Some(map)) => mask_shape(ir, map, rules::moved_type(ir, masked)),
+        (_, Some(map)) => mask_shape(ir, map, rules::moved_type(ir, masked))[..].into(),
         (super::Contract, _) => super::products::iteration_shape(ir, masked)?,
         (super::Reduction | super::MultiReduction, _) => {
             shape(ir, operand_type(ir, masked, 0)).into()

@@ -5,8 +5,8 @@ use spirelet_form::{
     Content, Form, Notation, Property, SEGMENT_SIZES, classes, one, optional, set_segments,
 };
 use spirelet_ir::{
-    AffineExpr, AffineMap, Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, Syntax, Type,
-    TypeData, Use,
+    AffineExpr, AffineMap, Attr, AttrData, Ir, Op, OpState, Parser, Printer, Result, Shape, Syntax,
+    Type, TypeData, Use,
 };
 
 use super::rules::{check_base, moved_type};
@@ -55,7 +55,7 @@ fn default_map(ir: &Ir, base: Type, vector: Type) -> AffineMap {
 }
 
 /// The shape of a mask: that of the vector in the order of the memory, without repeated dimensions.
-pub(super) fn mask_shape(ir: &Ir, map: &AffineMap, vector: Type) -> Box<[i64]> {
+pub(super) fn mask_shape(ir: &Ir, map: &AffineMap, vector: Type) -> Shape {
     let extent = |dim| {
         let mut spans = map.results.iter().zip(shape(ir, vector));
         spans.find(|span| *span.0 == AffineExpr::Dim(dim)).map(|span| *span.1)

@@ -71,7 +71,7 @@ fn named_module(Module { ir, root, source, .. }: &Module, name: &str) -> Result<
     let is_named = |op| ir.symbol_name(op).is_some_and(|it| ir.bytes(it) == name.as_bytes());
     let mut all = spirelet_dialect::modules(ir, *root);
     all.retain(|&module| {
-        let inside = ir.body(module).into_iter().flat_map(|body| ir.ops(body));
+        let inside = ir.body_ops(module);
         ir.ancestors(module).chain(inside).any(is_named)
     });
     match all[..] {

@@ -116,10 +116,9 @@ impl WordShape {
             }),
             _ => None,
         };
-        let is_declaration =
-            matches!(instruction.name().as_bytes(), [b'O', b'p', b'T', b'y', b'p', b'e', ..])
-                || matches!(instruction.class(), Class::ModeSetting)
-                || matches!(instruction.opcode(), Opcode::Variable | Opcode::UntypedVariableKHR);
+        let is_declaration = instruction.declares_type()
+            || matches!(instruction.class(), Class::ModeSetting)
+            || matches!(instruction.opcode(), Opcode::Variable | Opcode::UntypedVariableKHR);
         let is_indexed = is_declaration
             || matches!(instruction.class(), Class::Annotation | Class::Debug)
             || matches!(

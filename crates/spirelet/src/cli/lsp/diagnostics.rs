@@ -23,7 +23,7 @@ pub fn of(document: &Document) -> Vec<Value> {
 /// Only a lone `spirv.module` has a binary, so kernels and fragments get just the rules of their ops.
 fn check(text: &str, part: Range<usize>) -> Result<()> {
     let (mut ir, root) = spirelet_upgrade::parse(new_ir, text, &only(part))?;
-    let inside = Vec::from_iter(ir.body(root).into_iter().flat_map(|body| ir.ops(body)).take(2));
+    let inside = Vec::from_iter(ir.body_ops(root).take(2));
     match inside[..] {
         [only] if ir.kind(only) == op::mlir::Module => {
             export_ir(&mut ir, root, &Default::default()).map(drop)
