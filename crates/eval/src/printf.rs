@@ -55,7 +55,7 @@ pub fn conversion_letters(mut format: &str) -> Result<Vec<char>, &str> {
                 &after[length..]
             }
             _ => {
-                let rest = after.trim_start_matches(|it| "-+#.*0123456789hlLzjt".contains(it));
+                let rest = after.trim_start_matches(|it| "-+ #.*0123456789hlLzjt".contains(it));
                 let rest = rest.strip_prefix(|it: char| it.is_ascii_alphabetic()).unwrap_or(rest);
                 return Err(&whole[..whole.len() - rest.len()]);
             }

@@ -16,7 +16,7 @@ const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// The most that a long run loses by never reusing the arena.
 const ARENA_BYTES: usize = 2 * HUGE_PAGE;
-/// A block this large shows that the run will outgrow the arena, so it leaves that to small ones.
+/// A new block of this size shows that the run will outgrow the arena, so it goes to the heap.
 const ARENA_BLOCK: usize = 1 << 20;
 /// From this size on, a block of the heap comes with a request for huge pages.
 const LARGE: usize = 32 << 10;
@@ -74,7 +74,8 @@ fn prepare_heap() {
     const PROBE: usize = 256 << 10;
     /// Room for the header of the next block, which is written before the advice is given.
     const SLACK: usize = 64;
-    // SAFETY: the settings only tune the allocator, and neither block is ever used.
+    // SAFETY: neither block is ever used. The settings only tune the allocator, which takes its lock
+    // to change them. On another thread than the first, they pad that thread's heap, to no harm.
     unsafe {
         libc::mallopt(libc::M_TOP_PAD, STEP);
         libc::mallopt(libc::M_MMAP_THRESHOLD, STEP);

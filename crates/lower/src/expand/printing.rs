@@ -52,7 +52,8 @@ fn conversions(format: &str, count: usize) -> Result<impl Iterator<Item = char>>
         let wanted = letters.len();
         return Err(Error::new(format!(
             "`gpu.printf` has {count} of the {wanted} values that its format takes"
-        )));
+        ))
+        .with_help("`%%` is a percent sign"));
     }
     Ok(letters.into_iter().chain(std::iter::repeat('u')))
 }

@@ -14,7 +14,7 @@ use super::{Outcome, batch, io};
 use crate::source::Source;
 use crate::{Error, Location, Module, Result};
 
-/// The options of a command that reports on a module.
+// The options of a command that reports on a module.
 #[derive(clap::Args)]
 pub struct ReportArgs {
     #[command(flatten)]

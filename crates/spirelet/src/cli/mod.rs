@@ -62,7 +62,8 @@ Examples:
 A missing file name or `-` means standard input, and no `-o` means standard output.
 Exit status: 0 success, 1 bad input, 2 bad usage.";
 
-// Only the command that runs has its flags described, which is a good part of a short run.
+// Only the command that runs has its flags described, which is a good part of a short run. A doc
+// comment on the type of its arguments would then replace its own line of help.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

@@ -156,3 +156,15 @@ fn every_command_has_an_example_and_completes() {
         assert!(script.contains(command), "{command}");
     }
 }
+
+#[test]
+fn the_help_of_a_command_opens_with_its_line_in_the_list() {
+    let help = spirelet(["--help"], "").text();
+    let list = help.lines().skip_while(|&it| it != "Commands:").skip(1);
+    let rows = Vec::from_iter(list.map_while(|it| it.trim().split_once(' ')));
+    assert!(rows.len() > 10);
+    for (command, about) in rows {
+        let own = spirelet(["help", command], "").text();
+        assert_eq!(own.lines().next(), Some(about.trim()), "{command}");
+    }
+}

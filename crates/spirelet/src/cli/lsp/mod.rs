@@ -25,7 +25,7 @@ pub const EXAMPLES: &str = "\
 An editor starts this itself. For Neovim:
   vim.lsp.start({ name = 'spirelet', cmd = { 'spirelet', 'lsp' } })";
 
-/// Editors pass these flags to `mlir-lsp-server`. They change nothing here.
+// Editors pass these flags to `mlir-lsp-server`. They change nothing here.
 #[derive(clap::Args)]
 pub struct Arguments {
     #[arg(long, hide = true)]

@@ -22,7 +22,7 @@ use super::{Failure, Outcome, io};
 use crate::source::Source;
 use crate::{Module, Result};
 
-/// Everything after the command's name, for [`Flags`] to read.
+// Everything after the command's name, for `Flags` to read.
 #[derive(clap::Args)]
 pub struct Arguments {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "FLAGS")]

@@ -47,6 +47,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         });
     }
     let files = reflect_all(&inputs)?;
+    inputs.expect_all_used()?;
     let reflection = match &files[..] {
         [(_, only)] => only.clone(),
         _ => crate::reflection::merge(&named(&files))?,
@@ -82,8 +83,7 @@ fn reflect(binary: &Binary) -> Result<Reflected> {
 
 fn reflect_all(inputs: &ReportInputs<'_>) -> Outcome<Vec<Reflected>> {
     let files = inputs.entries.iter().map(|entry| reflect(&inputs.read(entry)?));
-    let files = files.collect::<Result<_>>()?;
-    inputs.expect_all_used().map(|()| files)
+    Ok(files.collect::<Result<_>>()?)
 }
 
 fn named(files: &[Reflected]) -> Vec<(&str, &Reflection)> {
