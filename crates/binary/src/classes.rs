@@ -19,8 +19,7 @@ pub const FLOATS: [(FloatKind, Option<FPEncoding>); 6] = [
 enum Declares {
     Nothing,
     Constant,
-    Type,
-    /// A name, a decoration, a string or the rest of a long declaration.
+    /// A type, a name, a decoration, a string or the rest of a long declaration.
     Detail,
 }
 
@@ -28,7 +27,7 @@ static DECLARES: [Declares; Instruction::COUNT] = {
     let (mut table, mut index) = ([Declares::Nothing; Instruction::COUNT], 0);
     while let Some(it) = Instruction::from_index(index) {
         table[index] = match (it.class(), it.opcode()) {
-            _ if it.declares_type() && it.has_result() && !it.has_result_type() => Declares::Type,
+            _ if it.declares_type() => Declares::Detail,
             (Class::ConstantCreation, _) if it.has_result() => Declares::Constant,
             (
                 _,
@@ -59,16 +58,10 @@ pub fn is_constant(instruction: Instruction) -> bool {
     DECLARES[instruction.index()] == Declares::Constant
 }
 
-/// Whether an instruction declares a type.
-#[inline]
-pub fn declares_type(instruction: Instruction) -> bool {
-    DECLARES[instruction.index()] == Declares::Type
-}
-
 /// Whether import reads an instruction where it is used, and gives it no op of its own.
 #[inline]
 pub fn is_read_on_demand(instruction: Instruction) -> bool {
-    matches!(DECLARES[instruction.index()], Declares::Type | Declares::Detail)
+    DECLARES[instruction.index()] == Declares::Detail
 }
 
 /// Whether an instruction has no effect on what its module computes. The only sets that the

@@ -51,7 +51,7 @@ pub fn variable(ir: &mut Ir) -> OpState {
 }
 
 /// The name and the kind of the control mask that a loop, a selection or its merge op has.
-pub fn control(kind: OpKind) -> (&'static str, OperandKind) {
+pub const fn control(kind: OpKind) -> (&'static str, OperandKind) {
     match kind {
         op::mlir::Loop | op::LoopMerge => ("loop_control", OperandKind::LoopControl),
         _ => ("selection_control", OperandKind::SelectionControl),

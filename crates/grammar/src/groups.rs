@@ -35,8 +35,13 @@ impl ExtSet {
 
 impl Instruction {
     /// Whether it is an `OpType…`. The grammar files some of those under other classes.
-    pub const fn declares_type(self) -> bool {
+    pub const fn describes_type(self) -> bool {
         matches!(self.name().as_bytes(), [b'O', b'p', b'T', b'y', b'p', b'e', ..])
+    }
+
+    /// Whether its result is a type. The other `OpType…` only announce or continue one.
+    pub const fn declares_type(self) -> bool {
+        self.describes_type() && self.has_result()
     }
 }
 

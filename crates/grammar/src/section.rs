@@ -89,7 +89,7 @@ impl ModuleSection {
                 Class::Annotation => Self::Annotations,
                 Class::ConstantCreation => Self::Globals,
                 Class::Graph => Self::Graphs,
-                _ if instruction.declares_type() => Self::Globals,
+                _ if instruction.describes_type() => Self::Globals,
                 _ => Self::Block,
             },
         }

@@ -162,7 +162,7 @@ fn for_loop(cx: &mut Lowering) -> Lowered {
     let [lower, upper, step] = [lower, upper, step].map(|it| widen(cx, it, counter_type, sign));
     let construct = LoweredConstruct::for_op(cx)?;
     // A loop that never runs yields its initial values.
-    let bounds = cx.constant_int(lower).zip(cx.constant_int(upper));
+    let bounds = cx.ir.constant_int(lower).zip(cx.ir.constant_int(upper));
     if !bounds.is_some_and(|(lower, upper)| (0..upper).contains(&lower)) {
         construct.set_results(cx, &initial);
     }

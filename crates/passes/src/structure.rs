@@ -2,7 +2,7 @@
 //! way from the first to the second.
 
 use hashbrown::HashSet;
-use spirelet_dialect::op;
+use spirelet_dialect::{op, states};
 use spirelet_ir::{Block, Builder, Cursor, Ir, Op, OpKind, OpState, Region, Type, deeper};
 
 const MARKERS: [OpKind; 4] =
@@ -72,8 +72,9 @@ impl Dissolver<'_> {
         let header = self.pour(*header, current);
         let branch = self.ir.last_op(header)?;
         if matches!(self.ir.kind(branch), op::BranchConditional | op::Switch) {
-            let control = self.ir.attr(selection, "selection_control");
-            let marker = OpState::new(op::SelectionMerge).attr("selection_control", control);
+            let (control, _) = states::control(op::SelectionMerge);
+            let marker =
+                OpState::new(op::SelectionMerge).attr(control, self.ir.attr(selection, control));
             let token = Builder::before(self.ir, branch).value(marker, Type::NONE);
             let label = OpState::new(op::mlir::Label).operands([token]);
             Builder::new(self.ir, Cursor::Start(*merge)).add(label);

@@ -154,8 +154,7 @@ impl AffineLowering<'_> {
 
     /// What `a / b` leaves when it is rounded down, for a positive `b`.
     fn remainder(&mut self, a: Value, b: Value) -> Value {
-        let divisor =
-            arith::constant_int(&self.b, b).filter(|_| self.divisions == Divisions::Rounding);
+        let divisor = self.b.constant_int(b).filter(|_| self.divisions == Divisions::Rounding);
         if let Some(power) = divisor.filter(|&it| it > 0 && it.count_ones() == 1) {
             let mask = self.b.index(power - 1);
             return self.b.binary(arith::AndI, a, mask);

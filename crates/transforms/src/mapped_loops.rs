@@ -165,7 +165,7 @@ fn check_independent(ir: &Ir, op: Op) -> Result<()> {
 fn likely_threads(ir: &Ir, op: Op) -> i64 {
     let at_most = |entry| match entry {
         Mixed::Static(number) => Some(number),
-        Mixed::Dynamic(value) => arith::constant_int(ir, value).or_else(|| {
+        Mixed::Dynamic(value) => ir.constant_int(value).or_else(|| {
             let least = ir.defining_op(value).filter(|&it| ir.kind(it) == affine::Min)?;
             affine::applied(ir, least)?.map.results.iter().find_map(|result| match *result {
                 spirelet_ir::AffineExpr::Constant(number) => Some(number),

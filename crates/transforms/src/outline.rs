@@ -13,7 +13,7 @@ use spirelet_ir::{
 };
 use spirelet_passes::{OptionKind, Pass, PassOption, References};
 use spirelet_sources::gpu::{self, COORDINATES, Dimension, WORKGROUP_COUNT};
-use spirelet_sources::{arith, memref, operands};
+use spirelet_sources::{memref, operands};
 
 pub(crate) const PASS: Pass = Pass {
     options: &[PassOption::new(
@@ -182,7 +182,7 @@ fn new_kernel(ir: &mut Ir, launch: Op, name: Ident, captured: &[Value]) -> Op {
         .attr(WORKGROUP_COUNT, ir.attr(launch, WORKGROUP_COUNT))
         .region(region);
     for (property, first) in [("known_grid_size", 0), ("known_block_size", 3)] {
-        let known = |&size| arith::constant_int(ir, size).filter(|&it| i32::try_from(it).is_ok());
+        let known = |&size| ir.constant_int(size).filter(|&it| i32::try_from(it).is_ok());
         let sizes: Option<Vec<i64>> =
             gpu::launch_sizes(ir, launch)[first..first + 3].iter().map(known).collect();
         state.set_attr(property, sizes.map(|sizes| ir.dense_array_attr(Type::I32, sizes)));

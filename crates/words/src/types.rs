@@ -1,7 +1,7 @@
 //! Types and constants, read from their defining instructions.
 
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Dim, ImageFormat, Opcode, StorageClass};
+use spirelet_grammar::{Dim, ImageFormat, Instruction, Opcode, StorageClass};
 
 use crate::{Id, Module};
 
@@ -112,9 +112,7 @@ impl<'a> Module<'a> {
             Opcode::TypeFunction => {
                 Type::Function { result: word(2), parameters: def.words_from(3) }
             }
-            other if self.type_of(id) == 0 && def.name().starts_with("OpType") => {
-                Type::Other(other)
-            }
+            other if def.grammar().is_some_and(Instruction::declares_type) => Type::Other(other),
             _ => Type::None,
         }
     }

@@ -1,13 +1,17 @@
 //! Spells module-level ids as attributes: constants by value where they can be, the rest by symbol.
+//!
+//! A constant is spelled by value if it has no decoration, is not too large, and reads back with
+//! its own type where it stands. Any other gets a symbol when it is first referred to, and is
+//! *hoisted*: the module later gets an op that defines that symbol.
 
 use smallvec::SmallVec;
 use spirelet_dialect::types;
-use spirelet_grammar::Opcode;
+use spirelet_grammar::{Instruction, Opcode};
 use spirelet_ir::{Attr, AttrData, Ident, Result, SpirvType, Type};
 use spirelet_words::{Id, Inst};
 
 use super::{Converted, Importer};
-use crate::classes::{declares_type, is_constant};
+use crate::classes::is_constant;
 
 /// A constant with more scalars than this is written once, under a symbol. That also keeps the text
 /// linear in the binary, where composites share their parts.
@@ -37,7 +41,7 @@ impl<'a> Importer<'a> {
                 let text = self.string(def);
                 return Ok(self.ir.intern_attr(AttrData::String(text)));
             }
-            Some(def) if def.grammar().is_some_and(declares_type) => {
+            Some(def) if def.grammar().is_some_and(Instruction::declares_type) => {
                 return self.ty(id, user).map(|ty| self.ir.type_attr(ty));
             }
             _ => {}

@@ -1,4 +1,8 @@
 //! Reads the blocks of a function, with their edges and phis, into structured order.
+//!
+//! One pass finds each block's merge instruction, branch and phis. Labels are then turned into
+//! positions, and the blocks are sorted so that every construct is one run of them, which
+//! `constructs` relies on. Blocks that nothing leads to are dropped.
 
 use std::ops::Range;
 
@@ -121,17 +125,9 @@ impl<'a> FlatBlocks<'a> {
             }
             let start = self.successors.len();
             for &(user, id) in &labels {
-                // A branch most often leads to the next block, or the one after it.
-                let is_target =
-                    |&at: &usize| self.blocks.get(at).is_some_and(|it| it.label.word(1) == id);
-                let found = (index + 1..index + 4).find(is_target).map_or_else(
-                    || {
-                        self.blocks.binary_search_by_key(&module.def_offset(id), |it| {
-                            Some(it.label.offset())
-                        })
-                    },
-                    Ok,
-                );
+                let found = self
+                    .blocks
+                    .binary_search_by_key(&module.def_offset(id), |it| Some(it.label.offset()));
                 let message =
                     |_| error(user, format!("expected a block of this function, found %{id}"));
                 self.successors.push(found.map_err(message)?);

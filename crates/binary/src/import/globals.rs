@@ -8,7 +8,6 @@ use spirelet_ir::{AttrData, Cursor, Ident, Op, OpKind, OpState, Result, Type};
 use spirelet_words::{Id, Inst};
 
 use super::operands::SsaOperands;
-
 use super::{Importer, error};
 use crate::classes::{is_constant, is_read_on_demand};
 use crate::names::{self, INITIAL_VALUE, RESULT_TYPE, SYMBOL};

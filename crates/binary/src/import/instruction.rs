@@ -6,7 +6,6 @@
 //! converted once and then known by its words. A tail that holds a further value is not remembered.
 
 use hashbrown::HashMap;
-
 use spirelet_dialect::{kind_of, types};
 use spirelet_grammar::{ExtSet, Instruction, Opcode};
 use spirelet_ir::{Attr, Dict, Op, OpState, PlainOp, Result, Type};

@@ -293,8 +293,13 @@ impl<'a> Importer<'a> {
     #[inline]
     fn state(&self, kind: OpKind, inst: Inst<'_>) -> OpState {
         let mut state = OpState::new(kind);
-        state.origin = Origin { place: Place::Word(inst.offset() as u32), location: self.line };
+        state.origin = self.origin(inst);
         state
+    }
+
+    #[inline]
+    fn origin(&self, inst: Inst<'_>) -> Origin {
+        Origin { place: Place::Word(inst.offset() as u32), location: self.line }
     }
 
     /// Runs a step that may come back here, within the limit on nesting.

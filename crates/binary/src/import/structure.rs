@@ -293,10 +293,8 @@ impl<'a> Importer<'a> {
                 "expected an integer of at most 64 bits as the selector",
             ));
         }
-        let literals = (!literals.is_empty()).then(|| {
-            let ty = self.ir.vector_type(literals.len() as u32, ty);
-            self.ir.dense_attr(ty, &literals)
-        });
-        Ok(self.state(op::Switch, inst).operands([condition]).attr("literals", literals))
+        let mut state = states::switch(self.ir, condition, &literals);
+        state.origin = self.origin(inst);
+        Ok(state)
     }
 }

@@ -1,10 +1,15 @@
 //! Converts types. They are not checked, so that a broken module can still be read.
+//!
+//! A type is converted when it is first used, its parts before itself. A struct counts as open
+//! meanwhile, so a pointer back to it yields just its name. The IR interns types and a binary does
+//! not, so identical structs get names of their own, and identical arrays a mark where a copy needs
+//! them apart.
 
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::as_u32;
 use spirelet_dialect::types;
 use spirelet_grammar::limits::TYPE_DEPTH;
-use spirelet_grammar::{Decoration, Opcode, StorageClass, Version};
+use spirelet_grammar::{Decoration, Instruction, Opcode, StorageClass, Version};
 use spirelet_ir::{
     Attr, AttrData, Ident, ImageType, Length, Member, Result, Signedness, SpirvType, StructBody,
     Type, TypeDecoration,
@@ -12,7 +17,7 @@ use spirelet_ir::{
 use spirelet_words::{Id, Inst, Module};
 
 use super::{Converted, Importer, error, too_deep};
-use crate::classes::{FLOATS, declares_type};
+use crate::classes::FLOATS;
 
 /// The operand and result types of every `OpCopyLogical`.
 pub fn copied_types(module: &Module<'_>) -> HashSet<Id> {
@@ -35,7 +40,10 @@ impl<'a> Importer<'a> {
 
     #[inline(never)]
     fn new_type(&mut self, id: Id, user: Inst<'a>) -> Result<Type> {
-        let inst = self.module.def(id).filter(|inst| inst.grammar().is_some_and(declares_type));
+        let inst = self
+            .module
+            .def(id)
+            .filter(|inst| inst.grammar().is_some_and(Instruction::declares_type));
         let inst = inst.ok_or_else(|| error(user, format!("expected a type, found %{id}")))?;
         if let Converted::OpenStruct(handle) = self.entry(id) {
             let handle =

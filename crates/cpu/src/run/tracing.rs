@@ -1,4 +1,8 @@
 //! Follows taints through each kind of step, and fails where one matters.
+//!
+//! Before a step runs, the inputs that must be known are checked: an address, a lane to read, a
+//! printed value. Its outputs then get their taints lane by lane, from the inputs that each lane
+//! reads. A step whose registers are all clean costs only that test. `taint` says what a taint is.
 
 use spirelet_dispatch::Error;
 

@@ -1,4 +1,9 @@
 //! Makes the laid-out twin of a type. One type under two rules has two twins.
+//!
+//! A type with no gap is its own twin. Any other is rebuilt from the twins of its parts, keeping
+//! the offsets and strides that it has and taking the rest from the rule. A named struct gets its
+//! name at once and its body later, which ends cycles through pointers. Each finished twin is then
+//! checked, since what was given may not fit.
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Decoration, StorageClass};

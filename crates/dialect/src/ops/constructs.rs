@@ -18,10 +18,12 @@ pub(super) const FAMILIES: &[Family] = &[
     }),
 ];
 
-const SELECTION_CONTROL: Property =
-    Property::required("selection_control", Keyword(&Angled(OperandKind::SelectionControl)));
+const SELECTION_CONTROL: Property = Property::required(
+    control(op::mlir::Selection).0,
+    Keyword(&Angled(OperandKind::SelectionControl)),
+);
 const LOOP_CONTROL: Property =
-    Property::required("loop_control", Keyword(&Angled(OperandKind::LoopControl)));
+    Property::required(control(op::mlir::Loop).0, Keyword(&Angled(OperandKind::LoopControl)));
 
 const SELECTION: Form = Form {
     results: &[many("results", ANY)],

@@ -8,7 +8,6 @@ use spirelet_ir::{
     Attr, Error, Ident, ImageType, Ir, Length, Result, SpirvType, StructBody, Type, TypeDecoration,
 };
 
-use super::other::declares_type;
 use super::{is_scalar, is_spirv};
 
 /// `vector<4xf32>`.
@@ -216,7 +215,7 @@ fn contains(ir: &Ir, body: &StructBody, wanted: Type) -> bool {
 }
 
 fn check_operands(ir: &Ir, opcode: Opcode, params: &[Attr]) -> Result<()> {
-    let instruction = Instruction::core(opcode).filter(|&it| declares_type(it));
+    let instruction = Instruction::core(opcode).filter(|it| it.declares_type());
     let operands =
         instruction.ok_or_else(|| Error::new(format!("{opcode} declares no type")))?.operands();
     if let Some(missing) = operands.get(params.len()).filter(|it| it.quantifier == Quantifier::One)

@@ -6,10 +6,6 @@ use spirelet_ir::{Attr, Parser, Printer, Result, SpirvType, TypeDecoration};
 use super::decorations::{self, parse_operand, print_operand};
 use crate::enums;
 
-pub(super) fn declares_type(instruction: Instruction) -> bool {
-    instruction.declares_type() && instruction.has_result()
-}
-
 pub(super) fn parse(p: &mut Parser<'_>, instruction: Instruction) -> Result<SpirvType> {
     let (mut params, mut decorations) = (Vec::new(), Vec::new());
     if p.at("<") {

@@ -191,5 +191,5 @@ fn other_type(name: &str) -> Option<Instruction> {
 /// Each instruction that declares a type, with the name of that type.
 fn other_types() -> impl Iterator<Item = (Instruction, String)> {
     let core = Instruction::all().take(Instruction::CORE_COUNT);
-    core.filter(|&it| other::declares_type(it)).map(|it| (it, mnemonic(it)))
+    core.filter(|it| it.declares_type()).map(|it| (it, mnemonic(it)))
 }

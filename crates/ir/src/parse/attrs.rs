@@ -31,8 +31,8 @@ impl Parser<'_> {
         Ok(self.ir.dict(entries))
     }
 
-    /// The entries of the dictionary that is next, in no order.
-    fn entries(&mut self) -> Result<impl Iterator<Item = (Ident, Attr)> + use<>> {
+    /// The entries of the dictionary that is next, sorted by the handles of their names.
+    fn entries(&mut self) -> Result<Vec<(Ident, Attr)>> {
         let mut entries = self.list("{", "}", |p| {
             let (place, name) = (p.place(), p.keyword_or_string("an attribute name")?);
             if p.ir.bytes(name).is_empty() {
@@ -45,7 +45,7 @@ impl Parser<'_> {
         {
             return Err(self.given_twice(*name).at(*place));
         }
-        Ok(entries.into_iter().map(|(name, _, value)| (name, value)))
+        Ok(entries.into_iter().map(|(name, _, value)| (name, value)).collect())
     }
 
     /// Reads a dictionary into `state`, if one is next.
@@ -60,14 +60,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn merge_dict(&mut self, state: &mut OpState) -> Result<()> {
-        let place = self.place();
-        let earlier = state.attr_count();
-        for entry @ (name, _) in self.entries()? {
-            if state.has_attr_among(earlier, self.ir, name) {
-                return Err(self.given_twice(name).at(place));
-            }
-            state.add_entries(&[entry]);
+        let (place, entries) = (self.place(), self.entries()?);
+        let is_repeated = |name: &Ident| entries.binary_search_by_key(name, |it| it.0).is_ok();
+        if let Some(name) = state.attr_names(self.ir).find(is_repeated) {
+            return Err(self.given_twice(name).at(place));
         }
+        state.add_entries(&entries);
         Ok(())
     }
 

@@ -35,13 +35,13 @@ pub(super) enum Trailing<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Located {
+pub(super) enum LocationHolder {
     Op(Op),
     Argument(Value),
 }
 
 pub(super) struct LateLocation<'a> {
-    holder: Located,
+    holder: LocationHolder,
     alias: &'a str,
     place: Place,
 }
@@ -72,13 +72,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn attach_location(&mut self, holder: Located, location: Trailing<'a>) {
+    pub(super) fn attach_location(&mut self, holder: LocationHolder, location: Trailing<'a>) {
         match (location, holder) {
             (Trailing::Absent, _) => {}
-            (Trailing::Known(location), Located::Op(op)) => {
+            (Trailing::Known(location), LocationHolder::Op(op)) => {
                 self.ir.set_location(op, Some(location))
             }
-            (Trailing::Known(location), Located::Argument(argument)) => {
+            (Trailing::Known(location), LocationHolder::Argument(argument)) => {
                 self.ir.set_argument_location(argument, location);
             }
             (Trailing::Alias(alias, place), _) => {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::locations::Located;
+use super::locations::LocationHolder;
 use super::{Parser, Use};
 use crate::{Block, DialectId, Error, Op, OpKind, OpState, Place, Result, Traits, source_name};
 
@@ -46,7 +46,7 @@ impl<'a> Parser<'a> {
             self.remember(op, start);
         }
         let location = self.trailing_location(place)?;
-        self.attach_location(Located::Op(op), location);
+        self.attach_location(LocationHolder::Op(op), location);
         if !names.is_empty() {
             self.bind_results(op, &names)?;
         }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::locations::{Located, Trailing};
+use super::locations::{LocationHolder, Trailing};
 use super::recover::follow_on;
 use super::{Parser, Use};
 use crate::{
@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
             self.define(argument.name, value, 1);
             let name = source_name::decode(argument.name.name).map(|name| self.ir.ident(name));
             self.ir.set_value_name(value, name);
-            self.attach_location(Located::Argument(value), argument.location);
+            self.attach_location(LocationHolder::Argument(value), argument.location);
         }
     }
 

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::cursor::{Name, split_name};
 use super::line::{Chunk, Line};
-use super::locations::Located;
+use super::locations::LocationHolder;
 use super::{Parser, Use};
 use crate::intern::widen;
 use crate::storage::all_differ;
@@ -142,7 +142,7 @@ impl<'a> Parser<'a> {
             self.ir.add_bare_edge(op, target);
         }
         let location = self.trailing_location(place)?;
-        self.attach_location(Located::Op(op), location);
+        self.attach_location(LocationHolder::Op(op), location);
         if let Some(name) = name
             && !self.values.define_fresh(name, self.ir.latest_value(), start)
         {

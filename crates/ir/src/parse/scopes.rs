@@ -1,4 +1,11 @@
 //! Operands, and the scopes in which value names are looked up.
+//!
+//! One table holds every name in scope. A region marks where the list of definitions stands when it
+//! opens, and clears the later ones when it closes, so a lookup never walks outwards.
+//!
+//! A name that is used before its definition gets a placeholder, and all placeholders are replaced
+//! in one sweep at the end of the text. A name whose definition had an error is *lost*: its uses
+//! get placeholders too, and are not reported again.
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::storage::split_prefix;
-
 use crate::{
     Attr, AttrData, DimSize, Error, FloatKind, Ident, Place, Result, Shape, Signedness, Type,
     TypeData,

@@ -1,4 +1,8 @@
 //! The aliases around the top op: `#map`, `#loc` and, in readable text, one for each struct.
+//!
+//! A type or a map is first printed where it is used. If it turns out to want an alias, its text is
+//! cut out again and added to a header, so every definition follows those of its parts. The header
+//! is put in front of the text at the end. Locations are numbered before printing, as in MLIR.
 
 use hashbrown::{HashMap, HashSet};
 

@@ -164,9 +164,7 @@ impl Printer<'_> {
                 self.text("(").element(scalar, real).text(",").element(scalar, imaginary).text(")")
             }
             ([], &[only, ..]) => self.element(scalar, only),
-            (&[count], _) if bits.len() == count as usize => {
-                self.text("[").separated(bits, |p, &bits| p.element(scalar, bits)).text("]")
-            }
+
             ([rows, inner @ ..], _) => {
                 let rows = bits.chunks((bits.len() / (*rows).max(1) as usize).max(1));
                 self.text("[").separated(rows, |p, row| p.dense_rows(scalar, inner, row)).text("]")

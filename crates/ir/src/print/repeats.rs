@@ -10,7 +10,6 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Printer;
-
 use crate::storage::all_differ;
 use crate::{Block, Ir, Op, PlainOp, PlainOpMap, Value};
 

@@ -49,10 +49,10 @@ enum AttrName {
 }
 
 impl AttrName {
-    fn is(self, ir: &Ir, name: &[u8]) -> bool {
+    fn is(self, ir: &Ir, name: &str) -> bool {
         match self {
-            Self::Static(own) => own.as_bytes() == name,
-            Self::Interned(own) => ir.bytes(own) == name,
+            Self::Static(own) => own == name,
+            Self::Interned(own) => ir.bytes(own) == name.as_bytes(),
         }
     }
 }
@@ -142,23 +142,22 @@ impl OpState {
         self.attrs.extend(entries.iter().map(|&(name, value)| (AttrName::Interned(name), value)));
     }
 
-    pub(crate) fn attr_count(&self) -> usize {
-        self.attrs.len()
-    }
-
-    /// Whether one of the first `count` attributes is called `name`.
-    pub(crate) fn has_attr_among(&self, count: usize, ir: &Ir, name: Ident) -> bool {
-        self.attrs[..count].iter().any(|entry| entry.0.is(ir, ir.bytes(name)))
+    /// The names of the attributes so far, but for those that have no handle yet.
+    pub(crate) fn attr_names(&self, ir: &Ir) -> impl Iterator<Item = Ident> {
+        self.attrs.iter().filter_map(|entry| match entry.0 {
+            AttrName::Static(name) => ir.find_ident(name),
+            AttrName::Interned(name) => Some(name),
+        })
     }
 
     /// The attribute called `name`, among those added so far.
     pub fn get_attr(&self, ir: &Ir, name: &str) -> Option<Attr> {
-        self.attrs.iter().rfind(|entry| entry.0.is(ir, name.as_bytes())).map(|entry| entry.1)
+        self.attrs.iter().rfind(|entry| entry.0.is(ir, name)).map(|entry| entry.1)
     }
 
     /// Takes back the attribute called `name`.
     pub fn remove_attr(&mut self, ir: &Ir, name: &str) {
-        self.attrs.retain(|entry| !entry.0.is(ir, name.as_bytes()));
+        self.attrs.retain(|entry| !entry.0.is(ir, name));
     }
 
     /// Adds an edge.

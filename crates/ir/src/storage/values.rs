@@ -83,6 +83,11 @@ impl Ir {
         self.attr(op, "value")
     }
 
+    /// The integer that a constant op of any dialect gives the value.
+    pub fn constant_int(&self, value: Value) -> Option<i64> {
+        self.as_int(self.constant_of(value)?)
+    }
+
     /// The value's name in the source: its `OpName`, or what `%name` stands for in text.
     #[inline]
     pub fn value_name(&self, value: Value) -> Option<Ident> {

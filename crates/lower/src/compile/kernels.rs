@@ -7,7 +7,7 @@ use spirelet_environment::Target;
 use spirelet_grammar::Capability;
 use spirelet_ir::limits::KERNEL_DEPTH;
 use spirelet_ir::{Attr, Error, Ir, Op, Result, SymbolTables, Value};
-use spirelet_sources::{affine, arith, evaluate, gpu, memref, operands};
+use spirelet_sources::{affine, evaluate, gpu, memref, operands};
 
 use super::abi::{LaunchFacts, Signature};
 
@@ -86,7 +86,7 @@ fn block_size(given: &[i64]) -> Result<[u32; 3]> {
 
 /// An integer that the host works out from constants and static sizes alone.
 fn computed(ir: &Ir, value: Value, depth: usize, known: &mut HashMap<Value, i64>) -> Option<i64> {
-    if let Some(number) = arith::constant_int(ir, value).or(known.get(&value).copied()) {
+    if let Some(number) = ir.constant_int(value).or(known.get(&value).copied()) {
         return Some(number);
     }
     let op = ir.defining_op(value).filter(|&op| depth < KERNEL_DEPTH && ir.result(op).is_some())?;

@@ -124,11 +124,6 @@ impl Lowering<'_> {
         Ok(read(self.ir, self.op).ok_or("it does not say which of its forms it is")?)
     }
 
-    /// The value of a converted or unconverted integer, if it is a constant.
-    pub fn constant_int(&self, value: Value) -> Option<i64> {
-        self.ir.as_int(self.ir.constant_of(value)?)
-    }
-
     /// A refusal that starts with a type, such as "`f16` has no sign".
     pub fn refuse(&self, ty: Type, predicate: &str) -> Refusal {
         format!("`{}` {predicate}", self.ir.type_text(ty)).into()

@@ -104,7 +104,7 @@ pub(super) fn insert(cx: &mut Lowering) -> Lowered {
 }
 
 fn position(cx: &Lowering, index: Value) -> Lowered<u32> {
-    let position = cx.constant_int(index).and_then(|index| u32::try_from(index).ok());
+    let position = cx.ir.constant_int(index).and_then(|index| u32::try_from(index).ok());
     Ok(position.ok_or("its index must be a constant")?)
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn narrow_barriers(ir: &mut Ir, module: Op) {
 /// The second result says whether the lane that was read exists.
 fn shuffle(cx: &mut Lowering) -> Lowered {
     let ([value, offset, width], size) = (cx.operands()?, cx.env.limits.subgroup_size);
-    if cx.constant_int(width) != Some(size.into()) {
+    if cx.ir.constant_int(width) != Some(size.into()) {
         return Err(format!("its width must be the target's subgroup size, {size}").into());
     }
     let kind = match cx.keyword(ShuffleMode::of)? {
@@ -50,7 +50,7 @@ fn shuffle(cx: &mut Lowering) -> Lowered {
         ShuffleMode::Idx => op::GroupNonUniformShuffle,
     };
     let result = exchange(cx, kind, &[value, offset]);
-    let is_inside = cx.constant_int(offset).is_some_and(|it| (0..size.into()).contains(&it));
+    let is_inside = cx.ir.constant_int(offset).is_some_and(|it| (0..size.into()).contains(&it));
     let is_valid = match kind {
         op::GroupNonUniformShuffleUp => {
             let lane = lane_id(cx)?;

@@ -55,9 +55,9 @@ impl Narrow {
 }
 
 /// The cause of a need, which is spelled out only if the need is new.
-struct Stored(NumberType, StorageClass);
+struct StorageCause(NumberType, StorageClass);
 
-impl fmt::Display for Stored {
+impl fmt::Display for StorageCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} in {} storage", describe(self.0), self.1)
     }
@@ -123,7 +123,7 @@ impl<'a> NeedsScan<'_, 'a> {
     /// A variable or physical pointer holds `ty`.
     fn stored(&mut self, class: StorageClass, ty: Id) {
         for (bit, scalar) in members(self.narrow.of(ty)) {
-            let cause = Stored(scalar, class);
+            let cause = StorageCause(scalar, class);
             let Some(any) = self.interface(class, ty, scalar) else {
                 let strength = if self.is_shader { Strength::Checked } else { Strength::Possible };
                 self.arithmetic(strength, bit, format_args!("a {class} variable"));

@@ -1,7 +1,7 @@
 //! Simplifying choices: negated comparisons, `spirv.Select`, and selections that only store.
 
-use spirelet_dialect::op;
-use spirelet_grammar::{OperandKind, SelectionControl};
+use spirelet_dialect::{op, states};
+use spirelet_grammar::SelectionControl;
 use spirelet_ir::{Block, Ir, Op, OpKind, OpState, Type};
 
 use super::lanes::{scalar_of, splat};
@@ -64,8 +64,8 @@ pub(super) fn select_stored_value(rewriter: &mut Rewriter<'_>, selection: Op) ->
 
 /// The branch and the two stores of a selection that holds nothing else.
 fn stores_of_diamond(ir: &Ir, selection: Op) -> Option<(Op, [Op; 2])> {
-    let control =
-        ir.as_spirv_enum(ir.attr(selection, "selection_control")?, OperandKind::SelectionControl)?;
+    let (name, kind) = states::control(op::mlir::Selection);
+    let control = ir.as_spirv_enum(ir.attr(selection, name)?, kind)?;
     let &[header, _, _, merge] = ir.blocks(*ir.regions(selection).first()?) else { return None };
     let [branch] = ops_exactly(ir, header, [op::BranchConditional])?;
     ops_exactly(ir, merge, [op::mlir::Merge])?;

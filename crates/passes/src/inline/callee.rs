@@ -1,4 +1,8 @@
 //! Deciding whether a function can be inlined at a call, and by which method.
+//!
+//! Control flow must stay structured, so the answer depends on both ends: on the constructs around
+//! the call, and on those around each return of the callee. Both come from one flow graph for each
+//! function, in which regions and flat blocks look alike.
 
 use hashbrown::HashMap;
 use spirelet_dialect::op;

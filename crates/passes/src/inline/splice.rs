@@ -1,4 +1,9 @@
 //! Putting a copy of a function's body in the place of a call.
+//!
+//! The body is cloned, its variables move to the caller's first block, and its returns are
+//! rewritten by the method that `callee` chose. A call stays in place meanwhile, with the returned
+//! values as its operands. `finish` then replaces all calls and orders the new blocks at once,
+//! which keeps many calls in one function linear.
 
 use hashbrown::HashMap;
 use spirelet_dialect::{instruction_of, op, states};

@@ -234,11 +234,6 @@ pub fn identity(ir: &Ir, kind: OpKind, ty: Type) -> u64 {
     }
 }
 
-/// The integer that a constant op of any dialect gives `value`.
-pub fn constant_int(ir: &Ir, value: Value) -> Option<i64> {
-    ir.as_int(ir.constant_of(value)?)
-}
-
 /// Whether an `arith.constant` can yield `value` as a `ty`.
 pub(crate) fn can_yield(ir: &Ir, value: Attr, ty: Type) -> bool {
     let is_text = matches!(ir.attr_data(value), AttrData::TypedString(..));

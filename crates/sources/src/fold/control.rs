@@ -6,7 +6,6 @@ use spirelet_passes::lanes::splat;
 use spirelet_passes::{Pattern, Rewriter};
 
 use super::Table;
-use crate::arith::constant_int;
 use crate::{cf, func, gpu, scf};
 
 pub(super) const PATTERNS: Table<Pattern> = rows! {
@@ -21,7 +20,7 @@ pub(super) const PATTERNS: Table<Pattern> = rows! {
     },
     scf::If => |rewriter, op| take_region(rewriter, op, chosen_by_condition(rewriter, op)?),
     scf::IndexSwitch => |rewriter, op| {
-        let selector = constant_int(rewriter, rewriter.operands(op)[0])?;
+        let selector = rewriter.constant_int(rewriter.operands(op)[0])?;
         take_region(rewriter, op, chosen_case(scf::case_values(rewriter, op), selector))
     },
     scf::ExecuteRegion => |rewriter, op| {
@@ -32,7 +31,7 @@ pub(super) const PATTERNS: Table<Pattern> = rows! {
 };
 
 fn chosen_by_condition(ir: &Ir, op: Op) -> Option<usize> {
-    Some(usize::from(constant_int(ir, ir.operands(op)[0])? == 0))
+    Some(usize::from(ir.constant_int(ir.operands(op)[0])? == 0))
 }
 
 /// The number of the edge or region that a switch takes: 0 for the default.

@@ -6,7 +6,6 @@ use spirelet_passes::{Fold, Folded, Pattern, Rewriter};
 
 use super::{Table, inputs, same_type};
 use crate::affine::{self, Applied};
-use crate::arith::constant_int;
 use crate::shapes::{extents, operand_type};
 use crate::{Mixed, memref, mixed, operands, tensor, vector};
 
@@ -55,7 +54,7 @@ fn whole_view(ir: &mut Ir, op: Op) -> Option<Folded> {
 fn dimension(ir: &mut Ir, op: Op) -> Option<Folded> {
     let [source, index] = ir.operands_exactly(op)?;
     let (shape, at) =
-        (extents(ir, ir.type_of(source))?, usize::try_from(constant_int(ir, index)?).ok()?);
+        (extents(ir, ir.type_of(source))?, usize::try_from(ir.constant_int(index)?).ok()?);
     if let Some(size) = *shape.get(at)? {
         return fold_to(ir, op, &[size as u64]);
     }
@@ -80,7 +79,7 @@ fn apply_map(ir: &mut Ir, op: Op) -> Option<Folded> {
         [AffineExpr::Symbol(at)] => return Some(inputs[(map.dims + at) as usize].into()),
         _ => {}
     }
-    let numbers: Vec<i64> = inputs.iter().map(|&it| constant_int(ir, it)).collect::<Option<_>>()?;
+    let numbers: Vec<i64> = inputs.iter().map(|&it| ir.constant_int(it)).collect::<Option<_>>()?;
     fold_to(ir, op, &[affine::evaluate(ir, op, &numbers)? as u64])
 }
 

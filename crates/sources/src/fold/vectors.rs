@@ -6,7 +6,6 @@ use spirelet_passes::{Fold, Folded};
 
 use super::constants::is_poison;
 use super::{Table, inputs, producer, same_type, skip_inner};
-use crate::arith::constant_int;
 use crate::shapes::{operand_type, result_type};
 use crate::vector::{self, NO_LANE, shape, shuffle_mask, slice_offsets};
 use crate::{Mixed, mixed, operands, tensor, ub};
@@ -62,7 +61,7 @@ fn make_position_static(ir: &mut Ir, op: Op) -> Option<Folded> {
     let extents = shape(ir, ir.type_of(whole(ir, op)));
     for (at, entry) in mixed(ir, op, "static_position").into_iter().enumerate() {
         let Mixed::Dynamic(value) = entry else { continue };
-        match constant_int(ir, value).filter(|it| (NO_LANE..extents[at]).contains(it)) {
+        match ir.constant_int(value).filter(|it| (NO_LANE..extents[at]).contains(it)) {
             Some(number) => numbers[at] = number,
             None => kept.push(value),
         }
@@ -179,7 +178,7 @@ fn extract_from_tensor(ir: &mut Ir, op: Op) -> Option<Folded> {
         return Some(ir.operands(insertion)[0].into());
     }
     let position: Vec<i64> =
-        indices.iter().map(|&it| constant_int(ir, it)).collect::<Option<_>>()?;
+        indices.iter().map(|&it| ir.constant_int(it)).collect::<Option<_>>()?;
     let at = lane_range(&ir.static_shape(ir.type_of(source))?, &position)?.start;
     match producer(ir, source, tensor::FromElements) {
         Some(list) => ir.operands(list).get(at).copied().map(Folded::Value),

@@ -1,4 +1,9 @@
 //! Checks that a binary is well formed, and indexes its ids.
+//!
+//! One pass holds each instruction against the grammar, by its `shape` if that is enough and else
+//! by decoding it. It notes where each id is defined and with which type, and where the functions,
+//! imports and annotations are. Nothing is copied, and every later question is answered from the
+//! words.
 
 mod annotations;
 mod imports;

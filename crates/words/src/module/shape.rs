@@ -116,7 +116,7 @@ impl WordShape {
             }),
             _ => None,
         };
-        let is_declaration = instruction.declares_type()
+        let is_declaration = instruction.describes_type()
             || matches!(instruction.class(), Class::ModeSetting)
             || matches!(instruction.opcode(), Opcode::Variable | Opcode::UntypedVariableKHR);
         let is_indexed = is_declaration
