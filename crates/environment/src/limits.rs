@@ -7,11 +7,14 @@ use spirelet_grammar::Version;
 /// device to have. A limit of an optional stage holds where the device has the stage.
 const PROMISED: &[(&str, u64, u64)] = &[
     ("maxBoundDescriptorSets", 4, 7),
+    ("maxClipDistances", 8, 8),
+    ("maxCombinedClipAndCullDistances", 8, 8),
     ("maxComputeSharedMemorySize", 16384, 16384),
     ("maxComputeWorkGroupInvocations", 128, 256),
     ("maxComputeWorkGroupSize[0]", 128, 256),
     ("maxComputeWorkGroupSize[1]", 128, 256),
     ("maxComputeWorkGroupSize[2]", 64, 64),
+    ("maxCullDistances", 8, 8),
     ("maxFragmentInputComponents", 64, 64),
     ("maxFragmentOutputAttachments", 4, 4),
     ("maxGeometryInputComponents", 64, 64),
@@ -46,13 +49,18 @@ const PROMISED: &[(&str, u64, u64)] = &[
     ("maxTessellationEvaluationInputComponents", 64, 64),
     ("maxTessellationEvaluationOutputComponents", 64, 64),
     ("maxTessellationPatchSize", 32, 32),
+    ("maxTexelGatherOffset", 7, 7),
+    ("maxTexelOffset", 7, 7),
     ("maxUniformBufferRange", 16384, 65536),
     ("maxVertexInputAttributes", 16, 16),
     ("maxVertexOutputComponents", 64, 64),
+    ("minTexelGatherOffset", 8, 8),
+    ("minTexelOffset", 8, 8),
 ];
 
 /// What is known of a device's limits, by Vulkan's names for them. An element of an array is named
-/// like `maxComputeWorkGroupSize[0]`. A limit that is not here is not checked.
+/// like `maxComputeWorkGroupSize[0]`. A limit that is not here is not checked. One that is
+/// [negative](Self::is_negative) is held without its sign, so a greater value always allows more.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Limits(pub HashMap<String, u64>);
 
@@ -70,6 +78,16 @@ impl Limits {
         PROMISED.iter().any(|row| {
             row.0.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
         })
+    }
+
+    /// Whether the limit called `name` is a least offset, and so lies below zero.
+    pub fn is_negative(name: &str) -> bool {
+        name.starts_with("min") && Self::is_checked(name)
+    }
+
+    /// A value of the limit called `name`, with the sign that Vulkan gives it.
+    pub fn signed(name: &str, value: u64) -> i128 {
+        if Self::is_negative(name) { -i128::from(value) } else { value.into() }
     }
 
     /// The value of one limit.

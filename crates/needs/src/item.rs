@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spirelet_environment::{Requirement, Target, declared_extension, either};
+use spirelet_environment::{Limits, Requirement, Target, declared_extension, either};
 use spirelet_grammar::vulkan::Enable;
 use spirelet_grammar::{Capability, Extension, Opcode, Version};
 use spirelet_layout::RELAXED_LAYOUT;
@@ -165,7 +165,7 @@ impl NeedsEntry {
             Needed::Limit(ref limit, _) => target
                 .device()
                 .and_then(|device| device.limits.get(limit))
-                .map(|most| format!("its limit is {most}")),
+                .map(|most| format!("its limit is {}", Limits::signed(limit, most))),
             _ if !target.is_vulkan() => None,
             _ => item
                 .vulkan_text()
@@ -191,7 +191,9 @@ impl fmt::Display for Needed {
             Self::Feature(feature) => write!(f, "the feature {feature}"),
             Self::RelaxedLayout => f.write_str("the relaxed block layout"),
             Self::Undeclared(requirement) => requirement.fmt(f),
-            Self::Limit(limit, value) => write!(f, "a {limit} of {value}"),
+            Self::Limit(limit, value) => {
+                write!(f, "a {limit} of {}", Limits::signed(limit, *value))
+            }
         }
     }
 }

@@ -100,11 +100,16 @@ impl Promises {
                 Err(format!("expected a list for the limit {name}, found {value}"))
             }
             _ => {
-                match whole_number(value) {
+                let number = match Limits::is_negative(name) {
+                    true => value.as_f64().and_then(|it| whole_number(&Value::from(-it))),
+                    false => whole_number(value),
+                };
+                match number {
                     Some(number) => self.raise(name.to_owned(), number),
                     None if Limits::is_checked(name) => {
                         return Err(format!(
-                            "expected a whole number for the limit {name}, found {value}"
+                            "expected a whole number{} for the limit {name}, found {value}",
+                            if Limits::is_negative(name) { " of at most 0" } else { "" }
                         ));
                     }
                     None => self.properties.extend((*value == true).then(|| name.to_owned())),

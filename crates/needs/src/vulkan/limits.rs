@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use spirelet_environment::SubgroupNeeds;
-use spirelet_grammar::{ExecutionMode as Mode, ExecutionModel as Stage, Opcode};
+use spirelet_environment::{SubgroupNeeds, declarations};
+use spirelet_grammar::{
+    BuiltIn, Capability, Class, ExecutionMode as Mode, ExecutionModel as Stage, ImageOperands,
+    Opcode, OperandKind, StorageClass,
+};
+use spirelet_layout::BinaryTypes;
 use spirelet_reflect::{DescriptorKind as Kind, EntryPoint, Reflection, StageVariable};
-use spirelet_words::Module;
+use spirelet_words::{Id, Inst, Module, Type};
 
-use crate::item::FirstUse;
+use crate::item::{FirstUse, Needed};
 
 /// The most that is asked of each limit so far, and where.
 #[derive(Default)]
@@ -27,14 +31,16 @@ pub(crate) fn demands(
     module: &Module<'_>,
     interface: &Reflection,
 ) -> BTreeMap<String, (u64, FirstUse)> {
-    let mut demands = Demands::default();
+    let (mut demands, types) = (Demands::default(), BinaryTypes::new(module));
     for entry in &interface.entry_points {
         workgroups(entry, &mut demands);
         locations(entry, &mut demands);
+        distances(&types, entry, &mut demands);
     }
     modes(module, interface, &mut demands);
     descriptor_counts(interface, &mut demands);
     for inst in module.insts() {
+        texel_offsets(&types, inst, &mut demands);
         if let Some(lanes) = SubgroupNeeds::of(module, inst, None).map(SubgroupNeeds::lanes) {
             demands.ask(
                 "maxSubgroupSize",
@@ -129,6 +135,81 @@ fn locations(entry: &EntryPoint, demands: &mut Demands) {
             value,
             entry.offset,
             format_args!("an {side} at location {}", count.saturating_sub(1)),
+        );
+    }
+}
+
+/// The lengths of the arrays of clip and of cull distances, among the inputs and among the outputs.
+fn distances(types: &BinaryTypes<'_>, entry: &EntryPoint, demands: &mut Demands) {
+    let module = types.module;
+    let Some(inst) = module.inst_at(entry.offset) else { return };
+    let listed = inst.words_from(3 + inst.string(3).words().len());
+    for class in [StorageClass::Input, StorageClass::Output] {
+        let in_class =
+            listed.iter().filter(|&&it| module.storage_class(module.type_of(it)) == Some(class));
+        let mut total = 0_u64;
+        for (built_in, capability, limit) in [
+            (BuiltIn::ClipDistance, Capability::ClipDistance, "maxClipDistances"),
+            (BuiltIn::CullDistance, Capability::CullDistance, "maxCullDistances"),
+        ] {
+            let count = in_class.clone().find_map(|&it| built_in_length(types, it, built_in));
+            // Without the capability, the array is only part of `gl_PerVertex`, and is never used.
+            let is_declared = || {
+                declarations(module)
+                    .any(|it| Needed::declared_by(it) == Needed::Capability(capability))
+            };
+            let count = count.filter(|_| is_declared()).unwrap_or(0);
+            demands.ask(limit, count, entry.offset, format_args!("BuiltIn {built_in}"));
+            total = total.saturating_add(count);
+        }
+        demands.ask("maxCombinedClipAndCullDistances", total, entry.offset, "this entry point");
+    }
+}
+
+/// The length of the innermost array of a built-in, if `variable` is that or has it as a member.
+fn built_in_length(types: &BinaryTypes<'_>, variable: Id, built_in: BuiltIn) -> Option<u64> {
+    let module = types.module;
+    let held = module.pointee(module.type_of(variable))?;
+    let block = module.without_arrays(held);
+    let mut marks = module.decorations(variable).iter().chain(module.all_member_decorations(block));
+    let ty = match (marks.find(|it| it.is_built_in(built_in))?.member, module.ty(block)) {
+        (Some(member), Type::Struct { members }) => *members.get(member as usize)?,
+        _ => held,
+    };
+    match module.ty(ty) {
+        Type::Array { element, .. } if module.opcode_of(element) == Opcode::TypeArray => {
+            types.element_count(element)
+        }
+        _ => types.element_count(ty),
+    }
+}
+
+/// The constant offsets that an image instruction adds to its coordinates.
+fn texel_offsets(types: &BinaryTypes<'_>, inst: Inst<'_>, demands: &mut Demands) {
+    const OFFSETS: u32 =
+        ImageOperands::ConstOffset.0 | ImageOperands::Offset.0 | ImageOperands::ConstOffsets.0;
+    let module = types.module;
+    if inst.grammar().is_none_or(|it| it.class() != Class::Image) {
+        return;
+    }
+    let operands = module.operands(inst);
+    let mask = operands.iter().find(|it| it.kind == OperandKind::ImageOperands);
+    let Some(mask) = mask.filter(|it| it.word() & OFFSETS != 0) else { return };
+    let earlier = mask.kind.selected(mask.word()).take_while(|it| it.value & OFFSETS == 0);
+    let given = inst.word(mask.index + 1 + earlier.map(|it| it.parameters.len()).sum::<usize>());
+    let is_list = module.opcode_of(module.type_of(given)) == Opcode::TypeArray;
+    let listed = module.def(given).filter(|_| is_list).map(|it| it.words_from(3));
+    let kind = if inst.name().contains("Gather") { "Gather" } else { "" };
+    for lane in
+        listed.unwrap_or(&[given]).iter().filter_map(|&it| types.constants.lanes(it)).flatten()
+    {
+        let offset = lane as i32;
+        let limit = format!("{}Texel{kind}Offset", if offset < 0 { "min" } else { "max" });
+        demands.ask(
+            &limit,
+            offset.unsigned_abs().into(),
+            inst.offset(),
+            format_args!("an offset of {offset} texels"),
         );
     }
 }

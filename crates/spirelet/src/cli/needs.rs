@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use spirelet_environment::Target;
+use spirelet_environment::{Limits, Target};
 use spirelet_grammar::vulkan::Enable;
 use spirelet_needs::{FirstUse, Needed, Needs, NeedsEntry, Status};
 
@@ -209,7 +209,9 @@ fn json(binary: &Binary, needs: &Needs, target: Option<&Target>) -> Value {
         )
     };
     let limits = needs.limits.iter().filter_map(|entry| match entry.item {
-        Needed::Limit(ref limit, value) => Some((limit.clone(), Value::from(value))),
+        Needed::Limit(ref limit, value) => {
+            Some((limit.clone(), json!(Limits::signed(limit, value))))
+        }
         _ => None,
     });
     json!({

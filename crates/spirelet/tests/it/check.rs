@@ -218,3 +218,60 @@ fn embedded_source_is_shown_by_either_kind_of_debug_information() {
         );
     }
 }
+
+#[test]
+fn version_lists_the_targets_and_reads_no_input() {
+    let text = String::from_utf8(spirelet(["check", "--version"], "").bytes()).unwrap();
+    assert!(text.starts_with(concat!("spirelet ", env!("CARGO_PKG_VERSION"), "\nTargets:\n")));
+    assert!(text.contains("\n  vulkan1.1spv1.4\n"), "{text}");
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn a_profile_limits_distances_and_texel_offsets() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name).to_str().unwrap().to_owned();
+    let source = "#version 450
+        layout(binding = 0) uniform sampler2D t;
+        out float gl_ClipDistance[3];
+        out float gl_CullDistance[2];
+        void main() {
+          const ivec2 four[4] = ivec2[](ivec2(0), ivec2(1, -6), ivec2(7, 0), ivec2(2));
+          gl_ClipDistance[0] = textureGradOffset(t, vec2(0), vec2(1), vec2(1), ivec2(-3, 4)).x;
+          gl_CullDistance[0] = textureGatherOffsets(t, vec2(0), four).x;
+        }";
+    fs::write(path("a.vert"), source).unwrap();
+    let mut glslang = std::process::Command::new("glslangValidator");
+    let compiled = glslang.args(["-V", "a.vert", "-o", "a.spv"]).current_dir(&folder).output();
+    assert!(compiled.unwrap().status.success());
+    let errors = |limit: &str, value: i32| {
+        let features = serde_json::json!({
+            "shaderClipDistance": true, "shaderCullDistance": true, "shaderImageGatherExtended": true,
+        });
+        let profile = serde_json::json!({
+            "capabilities": { "all": {
+                "features": { "VkPhysicalDeviceFeatures": features },
+                "properties": { "VkPhysicalDeviceProperties": { "limits": { limit: value } } },
+            } },
+            "profiles": { "small": { "api-version": "1.2.0", "capabilities": ["all"] } },
+        });
+        fs::write(path("small.json"), profile.to_string()).unwrap();
+        spirelet(["check", &path("a.spv"), "--target", &path("small.json")], "").stderr
+    };
+    let needs: serde_json::Value =
+        serde_json::from_slice(&spirelet(["needs", "--json", &path("a.spv")], "").bytes()).unwrap();
+    for (limit, needed) in [
+        ("maxClipDistances", 3_i32),
+        ("maxCullDistances", 2),
+        ("maxCombinedClipAndCullDistances", 5),
+        ("minTexelOffset", -3),
+        ("maxTexelOffset", 4),
+        ("minTexelGatherOffset", -6),
+        ("maxTexelGatherOffset", 7),
+    ] {
+        assert_eq!(needs["limits"][limit], needed);
+        assert_eq!(errors(limit, needed), "");
+        let report = errors(limit, needed - needed.signum());
+        assert!(report.contains(&format!("a {limit} of {needed}")), "{report}");
+    }
+}

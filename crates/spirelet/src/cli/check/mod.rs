@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use spirelet_binary::ExportOptions;
+use spirelet_environment::Target;
 use spirelet_verify::Options;
 
 use self::flags::RuleFlags;
@@ -47,11 +48,22 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
 
+    /// Print the version, and the names that `--target-env` takes
+    #[arg(long)]
+    version: bool,
+
     #[command(flatten)]
     rules: RuleFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    if arguments.version {
+        let (version, names) = (env!("CARGO_PKG_VERSION"), Target::NAMES.join("\n  "));
+        return io::write_text(
+            None,
+            format!("spirelet {version}\nTargets:\n  {names}\n").as_bytes(),
+        );
+    }
     let target = arguments.target.load()?;
     let mut options = arguments.rules.options(target.as_ref());
     options.layout.without_features = arguments.target.is_environment();
