@@ -112,6 +112,9 @@ impl LayoutRule {
     /// Why `stride` will not do for an array of `element`, if it will not.
     pub fn stride_fault(self, element: Extent, stride: u64) -> Option<String> {
         let alignment = self.aggregate(0, element.alignment).alignment;
+        if stride == 0 {
+            return Some("a stride of 0".to_owned());
+        }
         if stride < element.size {
             return Some(format!(
                 "a stride of {stride}, less than the {} bytes of an element",

@@ -1,12 +1,12 @@
 //! Finds the offset or stride that a buffer lacks. `spirelet_layout` judges those that it has.
 
-use spirelet_grammar::{Capability, Decoration, StorageClass as Class};
+use spirelet_grammar::{Capability, Decoration, Opcode, StorageClass as Class};
 use spirelet_layout::{MemoryView, memory_views};
 use spirelet_words::{Id, Type};
 
 use crate::context::ModuleFacts;
 use crate::context::traits::{LACKS_LAYOUT, is_block, missing_layout};
-use crate::report::{Report, Verdict, fail};
+use crate::report::{Report, Verdict, ensure, fail};
 use crate::site::Site;
 
 /// Whether what is in a storage class has explicit offsets and strides.
@@ -30,9 +30,15 @@ pub(crate) fn is_laid_out(site: &Site<'_>, class: Class, ty: Id) -> Verdict {
 
 /// Checks the structs and arrays that pointers show, with no variable behind them.
 pub(crate) fn check_views(cx: &ModuleFacts<'_>, report: &mut Report) {
+    if cx.skips_layout {
+        return;
+    }
     for MemoryView { offset, ty, class, .. } in memory_views(cx, cx.is_strict) {
         if cx.is_vulkan() || class == Class::PhysicalStorageBuffer {
             report.note_at(offset, has_whole_layout(cx, class, ty));
+        }
+        if cx.is_vulkan() {
+            report.note_at(offset, ends_its_block(cx, ty));
         }
     }
 }
@@ -68,4 +74,16 @@ fn has_whole_layout(cx: &ModuleFacts<'_>, class: Class, mut ty: Id) -> Verdict {
             }
         }
     }
+}
+
+/// Checks that no member lies behind the runtime array that a struct may have.
+pub(crate) fn ends_its_block(cx: &ModuleFacts<'_>, ty: Id) -> Verdict {
+    let Type::Struct { members: members @ [.., last] } = cx.ty(ty) else { return Ok(()) };
+    let mut offsets =
+        (0..members.len() as u32).map(|it| cx.member_decoration(ty, it, Decoration::Offset));
+    ensure!(
+        cx.opcode_of(*last) != Opcode::TypeRuntimeArray || cx.skips_layout || offsets.clone().max() == offsets.next_back(),
+        "OpTypeRuntimeArray-04680" => "the runtime array of {} must have its greatest offset", cx.show_type(ty)
+    );
+    Ok(())
 }

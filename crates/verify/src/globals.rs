@@ -1,10 +1,11 @@
 //! The order of a module's sections, and every instruction outside a function.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spirelet_grammar::{ModuleSection, Opcode as Op};
 use spirelet_words::{Header, Id, Inst};
 
 use crate::context::ModuleFacts;
+use crate::context::traits::IS_FORWARD_POINTER;
 use crate::ids;
 use crate::report::{Report, Verdict, ensure, fail};
 use crate::rules::OpcodeRule;
@@ -16,6 +17,8 @@ struct GlobalsWalk<'a> {
     has_memory_model: bool,
     /// The types that may be declared only once, by their first word and operands.
     types: HashMap<(u32, &'a [u32]), Id>,
+    /// The pointer types that have been declared forward so far.
+    announced: HashSet<Id>,
 }
 
 pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
@@ -24,6 +27,7 @@ pub(crate) fn check<'a>(cx: &'a ModuleFacts<'a>, report: &mut Report) {
         current: ModuleSection::Capabilities,
         has_memory_model: false,
         types: HashMap::new(),
+        announced: HashSet::new(),
     };
     let mut start = Header::WORDS;
     for function in cx.functions() {
@@ -73,7 +77,9 @@ impl<'a> GlobalsWalk<'a> {
             ModuleSection::GlobalsOrBlock => self.enter(ModuleSection::Globals)?,
             section => self.enter(section)?,
         }
-        ids::check(&site, rule, |_, _, _| Ok(()))?;
+        let is_new = inst.opcode() != Op::TypeForwardPointer || self.announced.insert(inst.word(1));
+        ensure!(is_new, "the pointer type is already declared forward");
+        ids::check(&site, rule, |id, offset, _| self.is_announced(&site, id, offset))?;
         rule.apply(&site)?;
         self.unique_type(inst)
     }
@@ -90,11 +96,20 @@ impl<'a> GlobalsWalk<'a> {
         Ok(())
     }
 
+    /// Checks that a type which is made from a later one comes after that one's forward declaration.
+    fn is_announced(&self, site: &Site<'_>, id: Id, offset: usize) -> Verdict {
+        let is_early = offset > site.inst.offset()
+            && self.current == ModuleSection::Globals
+            && site.traits.any(id, IS_FORWARD_POINTER);
+        ensure!(
+            !is_early || self.announced.contains(&id),
+            "{} is used before its OpTypeForwardPointer",
+            site.show(id)
+        );
+        Ok(())
+    }
+
     fn unique_type(&mut self, inst: Inst<'a>) -> Verdict {
-        if inst.opcode() == Op::TypeForwardPointer {
-            let is_new = self.types.insert((inst.word(0), inst.words_from(1)), 0).is_none();
-            ensure!(is_new, "the pointer type is already declared forward");
-        }
         let may_repeat = matches!(
             inst.opcode(),
             Op::TypeArray

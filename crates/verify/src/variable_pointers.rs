@@ -2,7 +2,7 @@
 //!
 //! Pointers flow along edges: from a base to its access chain, from a choice to its result, from an
 //! argument to its parameter, and through the variables that hold them. What is known of each
-//! pointer only grows, and by at most four steps, so a worklist settles it in linear time.
+//! pointer only grows, and by at most five steps, so a worklist settles it in linear time.
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Capability, Opcode as Op, StorageClass as Class};
@@ -16,8 +16,12 @@ use crate::report::{Report, Verdict, ensure};
 #[derive(Clone, Copy, Default, PartialEq)]
 struct PointerFacts {
     is_variable: bool,
-    /// Whether it may point to a column of a matrix, or into one.
+    /// Whether it may point into a matrix, or to one if it is untyped.
     is_in_matrix: bool,
+    /// Whether it may point to a whole array of blocks.
+    is_block_array: bool,
+    /// Whether it is an access chain that leaves the place that its base points to.
+    has_moved: bool,
     /// A variable that it may point into, or 0.
     origin: Id,
     has_other_origins: bool,
@@ -89,7 +93,12 @@ impl PointerFlow {
                 | Op::PtrAccessChain
                 | Op::UntypedPtrAccessChainKHR
         );
-        own.is_in_matrix = enters_matrix(cx, inst);
+        if let Some((ty, indices)) = steps(cx, inst) {
+            own.is_in_matrix = enters_matrix(cx, ty, indices, cx.pointee(inst.word(1)).is_none());
+            own.has_moved = !indices.is_empty() || opcode == Op::UntypedPtrAccessChainKHR;
+        }
+        own.is_block_array =
+            cx.element_of(cx.held_type(result)).is_some_and(|element| is_block(cx, element));
         self.known.insert((result, false), own);
     }
 
@@ -116,6 +125,8 @@ impl PointerFlow {
                 let joined = PointerFacts {
                     is_variable: old.is_variable | new.is_variable,
                     is_in_matrix: old.is_in_matrix | new.is_in_matrix,
+                    is_block_array: old.is_block_array | (new.is_block_array && !old.has_moved),
+                    has_moved: old.has_moved,
                     origin: if old.origin == 0 { new.origin } else { old.origin },
                     has_other_origins: old.has_other_origins | new.has_other_origins | differs,
                 };
@@ -155,8 +166,10 @@ impl PointerFlow {
             "a variable pointer cannot point to what holds a matrix"
         );
         ensure!(is_access || !known.is_in_matrix, "a variable pointer cannot point into a matrix");
-        let is_block_array = cx.element_of(ty).is_some_and(|element| is_block(cx, element));
-        ensure!(!is_block_array, "a variable pointer cannot point to an array of blocks");
+        ensure!(
+            is_access || !known.is_block_array,
+            "a variable pointer cannot point to an array of blocks"
+        );
         let is_choice = matches!(inst.opcode(), Op::Select | Op::Phi)
             && cx.storage_class(inst.word(1)) == Some(Class::StorageBuffer);
         ensure!(
@@ -167,16 +180,22 @@ impl PointerFlow {
     }
 }
 
-/// Whether `inst` is an access chain that takes a step into a matrix.
-fn enters_matrix(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> bool {
-    let (mut ty, first_index) = match inst.opcode() {
+/// The type that an access chain starts from, and the indices that lead into it.
+fn steps<'a>(cx: &ModuleFacts<'_>, inst: Inst<'a>) -> Option<(Id, &'a [Id])> {
+    let (ty, first_index) = match inst.opcode() {
         Op::AccessChain | Op::InBoundsAccessChain => (cx.held_type(inst.word(3)), 4),
         Op::PtrAccessChain => (cx.held_type(inst.word(3)), 5),
         Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR => (inst.word(3), 5),
         Op::UntypedPtrAccessChainKHR => (inst.word(3), 6),
-        _ => return false,
+        _ => return None,
     };
-    for &index in inst.words_from(first_index) {
+    Some((ty, inst.words_from(first_index)))
+}
+
+/// Whether `indices` take a step into a matrix. An untyped pointer to a matrix is also one to its
+/// first column.
+fn enters_matrix(cx: &ModuleFacts<'_>, mut ty: Id, indices: &[Id], is_untyped: bool) -> bool {
+    for &index in indices {
         let part = match cx.ty(ty) {
             Type::Matrix { .. } => return true,
             Type::Struct { members } => {
@@ -186,5 +205,5 @@ fn enters_matrix(cx: &ModuleFacts<'_>, inst: Inst<'_>) -> bool {
         };
         ty = part.unwrap_or(0);
     }
-    false
+    is_untyped && cx.opcode_of(ty) == Op::TypeMatrix
 }

@@ -63,7 +63,7 @@ impl<'a> NeedsScan<'_, 'a> {
             Opcode::TypeCooperativeMatrixKHR => {
                 if self.is_shader {
                     self.capability(
-                        Checked,
+                        Specified,
                         &[C::VulkanMemoryModel],
                         "a cooperative matrix in a shader",
                     );

@@ -78,9 +78,12 @@ pub(crate) fn scan(module: &Module<'_>, declared: &Vce) -> Vec<Need> {
         scan.capability(Strength::Checked, any, "a module with no entry point");
     }
     if scan.is_shader && declared.capabilities.contains(C::CooperativeMatrixKHR) {
+        // Validators overlook the capability where another one implies it.
+        let is_named = spirelet_environment::declarations(module)
+            .any(|it| it.opcode() == Opcode::Capability && it.word(1) == C::CooperativeMatrixKHR.0);
         scan.at = Header::WORDS;
         scan.capability(
-            Strength::Checked,
+            if is_named { Strength::Checked } else { Strength::Specified },
             &[C::VulkanMemoryModel],
             "a shader with CooperativeMatrixKHR",
         );

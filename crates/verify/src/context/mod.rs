@@ -34,6 +34,7 @@ pub(crate) struct ModuleFacts<'a> {
     pub(crate) is_opengl: bool,
     pub(crate) allow: Allowances,
     pub(crate) limits: UniversalLimits,
+    pub(crate) skips_layout: bool,
     pub(crate) has_memo: bool,
     pub(crate) has_non_semantic_sets: bool,
     /// The version of Vulkan, if that is the target.
@@ -63,7 +64,7 @@ impl<'a> ModuleFacts<'a> {
             extensions,
             addressing: AddressingModel(models.map_or(0, |inst| inst.word(1))),
             memory_model: MemoryModel(models.map_or(0, |inst| inst.word(2))),
-            traits: TypeTraits::new(module, is_vulkan || options.strict),
+            traits: TypeTraits::new(module, (is_vulkan || options.strict) && !options.layout.skip),
             workgroup_size_constant: workgroup_size.map(|it| it.target),
             from_text: options.from_text,
             is_strict: options.strict,
@@ -71,6 +72,7 @@ impl<'a> ModuleFacts<'a> {
             is_opengl: options.target.is_some_and(Target::is_opengl),
             allow: options.allowances(),
             limits: options.limits,
+            skips_layout: options.layout.skip,
             has_memo: !options.without_memo,
             has_non_semantic_sets: preamble
                 .any(|inst| module.import(inst.word(1)).is_some_and(Import::is_non_semantic)),

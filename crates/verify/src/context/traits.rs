@@ -189,7 +189,11 @@ impl TypeTraits {
         };
         let own = own | IS_TYPE | flag(DESCRIPTOR_TYPES.contains(&inst.opcode()), HAS_DESCRIPTOR);
         let is_struct = inst.opcode() == Opcode::TypeStruct;
-        let bits = if own & HAS_PHYSICAL_POINTER != 0 { Some(64) } else { module.scalar_width(id) };
+        let bits = match own {
+            _ if own & HAS_PHYSICAL_POINTER != 0 => Some(64),
+            _ if own & HAS_COOPERATIVE_MATRIX != 0 => module.scalar_width(inst.word(2)),
+            _ => module.scalar_width(id),
+        };
         let mut whole = Summary { widest: bits.unwrap_or(0) / 8, ..Summary::default() };
         for part in parts.iter().map(|&part| self.summary(part)) {
             whole.traits |= part.traits & INHERITED;

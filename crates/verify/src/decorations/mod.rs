@@ -11,7 +11,7 @@ use spirelet_typing::kind;
 use spirelet_words::{Decorated, Id, Type};
 
 use self::targets::{
-    MEMORY_OBJECT, NOT_ON_MEMBERS, REPEATABLE, RIVALS, ROUNDED_INTO, STRUCT, WRAPPING,
+    FOLLOWED_THROUGH_GROUPS, MEMORY_OBJECT, NOT_ON_MEMBERS, REPEATABLE, RIVALS, ROUNDED_INTO,
     kind_of_target,
 };
 use crate::context::ModuleFacts;
@@ -100,7 +100,7 @@ fn one<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
         }
     } else {
         if let Some(kind) = kind_of_target(decoration)
-            .filter(|&kind| kind == WRAPPING || kind == STRUCT || !is_excused(cx, decorated))
+            .filter(|_| FOLLOWED_THROUGH_GROUPS.contains(&decoration) || !is_excused(cx, decorated))
         {
             let is_kind = kind.1.contains(&cx.opcode_of(target))
                 && (kind != MEMORY_OBJECT || is_pointer(cx, target));
@@ -151,7 +151,9 @@ fn on_id<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
             }
         }
         D::ArrayStrideIdEXT => {
-            expect(cx.traits.any(target, HAS_DESCRIPTOR), "an array of descriptors")?;
+            let is_combined = cx.opcode_of(cx.without_arrays(target)) == Op::TypeSampledImage;
+            let is_heap = cx.traits.any(target, HAS_DESCRIPTOR) && !is_combined;
+            expect(is_heap, "an array of descriptors that a heap can hold")?;
             ensure!(cx.int_constant(decorated.value()) != Some(0), "a stride cannot be 0");
             cx.site(decorated.inst, 0).0.expect(3, &I32)
         }
@@ -163,7 +165,8 @@ fn on_id<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
             )
         }
         D::FPFastMathMode => fast_math(FPFastMathMode(decorated.value())),
-        D::Location => expect(cx.opcode_of(target) != Op::UntypedVariableKHR, "a typed variable"),
+        D::Location => expect(cx.opcode_of(target) != Op::UntypedVariableKHR, "a typed variable")
+            .cite("Location-06672"),
         D::Component => expect(
             !cx.is_variable(target) || matches!(cx.class_of(target), Class::Input | Class::Output),
             "an input or an output",

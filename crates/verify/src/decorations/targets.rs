@@ -16,7 +16,7 @@ pub(super) const MEMORY_OBJECT: TargetKind = (
         Op::BufferPointerEXT,
     ],
 );
-pub(super) const STRUCT: TargetKind = ("a struct type", &[Op::TypeStruct]);
+const STRUCT: TargetKind = ("a struct type", &[Op::TypeStruct]);
 const ARRAY: TargetKind = ("an array type", &[Op::TypeArray, Op::TypeRuntimeArray]);
 const STRIDED: TargetKind = (
     "an array or pointer type",
@@ -38,17 +38,9 @@ const SPECIALIZABLE: TargetKind = (
         Op::SpecConstantStringAMDX,
     ],
 );
-pub(super) const WRAPPING: TargetKind = (
+const WRAPPING: TargetKind = (
     "integer arithmetic that can wrap",
-    &[
-        Op::IAdd,
-        Op::ISub,
-        Op::IMul,
-        Op::ShiftLeftLogical,
-        Op::SNegate,
-        Op::ExtInst,
-        Op::SpecConstantOp,
-    ],
+    &[Op::IAdd, Op::ISub, Op::IMul, Op::ShiftLeftLogical, Op::SNegate, Op::ExtInst],
 );
 const MEMBER: TargetKind = ("a struct's member", &[]);
 
@@ -117,6 +109,10 @@ pub(super) const NOT_ON_MEMBERS: &[D] = &[
     D::AliasedPointer,
     D::CounterBuffer,
 ];
+/// The decorations whose target is judged even when they reach it through a group.
+pub(super) const FOLLOWED_THROUGH_GROUPS: &[D] =
+    &[D::Block, D::BufferBlock, D::Location, D::Component, D::NoSignedWrap, D::NoUnsignedWrap];
+
 pub(super) const REPEATABLE: &[D] =
     &[D::UserSemantic, D::FuncParamAttr, D::CacheControlLoadINTEL, D::CacheControlStoreINTEL];
 pub(super) const ROUNDED_INTO: &[Class] = &[

@@ -48,9 +48,7 @@ pub(super) const ROWS: &[RuleRow] = &[
 ];
 
 fn decorate(site: &Site<'_>) -> Verdict {
-    // Its extension puts this one in OpDecorate, though it takes an id.
-    let decoration = Some(Decoration(site.at(2))).filter(|&it| it != Decoration::ConditionalINTEL);
-    spelling(site, decoration.and_then(|it| it.enumerant()), Op::DecorateId)?;
+    spelling(site, Decoration(site.at(2)).enumerant(), Op::DecorateId)?;
     let is_group = site.opcode_of(site.at(1)) == Op::DecorationGroup;
     ensure!(
         !is_group || site.opcode != Op::DecorateId,
@@ -81,7 +79,9 @@ fn member(site: &Site<'_>, slot: Slot) -> Verdict {
 /// A decoration or mode goes in the instruction `with_ids` exactly when its parameters are ids.
 fn spelling(site: &Site<'_>, enumerant: Option<&Enumerant>, with_ids: Op) -> Verdict {
     let Some(Enumerant { name, parameters, .. }) = enumerant else { return Ok(()) };
-    let takes_ids = parameters.iter().any(|parameter| parameter.kind.category() == Category::Id);
+    // Its extension puts ConditionalINTEL in OpDecorate, though it takes an id.
+    let takes_ids = parameters.iter().any(|parameter| parameter.kind.category() == Category::Id)
+        && *name != "ConditionalINTEL";
     ensure!(!takes_ids || site.opcode == with_ids, "{name} takes ids, so it needs {with_ids}");
     ensure!(
         takes_ids || site.opcode != with_ids,

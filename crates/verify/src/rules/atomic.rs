@@ -4,7 +4,7 @@ use spirelet_grammar::{Capability, Opcode as Op, Scope, StorageClass as Class, V
 
 use super::{RuleRow, between, checked, row, scope};
 use crate::entry_point::{StageEntry, Stages};
-use crate::report::{Verdict, ensure};
+use crate::report::{Verdict, each, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::Declared;
 use spirelet_typing::pattern::*;
@@ -69,17 +69,18 @@ fn control_barrier(site: &Site<'_>) -> Verdict {
 }
 
 fn barrier_stage(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
-    if site.version < Version::V1_3 {
-        entry.expect(
-            Stages::WORKGROUPS.and(Stages::TESSELLATION_CONTROL),
-            "before SPIR-V 1.3, a control barrier",
-        )?;
-    }
-    let has_workgroup = entry.is_in(Stages::WORKGROUPS.and(Stages::TESSELLATION_CONTROL));
-    let is_wide = site.constant_at(1).is_some_and(|scope| scope != u64::from(Scope::Subgroup.0));
-    ensure!(
-        has_workgroup || entry.is_in(Stages::CALLABLE) || !is_wide || !site.is_vulkan(),
-        "OpControlBarrier-04682" => "in Vulkan, a barrier in {entry} must have the Subgroup scope"
-    );
-    scope::exists_in_stage(site, entry)
+    let stages = Stages::WORKGROUPS.and(Stages::TESSELLATION_CONTROL);
+    let by_version = match site.version < Version::V1_3 {
+        true => entry.expect(stages, "before SPIR-V 1.3, a control barrier"),
+        false => Ok(()),
+    };
+    let by_scope = || {
+        let is_wide = site.constant_at(1).is_some_and(|it| it != u64::from(Scope::Subgroup.0));
+        ensure!(
+            entry.is_in(stages.and(Stages::CALLABLE)) || !is_wide || !site.is_vulkan(),
+            "OpControlBarrier-04682" => "in Vulkan, a barrier in {entry} must have the Subgroup scope"
+        );
+        scope::exists_in_stage(site, entry)
+    };
+    each([by_version, by_scope()])
 }

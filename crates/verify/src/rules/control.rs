@@ -12,6 +12,7 @@ use spirelet_typing::pattern::*;
 pub(super) const ROWS: &[RuleRow] = &[
     checked(&[Op::Function], function).naming(2),
     row(&[Op::FunctionParameter], &[]),
+    row(&[Op::TaskSequenceCreateALTERA], &[]).naming(1),
     checked(&[Op::FunctionCall], call).naming(1),
     checked(&[Op::Return], |site| {
         let ty = site.type_of(site.function);

@@ -50,11 +50,7 @@ fn address(site: &Site<'_>, pointer: Slot, integer: Slot) -> Verdict {
 fn bitcast(site: &Site<'_>) -> Verdict {
     match [RESULT, 1].map(|slot| site.storage_class(site.type_at(slot))) {
         [Some(_), None] => pointer_bits(site, 1),
-        [None, Some(class)] => {
-            let has_address = !site.has_logical_pointers() || class == Class::PhysicalStorageBuffer;
-            site.require(1, has_address, "a number, or a pointer that has an address")?;
-            pointer_bits(site, RESULT)
-        }
+        [None, Some(_)] => pointer_bits(site, RESULT),
         _ => Ok(()),
     }
 }

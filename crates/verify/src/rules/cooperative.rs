@@ -15,6 +15,7 @@ use spirelet_typing::TypePattern::{Constant, Pointer};
 use spirelet_typing::pattern::*;
 
 const MATRIX: TypePattern = NUMBERS.cooperative();
+const COMMON: TypePattern = TypePattern::Declared(Op::TypeCooperativeMatrixKHR);
 const SOURCE: TypePattern = Pointer(&[], &NUMBERS);
 pub(super) const MEMORY: TypePattern =
     Pointer(&[Class::Workgroup, Class::StorageBuffer, Class::PhysicalStorageBuffer], &ANY);
@@ -42,11 +43,11 @@ pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::CooperativeMatrixLengthKHR, Op::CooperativeMatrixLengthNV], &[U32])
         .naming(1)
         .and(|site| site.expect_defined_by(1, &[own_type(site)])),
-    row(&[Op::CooperativeMatrixConvertNV], &[MATRIX, MATRIX])
+    row(&[Op::CooperativeMatrixConvertNV], &[COMMON, COMMON])
         .and(|site| same_component(site).and(same_shape(site, 1, true))),
-    row(&[Op::CooperativeMatrixTransposeNV], &[MATRIX, MATRIX]).and(transpose),
-    row(&[Op::CooperativeMatrixReduceNV], &[MATRIX, MATRIX]).naming(3).and(reduce),
-    row(&[Op::CooperativeMatrixPerElementOpNV], &[MATRIX, SAME]).naming(2).and(per_element),
+    row(&[Op::CooperativeMatrixTransposeNV], &[COMMON, COMMON]).and(transpose),
+    row(&[Op::CooperativeMatrixReduceNV], &[COMMON, COMMON]).naming(3).and(reduce),
+    row(&[Op::CooperativeMatrixPerElementOpNV], &[COMMON, SAME]).naming(2).and(per_element),
     row(&[Op::CooperativeMatrixGetCoordinateEXT], &[I32.times(&[2]), MATRIX, I32]).strict(),
 ];
 
@@ -108,9 +109,9 @@ fn same_component(site: &Site<'_>) -> Verdict {
 }
 
 fn transpose(site: &Site<'_>) -> Verdict {
-    same_component(site)?;
     has_use(site, RESULT, Use::MatrixBKHR)?;
     has_use(site, 1, Use::MatrixAccumulatorKHR)?;
+    site.strictly(|| same_component(site))?;
     let pairs = [(SCOPE, SCOPE), (ROW_COUNT, COLUMN_COUNT), (COLUMN_COUNT, ROW_COUNT)];
     let is_turned = pairs.iter().all(|&(to, from)| agree(site, &[(RESULT, to), (1, from)]));
     site.require(RESULT, is_turned, "the operand's type with its rows and columns swapped")
@@ -172,6 +173,8 @@ fn access(site: &Site<'_>, slot: Slot, forbidden: MemoryAccess) -> Verdict {
     ensure!(!is_strided || site.has(slot - 1), "a row-major or column-major layout needs a stride");
     if own_type(site) == Op::TypeCooperativeMatrixKHR {
         interleaved(site, slot - 2)?;
+    } else {
+        site.require(1, site.pointer_at(1)?.1.is_some(), "a typed pointer")?;
     }
     if site.has(slot) {
         memory_operands::operands(site, slot, site.pointer_at(1)?.0, forbidden)?;

@@ -11,29 +11,30 @@ use crate::site::{RESULT, Site, Slot};
 
 const VECTOR: TypePattern = Declared(Op::TypeVectorIdEXT);
 const CHOICE: TypePattern = Constant(&I32);
+const OFFSET: TypePattern = INT.bits(&[32, 64]);
 const FLAG: TypePattern = Constant(&BOOL);
 
 pub(super) const ROWS: &[RuleRow] = &[
-    row(&[Op::CooperativeVectorLoadNV], &[VECTOR, MEMORY, INT])
+    row(&[Op::CooperativeVectorLoadNV], &[VECTOR, MEMORY, OFFSET])
         .and(|site| access(site, 3, MemoryAccess::MakePointerAvailable)),
-    row(&[Op::CooperativeVectorStoreNV], &[ANY, MEMORY, INT, VECTOR])
+    row(&[Op::CooperativeVectorStoreNV], &[ANY, MEMORY, OFFSET, VECTOR])
         .and(|site| access(site, 4, MemoryAccess::MakePointerVisible)),
-    row(&[Op::CooperativeVectorReduceSumAccumulateNV], &[ANY, MEMORY, INT, VECTOR])
+    row(&[Op::CooperativeVectorReduceSumAccumulateNV], &[ANY, MEMORY, OFFSET, VECTOR])
         .and(|site| numbers(site, 1)),
     row(
         &[Op::CooperativeVectorOuterProductAccumulateNV],
-        &[ANY, MEMORY, INT, VECTOR, VECTOR, CHOICE, CHOICE, INT],
+        &[ANY, MEMORY, OFFSET, VECTOR, VECTOR, CHOICE, CHOICE, INT],
     )
     .and(outer_product),
     row(
         &[Op::CooperativeVectorMatrixMulNV],
-        &[VECTOR, VECTOR, CHOICE, MEMORY, INT, CHOICE, CHOICE, CHOICE, CHOICE, FLAG, INT],
+        &[VECTOR, VECTOR, CHOICE, MEMORY, OFFSET, CHOICE, CHOICE, CHOICE, CHOICE, FLAG, INT],
     )
     .and(|site| product(site, 6)),
     row(
         &[Op::CooperativeVectorMatrixMulAddNV],
         &[
-            VECTOR, VECTOR, CHOICE, MEMORY, INT, CHOICE, MEMORY, INT, CHOICE, CHOICE, CHOICE,
+            VECTOR, VECTOR, CHOICE, MEMORY, OFFSET, CHOICE, MEMORY, OFFSET, CHOICE, CHOICE, CHOICE,
             CHOICE, FLAG, INT,
         ],
     )
@@ -45,7 +46,7 @@ fn numbers(site: &Site<'_>, slot: Slot) -> Verdict {
     let is_array = |ty| site.element_of(ty).is_some_and(|element| NUMBERS.matches(site, element));
     site.require(
         slot,
-        site.pointer_at(slot)?.1.is_none_or(is_array),
+        site.pointer_at(slot)?.1.is_some_and(is_array),
         "a pointer to an array of numbers",
     )
 }

@@ -11,8 +11,8 @@ use spirelet_typing::pattern::{INT, U32, VOID};
 /// The instructions for types, variables, functions, scopes and sources. Compilers disagree about
 /// the others, such as macros and imported entities.
 const CHECKED: &[u32] = &[
-    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 31, 35,
-    101, 102, 103, 106, 107, 108,
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 15, 18, 19, 20, 21, 23, 24, 25, 26, 28, 29, 30, 31,
+    35, 101, 102, 103, 106, 107, 108,
 ];
 
 const fn set(set: ExtSet) -> RuleRow {
@@ -36,8 +36,11 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
             format!("expected {} to be {wanted}", site.show_slot(slot)),
         ))
     };
+    let or_none = |wanted| expect(wanted, |found| found.number() == debug::DebugInfoNone);
+    let number = site.inst.word(4);
     match name {
-        _ if !site.is_strict && is_strict_operand(site.inst.word(4), name) => Ok(()),
+        // Khronos's validator lets these be of any type.
+        "flags" if !site.is_strict && number == debug::DebugGlobalVariable => Ok(()),
         "name"
         | "linkage_name"
         | "file"
@@ -63,12 +66,52 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
         "declaration" => expect("a DebugFunctionDeclaration", |found| {
             found.number() == debug::DebugFunctionDeclaration
         }),
-        "version" | "dwarf_version" | "language" | "encoding" | "flags" | "storage_class"
-        | "type_qualifier" => site.expect(slot, &Constant(&U32)),
+        "version" | "dwarf_version" | "language" | "encoding" | "storage_class"
+        | "type_qualifier" => word(site, slot),
         "line" | "column" | "scope_line" | "line_start" | "column_start" | "column_end"
-        | "arg_number" => site.expect(slot, &Constant(&U32)),
-        "size" if site.opcode_of(site.at(slot)) == Op::ExtInst => Ok(()),
-        "size" => site.expect(slot, &Constant(&INT)),
+        | "arg_number" | "flags" => word(site, slot),
+        "size" | "offset" if !site.is_strict && site.opcode_of(site.at(slot)) == Op::Constant => {
+            Ok(())
+        }
+        "size" | "offset" if site.is_constant(site.at(slot)) => site.expect(slot, &INT),
+        "size" | "offset" => or_none("a constant or a DebugInfoNone"),
+        "value"
+            if number == debug::DebugTypeTemplateParameter && !site.is_constant(site.at(slot)) =>
+        {
+            or_none("a constant or a DebugInfoNone")
+        }
+        "indexes" if number == debug::DebugValue && !INT.accepts(site, slot) => {
+            expect("an integer or a debug variable", |found| {
+                matches!(found.number(), debug::DebugGlobalVariable | debug::DebugLocalVariable)
+            })
+        }
+        "function"
+            if !site.is_non_semantic(site.inst)
+                && site.opcode_of(site.at(slot)) != Op::Function =>
+        {
+            or_none("a function or a DebugInfoNone")
+        }
+        // An enumerator is a value and then a name.
+        _ if number == debug::DebugTypeEnum && slot > 8 => {
+            site.expect_defined_by(slot, &[if slot % 2 == 1 { Op::Constant } else { Op::String }])
+        }
+        _ if number == debug::DebugOperation => {
+            if slot == 1 {
+                word(site, slot)
+            } else {
+                Ok(())
+            }
+        }
+        "static_member_declaration" => {
+            expect("a DebugTypeMember", |found| found.number() == debug::DebugTypeMember)
+        }
+        "type" if matches!(number, debug::DebugFunction | debug::DebugFunctionDeclaration) => {
+            expect("a DebugTypeFunction", |found| found.number() == debug::DebugTypeFunction)
+        }
+        "variable" if number == debug::DebugDeclare => site.expect_defined_by(
+            slot,
+            &[Op::Variable, Op::UntypedVariableKHR, Op::FunctionParameter],
+        ),
         "component_count" | "vector_count" => {
             site.expect(slot, &Constant(&U32))?;
             let is_short = site.constant_at(slot).is_none_or(|count| (1..=4).contains(&count));
@@ -82,7 +125,7 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
             )
         }
         "component_counts" => array_count(site, slot),
-        "base_type" if site.inst.word(4) == debug::DebugTypeVector => {
+        "base_type" if number == debug::DebugTypeVector => {
             expect("a DebugTypeBasic", |found| found.number() == debug::DebugTypeBasic)
         }
         "vector_type" => {
@@ -110,13 +153,12 @@ fn operand(site: &Site<'_>, slot: Slot, name: &str) -> Verdict {
                     | debug::DebugFunction
             )
         }),
-        "return_type" | "parameter_types" if VOID.matches(site, site.at(slot)) => Ok(()),
+        "return_type" if VOID.matches(site, site.at(slot)) => Ok(()),
+        "variable" if site.is_variable(site.at(slot)) || site.is_constant(site.at(slot)) => Ok(()),
         "variable" => {
-            let id = site.at(slot);
-            let is_storage = site.is_variable(id)
-                || site.is_constant(id)
-                || matches!(site.opcode_of(id), Op::FunctionParameter | Op::ExtInst);
-            site.require(slot, is_storage, "a variable, a parameter or a constant")
+            expect("a variable, a constant, a DebugExpression or a DebugInfoNone", |found| {
+                matches!(found.number(), debug::DebugInfoNone | debug::DebugExpression)
+            })
         }
         "compilation_unit" => {
             expect("a DebugCompilationUnit", |found| found.number() == debug::DebugCompilationUnit)
@@ -157,18 +199,15 @@ fn array_count(site: &Site<'_>, slot: Slot) -> Verdict {
     }
 }
 
-/// Whether Khronos's validator lets this operand of this instruction be of any type.
-fn is_strict_operand(number: u32, name: &str) -> bool {
-    matches!(
-        (number, name),
-        (debug::DebugGlobalVariable, "flags")
-            | (debug::DebugTypeComposite | debug::DebugTypeMember, "size")
-    )
+/// A non-semantic instruction has a constant where another has a literal.
+fn word(site: &Site<'_>, slot: Slot) -> Verdict {
+    site.expect(slot, &Constant(&U32))?;
+    site.require(slot, site.constant_at(slot).is_some(), "a constant that cannot be specialized")
 }
 
 /// `slot` is the last line, after the first line and before the first and last column.
 fn line_range(site: &Site<'_>, slot: Slot) -> Verdict {
-    site.expect(slot, &Constant(&U32))?;
+    word(site, slot)?;
     let position = |line, column| site.constant_at(line).zip(site.constant_at(column));
     if let (Some(start), Some(end)) = (position(slot - 1, slot + 1), position(slot, slot + 2)) {
         ensure!(start.0 > 0, "lines count from 1");

@@ -68,6 +68,7 @@ fn strict_scope(site: &Site<'_>) -> Verdict {
 fn async_copy(site: &Site<'_>) -> Verdict {
     let size = if site.addressing == AddressingModel::Physical64 { INT.bits(&[64]) } else { I32 };
     let (target, source) = (site.pointer_at(2)?, site.pointer_at(3)?);
+    site.require(2, target.1.is_some(), "a typed pointer")?;
     site.require(3, source.1 == target.1, "a pointer to the destination's type")?;
     ensure!(
         source.0 != target.0,

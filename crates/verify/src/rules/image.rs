@@ -8,7 +8,7 @@ use super::image_operands::{
 };
 use super::image_types::{IMAGE, SAMPLED_IMAGE, coordinates, image_at, plane_coordinates};
 use super::stage::has_derivatives;
-use super::{RuleRow, image_operands, qcom, row};
+use super::{RuleRow, image_operands, qcom, row, scope};
 use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Cite, Verdict, ensure, fail};
 use crate::site::{RESULT, Site};
@@ -52,9 +52,11 @@ pub(super) const ROWS: &[RuleRow] = &[
     texels::<FETCH>(&[Op::ImageFetch, Op::ImageSparseFetch], &[ANY, IMAGE, INTS]),
     texels::<GATHER>(&[Op::ImageGather, Op::ImageSparseGather], &[ANY, SAMPLED_IMAGE, FLOATS, I32]),
     texels::<{ GATHER | DEPTH }>(&[Op::ImageDrefGather, Op::ImageSparseDrefGather], COMPARE),
-    texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, NUMBERS])
-        .per_entry(attachment_stage),
-    texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, NUMBERS, NUMBERS]),
+    texels::<READ>(&[Op::ImageRead, Op::ImageSparseRead], &[ANY, IMAGE, NUMBERS]).per_entry(
+        |site, entry| attachment_stage(site, entry).and(scope::exists_in_stage(site, entry)),
+    ),
+    texels::<WRITE>(&[Op::ImageWrite], &[ANY, IMAGE, NUMBERS, NUMBERS])
+        .per_entry(scope::exists_in_stage),
     row(RESERVED, &[]).and(|_| fail!("this instruction is reserved")),
 ];
 

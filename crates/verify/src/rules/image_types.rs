@@ -5,8 +5,8 @@ use spirelet_typing::kind;
 use spirelet_words::{ImageDeclaration, Type};
 
 use super::types::declaration;
-use super::{RuleRow, checked, row};
-use crate::report::{Cite, Verdict, ensure};
+use super::{RuleRow, checked, qcom, row};
+use crate::report::{Cite, Verdict, each, ensure};
 use crate::site::{RESULT, Site, Slot};
 use spirelet_typing::TypePattern::{Declared, Either, Pointer};
 use spirelet_typing::pattern::*;
@@ -19,7 +19,9 @@ pub(super) const ROWS: &[RuleRow] = &[
     declaration(&[Op::TypeSampledImage], sampled_image_type),
     row(&[Op::SampledImage], &[SAMPLED_IMAGE, IMAGE, Declared(Op::TypeSampler)]).and(combine),
     checked(&[Op::Image], |site| match site.ty(site.type_at(1)) {
-        Type::SampledImage { image } => site.expect_type(RESULT, image, "the operand's image"),
+        Type::SampledImage { image } => {
+            qcom::ordinary_texture(site).and(site.expect_type(RESULT, image, "the operand's image"))
+        }
         _ => site.expect(1, &SAMPLED_IMAGE),
     }),
     row(
@@ -34,11 +36,14 @@ pub(super) const ROWS: &[RuleRow] = &[
     .and(|site| texel_pointer(site, image_at(site, 1)?, 1)),
     row(
         &[Op::UntypedImageTexelPointerEXT],
-        &[Pointer(&[StorageClass::Image], &ANY), ANY, Pointer(&[], &IMAGE), INTS, INT],
+        &[Pointer(&[StorageClass::Image], &ANY), ANY, POINTER, INTS, INT],
     )
     .naming(1)
     .and(|site| match site.ty(site.at(1)) {
-        Type::Image(image) => texel_pointer(site, image, 2),
+        Type::Image(image) => {
+            site.require(2, site.pointer_at(2)?.1.is_none(), "an untyped pointer")?;
+            texel_pointer(site, image, 2)
+        }
         _ => Err(site.mismatch(1, "an image type")),
     }),
     row(&[Op::ImageSparseTexelsResident], &[BOOL, INT]),
@@ -112,11 +117,19 @@ fn image_type(site: &Site<'_>) -> Verdict {
         );
     }
     let Type::Image(image) = site.ty(site.at(RESULT)) else { return Ok(()) };
+    let for_target = match image {
+        _ if site.is_vulkan() => vulkan_image(site, image),
+        _ if site.is_opencl => opencl_image(site, image),
+        _ => Ok(()),
+    };
+    each([attachment(site, image), for_target])
+}
+
+fn attachment(site: &Site<'_>, image: ImageDeclaration) -> Verdict {
     if matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT) {
         ensure!(
             image.sampled == 2 && image.format == ImageFormat::Unknown,
-            "OpTypeImage-06214" => "a {} image must have no sampler and an Unknown format",
-            image.dim
+            "OpTypeImage-06214" => "a {} image must have no sampler and an Unknown format", image.dim
         );
     }
     if image.dim == Dim::TileImageDataEXT {
@@ -124,11 +137,7 @@ fn image_type(site: &Site<'_>) -> Verdict {
             image.depth == 0 && !image.arrayed && !VOID.matches(site, image.sampled_type);
         ensure!(is_plain, "a tile image must have a sampled type, and no depth or layers");
     }
-    match image {
-        _ if site.is_vulkan() => vulkan_image(site, image),
-        _ if site.is_opencl => opencl_image(site, image),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 /// The kind and the width of the values that a format is read as.
@@ -201,10 +210,16 @@ fn combine(site: &Site<'_>) -> Verdict {
 
 /// `slot` points to the image, and the coordinate and the sample follow it.
 fn texel_pointer(site: &Site<'_>, image: ImageDeclaration, slot: Slot) -> Verdict {
-    let is_texel = site
-        .pointer_at(RESULT)?
-        .1
-        .is_none_or(|texel| texel == image.sampled_type || site.numeric(texel).is_vector());
+    let texel = site.pointer_at(RESULT)?.1;
+    // One extension has atomics on all the halves of a texel at once.
+    let halves = match image.format {
+        _ if !site.declares(Capability::AtomicFloat16VectorNV) => None,
+        ImageFormat::Rg16f => Some(FLOATS.bits(&[16]).times(&[2])),
+        ImageFormat::Rgba16f => Some(FLOATS.bits(&[16]).times(&[4])),
+        _ => None,
+    };
+    let is_vector = halves.is_some_and(|it| texel.is_none_or(|texel| it.matches(site, texel)));
+    let is_texel = is_vector || texel.is_none_or(|it| it == image.sampled_type);
     site.require(RESULT, is_texel, "a pointer to the image's sampled type")?;
     site.require(
         slot,
@@ -216,6 +231,7 @@ fn texel_pointer(site: &Site<'_>, image: ImageDeclaration, slot: Slot) -> Verdic
         !image.arrayed || matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Cube),
         "a 1D, 2D or Cube image, as it has layers",
     )?;
+    word_wide(site, slot + 1)?;
     components(site, slot + 1, (plane_coordinates(image) + u32::from(image.arrayed)).min(3))?;
     ensure!(
         image.multisampled || site.constant_at(slot + 2) == Some(0),
@@ -230,9 +246,7 @@ fn texel_pointer(site: &Site<'_>, image: ImageDeclaration, slot: Slot) -> Verdic
             | ImageFormat::R64i
             | ImageFormat::R64ui
     );
-    let is_vector = site.declares(Capability::AtomicFloat16VectorNV);
-    ensure!(
-        !site.is_vulkan() || has_atomics || is_vector,
+    ensure!( !site.is_vulkan() || has_atomics || halves.is_some(),
         if slot == 1 { "OpImageTexelPointer-04658" } else { "OpUntypedImageTexelPointerEXT-11416" } => "Vulkan has no atomics on images of format {}",
         image.format
     );

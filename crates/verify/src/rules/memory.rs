@@ -9,7 +9,7 @@ use spirelet_words::{Id, Type};
 use super::Reads;
 use super::access_chain::root;
 use super::memory_operands::operands;
-use super::{RuleRow, checked, row};
+use super::{RuleRow, checked, row, scope};
 use crate::context::traits::{HAS_DESCRIPTOR, HAS_RUNTIME_ARRAY};
 use crate::entry_point::{StageEntry, Stages};
 use crate::report::{Verdict, ensure};
@@ -24,15 +24,24 @@ pub(super) const ROWS: &[RuleRow] = &[
         .reading(Reads::Types)
         .unless(|site| site.declares(Capability::DescriptorHeapEXT))
         .naming_from(3)
-        .per_entry_if(|site| is_in(site, Class::Output), mesh_output),
+        .per_entry_if(
+            |site| is_in(site, Class::Output) || has_scope(site, 2),
+            |site, entry| mesh_output(site, entry).and(scope::exists_in_stage(site, entry)),
+        ),
     checked(&[Op::Store], store)
         .reading(Reads::Types)
         // Whether a store to a buffer is allowed depends on the variable behind the pointer.
         .unless(|site| is_in(site, Class::Uniform))
         .naming_from(4)
-        .per_entry_if(|site| is_in(site, Class::HitAttributeKHR), hit_attribute),
-    checked(&[Op::CopyMemory], copy).naming_from(4),
-    row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT]).and(copy_sized).naming_from(5),
+        .per_entry_if(
+            |site| is_in(site, Class::HitAttributeKHR) || has_scope(site, 3),
+            |site, entry| hit_attribute(site, entry).and(scope::exists_in_stage(site, entry)),
+        ),
+    checked(&[Op::CopyMemory], copy).naming_from(4).per_entry(scope::exists_in_stage),
+    row(&[Op::CopyMemorySized], &[ANY, ANY, ANY, INT])
+        .and(copy_sized)
+        .naming_from(5)
+        .per_entry(scope::exists_in_stage),
     row(&[Op::LifetimeStart, Op::LifetimeStop], &[ANY, Pointer(&[Class::Function], &ANY)]).and(
         |site| {
             ensure!(
@@ -44,6 +53,11 @@ pub(super) const ROWS: &[RuleRow] = &[
     ),
     row(&[Op::GenericPtrMemSemantics], &[I32, Pointer(&[Class::Generic], &ANY)]).strict(),
     row(&[Op::SizeOf], &[I32]).strict().naming(1),
+    row(&[Op::UntypedVariableLengthArrayINTEL], &[]).naming(1),
+    // Memory operands can name lists of alias scopes, which are no values.
+    row(&[Op::SubgroupBlockPrefetchINTEL], &[]).naming_from(4),
+    row(&[Op::PredicatedLoadINTEL, Op::PredicatedStoreINTEL], &[]).naming_from(5),
+    row(&[Op::UntypedGroupAsyncCopyKHR], &[]).naming_from(9),
 ];
 
 fn load(site: &Site<'_>) -> Verdict {
@@ -51,7 +65,7 @@ fn load(site: &Site<'_>) -> Verdict {
     let ty = site.type_at(RESULT);
     site.expect_type(RESULT, pointee.unwrap_or(ty), "what the pointer points to")?;
     ensure!(
-        !site.traits.any(ty, HAS_RUNTIME_ARRAY),
+        !site.traits.any(ty, HAS_RUNTIME_ARRAY) || site.allow.before_hlsl_legalization,
         "cannot load a runtime array; load its elements"
     );
     is_defined(site)?;
@@ -98,8 +112,15 @@ fn is_in(site: &Site<'_>, class: Class) -> bool {
     site.storage_class(site.type_at(1)) == Some(class)
 }
 
-fn hit_attribute(_: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
-    ensure!(!entry.is_in(Stages::ANY_HIT.and(Stages::CLOSEST_HIT)), "HitAttributeKHR-04703" => "{entry} cannot write hit attributes");
+/// Whether the memory operands in a slot name a scope.
+fn has_scope(site: &Site<'_>, slot: Slot) -> bool {
+    site.at(slot) & (Access::MakePointerAvailable | Access::MakePointerVisible).0 != 0
+}
+
+fn hit_attribute(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
+    let is_read_only = entry.is_in(Stages::ANY_HIT.and(Stages::CLOSEST_HIT))
+        && is_in(site, Class::HitAttributeKHR);
+    ensure!(!is_read_only, "HitAttributeKHR-04703" => "{entry} cannot write hit attributes");
     Ok(())
 }
 
@@ -131,8 +152,11 @@ fn descriptor_source(site: &Site<'_>) -> Verdict {
         Op::TypeAccelerationStructureKHR => (BuiltIn::ResourceHeapEXT, "Result-11339"),
         _ => return Ok(()),
     };
-    let found = site.decoration(root(site, site.at(1)), Decoration::BuiltIn).map(BuiltIn);
-    ensure!(found.is_none_or(|it| it == heap), vuid => "this kind of descriptor is in {heap}, not in the other heap");
+    let variable = root(site, site.at(1));
+    let found = site.decoration(variable, Decoration::BuiltIn).map(BuiltIn);
+    let fits =
+        found.is_none_or(|it| it == heap) || site.has_decoration(variable, Decoration::Binding);
+    ensure!(fits, vuid => "this kind of descriptor is in {heap}, not in the other heap");
     Ok(())
 }
 
@@ -176,9 +200,7 @@ fn copy(site: &Site<'_>) -> Verdict {
             "a pointer to data",
         )?;
     }
-    copy_operands(site, 3)?;
-    let (class, pointee) = site.pointer_at(1)?;
-    is_aligned_enough(site, 3, class, pointee.unwrap_or(0))
+    copy_operands(site, 3)
 }
 
 fn copy_sized(site: &Site<'_>) -> Verdict {
@@ -226,12 +248,15 @@ fn smallest_unit(site: &Site<'_>, class: Class) -> u64 {
 
 /// A copy has one set of memory operands for both sides, or one for each.
 fn copy_operands(site: &Site<'_>, first: Slot) -> Verdict {
-    let (target, source) = (site.pointer_at(1)?.0, site.pointer_at(2)?.0);
+    let ((target, written), (source, read)) = (site.pointer_at(1)?, site.pointer_at(2)?);
     let second = operands(site, first, target, Access::None)?;
+    is_aligned_enough(site, first, target, written.unwrap_or(0))?;
     if !site.has(second) {
-        return operands(site, first, source, Access::None).map(drop);
+        operands(site, first, source, Access::None)?;
+        return is_aligned_enough(site, first, source, read.unwrap_or(0));
     }
     ensure!(site.version >= Version::V1_4, "a second set of memory operands needs SPIR-V 1.4");
     operands(site, first, target, Access::MakePointerVisible)?;
-    operands(site, second, source, Access::MakePointerAvailable).map(drop)
+    operands(site, second, source, Access::MakePointerAvailable)?;
+    is_aligned_enough(site, second, source, read.unwrap_or(0))
 }

@@ -12,6 +12,9 @@ use spirelet_typing::pattern::*;
 pub(super) const ROWS: &[RuleRow] = &[
     row(&[Op::PtrEqual, Op::PtrNotEqual], &[BOOL, POINTER, POINTER]).and(comparison),
     row(&[Op::PtrDiff], &[INT, POINTER, Same(1)]).and(comparison),
+    // The payloads of AMD's work graphs are logical pointers.
+    row(&[Op::EnqueueNodePayloadsAMDX, Op::FinishWritingNodePayloadAMDX], &[]),
+    row(&[Op::NodePayloadArrayLengthAMDX, Op::IsNodePayloadValidAMDX], &[]).naming(1),
 ];
 
 fn comparison(site: &Site<'_>) -> Verdict {
@@ -51,6 +54,11 @@ pub(super) const fn needs_addresses(instruction: Instruction) -> bool {
             instruction.opcode(),
             Op::CompositeConstruct
                 | Op::CompositeConstructReplicateEXT
+                | Op::ConstantComposite
+                | Op::SpecConstantComposite
+                | Op::ConstantCompositeReplicateEXT
+                | Op::SpecConstantCompositeReplicateEXT
+                | Op::Bitcast
                 | Op::CompositeInsert
                 | Op::FreezeKHR
                 | Op::ConvertUToImageNV

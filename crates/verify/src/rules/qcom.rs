@@ -1,7 +1,7 @@
 //! Qualcomm's image processing, and its conversions between arrays and cooperative matrices.
 
 use spirelet_grammar::{
-    Capability, CooperativeMatrixUse as Use, Decoration as D, Opcode as Op, Scope,
+    CooperativeMatrixUse as Use, Decoration as D, Extension, Opcode as Op, Scope,
 };
 use spirelet_typing::TypePattern::{Array, Declared, Either};
 use spirelet_typing::pattern::*;
@@ -9,6 +9,7 @@ use spirelet_words::Id;
 
 use super::cooperative::{COLUMN_COUNT, ROW_COUNT, SCOPE, USE};
 use super::{RuleRow, checked, row};
+use crate::context::traits::HAS_BFLOAT16;
 use crate::report::{Verdict, ensure, fail};
 use crate::site::{RESULT, Site, Slot};
 
@@ -71,13 +72,8 @@ fn both_marked(site: &Site<'_>, decoration: D) -> Verdict {
 
 /// Checks that the first operand is no texture that is set aside for image processing.
 pub(super) fn ordinary_texture(site: &Site<'_>) -> Verdict {
-    let uses = [
-        Capability::TextureSampleWeightedQCOM,
-        Capability::TextureBlockMatchQCOM,
-        Capability::TextureBlockMatch2QCOM,
-    ];
-    let variable =
-        site.capabilities.contains_any(&uses).then(|| variable(site, 1, false)).flatten();
+    let uses = [Extension::SPV_QCOM_image_processing, Extension::SPV_QCOM_image_processing2];
+    let variable = site.extensions.contains_any(&uses).then(|| variable(site, 1, false)).flatten();
     for decoration in [D::WeightTextureQCOM, D::BlockMatchTextureQCOM, D::BlockMatchSamplerQCOM] {
         ensure!(
             variable.is_none_or(|it| !site.has_decoration(it, decoration)),
@@ -111,23 +107,23 @@ fn slice(site: &Site<'_>, matrix: Slot, array: Slot) -> Verdict {
     let Some(usage) = known(USE).map(|it| Use(it as u32)) else {
         fail!("the matrix's use cannot be specialized")
     };
+    ensure!(usage.name().is_some(), "{usage} is not a use of a matrix");
     let is_factor = usage != Use::MatrixAccumulatorKHR;
     let allowed = if is_factor { FACTOR } else { WORD };
-    let fits = allowed.matches(site, numeric.component);
+    let fits = allowed.matches(site, numeric.component)
+        && (is_factor || !site.traits.any(numeric.component, HAS_BFLOAT16));
     ensure!(fits, "expected each component of a {usage} matrix to be {}", allowed.describe(site));
     let extent = known(if usage == Use::MatrixBKHR { ROW_COUNT } else { COLUMN_COUNT });
-    let Some(wanted) = extent.map(|it| it.saturating_mul(numeric.width.into())) else {
-        return Ok(());
-    };
+    let found = extent.map(|it| it.saturating_mul(numeric.width.into()));
+    let Some(wanted) = found.or(is_factor.then_some(256)) else { return Ok(()) };
     ensure!(
         !is_factor || wanted == 256,
         "expected 256 bits for each invocation in a {usage} matrix, found {wanted}"
     );
-    // Khronos's validator also lets an accumulator be made from one word for each component.
+    // Khronos's validator also lets a matrix be made from one word for each component.
     let is_excused = !site.is_strict
-        && !is_factor
         && matrix == RESULT
-        && site.length_of(site.type_at(array)) == extent;
+        && extent.is_some_and(|it| site.length_of(site.type_at(array)) == Some(it));
     site.require(
         array,
         is_excused || bits(site, array).is_none_or(|it| it == wanted),

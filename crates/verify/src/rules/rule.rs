@@ -36,9 +36,9 @@ pub(crate) struct OpcodeRule {
     last_enum: Option<OperandKind>,
 }
 
-/// For instructions whose type rule says it all.
+/// For instructions whose type rule says it all, and for other code, which takes only values.
 const TYPED: RuleRow = row(&[], &[]);
-/// For instructions with neither, whose ids need only be defined.
+/// For declarations and extended instructions without a row, whose ids need only be defined.
 const UNCHECKED: RuleRow = row(&[], &[]).naming_from(0);
 
 static RULES: [OpcodeRule; InstKind::COUNT] = {
@@ -86,6 +86,8 @@ const fn assign(
     let rule = &mut rules[InstKind::of(instruction).index()];
     assert!(rule.types.is_none() || row.patterns.is_empty(), "an instruction has its types twice");
     rule.row = row;
+    rule.refuses_pointers =
+        pointer::needs_addresses(instruction) || row.is_strict && rule.types.is_some();
     if is_ordinary_code(instruction) {
         rule.reads = row.reads(rule.types);
     }
@@ -183,14 +185,16 @@ impl OpcodeRule {
             plain_words = words;
             operands = rest;
         }
+        let is_code = instruction.set().is_none()
+            && matches!(ModuleSection::of(instruction), ModuleSection::Block);
         Self {
-            row: &UNCHECKED,
+            row: if is_code { &TYPED } else { &UNCHECKED },
             types: type_rule(instruction),
             index: instruction.index() as u16,
             reads: Reads::More,
             section: ModuleSection::of(instruction),
             base,
-            refuses_pointers: pointer::needs_addresses(instruction),
+            refuses_pointers: is_code || pointer::needs_addresses(instruction),
             leading_ids,
             plain_words,
             last_enum,

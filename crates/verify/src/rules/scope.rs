@@ -158,9 +158,10 @@ pub(super) fn unequal_semantics(site: &Site<'_>) -> Verdict {
 
 /// Vulkan has workgroups and shader calls only in some stages.
 pub(super) fn exists_in_stage(site: &Site<'_>, entry: &StageEntry<'_>) -> Verdict {
-    let operands = site.operands(site.inst);
-    for operand in operands.iter().filter(|it| it.kind == OperandKind::IdScope && site.is_vulkan())
-    {
+    if !site.is_vulkan() {
+        return Ok(());
+    }
+    for operand in site.operands(site.inst).iter().filter(|it| it.kind == OperandKind::IdScope) {
         let is_memory = operand.name != "execution";
         match site.int_constant(operand.word()).map(|it| Scope(it as u32)) {
             Some(Scope::Workgroup) => {

@@ -52,6 +52,16 @@ const STRICTLY_UNINITIALIZED: &[Class] = &[
 
 fn variable(site: &Site<'_>) -> Verdict {
     let (class, (pointer_class, pointee)) = (Class(site.at(1)), site.pointer_at(RESULT)?);
+    // Where the class itself is wrong, only Vulkan's rules for that class have more to say.
+    let placed = place(site, class, pointer_class);
+    if placed.is_err() && !site.is_vulkan() {
+        placed
+    } else {
+        each([placed, declaration(site, class, pointee)])
+    }
+}
+
+fn place(site: &Site<'_>, class: Class, pointer_class: Class) -> Verdict {
     site.require(
         RESULT,
         class == pointer_class,
@@ -69,6 +79,10 @@ fn variable(site: &Site<'_>) -> Verdict {
         !matches!(class, Class::Generic | Class::PhysicalStorageBuffer),
         "a variable cannot be in {class} storage"
     );
+    Ok(())
+}
+
+fn declaration(site: &Site<'_>, class: Class, pointee: Option<Id>) -> Verdict {
     let is_untyped = site.opcode == Op::UntypedVariableKHR;
     site.require(
         RESULT,
@@ -83,7 +97,7 @@ fn variable(site: &Site<'_>) -> Verdict {
                 !matches!(class, Class::Function | Class::Private | Class::Workgroup),
                 "a variable in {class} storage needs a data type"
             );
-            return if site.is_vulkan() { vulkan::variable(site, class, 0, 3) } else { Ok(()) };
+            0
         }
     };
     let initializer = 2 + usize::from(is_untyped);

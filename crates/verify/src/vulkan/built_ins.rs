@@ -10,11 +10,10 @@ use spirelet_words::{Decorated, Id, Type};
 use super::built_in_table::{Aspect, BuiltInRules, vuid};
 use crate::context::ModuleFacts;
 use crate::entry_point::{GlobalUse, StageEntry, Stages as S};
-use crate::report::{Cite, Report, Verdict, ensure, fail};
+use crate::report::{Cite, Report, Verdict, each, ensure, fail};
 
 /// These cannot be members of a block.
 const VARIABLES_ONLY: &[B] = &[
-    B::WorkgroupSize,
     B::ResourceHeapEXT,
     B::SamplerHeapEXT,
     B::SubgroupId,
@@ -57,6 +56,20 @@ fn is_arrayed_in(entry: &StageEntry<'_>, built_in: B) -> bool {
 /// Checks what a `BuiltIn` decoration is on.
 pub(super) fn declaration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>) -> Verdict {
     let (built_in, target) = (B(decorated.value()), decorated.target);
+    // Compilers leave unused per-vertex and per-primitive outputs with the type that the source gave.
+    let is_arrayed = may_be_arrayed(built_in);
+    let is_typed_later = is_arrayed && !cx.is_strict;
+    // The rule of a local variable is remembered by its type, so it cannot look at decorations.
+    let is_local = cx.is_variable(target) && cx.class_of(target) == Class::Function;
+    each([
+        placement(cx, decorated),
+        if is_typed_later { Ok(()) } else { has_its_type(cx, decorated, is_arrayed) },
+        if is_local { storage(cx, target, Class::Function) } else { Ok(()) },
+    ])
+}
+
+fn placement(cx: &ModuleFacts<'_>, decorated: &Decorated<'_>) -> Verdict {
+    let (built_in, target) = (B(decorated.value()), decorated.target);
     ensure!(built_in != B::VertexId, "BuiltIn-04668" => "Vulkan has no VertexId; use VertexIndex");
     let is_patch = match decorated.member {
         Some(member) => cx.member_decoration(target, member, Decoration::Patch).is_some(),
@@ -67,12 +80,14 @@ pub(super) fn declaration<'a>(cx: &'a ModuleFacts<'a>, decorated: &Decorated<'a>
         "TessLevelInner-10880" => "{built_in} needs the Patch decoration"
     );
     ensure!(
+        decorated.member.is_none() || built_in != B::WorkgroupSize,
+        vuid(built_in, 4426) => "WorkgroupSize must be a constant"
+    );
+    ensure!(
         decorated.member.is_none() || !VARIABLES_ONLY.contains(&built_in),
         "{built_in} cannot be a member of a struct"
     );
-    // Compilers leave unused per-vertex and per-primitive outputs with the type that the source gave.
-    let is_arrayed = may_be_arrayed(built_in);
-    if is_arrayed && !cx.is_strict { Ok(()) } else { has_its_type(cx, decorated, is_arrayed) }
+    Ok(())
 }
 
 fn has_its_type<'a>(

@@ -9,7 +9,7 @@ use super::built_in_table::vuid;
 use super::built_ins::marks;
 use crate::context::ModuleFacts;
 use crate::entry_point::{GlobalUse, StageEntry, Stages};
-use crate::report::{Report, Verdict, ensure};
+use crate::report::{Report, Verdict, each, ensure};
 
 /// Each list of indices with the mode that it needs, then the VUIDs for that and for its length.
 const INDICES: &[(B, Mode, [u32; 2])] = &[
@@ -82,15 +82,22 @@ fn per_primitive<'a>(
         ),
         None => (cx.element_of(ty), cx.has_decoration(variable, D::PerPrimitiveEXT)),
     };
-    ensure!(
-        one.is_some_and(|ty| wanted.matches(&site, ty)),
-        vuid(built_in, shape) => "expected {built_in} to be {} in a Block or in an array", wanted.describe(&site)
-    );
-    ensure!(
-        is_marked,
-        vuid(built_in, decoration) => "{built_in} needs the PerPrimitiveEXT decoration in {entry}"
-    );
-    has_length(cx, entry, variable, built_in, if mark.member.is_some() { in_block } else { alone })
+    let is_shaped = || {
+        ensure!(
+            one.is_some_and(|ty| wanted.matches(&site, ty)),
+            vuid(built_in, shape) => "expected {built_in} to be {} in a Block or in an array", wanted.describe(&site)
+        );
+        Ok(())
+    };
+    let is_per_primitive = || {
+        ensure!(
+            is_marked,
+            vuid(built_in, decoration) => "{built_in} needs the PerPrimitiveEXT decoration in {entry}"
+        );
+        Ok(())
+    };
+    let length = if mark.member.is_some() { in_block } else { alone };
+    each([is_shaped(), is_per_primitive(), has_length(cx, entry, variable, built_in, length)])
 }
 
 fn has_length(

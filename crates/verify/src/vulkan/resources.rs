@@ -3,10 +3,10 @@
 use spirelet_grammar::{
     BuiltIn, Capability, Decoration as D, Opcode as Op, StorageClass as Class, Version,
 };
-use spirelet_words::{Id, Type};
+use spirelet_words::Id;
 
 use super::{built_in_table, built_ins};
-use crate::buffers::is_explicit;
+use crate::buffers::{ends_its_block, is_explicit};
 use crate::context::ModuleFacts;
 use crate::context::traits::*;
 use crate::entry_point::{GlobalUse, StageEntry};
@@ -54,6 +54,8 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
     if let Some(heap) = heap {
         let number = if heap == BuiltIn::SamplerHeapEXT { 11239 } else { 11241 };
         ensure!(class == Class::UniformConstant, built_in_table::vuid(heap, number) => "{heap} belongs in UniformConstant storage, not {class}");
+    }
+    if ty == 0 {
         return Ok(());
     }
     // One level of array makes an array of descriptors.
@@ -65,12 +67,12 @@ pub(crate) fn variable(site: &Site<'_>, class: Class, ty: Id, initializer: Slot)
             .and_then(|()| without_layout(site, site.type_at(RESULT), ty)),
         may_be_initialized(site, class, initializer),
         contents(site, class, ty),
-        if DESCRIPTORS.contains(&class) {
+        if DESCRIPTORS.contains(&class) && (heap.is_none() || site.opcode == Op::Variable) {
             is_bound(site, class).cite("UniformConstant-06677")
         } else {
             Ok(())
         },
-        built_ins::storage(site.cx, id, class),
+        if class == Class::Function { Ok(()) } else { built_ins::storage(site.cx, id, class) },
     ])
 }
 
@@ -102,7 +104,8 @@ fn resource_type(site: &Site<'_>, class: Class, resource: Id) -> Verdict {
     let is_struct = site.opcode_of(resource) == Op::TypeStruct;
     let (holds, wanted, vuid) = match class {
         Class::UniformConstant => (
-            DESCRIPTOR_TYPES.contains(&site.opcode_of(resource)),
+            DESCRIPTOR_TYPES.contains(&site.opcode_of(resource))
+                && site.opcode_of(resource) != Op::TypeBufferEXT,
             "images, samplers and acceleration structures",
             "UniformConstant-04655",
         ),
@@ -143,14 +146,7 @@ fn runtime_arrays(site: &Site<'_>, class: Class, ty: Id, resource: Id) -> Verdic
         matches!(class, Class::StorageBuffer | Class::Uniform),
         RUNTIME_ARRAY => "in Vulkan, only a buffer can hold a runtime array"
     );
-    let Type::Struct { members: members @ [.., last] } = site.ty(resource) else { return Ok(()) };
-    let mut offsets =
-        (0..members.len() as u32).map(|it| site.member_decoration(resource, it, D::Offset));
-    ensure!(
-        site.opcode_of(*last) != Op::TypeRuntimeArray || offsets.clone().max() == offsets.next_back(),
-        RUNTIME_ARRAY => "the runtime array of {} must have its greatest offset", site.show_type(resource)
-    );
-    Ok(())
+    ends_its_block(site, resource)
 }
 
 /// Checks the parts of what a variable holds, at any depth.
@@ -203,7 +199,11 @@ pub(crate) fn without_layout(site: &Site<'_>, pointer: Id, ty: Id) -> Verdict {
         !refuses_layout || !has_layout(),
         "None-10684" => "in Vulkan, {class} storage holds types without offsets, strides or Block, not {}", site.show_type(ty)
     );
-    Ok(())
+    // A pointer that such storage holds is looked through, once.
+    match site.pointee(ty).filter(|&it| refuses_layout && site.pointee(it).is_none()) {
+        Some(pointee) => without_layout(site, ty, pointee),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn in_use(

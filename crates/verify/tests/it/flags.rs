@@ -89,3 +89,15 @@ fn a_version_brings_its_layout_features_unless_told_not_to() {
     let packed = compute(&format!("{SIZE}\n{marks}"), types, "");
     flips(&packed, "vulkan1.2", "a stride of 4", |it| it.layout.without_features = true);
 }
+
+#[test]
+fn skipping_layouts_skips_the_strides_inside_a_block() {
+    let marks = "OpDecorate %S Block\nOpMemberDecorate %S 0 Offset 0
+        OpDecorate %v DescriptorSet 0\nOpDecorate %v Binding 0";
+    let types = "%A = OpTypeRuntimeArray %int\n%S = OpTypeStruct %A
+        %P = OpTypePointer StorageBuffer %S\n%v = OpVariable %P StorageBuffer";
+    let bare = compute(&format!("{SIZE}\n{marks}"), types, "");
+    flips(&bare, "vulkan1.2", "needs an ArrayStride", |it| it.layout.skip = true);
+    let loaded = library("", types, "%all = OpLoad %S %v");
+    flips(&loaded, "spv1.3", "a runtime array", |it| it.allow.before_hlsl_legalization = true);
+}
