@@ -141,18 +141,17 @@ fn workgroup(cx: &ModuleFacts<'_>, entry: &StageEntry<'_>) -> Verdict {
         .and_then(|id| cx.def(id))
         .map(|it| if it.opcode() == Op::ConstantComposite { of_ids(it) } else { [None; 3] })
         .or_else(|| entry.modes.iter().find_map(of_mode));
-    let Some([Some(x), Some(y), z]) = size else { return Ok(()) };
+    let Some([Some(x), Some(y), Some(z)]) = size else { return Ok(()) };
     let broken = if entry.has_mode(&[M::DerivativeGroupQuadsKHR]) && (x % 2 != 0 || y % 2 != 0) {
         "DerivativeGroupQuadsKHR-10151"
     } else if entry.has_mode(&[M::DerivativeGroupLinearKHR])
-        && z.is_some_and(|z| x.wrapping_mul(y).wrapping_mul(z) % 4 != 0)
+        && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0
     {
         "DerivativeGroupLinearKHR-10152"
     } else {
         return Ok(());
     };
-    let depth = z.map_or("any depth".into(), |z| z.to_string());
-    fail!(broken => "a workgroup of {x} x {y} x {depth} does not divide into derivative groups of four")
+    fail!(broken => "a workgroup of {x} x {y} x {z} does not divide into derivative groups of four")
 }
 
 /// A cooperative matrix of Workgroup scope is spread over a workgroup, whose size must come first.
