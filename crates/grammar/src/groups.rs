@@ -12,7 +12,8 @@ impl ExecutionModel {
 }
 
 impl StorageClass {
-    /// Whether a shader's memory of this class always has explicit offsets and strides.
+    /// Whether the core specification demands explicit offsets and strides in a shader's memory of
+    /// this class. Extensions add more classes, which have their rules in `spirelet-layout`.
     pub fn has_explicit_layout(self) -> bool {
         use StorageClass as S;
         matches!(self, S::PhysicalStorageBuffer | S::PushConstant | S::StorageBuffer | S::Uniform)

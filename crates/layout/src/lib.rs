@@ -17,7 +17,7 @@ mod views;
 pub use binary::BinaryTypes;
 pub use blocks::{BlockLayout, MemberLayout, blocks};
 pub use check::{LayoutChecker, Violation};
-pub use locations::{Located, component_count, location_count};
+pub use locations::{component_count, located_type, location_count};
 pub use measure::{MatrixOrder, Measurer, MemberPlace, TypeForm, TypeTable, Unmeasurable};
 pub use pointers::pointer_strides;
 pub use rule::{Extent, LayoutRule, StructLayout};

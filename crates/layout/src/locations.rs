@@ -3,41 +3,26 @@
 use spirelet_grammar::{Decoration, ExecutionModel as Stage, StorageClass};
 use spirelet_words::{Id, Module, Type};
 
-/// What an input or output variable puts in its locations.
-#[derive(Clone, Copy, Debug)]
-pub struct Located {
-    /// Its type, without the outer array that has an element for each vertex or primitive.
-    pub ty: Id,
-    /// Whether a tessellation stage has one for each patch, and not for each vertex.
-    pub per_patch: bool,
-}
-
-impl Located {
-    /// For a variable of `stage` that holds a `ty`.
-    pub fn of(
-        module: &Module<'_>,
-        stage: Stage,
-        variable: Id,
-        class: StorageClass,
-        ty: Id,
-    ) -> Self {
-        let (is_input, has) =
-            (class == StorageClass::Input, |it| module.has_decoration(variable, it));
-        let of_members = module.all_member_decorations(module.without_arrays(ty));
-        let per_patch = has(Decoration::Patch)
-            || of_members.iter().any(|it| it.decoration == Decoration::Patch);
-        let is_arrayed = match stage {
-            Stage::TessellationControl => !per_patch,
-            Stage::TessellationEvaluation | Stage::Geometry => is_input && !per_patch,
-            Stage::MeshEXT | Stage::MeshNV => !is_input && !has(Decoration::PerTaskNV),
-            _ => has(Decoration::PerVertexKHR),
-        };
-        match module.ty(ty) {
-            Type::Array { element, .. } | Type::RuntimeArray { element } if is_arrayed => {
-                Self { ty: element, per_patch }
-            }
-            _ => Self { ty, per_patch },
-        }
+/// What a variable of `stage` that holds a `ty` puts in its locations: that type without the outer
+/// array that has an element for each vertex or primitive. One that is `per_patch` has no such array.
+pub fn located_type(
+    module: &Module<'_>,
+    stage: Stage,
+    variable: Id,
+    class: StorageClass,
+    ty: Id,
+    per_patch: bool,
+) -> Id {
+    let (is_input, has) = (class == StorageClass::Input, |it| module.has_decoration(variable, it));
+    let is_arrayed = match stage {
+        Stage::TessellationControl => !per_patch,
+        Stage::TessellationEvaluation | Stage::Geometry => is_input && !per_patch,
+        Stage::MeshEXT | Stage::MeshNV => !is_input && !has(Decoration::PerTaskNV),
+        _ => has(Decoration::PerVertexKHR),
+    };
+    match module.ty(ty) {
+        Type::Array { element, .. } | Type::RuntimeArray { element } if is_arrayed => element,
+        _ => ty,
     }
 }
 

@@ -3,7 +3,7 @@
 
 use spirelet_grammar::limits::TYPE_DEPTH;
 use spirelet_grammar::{BuiltIn, Decoration, ExecutionModel as Stage, Opcode, StorageClass};
-use spirelet_layout::{BinaryTypes, Located, location_count};
+use spirelet_layout::{BinaryTypes, located_type, location_count};
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::formats::attribute_format;
@@ -76,7 +76,13 @@ impl<'a> LocationWalk<'a> {
         if !is_input && class != StorageClass::Output {
             return;
         }
-        let Located { ty, per_patch } = Located::of(module, self.stage, id, class, ty);
+        let of_members = module.all_member_decorations(module.without_arrays(ty));
+        let per_patch = module
+            .decorations(id)
+            .iter()
+            .chain(of_members)
+            .any(|it| it.decoration == Decoration::Patch);
+        let ty = located_type(module, self.stage, id, class, ty, per_patch);
         self.next = None;
         let around =
             Inherited { name: module.given_name(id), component: 0, per_patch, is_input, depth: 0 };

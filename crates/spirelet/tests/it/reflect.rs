@@ -164,6 +164,13 @@ fn a_clash_names_both_ends() {
 }
 
 #[test]
+fn a_pipeline_is_not_read_from_standard_input() {
+    let run = spirelet(["check", "--pipeline", "-"], "");
+    assert_eq!(run.status, Some(2));
+    assert!(run.stderr.contains("cannot take `-`"));
+}
+
+#[test]
 fn the_library_gives_typed_values() {
     let binary = Module::from_text(COMPUTED).unwrap().to_binary().unwrap();
     let found = reflection::of_binary(&binary, &[("0", "8"), ("ROWS", "2")]).unwrap();

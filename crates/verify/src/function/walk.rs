@@ -1,4 +1,9 @@
 //! Checks each instruction of a function in its place.
+//!
+//! The walk keeps the current block, so that it can say whether an operand's definition dominates
+//! its use. An instruction whose operands are plainly visible is first looked up in the `memo`. Any
+//! other has its position, its ids and its rule checked in turn. Globals and calls are noted on the
+//! way, for the checks of entry points.
 
 use std::ops::Range;
 

@@ -1,8 +1,12 @@
 //! The locations, components and interpolation of a stage's inputs and outputs.
+//!
+//! Each variable of an entry point is taken apart down to its scalars and vectors, and each of
+//! those claims its components in one map. A component that is claimed twice is the error, and the
+//! map names its first owner.
 
 use hashbrown::HashMap;
 use spirelet_grammar::{Decoration as D, StorageClass as Class};
-use spirelet_layout::{Located, component_count, location_count};
+use spirelet_layout::{component_count, located_type, location_count};
 use spirelet_words::{Decorated, Id, Type};
 
 use crate::context::ModuleFacts;
@@ -108,8 +112,10 @@ impl LocationMap<'_> {
             own(D::Index).is_none() || self.entry.is_in(S::FRAGMENT),
             "Output-10587" => "only a fragment output can have an Index"
         );
-        let Located { ty, per_patch } =
-            Located::of(cx, self.entry.model, variable, class, cx.held_type(variable));
+        // Khronos's validator does not look for `Patch` on the members of a block.
+        let per_patch = own(D::Patch).is_some();
+        let ty =
+            located_type(cx, self.entry.model, variable, class, cx.held_type(variable), per_patch);
         if cx.is_built_in_block(ty) {
             return Ok(());
         }

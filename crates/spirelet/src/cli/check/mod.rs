@@ -64,6 +64,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
             format!("spirelet {version}\nTargets:\n  {names}\n").as_bytes(),
         );
     }
+    if arguments.pipeline && arguments.paths.iter().any(|it| io::as_file(Some(it)).is_none()) {
+        return Err(Failure::Usage(
+            "`--pipeline` reads each input twice, so it cannot take `-`".into(),
+        ));
+    }
     let target = arguments.target.load()?;
     let mut options = arguments.rules.options(target.as_ref());
     options.layout.without_features = arguments.target.is_environment();
