@@ -106,7 +106,7 @@ impl<'a> Annotations<'a> {
     }
 
     fn sort(&mut self, bound: Id) {
-        self.decorations.sort_by_key(key_of);
+        self.decorations.sort_by_cached_key(key_of);
         let last = self.decorations.last().map_or(0, |it| it.target.saturating_add(1));
         self.runs = vec![[0; 2]; last.min(bound) as usize];
         let mut start = 0;
