@@ -212,7 +212,6 @@ impl Ir {
     /// The scalar type in a dense constant of type `ty`, and how many make one element.
     pub(crate) fn dense_scalar(&self, ty: Type) -> (Type, usize) {
         let element = match self.as_spirv_type(ty) {
-            None => self.element_type(ty),
             Some(&crate::SpirvType::Matrix { column, .. }) => self.element_type(column),
             _ => self.spirv_shape(ty).map_or(self.element_type(ty), |(element, _)| element),
         };
@@ -345,14 +344,11 @@ impl Ir {
     }
 
     pub(crate) fn unsorted_dict(&mut self, entries: &mut SmallVec<[(Ident, Attr); 8]>) -> Dict {
-        // Most names differ in their first byte, which spares a call to compare them.
-        let order = |a: &(Ident, Attr), b: &(Ident, Attr)| {
-            let (a, b) = (self.bytes(a.0), self.bytes(b.0));
-            a.first().cmp(&b.first()).then_with(|| a.cmp(b))
-        };
-        if !entries.is_sorted_by(|a, b| order(a, b).is_lt()) {
+        if entries.len() > 1 {
             entries.reverse();
-            entries.sort_by(order);
+            // Most names differ in their first byte, which spares a call to compare them.
+            let key = |name| (self.bytes(name).first(), self.bytes(name));
+            entries.sort_by(|a, b| key(a.0).cmp(&key(b.0)));
             entries.dedup_by_key(|entry| entry.0);
         }
         self.sorted_dict(entries)

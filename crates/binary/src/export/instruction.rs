@@ -59,7 +59,7 @@ impl Exporter<'_> {
     #[inline]
     pub(super) fn instruction_op(&mut self, op: Op) -> Result<()> {
         let (values, result) = (self.ir.operands(op), self.ir.result(op));
-        let sort = self.ir.as_plain(op).map(|plain| plain.key() | (values.len() as u128) << 96);
+        let sort = self.ir.as_plain(op).map(|plain| plain.key(values.len() as u32));
         let Some(&index) = sort.and_then(|sort| self.stencils.known.get(&sort)) else {
             return self.first_of_its_sort(op, sort);
         };

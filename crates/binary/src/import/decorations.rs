@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 use spirelet_dialect::attrs::{CacheControl, DECORATION, Linkage};
 use spirelet_dialect::signature;
-use spirelet_grammar::{Decoration, Instruction, LinkageType, Operand, OperandKind};
+use spirelet_grammar::{Decoration, Instruction, LinkageType, OperandKind};
 use spirelet_ir::{Attr, Dict, Ident, OpState, Result, Type, TypeDecoration};
-use spirelet_words::{DecodedOperand, Decorated, Id};
+use spirelet_words::Id;
 
 use super::Importer;
 use crate::names::{DECORATION_PREFIX, PARAMETER_NAME, decoration_attribute};
@@ -23,39 +23,32 @@ impl<'a> Importer<'a> {
     /// The decorations by number, each once.
     pub(super) fn type_decorations(
         &mut self,
-        all: &[Decorated<'a>],
+        all: &[spirelet_words::Decorated<'a>],
     ) -> Result<Vec<TypeDecoration>> {
         let (mut decorations, mut seen) = (Vec::with_capacity(all.len()), HashSet::new());
-        let all_differ = all.is_sorted_by(|a, b| a.decoration < b.decoration)
-            || all.is_sorted_by(|a, b| a.decoration > b.decoration);
-        for it in all.iter().filter(|it| all_differ || seen.insert((it.decoration, it.parameters)))
+        for it in
+            all.iter().filter(|it| all.len() == 1 || seen.insert((it.decoration, it.parameters)))
         {
-            let params = self.decoration_parameters(it)?;
-            decorations.push(TypeDecoration { decoration: it.decoration, params });
+            let operands = self.module.operands(it.inst);
+            let params =
+                operands.iter().filter(|operand| operand.is_parameter).map(|operand| match operand
+                    .kind
+                {
+                    _ if operand.is_id() => self.reference(operand.word(), None, it.inst),
+                    OperandKind::BuiltIn
+                        if self.quirks.numbers_built_ins && it.member.is_some() =>
+                    {
+                        Ok(self.ir.int_attr(Type::I32, operand.word()))
+                    }
+                    _ => Ok(self.literal(operand)),
+                });
+            decorations.push(TypeDecoration {
+                decoration: it.decoration,
+                params: params.collect::<Result<_>>()?,
+            });
         }
         decorations.sort_by_key(|it| it.decoration);
         Ok(decorations)
-    }
-
-    fn decoration_parameters(&mut self, it: &Decorated<'a>) -> Result<Box<[Attr]>> {
-        let kinds = it.decoration.enumerant().map_or(&[][..], |it| it.parameters);
-        // Most have nothing or one number, and need no decoding.
-        match (it.parameters, kinds) {
-            ([], _) => return Ok(Box::default()),
-            (&[word], [Operand { kind: OperandKind::LiteralInteger, .. }]) => {
-                return Ok([self.ir.int_attr(Type::I32, word)].into());
-            }
-            _ => {}
-        }
-        let operands = self.module.operands(it.inst);
-        let parameter = |operand: &DecodedOperand<'a>| match operand.kind {
-            _ if operand.is_id() => self.reference(operand.word(), None, it.inst),
-            OperandKind::BuiltIn if self.quirks.numbers_built_ins && it.member.is_some() => {
-                Ok(self.ir.int_attr(Type::I32, operand.word()))
-            }
-            _ => Ok(self.literal(operand)),
-        };
-        operands.iter().filter(|operand| operand.is_parameter).map(parameter).collect()
     }
 
     /// Gives the op for `instruction` the decorations of `id`.

@@ -144,8 +144,8 @@ pub(super) fn resolve(
             Err(ir.error(user, format!("needs {wanted}, but `{symbol}` is a `{found}`")))
         }
         None => {
-            let siblings = ir.enclosing(user, op::mlir::Module).and_then(|module| ir.body(module));
-            let known: Vec<String> = (siblings.into_iter().flat_map(|body| ir.ops(body)))
+            let module = ir.enclosing(user, op::mlir::Module);
+            let known: Vec<String> = (module.into_iter().flat_map(|it| ir.body_ops(it)))
                 .take(MOST_CANDIDATES)
                 .filter(|&it| is_wanted(ir.kind(it)))
                 .filter_map(|it| Some(format!("@{}", ir.text(ir.symbol_name(it)?).escape_debug())))

@@ -58,12 +58,8 @@ impl Parser<'_> {
     /// Reads decimal digits only, so that `0xf32` is 0 times `f32`.
     pub fn dimension(&mut self) -> Result<i64> {
         let end = self.scan(self.position, |byte| byte.is_ascii_digit());
-        let add = |size: i64, digit: &u8| size.checked_mul(10)?.checked_add((digit - b'0').into());
-        let size = self.bytes()[self.position..end]
-            .iter()
-            .try_fold(0, add)
-            .filter(|_| end > self.position);
-        let size = size.ok_or_else(|| self.expected("a size that fits `i64`"))?;
+        let size = self.slice(self.position, end).parse();
+        let size = size.map_err(|_| self.expected("a size that fits `i64`"))?;
         self.advance_to(end);
         Ok(size)
     }

@@ -164,7 +164,6 @@ impl Printer<'_> {
                 self.text("(").element(scalar, real).text(",").element(scalar, imaginary).text(")")
             }
             ([], &[only, ..]) => self.element(scalar, only),
-
             ([rows, inner @ ..], _) => {
                 let rows = bits.chunks((bits.len() / (*rows).max(1) as usize).max(1));
                 self.text("[").separated(rows, |p, row| p.dense_rows(scalar, inner, row)).text("]")

@@ -32,7 +32,7 @@ impl OpShape {
         }
         let types =
             ir.types_of(operands).fold(0, |all, ty| all << TYPE_BITS | (ty.index() + 1) as u128);
-        Some(Self(op.key() | (successors as u128) << 96, types))
+        Some(Self(op.key(successors as u32), types))
     }
 }
 

@@ -33,6 +33,7 @@ use crate::{
 };
 
 const DIALECT_SLOTS: usize = DialectId::Unregistered as usize + 1;
+/// Even a large module has few types, so room is made for no more than these.
 const USUAL_TYPES: usize = 200;
 
 static UNREGISTERED: OpDef = OpDef::new("");

@@ -18,12 +18,15 @@ pub struct PlainOp {
 }
 
 impl PlainOp {
-    /// Its parts as one number, whose top 32 bits are free for the rest of a key.
+    /// Its parts and a `count` that goes with them, such as of operands, as one number.
     #[inline(always)]
-    pub fn key(self) -> u128 {
+    pub fn key(self, count: u32) -> u128 {
         let kind = (self.kind.dialect as u128) << 16 | u128::from(self.kind.index);
         let result = self.result.map_or(0, |ty| ty.index() as u32 + 1);
-        kind << 64 | u128::from(result) << 32 | u128::from(self.attrs.index() as u32)
+        u128::from(count) << 96
+            | kind << 64
+            | u128::from(result) << 32
+            | u128::from(self.attrs.index() as u32)
     }
 }
 
@@ -119,7 +122,7 @@ impl<T: Copy> PlainOpMap<T> {
 
     #[inline(never)]
     fn other(&self, op: PlainOp) -> Option<T> {
-        self.others.get(&op.key()).copied()
+        self.others.get(&op.key(0)).copied()
     }
 
     /// Adds an op, which must not be there with another value.
@@ -129,7 +132,7 @@ impl<T: Copy> PlainOpMap<T> {
             self.by_attrs.resize(index + 1, None);
         }
         match &mut self.by_attrs[index] {
-            Some(_) => _ = self.others.insert(op.key(), value),
+            Some(_) => _ = self.others.insert(op.key(0), value),
             free => *free = Some((op, value)),
         }
     }

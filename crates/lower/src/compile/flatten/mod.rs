@@ -139,7 +139,7 @@ pub(super) fn kernels(
     })?;
     let kept: HashSet<Op> = kernels.iter().flat_map(|kernel| ir.ancestors(kernel.op)).collect();
     let modules = kept.iter().filter(|&&op| ir.attr(op, FLAT).is_none());
-    let others = modules.filter_map(|&module| ir.body(module)).flat_map(|body| ir.ops(body));
+    let others = modules.flat_map(|&module| ir.body_ops(module));
     let others =
         Vec::from_iter(others.filter(|&op| !kept.contains(&op) && !is_specialization(ir, op)));
     others.into_iter().for_each(|op| ir.erase(op));
